@@ -6,19 +6,30 @@ from typing import TYPE_CHECKING
 from railwright.errors import InputError
 
 if TYPE_CHECKING:
-    from railwright.api import Design, Plan, Result, load, plan, simulate
+    from railwright.api.planning import Plan, plan
+    from railwright.api.simulation import Result, simulate
+    from railwright.spec import Design, load
 
     __version__: str
 
 __all__ = ["Design", "InputError", "Plan", "Result", "__version__", "load", "plan", "simulate"]
+
+_HOMES = {
+    "Design": "spec",
+    "load": "spec",
+    "Plan": "api.planning",
+    "plan": "api.planning",
+    "Result": "api.simulation",
+    "simulate": "api.simulation",
+}
 
 
 def __getattr__(name: str) -> object:
     """Imports on first use, so that `railwright --help` does not wait for NumPy and pydantic."""
     if name == "__version__":
         return import_module("importlib.metadata").version("railwright")
-    if name in __all__:
-        return getattr(import_module("railwright.api"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"railwright.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -76,7 +76,7 @@ def test_bad_options_are_refused(words, named):
     ids=lambda value: value[:16],
 )
 def test_a_bad_report_path_is_refused_before_the_run(path, cause, monkeypatch):
-    monkeypatch.setattr("railwright.api.simulate", interrupt)
+    monkeypatch.setattr("railwright.api.simulation.simulate", interrupt)
     Path("link.html").symlink_to("design.yaml")
     done = simulate("--report", path)
     assert done.exit_code == 2
@@ -84,7 +84,7 @@ def test_a_bad_report_path_is_refused_before_the_run(path, cause, monkeypatch):
 
 
 def test_ctrl_c_ends_quietly(monkeypatch):
-    monkeypatch.setattr("railwright.api.simulate", interrupt)
+    monkeypatch.setattr("railwright.api.simulation.simulate", interrupt)
     done = simulate()
     assert (done.exit_code, done.output.strip()) == (130, "")
 

@@ -4,27 +4,38 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-from railwright.cli.catalog import catalog
-from railwright.cli.export import export
-from railwright.cli.init import init
 from railwright.cli.output import refusing_bad_input
-from railwright.cli.plan import plan
-from railwright.cli.schema import schema
-from railwright.cli.simulate import simulate
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 """More than the imports make, none of which is garbage."""
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-_COMMANDS: list[Callable[..., None]] = [init, plan, simulate, export, catalog, schema]
-for command in _COMMANDS:
-    app.command()(refusing_bad_input(command))
+_COMMANDS = {
+    "init": "init",
+    "plan": "plan",
+    "simulate": "simulate",
+    "compare": "compare",
+    "sweep": "sweep",
+    "tune": "tune",
+    "recommend": "recommend",
+    "export": "export",
+    "audit": "audit",
+    "import": "import_fabric",
+    "diagnose": "diagnose",
+    "catalog": "catalog",
+    "schema": "schema",
+}
+"""Each command, and the name of its module and function."""
+for command, name in _COMMANDS.items():
+    if find_spec(f"railwright.cli.{name}"):
+        app.command(command)(refusing_bad_input(getattr(import_module(f"railwright.cli.{name}"), name)))
 
 
 def _show_version(asked: bool) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import railwright
 from railwright.cli.options import DesignFiles, JsonOption, SetOption
 from railwright.cli.output import console, print_json
 from railwright.errors import InputError
@@ -18,7 +19,6 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write the bill of materials or the cable list."""
-    from railwright import api
     from railwright.exporters import target_named
     from railwright.files import display
     from railwright.report.words import printable
@@ -27,7 +27,7 @@ def export(
         target_named(target)
     except InputError as error:
         raise InputError(error.cause, place="--target") from None
-    plan = api.plan(api.load(*files, set=assignments or ()))
+    plan = railwright.plan(railwright.load(*files, set=assignments or ()))
     written = [display(path) for path in plan.export(target, out)]
     if as_json:
         print_json({"files": written, "findings": plan.to_dict()["findings"]})

@@ -14,8 +14,9 @@ from railwright.errors import InputError
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from railwright.api import Design, Plan, Result
+    from railwright.api.shown import Shown
     from railwright.report.document import Page
+    from railwright.spec import Design
 
 JSON_VERSION = 1
 BAD_INPUT = 2
@@ -61,9 +62,7 @@ def check_report(report: Path | None, design: "Design") -> None:
         check_destination(absolute(report), design.input_files())
 
 
-def show(
-    result: "Result | Plan", report: Path | None, content: "dict[str, Any] | Page", trace: Path | None = None
-) -> None:
+def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page", trace: Path | None = None) -> None:
     """Write the report, if one is asked for, and print the JSON document or the summary."""
     if report:
         result.save_report(report)

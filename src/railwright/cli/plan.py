@@ -1,5 +1,6 @@
 """`railwright plan`."""
 
+import railwright
 from railwright.cli.options import DesignFiles, JsonOption, ReportOption, SetOption
 from railwright.cli.output import check_report, show
 
@@ -8,9 +9,8 @@ def plan(
     files: DesignFiles, assignments: SetOption = None, report: ReportOption = None, as_json: JsonOption = False
 ) -> None:
     """Size the networks, and list what to buy, its cost and its power."""
-    from railwright import api
 
-    design = api.load(*files, set=assignments or ())
+    design = railwright.load(*files, set=assignments or ())
     check_report(report, design)
-    result = api.plan(design)
+    result = railwright.plan(design)
     show(result, report, result.to_dict() if as_json else result.summary())

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import railwright
 from railwright.cli.options import DesignFiles, JsonOption, ReportOption, SetOption
 from railwright.cli.output import check_report, show
 from railwright.errors import InputError
 
 if TYPE_CHECKING:
-    from railwright.api import Design
+    from railwright.spec import Design
 
 
 def simulate(
@@ -38,19 +39,18 @@ def simulate(
     per_flow: Annotated[bool, typer.Option("--per-flow", help="List when each flow finishes.")] = False,
 ) -> None:
     """Predict how the design's workloads run on its network."""
-    from railwright import api
     from railwright.report.progress import progress_bar
 
     options = {"engine": engine, "rank_failures": rank_failures}
     shorthand = [f"simulation.{key}={value}" for key, value in options.items() if value is not None]
-    design = api.load(*files, set=[*(assignments or ()), *shorthand])
+    design = railwright.load(*files, set=[*(assignments or ()), *shorthand])
     if per_flow:
         _require_flows(design, workloads)
     check_report(report, design)
     if trace:
         _check_trace(trace, report, design)
     with progress_bar() as progress:
-        result = api.simulate(design, workloads or (), progress=progress, threads=threads)
+        result = railwright.simulate(design, workloads or (), progress=progress, threads=threads)
     if trace:
         result.save_trace(trace)
     show(result, report, result.to_dict(per_flow) if as_json else result.summary(per_flow), trace)

@@ -1,15 +1,18 @@
-"""Files for other people and programs. A target is one module with a `files` function, registered below."""
+"""Files for other people and programs. A target is one module with an `export` function, registered below."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 
 from railwright.analysis.plan import Planned
 from railwright.errors import InputError, nearest
 from railwright.exporters import bom, cables
+from railwright.exporters.base import Export
 
-Target = Callable[[Planned], Mapping[str, Iterable[str]]]
-"""Gives the text of each file, in pieces, by the file's name."""
+Target = Callable[[Planned], Export]
 
-TARGETS: dict[str, Target] = {"bom": bom.files, "cables": cables.files}
+TARGETS: dict[str, Target] = {
+    "bom": bom.export,
+    "cables": cables.export,
+}
 
 
 def target_named(name: str) -> Target:

@@ -1,10 +1,11 @@
 """The cable list, for an installer: one row per link."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from railwright.analysis.plan import Blueprint, Planned
+from railwright.exporters.base import Export
 from railwright.fabric.headroom import headroom_bytes
 from railwright.fabric.network import Network
 from railwright.formats.table import Cell, table_text
@@ -14,10 +15,10 @@ _COLUMNS += ["a_rack", "b_rack", "a_part", "b_part", "delay_ns", "headroom_bytes
 _ROWS_AT_ONCE = 50_000
 
 
-def files(planned: Planned) -> dict[str, Iterable[str]]:
+def export(planned: Planned) -> Export:
     blueprint = planned.blueprint
     batches = (batch for network in blueprint.fabric.scale_out for batch in _batches(blueprint, network))
-    return {"cables.csv": table_text(_COLUMNS, batches)}
+    return Export({"cables.csv": table_text(_COLUMNS, batches)})
 
 
 def _batches(blueprint: Blueprint, network: Network) -> Iterator[list[Sequence[Cell]]]:

@@ -11,7 +11,7 @@ from railwright.errors import InputError
 from railwright.files.paths import display
 
 
-def write_files(folder: Path, files: Mapping[str, Iterable[str]], inputs: Iterable[Path] = ()) -> list[Path]:
+def write_files(folder: Path, files: Mapping[str, Iterable[str | bytes]], inputs: Iterable[Path] = ()) -> list[Path]:
     """Other files in the folder stay. After a failure, everything is as it was."""
     paths, inputs = [folder / name for name in files], list(inputs)
     try:
@@ -37,10 +37,10 @@ def _check(folder: Path, paths: list[Path], inputs: list[Path]) -> None:
             raise InputError(f"is {what}, so it will not be replaced. Use another folder.", place=display(path))
 
 
-def _stage_and_swap(staging: Path, paths: list[Path], texts: Iterable[Iterable[str]]) -> None:
-    for number, (path, text) in enumerate(zip(paths, texts, strict=True)):
-        with (staging / f"new{number}").open("w", encoding="utf-8", newline="") as file:
-            file.writelines(text)
+def _stage_and_swap(staging: Path, paths: list[Path], contents: Iterable[Iterable[str | bytes]]) -> None:
+    for number, (path, pieces) in enumerate(zip(paths, contents, strict=True)):
+        with (staging / f"new{number}").open("wb") as file:
+            file.writelines(piece.encode() if isinstance(piece, str) else piece for piece in pieces)
         with suppress(FileNotFoundError):
             shutil.copymode(path, file.name)
     with ExitStack() as undo:

@@ -1,0 +1,71 @@
+"""`plan`, and the exports that follow from a plan."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
+
+from railwright.analysis.plan import BillLine, CountedNetwork, Planned
+from railwright.analysis.records import Finding
+from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.files import absolute
+from railwright.run.plan import plan_design
+
+if TYPE_CHECKING:
+    import pandas
+
+    from railwright.report.document import Page
+
+
+class Plan(Shown):
+    """What `plan` found. Printing it gives the terminal summary, and a notebook shows the report."""
+
+    def __init__(self, planned: Planned) -> None:
+        self._planned = planned
+
+    @property
+    def networks(self) -> Mapping[str, CountedNetwork]:
+        """By name. Their attributes are the keys of the JSON document."""
+        return self._planned.networks
+
+    @property
+    def bom(self) -> Sequence[BillLine]:
+        return self._planned.bom
+
+    @property
+    def cost_usd(self) -> float:
+        return self._planned.cost_usd
+
+    @property
+    def power_w(self) -> float:
+        return self._planned.power_w
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        """The most severe first."""
+        return self._planned.findings
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that `--json` prints."""
+        return self._planned.model_dump(mode="json")
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The bill of materials."""
+        return frame(self.to_dict()["bom"])
+
+    def export(self, target: str, folder: str | PurePath) -> list[Path]:
+        """Write a target's files, all or none, and return their paths. Other files in the folder stay."""
+        from railwright.exporters import target_named
+        from railwright.files.folder import write_files
+
+        files = target_named(target)(self._planned).files
+        return write_files(absolute(Path(folder)), files, self._planned.blueprint.design.input_files())
+
+    def summary(self) -> "Page":
+        from railwright.report.plan import plan_page
+
+        return plan_page(self._planned)
+
+
+def plan(design: DesignLike) -> Plan:
+    """Size, lay out and price the networks of a design, or of what `load` makes one from."""
+    return Plan(plan_design(loaded(design)))

@@ -1,0 +1,53 @@
+"""What the answers to all questions can do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
+
+from railwright.files import absolute, write_text
+from railwright.spec import Design, load
+
+if TYPE_CHECKING:
+    import pandas
+
+    from railwright.report.document import Page
+
+DesignLike = Design | str | PurePath | Mapping[str, Any]
+"""A design, or what `load` makes one from."""
+
+
+def loaded(design: DesignLike) -> Design:
+    return design if isinstance(design, Design) else load(design)
+
+
+class Shown(ABC):
+    @abstractmethod
+    def summary(self) -> "Page":
+        """The content of the terminal summary and the report, before it is laid out as either."""
+
+    def save_report(self, path: str | PurePath) -> None:
+        """Write one HTML file that works offline. An existing file is replaced only if it is a web page."""
+        from railwright.report.html import check_destination, page_html
+
+        destination = absolute(Path(path))
+        check_destination(destination)
+        write_text(destination, page_html(self.summary()))
+
+    def __repr__(self) -> str:
+        from railwright.report.terminal import page_text
+
+        return page_text(self.summary())
+
+    def _repr_html_(self) -> str:
+        from railwright.report.html import embedded_html
+
+        return embedded_html(self.summary())
+
+
+def frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":
+    try:
+        import pandas
+    except ModuleNotFoundError:
+        raise ModuleNotFoundError("to_frame needs pandas. Install it with: pip install pandas") from None
+    return pandas.json_normalize(rows)

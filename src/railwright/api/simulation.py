@@ -1,0 +1,76 @@
+"""`simulate`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
+
+from railwright.analysis.outcome import Outcome
+from railwright.analysis.records import Finding, WorkloadResult
+from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.files import absolute, write_text
+from railwright.run.simulate import simulate_design
+from railwright.run.workload import Watcher
+
+if TYPE_CHECKING:
+    import pandas
+
+    from railwright.report.document import Page
+
+
+class Result(Shown):
+    """What `simulate` found. Printing it gives the terminal summary, and a notebook shows the report."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+
+    @property
+    def workloads(self) -> Mapping[str, WorkloadResult]:
+        """By name. Their attributes are the keys of the JSON document."""
+        return self._outcome.workloads
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        """The most severe first."""
+        return self._outcome.findings
+
+    def to_dict(self, per_flow: bool = False) -> dict[str, Any]:
+        """The document that `--json` prints."""
+        return self._outcome.document(per_flow)
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """One row per workload, or per message size of a collective. Nested keys are joined with dots."""
+        rows = [
+            {"workload": name} | {key: value for key, value in fields.items() if not isinstance(value, list)} | point
+            for name, fields in self.to_dict()["workloads"].items()
+            for point in fields.get("points", [{}])
+        ]
+        return frame(rows)
+
+    def save_trace(self, path: str | PurePath) -> None:
+        """Write a trace that Perfetto opens. An existing file is replaced only if it is such a trace."""
+        from railwright.report.trace import check_trace_destination, simulation_trace
+
+        destination = absolute(Path(path))
+        check_trace_destination(destination)
+        write_text(destination, simulation_trace(self._outcome))
+
+    def summary(self, per_flow: bool = False) -> "Page":
+        from railwright.report.simulation import simulation_page
+
+        return simulation_page(self._outcome, per_flow)
+
+
+def simulate(
+    design: DesignLike,
+    workloads: str | Sequence[str] = (),
+    *,
+    progress: Watcher | None = None,
+    threads: int = 1,
+) -> Result:
+    """Simulate the named workloads, or all, of a design or of what `load` makes one from.
+
+    `progress` is called with the name of the current task and the share of it that is done. `threads` is for the
+    packet engine, and changes no result.
+    """
+    names = [workloads] if isinstance(workloads, str) else workloads
+    return Result(simulate_design(loaded(design), names, progress, threads))

@@ -1,0 +1,1 @@
+"""Questions that take many runs: comparing, searching, and explaining what was measured."""
