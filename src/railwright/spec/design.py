@@ -18,6 +18,7 @@ from railwright.spec.assignments import Assignments, assign
 from railwright.spec.draft import Draft
 from railwright.spec.own_parts import with_own_parts
 from railwright.spec.shapes import Shape
+from railwright.spec.site import Site
 from railwright.spec.sources import Source
 from railwright.spec.validation import validate
 from railwright.workload import Workload
@@ -74,6 +75,8 @@ class Design(Settings):
     """Your own switches, NICs and media."""
     costing: Costing = Costing()
     """Quotes, spares and the price of energy."""
+    site: Site = Site()
+    """The operator's names, addresses, management settings and hardware, for `export` and `audit`."""
 
     _origin: _Origin = PrivateAttr(default=_Origin())
 
