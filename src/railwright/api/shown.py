@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
+from railwright.extras import import_extra
 from railwright.files import absolute, write_text
 from railwright.spec import Design, load
 
@@ -46,8 +47,4 @@ class Shown(ABC):
 
 
 def frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":
-    try:
-        import pandas
-    except ModuleNotFoundError:
-        raise ModuleNotFoundError("to_frame needs pandas. Install it with: pip install pandas") from None
-    return pandas.json_normalize(rows)
+    return import_extra("pandas", needed_by="to_frame").json_normalize(rows)

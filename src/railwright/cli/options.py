@@ -15,3 +15,9 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON documen
 ReportOption = Annotated[
     Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a report that works offline.")
 ]
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", metavar="N", help="Local processes. By default, one for each core.")
+]
+SchedulerOption = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on a Dask scheduler's workers instead.")
+]

@@ -9,8 +9,7 @@ from railwright.errors import InputError
 from railwright.files.paths import display, require_file
 
 
-def read_text(path: Path, limit_bytes: int) -> str:
-    """The text of a UTF-8 file, with or without a byte order mark. Line ends are left as they are."""
+def read_bytes(path: Path, limit_bytes: int) -> bytes:
     try:
         with require_file(path).open("rb") as file:
             content = file.read(limit_bytes + 1)
@@ -18,8 +17,13 @@ def read_text(path: Path, limit_bytes: int) -> str:
         raise InputError(f"cannot be read: {error.strerror}", place=display(path)) from None
     if len(content) > limit_bytes:
         raise InputError(f"is larger than the limit of {limit_bytes / 1e6:g} MB", place=display(path))
+    return content
+
+
+def read_text(path: Path, limit_bytes: int) -> str:
+    """The text of a UTF-8 file, with or without a byte order mark. Line ends are left as they are."""
     try:
-        return content.decode("utf-8-sig")
+        return read_bytes(path, limit_bytes).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError("this is not UTF-8 text. Save the file as UTF-8.", place=f"{display(path)}:{line}") from None

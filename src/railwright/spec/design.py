@@ -100,7 +100,11 @@ class Design(Settings):
 
     def input_files(self) -> list[Path]:
         """The design files that it was loaded from, and the files that they name."""
-        return [*self._origin.files, *_files_named(self.model_dump())]
+        return [*self._origin.files, *self.files_named()]
+
+    def files_named(self) -> list[Path]:
+        """Those that a run reads."""
+        return list(_files_named(self.model_dump()))
 
     @contextmanager
     def locating(self, *prefix: str | int) -> Iterator[None]:

@@ -1,0 +1,88 @@
+"""Runs on the workers of a Dask scheduler, which need share no files with this machine."""
+
+import atexit
+import tempfile
+import warnings
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from railwright.errors import InputError
+from railwright.extras import import_extra
+from railwright.files.text import read_bytes
+from railwright.formats.table import MAX_BYTES
+from railwright.study.runs.order import Order
+from railwright.study.runs.processes import Processes
+from railwright.study.runs.result import RunResult
+from railwright.study.runs.runner import Ended, Runner
+
+CONNECT_TIMEOUT_S = 10
+_PLACE = "--scheduler"
+
+
+class ClusterRunner(Runner):
+    ahead = 2000
+
+    def __init__(self, address: str) -> None:
+        self._dask = import_extra("distributed", needed_by=_PLACE, extra="cluster")
+        self._address, self._version = address, version("railwright")
+        self._contents: dict[str, Any] = {}
+        self._running: set[Any] = set()
+        """Dask drops a task whose future nobody holds."""
+        if not address.strip():
+            raise InputError("expected an address, such as tcp://head-node:8786", place=_PLACE)
+        try:
+            self._client = self._dask.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            cause = f"no Dask scheduler answers at {address} ({error}). `dask scheduler` starts one."
+            raise InputError(cause, place=_PLACE) from None
+
+    def _start(self, order: Order, ended: Ended) -> None:
+        contents = [self._content(path) for path in order.files]
+        future = self._client.submit(make_run, self._version, order.model_dump_json(), *contents, pure=False)
+        self._running.add(future)
+        future.add_done_callback(lambda _: ended(partial(self._fetch, future)))
+
+    def _content(self, path: str) -> Any:
+        """Sent once, as a task: scattered data would be lost with the worker that holds it."""
+        if path not in self._contents:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._contents[path] = self._client.submit(bytes, read_bytes(Path(path), MAX_BYTES), pure=False)
+        return self._contents[path]
+
+    def _fetch(self, future: Any) -> RunResult:
+        self._running.remove(future)
+        try:
+            return RunResult.model_validate_json(future.result())
+        except self._dask.KilledWorker:
+            return RunResult.crashed("every worker that tried it died.")
+        except Exception as error:
+            raise InputError(f"the study cannot go on at {self._address}: {error}", place=_PLACE) from None
+
+    def close(self) -> None:
+        self._client.close()
+
+    def workers(self) -> int:
+        return int(sum(self._client.nthreads().values()))
+
+
+def make_run(wanted_version: str, order_json: str, *contents: bytes) -> str:
+    """On a Dask worker. The run has a process of its own, so its crash costs the worker nothing."""
+    if (here := version("railwright")) != wanted_version:
+        raise RuntimeError(f"a worker has Railwright {here}, and this is {wanted_version}. Install the same on all.")
+    order = Order.model_validate_json(order_json)
+    with tempfile.TemporaryDirectory(prefix="railwright-") as folder:
+        copies = {path: Path(folder, str(number), Path(path).name) for number, path in enumerate(order.files)}
+        for copy, content in zip(copies.values(), contents, strict=True):
+            copy.parent.mkdir()
+            copy.write_bytes(content)
+        return _processes().run(order.with_files_at({p: str(copy) for p, copy in copies.items()})).model_dump_json()
+
+
+@cache
+def _processes() -> Processes:
+    processes = Processes()
+    atexit.register(processes.close)
+    return processes

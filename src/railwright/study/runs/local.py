@@ -1,0 +1,34 @@
+"""Runs on this machine."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+from railwright.errors import InputError
+from railwright.study.runs.order import Order
+from railwright.study.runs.processes import Processes
+from railwright.study.runs.runner import Ended, Runner
+
+MAX_JOBS = 512
+
+
+class LocalRunner(Runner):
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = min(_cores(), MAX_JOBS) if jobs is None else jobs
+        if not 1 <= self._jobs <= MAX_JOBS:
+            raise InputError(f"must be from 1 to {MAX_JOBS}, not {jobs}", place="--jobs")
+        self.ahead = 2 * self._jobs
+        self._threads, self._processes = ThreadPoolExecutor(self._jobs), Processes()
+
+    def _start(self, order: Order, ended: Ended) -> None:
+        self._threads.submit(self._processes.run, order).add_done_callback(lambda future: ended(future.result))
+
+    def close(self) -> None:
+        self._processes.close()
+        self._threads.shutdown(cancel_futures=True)
+
+    def workers(self) -> int:
+        return self._jobs
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

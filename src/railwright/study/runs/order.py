@@ -1,0 +1,35 @@
+"""One run to be made, in a form that can be sent to another process or machine."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from railwright.analysis.records import Record
+from railwright.files import display
+from railwright.spec import Design
+
+
+class Order(Record):
+    design: dict[str, Any]
+    files: dict[str, str]
+    """The path of each file that the design names, and what messages call it."""
+    price: bool
+    simulate: bool
+
+    @classmethod
+    def of(cls, design: Design, price: bool = True, simulate: bool = True) -> "Order":
+        written = design.to_dict()
+        if "what_if" not in design.simulation.model_fields_set:
+            written["simulation"]["what_if"] = False  # a study tries its own changes
+        files = {str(path): display(path) for path in design.files_named()}
+        return cls(design=written, files=files, price=price, simulate=simulate)
+
+    def with_files_at(self, paths: Mapping[str, str]) -> "Order":
+        def moved(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: moved(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return [moved(item) for item in value]
+            return paths.get(value, value) if isinstance(value, str) else value
+
+        files = {paths[path]: name for path, name in self.files.items()}
+        return self.model_copy(update={"design": moved(self.design), "files": files})

@@ -1,0 +1,86 @@
+"""What all ways of running share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from queue import SimpleQueue
+from typing import Self
+
+from railwright.errors import InputError
+from railwright.spec import Design
+from railwright.study.runs.order import Order
+from railwright.study.runs.result import Failure, RunResult
+
+Ended = Callable[[Callable[[], RunResult]], None]
+"""Is called from any thread when a run ends, with what fetches its result."""
+
+
+class Runner(ABC):
+    """Keeps its workers between calls, so a search may hand over one small batch after another."""
+
+    ahead: int
+    """The most runs that are handed over and not yet ended."""
+
+    @abstractmethod
+    def _start(self, order: Order, ended: Ended) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def workers(self) -> int:
+        """How many runs can be made at once just now."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.close()
+
+    def run(
+        self, designs: Iterable[Design], *, price: bool = True, simulate: bool = True
+    ) -> Iterator[tuple[int, RunResult]]:
+        """Each design's position and result, as its run ends. A design without workloads is only priced."""
+        running: dict[int, Design] = {}
+        ended: SimpleQueue[tuple[int, Callable[[], RunResult]]] = SimpleQueue()
+
+        def start(position: int, design: Design) -> None:
+            running[position] = design
+            self._start(Order.of(design, price, simulate), lambda fetch: ended.put((position, fetch)))
+
+        def collect() -> tuple[int, RunResult]:
+            position, fetch = ended.get()
+            return position, located(fetch(), running.pop(position))
+
+        for position, design in enumerate(designs):
+            start(position, design)
+            while len(running) >= self.ahead or not ended.empty():
+                yield collect()
+        while running:
+            yield collect()
+
+    def run_all(
+        self,
+        designs: Sequence[Design],
+        progress: Callable[[float], None] | None = None,
+        *,
+        price: bool = True,
+        simulate: bool = True,
+    ) -> list[RunResult]:
+        """The results in the order of the designs. `progress` receives the share that is done."""
+        results: dict[int, RunResult] = {}
+        for position, result in self.run(designs, price=price, simulate=simulate):
+            results[position] = result
+            if progress:
+                progress(len(results) / len(designs))
+        return [results[position] for position in range(len(designs))]
+
+
+def located(result: RunResult, design: Design) -> RunResult:
+    """Gives a refusal its file and line, which the worker did not know."""
+    if not result.failure or result.failure.kind != "refused":
+        return result
+    try:
+        with design.locating():
+            raise result.failure.error()
+    except InputError as error:
+        return result.model_copy(update={"failure": Failure.of(error)})
