@@ -69,7 +69,8 @@ class _Reference:
             item = schema.get("items") or schema["prefixItems"][0]
             yield f"list of {' or '.join(self._forms(item, f'{path}.N'))}"
         elif schema["type"] == "object":
-            yield f"by name: {', '.join(self._forms(schema['additionalProperties'], f'{path}.NAME'))}"
+            (value,) = schema.get("patternProperties", {}).values() or [schema["additionalProperties"]]
+            yield f"by name: {', '.join(self._forms(value, f'{path}.NAME'))}"
         elif schema["type"] != "null":
             yield _TYPES[schema["type"]] + _range(schema)
 
