@@ -1,10 +1,12 @@
 """Files for other people and programs. A target is one module with an `export` function, registered below."""
 
 from collections.abc import Callable
+from functools import partial
 
 from railwright.analysis.plan import Planned
+from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError, nearest
-from railwright.exporters import bom, cables
+from railwright.exporters import bom, cables, switches
 from railwright.exporters.base import Export
 
 Target = Callable[[Planned], Export]
@@ -12,6 +14,7 @@ Target = Callable[[Planned], Export]
 TARGETS: dict[str, Target] = {
     "bom": bom.export,
     "cables": cables.export,
+    **{name: partial(switches.export, name, each.suffix, each.write) for name, each in SYSTEMS.items()},
 }
 
 

@@ -20,6 +20,7 @@ from railwright.spec.own_parts import with_own_parts
 from railwright.spec.shapes import Shape
 from railwright.spec.site import Site
 from railwright.spec.sources import Source
+from railwright.spec.tenants import Tenants
 from railwright.spec.validation import validate
 from railwright.workload import Workload
 
@@ -77,6 +78,8 @@ class Design(Settings):
     """Quotes, spares and the price of energy."""
     site: Site = Site()
     """The operator's names, addresses, management settings and hardware, for `export` and `audit`."""
+    tenants: Tenants = Field(default_factory=dict)
+    """Groups of servers that `export` keeps apart on the backend, under names of your choice."""
 
     _origin: _Origin = PrivateAttr(default=_Origin())
 

@@ -1,15 +1,16 @@
 """The `site` block: what is the operator's own, and changes no simulation."""
 
 from ipaddress import IPv4Address, IPv4Network
-from typing import Annotated, Literal
+from itertools import combinations
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from railwright.errors import InputError
 from railwright.settings import InputFile, Settings
+from railwright.spec.naming import Naming, Word
 from railwright.spec.policy import Policy
 
-Word = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$")]
-"""Safe in any config or command."""
 PublicKey = Annotated[str, Field(pattern=r"^(ssh|ecdsa)-[a-z0-9-]+ [A-Za-z0-9+/]+={0,2}( [A-Za-z0-9_.@-]+)?$")]
 Api = Literal["gnmi", "netconf", "restconf", "rest"]
 
@@ -21,6 +22,42 @@ class Dscp(Settings):
     """Data, which switches put on the transport's `priority`."""
     cnp: int = Field(48, ge=0, le=63)
     """Congestion feedback, which they put on priority 6."""
+
+    @model_validator(mode="after")
+    def _check_distinct(self) -> Self:
+        if self.roce == self.cnp:
+            raise InputError(f"roce and cnp are both {self.cnp}, so feedback would wait behind data. Change one.")
+        return self
+
+
+class Pools(Settings):
+    """Where addresses come from. Each link is a /31."""
+
+    hosts: IPv4Network = IPv4Network("10.0.0.0/10")
+    """For links to servers and storage targets. Each network takes a block of its own."""
+    links: IPv4Network = IPv4Network("10.64.0.0/10")
+    """For links between switches."""
+    loopbacks: IPv4Network = IPv4Network("10.128.0.0/16")
+    """One for each switch, which is also its router ID."""
+
+
+class AsNumbers(Settings):
+    """The range from which switches take their BGP AS numbers."""
+
+    first: int = Field(4_200_000_000, ge=1, le=4_294_967_294)
+    """Of the top tier."""
+    last: int | None = Field(None, ge=1, le=4_294_967_294)
+    """By default, the end of the private range that `first` lies in or below."""
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.last is not None and self.last < self.first:
+            raise InputError(f"must be at least first, which is {self.first}.", key=("last",))
+        return self
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first, (self.last or (65534 if self.first <= 65534 else 4_294_967_294)) + 1)
 
 
 class ManagementPlane(Settings):
@@ -51,6 +88,12 @@ class ManagementPlane(Settings):
 class Site(Settings):
     """The operator's names, addresses, management settings and hardware."""
 
+    names: Naming = Naming()
+    """What servers, switches and interfaces are called."""
+    addresses: Pools = Pools()
+    """Where addresses come from."""
+    as_numbers: AsNumbers = AsNumbers()
+    """For BGP."""
     dscp: Dscp = Dscp()
     """How hosts label packets."""
     management: ManagementPlane = ManagementPlane()
@@ -63,3 +106,12 @@ class Site(Settings):
     """For each role, the config_db.json that a SONiC switch came with, onto which its settings are merged."""
     audit: Policy = Policy()
     """What `audit` holds configs to."""
+
+    @model_validator(mode="after")
+    def _check_pools(self) -> Self:
+        pools = [(("addresses", name), pool) for name, pool in self.addresses]
+        pools.append((("management", "network"), self.management.network))
+        for (key, pool), (other_key, other) in combinations(pools, 2):
+            if pool.overlaps(other):
+                raise InputError(f"{pool} overlaps {'.'.join(other_key)}, which is {other}. Change one.", key=key)
+        return self

@@ -1,0 +1,181 @@
+"""What each switch of a design should be set to. `export` writes it, and `audit` compares with it."""
+
+from collections.abc import Iterator
+from ipaddress import IPv4Address, IPv4Interface, IPv4Network
+from typing import Literal
+
+import numpy as np
+
+from railwright.devices.model import Account, Bgp, DeviceConfig, Management, Neighbour, Peer, Port, Service, Tenant
+from railwright.devices.names import check_names, host_names, role_of, switch_names
+from railwright.devices.numbering import Numbering, numberings
+from railwright.devices.panels import Panels
+from railwright.devices.peers import describe
+from railwright.devices.queueing import Queueing, host_mtu
+from railwright.devices.tenancy import tenancy_of
+from railwright.errors import InputError, nearest
+from railwright.fabric.balancers import Balancer, Flowlet, Spray
+from railwright.fabric.network import Fabric, Network
+from railwright.fabric.transports.base import CONTROL_PRIORITY
+from railwright.spec.design import Design
+from railwright.spec.site import ManagementPlane, Site
+
+MOST_PORTS = 1_000_000
+VXLAN_BYTES = 50
+FIRST_VNI, FIRST_VLAN = 10_000, 1_000
+_API_NAMES = {"gnmi": "gNMI", "netconf": "NETCONF", "restconf": "RESTCONF", "rest": "REST"}
+
+
+def routed_networks(fabric: Fabric) -> list[Network]:
+    """Those made of Ethernet switches that each have a config of their own."""
+    return [
+        network
+        for network in fabric.scale_out
+        if network.transport.kind not in ("infiniband", "scheduled") and network.graph.first_forwarder
+    ]
+
+
+def intended_configs(design: Design, fabric: Fabric, nos: str = "") -> list[DeviceConfig]:
+    """One for each switch of the `routed_networks`, as built: failures take no part."""
+    networks = routed_networks(fabric)
+    with design.locating():
+        if (ports := sum(each.graph.links - each.graph.hosts for each in networks)) > MOST_PORTS:
+            raise InputError(f"configs for {ports:,} ports are over the limit of {MOST_PORTS:,}.", key=("cluster",))
+        check_names(design.site, fabric)
+        _check_roles(design.site, fabric)
+        numbered = numberings(design, networks)
+        return [each for network in networks for each in _Switches(design, fabric, network, numbered, nos).configs()]
+
+
+def _check_roles(site: Site, fabric: Fabric) -> None:
+    roles = {role_of(each, tier) for each in fabric.scale_out for tier in range(1, int(each.graph.tier.max()) + 1)}
+    for key in ("models", "factory_configs"):
+        for role in (role for role in getattr(site, key) if role not in roles):
+            raise InputError(f"no switch has this role. {nearest(role, sorted(roles))}", key=("site", key, role))
+
+
+class _Switches:
+    def __init__(self, design: Design, fabric: Fabric, network: Network, numbered: dict[str, Numbering], nos: str):
+        self._site, self._network, self._nos = design.site, network, nos
+        self._numbering: Numbering = numbered[network.name]
+        self._panels, self._queueing = Panels(network), Queueing(network, design.site.dscp)
+        self._hosts, self._names = host_names(design.site, fabric, network), switch_names(design.site, network)
+        self._tenancy = tenancy_of(design, fabric) if design.tenants and network is fabric.backend else None
+        self._is_tree = design.networks.named()[network.name].topology.kind != "custom"
+        self._mtu = host_mtu(network) + (VXLAN_BYTES if self._tenancy else 0)
+
+    def configs(self) -> Iterator[DeviceConfig]:
+        network, graph, site, balancer = self._network, self._network.graph, self._site, self._network.balancer
+        for switch, node in enumerate(range(graph.hosts, graph.nodes)):
+            links, role = self._panels.links_of(node), role_of(network, int(graph.tier[node]))
+            ports = tuple(map(self._port, links))
+            yield DeviceConfig(
+                nos=self._nos,
+                hostname=self._names[switch],
+                model=site.models.get(role),
+                role=role,
+                cages=self._panels.cages_of(node),
+                ports=ports,
+                loopback=IPv4Address(int(self._numbering.loopback[switch])),
+                bgp=self._bgp(switch, links, ports),
+                tenants=self._tenants(ports),
+                balancing=_balancing(balancer),
+                flowlet_gap_s=balancer.gap if isinstance(balancer, Flowlet) else None,
+                buffer_bytes=max(int(self._queueing.pool_bytes[node]), 0),
+                roce_dscp=site.dscp.roce,
+                roce_priority=self._queueing.transport.priority,
+                cnp_dscp=site.dscp.cnp,
+                cnp_priority=CONTROL_PRIORITY,
+                declares_roce=network.transport.kind == "roce",
+                management=_management(site.management, int(self._numbering.management[switch])),
+            )
+
+    def _port(self, link: int) -> Port:
+        graph, panels = self._network.graph, self._panels
+        other, speed_bps = int(graph.link_dst[link]), float(self._network.bought.cable_bps[link // 2])
+        if to_host := other < graph.hosts:
+            machine, nic = self._hosts[other]
+            peer = Peer(machine, panels.host_port(link ^ 1, nic))
+        else:
+            peer = Peer(self._names[other - graph.hosts], panels.names[link ^ 1], panels.slots[link ^ 1])
+        return Port(
+            name=panels.names[link],
+            slot=panels.slots[link],
+            speed_bps=speed_bps,
+            fec="rs" if speed_bps >= 25e9 and speed_bps != 40e9 else "none",  # 40G is four lanes of 10G.
+            mtu=self._mtu,
+            cable_m=float(graph.cable_length_m[link // 2]),
+            peer=peer,
+            description=describe(peer.device, peer.port),
+            to_host=to_host,
+            address=IPv4Interface((int(self._numbering.address[link]), 31)),
+            vrf=self._tenancy.of_host[other] if self._tenancy and to_host else None,
+            qos=self._queueing.of_link[link],
+        )
+
+    def _bgp(self, switch: int, links: list[int], ports: tuple[Port, ...]) -> Bgp:
+        graph, numbering = self._network.graph, self._numbering
+        others = graph.link_dst[links] - graph.hosts
+        neighbours = tuple(
+            Neighbour(port=port.name, address=IPv4Address(int(numbering.address[link ^ 1])), asn=int(numbering.asn[to]))
+            for link, port, to in zip(links, ports, others.tolist(), strict=True)
+            if to >= 0
+        )
+        loopback = IPv4Address(int(numbering.loopback[switch]))
+        # In a tree, equal-cost paths all lead up, or else all lead down or across to one AS.
+        peers = others[others >= 0]
+        upwards = np.count_nonzero(graph.tier[peers + graph.hosts] > graph.tier[switch + graph.hosts])
+        _, per_as = np.unique(numbering.asn[peers], return_counts=True)
+        return Bgp(
+            asn=int(numbering.asn[switch]),
+            router_id=loopback,
+            neighbours=neighbours,
+            networks=(IPv4Network(loopback), *_host_networks(ports, None)),
+            max_paths=int(max(upwards, per_as.max(initial=1)) if self._is_tree else max(len(peers), 1)),
+            evpn=self._tenancy is not None,
+        )
+
+    def _tenants(self, ports: tuple[Port, ...]) -> tuple[Tenant, ...]:
+        here = {port.vrf for port in ports}
+        return tuple(
+            Tenant(vrf=name, vni=FIRST_VNI + number, vlan=FIRST_VLAN + number, networks=_host_networks(ports, name))
+            for name, number in (self._tenancy.ids.items() if self._tenancy else ())
+            if name in here
+        )
+
+
+def _host_networks(ports: tuple[Port, ...], vrf: str | None) -> tuple[IPv4Network, ...]:
+    return tuple(port.address.network for port in ports if port.address and port.to_host and port.vrf == vrf)
+
+
+def _balancing(balancer: Balancer) -> Literal["ecmp", "flowlet", "adaptive", "spray"]:
+    """Where senders vary their entropy, switches only hash."""
+    if isinstance(balancer, Spray):
+        return "ecmp" if balancer.entropy else "spray"
+    return "flowlet" if balancer.kind == "flowlet" else "adaptive" if balancer.kind == "adaptive" else "ecmp"
+
+
+def _management(plane: ManagementPlane, address: int) -> Management:
+    allowed = (plane.network, *plane.sources)
+    ssh = Service(kind="ssh", name="SSH", port=22, encrypted=True, confined=True, allowed=allowed, passwords=False)
+    apis = [
+        Service(
+            kind=api,
+            name=_API_NAMES[api],
+            port=plane.gnmi_port if api == "gnmi" else None,
+            encrypted=True,
+            certificate=None if api == "netconf" else "named",
+            certificate_name="" if api == "netconf" else plane.certificate,
+            confined=True,
+            allowed=allowed,
+            passwords=False,
+        )
+        for api in dict.fromkeys(["gnmi"] if plane.apis is None else plane.apis)
+    ]
+    return Management(
+        services=(ssh, *apis),
+        accounts=(Account(name=plane.user, shell=False, login="key"),),
+        address=IPv4Interface((address, plane.network.prefixlen)),
+        gateway=plane.network[1],
+        vrf="mgmt",
+    )

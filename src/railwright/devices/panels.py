@@ -1,0 +1,34 @@
+"""The ports of each device of a network, named as in the cable list."""
+
+import numpy as np
+
+from railwright.devices.model import Slot
+from railwright.fabric.network import Network
+from railwright.fabric.ports import ports_of
+
+
+class Panels:
+    """`names` and `slots` hold, for each link, the port that it leaves by."""
+
+    def __init__(self, network: Network) -> None:
+        graph, ports, self._network = network.graph, ports_of(network), network
+        cage, link_bps = ports.number[ports.cage], np.repeat(network.bought.cable_bps, 2)
+        split = np.rint((ports.speed_bps * ports.gang)[ports.cage] / link_bps).astype(np.int64)
+        self.names = ports.names(slice(None))
+        self.slots = list(map(Slot, cage.tolist(), ports.lane.tolist(), split.tolist()))
+        self._order = np.lexsort((ports.lane, cage, graph.link_src))
+        self._first = np.searchsorted(graph.link_src[self._order], np.arange(graph.nodes + 1)).tolist()
+
+    def links_of(self, node: int) -> list[int]:
+        """Those that leave it, in the order of its ports."""
+        return list(self._order[self._first[node] : self._first[node + 1]].tolist())
+
+    def cages_of(self, node: int) -> int:
+        """A link table may use more than its switch has."""
+        switch = self._network.bought.switch_of(int(self._network.graph.tier[node]))
+        return max(-(-switch.ports // switch.ports_per_cage), self.slots[self.links_of(node)[-1]].cage)
+
+    def host_port(self, link: int, nic: str) -> str:
+        """Such as nic3, or nic3p2 for the second of its links. A host that is no server's NIC has only numbers."""
+        links = self.links_of(int(self._network.graph.link_src[link]))
+        return self.names[link] if not nic else f"{nic}p{links.index(link) + 1}" if len(links) > 1 else nic

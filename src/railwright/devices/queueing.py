@@ -1,0 +1,73 @@
+"""A network's transport as switch settings, with the figures that the packet engine runs."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from railwright.arrays import Floats, sum_by
+from railwright.devices.model import PRIORITIES, Ecn, Qos
+from railwright.engine.packet.protocols.base import scaled
+from railwright.engine.packet.protocols.roce import PFC_RESERVE_BYTES
+from railwright.fabric.headroom import headroom_bytes
+from railwright.fabric.network import Network
+from railwright.fabric.reach import reach_of
+from railwright.fabric.transports import Ideal, Roce
+from railwright.fabric.transports.base import CONTROL_PRIORITY
+from railwright.spec.site import Dscp
+
+ETHERNET_BYTES = 38
+USUAL_MTU = 1500
+ROCE_HEADROOM_BYTES = 96  # Linux takes this from an interface's MTU before it picks RoCE's.
+
+
+def host_mtu(network: Network) -> int:
+    """The largest IP packet that a host must be able to send."""
+    transport = network.transport
+    if isinstance(transport, Ideal):
+        return 9000
+    if isinstance(transport, Roce):
+        return max(math.ceil((transport.mtu + ROCE_HEADROOM_BYTES) / 100) * 100, USUAL_MTU)
+    return max(transport.mtu + transport.header - ETHERNET_BYTES, USUAL_MTU)
+
+
+class Queueing:
+    def __init__(self, network: Network, dscp: Dscp) -> None:
+        graph, parts, reach = network.graph, network.bought.parts, reach_of(network)
+        transport = Roce(pfc=False, ecn=False) if isinstance(network.transport, Ideal) else network.transport
+        self.transport = transport = transport.tuned(reach)
+        self._pfc = pfc = transport.pfc if isinstance(transport, Roce) else False
+        self._ecn = getattr(transport, "ecn", False)
+        strict = frozenset(transport.scheduling.strict)
+        self._common = Qos(
+            lossless=frozenset(pfc.priorities or ()) if pfc and pfc.scope == "priority" else frozenset(),
+            global_pause=bool(pfc and pfc.scope == "port"),
+            watchdog_s=(pfc and pfc.watchdog) or 0,
+            trust="dscp",
+            dscp_priority={dscp.roce: transport.priority, dscp.cnp: CONTROL_PRIORITY},
+            pause_alpha=pfc.alpha if pfc else None,
+            strict=strict,
+            weights={priority: transport.scheduling.weights[priority] for priority in sorted(PRIORITIES - strict)},
+        )
+        headroom = scaled(pfc.headroom, network, reach) if pfc and pfc.headroom is not None else headroom_bytes(network)
+        headroom = np.ceil(headroom)
+        accounts = len(self._common.lossless) + self._common.global_pause
+        set_aside = sum_by(graph.link_src, (headroom + PFC_RESERVE_BYTES) * accounts, graph.nodes)
+        self.pool_bytes: Floats = np.where(graph.tier < 2, parts.leaf.buffer, parts.spine.buffer) - set_aside
+        """Per node."""
+        columns = scaled(1, network, reach), headroom, self.pool_bytes[graph.link_src]
+        kinds, kind = np.unique(np.stack(columns, axis=1), axis=0, return_inverse=True)
+        made = [self._qos(*row) for row in kinds.tolist()]
+        self.of_link = [made[at] for at in kind.reshape(-1).tolist()]
+
+    def _qos(self, scale: float, headroom: float, pool_bytes: float) -> Qos:
+        qos, ecn, pfc = self._common, self._ecn, self._pfc
+        if ecn:
+            marks = Ecn(kmin=round(ecn.kmin * scale), kmax=round(ecn.kmax * scale), pmax=ecn.pmax)
+            marked = sorted((qos.lossless - {CONTROL_PRIORITY}) | {self.transport.priority})
+            qos = replace(qos, ecn=dict.fromkeys(marked, marks))
+        if pfc:
+            # It holds alpha times what it leaves free.
+            pause_bytes = PFC_RESERVE_BYTES + max(pool_bytes, 0) * pfc.alpha / (1 + pfc.alpha)
+            qos = replace(qos, headroom_bytes=int(headroom), pause_bytes=round(pause_bytes))
+        return qos
