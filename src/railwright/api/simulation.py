@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from railwright.analysis.outcome import Outcome
 from railwright.analysis.records import Finding, WorkloadResult
+from railwright.analysis.rows import workload_rows
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute, write_text
 from railwright.run.simulate import simulate_design
@@ -39,12 +40,7 @@ class Result(Shown):
 
     def to_frame(self) -> "pandas.DataFrame":
         """One row per workload, or per message size of a collective. Nested keys are joined with dots."""
-        rows = [
-            {"workload": name} | {key: value for key, value in fields.items() if not isinstance(value, list)} | point
-            for name, fields in self.to_dict()["workloads"].items()
-            for point in fields.get("points", [{}])
-        ]
-        return frame(rows)
+        return frame(workload_rows(self.to_dict()["workloads"]))
 
     def save_trace(self, path: str | PurePath) -> None:
         """Write a trace that Perfetto opens. An existing file is replaced only if it is such a trace."""

@@ -15,7 +15,7 @@ def write_files(folder: Path, files: Mapping[str, Iterable[str | bytes]], inputs
     """Other files in the folder stay. After a failure, everything is as it was."""
     paths, inputs = [folder / name for name in files], list(inputs)
     try:
-        _check(folder, paths, inputs)
+        check_folder(folder, paths, inputs)
         with ExitStack() as undo:
             for missing in (each for each in (*reversed(folder.parents), folder) if not each.exists()):
                 missing.mkdir()
@@ -28,7 +28,7 @@ def write_files(folder: Path, files: Mapping[str, Iterable[str | bytes]], inputs
     return paths
 
 
-def _check(folder: Path, paths: list[Path], inputs: list[Path]) -> None:
+def check_folder(folder: Path, paths: list[Path], inputs: list[Path]) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError("is a file. Name a folder.", place=display(folder))
     for path in filter(Path.exists, paths):

@@ -12,32 +12,36 @@ from railwright.spec.sources import Source, plain
 
 Assignments = Sequence[str] | Mapping[str, object]
 
-_PLACE = "--set"
+ASSIGNMENT = re.compile(r"""((?:"[^"]*"|'[^']*'|[^="'])+)=(\s*\S.*)""", re.DOTALL)
 _PART = r"""(?:"[^"]*"|'[^']*'|[^."'\[\]]+)"""
 _PATH = re.compile(rf"{_PART}(?:\.{_PART}|\[[0-9]+\])*")
 
 
-def assign(draft: Draft, assignments: Assignments) -> Draft:
+def assign(draft: Draft, assignments: Assignments, place: str = "--set") -> Draft:
     if isinstance(assignments, Mapping):
         pairs = [(path, plain(value)) for path, value in assignments.items()]
     else:
-        pairs = [_split(text) for text in ([assignments] if isinstance(assignments, str) else assignments)]
+        pairs = [_split(text, place) for text in ([assignments] if isinstance(assignments, str) else assignments)]
     for path, value in pairs:
-        parts = [part.strip("\"'") for part in re.findall(_PART, path)]
-        if not _PATH.fullmatch(path) or len(parts) > MAX_DEPTH:
-            raise InputError(f"{path!r} is not a key path such as cluster.gpus", place=_PLACE)
-        draft = draft.overlaid(Source(_nested(draft.shape, draft.tree, parts, value), _PLACE))
+        draft = draft.overlaid(Source(_nested(draft.shape, draft.tree, key_parts(path, place), value), place))
     return draft
 
 
-def _split(text: str) -> tuple[str, object]:
-    if not (match := re.fullmatch(r"""((?:"[^"]*"|'[^']*'|[^="'])+)=(.*\S.*)""", text, re.DOTALL)):
-        raise InputError(f"expected KEY=VALUE, such as cluster.gpus=1024, not {text!r}", place=_PLACE)
+def key_parts(path: str, place: str) -> list[str]:
+    parts = [part.strip("\"'") for part in re.findall(_PART, path)]
+    if not _PATH.fullmatch(path) or len(parts) > MAX_DEPTH:
+        raise InputError(f"{path!r} is not a key path such as cluster.gpus", place=place)
+    return parts
+
+
+def _split(text: str, place: str) -> tuple[str, object]:
+    if not (match := ASSIGNMENT.fullmatch(text)):
+        raise InputError(f"expected KEY=VALUE, such as cluster.gpus=1024, not {text!r}", place=place)
     path = match[1].strip()
     try:
-        return path, parse_yaml(match[2], _PLACE).data
+        return path, parse_yaml(match[2], place).data
     except InputError as error:
-        raise InputError(error.cause, place=_PLACE, key=(path,)) from None
+        raise InputError(error.cause, place=place, key=(path,)) from None
 
 
 def _nested(shape: Shape | None, earlier: Any, parts: list[str], value: object) -> object:

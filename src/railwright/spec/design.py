@@ -97,9 +97,9 @@ class Design(Settings):
         """The full design with its defaults filled in, ready for JSON. It loads again to an equal design."""
         return self.model_dump(mode="json")
 
-    def changed(self, assignments: Assignments) -> "Design":
+    def changed(self, assignments: Assignments, *, place: str = "--set") -> "Design":
         """A copy with keys changed as `--set` changes them: `design.changed({"cluster.gpus": 512})`."""
-        return _finish(assign(self._draft(), assignments), self._origin.files)
+        return _finish(assign(self._draft(), assignments, place), self._origin.files)
 
     def input_files(self) -> list[Path]:
         """The design files that it was loaded from, and the files that they name."""
