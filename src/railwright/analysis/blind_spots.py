@@ -41,7 +41,9 @@ def blind_spots(evidence: Evidence) -> list[str]:
         spots.append("Storage is its links and target_bandwidth: no metadata, replication, caches or CPU time.")
     if any(result.concurrency for result in results):
         spots.append("Jobs share links, but not their GPUs' time. A collective slows as a whole for its busiest link.")
-    if evidence.design.failures:
+    if on_flows and evidence.fabric.faults.misset:
+        spots.append("The flow engine has no queues, so misconfigured ports cost nothing on it. Add --engine packet.")
+    if evidence.fabric.faults.cables:
         spots.append("After a failure all routes change at one moment, and no job gives up, however long it waits.")
         if on_flows:
             spots.append("The flow engine adds no timeouts for outages or loss, and cannot see a pause storm spread.")

@@ -108,6 +108,10 @@ cdef struct Port:
     int64_t lost
     uint8_t storm  # the priorities that a faulty NIC pauses
     uint8_t discarding  # those that the watchdog has given up on
+    uint8_t lossless  # those for which it sends and obeys PFC pauses
+    uint8_t whole_port  # 802.3x: all priorities share the first one's account, and are paused together
+    double pause_alpha
+    double most_marked
 
 
 cdef struct Protocol:
@@ -119,7 +123,6 @@ cdef struct Protocol:
     uint8_t acks_are_control  # or else they share the priority of their data
     uint8_t strict  # one bit per priority
     int32_t quantum[PRIORITIES]
-    double most_marked
     Time timeout
     PyObject* buffer
     PyObject* balancer

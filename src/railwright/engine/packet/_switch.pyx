@@ -93,15 +93,15 @@ cdef inline int send_head(Island* here, Device* device, Port* port, Queue* queue
     queue.bytes -= packet.size
     port.backlog -= packet.size
     if queue.bytes > port.mark_from and packet.kind == DATA:
-        consider_marking(here, device.protocol, port, &packet)
+        consider_marking(here, port, &packet)
     depart(here, device.protocol, port, &packet)
     return (<SharedBuffer>device.protocol.buffer).release(here, device, &packet) if packet.port >= 0 else 0
 
 
-cdef inline void consider_marking(Island* here, const Protocol* protocol, Port* port, Packet* packet) noexcept nogil:
+cdef inline void consider_marking(Island* here, Port* port, Packet* packet) noexcept nogil:
     """RED on the bytes that a leaving packet has behind it."""
     cdef double over = port.queues[queue_of(packet)].bytes - port.mark_from, span = port.mark_all - port.mark_from
-    if over > span or random_share(here) * span < protocol.most_marked * over:
+    if over > span or random_share(here) * span < port.most_marked * over:
         packet.flags |= MARKED
         port.marks += 1
         port.first_mark = min(port.first_mark, here.now)

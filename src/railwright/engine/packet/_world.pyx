@@ -61,7 +61,9 @@ cdef class Hardware:
         cdef const int32_t[::1] device = ports.device, peer = ports.peer
         cdef const int32_t[::1] mark_from = ports.mark_from, mark_all = ports.mark_all, headroom = ports.headroom
         cdef const int64_t[::1] latency = ports.latency_ps, limit = ports.limit, credit = ports.credit
+        cdef const int32_t[::1] lossless = ports.lossless, whole_port = ports.whole_port
         cdef const double[::1] ps_per_byte = ports.ps_per_byte
+        cdef const double[::1] pause_alpha = ports.pause_alpha, most_marked = ports.most_marked
         cdef int32_t at, priority
         cdef Port* port
         cdef Queue* queue
@@ -74,6 +76,8 @@ cdef class Hardware:
             port.to_host = self.world.devices[device[peer[at]]].address >= 0
             port.latency, port.ps_per_byte, port.limit = latency[at], ps_per_byte[at], limit[at]
             port.mark_from, port.mark_all, port.headroom = mark_from[at], mark_all[at], headroom[at]
+            port.lossless, port.whole_port = lossless[at], whole_port[at]
+            port.pause_alpha, port.most_marked = pause_alpha[at], most_marked[at]
             port.first_pause = port.first_mark = NEVER
             for priority in range(PRIORITIES):
                 queue = &port.queues[priority]
@@ -118,7 +122,7 @@ cdef int fill_protocol(Protocol* protocol, given) except -1:
     protocol.control_bytes, protocol.frame_bytes = given.control_bytes, given.frame_bytes
     protocol.control_priority, protocol.acks_are_control = given.control_priority, given.acks_are_control
     protocol.strict, protocol.quantum = given.strict, given.quantum
-    protocol.most_marked, protocol.timeout = given.most_marked, given.timeout_ps
+    protocol.timeout = given.timeout_ps
     protocol.buffer, protocol.balancer = <PyObject*>given.buffer, <PyObject*>given.balancer
     protocol.congestion, protocol.recovery = <PyObject*>given.congestion, <PyObject*>given.recovery
     if given.ingress:

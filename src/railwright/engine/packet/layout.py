@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from railwright.arrays import Floats, Ints, offsets, sum_by
 from railwright.engine.packet.protocols import PS, Protocol, protocol_for
+from railwright.engine.packet.protocols.misconfigured import misconfigured
 from railwright.engine.packet.tables import Routings, Tables
 from railwright.errors import InputError
 from railwright.fabric.failures.damage import damage_to
@@ -45,6 +46,11 @@ class Ports:
     headroom: Ints
     limit: Ints
     credit: Ints
+    lossless: Ints
+    whole_port: Ints
+    pause_alpha: Floats
+    most_marked: Floats
+    watchdog_ps: Ints
 
 
 class Layout:
@@ -54,7 +60,8 @@ class Layout:
         first_port = offsets([network.graph.links for network in networks])
         self._routings = Routings(networks, fabric.faults)
         self.protocols = [
-            protocol_for(*self._routings.with_all_groups(at), bool(fabric.faults)) for at in range(len(networks))
+            misconfigured(protocol_for(*self._routings.with_all_groups(at), bool(fabric.faults)), each, fabric.faults)
+            for at, each in enumerate(networks)
         ]
         self.islands = int(self.island_of(np.array([fabric.endpoints - 1]))[0]) + 1
         self.devices = _joined([self._devices(at) for at in range(len(networks))])
@@ -114,7 +121,7 @@ class Layout:
         link = np.argsort(graph.link_src, kind="stable")
         port = np.argsort(link)
 
-        def per_port(values: Floats | float, dtype: type[np.signedinteger[Any]]) -> Ints:
+        def per_port(values: Floats | Ints | float, dtype: type[np.signedinteger[Any]]) -> Ints:
             return _whole(values, graph.links, dtype)[link]
 
         return Ports(
@@ -128,6 +135,11 @@ class Layout:
             headroom=per_port(protocol.headroom, np.int32),
             limit=per_port(protocol.limit, np.int64),
             credit=per_port(protocol.credit, np.int64),
+            lossless=per_port(protocol.paused_by_frames, np.int32),
+            whole_port=per_port(protocol.whole_port * 1, np.int32),
+            pause_alpha=np.broadcast_to(protocol.pause_alpha, graph.links)[link].astype(float),
+            most_marked=np.broadcast_to(protocol.most_marked, graph.links)[link].astype(float),
+            watchdog_ps=per_port(np.where(graph.link_src < graph.hosts, 0.0, protocol.watchdog_ps), np.int64),
         )
 
 
@@ -149,7 +161,7 @@ def _pool_bytes(network: Network, protocol: Protocol) -> Floats | float:
     return np.asarray(buffer - set_aside)
 
 
-def _whole(values: Floats | float, count: int, dtype: type[np.signedinteger[Any]]) -> Ints:
+def _whole(values: Floats | Ints | float, count: int, dtype: type[np.signedinteger[Any]]) -> Ints:
     """Infinity becomes half the type's range, which leaves room to add to it."""
     return np.asarray(np.clip(np.round(np.broadcast_to(values, count)), 0, np.iinfo(dtype).max // 2 + 1), dtype)
 

@@ -16,9 +16,7 @@ MOST_ALARMS = 100
 
 class Watchdog:
     def __init__(self, layout: Layout) -> None:
-        self._layout, devices = layout, layout.devices
-        per_device = np.array([each.watchdog_ps for each in layout.protocols])[devices.protocol] * (devices.address < 0)
-        self._detection_ps = per_device[layout.ports.device]
+        self._layout, self._detection_ps = layout, layout.ports.watchdog_ps
         self.longest_ps = int(self._detection_ps.max())
         watched = self._detection_ps[self._detection_ps > 0]
         self.next_s = self._period_s = watched.min() / PS / POLLS_PER_DETECTION if len(watched) else np.inf

@@ -36,6 +36,23 @@ class Straggler(NamedTuple):
     end_s: float
 
 
+@dataclass(frozen=True, eq=False)
+class Misset:
+    """Ports' own settings, for the whole run. None leaves the transport's."""
+
+    network: str
+    links: Ints
+    """Those that the ports send on."""
+    lossless: list[int] | None = None
+    whole_port: bool = False
+    watchdog_s: float | None = None
+    pause_alpha: float | None = None
+    headroom_bytes: int | None = None
+    kmin: float | None = None
+    kmax: float | None = None
+    pmax: float | None = None
+
+
 class Condition(NamedTuple):
     """What holds between two changes."""
 
@@ -50,9 +67,10 @@ HEALTHY = Condition()
 class Faults:
     cables: tuple[CableFault, ...] = ()
     stragglers: tuple[Straggler, ...] = ()
+    misset: tuple[Misset, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.cables or self.stragglers)
+        return bool(self.cables or self.stragglers or self.misset)
 
     @cached_property
     def changes(self) -> list[tuple[float, Condition]]:

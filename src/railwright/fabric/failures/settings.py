@@ -9,8 +9,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from railwright.arrays import Ints
-from railwright.errors import InputError, nearest, under
-from railwright.fabric.failures.faults import CableFault, Faults, Straggler
+from railwright.errors import InputError, under
+from railwright.fabric.failures.faults import CableFault, Faults, Misset, Straggler
+from railwright.fabric.failures.misconfigured import Misconfigured
+from railwright.fabric.failures.naming import cables_between, cables_of, node_named
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Fabric
 from railwright.fabric.transports import Roce, Scheduled
@@ -67,7 +69,7 @@ class OfLink(InNetwork):
     """How many of the parallel links between them."""
 
     def _cables(self, fabric: Fabric) -> Ints:
-        cables = _between(self._graph(fabric), self.link)
+        cables = cables_between(self._graph(fabric), self.link)
         if self.count > len(cables):
             raise InputError(f"only {len(cables)} join {' and '.join(self.link)}.", key=("count",))
         return cables[: self.count]
@@ -120,7 +122,7 @@ class SwitchDown(Outage):
 
     def faults(self, fabric: Fabric, rng: np.random.Generator) -> Iterator[CableFault]:
         graph = self._graph(fabric)
-        cables = _cables_of(graph, _node(graph, self.switch, range(graph.hosts, graph.nodes), "switch"))
+        cables = cables_of(graph, node_named(graph, self.switch, range(graph.hosts, graph.nodes), "switch"))
         yield self._fault(fabric, cables, speed_share=0.0, convergence_s=self.convergence)
 
 
@@ -135,7 +137,7 @@ class Loss(InNetwork):
 
     def faults(self, fabric: Fabric, rng: np.random.Generator) -> Iterator[CableFault]:
         graph = self._graph(fabric)
-        cables = _between(graph, self.link)[:1] if self.link else np.arange(len(graph.cable_bps))
+        cables = cables_between(graph, self.link)[:1] if self.link else np.arange(len(graph.cable_bps))
         yield self._fault(fabric, cables, loss=self.rate)
 
 
@@ -150,7 +152,9 @@ class PauseStorm(InNetwork):
         graph, transport = self._graph(fabric), fabric.network(self.network).transport
         if not (isinstance(transport, Roce | Scheduled) and transport.pfc) or not graph.first_forwarder:
             raise InputError("a pause storm needs switches, and transport: scheduled, or roce with PFC.", key=("kind",))
-        yield self._fault(fabric, _cables_of(graph, _node(graph, self.host, range(graph.hosts), "host")), storm=True)
+        yield self._fault(
+            fabric, cables_of(graph, node_named(graph, self.host, range(graph.hosts), "host")), storm=True
+        )
 
 
 class RandomLinks(Outage):
@@ -188,38 +192,18 @@ class SlowGpu(Timed):
 
 
 Failure = Annotated[
-    LinkDown | LinkDegraded | LinkFlap | SwitchDown | Loss | PauseStorm | RandomLinks | SlowGpu,
+    LinkDown | LinkDegraded | LinkFlap | SwitchDown | Loss | PauseStorm | RandomLinks | SlowGpu | Misconfigured,
     Field(discriminator="kind"),
 ]
 
 
-def with_failures(fabric: Fabric, failures: Sequence[Timed], seed: int) -> Fabric:
-    found: list[CableFault | Straggler] = []
+def with_failures(fabric: Fabric, failures: Sequence[Timed | Misconfigured], seed: int) -> Fabric:
+    found: list[CableFault | Straggler | Misset] = []
     for at, failure in enumerate(failures):
         with under("failures", at):
             found += failure.faults(fabric, np.random.default_rng([seed, at]))
             if len(found) > MAX_FAULTS:
                 raise InputError(f"this makes over {MAX_FAULTS:,} outages, which is the limit.")
     cables = tuple(each for each in found if isinstance(each, CableFault))
-    return replace(fabric, faults=Faults(cables, tuple(each for each in found if isinstance(each, Straggler))))
-
-
-def _node(graph: Graph, name: str, among: range, key: str) -> int:
-    for node in among:
-        if graph.name(node).casefold() == name.casefold():
-            return node
-    hint = nearest(name, map(graph.name, among[:5000])) if among else ""
-    raise InputError(f"there is no {'device' if key == 'link' else key} {name!r}. {hint}".rstrip(), key=(key,))
-
-
-def _cables_of(graph: Graph, node: int) -> Ints:
-    return np.flatnonzero(graph.link_src == node) // 2
-
-
-def _between(graph: Graph, ends: list[str]) -> Ints:
-    one, other = (_node(graph, name, range(graph.nodes)[::-1], "link") for name in ends)
-    links = np.flatnonzero(graph.link_src == one)
-    if other not in graph.link_dst[links]:
-        neighbours = [graph.name(int(node)) for node in graph.link_dst[links]]
-        raise InputError(f"no link joins {ends[0]} and {ends[1]}. {nearest(ends[1], neighbours)}", key=("link",))
-    return np.asarray(links[graph.link_dst[links] == other] // 2)
+    stragglers = tuple(each for each in found if isinstance(each, Straggler))
+    return replace(fabric, faults=Faults(cables, stragglers, tuple(each for each in found if isinstance(each, Misset))))

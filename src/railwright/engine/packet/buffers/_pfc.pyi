@@ -2,6 +2,4 @@ from railwright.engine.packet.buffers._shared import SharedBuffer
 
 class PfcBuffer(SharedBuffer):
     shallow: bool
-    def __init__(
-        self, alpha: float, lossless: int, whole_port: bool, pause_alpha: float, reserve: int, resume_offset: int
-    ) -> None: ...
+    def __init__(self, alpha: float, reserve: int, resume_offset: int) -> None: ...

@@ -12,26 +12,21 @@ from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
 cdef class PfcBuffer(SharedBuffer):
     """An arrival fills its port's reserve, then the shared pool up to the dynamic threshold, then the headroom."""
 
-    cdef uint8_t lossless
-    cdef bint whole_port  # all priorities share the first one's account, and are paused together
     cdef public bint shallow  # a port from another switch also pauses once it holds as much as its headroom
-    cdef double pause_alpha
     cdef int32_t reserve, resume_offset
 
-    def __init__(self, double alpha, uint8_t lossless, bint whole_port, double pause_alpha, int32_t reserve,
-                 int32_t resume_offset):
+    def __init__(self, double alpha, int32_t reserve, int32_t resume_offset):
         super().__init__(alpha)
-        self.lossless, self.whole_port, self.pause_alpha = lossless, whole_port, pause_alpha
         self.reserve, self.resume_offset = reserve, resume_offset
 
     cdef int admit(self, Island* here, Device* device, Port* out, Packet* packet) except -1 nogil:
-        cdef uint8_t priority = 0 if self.whole_port else came_on(packet)
+        cdef Port* ingress = &here.world.ports[packet.port]
+        cdef uint8_t priority = 0 if ingress.whole_port else came_on(packet)
         if out.blocked and among(out.discarding, queue_of(packet)):
             here.worker.counters.watchdog_drops += 1
             return False
-        if not among(self.lossless, priority):
+        if not among(ingress.lossless, priority):
             return SharedBuffer.admit(self, here, device, out, packet)
-        cdef Port* ingress = &here.world.ports[packet.port]
         cdef Queue* account = &ingress.queues[priority]
         cdef int32_t shared = self.shared(account.held + packet.size), more = shared - self.shared(account.held)
         cdef bint fits = shared <= self.threshold(device, ingress) and more <= device.pool - device.used
@@ -50,10 +45,10 @@ cdef class PfcBuffer(SharedBuffer):
         return admitted
 
     cdef int release(self, Island* here, Device* device, const Packet* packet) except -1 nogil:
-        cdef uint8_t priority = 0 if self.whole_port else came_on(packet)
-        if not among(self.lossless, priority):
-            return SharedBuffer.release(self, here, device, packet)
         cdef Port* ingress = &here.world.ports[packet.port]
+        cdef uint8_t priority = 0 if ingress.whole_port else came_on(packet)
+        if not among(ingress.lossless, priority):
+            return SharedBuffer.release(self, here, device, packet)
         cdef Queue* account = &ingress.queues[priority]
         cdef int32_t from_headroom = min(account.in_headroom, packet.size), before = self.shared(account.held)
         account.in_headroom -= from_headroom
@@ -70,7 +65,9 @@ cdef class PfcBuffer(SharedBuffer):
         port.pauses += frame.value
 
     cdef int read_frame(self, Island* here, Port* port, const Packet* frame) except -1 nogil:
-        cdef uint8_t priorities = 0xff if self.whole_port else 1 << frame.priority
+        if port.whole_port != here.world.ports[port.peer].whole_port or not among(port.lossless, frame.priority):
+            return 0  # It is not set up for such frames.
+        cdef uint8_t priorities = 0xff if port.whole_port else 1 << frame.priority
         block(here, port, port.blocked & ~priorities | frame.value * priorities)
         port.discarding &= port.blocked
         return wake(here, port)
@@ -86,4 +83,4 @@ cdef class PfcBuffer(SharedBuffer):
 
     cdef inline double threshold(self, const Device* device, const Port* ingress) noexcept nogil:
         cdef double most = ingress.headroom if self.shallow and not ingress.to_host else 2e9  # Accounts have 32 bits.
-        return min(self.pause_alpha * (device.pool - device.used), most)
+        return min(ingress.pause_alpha * (device.pool - device.used), most)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from railwright.arrays import Floats
+from railwright.arrays import Floats, Ints
 from railwright.engine.packet.buffers._shared import SharedBuffer
 from railwright.engine.packet.congestion._base import Congestion
 from railwright.engine.packet.congestion._rtt import RttControl
@@ -22,7 +22,7 @@ LOSSY_ALPHA = 1.0
 
 @dataclass(frozen=True)
 class Protocol:
-    """Sizes are per link, or one for all. A link's headroom is at the port that sends it, for what comes back."""
+    """Arrays are per link. A link's headroom is at the port that sends it, for what comes back."""
 
     transport: Transport
     """With its defaults filled in."""
@@ -41,7 +41,7 @@ class Protocol:
     control_priority: int = CONTROL_PRIORITY
     acks_are_control: bool = False
     frame_bytes: int = SMALLEST_FRAME_BYTES
-    most_marked: float = 0.0
+    most_marked: Floats | float = 0.0
     mark_from: Floats | float = np.inf
     mark_all: Floats | float = np.inf
     limit: Floats | float = np.inf
@@ -49,13 +49,15 @@ class Protocol:
     credit: Floats | float = np.inf
     set_aside: Floats | float = 0.0
     """What the port takes from its switch's shared buffer."""
+    pause_alpha: Floats | float = 0.0
+    whole_port: Ints | bool = False
     unlimited_buffer: bool = False
     ingress: Ingress | None = None
     egress: Egress | None = None
     """The halves of a leaf in a scheduled fabric."""
-    paused_by_frames: int = 0
+    paused_by_frames: Ints | int = 0
     """One bit per priority that has pause frames of its own."""
-    watchdog_ps: int = 0
+    watchdog_ps: Floats | float = 0
     longest_wait_ps: int = 0
     """Between two packets of a healthy flow: a round trip, or its slowest pace."""
 

@@ -17,6 +17,7 @@ from railwright.fabric.headroom import headroom_bytes
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.base import Reach
+from railwright.fabric.transports.roce import Pfc
 
 PFC_RESERVE_BYTES = 4096
 
@@ -29,15 +30,19 @@ def finish(protocol: Protocol, roce: Roce, network: Network, reach: Reach) -> Pr
         protocol = replace(protocol, congestion=Dcqcn(roce.congestion_control), longest_wait_ps=wait_ps)
     if roce.congestion_control.kind == "rtt":
         protocol = steered_by_delay(protocol, roce.congestion_control, roce.round_trip_s(reach))
-    if not (pfc := roce.pfc):
-        return protocol
+    return pausing(protocol, roce.pfc, network, reach) if roce.pfc else protocol
+
+
+def pausing(protocol: Protocol, pfc: Pfc, network: Network, reach: Reach) -> Protocol:
     whole_port = pfc.scope == "port"
     lossless = 1 if whole_port else priority_bits(network, pfc.priorities or [])
     headroom = headroom_bytes(network) if pfc.headroom is None else scaled(pfc.headroom, network, reach)
     return replace(
         protocol,
-        buffer=PfcBuffer(LOSSY_ALPHA, lossless, whole_port, pfc.alpha, PFC_RESERVE_BYTES, pfc.resume_offset),
+        buffer=PfcBuffer(LOSSY_ALPHA, PFC_RESERVE_BYTES, pfc.resume_offset),
         paused_by_frames=lossless,
+        whole_port=whole_port,
+        pause_alpha=pfc.alpha,
         watchdog_ps=round(pfc.watchdog * PS),
         headroom=headroom,
         set_aside=(headroom + PFC_RESERVE_BYTES) * lossless.bit_count(),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from railwright.engine.packet.buffers._pfc import PfcBuffer
 from railwright.engine.packet.protocols import roce
-from railwright.engine.packet.protocols.base import PS, Protocol
+from railwright.engine.packet.protocols.base import PS, Protocol, priority_bits
 from railwright.engine.packet.recovery._base import Recovery
 from railwright.engine.packet.recovery._selective import SelectiveRepeat
 from railwright.engine.packet.scheduled._egress import Egress
@@ -23,7 +23,7 @@ def finish(protocol: Protocol, scheduled: Scheduled, network: Network, reach: Re
     protocol = roce.finish(protocol, scheduled.at_hosts, network, reach)
     assert isinstance(protocol.buffer, PfcBuffer)
     protocol.buffer.shallow = True
-    lossless = 0xFF if scheduled.pfc.scope == "port" else protocol.paused_by_frames
+    lossless = 0xFF if scheduled.pfc.scope == "port" else priority_bits(network, scheduled.pfc.priorities or [])
     return replace(
         protocol,
         recovery=SelectiveRepeat(one_path=reach.nic_links == 1) if scheduled.recovery == "selective" else Recovery(),

@@ -1,0 +1,93 @@
+"""The failure in which some ports have other settings than the rest."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from railwright.errors import InputError, under
+from railwright.fabric.failures.faults import Misset
+from railwright.fabric.failures.naming import nodes_named
+from railwright.fabric.network import Fabric
+from railwright.fabric.transports import Roce
+from railwright.fabric.transports.base import Priority, QueueBytes
+from railwright.settings import Settings
+from railwright.units import Seconds, format_bytes
+
+_OF_PFC = ("pfc", "watchdog", "alpha", "headroom")
+
+
+class PortEcn(Settings):
+    """The thresholds that the ports have, whatever their speed."""
+
+    kmin: QueueBytes
+    """Marking begins above this."""
+    kmax: QueueBytes
+    """Every packet is marked above this."""
+    pmax: float | None = Field(None, ge=0, le=1)
+    """The share that is marked at `kmax`. By default the transport's."""
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.kmin > self.kmax:
+            raise InputError(f"must be at least kmin, which is {format_bytes(self.kmin)}.", key=("kmax",))
+        return self
+
+
+class Misconfigured(Settings):
+    """Ports have their own PFC or ECN settings, for the whole run. Only the packet engine sees it."""
+
+    kind: Literal["misconfigured"] = "misconfigured"
+    network: Literal["backend", "frontend", "storage"] = "backend"
+    """Where it happens."""
+    switch: list[str] = Field(min_length=1)
+    """The name of one, or several."""
+    towards: list[str] | None = Field(None, min_length=1)
+    """The devices that the ports lead to. By default, all ports."""
+    pfc: list[Priority] | Literal[False, "port"] | None = None
+    """The priorities for which they send and obey pauses, or `port` for link-level pause."""
+    watchdog: Annotated[Seconds, Field(ge=1e-5, le=100)] | Literal[False] | None = None
+    """As the transport's `pfc.watchdog`."""
+    alpha: float | None = Field(None, gt=0, le=128)
+    """As the transport's `pfc.alpha`."""
+    headroom: QueueBytes | None = None
+    """Per priority, whatever their speed."""
+    ecn: PortEcn | Literal[False] | None = None
+    """When they mark packets."""
+
+    @model_validator(mode="after")
+    def _check_some_setting(self) -> Self:
+        if all(getattr(self, key) is None for key in (*_OF_PFC, "ecn")):
+            raise InputError(f"say what differs: {', '.join(_OF_PFC)} or ecn.")
+        return self
+
+    def faults(self, fabric: Fabric, rng: np.random.Generator) -> Iterator[Misset]:
+        with under("network"):
+            network = fabric.network(self.network)
+        graph, transport = network.graph, network.transport
+        if not isinstance(transport, Roce):
+            raise InputError("ports can be misconfigured only under transport: roce.", key=("kind",))
+        for key in () if transport.pfc else _OF_PFC:
+            if getattr(self, key) is not None:
+                raise InputError("needs a transport with PFC.", key=(key,))
+        if self.ecn and self.ecn.pmax is None and not transport.ecn:
+            raise InputError("give pmax too, as the transport has no ECN.", key=("ecn",))
+        chosen = np.isin(graph.link_src, nodes_named(graph, self.switch, range(graph.hosts, graph.nodes), "switch"))
+        if self.towards:
+            chosen &= np.isin(graph.link_dst, nodes_named(graph, self.towards, range(graph.nodes), "towards"))
+        if not chosen.any():
+            raise InputError(f"no link leads there from {self.switch[0]}.", key=("towards",))
+        never = np.inf if self.ecn is False else None
+        yield Misset(
+            network.name,
+            np.flatnonzero(chosen),
+            lossless=None if self.pfc is None or self.pfc == "port" else self.pfc or [],
+            whole_port=self.pfc == "port",
+            watchdog_s=None if self.watchdog is None else float(self.watchdog),
+            pause_alpha=self.alpha,
+            headroom_bytes=self.headroom,
+            kmin=self.ecn.kmin if self.ecn else never,
+            kmax=self.ecn.kmax if self.ecn else never,
+            pmax=self.ecn.pmax if self.ecn else None,
+        )
