@@ -8,11 +8,12 @@ from railwright.errors import InputError
 if TYPE_CHECKING:
     from railwright.api.planning import Plan, plan
     from railwright.api.simulation import Result, simulate
+    from railwright.api.tuning import tune
     from railwright.spec import Design, load
 
     __version__: str
 
-__all__ = ["Design", "InputError", "Plan", "Result", "__version__", "load", "plan", "simulate"]
+__all__ = ["Design", "InputError", "Plan", "Result", "__version__", "load", "plan", "simulate", "tune"]
 
 _HOMES = {
     "Design": "spec",
@@ -21,6 +22,7 @@ _HOMES = {
     "plan": "api.planning",
     "Result": "api.simulation",
     "simulate": "api.simulation",
+    "tune": "api.tuning",
 }
 
 

@@ -15,6 +15,12 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON documen
 ReportOption = Annotated[
     Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a report that works offline.")
 ]
+WorkloadsOption = Annotated[
+    list[str] | None, typer.Option("--workload", metavar="NAME", help="Run only this workload. May be repeated.")
+]
+ObjectiveOption = Annotated[
+    str, typer.Option("--objective", metavar="WHAT", help="time; or the mean or p99 of flows and requests.")
+]
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", metavar="N", help="Local processes. By default, one for each core.")
 ]

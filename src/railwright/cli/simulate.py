@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import railwright
-from railwright.cli.options import DesignFiles, JsonOption, ReportOption, SetOption
+from railwright.cli.options import DesignFiles, JsonOption, ReportOption, SetOption, WorkloadsOption
 from railwright.cli.output import check_report, show
 from railwright.errors import InputError
 
@@ -21,9 +21,7 @@ def simulate(
     engine: Annotated[
         str | None, typer.Option("--engine", metavar="ENGINE", help="flow, or packet to see queues.")
     ] = None,
-    workloads: Annotated[
-        list[str] | None, typer.Option("--workload", metavar="NAME", help="Run only this workload. May be repeated.")
-    ] = None,
+    workloads: WorkloadsOption = None,
     report: ReportOption = None,
     trace: Annotated[
         Path | None, typer.Option("--trace", metavar="FILE.json", help="Also write a trace for ui.perfetto.dev.")

@@ -1,5 +1,6 @@
 """The one YAML loader: plain data, the line of every key, and limits that keep any file quick to refuse."""
 
+import io
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,13 @@ def parse_yaml(text: str, name: str) -> Document:
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         # The last three come from an unknown %YAML version and from escapes that name no character.
         raise InputError(f"this is not valid YAML: {str(error).splitlines()[0]}", place=name) from None
+
+
+def yaml_text(data: object) -> str:
+    """In block style, with keys in their order."""
+    text = io.StringIO()
+    YAML().dump(data, text)
+    return text.getvalue()
 
 
 class _RefusalError(MarkedYAMLError):

@@ -1,12 +1,10 @@
 """What the pages of all commands share."""
 
-import io
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ruamel.yaml import YAML
-
+from railwright.files.yaml import yaml_text
 from railwright.report.document import Listing, Section
 from railwright.report.words import counted
 
@@ -21,6 +19,4 @@ def design_section(design: dict[str, Any]) -> Section:
 
 
 def _yaml(design: dict[str, Any]) -> Iterator[str]:
-    text, writer = io.StringIO(), YAML()
-    writer.dump(design, text)
-    yield from text.getvalue().splitlines()
+    yield from yaml_text(design).splitlines()

@@ -2,6 +2,9 @@
 
 from railwright.units import format_speed
 
+OBJECTIVES = {"time": "time", "mean": "mean latency", "p99": "99th-percentile latency"}
+"""What a search may judge by."""
+
 
 def printable(text: str) -> str:
     """Users' names may hold control characters. They are spelled out, so that they cannot act."""

@@ -19,7 +19,7 @@ from railwright.spec.draft import Draft
 from railwright.spec.own_parts import with_own_parts
 from railwright.spec.shapes import Shape
 from railwright.spec.site import Site
-from railwright.spec.sources import Source
+from railwright.spec.sources import Source, plain
 from railwright.spec.tenants import Tenants
 from railwright.spec.validation import validate
 from railwright.workload import Workload
@@ -96,6 +96,10 @@ class Design(Settings):
     def to_dict(self) -> dict[str, Any]:
         """The full design with its defaults filled in, ready for JSON. It loads again to an equal design."""
         return self.model_dump(mode="json")
+
+    def as_written(self) -> dict[str, Any]:
+        """Only what its files and changes gave, with absolute paths. It too loads again to an equal design."""
+        return dict(plain(self._draft().tree))
 
     def changed(self, assignments: Assignments, *, place: str = "--set") -> "Design":
         """A copy with keys changed as `--set` changes them: `design.changed({"cluster.gpus": 512})`."""

@@ -1,0 +1,65 @@
+"""`railwright tune`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import railwright
+from railwright.cli.options import (
+    DesignFiles,
+    JobsOption,
+    JsonOption,
+    ObjectiveOption,
+    ReportOption,
+    SchedulerOption,
+    SetOption,
+    WorkloadsOption,
+)
+from railwright.cli.output import check_report, show
+from railwright.errors import InputError
+
+
+def tune(
+    files: DesignFiles,
+    assignments: SetOption = None,
+    trials: Annotated[int, typer.Option("--trials", metavar="N", help="How many settings to try.")] = 60,
+    objective: ObjectiveOption = "time",
+    workloads: WorkloadsOption = None,
+    network: Annotated[str, typer.Option("--network", metavar="NAME", help="The network to tune.")] = "backend",
+    seeds: Annotated[int, typer.Option("--seeds", metavar="N", help="Fresh seeds on which to confirm the gain.")] = 5,
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="FILE.yaml", help="Write the best settings as an overlay.")
+    ] = None,
+    report: ReportOption = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search ECN, PFC and congestion-control settings on the packet engine."""
+    from railwright.files import absolute
+    from railwright.report.progress import progress_bar
+    from railwright.study.tuning.overlay import check_overlay_destination
+
+    design = railwright.load(*files, set=assignments or ())
+    check_report(report, design)
+    if out:
+        check_overlay_destination(absolute(out), design.input_files())
+        if report and os.path.realpath(absolute(report)) == os.path.realpath(absolute(out)):
+            raise InputError("names the same file as --report. Use another name, such as tuned.yaml.", place="--out")
+    with progress_bar() as progress:
+        result = railwright.tune(
+            design,
+            workloads or (),
+            trials=trials,
+            objective=objective,
+            network=network,
+            seeds=seeds,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    if out:
+        result.save_overlay(out)
+    show(result, report, result.to_dict() if as_json else result.summary(), out)

@@ -1,0 +1,132 @@
+"""The page of a search for congestion settings."""
+
+import shlex
+from collections.abc import Iterator
+from functools import partial
+from itertools import accumulate
+
+from railwright.report.document import (
+    Block,
+    Chart,
+    Column,
+    Figure,
+    Figures,
+    Findings,
+    Listing,
+    Page,
+    Section,
+    Sentences,
+    Table,
+)
+from railwright.report.drawing.axes import Plot, axis, time_unit
+from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.report.heading import design_section
+from railwright.report.words import OBJECTIVES, counted, percent
+from railwright.study.tuning.overlay import overlay_text
+from railwright.study.tuning.result import Trial, Tuned
+from railwright.units import format_seconds
+
+_COUNTERS = {
+    "ecn_marks": "ECN marks",
+    "pause_frames": "Pause frames",
+    "drops": "Drops",
+    "trims": "Trims",
+    "retransmits": "Packets sent again",
+}
+_VERDICTS = {
+    "faster": "The best settings are faster, beyond what seeds explain.",
+    "lossless": "The best settings stop the drops on a lossless class.",
+    "within-noise": "The gain is within noise.",
+    "no-gain": "The design's own settings are the best that were found.",
+    "drops": "No settings that were tried keep the lossless class from dropping.",
+}
+
+
+def tuning_page(tuned: Tuned) -> Page:
+    rejected = sum(trial.rejected is not None for trial in tuned.trials)
+    note = f"Trials run on seed {tuned.search_seeds[0]} alone, so the lowest of them flatters."
+    return Page(
+        title=f"Tuning {tuned.transport} on the {tuned.network} network",
+        subtitle=f"{counted(len(tuned.trials), 'trial')}{f', {rejected} of them rejected' * bool(rejected)}, for the "
+        f"{OBJECTIVES[tuned.objective]} of {', '.join(tuned.workloads)}",
+        sections=[
+            Section("Result", _VERDICTS[tuned.verdict], list(_result(tuned)), verdict=True),
+            Section("Settings", "", list(_settings(tuned))),
+            Section("The search", "", [Chart(partial(_history, tuned), title="Each trial", note=note)]),
+            Section("What this cannot see", "", [Sentences(tuned.cannot_see)]),
+            design_section(tuned.design),
+        ],
+        footer=f"Searched in {format_seconds(tuned.run.wall_s)} by the packet engine of "
+        f"Railwright {tuned.run.railwright}.",
+    )
+
+
+def _result(tuned: Tuned) -> Iterator[Block]:
+    both = tuned.baseline, tuned.best
+    figures = [
+        Figure(format_seconds(tuned.baseline.time_s), "as designed"),
+        Figure(format_seconds(tuned.best.time_s), "best"),
+        Figure(f"{percent(tuned.gain)} ± {tuned.gain_margin:.1%}", "time saved"),
+    ]
+    seeds = counted(len(tuned.confirmation_seeds), "seed")
+    yield Figures(figures, note=f"Means over {seeds} that the search did not use, with a 95% interval.")
+    rows = [
+        ["Fastest seed", *(format_seconds(min(each.times_s)) for each in both)],
+        ["Slowest seed", *(format_seconds(max(each.times_s)) for each in both)],
+    ]
+    rows += [
+        [label, *(f"{each.counters[name]:,.0f}" for each in both)]
+        for name, label in _COUNTERS.items()
+        if name == "drops" or any(each.counters[name] for each in both)
+    ]
+    yield Table([Column("In one run"), Column("As designed", True), Column("Best", True)], rows)
+    yield Chart(partial(_seeds, tuned), title="On fresh seeds")
+    if tuned.findings:
+        yield Findings(tuned.findings)
+
+
+def _settings(tuned: Tuned) -> Iterator[Block]:
+    columns = [Column("Key"), *(Column(name, True) for name in ("As designed", "Best", "Searched"))]
+    rows = [
+        [each.key.removeprefix("congestion_control."), each.baseline, each.best, f"{each.low} – {each.high}"]
+        for each in tuned.settings
+    ]
+    note = "--out FILE.yaml writes the best as an overlay. Name it after the design, in simulate or export."
+    yield Table(columns, rows, note=note if tuned.best.set else "")
+    if tuned.best.set:
+        options = [f"--set {shlex.quote(f'{key}={value}')}" for key, value in tuned.best.set.items()]
+        yield Listing(lambda: overlay_text(tuned).splitlines(), title="The overlay", in_terminal=False)
+        yield Listing(lambda: options, title="The same, as options", in_terminal=False)
+
+
+def _history(tuned: Tuned) -> Plot:
+    unit, unit_s = time_unit(tuned.baseline.time_s)
+
+    def dot(trial: Trial) -> Dot:
+        hover = f"Trial {trial.number}: {format_seconds(trial.time_s or 0)}, {counted(trial.pause_frames, 'pause')}"
+        return Dot(trial.number, (trial.time_s or 0) / unit_s, hover)
+
+    kept = [dot(trial) for trial in tuned.trials if not trial.rejected]
+    lowest = accumulate(kept, lambda best, new: best._replace(x=new.x) if best.y <= new.y else new)
+    level = [Dot(x, tuned.baseline.time_s / unit_s, "As designed") for x in (0, len(tuned.trials) - 1)]
+    series = [
+        Dots("As designed", level, "bubble", size=1, joined=True),
+        Dots("Best so far", list(lowest), "gain", size=1, joined=True),
+        Dots("Trial", kept, size=7),
+        Dots("Dropped lossless packets", [dot(t) for t in tuned.trials if t.rejected and t.time_s], "error", size=7),
+        Dots("Chosen", [dot(t) for t in tuned.trials if t.set == tuned.best.set], "gain", size=14),
+    ]
+    return scatter_plot(series, axis("Trial"), axis(f"{OBJECTIVES[tuned.objective].capitalize()}, {unit}", type="log"))
+
+
+def _seeds(tuned: Tuned) -> Plot:
+    unit, unit_s = time_unit(tuned.baseline.time_s)
+    series = [
+        Dots(name, [Dot(at, time_s / unit_s, format_seconds(time_s)) for at, time_s in enumerate(times_s, 1)], colour)
+        for name, times_s, colour in (
+            ("As designed", tuned.baseline.times_s, "bubble"),
+            ("Best", tuned.best.times_s, "gain"),
+        )
+    ]
+    up = axis(f"{OBJECTIVES[tuned.objective].capitalize()}, {unit}", rangemode="tozero")
+    return scatter_plot(series, axis("Fresh seed", dtick=1), up)
