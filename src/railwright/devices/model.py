@@ -21,6 +21,8 @@ class Located:
     """Where it begins in the file, from 1. 0 if it is a default, or was not read from a file."""
     lines: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
     """By field, the line that sets it, which may be in a profile elsewhere."""
+    names: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """What the file calls the profiles and sections behind it, for the commands of its own system."""
 
     def line_of(self, name: str) -> int:
         return self.lines.get(name, self.line)
