@@ -228,7 +228,7 @@ def test_skew_slows_the_experts_and_their_traffic_alike():
 
 
 def test_time_to_train_and_the_price_of_waiting():
-    result = simulate(cluster(4, H100), training(tokens=4 * 4 * 8192 * 1000, gpu_hour_usd=3))
+    result = simulate(cluster(4, H100) | {"costing": {"gpu_hour_usd": 3}}, training(tokens=4 * 4 * 8192 * 1000))
     assert result.time_to_train_s == pytest.approx(1000 * result.step_s)
     assert result.network_wait_usd == pytest.approx(1000 * result.breakdown_s["dp"] / 3600 * 4 * 3)
 

@@ -124,9 +124,9 @@ def training_result(job: TrainingJob, fabric: Fabric, trace: Trace) -> TrainingR
         tokens=recipe.tokens,
         time_to_train_s=time_to_train_s,
         gpu_hours=gpu_hours,
-        gpu_hour_usd=recipe.gpu_hour_usd,
+        gpu_hour_usd=job.gpu_hour_usd,
         network_wait_gpu_hours=waiting_hours,
-        network_wait_usd=waiting_hours * recipe.gpu_hour_usd,
+        network_wait_usd=waiting_hours * job.gpu_hour_usd,
         timeline=_timeline(job, trace),
         **common_fields(fabric, job.schedule, trace, step_s),
     )

@@ -40,3 +40,7 @@ class Costing(Settings):
     """The building's power over that of its equipment."""
     usd_per_kwh: float = Field(0.1, ge=0, le=100)
     """The price of electricity."""
+    gpu_hour_usd: float = Field(2.5, ge=0, le=1e6)
+    """What an hour of one GPU costs you, with its server and without the networks. The default is a round guess."""
+    years: float = Field(4, ge=0.01, le=100)
+    """For how long the networks serve. Studies spread their price over that time. The default is a round guess."""

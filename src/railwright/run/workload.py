@@ -90,9 +90,8 @@ class _Runner:
             workload = design.workloads[name]
             served = None if workload.serves is None else self._served(workload.serves, name)
             ranks = self._placed(name)
-            context = Context(
-                fabric, ranks, seed, design.simulation.fold, partial(try_out, fabric.healthy, seed), served
-            )
+            alone = partial(try_out, fabric.healthy, seed)
+            context = Context(fabric, ranks, seed, design.simulation.fold, alone, design.costing.gpu_hour_usd, served)
             self._watch(name, 0)
             with design.locating("workloads", name):
                 self._jobs[name] = workload.job(context)

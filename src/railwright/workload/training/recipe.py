@@ -53,5 +53,3 @@ class Recipe(Settings):
     """Tokens per sequence."""
     tokens: float = Field(1e12, ge=1, le=1e18)
     """In the whole run, for the time to train."""
-    gpu_hour_usd: float = Field(2.5, ge=0, le=1e6)
-    """What an hour of one GPU costs you, for the price of waiting on the network. The default is a round guess."""

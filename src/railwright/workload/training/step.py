@@ -25,6 +25,7 @@ class TrainingJob(Job):
     """The pipeline stage of each lane, or -1 for lanes left out of the timeline, which follows the first replica."""
     passes: Ints
     """One row per pass of the first replica: whether it is forward, micro-batch, chunk, first and last operation."""
+    gpu_hour_usd: float
 
 
 def training_step(context: Context, costs: Costs) -> TrainingJob:
@@ -54,7 +55,7 @@ def training_step(context: Context, costs: Costs) -> TrainingJob:
     for number, (stage, replication) in enumerate(zip(pipelines[0], replications, strict=True)):
         lane_stage[[stage.lane, replication.lane]] = number
     passes = np.array([(*work, *ends) for stage in pipelines[0] for work, ends in stage.passes.items()])
-    return TrainingJob(schedule, costs, lane_stage, passes)
+    return TrainingJob(schedule, costs, lane_stage, passes, context.gpu_hour_usd)
 
 
 def _folds(context: Context, groups: Ints) -> list[Ints]:
