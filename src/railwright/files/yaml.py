@@ -2,11 +2,13 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, events
 from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
@@ -38,11 +40,67 @@ def parse_yaml(text: str, name: str) -> Document:
     yaml = YAML(typ="safe", pure=True)
     yaml.Composer = _LimitedComposer
     builder = _Builder(yaml)
+    with _explained(text, name):
+        root = yaml.compose(text)
+        return Document(None if root is None else builder.build(root, ()), builder.lines)
+
+
+def parse_leaves(text: str, name: str) -> list[tuple[tuple[str, ...], int]]:
+    """For large files that programs write: the keys that lead to each value, then the value, and its line.
+
+    Everything stays text, so `on` and `11:11` are not converted. Lists add no key, and an empty value adds no word.
+    It runs on libyaml, and is many times faster than `parse_yaml`.
+    """
+    leaves: list[tuple[tuple[str, ...], int]] = []
+    path: tuple[str, ...] = ()
+    opened: list[tuple[tuple[str, ...], bool, int]] = []
+    """Each open collection's path, whether it is a mapping, and how many leaves came before it."""
+    anchors: dict[str, list[tuple[str, ...]]] = {}
+    names: list[str | None] = []
+    wants_key, copies = False, 0
+    with _explained(text, name):
+        for event in YAML(typ="base").parse(text):
+            kind, line = type(event), event.start_mark.line + 1
+            if kind is events.ScalarEvent:
+                if wants_key:
+                    path, wants_key = path if event.value == "<<" else (*path, event.value), False
+                    continue
+                leaves.append(((*path, event.value) if event.value else path, line))
+                if event.anchor:
+                    anchors[event.anchor] = [leaves[-1][0][len(path) :]]
+            elif isinstance(event, events.CollectionEndEvent):
+                (path, _, before), anchor = opened.pop(), names.pop()
+                if before == len(leaves):
+                    leaves.append((path, line))
+                if anchor:
+                    anchors[anchor] = [words[len(path) :] for words, _ in leaves[before:]]
+            elif not isinstance(event, events.NodeEvent):
+                continue
+            elif wants_key:
+                _refuse(event, "a key must be plain text")
+            elif kind is events.AliasEvent:
+                copied = (
+                    anchors[event.anchor] if event.anchor in anchors else _refuse(event, "this alias has no anchor")
+                )
+                copies += len(copied)
+                if copies > MAX_VALUES or len(path) + max(map(len, copied)) > MAX_DEPTH:
+                    _refuse(event, f"aliases add more than {MAX_VALUES:,} values, or {MAX_DEPTH} levels")
+                leaves += (((*path, *words), line) for words in copied)
+            elif len(opened) > MAX_DEPTH:
+                _refuse(event, f"nested more than {MAX_DEPTH} levels deep")
+            else:
+                opened.append((path, kind is events.MappingStartEvent, len(leaves)))
+                names.append(event.anchor)
+            path, wants_key, _ = opened[-1] if opened else ((), False, 0)
+    return leaves
+
+
+@contextmanager
+def _explained(text: str, name: str) -> Iterator[None]:
     try:
         # The parser warns of legal YAML, such as an anchor that is defined twice.
         with warnings.catch_warnings(action="ignore"):
-            root = yaml.compose(text)
-            return Document(None if root is None else builder.build(root, ()), builder.lines)
+            yield
     except MarkedYAMLError as error:
         raise InputError(_describe(error, text), place=f"{name}:{error.problem_mark.line + 1}") from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:

@@ -1,0 +1,2 @@
+def commands(device, remedy):
+    return []

@@ -1,0 +1,69 @@
+"""Addresses, BGP and tenants of a Cumulus switch."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv4Interface, IPv4Network
+
+from railwright.devices.model import Bgp, Neighbour, Port, Tenant
+from railwright.devices.systems.cumulus.tree import Node
+from railwright.devices.systems.subnets import Subnets
+
+
+def ip_settings(interface: Node) -> Node:
+    """Release 5.15 renamed them."""
+    return interface.at("ipv4") or interface.at("ip")
+
+
+def address_of(interface: Node) -> IPv4Interface | None:
+    for word in ip_settings(interface).at("address"):
+        with suppress(ValueError):
+            return IPv4Interface(word)
+    return None
+
+
+def vrf_of(interface: Node, usual: str = "default") -> str | None:
+    vrf = interface.word("vrf") or interface.word("ip", "vrf") or usual
+    return None if vrf == "default" else vrf
+
+
+def read_bgp(root: Node, ports: Sequence[Port]) -> Bgp | None:
+    """None also where the switch picks its own AS number."""
+    common, bgp = root.at("router", "bgp"), root.at("vrf", "default", "router", "bgp")
+    if not (asn := bgp.number("autonomous-system") or common.number("autonomous-system")):
+        return None
+    sessions = (*bgp.at("neighbor").values(), *bgp.at("peer-group").values())
+    return Bgp(
+        asn=asn,
+        router_id=bgp.parsed(IPv4Address, "router-id") or common.parsed(IPv4Address, "router-id"),
+        neighbours=tuple(_neighbours(bgp, asn, Subnets(ports))),
+        networks=_networks(bgp),
+        max_paths=bgp.number("address-family", "ipv4-unicast", "multipaths", "ebgp") or 64,
+        evpn=any(session.is_on("address-family", "l2vpn-evpn") for session in sessions),
+        line=common.line or bgp.line,
+    )
+
+
+def _neighbours(bgp: Node, own_asn: int, subnets: Subnets) -> Iterator[Neighbour]:
+    for name, node in bgp.at("neighbor").items():
+        if ":" in name:
+            continue
+        stating = node if "remote-as" in node else bgp.at("peer-group", node.word("peer-group"))
+        asn = own_asn if stating.word("remote-as") == "internal" else stating.number("remote-as")
+        port, address = subnets.reach(name)
+        yield Neighbour(port=port, address=address, asn=asn, line=node.line)
+
+
+def _networks(bgp: Node) -> tuple[IPv4Network, ...]:
+    networks = []
+    for word in bgp.at("address-family", "ipv4-unicast", "network"):
+        with suppress(ValueError):
+            networks.append(IPv4Network(word, strict=False))
+    return tuple(networks)
+
+
+def read_tenants(root: Node) -> Iterator[Tenant]:
+    """The VLAN is 0 where the switch picks it."""
+    for name, vrf in root.at("vrf").items():
+        if vni := vrf.number("evpn", "vni"):
+            networks = _networks(vrf.at("router", "bgp"))
+            yield Tenant(vrf=name, vni=vni, vlan=vrf.number("evpn", "vlan") or 0, networks=networks, line=vrf.line)

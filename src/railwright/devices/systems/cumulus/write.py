@@ -1,0 +1,2 @@
+def write(device, site):
+    raise NotImplementedError

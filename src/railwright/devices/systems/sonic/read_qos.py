@@ -1,0 +1,186 @@
+"""What holds on each port of a SONiC switch, from its maps, queues, buffer profiles and watchdog."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from railwright.devices.model import PRIORITIES, Ecn, Qos
+from railwright.devices.systems.ranges import expand
+from railwright.devices.systems.sonic.tables import ABSENT, Row, Table, Tables, whole
+
+_MARKS_GREEN = {"ecn_all", "ecn_green", "ecn_green_yellow", "ecn_green_red"}
+_QUEUES = 32
+
+
+@lru_cache(256)
+def priorities(text: str) -> frozenset[int]:
+    if not (listed := frozenset(expand(text, _QUEUES))) <= PRIORITIES:
+        raise ValueError("no such priority")
+    return listed
+
+
+@lru_cache(256)
+def _indices(text: str) -> tuple[int, ...]:
+    return tuple(expand(text, _QUEUES))
+
+
+def by_port(table: Table) -> Table:
+    """Older releases list several ports in one key."""
+    return Table({port: row for key, row in table.items() for port in key.split(",")})
+
+
+def _by_port_and_index(table: Table) -> Mapping[str, dict[int, Row]]:
+    rows: dict[str, dict[int, Row]] = defaultdict(dict)
+    for key, row in table.items():
+        ports, _, indices = key.rpartition("|")
+        try:
+            spread = dict.fromkeys(_indices(indices), row)
+        except ValueError:
+            row.reject()
+            continue
+        for port in ports.split(","):
+            rows[port].update(spread)
+    return rows
+
+
+@dataclass(frozen=True)
+class _Classes:
+    dscp_priority: Mapping[int, int] | None
+    queue_of: Mapping[int, int]
+    """By priority."""
+
+
+@dataclass(frozen=True)
+class _Buffer:
+    headroom_bytes: int | None = None
+    alpha: float | None = None
+    pause_bytes: int | None = None
+    headroom_line: int = 0
+    pause_line: int = 0
+
+
+class QosReader:
+    def __init__(self, tables: Tables) -> None:
+        self.pool_bytes: int | None = None
+        """Of the pool that the lossless profiles read so far draw on."""
+        self.used_names: set[str] = set()
+        self._tables = tables
+        self._maps = by_port(tables["PORT_QOS_MAP"])
+        self._watchdogs = by_port(tables["PFC_WD"] or tables["PFC_WD_TABLE"])
+        self._queues = _by_port_and_index(tables["QUEUE"])
+        self._groups = _by_port_and_index(tables["BUFFER_PG"])
+        self._classes, self._ecn = cache(self._read_classes), cache(self._read_ecn)
+        self._buffer, self._share = cache(self._read_buffer), cache(self._read_share)
+
+    def of(self, port: str, line: int, cable_m: float | None) -> Qos:
+        maps = self._maps[port]
+        lossless = maps.parsed("pfc_enable", priorities) or frozenset()
+        dscp_map = maps.reference("dscp_to_tc_map") or self._maps["global"].reference("dscp_to_tc_map")
+        classes = self._classes(dscp_map, maps.reference("tc_to_pg_map"), maps.reference("tc_to_queue_map"), lossless)
+        rows = self._queues.get(port, {})
+        queues = {priority: rows[queue] for priority, queue in classes.queue_of.items() if queue in rows}
+        shares = {priority: self._share(row.reference("scheduler")) for priority, row in queues.items()}
+        buffer = self._smallest_buffer(port, lossless)
+        watchdog, line = self._watchdogs[port], maps.line or line
+        return Qos(
+            lossless=lossless,
+            watchdog_s=_watchdog_s(watchdog, maps, lossless),
+            trust="dscp" if dscp_map else "cos" if maps.reference("dot1p_to_tc_map") else None,
+            dscp_priority=classes.dscp_priority,
+            ecn={p: ecn for p, row in queues.items() if (ecn := self._ecn(row.reference("wred_profile")))},
+            # A length of 0 m tells the buffer manager to give the port no lossless buffer.
+            headroom_bytes=0 if lossless and cable_m == 0 and buffer.headroom_bytes is None else buffer.headroom_bytes,
+            pause_alpha=buffer.alpha,
+            pause_bytes=buffer.pause_bytes,
+            strict=frozenset(priority for priority, share in shares.items() if share == 0),
+            weights={priority: share for priority, share in shares.items() if share},
+            line=line,
+            lines={
+                "lossless": maps.line_of("pfc_enable") or line,
+                "watchdog_s": watchdog.line or line,
+                "dscp_priority": self._tables["DSCP_TO_TC_MAP"][dscp_map].line or line,
+                "ecn": next((queues[p].line for p in sorted(lossless) if p in queues), line),
+                "headroom_bytes": buffer.headroom_line or line,
+                "pause_alpha": buffer.pause_line or line,
+                "pause_bytes": buffer.pause_line or line,
+            },
+        )
+
+    def _numbers(self, table: str, name: str) -> dict[int, int]:
+        self.used_names.add(name)
+        row = self._tables[table][name]
+        pairs = ((key, row.number(key)) for key in row.fields if key.isdecimal() and len(key) < 3)
+        return {int(key): value for key, value in pairs if value is not None}
+
+    def _read_classes(self, dscp_map: str, group_map: str, queue_map: str, lossless: frozenset[int]) -> _Classes:
+        groups = self._numbers("TC_TO_PRIORITY_GROUP_MAP", group_map) or {tc: tc for tc in PRIORITIES}
+        queues = self._numbers("TC_TO_QUEUE_MAP", queue_map) or {tc: tc for tc in PRIORITIES}
+        priority_of = {}
+        queue_of = {priority: priority for priority in sorted(PRIORITIES)}
+        for tc in sorted(groups.keys() | queues.keys(), reverse=True):
+            group, queue = groups.get(tc, 0), queues.get(tc, 0)
+            if group in lossless:
+                priority_of[tc] = group
+                queue_of[group] = queues.get(group, queue) if groups.get(group) == group else queue
+            elif queue not in lossless and queue in PRIORITIES:
+                priority_of[tc] = queue
+        if not (listed := self._numbers("DSCP_TO_TC_MAP", dscp_map)):
+            return _Classes(None, queue_of)
+        classes = ((dscp, listed.get(dscp, 0)) for dscp in range(64))
+        return _Classes({dscp: priority_of[tc] for dscp, tc in classes if tc in priority_of}, queue_of)
+
+    def _read_ecn(self, name: str) -> Ecn | None:
+        self.used_names.add(name)
+        row = self._tables["WRED_PROFILE"][name]
+        if row.text("ecn").lower() not in _MARKS_GREEN or not row.is_true("wred_green_enable"):
+            return None
+        percent = row.number("green_drop_probability")
+        fields = {"kmin": "green_min_threshold", "kmax": "green_max_threshold", "pmax": "green_drop_probability"}
+        return Ecn(
+            kmin=row.number(fields["kmin"]),
+            kmax=row.number(fields["kmax"]),
+            pmax=1 if percent is None else percent / 100,
+            line=row.line,
+            lines={name: row.line_of(field) for name, field in fields.items()},
+        )
+
+    def _read_share(self, name: str) -> int | None:
+        """A scheduler's weight, or 0 if it is strict."""
+        row = self._tables["SCHEDULER"][name]
+        return 0 if row.text("type").upper() == "STRICT" else row.number("weight") or None
+
+    def _smallest_buffer(self, port: str, lossless: frozenset[int]) -> _Buffer:
+        groups = self._groups.get(port, {})
+        buffers = [self._buffer(groups.get(priority, ABSENT).reference("profile")) for priority in sorted(lossless)]
+        return min(buffers, key=lambda one: (one.headroom_bytes is None, one.headroom_bytes), default=_Buffer())
+
+    def _read_buffer(self, name: str) -> _Buffer:
+        """With no profile, or one whose headroom is dynamic, the switch works out the sizes as it runs."""
+        if not (row := self._tables["BUFFER_PROFILE"][name]):
+            return _Buffer()
+        pool = self._tables["BUFFER_POOL"][row.reference("pool")].number("size")
+        self.pool_bytes = self.pool_bytes or pool
+        alpha = row.parsed("dynamic_th", _alpha)
+        fixed = "xoff" in row.fields or row.text("headroom_type") != "dynamic"
+        return _Buffer(
+            headroom_bytes=(row.number("xoff") if "xoff" in row.fields else 0) if fixed else None,
+            alpha=alpha,
+            pause_bytes=round(pool * alpha / (1 + alpha)) if pool and alpha else row.number("static_th"),
+            headroom_line=row.line_of("xoff"),
+            pause_line=row.line_of("dynamic_th" if alpha else "static_th"),
+        )
+
+
+def _alpha(exponent: str) -> float:
+    if abs(int(exponent)) > 16:
+        raise ValueError("out of range")
+    return float(2.0 ** int(exponent))
+
+
+def _watchdog_s(watchdog: Row, maps: Row, lossless: frozenset[int]) -> float | None:
+    watched = maps.parsed("pfcwd_sw_enable", priorities)
+    if not watchdog or watchdog.text("action").lower() == "alert" or (watched is not None and not lossless <= watched):
+        return 0
+    milliseconds = watchdog.parsed("detection_time", whole)
+    return milliseconds / 1000 if milliseconds else None

@@ -1,0 +1,65 @@
+"""Addresses, BGP and tenants of a SONiC switch, from the tables of either routing daemon manager."""
+
+from collections.abc import Iterator, Sequence
+from ipaddress import IPv4Address, IPv4Interface, IPv4Network
+
+from railwright.devices.model import Bgp, Neighbour, Port, Tenant
+from railwright.devices.systems.sonic.tables import Row, Table, Tables, whole
+from railwright.devices.systems.subnets import Subnets
+
+
+def addresses(table: Table) -> dict[str, tuple[IPv4Interface, Row]]:
+    """The first IPv4 address of each interface, from keys such as `Ethernet0|10.0.0.0/31`."""
+    found: dict[str, tuple[IPv4Interface, Row]] = {}
+    for key, row in table.items():
+        name, _, address = key.partition("|")
+        if address and ":" not in address and name not in found:
+            try:
+                found[name] = IPv4Interface(address), row
+            except ValueError:
+                row.reject()
+    return found
+
+
+def read_bgp(tables: Tables, ports: Sequence[Port]) -> Bgp | None:
+    metadata, row = tables["DEVICE_METADATA"]["localhost"], tables["BGP_GLOBALS"]["default"]
+    if not (asn := row.number("local_asn") or metadata.number("bgp_asn")):
+        return None
+    return Bgp(
+        asn=asn,
+        router_id=row.parsed("router_id", IPv4Address) or metadata.parsed("bgp_router_id", IPv4Address),
+        neighbours=tuple(_neighbours(tables, Subnets(ports))),
+        networks=_networks(tables, "default"),
+        max_paths=tables["BGP_GLOBALS_AF"]["default|ipv4_unicast"].number("max_ebgp_paths"),
+        evpn=any(key.endswith("|l2vpn_evpn") for key in (*tables["BGP_NEIGHBOR_AF"], *tables["BGP_PEER_GROUP_AF"])),
+        line=row.line or metadata.line_of("bgp_asn"),
+    )
+
+
+def _neighbours(tables: Tables, subnets: Subnets) -> Iterator[Neighbour]:
+    for key, row in tables["BGP_NEIGHBOR"].items():
+        vrf, _, name = key.rpartition("|")
+        if vrf in ("", "default") and ":" not in name:
+            port, address = subnets.reach(name)
+            yield Neighbour(port=port, address=address, asn=row.number("asn"), line=row.line)
+
+
+def _networks(tables: Tables, vrf: str) -> tuple[IPv4Network, ...]:
+    networks, prefix = [], f"{vrf}|ipv4_unicast|"
+    for key, row in tables["BGP_GLOBALS_AF_NETWORK"].items():
+        if key.startswith(prefix):
+            try:
+                networks.append(IPv4Network(key.removeprefix(prefix), strict=False))
+            except ValueError:
+                row.reject()
+    return tuple(networks)
+
+
+def read_tenants(tables: Tables) -> Iterator[Tenant]:
+    vlan_of = {
+        row.number("vni"): row.parsed("vlan", lambda name: whole(name.removeprefix("Vlan")))
+        for row in tables["VXLAN_TUNNEL_MAP"].values()
+    }
+    for name, row in tables["VRF"].items():
+        if (vni := row.number("vni")) and (vlan := vlan_of.get(vni)):
+            yield Tenant(vrf=name, vni=vni, vlan=vlan, networks=_networks(tables, name), line=row.line)
