@@ -6,14 +6,28 @@ from typing import TYPE_CHECKING
 from railwright.errors import InputError
 
 if TYPE_CHECKING:
+    from railwright.api.comparing import compare
     from railwright.api.planning import Plan, plan
     from railwright.api.simulation import Result, simulate
+    from railwright.api.sweeping import sweep
     from railwright.api.tuning import tune
     from railwright.spec import Design, load
 
     __version__: str
 
-__all__ = ["Design", "InputError", "Plan", "Result", "__version__", "load", "plan", "simulate", "tune"]
+__all__ = [
+    "Design",
+    "InputError",
+    "Plan",
+    "Result",
+    "__version__",
+    "compare",
+    "load",
+    "plan",
+    "simulate",
+    "sweep",
+    "tune",
+]
 
 _HOMES = {
     "Design": "spec",
@@ -22,6 +36,8 @@ _HOMES = {
     "plan": "api.planning",
     "Result": "api.simulation",
     "simulate": "api.simulation",
+    "compare": "api.comparing",
+    "sweep": "api.sweeping",
     "tune": "api.tuning",
 }
 

@@ -15,6 +15,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON documen
 ReportOption = Annotated[
     Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a report that works offline.")
 ]
+EngineOption = Annotated[str | None, typer.Option("--engine", metavar="ENGINE", help="flow, or packet to see queues.")]
 WorkloadsOption = Annotated[
     list[str] | None, typer.Option("--workload", metavar="NAME", help="Run only this workload. May be repeated.")
 ]

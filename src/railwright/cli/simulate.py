@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import railwright
-from railwright.cli.options import DesignFiles, JsonOption, ReportOption, SetOption, WorkloadsOption
+from railwright.cli.options import DesignFiles, EngineOption, JsonOption, ReportOption, SetOption, WorkloadsOption
 from railwright.cli.output import check_report, show
 from railwright.errors import InputError
 
@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 def simulate(
     files: DesignFiles,
     assignments: SetOption = None,
-    engine: Annotated[
-        str | None, typer.Option("--engine", metavar="ENGINE", help="flow, or packet to see queues.")
-    ] = None,
+    engine: EngineOption = None,
     workloads: WorkloadsOption = None,
     report: ReportOption = None,
     trace: Annotated[

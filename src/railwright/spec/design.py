@@ -107,7 +107,11 @@ class Design(Settings):
 
     def input_files(self) -> list[Path]:
         """The design files that it was loaded from, and the files that they name."""
-        return [*self._origin.files, *self.files_named()]
+        return [*self.files(), *self.files_named()]
+
+    def files(self) -> list[Path]:
+        """The design files that it was loaded from."""
+        return list(self._origin.files)
 
     def files_named(self) -> list[Path]:
         """Those that a run reads."""

@@ -1,4 +1,4 @@
-"""What `tune` and `recommend` share: the workloads that count, the time that they are judged by, and its noise."""
+"""What studies share: the workloads that count, the time that they are judged by, and its noise."""
 
 import math
 import statistics
@@ -22,7 +22,7 @@ def narrowed(design: Design, workloads: Sequence[str]) -> Design:
     """With the named workloads alone, or all, and without the reruns that `simulate` adds."""
     with design.locating("workloads"):
         if not design.workloads:
-            raise InputError("a search needs one to judge by. Add one, such as `workloads: {train: training}`.")
+            raise InputError("a study needs one to judge by. Add one, such as `workloads: {train: training}`.")
     for name in workloads:
         if name not in design.workloads:
             raise InputError(f"there is no workload {name!r}. {nearest(name, design.workloads)}", place="--workload")

@@ -39,7 +39,7 @@ class Context:
     fold: bool
     try_out: Callable[[Schedule], Floats]
     """How long each operation of a schedule takes with the fabric to itself, on the flow engine."""
-    gpu_hour_usd: float
+    gpu_hour_usd: float = 0
     served: Served | None = None
 
 

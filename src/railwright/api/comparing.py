@@ -1,0 +1,110 @@
+"""`compare`."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from railwright.analysis.records import Finding
+from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.errors import InputError
+from railwright.run.workload import Watcher
+from railwright.spec import Design
+from railwright.study.compare.differences import Difference
+from railwright.study.compare.result import Compared, ComparedDesign, Verdict
+from railwright.study.compare.study import check_size, compare_designs, only_workloads
+from railwright.study.runs import open_runner
+from railwright.study.wording import short_names
+
+if TYPE_CHECKING:
+    import pandas
+
+    from railwright.report.document import Page
+
+
+class Comparison(Shown):
+    """What `compare` found. Printing it gives the terminal summary, and a notebook shows the report."""
+
+    def __init__(self, compared: Compared) -> None:
+        self._compared = compared
+
+    @property
+    def designs(self) -> Sequence[ComparedDesign]:
+        """In the order given. Their attributes are the keys of the JSON document."""
+        return self._compared.designs
+
+    @property
+    def differences(self) -> Sequence[Difference]:
+        return self._compared.differences
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._compared.verdict
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        """The most severe first."""
+        return self._compared.findings
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that `--json` prints."""
+        return self._compared.model_dump(mode="json")
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """One row per design and workload, with its time over the seeds."""
+        figures = {"cost_usd", "power_w", "usd_per_hour", "relative_time", "relative_money"}
+        rows = [
+            {"design": design.name} | design.model_dump(include=figures) | times
+            for design in self.designs
+            for times in [{"workload": n} | each.model_dump(exclude={"each_s"}) for n, each in design.spread.items()]
+            or [{}]
+        ]
+        return frame(rows)
+
+    def summary(self) -> "Page":
+        from railwright.report.comparison import comparison_page
+
+        return comparison_page(self._compared)
+
+
+def compare(
+    designs: Sequence[DesignLike] | Mapping[str, DesignLike],
+    workloads: str | Sequence[str] = (),
+    *,
+    seeds: int = 5,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Watcher | None = None,
+) -> Comparison:
+    """Price and simulate a list of designs, or a mapping of names to designs, and say which wins.
+
+    A design that leaves anything to chance runs on `seeds` seeds. The runs are made by `jobs` local processes, or by
+    the workers of the Dask scheduler at the address `scheduler`.
+    """
+    if isinstance(designs, str | PurePath | Design):
+        raise InputError('give the designs as a list, as in compare(["a.yaml", "b.yaml"])')
+    check_size(len(designs), seeds)
+    given = [loaded(each) for each in (designs.values() if isinstance(designs, Mapping) else designs)]
+    names = (
+        [str(name) for name in designs] if isinstance(designs, Mapping) else _names([each.files() for each in given])
+    )
+    chosen = [workloads] if isinstance(workloads, str) else workloads
+    named = {name: only_workloads(name, design, chosen) for name, design in zip(names, given, strict=True)}
+    watch = partial(progress or (lambda task, done: None), f"{len(named)} designs")
+    with open_runner(jobs, scheduler) as runner:
+        watch(0)
+        return Comparison(compare_designs(named, seeds, runner, watch))
+
+
+def _names(sources: Sequence[Sequence[PurePath]]) -> list[str]:
+    """Each design is named after the last of its files that not all have. Those that share a name get a number."""
+    common = set.intersection(*map(set, sources))
+    paths = [
+        next((path for path in own[::-1] if path not in common), own[0] if own else PurePath("design"))
+        for own in sources
+    ]
+    parts = [(*path.parent.parts, path.stem) for path in paths]
+    names = short_names(parts, "/")
+    uses = Counter(names)
+    return [f"{name} #{at}" if uses[name] > 1 else name for at, name in enumerate(names, 1)]

@@ -1,0 +1,83 @@
+"""`sweep`."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
+
+from railwright.analysis.records import Finding
+from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.files import absolute
+from railwright.run.workload import Watcher
+from railwright.study.runs import open_runner
+from railwright.study.sweep.grid import Grid, Variations
+from railwright.study.sweep.result import Case, Swept, SweptRun
+from railwright.study.sweep.store import Store
+from railwright.study.sweep.study import sweep_design
+from railwright.study.sweep.table import tidy_rows
+
+if TYPE_CHECKING:
+    import pandas
+
+    from railwright.report.document import Page
+
+
+class Sweep(Shown):
+    """What `sweep` found. Printing it gives the terminal summary, and a notebook shows the report."""
+
+    def __init__(self, swept: Swept) -> None:
+        self._swept = swept
+
+    @property
+    def runs(self) -> Sequence[SweptRun]:
+        """The last key changes fastest. Their attributes are the keys of the JSON document."""
+        return self._swept.runs
+
+    @property
+    def cases(self) -> Sequence[Case]:
+        """The runs that differ only in their seed, taken together."""
+        return self._swept.cases
+
+    @property
+    def reused(self) -> int:
+        return self._swept.reused
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        """The most severe first."""
+        return self._swept.findings
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that `--json` prints."""
+        return self._swept.model_dump(mode="json")
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The rows of `sweep.csv`: one per run and workload, or per message size of a collective."""
+        return frame(tidy_rows(self._swept))
+
+    def summary(self) -> "Page":
+        from railwright.report.sweep import sweep_page
+
+        return sweep_page(self._swept)
+
+
+def sweep(
+    design: DesignLike,
+    vary: Variations,
+    *,
+    out: str | PurePath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Watcher | None = None,
+) -> Sweep:
+    """Price and simulate a design with every combination of the values: `{"cluster.gpus": [512, 1024]}`.
+
+    Runs are saved in the folder `out` as they end, and those that are already there are reused. They are made by `jobs`
+    local processes, or by the workers of the Dask scheduler at the address `scheduler`.
+    """
+    grid, design = Grid(vary), loaded(design)
+    watch = partial(progress or (lambda task, done: None), f"{grid.runs:,} runs")
+    with open_runner(jobs, scheduler) as runner:
+        store = None if out is None else Store(absolute(Path(out)), design.input_files())
+        watch(0)
+        return Sweep(sweep_design(design, grid, runner, store, watch))

@@ -1,0 +1,48 @@
+"""`railwright sweep`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import railwright
+from railwright.cli.options import (
+    DesignFiles,
+    EngineOption,
+    JobsOption,
+    JsonOption,
+    ReportOption,
+    SchedulerOption,
+    SetOption,
+)
+from railwright.cli.output import check_report, show
+
+_VARY = "A key and its values, such as networks.backend.link.speed=400G,800G or simulation.seed=1..5. May be repeated."
+
+
+def sweep(
+    files: DesignFiles,
+    vary: Annotated[list[str], typer.Option("--vary", metavar="KEY=A,B", help=_VARY)],
+    assignments: SetOption = None,
+    engine: EngineOption = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="Save each run and sweep.csv here, and reuse saved runs."),
+    ] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    report: ReportOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Price and simulate every combination of some keys' values."""
+    from railwright.report.progress import progress_bar
+    from railwright.study.sweep.store import TABLE
+
+    design = railwright.load(
+        *files, set=[*(assignments or ()), *[f"simulation.engine={engine}"] * (engine is not None)]
+    )
+    if not (out and report and report.parent == out and not out.exists()):  # the sweep makes that folder
+        check_report(report, design)
+    with progress_bar() as progress:
+        result = railwright.sweep(design, vary, out=out, jobs=jobs, scheduler=scheduler, progress=progress)
+    show(result, report, result.to_dict() if as_json else result.summary(), out and out / TABLE)

@@ -1,0 +1,147 @@
+"""The page of a comparison."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
+from railwright.report.drawing.axes import Plot
+from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
+from railwright.report.study import HAS_ERROR, best_measure, excess_cell, footer, range_cell, spend_cells, time_cell
+from railwright.report.words import counted, dollars, percent
+from railwright.study.compare.result import BreakEven, Compared, ComparedDesign, Verdict
+from railwright.study.spread import clearly_less
+from railwright.study.wording import listed, value_text
+
+_NAMED_IN_TITLE = 4
+_DESIGNS_ACROSS = 3
+_PARTS_SHOWN = 3
+
+
+def comparison_page(compared: Compared) -> Page:
+    designs, seeds = compared.designs, max(len(design.seeds) for design in compared.designs)
+    workloads = dict.fromkeys(name for design in designs for name in design.spread)
+    names = [design.name for design in designs]
+    sections = [
+        Section("Verdict", "", list(_verdict(compared)), verdict=True),
+        Section("What differs", "", list(_differences(compared))),
+        Section("Money", "", [_money(designs)]),
+        *(_workload(name, [design for design in designs if name in design.spread]) for name in workloads),
+        Section("Findings of each design", "", list(_own_findings(designs))),
+        Section("What this cannot see", "", [Sentences(compared.cannot_see)] if compared.cannot_see else []),
+    ]
+    return Page(
+        title=f"{listed(names) if len(names) <= _NAMED_IN_TITLE else f'{len(names)} designs'} compared",
+        subtitle=counted(len(workloads), "workload") + (f", on {seeds} seeds where chance plays a part" * (seeds > 1)),
+        sections=[section for section in sections if section.blocks],
+        footer=footer(sum(len(design.seeds) for design in designs), compared.run),
+    )
+
+
+def _verdict(compared: Compared) -> Iterator[Block]:
+    yield Sentences([compared.verdict.sentence])
+    if prices := break_even_table(compared.verdict):
+        yield prices
+    if compared.findings:
+        yield Findings(compared.findings)
+
+
+def break_even_table(verdict: Verdict) -> Table | None:
+    parts = [each for each in verdict.break_even if each.kind == "part"]
+    shown = [each for each in verdict.break_even if each not in parts[_PARTS_SHOWN:] or each.within_range]
+    if not shown:
+        return None
+
+    def row(found: BreakEven) -> list[str]:
+        what = {"part": found.of, "network": f"network of {found.of}", "gpu_hour": "GPU hour"}[found.kind]
+        ends = "–".join(map(_price, found.range_usd)) if found.range_usd and len(set(found.range_usd)) > 1 else ""
+        side = "above" if found.usd > found.now_usd else "below"
+        return [what, _price(found.now_usd), ends, f"{side} {_price(found.usd)}", found.then]
+
+    figures = [Column(name, numeric=True) for name in ("now", "likely", "changes")]
+    note = "Each with all other prices as they are."
+    if not verdict.rests_on_estimates:
+        note += " No prices within the catalog's ranges change the winner."
+    columns = [Column("price of"), *figures, Column("to")]
+    return Table(columns, [row(each) for each in shown], title="Prices at which the winner changes", note=note)
+
+
+def _price(usd: float) -> str:
+    return f"${usd:.2f}" if usd < 100 else dollars(usd)
+
+
+def _differences(compared: Compared) -> Iterator[Block]:
+    if not compared.differences:
+        yield Sentences(["Nothing: the designs are the same."])
+        return
+    names = [design.name for design in compared.designs]
+    keys = [each.key.removeprefix("networks.") for each in compared.differences]
+    values = [
+        ["default" if value is None else value_text(value) for value in each.values] for each in compared.differences
+    ]
+    if len(names) <= _DESIGNS_ACROSS or len(keys) > len(names):
+        yield Table(
+            [Column(name) for name in ("", *names)], [[key, *own] for key, own in zip(keys, values, strict=True)]
+        )
+    else:
+        yield Table([Column(key) for key in ("design", *keys)], list(zip(names, *values, strict=True)))
+
+
+def _money(designs: Sequence[ComparedDesign]) -> Table:
+    figures = ["network", "power"]
+    rows = [[design.name, *spend_cells(design.cost_usd, design.power_w)] for design in designs]
+    note = ""
+    if all(design.relative_money for design in designs):
+        figures += ["per hour", "time", "same work"]
+        for row, design in zip(rows, designs, strict=True):
+            row += [dollars(design.usd_per_hour or 0), f"{design.relative_time:.3f}", f"{design.relative_money:.3f}"]
+        note = (
+            "An hour counts the GPUs at costing.gpu_hour_usd, the networks over costing.years, and their energy. "
+            "The money for the same work is that times the time, both relative to the first in the verdict."
+        )
+    return Table([Column("design"), *(Column(name, numeric=True) for name in figures)], rows, note=note)
+
+
+def _workload(name: str, designs: Sequence[ComparedDesign]) -> Section:
+    spreads = [design.spread[name] for design in designs]
+    least, seeded = best_measure(spreads), any(len(spread.each_s) > 1 for spread in spreads)
+    best = next(spread for spread in spreads if spread.measure == least)
+    trains = all("network_wait_s" in design.workloads[name] for design in designs)
+    rows, unclear = [], False
+    for design, spread in zip(designs, spreads, strict=True):
+        excess = excess_cell(spread.measure / least)
+        if excess != "best" and spread.measure > least and not clearly_less(best.measures(), spread.measures()):
+            excess, unclear = f"({excess})", True
+        fields = design.workloads[name]
+        more = [percent(fields["mfu"]), percent(fields["network_wait_s"] / fields["step_s"])] if trains else []
+        rows.append([design.name, time_cell(spread), *[range_cell(spread)] * seeded, excess, *more])
+    figures = ["time", *["over seeds"] * seeded, "vs best", *["MFU", "on the network"] * trains]
+    notes = ["Chance may explain a difference in brackets."] * unclear + [HAS_ERROR] * any(
+        each.error for each in spreads
+    )
+    blocks = [
+        Table([Column("design"), *(Column(each, numeric=True) for each in figures)], rows, note=" ".join(notes)),
+        Chart(partial(_plot, name, designs), note="Bars span the seeds, and the likely prices."),
+    ]
+    return Section(name, f"The time of {best.of}", blocks)
+
+
+def _plot(name: str, designs: Sequence[ComparedDesign]) -> Plot:
+    priced = all(design.cost_usd is not None for design in designs)
+    series = {}
+    for at, design in enumerate(designs):
+        spread = design.spread[name]
+        x, ends = (design.cost_usd or 0, design.cost_range_usd) if priced else (at, None)
+        hover = f"{design.name}: {time_cell(spread)}, {spend_cells(design.cost_usd, design.power_w)[0]}"
+        series[design.name] = [Timed(x, hover, spread.mean_s, (spread.min_s, spread.max_s), ends)]
+    across = cost_axis() if priced else values_axis("Design", list(series), None)
+    return times_plot(series, across, designs[0].spread[name].of)
+
+
+def _own_findings(designs: Sequence[ComparedDesign]) -> Iterator[Block]:
+    """A terminal names them, and a report gives them whole."""
+    rules = {design.name: dict.fromkeys(each.rule for each in design.findings) for design in designs}
+    if any(rules.values()):
+        rows = [[name, ", ".join(own) or "none"] for name, own in rules.items()]
+        note = "`plan`, `simulate` and --report spell them out."
+        yield Table([Column("design"), Column("findings")], rows, note=note)
+        yield from (Findings(each.findings, title=each.name, in_terminal=False) for each in designs if each.findings)

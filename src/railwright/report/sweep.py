@@ -1,0 +1,143 @@
+"""The page of a sweep."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
+from railwright.report.drawing.axes import Plot
+from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
+from railwright.report.heading import design_section
+from railwright.report.study import HAS_ERROR, best_measure, excess_cell, footer, range_cell, spend_cells, time_cell
+from railwright.report.words import counted, dollars
+from railwright.spec.assignments import key_parts
+from railwright.study.chance import SEED_KEY
+from railwright.study.sweep.grid import PLACE
+from railwright.study.sweep.result import Case, Swept
+from railwright.study.wording import listed, short_names, value_text
+
+TERMINAL_ROWS = 40
+NEAR_BEST = 0.01
+_MAX_SERIES = 9
+
+
+class _View:
+    def __init__(self, swept: Swept) -> None:
+        self._swept = swept
+        self.names = dict(zip(swept.vary, short_names([key_parts(key, PLACE) for key in swept.vary]), strict=True))
+        self._keys = [key for key in swept.vary if key != SEED_KEY]
+        self._seeded = SEED_KEY in swept.vary
+
+    def words(self, case: Case, without: str = "") -> str:
+        return ", ".join(f"{self.names[key]}={value_text(case.set[key])}" for key in self._keys if key != without)
+
+    def prices(self) -> Section:
+        """For designs without workloads."""
+        cases = sorted(self._swept.cases, key=lambda case: case.cost_usd or 0)
+        return Section("Cost and power", "", list(self._tables(self._swept.cases, cases, None, "cheapest")))
+
+    def workload(self, name: str) -> Section:
+        cases = [case for case in self._swept.cases if name in case.spread]
+        blocks = list(self._tables(cases, _ranked(cases, name), name, "fastest"))
+        if self._keys:
+            across = self._across()
+            note = "Bars span the seeds." * self._seeded
+            blocks.append(
+                Chart(partial(self._by_key, cases, name, across), title=f"By {self.names[across]}", note=note)
+            )
+            if priced := [case for case in cases if case.cost_usd is not None]:
+                blocks.append(Chart(partial(self._by_cost, priced, name, across), title="Against cost"))
+        return Section(name, f"The time of {cases[0].spread[name].of}", blocks)
+
+    def best(self, name: str) -> str:
+        cases = _ranked([case for case in self._swept.cases if name in case.spread], name)
+        fastest = cases[0].spread[name]
+        if not self._keys:
+            return f"{name} takes {time_cell(fastest)} on average (over seeds: {range_cell(fastest) or 'one'})."
+        near = [case for case in cases if case.spread[name].measure <= fastest.measure * (1 + NEAR_BEST)]
+        near = [case for case in near if fastest.error or not case.spread[name].error]
+        sentence = f"{name} is fastest with {self.words(cases[0])}: {time_cell(fastest)}."
+        cheapest = min(near, key=lambda case: case.cost_usd or float("inf"))
+        if cases[0].cost_usd and cheapest.cost_usd and cheapest.cost_usd < cases[0].cost_usd:
+            saving = dollars(cases[0].cost_usd - cheapest.cost_usd)
+            sentence += f" The cheapest within {NEAR_BEST:.0%} of that is {self.words(cheapest)}, for {saving} less."
+        return sentence
+
+    def _tables(self, cases: Sequence[Case], ranked: Sequence[Case], name: str | None, best: str) -> Iterator[Block]:
+        figures = [*(["time", *["over seeds"] * self._seeded, "vs best"] if name else []), "cost", "power"]
+        columns = [*(Column(self.names[key]) for key in self._keys), *(Column(each, numeric=True) for each in figures)]
+        least = best_measure([case.spread[name] for case in cases]) if name else 0
+
+        def row(case: Case) -> list[str]:
+            cells = [value_text(case.set[key]) for key in self._keys]
+            if name:
+                spread = case.spread[name]
+                ratio = excess_cell(spread.measure / least)
+                cells += [time_cell(spread), *[range_cell(spread)] * self._seeded, ratio]
+            return cells + spend_cells(case.cost_usd, case.power_w)
+
+        note = HAS_ERROR if name and any(case.spread[name].error for case in cases) else ""
+        if len(cases) > TERMINAL_ROWS:
+            title = f"The {TERMINAL_ROWS} {best} of {len(cases):,}"
+            more = f"{note} --out, --json and --report give them all.".strip()
+            yield Table(columns, [row(case) for case in ranked[:TERMINAL_ROWS]], title=title, note=more)
+        yield Table(columns, [row(case) for case in cases], note=note, in_terminal=len(cases) <= TERMINAL_ROWS)
+
+    def _across(self) -> str:
+        """The key with the most values, and a numeric one among equals."""
+        return max(self._keys, key=lambda key: (len(self._swept.vary[key]), _numeric(self._swept.vary[key])))
+
+    def _by_key(self, cases: Sequence[Case], name: str, key: str) -> Plot:
+        values = self._swept.vary[key]
+        labels, numeric = [value_text(value) for value in values], _numeric(values)
+        places = dict(zip(labels, values if numeric else range(len(values)), strict=True))
+        series = self._series(cases, name, key, [places[value_text(case.set[key])] for case in cases])
+        across = values_axis(self.names[key], labels, values if numeric else None)
+        joined = numeric and len({self.words(case, key) for case in cases}) <= _MAX_SERIES
+        return times_plot(series, across, cases[0].spread[name].of, joined)
+
+    def _by_cost(self, cases: Sequence[Case], name: str, key: str) -> Plot:
+        series = self._series(cases, name, key, [case.cost_usd or 0 for case in cases])
+        return times_plot(series, cost_axis(), cases[0].spread[name].of)
+
+    def _series(self, cases: Sequence[Case], name: str, key: str, places: Sequence[float]) -> dict[str, list[Timed]]:
+        """One for each combination of the other keys, while colours can tell them apart."""
+        series: dict[str, list[Timed]] = {}
+        for x, case in sorted(zip(places, cases, strict=True), key=lambda pair: pair[0]):
+            spread = case.spread[name]
+            point = Timed(x, f"{self.words(case)}: {time_cell(spread)}", spread.mean_s, (spread.min_s, spread.max_s))
+            series.setdefault(self.words(case, key), []).append(point)
+        return series if len(series) <= _MAX_SERIES else {"": [point for own in series.values() for point in own]}
+
+
+def sweep_page(swept: Swept) -> Page:
+    view, workloads = _View(swept), list(dict.fromkeys(name for case in swept.cases for name in case.spread))
+    counts = ((swept.reused, "reused"), (swept.failed, "failed"))
+    verdict: list[Block] = [Sentences([view.best(name) for name in workloads])] if workloads else []
+    verdict += [Findings(swept.findings)] if swept.findings else []
+    sections = [
+        Section("Result", "", verdict, verdict=True),
+        *([view.workload(name) for name in workloads] or [view.prices()] * bool(swept.cases)),
+        Section("What this cannot see", "", [Sentences(swept.cannot_see)] if swept.cannot_see else []),
+        design_section(swept.design),
+    ]
+    return Page(
+        title=f"A sweep of {listed(view.names.values())}",
+        subtitle=", ".join([counted(len(swept.runs), "run"), *(f"{n:,} {words}" for n, words in counts if n)]),
+        sections=[section for section in sections if section.blocks],
+        footer=footer(len(swept.runs) - swept.reused, swept.run),
+    )
+
+
+def _ranked(cases: Sequence[Case], name: str) -> list[Case]:
+    """Rounding must not put a dearer case before its equal."""
+
+    def rank(case: Case) -> tuple[bool, float, float]:
+        spread = case.spread[name]
+        return bool(spread.error), float(f"{spread.measure:.9g}"), case.cost_usd or float("inf")
+
+    return sorted(cases, key=rank)
+
+
+def _numeric(values: Sequence[Any]) -> bool:
+    return all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)

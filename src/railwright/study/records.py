@@ -1,0 +1,57 @@
+"""What the results of `compare` and `sweep` share."""
+
+import re
+import time
+from collections.abc import Iterable
+from importlib.metadata import version
+from typing import Any, Self
+
+from railwright.analysis.records import Finding, Record, by_severity
+from railwright.study.runs import RunResult
+
+
+class StudyRun(Record):
+    """Facts about the study itself. All else in its result is repeatable."""
+
+    railwright: str
+    wall_s: float
+    workers: int
+
+    @classmethod
+    def since(cls, began: float, workers: int) -> Self:
+        return cls(railwright=version("railwright"), wall_s=time.perf_counter() - began, workers=workers)
+
+
+class Tried(Record):
+    """A design that was priced and simulated."""
+
+    gpus: int | None
+    cost_usd: float | None
+    cost_range_usd: tuple[float, float] | None
+    power_w: float | None
+    """These are None if the design has no plan."""
+    workloads: dict[str, dict[str, Any]]
+    """As in the JSON document of `simulate`."""
+    findings: list[Finding]
+
+
+def tried_fields(result: RunResult) -> dict[str, Any]:
+    figures = {key: getattr(result.cost, key, None) for key in ("gpus", "cost_usd", "cost_range_usd", "power_w")}
+    return figures | {"workloads": result.workloads, "findings": findings_of(result)}
+
+
+def findings_of(result: RunResult) -> list[Finding]:
+    """Of its simulation and its plan, the most severe first."""
+    findings = [*result.findings, *(result.cost.findings if result.cost else ())]
+    if result.unpriced:
+        message, fix = f"It has no price: {result.unpriced}", "Change that setting, or add the part under `parts`."
+        findings.append(Finding(rule="unpriced", severity="warning", message=message, fix=fix))
+    return by_severity(findings)
+
+
+def blind_spots(results: Iterable[RunResult]) -> list[str]:
+    """What any of the runs cannot see. Of sentences that differ only in their figures, the first stands for all."""
+    sentences: dict[str, str] = {}
+    for sentence in (sentence for result in results for sentence in result.cannot_see):
+        sentences.setdefault(re.sub(r"[0-9][0-9.,]*", "", sentence), sentence)
+    return list(sentences.values())

@@ -1,0 +1,41 @@
+"""Knowing a run by what it depends on."""
+
+import hashlib
+import json
+from functools import cache, lru_cache
+from importlib.metadata import version
+from pathlib import Path
+
+from railwright.errors import InputError
+from railwright.files import display
+from railwright.files.text import read_bytes
+from railwright.formats.table import MAX_BYTES
+from railwright.spec import Design
+from railwright.study.runs.order import Order
+
+
+def run_key(design: Design) -> str:
+    """Of the design, the content of its input files and our version. Where the files lie plays no part."""
+    order = Order.of(design)
+    by_content = order.with_files_at({path: file_digest(Path(path)) for path in order.files})
+    # Keys are not sorted: workloads that run together are placed in their order.
+    return hashlib.sha256(json.dumps([_version(), by_content.design]).encode()).hexdigest()[:32]
+
+
+def file_digest(path: Path) -> str:
+    """With the file's suffix, which may decide how it is read."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", place=display(path)) from None
+    return _digest(path, status.st_ctime_ns, status.st_size)
+
+
+@lru_cache(maxsize=256)
+def _digest(path: Path, changed_ns: int, size_bytes: int) -> str:
+    return hashlib.sha256(read_bytes(path, MAX_BYTES)).hexdigest() + path.suffix.lower()
+
+
+@cache
+def _version() -> str:
+    return version("railwright")

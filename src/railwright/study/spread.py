@@ -1,0 +1,56 @@
+"""How a workload's time varies with the seed, and whether a difference is more than that."""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+from statistics import fmean
+from typing import Self
+
+from railwright.analysis.records import Record
+from railwright.study.records import findings_of
+from railwright.study.runs import RunResult
+from railwright.study.searching import gain
+
+_ROUNDING = 1e-9
+
+
+class Spread(Record):
+    """One workload on one design, over its seeds."""
+
+    of: str
+    """What is timed, such as `a step` or `the mean request`."""
+    mean_s: float
+    min_s: float
+    max_s: float
+    each_s: list[float]
+    measure: float
+    """The mean of the figure by which designs are ranked. For training it is per token, so that batches may differ."""
+    error: str | None
+    """The rule of a finding that is an error, such as `gpu-memory`. The times may then be out of reach."""
+
+    @classmethod
+    def over(cls, results: Sequence[RunResult], workload: str) -> Self:
+        first, measures = results[0].workloads[workload], [result.measures[workload] for result in results]
+        of, times_s = measures[0].of, [measure.value for measure in measures]
+        if first["kind"] == "training":
+            of, times_s = "a step", [result.workloads[workload]["step_s"] for result in results]
+        errors = (each for result in results for each in findings_of(result) if each.severity == "error")
+        return cls(
+            of=of,
+            mean_s=fmean(times_s),
+            min_s=min(times_s),
+            max_s=max(times_s),
+            each_s=times_s,
+            measure=fmean(measure.value for measure in measures),
+            error=next((each.rule for each in errors if each.workload in (None, workload)), None),
+        )
+
+    def measures(self) -> list[float]:
+        """Seed by seed."""
+        return [time_s * self.measure / self.mean_s for time_s in self.each_s]
+
+
+def clearly_less(ours: Sequence[float], theirs: Sequence[float]) -> bool:
+    """By a paired t-test on the values of each seed. A lone value stands for every seed."""
+    seeds = max(len(ours), len(theirs), 2)
+    saved, margin = gain(list(islice(cycle(theirs), seeds)), list(islice(cycle(ours), seeds)))
+    return saved > margin + _ROUNDING
