@@ -54,4 +54,5 @@ def _anchor_path(value: object, folder: Path) -> object:
     return str(absolute(value, folder)) if isinstance(value, str) else value
 
 
-InputFile = Annotated[Path, AfterValidator(require_file), NamesFile(_anchor_path)]
+IN_DESIGN_FOLDER = NamesFile(_anchor_path)
+InputFile = Annotated[Path, AfterValidator(require_file), IN_DESIGN_FOLDER]

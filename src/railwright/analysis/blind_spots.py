@@ -7,6 +7,7 @@ from railwright.analysis.collective import CollectiveResult
 from railwright.analysis.findings import Evidence, hashes_over_paths
 from railwright.analysis.flows import FEW_ROUND_TRIPS, FlowsResult
 from railwright.analysis.pairs import doubt_about
+from railwright.analysis.replay import ProgramResult
 from railwright.analysis.switching import how_to_switch
 from railwright.analysis.training import TrainingResult
 from railwright.engine.flow.all_to_all import MAX_HASHED_GROUP
@@ -32,6 +33,8 @@ def blind_spots(evidence: Evidence) -> list[str]:
         spots.append("Each kind of traffic makes detours by its own load alone. Lone flows all make them alike.")
     if any(isinstance(result, TrainingResult) for result in results):
         spots.append("Training has no stragglers but those of `failures`, and its memory no buffers or fragmentation.")
+    if any(isinstance(result, ProgramResult) for result in results):
+        spots.append("A trace keeps its compute times, whatever the GPU, and its collectives follow NCCL's defaults.")
     if any(result.kind == "inference" for result in results):
         spots.append(
             "Inference knows each answer's length in advance, so it never evicts a request. It leaves out tokenizing, "

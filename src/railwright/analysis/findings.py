@@ -12,6 +12,7 @@ from railwright.analysis.inference_findings import inference_findings
 from railwright.analysis.packet_findings import packet_findings
 from railwright.analysis.pairs import has_many_paths
 from railwright.analysis.records import Bottleneck, Finding, WhatIf, WorkloadResult, by_severity
+from railwright.analysis.replay import ReplayResult, replay_findings
 from railwright.analysis.slowdown import slowdown_findings
 from railwright.analysis.storage import CheckpointResult, DataLoadingResult
 from railwright.analysis.storage_findings import checkpoint_findings, data_loading_findings
@@ -224,6 +225,7 @@ RULES: list[Callable[[Evidence], Iterator[Finding]]] = [
     _network_wait,
     _pipeline_bubble,
     _unused_settings,
+    _of_each(ReplayResult, replay_findings),
     _of_each(InferenceResult, inference_findings),
     _of_each(CheckpointResult, checkpoint_findings),
     _of_each(DataLoadingResult, data_loading_findings),

@@ -54,9 +54,15 @@ class FlowsResult(WorkloadResult):
 
 
 def flows_result(job: FlowsJob, fabric: Fabric, trace: Trace) -> FlowsResult:
-    sharing, fct_s = trace.sharing, trace.acknowledged_s - trace.start_s
-    slowdowns = np.divide(fct_s, sharing.idle_s, out=np.ones(len(fct_s)), where=sharing.idle_s > 0)
-    classes, priority = size_class(job.schedule.operations.size_bytes), job.schedule.transfers.priority
+    flows = slice(len(job.schedule.transfers))
+    size_bytes, start_s, finish_s = (
+        job.schedule.operations.size_bytes[flows],
+        trace.start_s[flows],
+        trace.acknowledged_s[flows],
+    )
+    fct_s, idle_s, line_rate_s = finish_s - start_s, trace.sharing.idle_s[flows], trace.sharing.line_rate_s[flows]
+    slowdowns = np.divide(fct_s, idle_s, out=np.ones(len(fct_s)), where=idle_s > 0)
+    classes, priority = size_class(size_bytes), job.schedule.transfers.priority
 
     def of_class(name: str, own: Flags | slice) -> SizeClass:
         times_s = fct_s[own]
@@ -71,11 +77,11 @@ def flows_result(job: FlowsJob, fabric: Fabric, trace: Trace) -> FlowsResult:
         fct_s=whole.fct_s,
         fct_slowdown=whole.fct_slowdown,
         by_size=[of_class(SIZE_CLASSES[at], classes == at) for at in present] if len(present) > 1 else [whole],
-        short_share=np.mean(sharing.line_rate_s < FEW_ROUND_TRIPS * (sharing.idle_s - sharing.line_rate_s)),
+        short_share=np.mean(line_rate_s < FEW_ROUND_TRIPS * (idle_s - line_rate_s)),
         has_priorities=bool(priority.min() < priority.max()),
         slowdowns=slowdowns,
-        size_bytes=job.schedule.operations.size_bytes,
-        start_s=trace.start_s,
-        finish_s=trace.acknowledged_s,
-        **common_fields(fabric, job.schedule, trace, trace.acknowledged_s.max()),
+        size_bytes=size_bytes,
+        start_s=start_s,
+        finish_s=finish_s,
+        **common_fields(fabric, job.schedule, trace, finish_s.max()),
     )

@@ -7,6 +7,7 @@ from railwright.analysis.collective import collective_result
 from railwright.analysis.flows import flows_result
 from railwright.analysis.inference import inference_result
 from railwright.analysis.records import WorkloadResult
+from railwright.analysis.replay import flow_trace_result, program_result
 from railwright.analysis.storage import checkpoint_result, data_loading_result
 from railwright.analysis.training import training_result
 from railwright.engine.trace import Trace
@@ -17,6 +18,7 @@ from railwright.workload.flows.settings import FlowsJob
 from railwright.workload.inference.service import InferenceJob
 from railwright.workload.storage.checkpoint import CheckpointJob
 from railwright.workload.storage.data_loading import DataLoadingJob
+from railwright.workload.traces.jobs import FlowTraceJob, ProgramJob
 from railwright.workload.training.step import TrainingJob
 
 _ANALYSES: dict[type[Job], Callable[[Any, Fabric, Trace], WorkloadResult]] = {
@@ -26,6 +28,8 @@ _ANALYSES: dict[type[Job], Callable[[Any, Fabric, Trace], WorkloadResult]] = {
     InferenceJob: inference_result,
     CheckpointJob: checkpoint_result,
     DataLoadingJob: data_loading_result,
+    FlowTraceJob: flow_trace_result,
+    ProgramJob: program_result,
 }
 
 

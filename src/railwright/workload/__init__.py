@@ -9,6 +9,9 @@ from railwright.workload.flows.settings import Flows
 from railwright.workload.inference.settings import Inference
 from railwright.workload.storage.checkpoint import Checkpoint
 from railwright.workload.storage.data_loading import DataLoading
+from railwright.workload.traces.settings import Replay
 from railwright.workload.training.settings import Training
 
-Workload = Annotated[Training | Inference | Collective | Flows | Checkpoint | DataLoading, Field(discriminator="kind")]
+Workload = Annotated[
+    Training | Inference | Collective | Flows | Checkpoint | DataLoading | Replay, Field(discriminator="kind")
+]

@@ -12,6 +12,7 @@ from railwright.report.workloads import (
     inference,
     links,
     packets,
+    replay,
     storage,
     training,
     what_if,
@@ -32,6 +33,7 @@ VIEWS = {
     "flows": View(flows.describe, flows.blocks),
     "checkpoint": View(storage.describe_checkpoint, storage.checkpoint_blocks),
     "data_loading": View(storage.describe_data_loading, storage.data_loading_blocks),
+    "trace": View(replay.describe, replay.blocks),
 }
 
 EVERY_KIND: list[Callable[[WorkloadResult], Iterable[Block]]] = [

@@ -30,7 +30,7 @@ class TrainingJob(Job):
 
 def training_step(context: Context, costs: Costs) -> TrainingJob:
     layout, builder = costs.layout, ScheduleBuilder()
-    folds = _folds(context, layout.ranks.reshape(-1, layout.ep, *layout.ranks.shape[1:]))
+    folds = folds_of(context, layout.ranks.reshape(-1, layout.ep, *layout.ranks.shape[1:]))
     _check_size(costs, len(folds))
     pipelines = [[Worker(builder, context, costs, ranks, stage) for stage in range(layout.pp)] for ranks in folds]
     replications = [Replication(builder, context, costs, stage) for stage in range(layout.pp)]
@@ -58,7 +58,7 @@ def training_step(context: Context, costs: Costs) -> TrainingJob:
     return TrainingJob(schedule, costs, lane_stage, passes, context.gpu_hour_usd)
 
 
-def _folds(context: Context, groups: Ints) -> list[Ints]:
+def folds_of(context: Context, groups: Ints) -> list[Ints]:
     """Groups of replicas that share experts move as one, but a group with a slow GPU is on its own."""
     apart = (
         np.isin(groups, [each.rank for each in context.fabric.faults.stragglers]).reshape(len(groups), -1).any(axis=1)

@@ -1,0 +1,13 @@
+from railwright.arrays import Ints
+
+ABSENT: int
+FIELDS: tuple[str, ...]
+
+class Decoder:
+    nodes: int
+    dependencies: int
+    position: int
+    def __init__(self, data: bytes, numbers: tuple[str, ...], texts: tuple[str, ...]) -> None: ...
+    def decode(self) -> tuple[Ints, Ints, Ints]: ...
+    def count(self) -> None: ...
+    def text(self, position: int) -> bytes: ...

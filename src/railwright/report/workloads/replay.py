@@ -1,0 +1,57 @@
+"""A trace from another tool."""
+
+from collections.abc import Iterator
+from itertools import cycle
+
+from railwright.analysis.replay import FlowTraceResult, ProgramResult
+from railwright.analysis.training import TRAFFIC
+from railwright.report.document import Bar, Bars, Block, Column, Figure, Figures, Table
+from railwright.report.words import counted, percent
+from railwright.report.workloads import flows
+from railwright.report.workloads.context import Context
+from railwright.units import format_bytes, format_seconds
+from railwright.workload.traces.jobs import COMPUTING, ON_CPU, WAITING
+
+_FORMATS = {"chakra": "A Chakra trace", "simai": "A SimAI workload", "htsim": "An htsim matrix", "hpcc": "An HPCC file"}
+_NAMES = TRAFFIC | {"dp_ep": "expert data-parallel", ON_CPU: "CPU only", WAITING: "waiting for other GPUs"}
+_COLOURS = {COMPUTING: "compute", ON_CPU: "overlap", WAITING: "bubble"}
+_TRAFFIC_COLOURS = ("tp", "dp", "ep", "pp", "cp", "optimizer", "imbalance")
+
+
+def describe(result: FlowTraceResult | ProgramResult) -> str:
+    if isinstance(result, FlowTraceResult):
+        return f"{_FORMATS[result.format]} of {flows.describe(result)}"
+    return f"{_FORMATS[result.format]} of {counted(result.operations, 'operation')} on {counted(result.gpus, 'GPU')}"
+
+
+def blocks(result: FlowTraceResult | ProgramResult, context: Context) -> Iterator[Block]:
+    if isinstance(result, FlowTraceResult):
+        yield from flows.blocks(result, context)
+        return
+    exposed_s = sum(result.breakdown_s[each.name] for each in result.traffic)
+    yield Figures(
+        [
+            Figure(format_seconds(result.time_s), "in all"),
+            Figure(percent(exposed_s / result.time_s), "exposed traffic"),
+            Figure(format_bytes(result.bytes), "moved"),
+        ]
+    )
+    colours = dict(zip((each.name for each in result.traffic), cycle(_TRAFFIC_COLOURS))) | _COLOURS
+    yield Bars(
+        [
+            Bar(_NAMES.get(part, part), format_seconds(time_s), time_s / result.time_s, colours[part])
+            for part, time_s in result.breakdown_s.items()
+            if time_s > 1e-6 * result.time_s
+        ],
+        title="Where the time goes",
+        note="For the mean GPU. Traffic counts only while the GPU does not compute.",
+    )
+    if result.traffic:
+        yield Table(
+            [Column("traffic"), *(Column(name, True) for name in ("operations", "moved", "mean time"))],
+            [
+                (_NAMES.get(e.name, e.name), f"{e.operations:,}", format_bytes(e.bytes), format_seconds(e.mean_s))
+                for e in result.traffic
+            ],
+            title="Communication",
+        )

@@ -1,0 +1,1 @@
+"""Workloads that other tools recorded or generated, replayed on this fabric."""

@@ -1,0 +1,3 @@
+from railwright.arrays import Flags, Floats, Ints
+
+def line_up(first: Ints, successors: Ints, needs: Ints, duration_s: Floats, resource: Ints) -> tuple[Ints, Flags]: ...
