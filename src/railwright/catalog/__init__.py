@@ -5,12 +5,13 @@ from railwright.catalog.medium import Medium
 from railwright.catalog.model import Model
 from railwright.catalog.server import Gpu, Nic, ScaleUp, Server
 from railwright.catalog.serving import Runtime, Tunnel
+from railwright.catalog.slow_path import SlowPath
 from railwright.catalog.software import Framework, Library
 from railwright.catalog.switch import Switch
 
 KINDS: dict[str, type[Entry]] = {
     kind.section: kind
-    for kind in (Server, Gpu, Nic, ScaleUp, Switch, Medium, Model, Framework, Library, Runtime, Tunnel)
+    for kind in (Server, Gpu, Nic, ScaleUp, Switch, Medium, Model, Framework, Library, Runtime, Tunnel, SlowPath)
 }
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Runtime",
     "ScaleUp",
     "Server",
+    "SlowPath",
     "Switch",
     "Tunnel",
 ]

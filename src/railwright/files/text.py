@@ -9,12 +9,16 @@ from railwright.errors import InputError
 from railwright.files.paths import display, require_file
 
 
-def read_bytes(path: Path, limit_bytes: int) -> bytes:
+def read_start(path: Path, most_bytes: int) -> bytes:
     try:
         with require_file(path).open("rb") as file:
-            content = file.read(limit_bytes + 1)
+            return file.read(most_bytes)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", place=display(path)) from None
+
+
+def read_bytes(path: Path, limit_bytes: int) -> bytes:
+    content = read_start(path, limit_bytes + 1)
     if len(content) > limit_bytes:
         raise InputError(f"is larger than the limit of {limit_bytes / 1e6:g} MB", place=display(path))
     return content

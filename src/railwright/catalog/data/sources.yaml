@@ -28,6 +28,9 @@ mlperf-gb200:
 nccl:
   title: NCCL 2.30 source
   url: https://github.com/NVIDIA/nccl/tree/5067397c
+nccl-slow-pcie:
+  title: "NCCL issue 2409: two H100 servers on 400G RoCE, with PCIe ACS on and with GPUDirect off"
+  url: https://github.com/NVIDIA/nccl/issues/2409
 qm9700-reseller:
   title: A reseller's comparison of the QM9700 and the SN5400
   url: https://www.router-switch.com/faq/nvidia-quantum-2-qm9700-vs-spectrum-4-sn5400.html

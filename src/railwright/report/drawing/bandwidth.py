@@ -12,7 +12,6 @@ MAX_TICKS = 12
 def bandwidth_plot(points: Sequence[Point]) -> Plot:
     points = sorted(points, key=lambda point: point.size_bytes)
     sizes = [point.size_bytes for point in points]
-    ticks = sizes[:: -(-len(sizes) // MAX_TICKS)]
     reached = {
         "name": "bus bandwidth",
         "x": sizes,
@@ -32,8 +31,13 @@ def bandwidth_plot(points: Sequence[Point]) -> Plot:
         "mode": "lines",
         "line": {"color": colour("muted"), "dash": "dash", "width": 1.5},
     }
+    return against_size([reached, bound], sizes)
+
+
+def against_size(curves: Sequence[object], sizes: Sequence[int]) -> Plot:
+    ticks = sizes[:: -(-len(sizes) // MAX_TICKS)]
     return {
-        "data": [reached, bound],
+        "data": curves,
         "layout": {
             "height": 320,
             "xaxis": axis("message size", type="log", tickvals=ticks, ticktext=[format_bytes(size) for size in ticks]),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from railwright.errors import InputError
@@ -53,7 +54,7 @@ class Collective(WorkloadSettings):
         return self
 
     def job(self, context: Context) -> CollectiveJob:
-        ranks = context.ranks[None, :]
+        ranks = np.atleast_2d(context.ranks)  # Several rows are groups that run at once, as under NCCL_TESTS_SPLIT.
         if ranks.size < 2:
             raise InputError("a collective needs at least 2 GPUs, and this one has 1.")
         protocol = None if self.protocol == "auto" else self.protocol

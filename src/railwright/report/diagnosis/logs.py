@@ -1,0 +1,104 @@
+"""Each logged test beside the design, with its suspects."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from railwright.report.document import Block, Chart, Column, Figure, Figures, Section, Table
+from railwright.report.drawing.axes import Plot, colour
+from railwright.report.drawing.bandwidth import against_size
+from railwright.report.words import counted, number, percent
+from railwright.study.diagnosis.logs.results import JudgedTest, LogDiagnosis
+from railwright.units import format_bytes, format_seconds
+
+_TERMINAL_ROWS = 8
+_SUSPECT_COLOURS = ("dp", "pp", "tp", "ep", "cp", "imbalance", "overlap")
+
+
+def heading(diagnosis: LogDiagnosis) -> tuple[str, str]:
+    files = list(dict.fromkeys(test.file for test in diagnosis.tests))
+    return f"{counted(len(diagnosis.tests), 'test')} against the design", ", ".join(files)
+
+
+def sections(diagnosis: LogDiagnosis) -> Iterator[Section]:
+    for test in diagnosis.tests:
+        groups = f"{test.groups:,} groups of " * (test.groups > 1)
+        where = f"{groups}{counted(test.ranks, 'rank')} on {counted(test.servers, 'server')}, from line {test.line:,}"
+        yield Section(test.name, where, list(_blocks(test)))
+
+
+def _blocks(test: JudgedTest) -> Iterator[Block]:
+    yield Figures(
+        [
+            Figure(percent(test.efficiency), "efficiency"),
+            Figure(f"{number(test.busbw_GBps)} GB/s", "measured"),
+            Figure(f"{number(test.expected_busbw_GBps)} GB/s", "expected"),
+        ],
+        note="Bus bandwidth at the largest sizes.",
+    )
+    yield Chart(partial(_plot, test), title="Bandwidth against message size")
+    if test.suspects:
+        columns = [
+            Column("suspect"),
+            Column("GB/s", True),
+            Column("misfit", True),
+            Column("verdict"),
+            Column("tried as"),
+        ]
+        rows = [
+            (
+                each.name,
+                number(each.busbw_GBps[-1]),
+                f"{each.misfit:.2f}",
+                ": ".join(filter(None, (each.verdict, each.evidence))),
+                each.words,
+            )
+            for each in test.suspects
+        ]
+        note = "A misfit of 0.10 is about 10% off the measured curve. Those that would slow nothing are left out."
+        yield Table(columns, rows, title="Suspects", note=note)
+    names = ("size", "time", "expected", "busbw GB/s", "expected", "efficiency")
+    sizes = [
+        (
+            format_bytes(point.size_bytes),
+            format_seconds(point.time_s),
+            format_seconds(point.expected_time_s),
+            number(point.busbw_GBps),
+            number(point.expected_busbw_GBps),
+            percent(point.expected_time_s / point.time_s),
+        )
+        for point in test.points
+    ]
+    shown = sizes[:: -_stride(len(sizes))][::-1]
+    note = "The chart of --report and --json have every size." * (len(shown) < len(sizes))
+    yield Table([Column(name, numeric=True) for name in names], shown, title="Measured and expected", note=note)
+
+
+def _stride(rows: int) -> int:
+    return -(-rows // _TERMINAL_ROWS)
+
+
+def _plot(test: JudgedTest) -> Plot:
+    sizes = [point.size_bytes for point in test.points]
+
+    def curve(name: str, values: list[float], shade: str, dash: str, **more: object) -> dict[str, object]:
+        return {
+            "name": name,
+            "x": sizes,
+            "y": values,
+            "text": [format_bytes(size) for size in sizes],
+            "hovertemplate": f"{name}: %{{y:,.4~r}} GB/s at %{{text}}<extra></extra>",
+            "mode": "lines+markers" if dash == "solid" or len(sizes) == 1 else "lines",
+            "line": {"color": colour(shade), "dash": dash, "width": 2.5 if dash == "solid" else 1.8},
+            **more,
+        }
+
+    curves = [
+        curve("measured", [point.busbw_GBps for point in test.points], "compute", "solid"),
+        curve("expected", [point.expected_busbw_GBps for point in test.points], "muted", "dash"),
+    ]
+    for at, each in enumerate(test.suspects):
+        visible = at == 0 or each.verdict in ("shown by the log", "fits") or "legendonly"
+        curves.append(
+            curve(each.name, each.busbw_GBps, _SUSPECT_COLOURS[at % len(_SUSPECT_COLOURS)], "dot", visible=visible)
+        )
+    return against_size(curves, sizes)

@@ -1,0 +1,1 @@
+"""Why a running cluster is slower than its design, from what its operators can collect."""

@@ -1,0 +1,65 @@
+"""What each kind of evidence is given, and what it must produce."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import Field
+
+from railwright.analysis.outcome import Run
+from railwright.analysis.records import Finding, Record, Severity
+from railwright.errors import InputError
+from railwright.run.workload import Watcher
+from railwright.spec import Design
+
+
+class Thresholds(NamedTuple):
+    """Shares of the expected bandwidth."""
+
+    warning: float = 0.85
+    error: float = 0.65
+
+    @classmethod
+    def of(cls, warning: float | None, error: float | None) -> Self:
+        """One that is left out gives way to the other."""
+        usual = cls()
+        warning = max(usual.warning, error or 0) if warning is None else warning
+        error = min(usual.error, warning) if error is None else error
+        if error > warning:
+            raise InputError(f"{error:.0%} is above the {warning:.0%} of --warn-below.", place="--error-below")
+        return cls(warning, error)
+
+    def severity(self, efficiency: float) -> Severity | None:
+        return "error" if efficiency < self.error else "warning" if efficiency < self.warning else None
+
+
+@dataclass(frozen=True)
+class Case:
+    paths: Sequence[Path]
+    """Absolute, and all of one kind."""
+    design: Design
+    thresholds: Thresholds = Thresholds()  # noqa: RUF009
+    watch: Watcher = lambda task, done: None
+
+
+class Diagnosis(Record):
+    """Each kind adds its own keys."""
+
+    version: Literal[1] = 1
+    kind: str
+    """Also the name of the module in `report/diagnosis` that draws it."""
+    findings: list[Finding]
+    cannot_see: list[str]
+    design: dict[str, Any] = Field(default_factory=dict)
+    """Like `run`, filled in by `diagnose`."""
+    run: Run | None = None
+
+
+class Kind(NamedTuple):
+    what: str
+    """Completes "diagnose reads …"."""
+    recognises: Callable[[Path, str], bool]
+    """From the path and how the file begins. A folder begins with nothing."""
+    diagnose: Callable[[Case], Diagnosis]
+    uses_thresholds: bool = True

@@ -1,0 +1,45 @@
+"""The kinds of evidence. Each is a package with a `KIND`, registered below, and is told from its content."""
+
+import os
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+from railwright.analysis.outcome import Run
+from railwright.analysis.records import by_severity
+from railwright.errors import InputError
+from railwright.files import display, require_file
+from railwright.files.text import read_start
+from railwright.study.diagnosis import logs
+from railwright.study.diagnosis.base import Case, Diagnosis, Kind, Thresholds
+
+KINDS: list[Kind] = [logs.KIND]
+"""The first that recognises a path takes it."""
+
+_START_BYTES = 2**20
+
+
+def diagnose(case: Case) -> Diagnosis:
+    began, kind = time.perf_counter(), _kind_of(case.paths[0])
+    for path in case.paths[1:]:
+        if (other := _kind_of(path)) is not kind:
+            raise InputError(f"is {other.what}, and the first is {kind.what}. Give one kind.", place=display(path))
+    if case.thresholds != Thresholds() and not kind.uses_thresholds:
+        raise InputError(f"--warn-below and --error-below do not apply to {kind.what}.")
+    found = kind.diagnose(case)
+    run = Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=1)
+    return found.model_copy(
+        update={"findings": by_severity(found.findings), "design": case.design.to_dict(), "run": run}
+    )
+
+
+def _kind_of(path: Path) -> Kind:
+    start = ""
+    if not os.path.isdir(path):  # noqa: PTH112
+        if not require_file(path).is_file():
+            raise InputError("can be read only once, as a pipe. Save it to a file first.", place=display(path))
+        start = read_start(path, _START_BYTES).decode("utf-8-sig", errors="replace")
+    for kind in KINDS:
+        if kind.recognises(path, start):
+            return kind
+    raise InputError(f"is not {', nor '.join(kind.what for kind in KINDS)}.", place=display(path))
