@@ -97,7 +97,8 @@ class _Switches:
             machine, nic = self._hosts[other]
             peer = Peer(machine, panels.host_port(link ^ 1, nic))
         else:
-            peer = Peer(self._names[other - graph.hosts], panels.names[link ^ 1], panels.slots[link ^ 1])
+            role = role_of(self._network, int(graph.tier[other]))
+            peer = Peer(self._names[other - graph.hosts], panels.names[link ^ 1], panels.slots[link ^ 1], role)
         return Port(
             name=panels.names[link],
             slot=panels.slots[link],

@@ -81,6 +81,8 @@ class Peer(NamedTuple):
     port: str
     slot: Slot | None = None
     """Given by a design for a switch, so that a writer can name the port in its own way."""
+    role: str | None = None
+    """Given with `slot`, since names may differ between models."""
 
 
 @dataclass(frozen=True, kw_only=True)
