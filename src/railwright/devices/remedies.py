@@ -89,17 +89,5 @@ class RemoveShell:
     account: Account
 
 
-Remedy = (
-    SetLossless
-    | SetWatchdog
-    | SetEcn
-    | MapDscp
-    | SetMtu
-    | SetHeadroom
-    | StopService
-    | MoveService
-    | UseCertificate
-    | ConfineService
-    | RefusePasswords
-    | RemoveShell
-)
+ServiceRemedy = StopService | MoveService | UseCertificate | ConfineService | RefusePasswords
+Remedy = SetLossless | SetWatchdog | SetEcn | MapDscp | SetMtu | SetHeadroom | ServiceRemedy | RemoveShell

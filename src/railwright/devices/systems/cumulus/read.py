@@ -10,7 +10,7 @@ from railwright.devices.systems.cumulus.read_management import read_management
 from railwright.devices.systems.cumulus.read_qos import GLOBAL, PROFILES, read_qos, roce_mode
 from railwright.devices.systems.cumulus.read_routing import address_of, read_bgp, read_tenants, vrf_of
 from railwright.devices.systems.cumulus.statements import statements
-from railwright.devices.systems.cumulus.tree import ABSENT, Config, Node
+from railwright.devices.systems.cumulus.tree import Config, Node
 
 EVERY_PORT = "every port"
 """Stands for the ports of a fragment that sets QoS and names none."""
@@ -56,12 +56,12 @@ def read(text: str, name: str) -> DeviceConfig:
 
 def _ports(root: Node) -> Iterator[Port]:
     interfaces = root.at("interface")
-    bond_of = {member: bond for bond in interfaces.values() for member in bond.at("bond", "member")}
+    bond_of = {member: name for name, bond in interfaces.items() for member in bond.at("bond", "member")}
     places = {name: match for name in (*interfaces, *bond_of) if (match := _PORT.fullmatch(name))}
     names = sorted(places, key=lambda name: (int(places[name][1]), places[name][2] or ""))
     shared: dict[tuple[object, ...], tuple[Qos, int | None]] = {}
     for name in names or ([EVERY_PORT] if root.at("qos") else []):
-        node, bond = interfaces.at(name), bond_of.get(name, ABSENT)
+        node, bond = interfaces.at(name), interfaces.at(bond_of.get(name, ""))
         link, own_qos, bond_qos = node.at("link"), node.at("qos"), bond.at("qos")
         if link.word("breakout") not in ("", "1x", "loopback"):
             continue
@@ -88,6 +88,7 @@ def _ports(root: Node) -> Iterator[Port]:
             address=address_of(routed),
             vrf=vrf_of(routed),
             qos=qos,
+            names={"bond": bond_of[name]} if name in bond_of else {},
             line=line,
             lines={"mtu": sized.line_of("link", "mtu") or line, "speed_bps": link.line_of("speed") or line},
         )

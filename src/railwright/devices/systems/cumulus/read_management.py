@@ -99,7 +99,8 @@ def _only_on_management(listeners: set[str], root: Node) -> bool | None:
 
 
 def _snmp(root: Node) -> Iterator[Service]:
-    server = root.at("system", "snmp-server") or root.at("service", "snmp-server")
+    section = "system" if root.at("system", "snmp-server") else "service"
+    server = root.at(section, "snmp-server")
     if not server.is_on():
         return
     users, listeners = server.at("username"), server.at("listening-address")
@@ -112,6 +113,7 @@ def _snmp(root: Node) -> Iterator[Service]:
         usual_port=161,
         encrypted=not clear if clear or users else None,
         confined=_only_on_management(elsewhere, root) if elsewhere else True,
+        names={"path": f"{section} snmp-server"},
         line=clear or server.line,
     )
 

@@ -65,6 +65,7 @@ def read_qos(qos: Node, profiles: dict[str, str], watchdog_line: int, line: int)
         pause_bytes=shared.number("shared-bytes"),
         strict=frozenset(priority for priority, queue in queue_of.items() if shares.get(queue) == 0),
         weights={priority: shares[queue] for priority, queue in queue_of.items() if shares.get(queue)},
+        names=profiles | {f"queue {priority}": str(queue) for priority, queue in queue_of.items()},
         line=line,
         lines={name: at for name, at in lines.items() if at},
     )

@@ -34,6 +34,7 @@ _NO_BEARING = re.compile(
 )
 _FEC: dict[str, Literal["rs", "fc", "none"]] = {"rs": "rs", "fc": "fc", "none": "none"}
 _ROCE = re.compile("roce|rdma", re.IGNORECASE)
+_BRACKETS = re.compile(r'"\[[A-Z_]{1,40}\|')
 DEFAULT_MTU = 9100
 
 
@@ -67,6 +68,7 @@ def read(text: str, name: str) -> DeviceConfig:
         management=management,
         not_understood=tuple(sorted(unknown | tables.unreadable)),
         ignored=len(ignored),
+        names=({"pool": qos.pool} if qos.pool else {}) | ({"brackets": "yes"} if _BRACKETS.search(text) else {}),
         line=metadata.line,
         lines={"hostname": metadata.line_of("hostname")},
     )
@@ -102,6 +104,7 @@ def _ports(tables: Tables, qos: QosReader) -> Iterator[Port]:
             address=address,
             vrf=interface.text("vrf_name") or None,
             qos=qos.of(name, row.line, cable_m),
+            names={"bundle": bundles[name]} if name in bundles else {},
             line=row.line,
             lines={
                 "mtu": sized.line_of("mtu"),

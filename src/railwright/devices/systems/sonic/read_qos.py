@@ -49,6 +49,8 @@ class _Classes:
     dscp_priority: Mapping[int, int] | None
     queue_of: Mapping[int, int]
     """By priority."""
+    class_of: Mapping[int, int]
+    """A traffic class that leads to each priority."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class QosReader:
     def __init__(self, tables: Tables) -> None:
         self.pool_bytes: int | None = None
         """Of the pool that the lossless profiles read so far draw on."""
+        self.pool: str | None = None
         self.used_names: set[str] = set()
         self._tables = tables
         self._maps = by_port(tables["PORT_QOS_MAP"])
@@ -95,6 +98,7 @@ class QosReader:
             pause_bytes=buffer.pause_bytes,
             strict=frozenset(priority for priority, share in shares.items() if share == 0),
             weights={priority: share for priority, share in shares.items() if share},
+            names=self._names(port, dscp_map, classes),
             line=line,
             lines={
                 "lossless": maps.line_of("pfc_enable") or line,
@@ -106,6 +110,19 @@ class QosReader:
                 "pause_bytes": buffer.pause_line or line,
             },
         )
+
+    def _names(self, port: str, dscp_map: str, classes: _Classes) -> dict[str, str]:
+        """Only what differs from a priority's own number."""
+        names = {f"class {priority}": str(tc) for priority, tc in classes.class_of.items() if tc != priority}
+        queues = self._queues.get(port, {})
+        for priority, queue in classes.queue_of.items():
+            row = queues.get(queue)
+            if (row and "-" in row.key[-3:]) or queue != priority:
+                names[f"QUEUE {priority}"] = row.key.rpartition("|")[2] if row else str(queue)
+        for group, row in self._groups.get(port, {}).items():
+            names[f"BUFFER_PG {group}"] = row.key.rpartition("|")[2]
+        watched = self._maps[port].text("pfcwd_sw_enable", "absent")
+        return names | {"dscp_map": dscp_map} | ({} if watched == "absent" else {"watched": watched})
 
     def _numbers(self, table: str, name: str) -> dict[int, int]:
         self.used_names.add(name)
@@ -125,10 +142,13 @@ class QosReader:
                 queue_of[group] = queues.get(group, queue) if groups.get(group) == group else queue
             elif queue not in lossless and queue in PRIORITIES:
                 priority_of[tc] = queue
+        class_of = {priority: tc for tc, priority in priority_of.items()} | {
+            p: p for p, q in priority_of.items() if p == q
+        }
         if not (listed := self._numbers("DSCP_TO_TC_MAP", dscp_map)):
-            return _Classes(None, queue_of)
+            return _Classes(None, queue_of, class_of)
         classes = ((dscp, listed.get(dscp, 0)) for dscp in range(64))
-        return _Classes({dscp: priority_of[tc] for dscp, tc in classes if tc in priority_of}, queue_of)
+        return _Classes({dscp: priority_of[tc] for dscp, tc in classes if tc in priority_of}, queue_of, class_of)
 
     def _read_ecn(self, name: str) -> Ecn | None:
         self.used_names.add(name)
@@ -160,7 +180,7 @@ class QosReader:
         if not (row := self._tables["BUFFER_PROFILE"][name]):
             return _Buffer()
         pool = self._tables["BUFFER_POOL"][row.reference("pool")].number("size")
-        self.pool_bytes = self.pool_bytes or pool
+        self.pool, self.pool_bytes = self.pool or row.reference("pool"), self.pool_bytes or pool
         alpha = row.parsed("dynamic_th", _alpha)
         fixed = "xoff" in row.fields or row.text("headroom_type") != "dynamic"
         return _Buffer(

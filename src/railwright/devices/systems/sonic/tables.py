@@ -35,10 +35,11 @@ def whole(text: str) -> int:
 class Row:
     """A row that is absent is false, and has no fields."""
 
-    __slots__ = ("_source", "_unreadable", "fields", "line")
+    __slots__ = ("_source", "_unreadable", "fields", "key", "line")
 
-    def __init__(self, fields: dict[str, Any], line: int, source: str, unreadable: set[int]) -> None:
-        self.fields, self.line, self._source, self._unreadable = fields, line, source, unreadable
+    def __init__(self, key: str, fields: dict[str, Any], line: int, source: str, unreadable: set[int]) -> None:
+        self.key, self.fields, self.line = key, fields, line
+        self._source, self._unreadable = source, unreadable
 
     def __bool__(self) -> bool:
         return self.line > 0
@@ -76,7 +77,7 @@ class Row:
         return self.line + self._source.count("\n", 0, max(self._source.find(f'"{field}"'), 0))
 
 
-ABSENT = Row({}, 0, "", set())
+ABSENT = Row("", {}, 0, "", set())
 
 
 class Table(dict[str, Row]):
@@ -103,7 +104,7 @@ class Tables:
             elif row:
                 # A dump of the database has one level less, and may wrap each row.
                 fields = value["value"] if isinstance(value.get("value"), dict) else value
-                self._tables[table][row] = Row(fields, line, text[start:end], self.unreadable)
+                self._tables[table][row] = Row(row, fields, line, text[start:end], self.unreadable)
             else:
                 self._starts[table] = start, line
 
@@ -115,7 +116,7 @@ class Tables:
         if name in self._starts:
             for key, value, line, start, end in self._members(*self._starts.pop(name)):
                 if isinstance(value, dict):
-                    table[key] = Row(value, line, self._text[start:end], self.unreadable)
+                    table[key] = Row(key, value, line, self._text[start:end], self.unreadable)
                 else:
                     self.unreadable.add(line)
         return table

@@ -1,0 +1,82 @@
+"""A hardened management plane in SONiC's tables."""
+
+from collections.abc import Iterator, Sequence
+from ipaddress import IPv4Network
+
+from railwright.devices.model import Management, Service
+from railwright.devices.systems.sonic.draft import Draft
+from railwright.devices.systems.sonic.read_management import FEATURES
+from railwright.spec.site import ManagementPlane
+
+CREDENTIALS = "/etc/sonic/credentials"
+_FEATURE_OF = {"gnmi": "gnmi", "rest": "mgmt-framework"}
+_USUAL_PORTS = {"ssh": 22, "gnmi": 8080, "rest": 443}
+_IN_EVERY_IMAGE = ("gnmi", "mgmt-framework", "snmp")
+
+
+def write_management(draft: Draft, management: Management, plane: ManagementPlane) -> None:
+    draft.put("MGMT_PORT", "eth0", admin_status="up", alias="eth0")
+    draft.put("MGMT_VRF_CONFIG", "vrf_global", mgmtVrfEnabled=True)
+    if management.address:
+        draft.put("MGMT_INTERFACE", f"eth0|{management.address}", gwaddr=management.gateway)
+    for feature in FEATURES.values():
+        if feature in _IN_EVERY_IMAGE or feature in draft.tables["FEATURE"]:
+            draft.put("FEATURE", feature, state="disabled")
+    for service in management.services:
+        _write_service(draft, service, plane)
+    for account in management.accounts:
+        draft.cannot_express.append("config_db.json holds no accounts or keys, and every SONiC account has a shell.")
+        draft.to_supply.append(
+            f"The account `{account.name}` and its SSH keys, before loading the file, since SSH then refuses passwords;"
+            " and a new password for the factory's account `admin`."
+        )
+    for server in plane.ntp:
+        draft.put("NTP_SERVER", str(server))
+        draft.put("NTP", "global", vrf="mgmt")
+    for server in plane.syslog:
+        draft.put("SYSLOG_SERVER", str(server), vrf="mgmt")
+
+
+def credentials(certificate: str, authority: str) -> dict[str, object]:
+    """The YANG models allow no dot in these files' names."""
+    own, trusted = (f"{CREDENTIALS}/{name.replace('.', '_')}" for name in (certificate, authority))
+    return {"server_crt": f"{own}.cer", "server_key": f"{own}.key", "ca_crt": f"{trusted}.cer"}
+
+
+def _write_service(draft: Draft, service: Service, plane: ManagementPlane) -> None:
+    if service.kind not in _USUAL_PORTS:
+        hint = " Its REST server, which the API `rest` turns on, speaks RESTCONF." * (service.kind == "restconf")
+        draft.cannot_express.append(f"SONiC has no {service.name} service of its own.{hint}")
+        return
+    port = service.port or _USUAL_PORTS[service.kind]
+    if service.kind == "ssh":
+        draft.put("SSH_SERVER", "POLICIES", ports=port, password_authentication=bool(service.passwords))
+        draft.put("SSH_SERVER", "POLICIES", permit_root_login="no")
+    else:
+        files = credentials(service.certificate_name or plane.certificate, plane.authority)
+        draft.put("FEATURE", _FEATURE_OF[service.kind], state="enabled")
+        draft.to_supply.append(
+            f"On each switch, its certificate, key and authority: {', '.join(map(str, files.values()))}."
+        )
+        if service.kind == "gnmi":
+            draft.put("GNMI", "certs", files)
+            draft.put("GNMI", "gnmi", port=port, client_auth=True, user_auth="cert", log_level=2)
+            draft.to_supply.append("A row in GNMI_CLIENT_CERT for the common name of each gNMI client's certificate.")
+        else:
+            draft.put("REST_SERVER", "default", files, port=port, client_auth="cert")
+            draft.cannot_express.append("The community's YANG models have no REST_SERVER table, so nothing checks it.")
+    sources = [network for network in service.allowed if isinstance(network, IPv4Network)]
+    for table, key, fields in access_list(service.kind, port, sources):
+        draft.put(table, key, fields)
+
+
+def access_list(kind: str, port: int, sources: Sequence[IPv4Network]) -> Iterator[tuple[str, str, dict[str, object]]]:
+    """The table, key and fields of each row. caclmgrd takes one port from each list, and drops what none accepts."""
+    if not sources:
+        return
+    name, built_in = f"MANAGE_{kind.upper()}_{port}", (kind, port) in (("ssh", 22), ("snmp", 161))
+    services = [kind.upper() if built_in else "EXTERNAL_CLIENT"]
+    yield "ACL_TABLE", name, {"type": "CTRLPLANE", "stage": "ingress", "services": services, "policy_desc": name}
+    for number, source in enumerate(sources, 1):
+        fields: dict[str, object] = {"PRIORITY": 10_000 - number, "SRC_IP": source, "PACKET_ACTION": "ACCEPT"}
+        yield "ACL_RULE", f"{name}|RULE_{number}", fields if built_in else fields | {"L4_DST_PORT": port}

@@ -1,0 +1,78 @@
+"""Addresses, BGP and EVPN, in the tables that SONiC's frrcfgd turns into FRR's config."""
+
+from collections.abc import Iterable
+from ipaddress import IPv4Network
+
+from railwright.devices.model import Bgp, DeviceConfig, Port
+from railwright.devices.systems.sonic.draft import Draft
+
+_MOST_PATHS = 256
+_EVERYTHING = "EVERYTHING"
+
+
+def _vrf(tenant: str) -> str:
+    return f"Vrf_{tenant}"
+
+
+def write_routing(draft: Draft, device: DeviceConfig, ports: dict[str, Port]) -> None:
+    for name, port in ports.items():
+        if port.address:
+            draft.put("INTERFACE", name, vrf_name=port.vrf and _vrf(port.vrf))
+            draft.put("INTERFACE", f"{name}|{port.address}")
+    if device.loopback:
+        draft.put("LOOPBACK_INTERFACE", "Loopback0")
+        draft.put("LOOPBACK_INTERFACE", f"Loopback0|{device.loopback}/32")
+    if device.bgp:
+        _write_bgp(draft, device.bgp, {port.name: name for name, port in ports.items()})
+        _write_tenants(draft, device, device.bgp)
+
+
+def _write_instance(draft: Draft, vrf: str, bgp: Bgp, networks: Iterable[IPv4Network]) -> None:
+    draft.put("BGP_GLOBALS", vrf, local_asn=bgp.asn, router_id=bgp.router_id, load_balance_mp_relax=True)
+    draft.put("BGP_GLOBALS_AF", f"{vrf}|ipv4_unicast", max_ebgp_paths=min(bgp.max_paths or _MOST_PATHS, _MOST_PATHS))
+    for network in networks:
+        draft.put("BGP_GLOBALS_AF_NETWORK", f"{vrf}|ipv4_unicast|{network}")
+
+
+def _write_bgp(draft: Draft, bgp: Bgp, names: dict[str, str]) -> None:
+    draft.put(
+        "DEVICE_METADATA",
+        "localhost",
+        bgp_asn=bgp.asn,
+        docker_routing_config_mode="unified",
+        frr_mgmt_framework_config=True,
+    )
+    _write_instance(draft, "default", bgp, bgp.networks)
+    if (bgp.max_paths or 0) > _MOST_PATHS:
+        draft.cannot_express.append(f"BGP uses at most {_MOST_PATHS} equal paths, of the {bgp.max_paths} that exist.")
+    # FRR passes no route over eBGP without a policy, and these tables cannot turn that rule off.
+    draft.put("ROUTE_MAP_SET", _EVERYTHING)
+    draft.put("ROUTE_MAP", f"{_EVERYTHING}|10", route_operation="permit")
+    for neighbour in bgp.neighbours:
+        key = f"default|{neighbour.address or names[neighbour.port]}"
+        draft.put("BGP_NEIGHBOR", key, asn=neighbour.asn, peer_type=None if neighbour.asn else "external")
+        draft.put("BGP_NEIGHBOR", key, admin_status="up", keepalive=3, holdtime=9)
+        for family in ("ipv4_unicast", "l2vpn_evpn") if bgp.evpn else ("ipv4_unicast",):
+            policies = {"route_map_in": [_EVERYTHING], "route_map_out": [_EVERYTHING]}
+            draft.put("BGP_NEIGHBOR_AF", f"{key}|{family}", admin_status="up", **policies)
+
+
+def _write_tenants(draft: Draft, device: DeviceConfig, bgp: Bgp) -> None:
+    if not device.tenants:
+        return
+    draft.put("VXLAN_TUNNEL", "vtep", src_ip=device.loopback)
+    draft.put("VXLAN_EVPN_NVO", "nvo", source_vtep="vtep")
+    draft.put("BGP_GLOBALS_AF", "default|l2vpn_evpn", {"advertise-all-vni": True})
+    for tenant in device.tenants:
+        vrf, vlan = _vrf(tenant.vrf), f"Vlan{tenant.vlan}"
+        draft.put("VRF", vrf, vni=tenant.vni)
+        draft.put("VLAN", vlan, vlanid=tenant.vlan)
+        draft.put("VLAN_INTERFACE", vlan, vrf_name=vrf)
+        draft.put("VXLAN_TUNNEL_MAP", f"vtep|map_{tenant.vni}_{vlan}", vlan=vlan, vni=tenant.vni)
+        _write_instance(draft, vrf, bgp, tenant.networks)
+        draft.put("BGP_GLOBALS_AF", f"{vrf}|l2vpn_evpn", {"advertise-ipv4-unicast": True})
+    draft.cannot_express += [
+        "No table says that VXLAN copies DSCP to the outer header. Check that the chip does, or RoCE becomes lossy.",
+        "Tenants need `advertise-ipv4-unicast`, which frrcfgd reads but the community's YANG models lack."
+        " A release that validates the file on loading rejects it.",
+    ]
