@@ -8,6 +8,7 @@ from railwright.errors import InputError
 if TYPE_CHECKING:
     from railwright.api.comparing import compare
     from railwright.api.planning import Plan, plan
+    from railwright.api.recommending import recommend
     from railwright.api.simulation import Result, simulate
     from railwright.api.sweeping import sweep
     from railwright.api.tuning import tune
@@ -24,6 +25,7 @@ __all__ = [
     "compare",
     "load",
     "plan",
+    "recommend",
     "simulate",
     "sweep",
     "tune",
@@ -38,6 +40,7 @@ _HOMES = {
     "simulate": "api.simulation",
     "compare": "api.comparing",
     "sweep": "api.sweeping",
+    "recommend": "api.recommending",
     "tune": "api.tuning",
 }
 

@@ -30,8 +30,7 @@ def nic_abilities(subject: Subject) -> Iterator[Finding]:
         )
 
     def offloads(each: Nic) -> bool:
-        needed = "roce" if transport == "scheduled" else transport
-        return needed in ("ideal", "tcp") or each.transports is None or needed in each.transports
+        return each.offloads(transport)
 
     links = int(np.bincount(network.graph.link_src)[: hardware.servers.nics].max())
     if not offloads(nic):

@@ -1,6 +1,6 @@
 """Entries that are bought."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -18,7 +18,13 @@ class Part(Entry):
     """Its usual draw, without the modules plugged into it."""
     price_usd: float | None = Field(None, ge=0, le=1e9)
     """For one. A price that you give counts as a quote, with no range around it."""
+    quoted: bool = False
+    """Whether `price_usd` is your own. Giving a price sets it, so that a result's full design keeps the difference."""
 
     @property
     def label(self) -> str:
         return self.name or self.base or f"own-{self.section}"
+
+    @classmethod
+    def _override(cls, figures: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+        return super()._override(figures | {"quoted": "price_usd" in given}, given)

@@ -69,6 +69,10 @@ class Nic(Part):
     reorders: bool = True
     """Whether it places RoCE data that arrives out of order, as per-packet load balancing needs."""
 
+    def offloads(self, transport: str) -> bool:
+        needed = "roce" if transport == "scheduled" else transport
+        return needed in ("ideal", "tcp") or self.transports is None or needed in self.transports
+
 
 class ScaleUp(Entry):
     """The network among the GPUs of one server or rack, such as NVLink."""

@@ -27,7 +27,7 @@ def price_of(part: Part, quotes: Mapping[str, float]) -> Price:
     if usd is None:
         return Price(0, 0, 0, "unknown")
     figure = records(part.section)[part.base].figures.get("price_usd") if part.base else None
-    if part.label.lower() in quotes or not figure or figure.value != usd:
+    if part.label.lower() in quotes or part.quoted or not figure or figure.value != usd:
         return Price(usd, usd, usd, "quote")
     low, high = figure.range or (usd, usd)
     return Price(usd, low, high, "estimate" if figure.estimate else "list")

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Sequence
+from itertools import cycle, islice
 from typing import Literal, cast, get_args
 
 from railwright.errors import InputError, nearest
@@ -59,7 +60,11 @@ def seeds_after(design: Design, skipped: int, count: int) -> list[int]:
 
 
 def gain(before: Sequence[float], after: Sequence[float]) -> tuple[float, float]:
-    """The share of the time that is saved, and the half-width of its 95% interval. Runs are paired by seed."""
-    saved, usual = [old - new for old, new in zip(before, after, strict=True)], statistics.fmean(before) or math.inf
+    """The share of the time that is saved, and the half-width of its 95% interval.
+
+    Runs are paired by seed, and a lone value stands for every seed.
+    """
+    pairs = islice(zip(cycle(before), cycle(after)), max(len(before), len(after), 2))
+    saved, usual = [old - new for old, new in pairs], statistics.fmean(before) or math.inf
     error = statistics.stdev(saved) / math.sqrt(len(saved))
     return statistics.fmean(saved) / usual, _STUDENT_95[min(len(saved) - 1, len(_STUDENT_95)) - 1] * error / usual

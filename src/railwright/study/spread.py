@@ -1,7 +1,6 @@
 """How a workload's time varies with the seed, and whether a difference is more than that."""
 
 from collections.abc import Sequence
-from itertools import cycle, islice
 from statistics import fmean
 from typing import Self
 
@@ -51,6 +50,5 @@ class Spread(Record):
 
 def clearly_less(ours: Sequence[float], theirs: Sequence[float]) -> bool:
     """By a paired t-test on the values of each seed. A lone value stands for every seed."""
-    seeds = max(len(ours), len(theirs), 2)
-    saved, margin = gain(list(islice(cycle(theirs), seeds)), list(islice(cycle(ours), seeds)))
+    saved, margin = gain(theirs, ours)
     return saved > margin + _ROUNDING

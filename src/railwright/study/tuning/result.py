@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
-from railwright.analysis.outcome import Run
 from railwright.analysis.records import Finding, Record
+from railwright.study.records import StudyRun
 from railwright.study.searching import Objective, Setting
 
 Verdict = Literal["faster", "lossless", "within-noise", "no-gain", "drops"]
@@ -64,4 +64,4 @@ class Tuned(Record):
     confirmation_seeds: list[int]
     cannot_see: list[str]
     design: dict[str, Any]
-    run: Run
+    run: StudyRun

@@ -3,13 +3,12 @@
 import math
 import time
 from collections.abc import Sequence
-from importlib.metadata import version
 from statistics import fmean
 
-from railwright.analysis.outcome import Run
 from railwright.errors import InputError, nearest
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
+from railwright.study.records import StudyRun
 from railwright.study.runs import Runner, RunResult
 from railwright.study.searching import MAX_SEEDS, Objective, Setting, check_count, gain, seconds, seeds_after
 from railwright.study.tuning.findings import OVERFIT, tuning_findings
@@ -74,7 +73,7 @@ def tune_design(
         confirmation_seeds=fresh,
         cannot_see=[OVERFIT, *after[0].cannot_see],
         design=design.to_dict(),
-        run=Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=runner.workers()),
+        run=StudyRun.since(began, runner.workers()),
     )
 
 

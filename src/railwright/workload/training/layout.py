@@ -56,14 +56,14 @@ def lay_out(recipe: Recipe, ranks: Ints) -> Layout:
     with under("parallel"):
         require_shards(model, tp)
     if recipe.seq_len % cp:
-        cause = f"{recipe.seq_len} tokens cannot be split {cp} ways. Use {_closest(cp, _divisors(recipe.seq_len))}."
+        cause = f"{recipe.seq_len} tokens cannot be split {cp} ways. Use {_closest(cp, divisors(recipe.seq_len))}."
         raise InputError(cause, key=("parallel", "cp"))
     dp = gpus
     for name, degree in (("tp", tp), ("cp", cp), ("pp", pp)):
         if dp % degree:
             raise InputError(
                 f"tp × {'cp × ' * (cp > 1)}pp = {tp * cp * pp} does not divide {gpus} GPU{'s' * (gpus != 1)}. "
-                f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {name}: {_closest(degree, _divisors(dp))}.",
+                f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {name}: {_closest(degree, divisors(dp))}.",
                 key=("parallel",),
             )
         dp //= degree
@@ -86,7 +86,7 @@ def _check_experts(model: Model, ep: int, dp: int) -> None:
     if model.experts % ep or dp % ep:
         raise InputError(
             f"{ep} must divide both the {model.experts} experts and the {dp} data-parallel replicas. "
-            f"Use {_closest(ep, _divisors(math.gcd(model.experts, dp)))}.",
+            f"Use {_closest(ep, divisors(math.gcd(model.experts, dp)))}.",
             key=("parallel", "ep"),
         )
 
@@ -115,7 +115,7 @@ def _chunks(model: Model, parallel: Parallel) -> list[list[Part]]:
 
 def require_shards(model: Model, tp: int) -> None:
     if model.heads % tp or (model.kv_heads % tp and tp % model.kv_heads):
-        choices = [n for n in _divisors(model.heads) if model.kv_heads % n == 0 or n % model.kv_heads == 0]
+        choices = [n for n in divisors(model.heads) if model.kv_heads % n == 0 or n % model.kv_heads == 0]
         raise InputError(
             f"{model.heads} heads with {model.kv_heads} key-value heads cannot be split {tp} ways. "
             f"Use {_closest(tp, choices)}.",
@@ -123,7 +123,7 @@ def require_shards(model: Model, tp: int) -> None:
         )
 
 
-def _divisors(number: int) -> list[int]:
+def divisors(number: int) -> list[int]:
     candidates = np.arange(1, number + 1)
     return [int(divisor) for divisor in candidates[number % candidates == 0]]
 

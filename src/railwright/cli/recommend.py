@@ -1,0 +1,77 @@
+"""`railwright recommend`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import railwright
+from railwright.cli.options import (
+    DesignFiles,
+    JobsOption,
+    JsonOption,
+    ObjectiveOption,
+    ReportOption,
+    SchedulerOption,
+    SetOption,
+    WorkloadsOption,
+)
+from railwright.cli.output import check_report, show
+
+_ONLY = "Parts, topologies, transports, speeds or ratios, such as roce,tomahawk-5,400G,3:1. Other kinds stay open."
+
+
+def recommend(
+    files: DesignFiles,
+    assignments: SetOption = None,
+    budget: Annotated[
+        str | None, typer.Option("--budget", metavar="USD", help="The most that the networks may cost, such as 2.5M.")
+    ] = None,
+    power: Annotated[
+        str | None, typer.Option("--power", metavar="POWER", help="The most that they may draw, such as 80kW.")
+    ] = None,
+    only: Annotated[list[str] | None, typer.Option("--only", metavar="A,B", help=_ONLY)] = None,
+    without: Annotated[
+        list[str] | None, typer.Option("--without", metavar="A,B", help="The same kinds of words, to rule out.")
+    ] = None,
+    layout: Annotated[
+        bool, typer.Option("--layout", help="Keep the network, and search a training job's parallel layout.")
+    ] = False,
+    workloads: WorkloadsOption = None,
+    objective: ObjectiveOption = "time",
+    seeds: Annotated[int, typer.Option("--seeds", metavar="N", help="For designs whose time depends on one.")] = 5,
+    exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Simulate every candidate. Much slower.")] = False,
+    out: Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Save the designs that were found.")] = None,
+    report: ReportOption = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search for the networks worth buying: the frontier of cost against time."""
+    from railwright.files import absolute
+    from railwright.files.folder import check_folder
+    from railwright.report.progress import progress_bar
+
+    design = railwright.load(*files, set=assignments or ())
+    check_report(report, design)
+    if out:
+        folder = absolute(out)
+        check_folder(folder, [folder / ("best-layout.yaml" if layout else "best.yaml")], design.input_files())
+    with progress_bar() as progress:
+        result = railwright.recommend(
+            design,
+            workloads or (),
+            budget=budget,
+            power=power,
+            only=only or (),
+            without=without or (),
+            objective=objective,
+            layout=layout,
+            seeds=seeds,
+            exhaustive=exhaustive,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    saved = result.save_designs(out) if out and result.best else []
+    show(result, report, result.to_dict() if as_json else result.summary(), out if saved else None)

@@ -1,0 +1,148 @@
+"""The page of a search for networks."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from railwright.report.document import (
+    Block,
+    Chart,
+    Column,
+    Figure,
+    Figures,
+    Findings,
+    Listing,
+    Page,
+    Section,
+    Sentences,
+    Table,
+)
+from railwright.report.drawing.axes import Plot, axis, time_unit
+from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.report.words import OBJECTIVES, counted, dollars
+from railwright.study.recommending.result import Option, Point, Recommended
+from railwright.study.recommending.saving import design_text
+from railwright.units import format_seconds, format_watts
+
+_COSTS = {"type": "log", "tickprefix": "$", "tickformat": "~s"}
+
+
+def frontier_page(found: Recommended) -> Page:
+    counts, best = found.counts, next((option for option in found.frontier if option.least_money), None)
+    limits = [dollars(found.budget_usd)] if found.budget_usd else []
+    limits += [format_watts(found.power_limit_w)] if found.power_limit_w else []
+    verdict = [*(_verdict(found, best) if best else ()), *([Findings(found.findings)] if found.findings else ())]
+    sections = [Section("Least money for the work" if best else "Findings", "", verdict, verdict=True)]
+    if best:
+        text = design_text(best.design, best.summary)
+        sections += [
+            Section("Frontier", "", list(_frontier(found, best))),
+            Section("Assumptions", "", [Sentences(found.assumptions)]),
+            Section("What this cannot see", "", [Sentences(found.cannot_see)]),
+            Section("Design", "", [Listing(text.splitlines, title="The marked design", in_terminal=False)]),
+        ]
+    return Page(
+        title=f"Networks for {counted(found.gpus, 'GPU')}{' within ' * bool(limits)}{' and '.join(limits)}",
+        subtitle=f"{counts.priced:,} priced and {counts.simulated:,} simulated, for the "
+        f"{OBJECTIVES[found.objective]} of {', '.join(found.workloads)}",
+        sections=sections,
+        footer=f"Searched in {format_seconds(found.run.wall_s)} by Railwright {found.run.railwright}.",
+    )
+
+
+def _verdict(found: Recommended, best: Option) -> Iterator[Block]:
+    figures = [
+        Figure(dollars(best.cost_usd), "to buy"),
+        Figure(format_seconds(best.time_s), OBJECTIVES[found.objective]),
+        Figure(format_watts(best.power_w), "power"),
+        Figure(_money(best.work.total_usd), f"for the work, in {format_seconds(best.work.duration_s)}"),
+    ]
+    yield Figures(figures, title=f"{found.frontier.index(best) + 1}. {best.summary}")
+    sentences = []
+    if found.holds_for_gpu_hour_usd and len(found.frontier) > 1:
+        low, high = found.holds_for_gpu_hour_usd
+        span = f"from ${low:,.2f} to ${high:,.2f}" if high is not None else f"${low:,.2f} or more"
+        sentences.append(f"It stays the choice while a GPU-hour costs {span}.")
+    if own := found.baseline:
+        dearer = _extra(own, best)
+        than = "the same" if abs(dearer) < 0.0005 else f"{abs(dearer):.1%} {'more' if dearer > 0 else 'less'}"
+        sentences.append(
+            f"The design as given ({own.summary}) costs {dollars(own.cost_usd)} and takes "
+            f"{format_seconds(own.time_s)}. The work costs {than} on it."
+        )
+    if best.estimated_share:
+        low, high = best.cost_range_usd
+        sentences.append(
+            f"{best.estimated_share:.0%} of its price is estimated, so it may be from {dollars(low)} to "
+            f"{dollars(high)}. Put your quotes in costing.quotes, and search again."
+        )
+    if sentences:
+        yield Sentences(sentences)
+
+
+def _frontier(found: Recommended, best: Option) -> Iterator[Block]:
+    yield Chart(partial(_price_and_time, found, best), title="Price against time")
+    rows = [
+        [
+            f"{'*' * option.least_money}{number}",
+            dollars(option.cost_usd),
+            _time(option),
+            format_watts(option.power_w),
+            _money(best.work.total_usd) if option is best else f"{_extra(option, best):+.1%}",
+            option.summary,
+        ]
+        for number, option in enumerate(found.frontier, start=1)
+    ]
+    columns = [*(Column(name, True) for name in ("", "Price", "Time", "Power", "Work")), Column("Network")]
+    note = "Work is what the whole job costs with its GPUs, against the marked design. "
+    if any("±" in row[2] for row in rows):
+        note += f"± is half the range over {len(found.seeds)} seeds. "
+    yield Table(columns, rows, note=f"{note}--out DIR saves each as a design file.")
+    yield Chart(partial(_price_and_work, found, best), title="What the work costs, GPUs included")
+
+
+def _extra(option: Option, best: Option) -> float:
+    return option.work.total_usd / best.work.total_usd - 1 if best.work.total_usd else 0
+
+
+def _money(usd: float) -> str:
+    return dollars(usd) if usd >= 100 else f"${usd:.3g}" if usd >= 0.001 else "<$0.001"
+
+
+def _time(option: Option) -> str:
+    spread = (max(option.times_s) - min(option.times_s)) / 2 / option.time_s if option.time_s else 0
+    return format_seconds(option.time_s) + (f" ±{spread:.1%}" if spread >= 0.0005 else "")
+
+
+def _hover(point: Point) -> str:
+    """Plotly reads tags in text, and a part's name is the user's."""
+    summary = point.summary.replace("&", "&amp;").replace("<", "&lt;")
+    return f"{summary}<br>{dollars(point.cost_usd)}, {format_seconds(point.time_s)}, {format_watts(point.power_w)}"
+
+
+def _price_and_time(found: Recommended, best: Option) -> Plot:
+    unit, unit_s = time_unit(best.time_s)
+
+    def dot(point: Point, label: str = "") -> Dot:
+        times_s = point.times_s if isinstance(point, Option) and len(point.times_s) > 1 else None
+        spread = (min(times_s) / unit_s, max(times_s) / unit_s) if times_s else None
+        return Dot(point.cost_usd, point.time_s / unit_s, _hover(point), label, y_range=spread)
+
+    slowest_s = 1.5 * found.frontier[0].time_s
+    series = [
+        Dots("Also simulated", [dot(each) for each in found.others if each.time_s < slowest_s], "bubble", size=6),
+        Dots("Frontier", [dot(each, str(at)) for at, each in enumerate(found.frontier, start=1)], joined=True),
+        Dots("As given", [dot(found.baseline)] if found.baseline else [], "pp", size=11),
+        Dots("Least money", [dot(best)], "gain", size=15),
+    ]
+    up = axis(f"{OBJECTIVES[found.objective].capitalize()}, {unit}")
+    return scatter_plot(series, axis("Price of the networks", **_COSTS), up)
+
+
+def _price_and_work(found: Recommended, best: Option) -> Plot:
+    dots = [
+        Dot(option.cost_usd, 100 * _extra(option, best), _hover(option), str(number))
+        for number, option in enumerate(found.frontier, start=1)
+    ]
+    marked = [dots[found.frontier.index(best)]._replace(label="")]
+    series = [Dots("Frontier", dots, joined=True), Dots("Least money", marked, "gain", size=15)]
+    return scatter_plot(series, axis("Price of the networks", **_COSTS), axis("Above the least", ticksuffix="%"))

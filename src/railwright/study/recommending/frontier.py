@@ -1,0 +1,145 @@
+"""Simulating candidates from the cheapest up, and keeping each that is really faster than all before it."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from railwright.errors import InputError
+from railwright.run.workload import Watcher
+from railwright.spec import Design
+from railwright.study.chance import SEED_KEY, left_to_chance
+from railwright.study.recommending.candidate import Candidate, Carriage, Refitter, Shape
+from railwright.study.recommending.pricing import Priced
+from railwright.study.runs import Runner, RunResult
+from railwright.study.searching import Objective, gain, seconds, seeds_after
+
+LEAST_STEP = 0.005
+"""A smaller share of the time, or of the price, is below what the models tell apart."""
+BAD_LUCK = 1.1
+"""What one seed may add to the time of a design that is worth more seeds."""
+BATCH = 16
+"""Fixed, so that the result does not depend on the number of workers."""
+_ONE_SWITCH = {"base": "generic", "ports": 65536, "latency": 0, "power": 0}
+
+
+class Timed(NamedTuple):
+    priced: Priced
+    runs: list[RunResult]
+    times_s: list[float]
+    """One for each seed that it was run on."""
+
+    @property
+    def time_s(self) -> float:
+        return fmean(self.times_s)
+
+
+def fault(run: RunResult) -> str | None:
+    """A job that overflows GPU memory does so on every network, which is no fault of this one."""
+    if run.failure:
+        return run.failure.cause
+    return next((each.message for each in run.findings if each.severity == "error" and each.rule != "gpu-memory"), None)
+
+
+class Walk:
+    def __init__(self, design: Design, objective: Objective, seeds: int, runner: Runner, watch: Watcher) -> None:
+        self._design, self._objective, self._runner, self._watch = design, objective, runner, watch
+        self.seeds = seeds_after(design, 0, seeds)
+        self.timed: list[Timed] = []
+        self.faults: list[str] = []
+
+    def frontier(self, candidates: Sequence[Priced], exhaustive: bool) -> list[Timed]:
+        """`candidates` come cheapest first."""
+        floors, waiting = {} if exhaustive else self._floors(candidates), list(candidates)
+        steps: list[Timed] = []
+        while waiting:
+            self._watch("Simulating", 1 - len(waiting) / len(candidates))
+            bar_s = _bar_s(steps)
+            waiting = [each for each in waiting if floors.get(_class_of(each), 0) < bar_s]
+            batch, waiting = waiting[:BATCH], waiting[BATCH:]
+            for timed in self._contenders(batch, bar_s):
+                if not steps or self._is_faster(timed, steps[-1]):
+                    steps.append(timed)
+        return _without_false_savings(steps)
+
+    def on_all_seeds(self, priced: Priced, first: RunResult) -> Timed:
+        return self._completed([Timed(priced, [first], [seconds(first, self._objective)])])[0]
+
+    def _contenders(self, batch: Sequence[Priced], bar_s: float) -> list[Timed]:
+        """Those whose first run could beat what is cheaper, with their other seeds."""
+        hopeful = []
+        for priced, run in zip(batch, self._run([each.design for each in batch]), strict=True):
+            if cause := fault(run):
+                self.faults.append(cause)
+                continue
+            timed, varies = Timed(priced, [run], [seconds(run, self._objective)]), bool(left_to_chance(priced.design))
+            if timed.time_s < bar_s * (BAD_LUCK if varies else 1):
+                hopeful.append(timed)
+                bar_s = bar_s if varies else timed.time_s
+            else:
+                self.timed.append(timed)
+        completed = self._completed(hopeful)
+        self.faults += [cause for each in completed for cause in list(filter(None, map(fault, each.runs)))[:1]]
+        sound = [each for each in completed if not any(map(fault, each.runs))]
+        self.timed += sound
+        return sound
+
+    def _completed(self, firsts: Sequence[Timed]) -> list[Timed]:
+        designs = [
+            [each.priced.design.changed({SEED_KEY: seed}) for seed in self.seeds[1:]]
+            if left_to_chance(each.priced.design)
+            else []
+            for each in firsts
+        ]
+        results = iter(self._run([design for group in designs for design in group]))
+        runs = [first.runs + [next(results) for _ in group] for first, group in zip(firsts, designs, strict=True)]
+        return [
+            Timed(first.priced, group, [seconds(run, self._objective) for run in group if not run.failure])
+            for first, group in zip(firsts, runs, strict=True)
+        ]
+
+    def _is_faster(self, dearer: Timed, cheaper: Timed) -> bool:
+        saved, margin = gain(cheaper.times_s, dearer.times_s)
+        return saved > max(margin, LEAST_STEP)
+
+    def _floors(self, candidates: Sequence[Priced]) -> dict[object, float]:
+        """For each NIC speed and transport, the time on one switch without delay, which no real wiring beats.
+
+        Queues and failures can act otherwise on another wiring, so with them there are no floors.
+        """
+        if self._design.simulation.engine == "packet" or self._design.failures:
+            return {}
+        classes: dict[object, list[Candidate]] = {}
+        for each in candidates:
+            classes.setdefault(_class_of(each), []).extend(filter(None, [each.candidate]))
+        refitter, designs = Refitter(self._design), {}
+        for key, members in ((key, members) for key, members in classes.items() if members):
+            switch = _ONE_SWITCH | {"reduces": any(each.kit.switch.part.reduces for each in members)}
+            kit = members[0].kit._replace(carriage=Carriage(members[0].kit.carriage.transport, "adaptive"))
+            try:
+                designs[key] = refitter.design(Candidate(kit, Shape("clos")), switch=switch)
+            except InputError:
+                continue
+        runs = dict(zip(designs, self._run(list(designs.values())), strict=True))
+        return {key: seconds(run, self._objective) for key, run in runs.items() if not run.failure}
+
+    def _run(self, designs: Sequence[Design]) -> list[RunResult]:
+        return self._runner.run_all(designs, price=False)
+
+
+def _class_of(priced: Priced) -> object:
+    kit = priced.candidate and priced.candidate.kit
+    return kit and (kit.nic_bps, kit.carriage.transport, kit.nic, kit.planes)
+
+
+def _bar_s(steps: Sequence[Timed]) -> float:
+    """What a first run must beat. Its seed may be a slow one for all designs."""
+    return max(steps[-1].time_s, steps[-1].times_s[0]) * (1 - LEAST_STEP) if steps else float("inf")
+
+
+def _without_false_savings(steps: Sequence[Timed]) -> list[Timed]:
+    """Leaves out each that costs next to the same as a faster one."""
+    kept: list[Timed] = []
+    for step in reversed(steps):
+        if not kept or step.priced.cost.cost_usd < kept[-1].priced.cost.cost_usd * (1 - LEAST_STEP):
+            kept.append(step)
+    return kept[::-1]

@@ -1,0 +1,116 @@
+"""Everything that the two searches give. The fields are the keys of their JSON documents."""
+
+from typing import Any, Literal
+
+from railwright.analysis.records import Finding, Record
+from railwright.study.recommending.money import Bill
+from railwright.study.records import StudyRun
+from railwright.study.searching import Objective, Setting
+
+
+class Point(Record):
+    """A network that was priced and simulated."""
+
+    summary: str
+    cost_usd: float
+    power_w: float
+    time_s: float
+    """The mean over its seeds."""
+    transport: str
+
+
+class Option(Point):
+    name: str
+    """Of its file, without the ending."""
+    least_money: bool
+    cost_range_usd: tuple[float, float]
+    estimated_share: float
+    times_s: list[float]
+    """One for each seed, or just one if seeds change nothing."""
+    work: Bill
+    topology: str
+    rails: int | None
+    oversubscription: float
+    """As built."""
+    tiers: int
+    planes: int
+    link_bps: float
+    load_balancing: str
+    switch: str
+    nic: str | None
+    optics: str
+    workloads: dict[str, dict[str, Any]]
+    """On the first seed, as in the JSON document of `simulate`."""
+    findings: list[Finding]
+    design: dict[str, Any]
+    """A whole design file."""
+
+
+class Counts(Record):
+    priced: int
+    buildable: int
+    """Of the distinct networks that were made of the best parts."""
+    within_limits: int
+    simulated: int
+
+
+class Recommended(Record):
+    version: Literal[1] = 1
+    findings: list[Finding]
+    gpus: int
+    objective: Objective
+    workloads: list[str]
+    budget_usd: float | None
+    power_limit_w: float | None
+    gpu_hour_usd: float
+    years: float
+    frontier: list[Option]
+    """The cheapest first. Each is dearer and faster than the one before."""
+    least_money: str | None
+    """The `name` of the one that finishes the work for the least money."""
+    holds_for_gpu_hour_usd: tuple[float, float | None] | None
+    baseline: Option | None
+    """The design as it was given, if it can be priced and simulated."""
+    others: list[Point]
+    counts: Counts
+    seeds: list[int]
+    assumptions: list[str]
+    cannot_see: list[str]
+    run: StudyRun
+
+
+class Layout(Record):
+    set: dict[str, Setting]
+    parallel: dict[str, int]
+    """`tp`, `cp`, `pp`, `dp`, `ep` and `virtual_stages`."""
+    order: str
+    micro_batch: int
+    sharding: str
+    recompute: str
+    time_s: float
+    """Of a step: the mean over its seeds."""
+    times_s: list[float]
+    mfu: float
+    memory_bytes: int
+    """On the fullest GPU."""
+    fits: bool
+    breakdown_s: dict[str, float]
+
+
+class LaidOut(Record):
+    version: Literal[1] = 1
+    findings: list[Finding]
+    workload: str
+    gpus: int
+    gpu_memory_bytes: int
+    global_batch: int
+    best: Layout | None
+    baseline: Layout | None
+    """None if the design's own layout does not divide the GPUs, the model or the batch."""
+    layouts: list[Layout]
+    """All that were simulated, the fastest first. Each fits in memory."""
+    considered: int
+    design: dict[str, Any] | None
+    """A whole design file, with the best layout."""
+    cannot_see: list[str]
+    run: StudyRun

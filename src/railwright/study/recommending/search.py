@@ -1,0 +1,149 @@
+"""From a design and limits to the frontier of price against time."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from railwright.errors import InputError
+from railwright.run.workload import Watcher
+from railwright.spec import Design
+from railwright.study.recommending.candidate import Refitter
+from railwright.study.recommending.findings import assumptions, nothing_found, search_findings
+from railwright.study.recommending.frontier import Timed, Walk, fault
+from railwright.study.recommending.limits import Limits
+from railwright.study.recommending.money import bill_for, holding_range
+from railwright.study.recommending.pricing import Priced, Pricer, objection
+from railwright.study.recommending.result import Counts, Option, Point, Recommended
+from railwright.study.recommending.space import Space, is_stand_in
+from railwright.study.recommending.stock import switches_for
+from railwright.study.records import StudyRun, blind_spots, tried_fields
+from railwright.study.runs import Runner
+from railwright.study.searching import Objective
+from railwright.units import format_speed
+
+
+def check_searchable(design: Design) -> None:
+    if design.cluster is None or design.cluster.gpus is None:
+        with design.locating("cluster"):
+            raise InputError("recommend needs the number of GPUs. Add `cluster: {gpus: 1024}`, for example.")
+
+
+def recommend_network(
+    design: Design,
+    subject: Design,
+    *,
+    limits: Limits,
+    objective: Objective,
+    seeds: int,
+    exhaustive: bool,
+    runner: Runner,
+    watch: Watcher,
+) -> Recommended:
+    """`subject` is the design as the search runs it. The frontier's files are made from `design`."""
+    began, space = time.perf_counter(), Space(subject, limits)
+    walk, pricer = Walk(subject, objective, seeds, runner, watch), Pricer(subject, limits, runner, watch)
+    watch("The design as it is", 0)
+    (own,) = runner.run_all([subject])
+    if own.failure and own.failure.key[:1] in (("workloads",), ("simulation",)):
+        raise own.failure.error()  # no other network would mend it
+    baseline = walk.on_all_seeds(Priced(None, subject, own.cost), own) if own.cost else None
+
+    buildable = pricer.buildable(space, exhaustive)
+    if baseline and not objection(own) and not fault(own) and _may_compete(subject, limits):
+        buildable = sorted([baseline.priced, *buildable], key=lambda each: round(each.cost.cost_usd))
+    affordable = [each for each in buildable if limits.met_by(each.cost)]
+    steps = walk.frontier(affordable, exhaustive)
+
+    bills = [bill_for(subject, step.priced.cost, step.runs, objective) for step in steps]
+    chosen = min(range(len(steps)), key=lambda at: bills[at].total_usd, default=None)
+    refitter = Refitter(design)
+
+    def option(timed: Timed, name: str, least_money: bool = False) -> Option:
+        candidate, _, cost = timed.priced
+        first = tried_fields(timed.runs[0].model_copy(update={"cost": cost}))
+        return Option(
+            **dict(_point(timed)),
+            **_facts(timed.priced),
+            **{key: first[key] for key in ("cost_range_usd", "workloads", "findings")},
+            name=name,
+            least_money=least_money,
+            estimated_share=cost.estimated_share,
+            times_s=timed.times_s,
+            work=bill_for(subject, cost, timed.runs, objective),
+            design=refitter.written(candidate) if candidate else design.as_written(),
+        )
+
+    width = len(str(len(steps)))
+    frontier = [option(step, f"frontier-{at + 1:0{width}}", at == chosen) for at, step in enumerate(steps)]
+    findings = search_findings(subject, frontier, steps, own, space.unpriced, walk.faults)
+    if not steps:
+        findings.insert(0, nothing_found(limits, buildable, pricer.objections + Counter(walk.faults)))
+    assert subject.cluster is not None
+    gpus = subject.cluster.gpus or 0
+    return Recommended(
+        findings=findings,
+        gpus=gpus,
+        objective=objective,
+        workloads=list(subject.workloads),
+        budget_usd=limits.budget_usd,
+        power_limit_w=limits.power_w,
+        gpu_hour_usd=subject.costing.gpu_hour_usd,
+        years=subject.costing.years,
+        frontier=frontier,
+        least_money=None if chosen is None else frontier[chosen].name,
+        holds_for_gpu_hour_usd=None if chosen is None else holding_range(bills[chosen], bills, gpus),
+        baseline=baseline and option(baseline, "baseline"),
+        others=[_point(timed) for timed in _besides(walk.timed, steps)],
+        counts=Counts(
+            priced=pricer.tried, buildable=len(buildable), within_limits=len(affordable), simulated=len(walk.timed)
+        ),
+        seeds=walk.seeds,
+        assumptions=assumptions(subject, limits, objective, space.full_bps),
+        cannot_see=blind_spots(step.runs[0] for step in steps if step is steps[chosen or 0]),
+        run=StudyRun.since(began, runner.workers()),
+    )
+
+
+def _may_compete(design: Design, limits: Limits) -> bool:
+    """The design's own network does, if it is made of real parts and no choice was ruled out."""
+    backend = design.networks.backend
+    offer = switches_for(design).get(backend.switch.label.lower())
+    is_real = offer is not None and offer.price.basis != "unknown" and not is_stand_in(offer)
+    return is_real and backend.transport.kind != "ideal" and not (limits.only or limits.without)
+
+
+def _besides(timed: Sequence[Timed], steps: Sequence[Timed]) -> list[Timed]:
+    others = (each for each in timed if not any(each is step for step in steps))
+    return sorted(others, key=lambda each: each.priced.cost.cost_usd)
+
+
+def _facts(priced: Priced) -> dict[str, Any]:
+    settings, cluster = priced.design.networks.backend, priced.design.cluster
+    nic = cluster.server.nic if cluster else None
+    return {key: priced.backend[key] for key in ("topology", "oversubscription", "tiers", "planes", "link_bps")} | {
+        "rails": getattr(settings.topology, "rails", None),
+        "load_balancing": (settings.load_balancing or settings.transport.usual_balancer).kind,
+        "switch": settings.switch.label,
+        "nic": nic and nic.label,
+        "optics": settings.link.optics,
+    }
+
+
+def _point(timed: Timed) -> Point:
+    facts, cost, transport = _facts(timed.priced), timed.priced.cost, timed.priced.backend["transport"]
+    cluster = timed.priced.design.cluster
+    top_of_rack = facts["rails"] == 1 and cluster and cluster.server.nics > 1
+    shape = f"{'top-of-rack ' * bool(top_of_rack)}{facts['topology']}"
+    if facts["oversubscription"] > 1 + 1e-9:
+        shape += f" at {facts['oversubscription']:.2g}:1"
+    links = f"{facts['planes']} × " * (facts["planes"] > 1) + format_speed(facts["link_bps"])
+    carriage = f"{transport} ({facts['load_balancing']})" if transport == "roce" else transport
+    parts = filter(None, (facts["switch"], facts["nic"], facts["optics"] != "dsp" and facts["optics"]))
+    return Point(
+        summary=f"{links} {carriage}, {shape}; {', '.join(parts)}",
+        cost_usd=cost.cost_usd,
+        power_w=cost.power_w,
+        time_s=timed.time_s,
+        transport=transport,
+    )
