@@ -13,6 +13,7 @@ from railwright.run.plan import plan_design
 if TYPE_CHECKING:
     import pandas
 
+    from railwright.exporters.delivery import Exported
     from railwright.report.document import Page
 
 
@@ -52,13 +53,14 @@ class Plan(Shown):
         """The bill of materials."""
         return frame(self.to_dict()["bom"])
 
-    def export(self, target: str, folder: str | PurePath) -> list[Path]:
-        """Write a target's files, all or none, and return their paths. Other files in the folder stay."""
+    def export(self, target: str, folder: str | PurePath) -> "Exported":
+        """Write a target's files, all or none. It returns a list of their paths, which also has `findings`, and in
+        `removed` the files of an earlier export that the design no longer has. Other files in the folder stay."""
         from railwright.exporters import target_named
-        from railwright.files.folder import write_files
+        from railwright.exporters.delivery import deliver
 
-        files = target_named(target)(self._planned).files
-        return write_files(absolute(Path(folder)), files, self._planned.blueprint.design.input_files())
+        export, inputs = target_named(target)(self._planned), self._planned.blueprint.design.input_files()
+        return deliver(target.lower(), export, absolute(Path(folder)), inputs, self.findings)
 
     def summary(self) -> "Page":
         from railwright.report.plan import plan_page

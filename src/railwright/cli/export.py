@@ -10,28 +10,49 @@ from railwright.cli.options import DesignFiles, JsonOption, SetOption
 from railwright.cli.output import console, print_json
 from railwright.errors import InputError
 
+_TARGETS = (
+    "Switches: sonic, cumulus, eos, nxos, junos, frr. Hosts: nic, slurm. InfiniBand: opensm, ibsim. "
+    "Others: bom, cables, containerlab, burn-in, chakra."
+)
+_MOST_NAMED = 4
+
 
 def export(
     files: DesignFiles,
-    target: Annotated[str, typer.Option("--target", metavar="TARGET", help="What to write: bom or cables.")],
-    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder. Other files in it stay.")],
+    target: Annotated[str, typer.Option("--target", metavar="TARGET", help=_TARGETS)],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder. Your own files in it stay.")],
     assignments: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the bill of materials or the cable list."""
+    """Write switch and host configs, or the lists to order and cable by."""
     from railwright.exporters import target_named
+    from railwright.exporters.base import CANNOT_EXPRESS, TO_SUPPLY
     from railwright.files import display
+    from railwright.report.document import Findings, Section, Sentences
+    from railwright.report.terminal import print_sections
     from railwright.report.words import printable
 
     try:
         target_named(target)
     except InputError as error:
         raise InputError(error.cause, place="--target") from None
-    plan = railwright.plan(railwright.load(*files, set=assignments or ()))
-    written = [display(path) for path in plan.export(target, out)]
+    done = railwright.plan(railwright.load(*files, set=assignments or ())).export(target, out)
+    written, removed = list(map(display, done)), list(map(display, done.removed))
     if as_json:
-        print_json({"files": written, "findings": plan.to_dict()["findings"]})
+        findings = [finding.model_dump(mode="json") for finding in done.findings]
+        print_json({"files": written, "removed": removed, "findings": findings})
         return
-    for finding in plan.findings:
-        console().print(printable(f"{finding.severity}: {finding.rule}: {finding.message}"))
-    print(printable(f"Wrote {', '.join(written)}"), flush=True)
+    headings, sections = {CANNOT_EXPRESS: "Not in these files", TO_SUPPLY: "For the site to supply"}, []
+    for rule, heading in headings.items():
+        if sentences := [finding.message for finding in done.findings if finding.rule == rule]:
+            sections.append(Section(heading, "", [Sentences(sentences)]))
+    if others := [finding for finding in done.findings if finding.rule not in headings]:
+        sections.append(Section("Findings", "", [Findings(others)]))
+    print_sections(sections, console())
+    if removed:
+        print(printable(f"Removed {_named(removed)}, which the design no longer has"))
+    print(printable(f"Wrote {_named(written)}"), flush=True)
+
+
+def _named(paths: list[str]) -> str:
+    return ", ".join(paths) if len(paths) <= _MOST_NAMED else f"{len(paths):,} files, {paths[0]} to {paths[-1]}"

@@ -7,18 +7,19 @@ from typing import Literal
 import numpy as np
 
 from railwright.devices.model import Account, Bgp, DeviceConfig, Management, Neighbour, Peer, Port, Service, Tenant
-from railwright.devices.names import check_names, host_names, role_of, switch_names
+from railwright.devices.names import host_names, role_of, switch_names
 from railwright.devices.numbering import Numbering, numberings
 from railwright.devices.panels import Panels
 from railwright.devices.peers import describe
 from railwright.devices.queueing import Queueing, host_mtu
+from railwright.devices.site_checks import check_site
 from railwright.devices.tenancy import tenancy_of
-from railwright.errors import InputError, nearest
+from railwright.errors import InputError
 from railwright.fabric.balancers import Balancer, Flowlet, Spray
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.transports.base import CONTROL_PRIORITY
 from railwright.spec.design import Design
-from railwright.spec.site import ManagementPlane, Site
+from railwright.spec.site import ManagementPlane
 
 MOST_PORTS = 1_000_000
 VXLAN_BYTES = 50
@@ -41,17 +42,9 @@ def intended_configs(design: Design, fabric: Fabric, nos: str = "") -> list[Devi
     with design.locating():
         if (ports := sum(each.graph.links - each.graph.hosts for each in networks)) > MOST_PORTS:
             raise InputError(f"configs for {ports:,} ports are over the limit of {MOST_PORTS:,}.", key=("cluster",))
-        check_names(design.site, fabric)
-        _check_roles(design.site, fabric)
+        check_site(design, fabric)
         numbered = numberings(design, networks)
         return [each for network in networks for each in _Switches(design, fabric, network, numbered, nos).configs()]
-
-
-def _check_roles(site: Site, fabric: Fabric) -> None:
-    roles = {role_of(each, tier) for each in fabric.scale_out for tier in range(1, int(each.graph.tier.max()) + 1)}
-    for key in ("models", "factory_configs"):
-        for role in (role for role in getattr(site, key) if role not in roles):
-            raise InputError(f"no switch has this role. {nearest(role, sorted(roles))}", key=("site", key, role))
 
 
 class _Switches:

@@ -1,29 +1,23 @@
 """The operator's names for the design's servers and switches."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from railwright.errors import InputError, nearest
 from railwright.fabric.network import Fabric, Network
-from railwright.spec.naming import WORD, WORD_RULE
 from railwright.spec.site import Site
-
-_KEY = ("site", "names")
 
 
 def server_names(site: Site, fabric: Fabric) -> list[str]:
     naming = site.names
     return [
         naming.given.get(name) or (naming.servers.format(n=number) if naming.servers else name)
-        for number, name in enumerate(_design_servers(fabric), naming.first)
+        for number, name in enumerate(design_servers(fabric), naming.first)
     ]
 
 
 def switch_names(site: Site, network: Network) -> list[str]:
     """Of the nodes from `graph.hosts` on."""
     graph, naming = network.graph, site.names
-    names, tiers = _design_switches(network), graph.tier[graph.hosts :]
+    names, tiers = design_switches(network), graph.tier[graph.hosts :]
     numbers = np.arange(len(tiers)) - np.searchsorted(tiers, tiers) + naming.first
     return [
         naming.given.get(name)
@@ -45,39 +39,22 @@ def host_names(site: Site, fabric: Fabric, network: Network) -> list[tuple[str, 
     return named + [(site.names.given.get(name, name), "") for name in others]
 
 
-def check_names(site: Site, fabric: Fabric, safe: bool = True) -> None:
-    """Refuses names that clash and, if they are to be `safe` in configs and commands, any that is not a plain word."""
-    networks = fabric.scale_out
-    others = [each.graph.name(host) for each in networks for host in range(each.bought.servers.nics, each.graph.hosts)]
-    known = {*_design_servers(fabric), *others, *(name for each in networks for name in _design_switches(each))}
-    for name in (name for name in site.names.given if name not in known):
-        cause = f"the design has no such server or switch. {nearest(name, sorted(known))}"
-        raise InputError(cause, key=(*_KEY, "given", name))
-    names = server_names(site, fabric) + [site.names.given.get(name, name) for name in others]
-    names += [name for each in networks for name in switch_names(site, each)]
-    for name in (name for name in names if safe and not WORD.fullmatch(name)):
-        cause = f"{name[:80]!r} cannot be a host name, which has {WORD_RULE}. Give it another here."
-        raise InputError(cause, key=_KEY)
-    if (safe or site.names != Site().names) and (twice := _repeated(names)):
-        advice = "Give each its own name. A pattern for switches may need {role} and {network}."
-        raise InputError(f"two devices would be called {twice}. {advice}", key=_KEY)
+def node_names(site: Site, fabric: Fabric, network: Network) -> list[str]:
+    """As in the cable list. A NIC keeps the design's name unless the site renames its server."""
+    graph, nics = network.graph, network.bought.servers.server.nics
+    machines = [name for name in design_servers(fabric) for _ in range(nics)]
+    hosts = [
+        graph.name(host) if nic and machine == machines[host] else ":".join(filter(None, (machine, nic)))
+        for host, (machine, nic) in enumerate(host_names(site, fabric, network))
+    ]
+    return hosts + switch_names(site, network)
 
 
-def _repeated(names: Iterable[str]) -> str | None:
-    """Letter case tells neither host names nor, on some systems, files apart."""
-    seen = set()
-    for name in names:
-        if name.lower() in seen:
-            return name
-        seen.add(name.lower())
-    return None
-
-
-def _design_switches(network: Network) -> list[str]:
+def design_switches(network: Network) -> list[str]:
     return list(map(network.graph.name, range(network.graph.hosts, network.graph.nodes)))
 
 
-def _design_servers(fabric: Fabric) -> list[str]:
+def design_servers(fabric: Fabric) -> list[str]:
     """A link table names NICs. What comes before a colon is their server, if that tells the servers apart."""
     name, count, nics = fabric.backend.graph.name, fabric.servers.count, fabric.servers.server.nics
     names = [name(server * nics).partition(":")[0] for server in range(count)]

@@ -12,3 +12,25 @@ class Export:
     """The content of each file, in pieces, by its path in the folder."""
     findings: Sequence[Finding] = ()
     """What the target cannot express, and what the site must supply."""
+    fixed_names: bool = False
+    """Whether every design gives the same files. Otherwise they are listed, so that stale ones can be removed."""
+
+
+CANNOT_EXPRESS, TO_SUPPLY = "cannot-express", "to-supply"
+
+
+def cannot_express(sentences: Iterable[str]) -> list[Finding]:
+    fix = "Set it by other means, or change the design to what will run and simulate that."
+    return [
+        Finding(rule=CANNOT_EXPRESS, severity="warning", message=each, fix=fix) for each in dict.fromkeys(sentences)
+    ]
+
+
+def to_supply(sentences: Iterable[str]) -> list[Finding]:
+    fix = "Do this before you load the files."
+    return [Finding(rule=TO_SUPPLY, severity="info", message=each, fix=fix) for each in dict.fromkeys(sentences)]
+
+
+def lines(rows: Iterable[str]) -> list[str]:
+    """As the content of a file."""
+    return ["".join(f"{row}\n" for row in rows)]

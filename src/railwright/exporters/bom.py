@@ -10,4 +10,4 @@ _COLUMNS += ["price_basis", "unit_power_w", "power_w"]
 
 def export(planned: Planned) -> Export:
     columns = [[getattr(line, key) for line in planned.bom] for key in _COLUMNS]
-    return Export({"bom.csv": table_text(_COLUMNS, [columns])})
+    return Export({"bom.csv": table_text(_COLUMNS, [columns])}, fixed_names=True)

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from railwright.analysis.plan import Blueprint, Planned
+from railwright.devices.names import node_names
+from railwright.devices.site_checks import check_site
 from railwright.exporters.base import Export
 from railwright.fabric.headroom import headroom_bytes
 from railwright.fabric.network import Network
@@ -17,13 +19,15 @@ _ROWS_AT_ONCE = 50_000
 
 def export(planned: Planned) -> Export:
     blueprint = planned.blueprint
+    with blueprint.design.locating():
+        check_site(blueprint.design, blueprint.fabric, plain_names=False)
     batches = (batch for network in blueprint.fabric.scale_out for batch in _batches(blueprint, network))
-    return Export({"cables.csv": table_text(_COLUMNS, batches)})
+    return Export({"cables.csv": table_text(_COLUMNS, batches)}, fixed_names=True)
 
 
 def _batches(blueprint: Blueprint, network: Network) -> Iterator[list[Sequence[Cell]]]:
     graph, layout, cabling = network.graph, blueprint.fabric.layout, blueprint.survey.cabling[network.name]
-    names = np.array([graph.name(node) for node in range(graph.nodes)], object)
+    names = np.array(node_names(blueprint.design.site, blueprint.fabric, network), object)
     racks = np.array([layout.rack_name(rack) for rack in range(len(layout.kind))], object)[layout.rack_of[network.name]]
     parts = np.array([medium.label for medium in cabling.media], object)
     kinds = np.array(["-".join(filter(None, (each.standard, each.technology))) for each in cabling.media], object)

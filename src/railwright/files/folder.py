@@ -11,8 +11,12 @@ from railwright.errors import InputError
 from railwright.files.paths import display
 
 
-def write_files(folder: Path, files: Mapping[str, Iterable[str | bytes]], inputs: Iterable[Path] = ()) -> list[Path]:
-    """Other files in the folder stay. After a failure, everything is as it was."""
+def write_files(
+    folder: Path, files: Mapping[str, Iterable[str | bytes]], inputs: Iterable[Path] = (), stale: Iterable[Path] = ()
+) -> list[Path]:
+    """Other files in the folder stay, apart from the `stale` ones. After a failure, everything is as it was."""
+    for name in (name for name in files if not is_file_name(name)):
+        raise InputError(f"{name!r} cannot be the name of a file in this folder.", place=display(folder))
     paths, inputs = [folder / name for name in files], list(inputs)
     try:
         check_folder(folder, paths, inputs)
@@ -21,11 +25,15 @@ def write_files(folder: Path, files: Mapping[str, Iterable[str | bytes]], inputs
                 missing.mkdir()
                 undo.callback(missing.rmdir)
             with tempfile.TemporaryDirectory(prefix=".railwright-", dir=folder) as staging:
-                _stage_and_swap(Path(staging), paths, files.values())
+                _stage_and_swap(Path(staging), paths, files.values(), stale)
             undo.pop_all()
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", place=display(folder)) from None
     return paths
+
+
+def is_file_name(name: str) -> bool:
+    return name.isprintable() and name not in ("", ".", "..") and not set(name) & set("/\\:")
 
 
 def check_folder(folder: Path, paths: list[Path], inputs: list[Path]) -> None:
@@ -37,7 +45,9 @@ def check_folder(folder: Path, paths: list[Path], inputs: list[Path]) -> None:
             raise InputError(f"is {what}, so it will not be replaced. Use another folder.", place=display(path))
 
 
-def _stage_and_swap(staging: Path, paths: list[Path], contents: Iterable[Iterable[str | bytes]]) -> None:
+def _stage_and_swap(
+    staging: Path, paths: list[Path], contents: Iterable[Iterable[str | bytes]], stale: Iterable[Path]
+) -> None:
     for number, (path, pieces) in enumerate(zip(paths, contents, strict=True)):
         with (staging / f"new{number}").open("wb") as file:
             file.writelines(piece.encode() if isinstance(piece, str) else piece for piece in pieces)
@@ -48,4 +58,6 @@ def _stage_and_swap(staging: Path, paths: list[Path], contents: Iterable[Iterabl
             if os.path.lexists(path):
                 undo.callback(path.replace(staging / f"old{number}").replace, path)
             undo.callback((staging / f"new{number}").replace(path).unlink)
+        for number, path in enumerate(stale):
+            undo.callback(path.replace(staging / f"stale{number}").replace, path)
         undo.pop_all()

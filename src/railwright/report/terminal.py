@@ -59,6 +59,15 @@ def print_page(page: Page, console: Console) -> None:
     screen.show(_text(page.footer, "dim"), indent=0)
 
 
+def print_sections(sections: list[Section], console: Console) -> None:
+    """Without a page around them."""
+    screen = _Screen(console)
+    for section in sections:
+        _print_section(screen, section, list(section.blocks))
+    if sections:
+        screen.gap()
+
+
 def page_text(page: Page) -> str:
     text = io.StringIO()
     print_page(page, Console(file=text, width=TEXT_WIDTH, color_system=None, force_jupyter=False))

@@ -31,6 +31,7 @@ def _pattern(*fields: str) -> AfterValidator:
 
 
 Word = Annotated[str, AfterValidator(_word)]
+Interface = Annotated[str, Field(max_length=15), AfterValidator(_word)]
 
 
 class Naming(Settings):
@@ -44,3 +45,8 @@ class Naming(Settings):
     """Where `n` starts in those two."""
     given: dict[str, Word] = Field(default_factory=dict)
     """Names for single servers and switches, such as `leaf0: row1-a`. They go before the patterns."""
+    interfaces: dict[str, list[Interface]] = Field(default_factory=dict)
+    """By network, a server's interfaces in the order of its NICs. By default `rail0`, `rail1` and so on for the
+    backend, and `storage0` or `frontend0`."""
+    rdma_devices: list[Word] = Field(default_factory=list)
+    """A server's RDMA devices on the backend, such as `mlx5_0`, for NCCL."""

@@ -14,8 +14,10 @@ _TAKEN = re.compile(r"default|mgmt|management|all|lo|(eth|swp|vni|vlan|br|bond|e
 
 
 def _as_list(value: object) -> object:
-    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
-    return [str(item).strip() if type(item) in (int, str) else item for item in items]
+    items = value if isinstance(value, list) else [value]
+    if any(type(item) not in (int, str) for item in items):
+        raise ValueError("must be numbers, ranges or names")
+    return [part.strip() for item in items for part in str(item).split(",")]
 
 
 class TenantSettings(Settings):

@@ -1,0 +1,29 @@
+"""NCCL's settings for the backend."""
+
+from collections.abc import Iterator
+
+from railwright.exporters.nic.roce import traffic_class
+from railwright.fabric.balancers import Ecmp
+from railwright.fabric.network import Network
+from railwright.spec.site import Site
+
+
+def nccl_settings(site: Site, backend: Network, interfaces: list[str]) -> Iterator[str]:
+    """A list that begins with = names exactly, where NCCL would otherwise take mlx5_1 to mean mlx5_10 too."""
+    kind, balancer = backend.transport.kind, backend.balancer
+    yield "# NCCL reads this as /etc/nccl.conf."
+    yield f"NCCL_IB_DISABLE={int(kind == 'tcp')}"
+    if backend.graph.island is not None:
+        yield "NCCL_CROSS_NIC=0"
+    if kind == "tcp":
+        if interfaces:
+            yield f"NCCL_SOCKET_IFNAME=={','.join(interfaces)}"
+        return
+    if site.names.rdma_devices:
+        yield f"NCCL_IB_HCA=={','.join(site.names.rdma_devices)}"
+    if kind != "infiniband":
+        yield f"NCCL_IB_TC={traffic_class(site.dscp)}"
+    yield f"NCCL_IB_ADAPTIVE_ROUTING={int(balancer.per_packet and kind != 'scheduled')}"
+    if isinstance(balancer, Ecmp) and balancer.queue_pairs > 1:
+        yield f"NCCL_IB_QPS_PER_CONNECTION={balancer.queue_pairs}"
+        yield "NCCL_IB_SPLIT_DATA_ON_QPS=1"

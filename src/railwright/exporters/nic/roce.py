@@ -1,0 +1,86 @@
+"""QoS and DCQCN on NVIDIA's NICs. Names and units are those of the DOCA manual's "DCQCN CC Parameters"."""
+
+import math
+from collections.abc import Iterator
+
+from railwright.devices.hosts import HostPort
+from railwright.fabric.network import Network
+from railwright.fabric.reach import reach_of
+from railwright.fabric.transports import Roce
+from railwright.fabric.transports.base import CONTROL_PRIORITY
+from railwright.fabric.transports.roce import Dcqcn
+from railwright.spec.site import Dscp
+
+ECN_CAPABLE = 2
+ROCE_MTUS = (1024, 2048, 4096)
+LONGEST_CABLE_M = 0xFFFF
+LONGEST_ALPHA_TIMER_US = 131_071
+
+
+def traffic_class(dscp: Dscp) -> int:
+    """The whole byte of the IP header."""
+    return dscp.roce * 4 + ECN_CAPABLE
+
+
+class RoceNic:
+    def __init__(self, network: Network, dscp: Dscp) -> None:
+        assert isinstance(network.transport, Roce)
+        self._network, self._dscp, self._roce = network, dscp, network.transport.tuned(reach_of(network))
+
+    def commands(self, port: HostPort) -> Iterator[str]:
+        name, roce, dscp, pfc = port.name, self._roce, self._dscp, self._roce.pfc
+        lossless = pfc.priorities or [] if pfc and pfc.scope == "priority" else []
+        pause = "on" if pfc and pfc.scope == "port" else "off"
+        flags = ",".join(str(int(priority in lossless)) for priority in range(8))
+        yield f"mlnx_qos -i {name} --trust dscp"
+        yield f"mlnx_qos -i {name} --dscp2prio set,{dscp.roce},{roce.priority}"
+        yield f"mlnx_qos -i {name} --dscp2prio set,{dscp.cnp},{CONTROL_PRIORITY}"
+        yield f"mlnx_qos -i {name} --pfc {flags} --cable_len {min(max(math.ceil(port.cable_m), 1), LONGEST_CABLE_M)}"
+        # Some versions of ethtool exit with 78 when nothing changes.
+        yield f"ethtool -A {name} rx {pause} tx {pause} || [ $? = 78 ]"
+        yield f"device=$(ls /sys/class/net/{name}/device/infiniband)"
+        yield f'cma_roce_tos -d "$device" -t {traffic_class(dscp)}'
+        yield f'echo {traffic_class(dscp)} > "/sys/class/infiniband/$device/tc/1/traffic_class"'
+        for setting, value in self._congestion_control().items():
+            yield f"echo {value} > /sys/class/net/{name}/ecn/{setting}"
+
+    def _congestion_control(self) -> dict[str, int]:
+        priority, control = self._roce.priority, self._roce.congestion_control
+        if control.kind == "rtt":
+            return {}
+        switches = {f"{side}/enable/{priority}": int(control.kind == "dcqcn") for side in ("roce_np", "roce_rp")}
+        if not isinstance(control, Dcqcn):
+            return switches
+        return switches | {
+            "roce_np/cnp_dscp": self._dscp.cnp,
+            "roce_np/cnp_802p_prio": CONTROL_PRIORITY,
+            "roce_np/min_time_between_cnps": round(control.cnp_interval * 1e6),
+            "roce_rp/dce_tcp_g": min(round(1024 * (1 - control.g)), 1023),  # What alpha keeps, not what it gains.
+            "roce_rp/dce_tcp_rtt": min(_microseconds(control.alpha_timer), LONGEST_ALPHA_TIMER_US),
+            "roce_rp/rate_reduce_monitor_period": _microseconds(control.decrease_timer),
+            "roce_rp/rpg_time_reset": _microseconds(control.increase_timer),
+            "roce_rp/rpg_threshold": control.fast_recovery_steps,
+            "roce_rp/clamp_tgt_rate": int(control.clamp_target_rate),
+            "roce_rp/rpg_ai_rate": _megabits(control.rate_ai),
+            "roce_rp/rpg_hai_rate": _megabits(control.rate_hai),
+            "roce_rp/rpg_min_rate": _megabits(control.min_rate),
+        }
+
+    def left_out(self) -> Iterator[str]:
+        roce, control, nics = self._roce, self._roce.congestion_control, f"NICs on the {self._network.name} network"
+        if control.kind == "rtt":
+            yield f"{nics} steer by delay, which needs their vendor's own congestion control."
+        if isinstance(control, Dcqcn):
+            yield f"{nics} keep their own DCQCN byte counter, timeout and shares among priorities."
+        if roce.mtu not in ROCE_MTUS:
+            yield f"{nics} send packets of 1024, 2048 or 4096 bytes, not the {roce.mtu} that were simulated."
+        if roce.recovery == "selective":
+            yield f"{nics} must take packets out of order and resend selectively, which is set in their firmware."
+
+
+def _microseconds(time_s: float | None) -> int:
+    return max(round((time_s or 0) * 1e6), 1)
+
+
+def _megabits(rate_bps: float | None) -> int:
+    return max(round((rate_bps or 0) / 1e6), 1)

@@ -1,0 +1,88 @@
+"""OpenSM's options, the roots of its tree, and partitions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from railwright.analysis.plan import Blueprint, Planned
+from railwright.devices.tenancy import Tenancy, tenancy_of
+from railwright.exporters.base import Export, cannot_express, lines, to_supply
+from railwright.exporters.caveats import tenant_findings
+from railwright.exporters.subnets import Subnet, subnets_of
+
+FOLDER = "/etc/opensm"
+FIRST_PREFIX = 0xFE80_0000_0000_0000
+NO_TENANT_KEY = 0x7FFE
+
+
+def export(planned: Planned) -> Export:
+    blueprint, design, fabric = planned.blueprint, planned.blueprint.design, planned.blueprint.fabric
+    subnets, files = subnets_of(blueprint), {}
+    divided = design.tenants and any(subnet.network is fabric.backend for subnet in subnets)
+    tenancy = tenancy_of(design, fabric) if divided else None
+    for number, subnet in enumerate(subnets):
+        top = max(switch.tier for switch in subnet.switches)
+        contents = {
+            "opensm.conf": _options(subnet, number),
+            "root-guids.conf": (f"{switch.guid:#018x}" for switch in subnet.switches if switch.tier == top),
+            "partitions.conf": _partitions(subnet, tenancy if subnet.network is fabric.backend else None),
+            "switch-names.conf": (f'{switch.guid:#018x} "{switch.name}"' for switch in subnet.switches),
+        }
+        files |= {subnet.prefix + name: lines(rows) for name, rows in contents.items()}
+    left_out = [sentence for subnet in subnets for sentence in _left_out(subnet)]
+    if design.tenants and not divided:
+        left_out.append("Tenants are kept apart on the backend, which is not InfiniBand. These subnets join them.")
+    findings = tenant_findings(blueprint) if divided else []
+    return Export(files, findings + cannot_express(left_out) + to_supply(_wanted(blueprint, subnets, bool(divided))))
+
+
+def _options(subnet: Subnet, number: int) -> list[str]:
+    return [
+        "# One missing cable can defeat ftree. Without updn behind it OpenSM would take minhop, which can deadlock.",
+        "routing_engine ftree,updn",
+        f"root_guid_file {FOLDER}/{subnet.prefix}root-guids.conf",
+        f"partition_config_file {FOLDER}/{subnet.prefix}partitions.conf",
+        f"node_name_map_name {FOLDER}/{subnet.prefix}switch-names.conf",
+        f"subnet_prefix {FIRST_PREFIX + number:#x}",
+        "part_enforce both",
+    ]
+
+
+def _partitions(subnet: Subnet, tenancy: Tenancy | None) -> Iterator[str]:
+    """Limited members reach only full ones. A tenant's key comes first in its ports' tables, where NCCL looks."""
+    if not tenancy:
+        yield "Default=0x7fff, ipoib : ALL=full;"
+        return
+    yield "Default=0x7fff, ipoib : ALL=limited, ALL_SWITCHES=full, SELF=full;"
+    members, nics = defaultdict(list), subnet.network.bought.servers.nics
+    for host in subnet.hosts:
+        if host.node >= nics:
+            yield f"Default=0x7fff : {host.guid:#018x}=full;  # {host.name}"
+        else:
+            members[tenancy.of_host[host.node]].append(host)
+    for tenant, hosts in members.items():
+        yield f"\n{tenant or '_others'}={tenancy.ids[tenant] if tenant else NO_TENANT_KEY:#06x}, indx0, ipoib :"
+        yield from (f"    {each.guid:#018x}=full{';' if each is hosts[-1] else ','}  # {each.name}" for each in hosts)
+
+
+def _left_out(subnet: Subnet) -> Iterator[str]:
+    network, name = subnet.network, f"The {subnet.network.name} network"
+    if any(peer.tier == switch.tier for switch in subnet.switches for _, peer, _ in switch.links):
+        yield f"{name} is no fat tree, so updn will route it, and may leave some shortest paths unused."
+    elif network.balancer.kind != "destination" and len(subnet.switches) > 1:
+        advice = " NVIDIA's OpenSM adapts with routing_engine ar_updn." if network.balancer.kind == "adaptive" else ""
+        yield (
+            f"{name} was simulated with load_balancing: {network.balancer.kind}, but ftree gives each destination one "
+            f"path, as load_balancing: destination does.{advice}"
+        )
+    if network.reduces:
+        yield f"{name} sums data in its switches (SHARP), which needs NVIDIA's aggregation manager."
+
+
+def _wanted(blueprint: Blueprint, subnets: list[Subnet], divided: bool) -> Iterator[str]:
+    if not blueprint.design.site.guids:
+        yield "The GUIDs are stand-ins that match --target ibsim. For real switches, list yours in site.guids."
+    yield f"Copy the files to {FOLDER}. Choose m_key, sm_key and sa_key, and add them to the options."
+    if len(subnets) > 1:
+        yield f"There are {len(subnets)} subnets. Run one OpenSM for each, with -F for its options and -g for its port."
+    if divided:
+        yield "Run OpenSM on a machine of no tenant, because every host can reach its port."
