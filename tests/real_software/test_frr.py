@@ -14,6 +14,7 @@ from railwright.files.yaml import read_yaml
 
 pytestmark = real_software
 
+PING = "ping -nq -c1 -W1 -Mdo -s4172"
 # A veth has no QoS, so NVIDIA's tools and files are stood in for.
 NVIDIA = """
 mlnx_qos() { :; }; cma_roce_tos() { :; }; ethtool() { :; }
@@ -43,8 +44,9 @@ class Lab:
         for name, machine in self.machines.items():
             if name.startswith("server"):
                 machine.run(f"{NVIDIA}\n. {folder}/nic/{name}.sh\n. {folder}/nic/{name}.sh")
-                for port in json.loads(machine.run("ip -json -4 address show scope global")):
-                    self.addresses |= {(name, port["ifname"]): each["local"] for each in port["addr_info"] if each}
+                for port in json.loads(machine.run("ip -json -4 address")):
+                    if port["ifname"] != "lo":
+                        self.addresses[name, port["ifname"]] = port["addr_info"][0]["local"]
             else:
                 boot(machine, folder / f"frr/{name}.conf")
 
@@ -54,7 +56,7 @@ class Lab:
         for server in {src[0] for src, _ in pairs}:
             own = [pair for pair in pairs if pair[0][0] == server]
             script = "".join(
-                f"(ping -nqc1 -W2 -Mdo -s4172 -I {self.addresses[src]} {self.addresses[dst]} &>/dev/null && echo {at}) &\n"
+                f"({PING} -I {self.addresses[src]} {self.addresses[dst]} &>/dev/null && echo {at}) &\n"
                 for at, (src, dst) in enumerate(own)
             )
             answered |= {own[int(at)] for at in self.machines[server].run(script + "wait").split()}

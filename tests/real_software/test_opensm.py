@@ -54,6 +54,13 @@ def opensm_loads(machine, folder):
     return {(switch, peers[switch, port], port): hosts for (switch, port), hosts in loads.items()}
 
 
+def hosts_known_to_leaves(machine, folder):
+    known = Counter()
+    for (switch, _, _), hosts in opensm_loads(machine, folder).items():
+        known[switch] += hosts
+    return [hosts for switch, hosts in known.items() if switch.startswith("leaf")]
+
+
 def our_loads(graph):
     groups, loads = graph.routes.groups, Counter()
     stride = dict(zip(groups.values[groups.first[:-1]].tolist(), destination_strides(graph).tolist(), strict=True))
@@ -78,13 +85,13 @@ def test_ftree_routes_the_fabric_and_loads_its_links_as_our_tables_do(tmp_path, 
 def test_a_missing_cable_does_not_bring_minhop(tmp_path):
     with routed(design(32, 8), tmp_path, without=('[5] "spine0"[1]', '[1] "leaf0"[5]')) as (machine, log):
         assert re.search("(ftree|updn) tables configured on all switches", log)
-        assert sum(hosts for key, hosts in opensm_loads(machine, tmp_path).items() if key[0] == "leaf0") == 32
+        assert hosts_known_to_leaves(machine, tmp_path) == [32] * 8
 
 
-def test_updn_takes_over_where_there_is_no_fat_tree(tmp_path):
+def test_updn_routes_what_is_no_fat_tree(tmp_path):
     with routed(design(48, 8, topology="dragonfly_plus"), tmp_path) as (machine, log):
         assert "updn tables configured on all switches" in log
-        assert sum(hosts for key, hosts in opensm_loads(machine, tmp_path).items() if key[0] == "leaf0") == 48
+        assert hosts_known_to_leaves(machine, tmp_path) == [48] * 12
 
 
 def test_each_plane_is_a_subnet(tmp_path):

@@ -37,14 +37,19 @@ def export(planned: Planned) -> Export:
 
 def _options(subnet: Subnet, number: int) -> list[str]:
     return [
-        "# One missing cable can defeat ftree. Without updn behind it OpenSM would take minhop, which can deadlock.",
-        "routing_engine ftree,updn",
+        "# Where ftree gives up and updn does not stand behind it, OpenSM takes minhop, which can deadlock.",
+        f"routing_engine {'updn' if _is_meshed(subnet) else 'ftree,updn'}",
         f"root_guid_file {FOLDER}/{subnet.prefix}root-guids.conf",
         f"partition_config_file {FOLDER}/{subnet.prefix}partitions.conf",
         f"node_name_map_name {FOLDER}/{subnet.prefix}switch-names.conf",
         f"subnet_prefix {FIRST_PREFIX + number:#x}",
         "part_enforce both",
     ]
+
+
+def _is_meshed(subnet: Subnet) -> bool:
+    """Given roots, ftree accepts links within a tier, though it is not made for them."""
+    return any(peer.tier == switch.tier for switch in subnet.switches for _, peer, _ in switch.links)
 
 
 def _partitions(subnet: Subnet, tenancy: Tenancy | None) -> Iterator[str]:
@@ -66,7 +71,7 @@ def _partitions(subnet: Subnet, tenancy: Tenancy | None) -> Iterator[str]:
 
 def _left_out(subnet: Subnet) -> Iterator[str]:
     network, name = subnet.network, f"The {subnet.network.name} network"
-    if any(peer.tier == switch.tier for switch in subnet.switches for _, peer, _ in switch.links):
+    if _is_meshed(subnet):
         yield f"{name} is no fat tree, so updn will route it, and may leave some shortest paths unused."
     elif network.balancer.kind != "destination" and len(subnet.switches) > 1:
         advice = " NVIDIA's OpenSM adapts with routing_engine ar_updn." if network.balancer.kind == "adaptive" else ""
