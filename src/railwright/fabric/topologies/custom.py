@@ -1,15 +1,17 @@
 """Any fabric, from a table of links."""
 
-import re
+from collections import Counter
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from railwright.arrays import Flags, Ints, run_starts
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
-from railwright.fabric.shortest import hops_from, shortest_routes
+from railwright.fabric.shortest import shortest_routes
+from railwright.fabric.structure import natural, parts_of, tiers_of
 from railwright.fabric.topologies.base import Parts, TopologySettings
 from railwright.formats.table import Table, read_table
 from railwright.settings import InputFile
@@ -24,6 +26,15 @@ class Custom(TopologySettings):
     hosts: str = "h*"
     """A shell pattern for the names of hosts, which are the NICs in natural order and then any storage targets.
     Other names are switches."""
+    servers: InputFile | None = None
+    """In place of `hosts`, a table of them with the columns `server` and `nic`. Servers and their NICs count in the
+    order of its rows, and a NIC without a server runs no rank."""
+
+    @model_validator(mode="after")
+    def _check_hosts(self) -> Self:
+        if self.servers and self.hosts != Custom.model_fields["hosts"].default:
+            raise InputError("the table of servers names the hosts, so leave this out", key=("hosts",))
+        return self
 
     def wire(self, parts: Parts) -> Graph:
         table = read_table(self.links, ("a", "b", "gbps"), ("length_m",))
@@ -34,30 +45,63 @@ class Custom(TopologySettings):
             length_m = table.numbers("length_m", np.nan)
             table.require(~((length_m < 0) | (length_m > 1e8)), "length_m", "must be from 0 to 100,000,000")
 
-        names, hosts, ends = self._nodes(table)
-        _check_connected(table, names, ends)
-        tier = hops_from(np.arange(hosts), len(names), ends)
+        names, hosts, ends = self._nodes(table, parts)
+        island = self._islands(table, names, ends, parts)
+        tier = tiers_of(np.arange(len(names)) < hosts, ends)
         order = np.argsort(tier, kind="stable")
         ends = np.sort(np.argsort(order)[ends], axis=1).astype(np.int32)
         name, half = [names[n] for n in order].__getitem__, _first_half(tier[order], ends)
-        return Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, first_half=half)
+        island = None if island is None else island[:hosts]
+        return Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, island=island, first_half=half)
 
-    def _nodes(self, table: Table) -> tuple[list[str], int, Ints]:
+    def _nodes(self, table: Table, parts: Parts) -> tuple[list[str], int, Ints]:
         """The names with hosts first, how many are hosts, and each link's ends."""
         columns = table.text("a"), table.text("b")
         # Names that differ only in letter case are one node, spelled as at its first use.
         spelling = {name.casefold(): name for pair in reversed(list(zip(*columns, strict=True))) for name in pair}
-        is_host = {key: fnmatchcase(key, self.hosts.casefold()) for key in spelling}
-        if not any(is_host.values()):
+        if self.servers:
+            hosts = _listed_hosts(read_table(self.servers, ("nic",), ("server",)), spelling, parts)
+        else:
+            hosts = sorted((key for key in spelling if fnmatchcase(key, self.hosts.casefold())), key=natural)
+        if not hosts:
             example = f", such as {columns[0][0]}" if len(table) else ""
             raise InputError(f"{self.hosts} matches no name in {self.links.name}{example}.", key=("hosts",))
-        keys = sorted(spelling, key=lambda key: (not is_host[key], _natural(key)))
+        listed = set(hosts)
+        keys = hosts + sorted((key for key in spelling if key not in listed), key=natural)
         number = {key: node for node, key in enumerate(keys)}
         ends = np.array([[number[name.casefold()] for name in column] for column in columns], np.int32).T.copy()
         for column, nodes in zip("ab", ends.T, strict=True):
             table.require(nodes != number.get("", -1), column, "needs a name")
         table.require(ends[:, 0] != ends[:, 1], "b", "is also this link's other end")
-        return [spelling[key] for key in keys], sum(is_host.values()), ends
+        return [spelling[key] for key in keys], len(hosts), ends
+
+    def _islands(self, table: Table, names: list[str], ends: Ints, parts: Parts) -> Ints | None:
+        """Per node, if rails are separate fabrics. Each NIC must then reach its like in the first server."""
+        part = parts_of(len(names), ends)
+        like = np.zeros(len(names), np.int64)
+        if self.servers and not parts.targets:
+            like = np.where(part < parts.servers.server.nics, part, 0)
+            like[: parts.servers.nics] = np.arange(parts.servers.nics) % parts.servers.server.nics
+        if (cut_off := (part != part[like])[ends]).any():
+            row = int(np.argmax(cut_off.any(axis=1)))
+            node = ends[row][cut_off[row]].min()
+            table.refuse(row, f"no path joins {names[node]} to {names[like[node]]}. Add a link, or remove this one.")
+        return np.unique(part, return_inverse=True)[1] if part.any() else None
+
+
+def _listed_hosts(table: Table, linked: dict[str, str], parts: Parts) -> list[str]:
+    nics, servers = ([cell.casefold() for cell in table.text(column)] for column in ("nic", "server"))
+    uses, sizes, wanted = Counter(nics), Counter(filter(None, servers)), parts.servers.server.nics
+    table.require(np.array([nic in linked for nic in nics]), "nic", "is not in the table of links")
+    table.require(np.array([uses[nic] == 1 for nic in nics]), "nic", "is listed twice")
+    whole = np.array([sizes[server] in (0, wanted) for server in servers])
+    table.require(whole, "server", f"does not have the {wanted} NICs that cluster.server has")
+    if len(sizes) < parts.servers.count:
+        gpus = len(sizes) * parts.servers.server.gpus
+        cause = f"{len(sizes):,} servers are listed, too few for {parts.servers.gpus:,} GPUs. Set cluster.gpus: {gpus}."
+        raise InputError(cause, key=("servers",))
+    place = {server: at for at, server in enumerate([*sizes, ""])}
+    return [nics[row] for row in sorted(range(len(nics)), key=lambda row: place[servers[row]])]
 
 
 def _first_half(tier: Ints, ends: Ints) -> Flags:
@@ -69,16 +113,3 @@ def _first_half(tier: Ints, ends: Ints) -> Flags:
     for cables in np.split(ends, run_starts(tier[ends[:, 0]])[1:]):
         np.add.at(lean, cables[:, 1], np.sign(lean[cables[:, 0]]))
     return np.asarray(lean > 0)
-
-
-def _natural(name: str) -> list[tuple[int, str]]:
-    """Orders h2 before h10."""
-    parts = re.split(r"([0-9]+)", name)
-    return [(len(part.lstrip("0")), part.lstrip("0")) if at % 2 else (0, part) for at, part in enumerate(parts)]
-
-
-def _check_connected(table: Table, names: list[str], ends: Ints) -> None:
-    cut_off = hops_from(np.array([0]), len(names), ends)[ends] < 0
-    if cut_off.any():
-        row = int(np.argmax(cut_off.any(axis=1)))
-        table.refuse(row, f"no path joins {names[ends[row].min()]} to {names[0]}. Add a link, or remove this one.")

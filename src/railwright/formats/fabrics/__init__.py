@@ -1,0 +1,89 @@
+"""Files that describe a fabric. Each format is a module with `recognises` and `read`, registered in `FORMATS`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from railwright.errors import InputError
+from railwright.files import absolute, display, read_text
+from railwright.formats.fabrics import hpcc, htsim, ibnetdiscover, lldp, sheet, simai
+from railwright.formats.fabrics.cabling import MAX_CABLES, Cabling, Source
+from railwright.formats.fabrics.roles import Listing, with_roles
+
+MAX_BYTES = 200_000_000
+MAX_FILES = 20_000
+_OPENING = 20_000
+"""The characters by which a format is told."""
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognises: Callable[[str], bool]
+    read: Callable[[Sequence[Source]], Cabling | Listing]
+    takes_several: bool = False
+
+
+FORMATS = (
+    Format("LLDP neighbours as JSON", lldp.recognises, lldp.read, takes_several=True),
+    Format("ibnetdiscover's output", ibnetdiscover.recognises, ibnetdiscover.read, takes_several=True),
+    Format("an htsim topology", htsim.recognises, htsim.read),
+    Format("a SimAI topology", simai.recognises, simai.read),
+    Format("an HPCC topology", hpcc.recognises, hpcc.read),
+    Format("a cabling sheet with the columns a and b", sheet.recognises, sheet.read, takes_several=True),
+)
+
+
+def files_at(paths: Sequence[Path]) -> list[Path]:
+    """A folder stands for the files in it, other than hidden ones."""
+    files: list[Path] = []
+    for path in map(absolute, paths):
+        try:
+            inside = sorted(path.iterdir()) if path.is_dir() else None
+            found = [path] if inside is None else [each for each in inside if each.is_file() and each.name[0] != "."]
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}", place=display(path)) from None
+        if not found:
+            raise InputError("this folder has no files", place=display(path))
+        files += found
+    if len(files) > MAX_FILES:
+        raise InputError(f"{len(files):,} files are over the limit of {MAX_FILES:,}")
+    return list(dict.fromkeys(files))
+
+
+def read_fabric(files: Sequence[Path], hosts: str | None = None) -> Cabling:
+    """`hosts` is a shell pattern for the names of servers, in formats that do not tell them from switches."""
+    sources = [Source(display(path), _text(path)) for path in files]
+    first, *others = formats = [_format_of(source) for source in sources]
+    for source, other in zip(sources[1:], others, strict=True):
+        if other is not first:
+            cause = f"this is {other.name}, and {sources[0].name} is {first.name}. Import one format at a time."
+            raise InputError(cause, place=source.name)
+    if len(formats) > 1 and not first.takes_several:
+        raise InputError(f"{first.name} is a whole fabric. Import one file at a time.", place=sources[1].name)
+
+    found = first.read(sources)
+    if hosts is not None and isinstance(found, Cabling):
+        raise InputError(f"{first.name} itself says which devices are hosts. Leave this out.", place="--hosts")
+    cabling = found if isinstance(found, Cabling) else with_roles(found, hosts)
+    if not 0 < len(cabling.cables) <= MAX_CABLES:
+        cause = f"the limit is {MAX_CABLES:,} links" if cabling.cables else "found no links"
+        raise InputError(cause, place=sources[0].name)
+    if cabling.is_switch().all():
+        advice = " Name them with a pattern, such as --hosts 'gpu*'." * isinstance(found, Listing)
+        raise InputError(f"found switches but no servers.{advice}", place=sources[0].name)
+    cabling.tidy_names()
+    return cabling
+
+
+def _text(path: Path) -> str:
+    return read_text(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _format_of(source: Source) -> Format:
+    for each in FORMATS:
+        if each.recognises(source.text[:_OPENING]):
+            return each
+    *others, last = (each.name for each in FORMATS)
+    cause = "this is no fabric that Railwright reads" if source.text.strip() else "this file is empty"
+    raise InputError(f"{cause}. It takes {', '.join(others)} or {last}.", place=source.name)

@@ -1,0 +1,116 @@
+"""LLDP neighbours as JSON: a file for each device, or one mapping from devices' names to what they said."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from railwright.errors import InputError
+from railwright.formats.fabrics.cabling import Cabling, Remark, Source
+from railwright.formats.fabrics.lldp_dialects import DIALECTS, Json, Neighbour, Report
+from railwright.formats.fabrics.roles import Listing, Row
+
+_DEEPEST = 10
+_WRAPPERS = {"lldp", "result", "results", "output", "data", "stdout", "json", "response"}
+_WRAPPERS |= {"notification", "update", "updates", "val", "values", "interfaces"}
+_MAC = re.compile(r"[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}|[0-9a-f]{4}(?:\.[0-9a-f]{4}){2}", re.IGNORECASE)
+_FILE_WORDS = re.compile(r"^(?:show[-_.])?lldp(?:[-_.]neighbou?rs?)?[-_.]|[-_.]lldp(?:[-_.]neighbou?rs?)?$")
+_MODULE = re.compile(r"openconfig-[a-z-]+:")
+
+
+def recognises(opening: str) -> bool:
+    return bool(re.match(r'\s*(?:\[\s*)?\{\s*["}]', opening))
+
+
+def read(sources: Sequence[Source]) -> Listing:
+    reports = [report for source in sources for report in _reports_in(source)]
+    short = _short_names({name for report in reports for name in (report.name, *(n.name for n in report.neighbours))})
+    seen: defaultdict[tuple[str, str], dict[str, Row]] = defaultdict(dict)
+    stations = set()
+    for report in reports:
+        # A NIC's firmware may announce itself beside its host, without the host's name.
+        on_port = {each.port: each for each in sorted(report.neighbours, key=lambda each: bool(each.name))}
+        for port, each in on_port.items():
+            name = short[each.name] or "device-" + re.sub(r"\W", "", each.chassis_id or each.port_id)
+            row = Row(short[report.name], port, name, _far_port(each))
+            seen[row.a.casefold(), row.b.casefold()][port] = row
+            stations |= {name} if each.is_station else set()
+
+    cabling, rows = Cabling("LLDP", "roce"), []
+    for (a, b), said in seen.items():
+        if a == b:
+            rows += [row for row in said.values() if row.b_port not in said or row.a_port < row.b_port]
+        elif a < b or (b, a) not in seen:
+            rows += _from_both_ends(said, dict(seen.get((b, a), {})))
+    reporters = {a for a, _ in seen}
+    if one_sided := [next(iter(said.values())) for (a, b), said in seen.items() if b in reporters and (b, a) not in seen]:
+        row = one_sided[0]
+        message = f"{row.a} sees {row.b}, whose own list lacks {row.a}. Pairs like this: {len(one_sided):,}."
+        fix = "Name each file after its device, as LLDP announces it, and collect all at one time."
+        cabling.remarks.append(Remark("one-sided-link", "warning", message, fix))
+    return Listing(cabling, rows, stations)
+
+
+def _reports_in(source: Source) -> list[Report]:
+    try:
+        document = json.loads(source.text, object_pairs_hook=_without_modules)
+    except json.JSONDecodeError as error:
+        raise InputError(f"this is not valid JSON: {error.msg}", place=f"{source.name}:{error.lineno}") from None
+    except (RecursionError, ValueError):
+        raise InputError("this JSON is nested too deeply, or has too long a number", place=source.name) from None
+    name = _FILE_WORDS.sub("", PurePath(source.name).stem)
+    if reports := list(_reports(document, name, _DEEPEST)):
+        return reports
+    raise InputError("this JSON has no LLDP neighbours as lldpd, SONiC, EOS or OpenConfig give them", place=source.name)
+
+
+def _without_modules(pairs: list[tuple[str, Any]]) -> Json:
+    return {_MODULE.sub("", key) if ":" in key else key: value for key, value in pairs}
+
+
+def _reports(value: object, name: str, depth: int) -> Iterator[Report]:
+    """Looks through the wrapping of eAPI and gNMI clients. Any other key on the way names the device."""
+    if depth and isinstance(value, list):
+        for item in value:
+            yield from _reports(item, name, depth - 1)
+    elif depth and isinstance(value, dict):
+        if report := next(filter(None, (dialect(value) for dialect in DIALECTS)), None):
+            yield report._replace(name=report.name or name)
+            return
+        if isinstance(source := value.get("source"), str) and "updates" in value:  # gnmic's target
+            name = source.rpartition(":")[0] or source
+        for key, item in value.items():
+            wraps = not key or key in _WRAPPERS or "/" in key or " " in key
+            yield from _reports(item, name if wraps else key, depth - 1)
+
+
+def _short_names(names: set[str]) -> dict[str, str]:
+    """Without the domain, unless that is what tells two devices apart."""
+    heads = Counter(name.partition(".")[0] for name in {name.casefold() for name in names if "." in name})
+    short = {name: name.partition(".")[0] for name in names}
+    short = {name: name if heads[head.casefold()] > 1 or head.isdecimal() else head for name, head in short.items()}
+    return {name: "" if head.casefold() == "localhost" or _MAC.fullmatch(name) else head for name, head in short.items()}
+
+
+def _far_port(neighbour: Neighbour) -> str:
+    """lldpd announces a port by its MAC address, with its name as the description."""
+    by_address = _MAC.fullmatch(neighbour.port_id) or not neighbour.port_id
+    if by_address and len(neighbour.port_description.split()) == 1:
+        return neighbour.port_description
+    return re.sub(r"\W", "", neighbour.port_id) if by_address else neighbour.port_id
+
+
+def _from_both_ends(said: dict[str, Row], answered: dict[str, Row]) -> list[Row]:
+    """One row for each cable between two devices, which may not call each other's ports by the same names."""
+    back = {row.b_port: port for port, row in answered.items()}
+    rows, unsure = [], []
+    for port, row in said.items():
+        if other := answered.pop(row.b_port, None) or answered.pop(back.get(port, ""), None):
+            rows.append(row._replace(b_port=other.a_port))
+        else:
+            unsure.append(row)
+    rest = list(answered.values())
+    rows += [row._replace(b_port=other.a_port) for row, other in zip(unsure, rest, strict=False)]
+    return rows + unsure[len(rest) :] + rest[len(unsure) :]

@@ -1,0 +1,110 @@
+"""The neighbours of one device, as lldpd, SONiC, Arista EOS and OpenConfig put them into JSON."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+
+class Neighbour(NamedTuple):
+    port: str
+    """The device's own."""
+    name: str
+    chassis_id: str
+    port_id: str
+    port_description: str
+    is_station: bool = False
+
+
+class Report(NamedTuple):
+    name: str
+    """Empty if the document does not say whose it is."""
+    neighbours: list[Neighbour]
+
+
+def _each(value: object) -> list[Json]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+
+
+def _at(value: object, *path: str) -> list[Json]:
+    """The mappings at a path, whether each step is one mapping or a list of them."""
+    found = _each(value)
+    for key in path:
+        found = [item for each in found for item in _each(each.get(key))]
+    return found
+
+
+def _text(value: object, *path: str) -> str:
+    """lldpd's json0 wraps a text as [{"value": …}]."""
+    found = next((each[path[-1]] for each in _at(value, *path[:-1]) if path[-1] in each), "")
+    found = next((each.get("value", "") for each in _each(found)), found)
+    return str(found).strip().strip('"') if isinstance(found, str | int) else ""
+
+
+def _named(items: list[Json], sign: str) -> Iterator[tuple[str, Json]]:
+    """lldpd's json moves a name out, to be the key of its mapping. json0 does not, and a chassis may have none."""
+    for item in items:
+        if isinstance(item.get(sign), str) or _text(item, sign):
+            yield _text(item, "name"), item
+        else:
+            yield from ((name, each) for name, inner in item.items() for each in _each(inner))
+
+
+def _lldpd(document: Json) -> Report | None:
+    if not any(not each or "interface" in each for each in _at(document, "lldp")):
+        return None
+    neighbours = []
+    for port, interface in _named(_at(document, "lldp", "interface"), "via"):
+        for name, chassis in _named(_at(interface, "chassis"), "id"):
+            enabled = [each.get("type") for each in _at(chassis, "capability") if each.get("enabled") is True]
+            far = _text(interface, "port", "id"), _text(interface, "port", "descr")
+            neighbours.append(Neighbour(port, name, _text(chassis, "id"), *far, enabled == ["Station"]))
+    return Report(next(_named(_at(document, "local-chassis", "chassis"), "id"), ("", {}))[0], neighbours)
+
+
+def _sonic(document: Json) -> Report | None:
+    """A dump of APPL_DB, with or without redis-dump's wrapping of each entry."""
+    entries = {key: (_at(entry, "value") or entry) for key, entry in document.items() if key.startswith("LLDP_")}
+    neighbours = [
+        Neighbour(
+            key.partition(":")[2],
+            *(_text(entry, f"lldp_rem_{field}") for field in ("sys_name", "chassis_id", "port_id", "port_desc")),
+        )
+        for key, entry in entries.items()
+        if key.startswith("LLDP_ENTRY_TABLE:")
+    ]
+    return Report(_text(entries.get("LLDP_LOC_CHASSIS"), "lldp_loc_sys_name"), neighbours) if entries else None
+
+
+def _eos(document: Json) -> Report | None:
+    """`show lldp neighbors` gives a list, and with `detail` a mapping of ports."""
+    if (listed := document.get("lldpNeighbors")) is None:
+        return None
+    if not isinstance(listed, dict):
+        brief = [[_text(each, key) for key in ("port", "neighborDevice", "neighborPort")] for each in _each(listed)]
+        return Report("", [Neighbour(port, name, "", far, "") for port, name, far in brief])
+    neighbours = []
+    for port, entry in listed.items():
+        for each in _at(entry, "lldpNeighborInfo"):
+            far = each.get("neighborInterfaceInfo")
+            port_id = _text(far, "interfaceId_v2") or _text(far, "interfaceId")
+            names = _text(each, "systemName"), _text(each, "chassisId")
+            neighbours.append(Neighbour(port, *names, port_id, _text(far, "interfaceDescription")))
+    return Report("", neighbours)
+
+
+def _openconfig(document: Json) -> Report | None:
+    """From /lldp or /lldp/interfaces down."""
+    interfaces = _at(document, "interfaces", "interface") or _at(document, "interface")
+    if not any("neighbors" in each for each in interfaces):
+        return None
+    fields = ("system-name", "chassis-id", "port-id", "port-description")
+    neighbours = [
+        Neighbour(_text(interface, "name"), *(_text(state, field) for field in fields))
+        for interface in interfaces
+        for state in _at(interface, "neighbors", "neighbor", "state")
+    ]
+    return Report(_text(document, "state", "system-name"), neighbours)
+
+
+DIALECTS: tuple[Callable[[Json], Report | None], ...] = (_eos, _sonic, _lldpd, _openconfig)

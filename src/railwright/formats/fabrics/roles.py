@@ -1,0 +1,107 @@
+"""Telling servers from switches, in formats that give only the names of devices and ports."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import NamedTuple
+
+from railwright.errors import InputError
+from railwright.formats.fabrics.cabling import Cable, Cabling, Device, adapter
+
+_SWITCH_NAME = re.compile(r"leaf|spine|switch|border|(?<![a-z])(?:tor|sw|agg|core|supercore)(?![a-z])")
+_SERVER_NAME = re.compile(r"server|node|host|gpu|dgx|hgx|compute|storage|^h\d+$")
+_SWITCH_PORT = re.compile(r"swp\d|ethernet|eth?\d+/|[egx][te]-\d|[a-z]+gig", re.IGNORECASE)
+_SERVER_PORT = re.compile(r"mlx\d|en[opsx]|ib[ps\d]|hca|nic|rdma|rail|bnxt|ionic|eth\d+$", re.IGNORECASE)
+_MANAGEMENT_PORT = re.compile(r"(?:management|mgmt|ma|me|em|fxp)[\d/-]*", re.IGNORECASE)
+_WHOLE_ADAPTER = re.compile(r"[^:]+:[^:]+|target\d+")
+"""As `export` names a NIC and a storage target, either of which may have several links."""
+
+
+class Row(NamedTuple):
+    a: str
+    a_port: str
+    b: str
+    b_port: str
+    bps: float = math.nan
+    length_m: float = math.nan
+
+
+@dataclass
+class Listing:
+    cabling: Cabling
+    """Without devices and cables so far."""
+    rows: list[Row]
+    stations: set[str] = field(default_factory=set)
+    """Devices that say of themselves that they are hosts."""
+
+
+def with_roles(listing: Listing, hosts: str | None) -> Cabling:
+    ports: defaultdict[str, list[str]] = defaultdict(list)
+    spelling: dict[str, str] = {}
+    for row in listing.rows:
+        for name, port in (row[:2], row[2:4]):
+            ports[name.casefold()].append(port)
+            spelling.setdefault(name.casefold(), name)
+    cabling = listing.cabling
+    if hosts is None:
+        servers = _servers(listing, ports)
+        if not all(_WHOLE_ADAPTER.fullmatch(name) for name in servers):
+            cabling.assumptions.append("Servers are told from switches by their names and ports; --hosts overrides that.")
+    elif not (servers := {name for name in ports if _matches(name, hosts.casefold())}):
+        example = f", such as {listing.rows[0].a}" if listing.rows else ""
+        raise InputError(f"{hosts} matches no device{example}", place="--hosts")
+
+    def number(name: str, port: str) -> int:
+        key = name.casefold()
+        if key not in servers:
+            return cabling.number(key, Device(spelling[key], True))
+        if _WHOLE_ADAPTER.fullmatch(key):
+            return cabling.number(key, adapter(*spelling[key].partition(":")[::2]))
+        return cabling.number((key, port.casefold()), adapter(spelling[key], port))
+
+    def manages(name: str, port: str) -> bool:
+        return (port == "eth0" or bool(_MANAGEMENT_PORT.fullmatch(port))) and name.casefold() not in servers
+
+    for a, a_port, b, b_port, bps, length_m in listing.rows:
+        if not (manages(a, a_port) or manages(b, b_port)):
+            cabling.cables.append(Cable(number(a, a_port), a_port, number(b, b_port), b_port, bps, length_m))
+    if managing := len(listing.rows) - len(cabling.cables):
+        cabling.assumptions.append(f"Links to switches' management ports are no part of the fabric: {managing:,} left out.")
+    return cabling
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return fnmatchcase(name, pattern) or fnmatchcase(name.partition(":")[0], pattern)
+
+
+def _servers(listing: Listing, ports: dict[str, list[str]]) -> set[str]:
+    stations = {name.casefold() for name in listing.stations}
+    roles = {name: True if name in stations else _is_server(name, used) for name, used in ports.items()}
+    servers = {name for name, role in roles.items() if role or (role is None and len(ports[name]) == 1)}
+    if servers:
+        return servers
+    # Nothing else tells, so the servers are those with few links that have no links among themselves.
+    few = {name for name in ports if roles[name] is None}
+    for row in listing.rows:
+        a, b = row.a.casefold(), row.b.casefold()
+        if roles[a] is None and roles[b] is None:
+            few.discard(a if len(ports[a]) >= len(ports[b]) else b)
+    sizes = Counter(len(ports[name]) for name in few)
+    return {name for name in few if len(ports[name]) <= sizes.most_common(1)[0][0]}
+
+
+def _is_server(name: str, ports: list[str]) -> bool | None:
+    if _WHOLE_ADAPTER.fullmatch(name):
+        return True
+    lean = sum(map(_lean, ports))
+    if lean < 0 or _SWITCH_NAME.search(name):
+        return False
+    return True if lean > 0 or _SERVER_NAME.search(name) else None
+
+
+@cache
+def _lean(port: str) -> int:
+    return -1 if _SWITCH_PORT.match(port) else 1 if _SERVER_PORT.match(port) else 0
