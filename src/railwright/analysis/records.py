@@ -1,7 +1,7 @@
 """The parts that all results share. Their fields are the keys of the JSON documents."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Self, get_args
+from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf
@@ -27,7 +27,10 @@ class Finding(Record):
     workload: str | None = None
 
 
-def by_severity(findings: list[Finding]) -> list[Finding]:
+_Finding = TypeVar("_Finding", bound=Finding)
+
+
+def by_severity(findings: list[_Finding]) -> list[_Finding]:
     return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
 
 

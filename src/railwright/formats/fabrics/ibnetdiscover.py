@@ -79,7 +79,9 @@ def read(sources: Sequence[Source]) -> Cabling:
             one, other = cabling.number(a, devices[a]), cabling.number(b, devices[b])
             cabling.cables.append(Cable(one, str(a_port), other, str(b_port), bps))
     if aggregating := len(subnet.nodes) - len(devices):
-        cabling.assumptions.append(f"SHARP aggregation nodes are parts of switches, not hosts: {aggregating:,} left out.")
+        cabling.assumptions.append(
+            f"SHARP aggregation nodes are parts of switches, not hosts: {aggregating:,} left out."
+        )
     if absent := [node for node in subnet.nodes.values() if not node.described]:
         message = f"Devices that links lead to have no record of their own: {len(absent):,}, such as "
         fix = "The file may be cut short, and links missing. Run ibnetdiscover again."

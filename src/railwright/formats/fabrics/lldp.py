@@ -45,7 +45,9 @@ def read(sources: Sequence[Source]) -> Listing:
         elif a < b or (b, a) not in seen:
             rows += _from_both_ends(said, dict(seen.get((b, a), {})))
     reporters = {a for a, _ in seen}
-    if one_sided := [next(iter(said.values())) for (a, b), said in seen.items() if b in reporters and (b, a) not in seen]:
+    if one_sided := [
+        next(iter(said.values())) for (a, b), said in seen.items() if b in reporters and (b, a) not in seen
+    ]:
         row = one_sided[0]
         message = f"{row.a} sees {row.b}, whose own list lacks {row.a}. Pairs like this: {len(one_sided):,}."
         fix = "Name each file after its device, as LLDP announces it, and collect all at one time."
@@ -91,7 +93,9 @@ def _short_names(names: set[str]) -> dict[str, str]:
     heads = Counter(name.partition(".")[0] for name in {name.casefold() for name in names if "." in name})
     short = {name: name.partition(".")[0] for name in names}
     short = {name: name if heads[head.casefold()] > 1 or head.isdecimal() else head for name, head in short.items()}
-    return {name: "" if head.casefold() == "localhost" or _MAC.fullmatch(name) else head for name, head in short.items()}
+    return {
+        name: "" if head.casefold() == "localhost" or _MAC.fullmatch(name) else head for name, head in short.items()
+    }
 
 
 def _far_port(neighbour: Neighbour) -> str:

@@ -49,7 +49,9 @@ def with_roles(listing: Listing, hosts: str | None) -> Cabling:
     if hosts is None:
         servers = _servers(listing, ports)
         if not all(_WHOLE_ADAPTER.fullmatch(name) for name in servers):
-            cabling.assumptions.append("Servers are told from switches by their names and ports; --hosts overrides that.")
+            cabling.assumptions.append(
+                "Servers are told from switches by their names and ports; --hosts overrides that."
+            )
     elif not (servers := {name for name in ports if _matches(name, hosts.casefold())}):
         example = f", such as {listing.rows[0].a}" if listing.rows else ""
         raise InputError(f"{hosts} matches no device{example}", place="--hosts")
@@ -69,7 +71,9 @@ def with_roles(listing: Listing, hosts: str | None) -> Cabling:
         if not (manages(a, a_port) or manages(b, b_port)):
             cabling.cables.append(Cable(number(a, a_port), a_port, number(b, b_port), b_port, bps, length_m))
     if managing := len(listing.rows) - len(cabling.cables):
-        cabling.assumptions.append(f"Links to switches' management ports are no part of the fabric: {managing:,} left out.")
+        cabling.assumptions.append(
+            f"Links to switches' management ports are no part of the fabric: {managing:,} left out."
+        )
     return cabling
 
 

@@ -1,0 +1,71 @@
+"""`railwright import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import railwright
+from railwright.cli.options import JsonOption, SetOption
+from railwright.cli.output import console, print_json
+from railwright.errors import InputError
+
+
+def import_fabric(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...",
+            help="ibnetdiscover's output, LLDP neighbours as JSON, a cabling sheet, or a topology of htsim, HPCC or "
+            "SimAI. A folder stands for its files.",
+        ),
+    ],
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="DIR", help="Write design.yaml and its tables here.")
+    ] = None,
+    design: Annotated[
+        list[Path] | None,
+        typer.Option("--design", metavar="DESIGN", help="List the cables that differ from this plan, and the cost."),
+    ] = None,
+    assignments: SetOption = None,
+    hosts: Annotated[
+        str | None,
+        typer.Option("--hosts", metavar="PATTERN", help="The servers of a sheet or of LLDP, such as 'gpu*'."),
+    ] = None,
+    speed: Annotated[
+        str | None, typer.Option("--speed", metavar="SPEED", help="Of links that the file gives none, such as 400G.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files in DIR even if they were edited.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Turn a running fabric into a design, and check its cabling."""
+    from railwright.report.imported import imported_page, next_step
+    from railwright.report.progress import progress_bar
+    from railwright.report.terminal import print_page
+    from railwright.report.words import printable
+    from railwright.study.twin.importing import Request, import_files
+
+    if assignments and not design:
+        raise InputError("changes the plan, so it needs --design", place="--set")
+    if force and not out:
+        raise InputError("replaces files, so it needs --out", place="--force")
+    plan = railwright.load(*design, set=assignments or ()) if design else None
+    with progress_bar() as progress:
+        imported = import_files(Request(paths, out, plan, hosts, _speed_bps(speed), force), progress)
+    if as_json:
+        print_json(imported.model_dump(mode="json"))
+        return
+    print_page(imported_page(imported), console())
+    print(*map(printable, next_step(imported).split("\n")), sep="\n", flush=True)
+
+
+def _speed_bps(text: str | None) -> float | None:
+    from railwright.units import parse_speed
+
+    try:
+        bps = None if text is None else parse_speed(text)
+    except ValueError as error:
+        raise InputError(str(error), place="--speed") from None
+    if bps is not None and not 1e3 <= bps <= 1e18:
+        raise InputError(f"{text} is not a link's speed. Use one such as 400G.", place="--speed")
+    return bps

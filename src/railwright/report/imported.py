@@ -1,0 +1,75 @@
+"""The page of an imported fabric."""
+
+import shlex
+from collections.abc import Iterator
+
+from railwright.report.document import Block, Column, Figure, Figures, Findings, Page, Section, Sentences, Table
+from railwright.report.words import counted, speed
+from railwright.study.twin.records import Comparison, Cost, Imported
+from railwright.units import format_seconds
+
+_MOST_DIFFERENCES = 200
+
+
+def imported_page(imported: Imported) -> Page:
+    sections = [
+        Section("Findings", "", [Findings(imported.findings, note=_more(imported))], verdict=True),
+        Section("Fabric", "", list(_fabric(imported))),
+        Section("What was assumed", "", [Sentences(imported.assumptions)]),
+    ]
+    if imported.plan:
+        sections.append(Section("Against the plan", "", list(_against(imported.plan))))
+    adapters, links = counted(imported.adapters, "adapter"), counted(imported.links, "link")
+    return Page(
+        title=f"{counted(imported.switches, 'switch', 'switches')}, {adapters}, {links}",
+        subtitle=f"Read as {imported.format}",
+        sections=sections,
+        footer=f"Imported in {format_seconds(imported.run.wall_s)} by Railwright {imported.run.railwright}.",
+    )
+
+
+def next_step(imported: Imported) -> str:
+    if not imported.files:
+        return "Nothing was written. Add --out DIR for a design that simulates."
+    return f"Wrote {', '.join(imported.files)}\nNext: railwright simulate {shlex.quote(imported.files[0])}"
+
+
+def _more(imported: Imported) -> str:
+    shortened = any(each.items and each.items[-1] not in each.message for each in imported.findings)
+    return "--json lists every case." * shortened
+
+
+def _fabric(imported: Imported) -> Iterator[Block]:
+    ranks = [(imported.servers, "hosts")]
+    if imported.gpus > imported.servers:
+        ranks = [(imported.gpus, "GPUs"), (imported.servers, "servers"), (imported.rails, "NICs each")]
+    tiers = [(count, f"{role} switch{'es' * (count != 1)}") for role, count in imported.tiers.items()]
+    yield Figures([Figure(f"{count:,}", label) for count, label in ranks + tiers[:3]])
+    yield Table(
+        [Column("between"), Column("speed", numeric=True), Column("links", numeric=True)],
+        [(each.between, speed(each.gbps * 1e9), f"{each.links:,}") for each in imported.links_by_speed],
+    )
+
+
+def _against(plan: Comparison) -> Iterator[Block]:
+    if not plan.differences:
+        yield Figures([Figure("No differences", f"in {counted(plan.links, 'link')}")])
+    else:
+        more = len(plan.differences) - _MOST_DIFFERENCES
+        yield Table(
+            [Column("cable"), Column("planned"), Column("found")],
+            [(each.kind, each.planned or "", each.found or "") for each in plan.differences[:_MOST_DIFFERENCES]],
+            note=f"And {more:,} more, which --json lists." if more > 0 else "",
+        )
+    if plan.workloads:
+        numbers = [Column(name, numeric=True) for name in ("as planned", "as built", "change")]
+        rows = [(name, format_seconds(cost.planned_s), *_outcome(cost)) for name, cost in plan.workloads.items()]
+        yield Table([Column("workload"), *numbers], rows, title="What the differences cost")
+    if plan.cannot_see:
+        yield Sentences(plan.cannot_see)
+
+
+def _outcome(cost: Cost) -> tuple[str, str]:
+    if cost.built_s is None or cost.slowdown is None:
+        return "cannot run", ""
+    return format_seconds(cost.built_s), f"{round(cost.slowdown - 1, 3) + 0:+.1%}"

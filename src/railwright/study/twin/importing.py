@@ -1,0 +1,122 @@
+"""From files to an imported fabric."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from railwright.analysis.outcome import Run
+from railwright.analysis.records import by_severity
+from railwright.arrays import Floats
+from railwright.errors import InputError
+from railwright.fabric.build import DEFAULT_LINK_BPS
+from railwright.files import absolute, display
+from railwright.formats.fabrics import files_at, read_fabric
+from railwright.run.workload import Watcher
+from railwright.spec.design import Design
+from railwright.study.twin.comparison import compare
+from railwright.study.twin.findings import fabric_findings
+from railwright.study.twin.hardware import assumed_hardware, planned_hardware
+from railwright.study.twin.plan import Plan
+from railwright.study.twin.records import Imported, LinkCount, some
+from railwright.study.twin.saving import save
+from railwright.study.twin.survey import Survey
+from railwright.study.twin.twin_files import twin_files
+from railwright.units import format_speed
+from railwright.workload.storage.base import StorageWorkload
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: Sequence[Path]
+    out: Path | None = None
+    design: Design | None = None
+    hosts: str | None = None
+    speed_bps: float | None = None
+    force: bool = False
+
+
+def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
+    began, files = time.perf_counter(), files_at(request.paths)
+    cabling = read_fabric(files, request.hosts)
+    plan = Plan(request.design, cabling) if request.design else None
+    survey = Survey(cabling, plan.nics if plan else None)
+    if not any(survey.neighbours[adapter] for adapter in survey.servers[0].adapters):
+        raise InputError("found no server with a link to another device", place=display(files[0]))
+    bps, of_speeds = _speeds(survey, request.speed_bps, plan)
+    like_plan = plan.design if plan and plan.nics == survey.nics else None
+    hardware = planned_hardware(like_plan) if like_plan else assumed_hardware(survey, bps)
+    comparison, of_plan = compare(survey, plan, watcher or (lambda task, done: None)) if plan else (None, [])
+
+    written = []
+    if request.out:
+        origin = files[0].name if len(files) == 1 else f"{len(files):,} files"
+        texts = twin_files(survey, bps, hardware, origin, _kept(like_plan))
+        inputs = files + (request.design.input_files() if request.design else [])
+        written = save(absolute(request.out), texts, inputs, request.force)
+
+    switches = np.flatnonzero(survey.is_switch)
+    reasons = [choice.reason for choice in (hardware.server, *hardware.backend.values()) if choice.reason]
+    return Imported(
+        findings=by_severity(of_plan + fabric_findings(survey)),
+        format=cabling.format,
+        switches=len(switches),
+        adapters=len(survey.names) - len(switches),
+        links=len(cabling.cables),
+        servers=len(survey.servers),
+        rails=survey.nics,
+        gpus=len(survey.servers) * hardware.gpus_per_server,
+        tiers=Counter(map(survey.role, switches[np.argsort(survey.tier[switches])].tolist())),
+        links_by_speed=_links_by_speed(survey, bps),
+        assumptions=[*reasons, *of_speeds, *_of_servers(survey), *cabling.assumptions],
+        plan=comparison,
+        files=list(map(display, written)),
+        run=Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=1),
+    )
+
+
+def _speeds(survey: Survey, given_bps: float | None, plan: Plan | None) -> tuple[Floats, list[str]]:
+    bps = survey.cabling.bps()
+    if not (unknown := np.isnan(bps)).any():
+        if given_bps:
+            raise InputError("every link already has a speed. Leave this out.", place="--speed")
+        return bps, []
+    likely = plan.fabric.backend.bought.parts.link_bps if plan else DEFAULT_LINK_BPS
+    speed = given_bps or (likely if plan or unknown.all() else float(np.median(bps[~unknown])))
+    sentence = f"{some(int(unknown.sum()), 'link has', 'links have')} no speed in the file, and {format_speed(speed)}"
+    return np.where(unknown, speed, bps), [f"{sentence} in the design.{' --speed sets another.' * (not given_bps)}"]
+
+
+def _of_servers(survey: Survey) -> Iterator[str]:
+    if survey.width > survey.nics:
+        yield f"A server's {survey.width} ports are taken for {survey.nics} NICs, in the order of their names."
+    if idle := np.count_nonzero(~survey.is_switch) - len(survey.servers) * survey.width:
+        yield f"{some(int(idle), 'adapter runs', 'adapters run')} no rank, being outside the usual, whole servers."
+
+
+def _kept(plan: Design | None) -> dict[str, Any]:
+    """What a twin takes over from its plan. It has no storage network."""
+    if plan is None:
+        return {}
+    written = plan.as_written()
+    names = [name for name, each in plan.workloads.items() if not isinstance(each, StorageWorkload)]
+    kept = {block: written[block] for block in ("parts", "simulation") if written.get(block)}
+    return {"workloads": {name: written["workloads"][name] for name in names}} | kept
+
+
+def _links_by_speed(survey: Survey, bps: Floats) -> list[LinkCount]:
+    tiers = np.sort(survey.tier[survey.ends], axis=1)
+    _, first, counts = np.unique(np.column_stack((tiers, -bps)), axis=0, return_index=True, return_counts=True)
+    return [
+        LinkCount(
+            between=" – ".join(map(survey.role, sorted(survey.ends[cable], key=survey.tier.__getitem__))),
+            gbps=bps[cable] / 1e9,
+            links=count,
+        )
+        for cable, count in zip(first.tolist(), counts.tolist(), strict=True)
+    ]

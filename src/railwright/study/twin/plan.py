@@ -1,0 +1,57 @@
+"""The backend of a design, in the terms in which a cabling is compared with it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+
+from railwright.devices.model import Slot
+from railwright.devices.names import check_names, host_names, switch_names
+from railwright.devices.panels import Panels
+from railwright.formats.fabrics.cabling import Cabling
+from railwright.run.workload import fabric_of
+from railwright.spec.design import Design
+
+_LANES = 8
+
+
+def _lane(slot: Slot) -> int:
+    return max(slot.lane - 1, 0) * _LANES // max(slot.split, 1)
+
+
+_SPELLINGS: tuple[Callable[[Slot], str], ...] = (
+    lambda slot: f"{slot.cage}p{slot.lane}" if slot.lane else str(slot.cage),  # The cable list
+    lambda slot: str((slot.cage - 1) * slot.split + slot.lane if slot.lane else slot.cage),  # InfiniBand
+    lambda slot: f"swp{slot.cage}s{slot.lane - 1}" if slot.lane else f"swp{slot.cage}",  # Cumulus Linux
+    lambda slot: f"ethernet{slot.cage}/{_lane(slot) + 1}",  # EOS
+    lambda slot: f"ethernet{(slot.cage - 1) * _LANES + _lane(slot)}",  # SONiC
+)
+
+
+class Plan:
+    def __init__(self, design: Design, cabling: Cabling) -> None:
+        self.design, self.fabric = design, fabric_of(design).healthy
+        network = self.fabric.backend
+        self.graph, self.bps = network.graph, network.bought.cable_bps.tolist()
+        self.servers, self.nics = self.fabric.servers.count, self.fabric.servers.server.nics
+        with design.locating():
+            check_names(design.site, self.fabric, safe=False)
+            self.hosts = host_names(design.site, self.fabric, network)
+            self.names = [f"{name}:{nic}" if nic else name for name, nic in self.hosts]
+            self.names += switch_names(design.site, network)
+        self.ends: list[list[int]] = self.graph.cable_ends.tolist()
+        self.neighbours: list[list[int]] = [[] for _ in self.names]
+        for one, other in self.ends:
+            self.neighbours[one].append(other)
+            self.neighbours[other].append(one)
+
+        slots = Panels(network).slots
+        said = Counter(port.casefold() for cable in cabling.cables for port in (cable.a_port, cable.b_port))
+        spelling = max(_SPELLINGS, key=lambda spell: sum(said[spell(slot)] for slot in set(slots)))
+        self.ports = list(map(cache(spelling), slots))
+        """Per link, the port that it leaves by, in the spelling that is closest to the cabling's."""
+
+    def end_name(self, link: int, with_port: bool) -> str:
+        node = self.ends[link // 2][link % 2]
+        port = re.sub("^e", "E", self.ports[link])
+        return f"{self.names[node]} port {port}" if with_port and node >= self.graph.hosts else self.names[node]

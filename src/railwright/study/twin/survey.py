@@ -1,0 +1,108 @@
+"""The structure of a cabling: its tiers, and its adapters as servers and rails."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from railwright.arrays import Flags, Ints
+from railwright.fabric.graph import ROLES
+from railwright.fabric.structure import natural, parts_of, tiers_of
+from railwright.formats.fabrics.cabling import Cabling
+
+MOST_NICS = 8
+"""A server with a multiple of this many ports is taken to have several on each NIC."""
+
+
+@dataclass(frozen=True)
+class Machine:
+    name: str
+    adapters: list[int]
+    slots: dict[int, int]
+    """The adapter in each place that a usual server has. Those that fit none are left out."""
+
+
+class Survey:
+    """`planned_nics` is how many a server should have, if there is a plan."""
+
+    def __init__(self, cabling: Cabling, planned_nics: int | None = None) -> None:
+        self.cabling, self.ends, self.is_switch = cabling, cabling.ends(), cabling.is_switch()
+        self.names = [device.name for device in cabling.devices]
+        self.is_loop: Flags = self.ends[:, 0] == self.ends[:, 1]
+        self.tier: Ints = tiers_of(~self.is_switch, self.ends[~self.is_loop])
+        self.part = parts_of(len(self.names), self.ends)
+        self.neighbours: list[list[int]] = [[] for _ in self.names]
+        for one, other in self.ends[~self.is_loop].tolist():
+            self.neighbours[one].append(other)
+            self.neighbours[other].append(one)
+
+        owned = self._adapters_by_server()
+        sizes = Counter(map(len, owned.values()))
+        self.width = max(sizes, key=lambda size: (size * sizes[size], size))
+        """How many adapters a usual server has."""
+        self.machines = self._machines(owned)
+        nics = planned_nics or (cabling.server.gpus if cabling.server else MOST_NICS)
+        self.nics = nics if self.width % nics == 0 else self.width
+
+    def role(self, device: int) -> str:
+        tier = int(self.tier[device])
+        return "switch" if tier < 0 else ROLES[tier] if tier < len(ROLES) else f"tier {tier}"
+
+    def nic_of(self, slot: int) -> int:
+        return slot * self.nics // self.width
+
+    @cached_property
+    def whole(self) -> list[Machine]:
+        return [machine for machine in self.machines if len(machine.slots) == self.width]
+
+    @cached_property
+    def servers(self) -> list[Machine]:
+        """Those that can run ranks: whole, on leaves, and in the parts of the fabric that most are in."""
+        tier, part = self.tier.tolist(), self.part.tolist()
+        on_leaves = [m for m in self.whole if any(tier[n] < 2 for a in m.adapters for n in self.neighbours[a])]
+        by_parts = defaultdict(list)
+        for machine in on_leaves or self.whole:
+            by_parts[tuple(part[machine.slots[slot]] for slot in range(self.width))].append(machine)
+        return max(by_parts.values(), key=len)
+
+    @cached_property
+    def in_design(self) -> Flags:
+        """Per device."""
+        return np.isin(self.part, self.part[list(self.servers[0].slots.values())])
+
+    def _adapters_by_server(self) -> dict[str, list[int]]:
+        devices, owned = self.cabling.devices, defaultdict(list)
+        for number in np.flatnonzero(~self.is_switch).tolist():
+            owned[(devices[number].server or devices[number].name).casefold()].append(number)
+        return {name: owned[name] for name in sorted(owned, key=natural)}
+
+    def _machines(self, owned: dict[str, list[int]]) -> list[Machine]:
+        devices = self.cabling.devices
+        label = [device.label.casefold() for device in devices]
+        kinds = Counter(frozenset(label[a] for a in each) for each in owned.values() if len(each) == self.width)
+        # Labels order a server's adapters only if servers share them, as they do not share MAC addresses.
+        shared = [kind for kind, count in kinds.most_common(MOST_NICS) if count > 1 or kinds.total() == 1]
+        places = {kind: {name: slot for slot, name in enumerate(sorted(kind, key=natural))} for kind in shared}
+
+        families = {_family(name) for name, each in owned.items() if len(each) == self.width}
+
+        def slots(name: str, adapters: list[int]) -> dict[int, int]:
+            if 2 * len(adapters) <= self.width and _family(name) not in families:
+                return {}  # A manager or a storage server, whose adapters are on no rail.
+            own = frozenset(label[a] for a in adapters)
+            like = own if own in places else next((kind for kind in shared if own < kind or own > kind), None)
+            if like is not None and len(like) == self.width:
+                return {places[like][label[a]]: a for a in adapters if label[a] in like}
+            if len(adapters) < self.width:
+                return {}
+            order = {a: label[a] if shared else self.names[(self.neighbours[a] or [a])[0]] for a in adapters}
+            return dict(enumerate(sorted(adapters, key=lambda a: natural(order[a]))[: self.width]))
+
+        spelled = {name: devices[each[0]].server or devices[each[0]].name for name, each in owned.items()}
+        return [Machine(spelled[name], each, slots(name, each)) for name, each in owned.items()]
+
+
+def _family(name: str) -> str:
+    return re.sub(r"\d+", "", name)
