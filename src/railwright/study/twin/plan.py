@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import cache
 
 from railwright.devices.model import Slot
-from railwright.devices.names import check_names, host_names, switch_names
+from railwright.devices.names import host_names, node_names
 from railwright.devices.panels import Panels
+from railwright.devices.site_checks import check_site
 from railwright.formats.fabrics.cabling import Cabling
 from railwright.run.workload import fabric_of
 from railwright.spec.design import Design
@@ -35,10 +36,9 @@ class Plan:
         self.graph, self.bps = network.graph, network.bought.cable_bps.tolist()
         self.servers, self.nics = self.fabric.servers.count, self.fabric.servers.server.nics
         with design.locating():
-            check_names(design.site, self.fabric, safe=False)
-            self.hosts = host_names(design.site, self.fabric, network)
-            self.names = [f"{name}:{nic}" if nic else name for name, nic in self.hosts]
-            self.names += switch_names(design.site, network)
+            check_site(design, self.fabric, plain_names=False)
+        self.hosts = host_names(design.site, self.fabric, network)
+        self.names = node_names(design.site, self.fabric, network)
         self.ends: list[list[int]] = self.graph.cable_ends.tolist()
         self.neighbours: list[list[int]] = [[] for _ in self.names]
         for one, other in self.ends:
