@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from railwright.errors import InputError
 
 if TYPE_CHECKING:
+    from railwright.api.auditing import audit
     from railwright.api.comparing import compare
     from railwright.api.planning import Plan, plan
     from railwright.api.recommending import recommend
@@ -22,6 +23,7 @@ __all__ = [
     "Plan",
     "Result",
     "__version__",
+    "audit",
     "compare",
     "load",
     "plan",
@@ -38,6 +40,7 @@ _HOMES = {
     "plan": "api.planning",
     "Result": "api.simulation",
     "simulate": "api.simulation",
+    "audit": "api.auditing",
     "compare": "api.comparing",
     "sweep": "api.sweeping",
     "recommend": "api.recommending",

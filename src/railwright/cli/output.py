@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec
@@ -14,12 +14,13 @@ from railwright.errors import InputError
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from railwright.analysis.records import Finding
     from railwright.api.shown import Shown
     from railwright.report.document import Page
     from railwright.spec import Design
 
 JSON_VERSION = 1
-BAD_INPUT = 2
+FOUND_ERRORS, BAD_INPUT = 1, 2
 
 _Parameters = ParamSpec("_Parameters")
 
@@ -53,6 +54,11 @@ def console() -> "Console":
     return Console(markup=False, highlight=False, emoji=False)
 
 
+def exit_on_errors(findings: "Iterable[Finding]") -> None:
+    if any(finding.severity == "error" for finding in findings):
+        raise typer.Exit(FOUND_ERRORS)
+
+
 def check_report(report: Path | None, design: "Design") -> None:
     """Before the work, so that a bad path costs no time."""
     if report:
@@ -62,7 +68,7 @@ def check_report(report: Path | None, design: "Design") -> None:
         check_destination(absolute(report), design.input_files())
 
 
-def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page", trace: Path | None = None) -> None:
+def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page", also: Path | None = None) -> None:
     """Write the report, if one is asked for, and print the JSON document or the summary."""
     if report:
         result.save_report(report)
@@ -72,6 +78,6 @@ def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page",
         from railwright.report.terminal import print_page
 
         print_page(content, console())
-        for path in filter(None, (report, trace)):
+        for path in filter(None, (report, also)):
             print(f"Wrote {_printable(str(path))}")
     sys.stdout.flush()  # Typer ends quietly on a closed pipe, but Python's own flush at exit does not.

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from railwright.arrays import Floats, sum_by
 from railwright.devices.model import PRIORITIES, Ecn, Qos
+from railwright.devices.pause_delay import worst_headroom_bytes
 from railwright.engine.packet.protocols.base import scaled
 from railwright.engine.packet.protocols.roce import PFC_RESERVE_BYTES
 from railwright.fabric.headroom import headroom_bytes
@@ -17,7 +19,7 @@ from railwright.fabric.transports.base import CONTROL_PRIORITY
 from railwright.spec.site import Dscp
 
 ETHERNET_BYTES = 38
-USUAL_MTU = 1500
+USUAL_MTU, JUMBO_MTU = 1500, 9216
 ROCE_HEADROOM_BYTES = 96  # Linux takes this from an interface's MTU before it picks RoCE's.
 
 
@@ -50,6 +52,10 @@ class Queueing:
             weights={priority: transport.scheduling.weights[priority] for priority in sorted(PRIORITIES - strict)},
         )
         headroom = scaled(pfc.headroom, network, reach) if pfc and pfc.headroom is not None else headroom_bytes(network)
+        if pfc and pfc.headroom is None:  # The engine's ports obey a pause at once, and real ones need not.
+            cables = zip(graph.cable_bps.tolist(), graph.cable_length_m.tolist(), strict=True)
+            worst = cache(partial(worst_headroom_bytes, mtu=JUMBO_MTU))
+            headroom = np.maximum(headroom, np.repeat([worst(*cable) for cable in cables], 2))
         headroom = np.ceil(headroom)
         accounts = len(self._common.lossless) + self._common.global_pause
         set_aside = sum_by(graph.link_src, (headroom + PFC_RESERVE_BYTES) * accounts, graph.nodes)

@@ -16,6 +16,8 @@ class Block:
     note: str = ""
     """Follows the block, to say how it is read."""
     in_terminal: bool = True
+    in_html: bool = True
+    """False for a shortened form of another block."""
 
 
 class Figure(NamedTuple):
@@ -68,9 +70,23 @@ class Changes(Block):
     changes: Sequence[Change]
 
 
+class Detail(NamedTuple):
+    where: str
+    """Follows the rule's name."""
+    place: str = ""
+    """FILE:LINE."""
+    commands: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class Findings(Block):
     findings: Sequence[Finding]
+    details: Sequence[Detail] = ()
+    """One for each finding. By default they name its workload."""
+
+    def detailed(self) -> Iterable[tuple[Finding, Detail]]:
+        usual = (Detail(f"in {each.workload}" if each.workload else "") for each in self.findings)
+        return zip(self.findings, self.details or usual, strict=True)
 
 
 @dataclass(frozen=True)

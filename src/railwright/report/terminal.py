@@ -1,7 +1,7 @@
 """Lays a page out for a terminal. Colour only repeats what the words say."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import singledispatch
 from itertools import islice
 
@@ -146,18 +146,19 @@ def _changes(block: Changes, screen: _Screen) -> None:
 
 @_print.register
 def _findings(block: Findings, screen: _Screen) -> None:
-    def rows() -> Iterator[tuple[Text, Text]]:
-        for finding in block.findings:
-            where = f" in {finding.workload}" if finding.workload else ""
-            yield _text(finding.severity, _SEVERITY_STYLES[finding.severity]), _text(finding.rule + where, "bold")
-            yield Text(), _text(finding.message)
-            yield Text(), _text(f"→ {finding.fix}")
-
-    grid = _grid(False, False)
-    grid.columns[0].no_wrap = True
-    for row in rows():
-        grid.add_row(*row)
-    screen.show(grid if block.findings else "None.")
+    width = max((len(finding.severity) for finding in block.findings), default=0)
+    for finding, (where, place, commands) in block.detailed():
+        grid, indent = _grid(False, False), width + 2 * _INDENT
+        heading = Text.assemble(_text(finding.rule, "bold"), " ", _text(where), overflow="fold")
+        grid.add_row(_text(finding.severity.ljust(width), _SEVERITY_STYLES[finding.severity]), heading)
+        grid.columns[0].no_wrap = True
+        screen.show(grid)
+        screen.verbatim(filter(None, [place]), indent, "dim")
+        screen.show(_text(finding.message), indent)
+        screen.show(_text(f"→ {finding.fix}"), indent)
+        screen.verbatim(commands, indent + _INDENT, "cyan")
+    if not block.findings:
+        screen.show("None.")
 
 
 @_print.register

@@ -1,6 +1,23 @@
 """What a site holds its devices to."""
 
+from datetime import date
+
+from pydantic import Field
+
 from railwright.settings import InputFile, Settings
+
+
+class Waiver(Settings):
+    """Findings that the site accepts. They are listed apart, and do not change the exit status."""
+
+    rule: str
+    """Such as `ecn-missing`."""
+    reason: str = Field(pattern=r"\S")
+    """Why."""
+    devices: list[str] = Field(["*"], min_length=1)
+    """Host names, in which `*` stands for any text."""
+    until: date | None = None
+    """The last day on which it holds, such as 2027-03-31."""
 
 
 class Policy(Settings):
@@ -8,3 +25,5 @@ class Policy(Settings):
 
     advisories: InputFile | None = None
     """A table of the software versions that have known faults, with the columns `nos`, `version` and `advisory`."""
+    waivers: list[Waiver] = Field(default_factory=list)
+    """Findings that the site accepts."""

@@ -45,6 +45,8 @@ class Misconfigured(Settings):
     """The name of one, or several."""
     towards: list[str] | None = Field(None, min_length=1)
     """The devices that the ports lead to. By default, all ports."""
+    count: int | None = Field(None, ge=1)
+    """How many of the parallel links to each device. By default, all."""
     pfc: list[Priority] | Literal[False, "port"] | None = None
     """The priorities for which they send and obey pauses, or `port` for link-level pause."""
     watchdog: Annotated[Seconds, Field(ge=1e-5, le=100)] | Literal[False] | None = None
@@ -78,10 +80,15 @@ class Misconfigured(Settings):
             chosen &= np.isin(graph.link_dst, nodes_named(graph, self.towards, range(graph.nodes), "towards"))
         if not chosen.any():
             raise InputError(f"no link leads there from {self.switch[0]}.", key=("towards",))
+        links = np.flatnonzero(chosen)
+        if self.count:
+            ends = graph.link_src[links].astype(np.int64) * graph.nodes + graph.link_dst[links]
+            order = np.argsort(ends, kind="stable")
+            links = links[order][np.arange(len(order)) - np.searchsorted(ends[order], ends[order]) < self.count]
         never = np.inf if self.ecn is False else None
         yield Misset(
             network.name,
-            np.flatnonzero(chosen),
+            links,
             lossless=None if self.pfc is None or self.pfc == "port" else self.pfc or [],
             whole_port=self.pfc == "port",
             watchdog_s=None if self.watchdog is None else float(self.watchdog),

@@ -1,0 +1,1 @@
+"""Checks of the configs that devices run."""

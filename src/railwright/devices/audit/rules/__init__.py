@@ -1,0 +1,36 @@
+"""The audit's rules. Each is a function from the Scene to verdicts, registered below."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from railwright.devices.audit.rules import access, apis, dscp, ecn, headroom, mtu, pfc, untried, versions
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.verdicts import Verdict
+
+
+class Rule(NamedTuple):
+    title: str
+    check: Callable[[Scene], Iterable[Verdict]]
+
+
+RULES = {
+    "pfc-all-priorities": Rule("PFC is on for every priority", pfc.all_priorities),
+    "global-pause": Rule("Link-level pause is on", pfc.global_pause),
+    "pfc-mismatch": Rule("Devices pause different priorities", pfc.mismatch),
+    "pfc-watchdog-missing": Rule("Lossless ports have no PFC watchdog", pfc.watchdog_missing),
+    "ecn-missing": Rule("RoCE's queue does not mark", ecn.missing),
+    "ecn-after-pfc": Rule("Pauses begin before marks", ecn.after_pfc),
+    "dscp-mismatch": Rule("RoCE's DSCP does not lead to the lossless priority", dscp.mismatch),
+    "mtu-mismatch": Rule("MTUs differ, or are too small for RoCE", mtu.mismatch),
+    "headroom-short": Rule("Headroom cannot hold what arrives during a pause", headroom.short),
+    "npss-1": Rule("An API is on that the site does not use", apis.unused),
+    "npss-2": Rule("An API is on its default port", apis.on_default_port),
+    "npss-3": Rule("Accounts can reach the shell", access.shell),
+    "npss-4": Rule("Management is not encrypted", access.unencrypted),
+    "npss-5": Rule("The software has a known fault", versions.advised_against),
+    "npss-6": Rule("No certificate from a trusted authority", apis.untrusted_certificate),
+    "npss-7": Rule("Management is reachable outside the management network", access.exposed),
+    "npss-8": Rule("An API takes passwords", apis.passwords),
+    "npss-9": Rule("SSH takes passwords", access.ssh_passwords),
+    "npss-10": Rule("The config is not the one that was simulated", untried.changes),
+}

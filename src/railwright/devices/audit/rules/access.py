@@ -1,0 +1,75 @@
+"""The rules of the Network Programmability Security Standard that concern who can log in, from where and how."""
+
+from collections.abc import Iterator
+from ipaddress import IPv4Network
+
+from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.rules.management import for_each_plane, service_text
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.devices.model import Management
+from railwright.devices.remedies import ConfineService, RefusePasswords, RemoveShell, StopService
+
+
+@for_each_plane
+def shell(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
+    if not plane.accounts or any(account.shell is None for account in plane.accounts):
+        yield Unknown(switch, "the config does not show every account's rights")
+    for account in plane.accounts:
+        if account.shell and account.login != "locked":
+            message = f"The account {account.name} can reach the shell, where commands escape roles and logging."
+            advice = "Give it a role without the shell, or waive this for an emergency account."
+            yield Objection(switch, account.line_of("shell"), "warning", message, advice, RemoveShell(account))
+
+
+@for_each_plane
+def unencrypted(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
+    for service in plane.services:
+        if service.encrypted is None:
+            yield Unknown(switch, f"the config does not show whether {service.name} is encrypted")
+        elif not service.encrypted:
+            message = f"{service_text(service)} is not encrypted, so anyone on the path can read its credentials."
+            advice = "Turn it off, and use " + ("SNMPv3 or gNMI." if service.kind == "snmp" else "SSH or TLS.")
+            yield Objection(switch, service.line_of("encrypted"), "error", message, advice, StopService(service))
+
+
+@for_each_plane
+def exposed(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
+    site = scene.site.management
+    known = scene.drift is not None or not site.model_fields_set.isdisjoint({"network", "sources"})
+    own = [plane.address.network] if plane.address else []
+    sources = (site.network, *site.sources) if known else tuple(own)
+    for service in plane.services:
+        allowed = (each for each in service.allowed if isinstance(each, IPv4Network))
+        others = [each for each in allowed if not any(map(each.subnet_of, sources))]
+        if service.confined is False:
+            cause = "answers on the data ports too, so any server or tenant can try it."
+        elif others and known:
+            cause = f"lets in {others[0]}, which is outside the management network."
+        else:
+            if service.confined is None:
+                yield Unknown(switch, f"the config does not show from where {service.name} can be reached")
+            continue
+        message, advice = f"{service_text(service)} {cause}", "Confine it to the management network."
+        line = service.line_of("allowed" if service.confined else "confined")
+        yield Objection(switch, line, "warning", message, advice, ConfineService(service, sources))
+
+
+@for_each_plane
+def ssh_passwords(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
+    servers = [service for service in plane.services if service.kind == "ssh"]
+    for account in (account for account in plane.accounts if account.login == "open"):
+        message = f"The account {account.name} needs neither a password nor a key."
+        advice, remedy = "Give it a key, or remove it.", RefusePasswords(servers[0]) if servers else ()
+        yield Objection(switch, account.line_of("login"), "error", message, advice, remedy)
+    if any("ssh" in name.lower() for name in plane.unknown) or any(each.passwords is None for each in servers):
+        yield Unknown(switch, "the config does not show whether SSH takes passwords")
+    for ssh in (each for each in servers if each.passwords):
+        keyless = [account for account in plane.accounts if account.login == "password"]
+        names = ", ".join(account.name for account in keyless[:3]) + (" and others" if len(keyless) > 3 else "")
+        message = "SSH takes passwords, which can be guessed or reused." + (
+            f" No key is set for {names}." if names else ""
+        )
+        line = ssh.lines.get("passwords") or ssh.line or (keyless[0].line if keyless else 0)
+        advice = "Install keys and try them first. Then refuse passwords."
+        yield Objection(switch, line, "warning", message, advice, RefusePasswords(ssh))

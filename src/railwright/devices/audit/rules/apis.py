@@ -1,0 +1,71 @@
+"""The rules of the Network Programmability Security Standard that concern APIs."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import get_args
+
+from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.rules.management import for_each_plane, service_text
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.devices.model import Management, Service
+from railwright.devices.remedies import MoveService, RefusePasswords, StopService, UseCertificate
+from railwright.spec.site import Api
+
+DEFAULT_PORTS = (80, 443, 830, 6030)
+SSH_PORT = 22
+
+
+def _apis(plane: Management) -> list[Service]:
+    return [service for service in plane.services if service.kind in get_args(Api)]
+
+
+@for_each_plane
+def unused(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
+    used = scene.site.management.apis
+    if plane.unknown:
+        yield Unknown(switch, f"the config does not show whether {' or '.join(plane.unknown)} is on")
+    if used is None and _apis(plane):
+        yield Unknown(switch, "no site.management.apis lists the APIs in use")
+    for api in (api for api in _apis(plane) if used is not None and api.kind not in used):
+        message = (
+            f"{service_text(api)} is on, and the site does not use it. It is one more way in, which nobody watches."
+        )
+        advice = f"Turn it off, or add {api.kind} to site.management.apis."
+        yield Objection(switch, api.line, "warning", message, advice, StopService(api))
+
+
+@for_each_plane
+def on_default_port(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
+    taken, gnmi_port = {service.port for service in plane.services}, scene.site.management.gnmi_port
+    free = (port for port in count(50_200) if port not in taken and port != gnmi_port)
+    for service in plane.services:
+        is_api = service in _apis(plane) and service.port in (*DEFAULT_PORTS, SSH_PORT, service.usual_port or -1)
+        if is_api or (service.kind == "ssh" and service.port == SSH_PORT):
+            message = f"{service.name} listens on its default port, {service.port}, where scanners look first."
+            port = gnmi_port if service.kind == "gnmi" and gnmi_port not in taken else next(free)
+            advice = "Move it, and its clients with it." if is_api else "Move it if your tools allow."
+            line, remedy = service.line_of("port"), MoveService(service, port)
+            yield Objection(switch, line, "warning" if is_api else "info", message, advice, remedy)
+
+
+@for_each_plane
+def untrusted_certificate(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
+    for api in _apis(plane):
+        if api.certificate == "self-signed":
+            message = f"{service_text(api)} has a self-signed certificate, so a client cannot tell it from an impostor."
+            advice = "Install a certificate from the site's authority, and name it."
+            yield Objection(switch, api.line_of("certificate"), "warning", message, advice, UseCertificate(api))
+        elif api.encrypted is not False and api.kind != "netconf":
+            yield Unknown(switch, "a config does not show who issued a certificate")
+
+
+@for_each_plane
+def passwords(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
+    for api in _apis(plane):
+        if api.passwords is None:
+            yield Unknown(switch, f"the config does not show how clients of {api.name} log in")
+        elif api.passwords and api.alternative:
+            message = f"{service_text(api)} takes a password, which can be guessed, and which scripts must store."
+            advice = f"Require {api.alternative}."
+            yield Objection(switch, api.line_of("passwords"), "warning", message, advice, RefusePasswords(api))

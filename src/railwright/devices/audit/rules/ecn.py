@@ -1,0 +1,78 @@
+"""Whether senders hear of congestion before it pauses a link."""
+
+from collections.abc import Iterator
+
+from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, line_of, ports_text, priorities_text
+from railwright.devices.model import Ecn, Port
+from railwright.devices.remedies import SetEcn
+from railwright.fabric.transports.roce import MARK_ALL_S, MARK_FROM_S, MARKED_AT_KMAX
+from railwright.units import format_bytes
+
+_USUAL_BPS = 400e9
+
+
+def missing(scene: Scene) -> Iterator[Objection]:
+    for switch, ports in scene.roce_ports.items():
+        bare = (port for port in ports if scene.roce_priorities(port.qos).isdisjoint(port.qos.ecn))
+        for priorities, chosen in grouped(bare, lambda port: scene.roce_priorities(port.qos)).items():
+            lossless = chosen[0].qos.lossless or chosen[0].qos.global_pause
+            result = "pauses links, which holds up other flows too" if lossless else "ends in drops"
+            message = (
+                f"ECN is off for {priorities_text(priorities)} on {ports_text(chosen)}. "
+                f"DCQCN senders never slow down, so congestion {result}."
+            )
+            priority = scene.priority if scene.priority in priorities else min(priorities)
+            advice = "Mark RoCE's queue, or waive this if the hosts do not use ECN."
+            remedy = _marking(scene, switch, chosen, priority)
+            yield Objection(switch, line_of(chosen[0], "ecn"), "warning", message, advice, remedy, "ecn")
+    for host in scene.hosts:
+        for priority, line in host.config.dcqcn_off:
+            if priority == host.config.priority_of(scene.dscp):
+                message = f"DCQCN is off for priority {priority}, so the switches' marks slow no sender."
+                commands = [
+                    f'echo 1 > "/sys/class/net/$NIC/ecn/roce_{side}/enable/{priority}"' for side in ("np", "rp")
+                ]
+                yield Objection(host, line, "warning", message, "Turn it on.", commands, "ecn")
+
+
+def after_pfc(scene: Scene) -> Iterator[Verdict]:
+    """Headroom is not the pause threshold. That follows from the pool and alpha, which few configs show."""
+    for switch, ports in scene.roce_ports.items():
+        late: dict[tuple[int, float], list[Port]] = {}
+        unknown = ""
+        for port in ports:
+            qos = port.qos
+            for priority in scene.roce_priorities(qos) & qos.lossless & qos.ecn.keys():
+                ecn = qos.ecn[priority]
+                if ecn.unit != "bytes" or ecn.kmin is None:
+                    unknown = "the ECN thresholds are not in bytes"
+                elif qos.pause_bytes is None:
+                    unknown = "the config does not show the depth at which a port pauses"
+                elif ecn.kmin >= qos.pause_bytes:
+                    late.setdefault((priority, ecn.kmin), []).append(port)
+        if unknown:
+            yield Unknown(switch, unknown)
+        for (priority, kmin), (first, *others) in late.items():
+            chosen, ecn = (first, *others), first.qos.ecn[priority]
+            message = (
+                f"ECN begins at {format_bytes(kmin)} for priority {priority} on {ports_text(chosen)}, and one "
+                f"congested port pauses at about {format_bytes(first.qos.pause_bytes or 0)}. With few senders, "
+                "pauses spread before any is told to slow down."
+            )
+            remedy, line = _marking(scene, switch, chosen, priority), ecn.line_of("kmin") or line_of(first, "ecn")
+            yield Objection(switch, line, "warning", message, "Mark well below the pause threshold.", remedy, "ecn")
+
+
+def _marking(scene: Scene, switch: Switch, ports: tuple[Port, ...], priority: int) -> SetEcn:
+    """The design's thresholds, or else those that a design would get by default, within half the pause threshold."""
+    pause_bytes = min(port.qos.pause_bytes or float("inf") for port in ports)
+    if scene.drift and switch in scene.drift.of_switch:
+        for port in scene.drift.of_switch[switch].intended.ports:
+            ecn = port.qos.ecn.get(priority)
+            if ecn and ports[0].speed_bps in (None, port.speed_bps) and (ecn.kmin or 0) < pause_bytes:
+                return SetEcn(ports, priority, ecn)
+    kmax = min(MARK_ALL_S * (ports[0].speed_bps or _USUAL_BPS) / 8, pause_bytes / 2)
+    ecn = Ecn(kmin=round(kmax * MARK_FROM_S / MARK_ALL_S), kmax=round(kmax), pmax=MARKED_AT_KMAX)
+    return SetEcn(ports, priority, ecn)

@@ -1,0 +1,48 @@
+"""Whether a lossless port can hold what arrives between sending a pause and its taking effect."""
+
+import math
+from collections.abc import Iterator
+
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, line_of, ports_text
+from railwright.devices.model import Port
+from railwright.devices.pause_delay import least_headroom_bytes, worst_headroom_bytes
+from railwright.devices.queueing import USUAL_MTU
+from railwright.devices.remedies import SetHeadroom
+from railwright.units import format_bytes, format_metres, format_speed
+
+
+def short(scene: Scene) -> Iterator[Verdict]:
+    for switch, all_ports in scene.roce_ports.items():
+        lossless = [port for port in all_ports if port.qos.lossless]
+        shown = [port for port in lossless if port.qos.headroom_bytes is not None and port.speed_bps]
+        if len(shown) < len(lossless):
+            yield Unknown(switch, "the config does not show the headroom in bytes, or the ports' speed")
+        elif any(port.cable_m is None for port in shown):
+            yield Unknown(switch, "the config gives no cable lengths, so only the shortest were checked")
+        for (given, speed_bps, mtu), ports in grouped(filter(_is_short, shown), _kind).items():
+            cable_m = max(port.cable_m or 0 for port in ports)
+            least, worst = least_headroom_bytes(speed_bps, cable_m, mtu), worst_headroom_bytes(speed_bps, cable_m, mtu)
+            link = format_speed(speed_bps) + (f" over {format_metres(cable_m)}" if cable_m else "")
+            if given < least:
+                effect = f"The cable and one packet alone hold {format_bytes(least)}, so a pause loses packets."
+            else:
+                effect = (
+                    f"A far end that answers as late as IEEE 802.3 allows needs {format_bytes(worst)}, or drops follow."
+                )
+            message = f"Headroom is {format_bytes(given)} on {ports_text(ports)}, at {link}. {effect}"
+            remedy = SetHeadroom(ports, math.ceil(worst / 1024) * 1024, cable_m)
+            advice, line = (
+                f"Set aside at least {format_bytes(remedy.headroom_bytes)}.",
+                line_of(ports[0], "headroom_bytes"),
+            )
+            yield Objection(switch, line, "error" if given < least else "warning", message, advice, remedy, "headroom")
+
+
+def _kind(port: Port) -> tuple[int, float, int]:
+    return port.qos.headroom_bytes or 0, port.speed_bps or 0, port.mtu or USUAL_MTU
+
+
+def _is_short(port: Port) -> bool:
+    given, speed_bps, mtu = _kind(port)
+    return given < worst_headroom_bytes(speed_bps, port.cable_m or 0, mtu)

@@ -1,0 +1,74 @@
+"""Whether the largest packets that hosts send fit every hop."""
+
+from collections.abc import Iterator
+
+from railwright.analysis.records import Severity
+from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.scene import Scene, commonest
+from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, ports_text
+from railwright.devices.model import Port
+from railwright.devices.queueing import ROCE_HEADROOM_BYTES
+from railwright.devices.remedies import SetMtu
+
+ROCE_MTUS = (256, 512, 1024, 2048, 4096)
+_JUMBO = 9000
+
+
+def roce_mtu(ip_mtu: int) -> int:
+    """The payload that a NIC picks for an interface's MTU."""
+    return max((size for size in ROCE_MTUS if size + ROCE_HEADROOM_BYTES <= ip_mtu), default=ROCE_MTUS[0])
+
+
+def mismatch(scene: Scene) -> Iterator[Verdict]:
+    usuals = []
+    designed = [port.mtu for each in scene.drift.intended[:1] for port in each.ports if port.mtu] if scene.drift else []
+    needed = roce_mtu(min(designed, default=_JUMBO))
+    for fabric in scene.fabrics:
+        if mtus := [port.mtu for switch in fabric for port in scene.roce_ports[switch] if port.mtu]:
+            usuals.append(commonest(mtus, float))
+        for switch in fabric:
+            if any(port.mtu is None for port in scene.roce_ports[switch]):
+                yield Unknown(switch, "the config does not show every port's MTU")
+            yield from _on_switch(scene, switch, usuals[-1], needed) if mtus else ()
+    for host in scene.hosts:
+        for mtu, line in host.config.mtu:
+            if usuals and roce_mtu(mtu) > roce_mtu(max(usuals)):
+                wanted, drops = max(usuals), True
+                message = f"The MTU is {mtu}, and the switches' is {wanted}, so they drop full RoCE packets."
+            elif roce_mtu(mtu) < needed:
+                wanted, drops = max(min(usuals, default=_JUMBO), needed + ROCE_HEADROOM_BYTES), False
+                message = f"The MTU is {mtu}, so RoCE's packets shrink from {needed} to {roce_mtu(mtu)} bytes."
+            else:
+                continue
+            command = f'ip link set dev "$NIC" mtu {wanted}'
+            yield Objection(host, line, _severity(drops), message, f"Use {wanted}.", [command], "mtu")
+
+
+def _on_switch(scene: Scene, switch: Switch, usual: int, needed: int) -> Iterator[Objection]:
+    links, wanted = scene.links[switch], usual if roce_mtu(usual) >= needed else _JUMBO
+
+    def is_odd(port: Port) -> bool:
+        far = links[port.name].port.mtu if port.name in links else None
+        if port.mtu is None or roce_mtu(port.mtu) < needed:
+            return port.mtu is not None
+        return far not in (None, port.mtu) and port.mtu != usual
+
+    for mtu, ports in grouped(filter(is_odd, scene.roce_ports[switch]), lambda port: port.mtu or 0).items():
+        drops = roce_mtu(mtu) < roce_mtu(usual)
+        if drops:
+            effect = (
+                f"most ports have {usual}. RoCE packets of {roce_mtu(usual)} bytes are dropped here, and jobs hang."
+            )
+        elif roce_mtu(mtu) < needed:
+            effect = (
+                f"RoCE packets of {needed} bytes need {needed + ROCE_HEADROOM_BYTES}. Hosts must send smaller ones."
+            )
+        else:
+            far = links[ports[0].name]
+            effect = f"the far end, {far}, has {far.port.mtu}. RoCE fits, but larger packets are dropped one way."
+        message, line = f"The MTU is {mtu} on {ports_text(ports)}, and {effect}", ports[0].line_of("mtu")
+        yield Objection(switch, line, _severity(drops), message, f"Use {wanted}.", SetMtu(ports, wanted), "mtu")
+
+
+def _severity(drops: bool) -> Severity:
+    return "error" if drops else "warning"

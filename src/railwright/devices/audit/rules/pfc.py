@@ -1,0 +1,115 @@
+"""Which priorities pause, and what ends a pause that is stuck."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from railwright.devices.audit.inventory import Host, Switch
+from railwright.devices.audit.scene import Scene, commonest
+from railwright.devices.audit.verdicts import Objection, grouped, line_of, ports_text, priorities_text
+from railwright.devices.model import PRIORITIES, Port
+from railwright.devices.remedies import SetLossless, SetWatchdog
+from railwright.fabric.transports.roce import Pfc
+
+_STOPS_ALL = "One congested queue then stops congestion feedback, routing and all other traffic on the link."
+_DROPS = "A pause that the far end does not obey overflows the buffer, and RoCE resends all that followed each drop."
+
+
+def all_priorities(scene: Scene) -> Iterator[Objection]:
+    consequence = "Congestion feedback and routing packets can then be paused too, and eight headrooms eat the buffer."
+    for switch, ports in scene.roce_ports.items():
+        if chosen := tuple(port for port in ports if port.qos.lossless == PRIORITIES):
+            message = f"PFC is on for all eight priorities on {ports_text(chosen)}. {consequence}"
+            yield _keep_roce_alone(scene, switch, chosen, "lossless", message)
+    for host in scene.hosts:
+        for line in (each.line for each in host.config.lossless if each.value == PRIORITIES):
+            message = f"PFC is on for all eight priorities. {consequence}"
+            yield _on_host(host, line, message, frozenset([host.config.priority_of(scene.dscp)]))
+
+
+def global_pause(scene: Scene) -> Iterator[Objection]:
+    for switch, ports in scene.roce_ports.items():
+        if chosen := tuple(port for port in ports if port.qos.global_pause):
+            message = f"Link-level pause (802.3x) is on for {ports_text(chosen)}. {_STOPS_ALL}"
+            yield _keep_roce_alone(scene, switch, chosen, "global_pause", message)
+    for host in scene.hosts:
+        for _, line in host.config.global_pause:
+            message, command = f"Link-level pause (802.3x) is on. {_STOPS_ALL}", 'ethtool -A "$NIC" rx off tx off'
+            yield Objection(host, line, "error", message, "Turn it off, and use PFC.", [command], "pfc")
+
+
+def _keep_roce_alone(scene: Scene, switch: Switch, ports: tuple[Port, ...], setting: str, message: str) -> Objection:
+    kept = scene.roce_priorities(ports[0].qos)
+    kept = frozenset([scene.priority]) if kept == PRIORITIES else kept
+    advice = f"Pause only {priorities_text(kept)}."
+    return Objection(switch, line_of(ports[0], setting), "error", message, advice, SetLossless(ports, kept), "pfc")
+
+
+def mismatch(scene: Scene) -> Iterator[Objection]:
+    usual_sets = []
+    for fabric in scene.fabrics:
+        own = [_usual(scene, [port.qos.lossless for port in scene.roce_ports[switch]]) for switch in fabric]
+        usual_sets.append(usual := _usual(scene, own))
+        for switch in fabric:
+            others = own.count(usual) - (len(fabric) == 1)
+            standard = f"{others} of the {len(fabric)} switches have" if others else "its other ports have"
+            yield from _odd_ports(scene, switch, usual, standard)
+    for host in scene.hosts if usual_sets else ():
+        for lossless, line in host.config.lossless:
+            if not any(lossless == usual or (lossless and lossless <= usual) for usual in usual_sets):
+                found = f"PFC is on for {priorities_text(lossless)}"
+                message = f"{found}, and the switches have it for {priorities_text(usual_sets[0])}. {_DROPS}"
+                yield _on_host(host, line, message, usual_sets[0])
+
+
+def _usual(scene: Scene, sets: list[frozenset[int]]) -> frozenset[int]:
+    """In a tie, the one that is closest to RoCE's priority alone."""
+    return commonest(sets, lambda each: 10 * (scene.priority in each) + 9 * bool(each) - len(each))
+
+
+def _odd_ports(scene: Scene, switch: Switch, usual: frozenset[int], standard: str) -> Iterator[Objection]:
+    ports, links = scene.roce_ports[switch], scene.links[switch]
+    lossy_throughout = not any(port.qos.lossless for port in ports)
+
+    def is_odd(port: Port) -> bool:
+        far = links.get(port.name)
+        faces_pfc = far is not None and bool(far.port.qos.lossless)
+        return port.qos.lossless != usual and (bool(port.qos.lossless) or faces_pfc or lossy_throughout)
+
+    odd = [*filter(is_odd, ports), *_left_out(scene, switch, usual)]
+    for lossless, chosen in grouped({port.name: port for port in odd}.values(), lambda port: port.qos.lossless).items():
+        found = f"PFC is on for {priorities_text(lossless)}" if lossless else "PFC is off"
+        wanted = f"it for {priorities_text(usual)}" if usual else "it off"
+        effect = "Traffic on the extra ones is lossless only part of its way." if lossless > usual else _DROPS
+        message = f"{found} on {ports_text(chosen)}, but {standard} {wanted}. {effect}"
+        advice = "Pause the same priorities everywhere. If these are separate fabrics, audit each alone."
+        line = line_of(chosen[0], "lossless")
+        yield Objection(switch, line, "error", message, advice, SetLossless(chosen, usual), "pfc")
+
+
+def _left_out(scene: Scene, switch: Switch, usual: frozenset[int]) -> Iterator[Port]:
+    """The few cabled ports without PFC among many of their speed that have it, unless the far end is lossy too."""
+    cabled = [port for port in switch.config.ports if port.enabled and port.peer]
+    counts = Counter((port.speed_bps, bool(port.qos.lossless)) for port in cabled)
+    for port in cabled if usual else ():
+        few = 4 * counts[port.speed_bps, False] <= counts[port.speed_bps, True]
+        if few and not port.qos.lossless and port.name not in scene.links[switch]:
+            yield port
+
+
+def _on_host(host: Host, line: int, message: str, priorities: frozenset[int]) -> Objection:
+    command = 'mlnx_qos -i "$NIC" --pfc ' + ",".join(str(int(priority in priorities)) for priority in range(8))
+    return Objection(host, line, "error", message, f"Pause {priorities_text(priorities)}.", [command], "pfc")
+
+
+def watchdog_missing(scene: Scene) -> Iterator[Objection]:
+    for switch, ports in scene.roce_ports.items():
+        lossless = [port for port in ports if port.qos.lossless]
+        if bare := tuple(port for port in lossless if port.qos.watchdog_s == 0):
+            timeout_s = max(port.qos.watchdog_s or 0 for port in lossless) or float(Pfc().watchdog)
+            state = "absent on" if len(bare) == len(lossless) else f"partial: of {len(lossless)} ports, it is off on"
+            message = (
+                f"The PFC watchdog is {state} {ports_text(bare)}. "
+                "A NIC that keeps pausing, or a deadlock, stops lossless traffic across the fabric until someone acts."
+            )
+            advice, line = "Turn it on for every lossless port.", line_of(bare[0], "lossless")
+            yield Objection(switch, line, "warning", message, advice, SetWatchdog(bare, timeout_s), "watchdog")

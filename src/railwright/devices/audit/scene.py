@@ -1,0 +1,67 @@
+"""All that the rules look at: the devices together, the site's policy, and how they differ from a design."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from railwright.devices.audit.drift import Drift
+from railwright.devices.audit.inventory import Inventory, Switch
+from railwright.devices.audit.links import find_links, joined_groups
+from railwright.devices.model import Port, Qos
+from railwright.spec.site import Site
+
+USUAL_PRIORITY = 3
+_Value = TypeVar("_Value", bound=Hashable)
+
+
+class Scene:
+    def __init__(self, inventory: Inventory, site: Site, drift: Drift | None = None) -> None:
+        self.switches, self.hosts, self.site, self.drift = inventory.switches, inventory.hosts, site, drift
+        self.links = find_links(self.switches)
+        self.dscp = site.dscp.roce
+        self.dscp_source: Literal["site", "hosts"] | None = None
+        """None if RoCE's DSCP is only taken to be the usual one."""
+        sent = [each.value // 4 for host in self.hosts for each in host.config.forced_class or host.config.nccl_class]
+        if drift or "roce" in site.dscp.model_fields_set:
+            self.dscp_source = "site"
+        elif sent:
+            self.dscp, self.dscp_source = commonest(sent, lambda dscp: dscp == site.dscp.roce), "hosts"
+        self.priority = drift.priority if drift else USUAL_PRIORITY
+        """For RoCE, where the configs leave it open."""
+
+    @cached_property
+    def roce_ports(self) -> dict[Switch, tuple[Port, ...]]:
+        """For each switch that carries RoCE, the ports that do."""
+        found = {switch: self._roce_ports(switch) for switch in self.switches}
+        return {switch: ports for switch, ports in found.items() if ports}
+
+    @cached_property
+    def fabrics(self) -> list[list[Switch]]:
+        """The switches that carry RoCE, in the groups that should agree."""
+        return joined_groups(list(self.roce_ports), self.links)
+
+    def roce_priorities(self, qos: Qos) -> frozenset[int]:
+        """The one that carries RoCE on a port, or all that might."""
+        mapped = (qos.dscp_priority or {}).get(self.dscp) if qos.trust != "cos" else None
+        if mapped is not None and (mapped in qos.lossless or not qos.lossless):
+            return frozenset([mapped])
+        return qos.lossless or frozenset([self.priority])
+
+    def _roce_ports(self, switch: Switch) -> tuple[Port, ...]:
+        up, links = [port for port in switch.config.ports if port.enabled], self.links[switch]
+        paused = {name for name, far in links.items() if far.port.qos.lossless}
+        own = {port.name for port in up if port.qos.lossless or self._marks_roce(port.qos)}
+        # A management switch may hang off a port that has PFC only because all ports do.
+        if own or switch.config.declares_roce or 4 * len(paused) >= max(len(up), 8):
+            own |= paused | {port.name for port in up if port.qos.global_pause}
+            return tuple(port for port in up if port.name in own or not own)
+        return ()
+
+    def _marks_roce(self, qos: Qos) -> bool:
+        return self.priority in qos.ecn and (qos.dscp_priority or {}).get(self.dscp, self.priority) == self.priority
+
+
+def commonest(values: Iterable[_Value], preferred: Callable[[_Value], float] = lambda value: 0) -> _Value:
+    counts = Counter(values)
+    return max(counts, key=lambda value: (counts[value], preferred(value)))

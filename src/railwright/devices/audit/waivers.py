@@ -1,0 +1,46 @@
+"""Sets aside the findings that the site has accepted."""
+
+from collections.abc import Sequence
+from datetime import date
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from railwright.devices.audit.record import DeviceFinding
+from railwright.devices.audit.rules import RULES
+from railwright.errors import InputError, nearest
+from railwright.spec.policy import Waiver
+
+
+class Sorted(NamedTuple):
+    standing: list[DeviceFinding]
+    waived: list[DeviceFinding]
+    notes: list[str]
+    """On waivers that did nothing."""
+
+
+def check_waivers(waivers: Sequence[Waiver]) -> None:
+    for at, waiver in enumerate(waivers):
+        if waiver.rule.lower() not in RULES:
+            cause = f"there is no rule {waiver.rule!r}. {nearest(waiver.rule, RULES)}"
+            raise InputError(cause, key=("site", "audit", "waivers", at, "rule"))
+
+
+def apply_waivers(findings: Sequence[DeviceFinding], waivers: Sequence[Waiver], today: date) -> Sorted:
+    result, used = Sorted([], [], []), set()
+    in_force = {at: waiver for at, waiver in enumerate(waivers) if not waiver.until or today <= waiver.until}
+    for finding in findings:
+        if covering := [at for at, waiver in in_force.items() if _covers(waiver, finding)]:
+            used.update(covering)
+            result.waived.append(finding.model_copy(update={"waiver": waivers[covering[0]].reason}))
+        else:
+            result.standing.append(finding)
+    for at, waiver in enumerate(waivers):
+        if at not in used:
+            state = "covers no finding" if at in in_force else f"ended on {waiver.until}"
+            result.notes.append(f"The waiver of {waiver.rule} for {', '.join(waiver.devices)} {state}.")
+    return result
+
+
+def _covers(waiver: Waiver, finding: DeviceFinding) -> bool:
+    name = finding.device.lower()
+    return waiver.rule.lower() == finding.rule and any(fnmatchcase(name, each.lower()) for each in waiver.devices)

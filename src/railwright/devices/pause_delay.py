@@ -1,0 +1,20 @@
+"""How much arrives at a real port after it sends a pause, whatever is at the far end."""
+
+import math
+
+FIBRE_M_PER_S = 1.98e8
+QUANTUM_BYTES = 64
+PHY_DELAY_BYTES = 819
+RESPONSE_QUANTA = {1e9: 2, 10e9: 67, 25e9: 80, 40e9: 118, 50e9: 147, 100e9: 394, 200e9: 453, 400e9: 905, math.inf: 905}
+"""By speed, how late a port may obey a pause. From IEEE 802.3 31B.3.7, as SONiC's buffer manager applies it."""
+
+
+def least_headroom_bytes(speed_bps: float, cable_m: float, mtu: int) -> float:
+    """The cable there and back, and the packet that the far end has begun."""
+    return mtu + 2 * cable_m / FIBRE_M_PER_S * speed_bps / 8
+
+
+def worst_headroom_bytes(speed_bps: float, cable_m: float, mtu: int) -> float:
+    """Also the packet that the pause waits behind, and the slowest answer. It leaves out waste in the chip's cells."""
+    quanta = next(quanta for up_to_bps, quanta in RESPONSE_QUANTA.items() if speed_bps <= up_to_bps)
+    return least_headroom_bytes(speed_bps, cable_m, mtu) + mtu + QUANTUM_BYTES * quanta + PHY_DELAY_BYTES

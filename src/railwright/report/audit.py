@@ -1,0 +1,154 @@
+"""The page of an audit."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from railwright.devices.audit.record import Audited, DeviceFacts, DeviceFinding, DriftCost
+from railwright.devices.systems.ranges import condense
+from railwright.report.document import (
+    Block,
+    Column,
+    Detail,
+    Figure,
+    Figures,
+    Findings,
+    Listing,
+    Page,
+    Section,
+    Sentences,
+    Table,
+)
+from railwright.report.words import counted
+from railwright.units import format_seconds
+
+_ROWS_IN_TERMINAL = 20
+_KINDS_PER_RULE = 3
+_COMMANDS_IN_TERMINAL = 6
+_REST = "--json and --report have all"
+
+
+def audit_page(audited: Audited) -> Page:
+    devices, counts = audited.devices, Counter[str](finding.severity for finding in audited.findings)
+    systems = ", ".join(f"{count:,} {nos}" for nos, count in Counter(each.nos for each in devices).items())
+    carrying = sum(each.carries_roce for each in devices)
+    figures = [
+        Figure(f"{counts[severity]:,}", noun + "s" * (counts[severity] != 1))
+        for severity, noun in (("error", "error"), ("warning", "warning"), ("info", "note"))
+    ]
+    figures.append(Figure(f"{len(audited.waived):,}", "waived"))
+    sections = [
+        Section("Devices", "", [*_long_table(_DEVICE_COLUMNS, list(map(_device_row, devices))), *_skipped(audited)]),
+        Section("Not known", "", [*_unknown(devices), Sentences(audited.cannot_see)]),
+        Section("Waivers", "", list(_waivers(audited))),
+        Section("Cost of the differences from the design", "", list(_costs(audited.costs))),
+        Section("Findings", "", [*_findings(audited.findings), Figures(figures)], verdict=True),
+    ]
+    return Page(
+        f"Audit of {counted(len(devices), 'device')}",
+        f"{systems}. RoCE is set up on {carrying:,}.",
+        [section for section in sections if section.blocks],
+        f"Railwright {audited.run.railwright}, {format_seconds(audited.run.wall_s)}",
+    )
+
+
+_DEVICE_COLUMNS = [*map(Column, ("Device", "System", "PFC", "ECN", "DSCP", "MTU")), Column("Unread lines", True)]
+
+
+def _device_row(facts: DeviceFacts) -> list[str]:
+    numbers = facts.lossless_priorities, facts.ecn_priorities, facts.lossless_dscp, facts.mtu
+    system = " ".join(filter(None, (facts.nos, facts.version)))
+    return [
+        facts.hostname or facts.file,
+        system,
+        *(condense(each) or "–" for each in numbers),
+        f"{facts.lines_not_understood:,}",
+    ]
+
+
+def _long_table(columns: Sequence[Column], rows: Sequence[Sequence[str]], title: str = "") -> Iterator[Block]:
+    if len(rows) > _ROWS_IN_TERMINAL:
+        note = f"The first {_ROWS_IN_TERMINAL} of {len(rows):,}: {_REST}."
+        yield Table(columns, rows[:_ROWS_IN_TERMINAL], title=title, note=note, in_html=False)
+    if rows:
+        yield Table(columns, rows, title=title, in_terminal=len(rows) <= _ROWS_IN_TERMINAL)
+
+
+def _skipped(audited: Audited) -> Iterator[Block]:
+    rows = [[each["file"], each["reason"].removeprefix(f"{each['file']}:").strip()] for each in audited.skipped]
+    return _long_table([Column("File"), Column("Why")], rows, "Skipped")
+
+
+def _unknown(devices: Sequence[DeviceFacts]) -> Iterator[Block]:
+    reasons: dict[str, tuple[dict[str, None], set[str]]] = {}
+    for facts in devices:
+        for rule, reason in facts.unknown.items():
+            rules, files = reasons.setdefault(reason, ({}, set()))
+            rules[rule] = None
+            files.add(facts.file)
+    rows = [[", ".join(rules), f"{len(files):,}", reason] for reason, (rules, files) in reasons.items()]
+    return _long_table([Column("Rule"), Column("Devices", True), Column("Why")], rows)
+
+
+def _waivers(audited: Audited) -> Iterator[Block]:
+    counts = Counter((finding.rule, finding.waiver or "") for finding in audited.waived)
+    rows = [[rule, f"{count:,}", reason] for (rule, reason), count in counts.items()]
+    yield from _long_table([Column("Rule"), Column("Findings", True), Column("Reason")], rows)
+    if audited.idle_waivers:
+        yield Sentences(audited.idle_waivers)
+
+
+def _costs(costs: Sequence[DriftCost]) -> Iterator[Block]:
+    rows = []
+    for cost in costs:
+        where = (
+            f"{cost.setting} on {cost.devices[0] if len(cost.devices) == 1 else counted(len(cost.devices), 'device')}"
+        )
+        rows += [[where, "", "", "fails", "", ""]] if cost.failure else []
+        for name, each in cost.workloads.items():
+            times = map(format_seconds, (each.intended_s, each.time_s))
+            rows.append(
+                [where, name, *times, f"{each.slowdown - 1:+,.1%}", "" if each.drops is None else f"{each.drops:,}"]
+            )
+    numbers = (Column(name, True) for name in ("Designed", "Found", "Change", "Drops"))
+    return _long_table([Column("Setting"), Column("Workload"), *numbers], rows)
+
+
+def _findings(findings: Sequence[DeviceFinding]) -> Iterator[Block]:
+    """Those that read alike are shown once."""
+    alike: dict[tuple[str, str, str], list[DeviceFinding]] = {}
+    for finding in findings:
+        alike.setdefault((finding.rule, finding.severity, finding.message), []).append(finding)
+    seen: Counter[tuple[str, str]] = Counter()
+    brief = []
+    for (rule, severity, _), group in alike.items():
+        seen[rule, severity] += 1
+        brief += [group] if seen[rule, severity] <= _KINDS_PER_RULE else []
+    left_out = len(findings) - sum(map(len, brief))
+    note = f"{counted(left_out, 'more finding')} of the same rules: {_REST}." if left_out else ""
+    yield replace(_block(brief, _COMMANDS_IN_TERMINAL), note=note, in_html=False)
+    yield replace(_block(list(alike.values()), None), in_terminal=False)
+    if len(findings) > len(alike):
+        yield Listing(lambda: _every(findings), title="Every finding, with its device's commands", in_terminal=False)
+
+
+def _block(groups: list[list[DeviceFinding]], most: int | None) -> Findings:
+    details = []
+    for first, *others in groups:
+        commands = first.commands
+        if most and len(commands) > most + 1:
+            commands = [*commands[:most], f"… and {len(commands) - most:,} more lines: {_REST}"]
+        more = f" and {counted(len(others), 'other')}" if others else ""
+        details.append(Detail(f"on {first.device}{more}", _place(first), commands))
+    shown = [group[0].model_copy(update={"fix": group[0].advice}) for group in groups]
+    return Findings(shown, details)
+
+
+def _place(finding: DeviceFinding) -> str:
+    return f"{finding.file}:{finding.line}" if finding.line else finding.file
+
+
+def _every(findings: Sequence[DeviceFinding]) -> Iterator[str]:
+    for finding in findings:
+        yield f"{_place(finding)}: {finding.severity}: {finding.rule} on {finding.device}"
+        yield from (f"    {line}" for line in finding.commands)

@@ -1,0 +1,1 @@
+"""The audit as a whole, and what the differences from a design cost."""

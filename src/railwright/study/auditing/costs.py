@@ -1,0 +1,79 @@
+"""Simulates the settings that were found beside the intended ones."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from railwright.analysis.records import WorkloadResult
+from railwright.devices.audit.record import DriftCost, WorkloadCost
+from railwright.errors import InputError
+from railwright.run.workload import Watcher, fabric_of, run_workloads
+from railwright.spec.design import Design
+from railwright.study.auditing.as_found import Variant
+
+MOST_WHOLE_HOPS = 50_000_000
+"""A larger workload is run by its heaviest phases, so that each run takes seconds."""
+PHASES = 2
+_NOISE = "Each cost comes from one seed. Under congestion control, a few percent either way is chance."
+_WHOLE_NETWORK = {
+    "mtu": "A smaller MTU is simulated as all hosts sending packets that fit. Until they do, jobs hang.",
+    "balancing": "Another load balancer is simulated as if every switch of the network had it.",
+    "dscp": "A host's wrong DSCP is simulated as if every host sent it.",
+}
+
+
+def simulate_variants(design: Design, variants: Sequence[Variant], watch: Watcher) -> tuple[list[DriftCost], list[str]]:
+    """The costs, and what they cannot see."""
+    if not variants:
+        return [], []
+    if not design.workloads:
+        return [], ["The differences have no cost in time, as the design has no workloads. Add one."]
+    try:
+        engine = _engine(design, any(each.needs_packets for each in variants), watch)
+        intended = _run(design.changed(engine), "As designed", watch)
+    except InputError as error:
+        return [], [f"The differences have no cost in time, as the design could not be simulated: {error.cause}"]
+    costs = [_cost(design, engine, variant, intended, watch) for variant in variants]
+    notes = [_WHOLE_NETWORK[each.setting] for each in variants if each.keys and each.setting in _WHOLE_NETWORK]
+    if "simulation.phases" in engine:
+        notes.append(f"The workloads are large, so only their {PHASES} heaviest phases ran as packets.")
+    return costs, [*notes, _NOISE]
+
+
+def _engine(design: Design, needs_packets: bool, watch: Watcher) -> dict[str, object]:
+    if not needs_packets or design.simulation.engine == "packet":
+        return {}
+    hops = sum(result.packet_hops for result in _run(design, "Sizing", watch).values())
+    can_sample = all(workload.kind != "inference" for workload in design.workloads.values())
+    return {"simulation.engine": "packet"} | (
+        {"simulation.phases": PHASES} if hops > MOST_WHOLE_HOPS and can_sample else {}
+    )
+
+
+def _run(design: Design, label: str, watch: Watcher) -> Mapping[str, WorkloadResult]:
+    names = list(design.workloads)
+    return run_workloads(design, fabric_of(design), names, lambda task, done: watch(f"{label}: {task}", done))
+
+
+def _cost(
+    design: Design, engine: dict[str, object], variant: Variant, intended: Mapping[str, WorkloadResult], watch: Watcher
+) -> DriftCost:
+    keys = engine | variant.keys
+    if variant.failures:
+        keys["failures"] = [*design.to_dict()["failures"], *variant.failures]
+    workloads, failure = {}, None
+    try:
+        for name, result in _run(design.changed(keys), f"As found, {variant.setting}", watch).items():
+            time_s, intended_s, counters = result.measure[1], intended[name].measure[1], result.counters or {}
+            workloads[name] = WorkloadCost(
+                intended_s=intended_s,
+                time_s=time_s,
+                slowdown=time_s / intended_s if intended_s else 1,
+                drops=counters.get("drops"),
+                pause_frames=counters.get("pause_frames"),
+            )
+    except InputError as error:
+        failure = error.cause
+    assignments = [f"{key}={json.dumps(value)}" for key, value in keys.items()]
+    return DriftCost(
+        setting=variant.setting, devices=variant.devices, workloads=workloads, failure=failure, set=assignments
+    )

@@ -1,0 +1,70 @@
+"""From files to an audit's record."""
+
+import time
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from railwright.analysis.outcome import Run
+from railwright.analysis.records import by_severity
+from railwright.devices.audit.checking import check, unreadable
+from railwright.devices.audit.drift import find_drift
+from railwright.devices.audit.inventory import take_inventory
+from railwright.devices.audit.record import Audited, DeviceFinding, DriftCost
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.waivers import apply_waivers, check_waivers
+from railwright.run.workload import Watcher, fabric_of
+from railwright.spec.design import Design
+from railwright.study.auditing.as_found import variants_of
+from railwright.study.auditing.costs import simulate_variants
+
+_CONFIGS_ONLY = (
+    "An audit reads configs, not devices: it cannot see what the chip was programmed with, or counters under load."
+)
+
+
+def audit_files(
+    paths: Sequence[Path], design: Design, simulate: bool = True, watcher: Watcher | None = None
+) -> Audited:
+    """A design without a cluster only supplies the site."""
+    began, watch = time.perf_counter(), watcher or (lambda task, done: None)
+    with design.locating():
+        check_waivers(design.site.audit.waivers)
+    fabric = fabric_of(design) if design.cluster or "networks" in design.model_fields_set else None
+    inventory = take_inventory(paths, partial(watch, "Reading configs"))
+    watch("Checking", 0)
+    drift = find_drift(design, fabric.healthy, inventory.switches) if fabric else None
+    findings, devices = check(Scene(inventory, design.site, drift))
+    costs: list[DriftCost] = []
+    notes = [_CONFIGS_ONLY]
+    if drift and drift.unseen:
+        unseen = drift.unseen
+        notes.append(f"No config was given for {len(unseen):,} of the design's switches, such as {unseen[0]}.")
+    if fabric and drift and simulate:
+        costs, more = simulate_variants(design, variants_of(design, fabric, drift, inventory.hosts, findings), watch)
+        notes += more
+    findings = by_severity([*unreadable(inventory.skipped), *_with_costs(findings, costs)])
+    standing, waived, idle = apply_waivers(findings, design.site.audit.waivers, date.today())
+    return Audited(
+        findings=standing,
+        waived=waived,
+        idle_waivers=idle,
+        devices=devices,
+        skipped=[{"file": each.file, "reason": each.reason} for each in inventory.skipped],
+        costs=costs,
+        cannot_see=notes,
+        run=Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=1),
+    )
+
+
+def _with_costs(findings: list[DeviceFinding], costs: list[DriftCost]) -> list[DeviceFinding]:
+    by_cause = {(cost.setting, device): cost for cost in costs for device in cost.devices}
+
+    def priced(finding: DeviceFinding) -> DeviceFinding:
+        if not (finding.topic and (cost := by_cause.get((finding.topic, finding.device)))):
+            return finding
+        return finding.model_copy(update={"slowdown": cost.slowdown, "message": f"{finding.message} {cost.sentence}"})
+
+    return list(map(priced, findings))
