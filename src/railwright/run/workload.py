@@ -45,6 +45,12 @@ def run_workloads(
     return {name: (shared or runner()).result(name) for name in names}
 
 
+def placed_job(design: Design, fabric: Fabric, name: str) -> tuple[Ints, Job]:
+    """A workload's ranks and its job, which is not run."""
+    runner = _Runner(design, fabric, lambda task, done: None, threads=1)
+    return runner.placed(name), runner.job(name)
+
+
 class _Runner:
     def __init__(self, design: Design, fabric: Fabric, watch: Watcher, threads: int) -> None:
         self._design, self._fabric, self._watch, self._threads = design, fabric, watch, threads
@@ -72,11 +78,11 @@ class _Runner:
         apart = [{other, each.serves} for other, each in workloads.items() if each.pauses_served]
         return tuple(other for other in workloads if {name, other} not in apart)
 
-    def _placed(self, name: str) -> Ints:
+    def placed(self, name: str) -> Ints:
         design = self._design
         if name not in self._ranks:
             if (served := design.workloads[name].serves) is not None:
-                self._ranks[name] = self._placed(served)
+                self._ranks[name] = self.placed(served)
             else:
                 names = design.workloads if design.simulation.concurrent else [name]
                 jobs = {each: design.workloads[each] for each in names if design.workloads[each].serves is None}
@@ -84,12 +90,12 @@ class _Runner:
                     self._ranks |= place(jobs, self._fabric, design.simulation.seed)
         return self._ranks[name]
 
-    def _job(self, name: str) -> Job:
+    def job(self, name: str) -> Job:
         if name not in self._jobs:
             design, fabric, seed = self._design, self._fabric, self._design.simulation.seed
             workload = design.workloads[name]
             served = None if workload.serves is None else self._served(workload.serves, name)
-            ranks = self._placed(name)
+            ranks = self.placed(name)
             alone = partial(try_out, fabric.healthy, seed)
             context = Context(fabric, ranks, seed, design.simulation.fold, alone, design.costing.gpu_hour_usd, served)
             self._watch(name, 0)
@@ -100,7 +106,7 @@ class _Runner:
     def _served(self, name: str, server: str) -> Served:
         def run_beside(schedule: Schedule) -> Overlap:
             task, own = f"{server} beside {name}", Job(schedule)
-            runs = [*self._in_one_engine(task, [self._job(name), own]), *self._in_one_engine(task, [own])]
+            runs = [*self._in_one_engine(task, [self.job(name), own]), *self._in_one_engine(task, [own])]
             return Overlap(*(float(trace.delivered_s.max()) for _, trace in runs))
 
         job, trace = self._run((name,))[name]
@@ -108,7 +114,7 @@ class _Runner:
 
     def _run(self, names: tuple[str, ...]) -> dict[str, tuple[Job, Trace]]:
         if names not in self._runs:
-            jobs, alone = [self._job(name) for name in names], len(names) == 1
+            jobs, alone = [self.job(name) for name in names], len(names) == 1
             with self._design.locating("workloads", *(names if alone else ())):
                 runs = self._in_one_engine(names[0] if alone else "All workloads together", jobs)
             self._runs[names] = dict(zip(names, runs, strict=True))

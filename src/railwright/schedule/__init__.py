@@ -1,7 +1,7 @@
 """The Schedule: the one form in which every workload reaches the engines."""
 
 from railwright.schedule.builder import ScheduleBuilder
-from railwright.schedule.operations import COMPUTE, Operations, Overhead, Schedule
+from railwright.schedule.operations import COMPUTE, LibraryCall, Operations, Overhead, Schedule
 from railwright.schedule.repeats import Repeats
 from railwright.schedule.transfers import NO_JUNCTION, USUAL_PRIORITY, Pattern, Transfers
 
@@ -9,6 +9,7 @@ __all__ = [
     "COMPUTE",
     "NO_JUNCTION",
     "USUAL_PRIORITY",
+    "LibraryCall",
     "Operations",
     "Overhead",
     "Pattern",

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from railwright.arrays import Ints, Ragged
-from railwright.schedule.operations import COMPUTE, Operations, Overhead, Schedule
+from railwright.schedule.operations import COMPUTE, LibraryCall, Operations, Overhead, Schedule
 from railwright.schedule.transfers import Transfers
 
 NO_OVERHEAD = Overhead()
@@ -21,6 +21,7 @@ class ScheduleBuilder:
         self._whole = array("i")  # per operation: lane, label, set, steps, overhead
         self._real = array("d")  # per operation: duration, size, slice
         self._dependencies = array("i")  # before, after
+        self._calls: dict[LibraryCall, array[int]] = {}
 
     def __len__(self) -> int:
         return len(self._real) // 3
@@ -55,6 +56,10 @@ class ScheduleBuilder:
                 self.depend(before, operation)
         return operation
 
+    def add_call(self, call: LibraryCall) -> "array[int]":
+        """Returns the list for the operations that carry it out."""
+        return self._calls.setdefault(call, array("i"))
+
     def depend(self, before: int, after: int) -> None:
         self._dependencies.extend((before, after))
 
@@ -77,4 +82,4 @@ class ScheduleBuilder:
             overhead,
         )
         transfers = Transfers.join([Transfers.empty(), *self._sets])
-        return Schedule(transfers, operations, Ragged.of(self._lanes), lane, tuple(self._labels), label)
+        return Schedule(transfers, operations, Ragged.of(self._lanes), lane, tuple(self._labels), label, self._calls)

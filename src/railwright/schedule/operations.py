@@ -1,6 +1,6 @@
 """A graph of operations, held in arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple, Self
 
@@ -111,6 +111,17 @@ class Operations:
         require_range("after", self.after, first, first + len(self))
 
 
+@dataclass(frozen=True, eq=False)
+class LibraryCall:
+    """What a program asked of its collective library, for writing it down again."""
+
+    op: str
+    """A collective, or `send`."""
+    groups: Ints
+    size_bytes: float
+    repeats: int
+
+
 @dataclass(frozen=True)
 class Schedule:
     """Operations and their transfers, with the names that analysis needs and engines ignore."""
@@ -124,6 +135,8 @@ class Schedule:
     labels: tuple[str, ...]
     label: Ints
     """Per operation: what it is for, as an index into `labels`."""
+    calls: Mapping[LibraryCall, Sequence[int]] = field(default_factory=dict)
+    """The operations that carry out each."""
 
     def with_stragglers(self, faults: Faults) -> "Schedule":
         """A lane computes as fast as its slowest rank."""

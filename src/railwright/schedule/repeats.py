@@ -32,7 +32,11 @@ class Repeats:
     def schedule(self) -> Schedule:
         templates, chosen = self._templates, np.array(self._template)
         return replace(
-            templates, operations=self._operations(0), lane=templates.lane[chosen], label=templates.label[chosen]
+            templates,
+            operations=self._operations(0),
+            lane=templates.lane[chosen],
+            label=templates.label[chosen],
+            calls={},
         )
 
     def _operations(self, first: int) -> Operations:

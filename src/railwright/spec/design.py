@@ -13,6 +13,7 @@ from railwright.errors import InputError, nearest
 from railwright.fabric.failures.settings import Failure
 from railwright.fabric.settings import Cluster, Networks
 from railwright.files import absolute
+from railwright.formats.traces.chakra.rank_files import rank_files
 from railwright.settings import Settings
 from railwright.spec.assignments import Assignments, assign
 from railwright.spec.draft import Draft
@@ -155,6 +156,8 @@ def load(*sources: str | PurePath | Mapping[str, Any], set: Assignments = ()) ->
 def _files_named(settings: object) -> Iterator[Path]:
     if isinstance(settings, Path):
         yield settings
+    elif isinstance(settings, dict) and (settings.get("kind"), settings.get("format")) == ("trace", "chakra"):
+        yield from rank_files(settings["path"]).values()
     elif isinstance(settings, dict | list | tuple):
         for value in settings.values() if isinstance(settings, dict) else settings:
             yield from _files_named(value)

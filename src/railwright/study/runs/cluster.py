@@ -11,7 +11,7 @@ from typing import Any
 from railwright.errors import InputError
 from railwright.extras import import_extra
 from railwright.files.text import read_bytes
-from railwright.formats.table import MAX_BYTES
+from railwright.formats.traces.base import MAX_FILE_BYTES
 from railwright.study.runs.order import Order
 from railwright.study.runs.processes import Processes
 from railwright.study.runs.result import RunResult
@@ -49,7 +49,7 @@ class ClusterRunner(Runner):
         if path not in self._contents:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                self._contents[path] = self._client.submit(bytes, read_bytes(Path(path), MAX_BYTES), pure=False)
+                self._contents[path] = self._client.submit(bytes, read_bytes(Path(path), MAX_FILE_BYTES), pure=False)
         return self._contents[path]
 
     def _fetch(self, future: Any) -> RunResult:
@@ -74,9 +74,10 @@ def make_run(wanted_version: str, order_json: str, *contents: bytes) -> str:
         raise RuntimeError(f"a worker has Railwright {here}, and this is {wanted_version}. Install the same on all.")
     order = Order.model_validate_json(order_json)
     with tempfile.TemporaryDirectory(prefix="railwright-") as folder:
-        copies = {path: Path(folder, str(number), Path(path).name) for number, path in enumerate(order.files)}
+        homes = {Path(path).parent: str(number) for number, path in enumerate(order.files)}
+        copies = {path: Path(folder, homes[Path(path).parent], Path(path).name) for path in order.files}
         for copy, content in zip(copies.values(), contents, strict=True):
-            copy.parent.mkdir()
+            copy.parent.mkdir(exist_ok=True)
             copy.write_bytes(content)
         return _processes().run(order.with_files_at({p: str(copy) for p, copy in copies.items()})).model_dump_json()
 

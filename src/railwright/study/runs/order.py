@@ -1,6 +1,7 @@
 """One run to be made, in a form that can be sent to another process or machine."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from railwright.analysis.records import Record
@@ -24,12 +25,19 @@ class Order(Record):
         return cls(design=written, files=files, price=price, simulate=simulate)
 
     def with_files_at(self, paths: Mapping[str, str]) -> "Order":
+        """Files that share a folder must stay in one, as a design may name that folder or a prefix in it."""
+        folders = {Path(old).parent: Path(new).parent for old, new in paths.items()}
+
         def moved(value: Any) -> Any:
             if isinstance(value, dict):
                 return {key: moved(item) for key, item in value.items()}
             if isinstance(value, list):
                 return [moved(item) for item in value]
-            return paths.get(value, value) if isinstance(value, str) else value
+            if not isinstance(value, str) or value in paths:
+                return paths.get(value, value)
+            if (path := Path(value)) in folders:
+                return str(folders[path])
+            return str(folders[path.parent] / path.name) if path.parent in folders else value
 
         files = {paths[path]: name for path, name in self.files.items()}
         return self.model_copy(update={"design": moved(self.design), "files": files})

@@ -1,5 +1,6 @@
 """Adds collectives to a schedule."""
 
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal
@@ -8,7 +9,7 @@ import numpy as np
 
 from railwright.arrays import Ints
 from railwright.errors import InputError
-from railwright.schedule import Overhead, ScheduleBuilder, Transfers
+from railwright.schedule import LibraryCall, Overhead, ScheduleBuilder, Transfers
 from railwright.workload.base import Context
 from railwright.workload.collectives.direct import to_partner
 from railwright.workload.collectives.groups import Groups
@@ -38,6 +39,7 @@ class Communicator:
         self._sets: dict[Callable[[Groups], Transfers], int] = {}
         self._chosen: dict[tuple[Op, float], AlgorithmName] = {}
         self._costs: dict[tuple[Op, AlgorithmName, float], tuple[Protocol | None, Cost]] = {}
+        self._calls: dict[tuple[str, float, int], array[int]] = {}
 
     @cached_property
     def span(self) -> Span:
@@ -61,14 +63,15 @@ class Communicator:
         launch_s, slice_bytes, overhead, _ = self._cost(op, algorithm, size_bytes)[1]
         if busiest > 1:
             overhead = overhead._replace(s_per_byte=busiest * max(overhead.s_per_byte, self.span.exchange_s_per_byte))
-        if chosen.in_chunks:
-            size_bytes /= ranks
 
         # A ring that runs again at once is a ring with more steps.
         merged = repeats if chosen.laps else 1
-        moves = self._set(chosen.transfers), size_bytes, slice_bytes, chosen.steps(self.span) * merged, overhead
+        moved_bytes = size_bytes / ranks if chosen.in_chunks else size_bytes
+        moves = self._set(chosen.transfers), moved_bytes, slice_bytes, chosen.steps(self.span) * merged, overhead
         for _ in range(repeats // merged):
-            last = self._builder.add(lane, label, after, launch_s * merged, *moves)
+            last = self._called(
+                self._builder.add(lane, label, after, launch_s * merged, *moves), op, size_bytes, merged
+            )
             after = [last]
         return last
 
@@ -76,7 +79,7 @@ class Communicator:
         """In groups of two, from the first to the second."""
         launch_s, slice_bytes, overhead, _ = self._cost("send_recv", "pxn", size_bytes)[1]
         moves = self._set(to_partner), size_bytes, slice_bytes, 1, overhead
-        return self._builder.add(lane, label, after, launch_s, *moves)
+        return self._called(self._builder.add(lane, label, after, launch_s, *moves), "send", size_bytes, 1)
 
     def fastest(self, op: Op, sizes_bytes: Sequence[float]) -> list[AlgorithmName]:
         """For each size, the library's choice, unless an algorithm that it cannot judge proves faster in a trial."""
@@ -110,6 +113,12 @@ class Communicator:
         moved_bytes = size_bytes / (ranks if algorithm.in_chunks else 1) * algorithm.steps(self.span)
         idle_s = max(cost.expected_s, cost.launch_s + moved_bytes * cost.overhead.s_per_byte)
         return min(idle_s, within_s) * min(self.span.blocks / WIDE_KERNEL_BLOCKS, 1)
+
+    def _called(self, operation: int, op: str, size_bytes: float, repeats: int) -> int:
+        if (key := (op, size_bytes, repeats)) not in self._calls:
+            self._calls[key] = self._builder.add_call(LibraryCall(op, self._groups.ranks, size_bytes, repeats))
+        self._calls[key].append(operation)
+        return operation
 
     def _auto(self, op: Op, size_bytes: float) -> AlgorithmName:
         return self._chosen.get((op, size_bytes)) or self.fastest(op, [size_bytes])[0]

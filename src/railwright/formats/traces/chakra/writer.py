@@ -1,6 +1,6 @@
 """Encoding the messages of a rank's file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from railwright.formats.traces.chakra.schema import NodeType
@@ -17,16 +17,22 @@ def header(world_size: int) -> bytes:
 
 
 def node(
-    number: int, name: str, kind: NodeType, after: Iterable[int], duration_s: float = 0.0, **attributes: int | str
+    number: int,
+    name: str,
+    kind: NodeType,
+    after: Iterable[int],
+    attributes: Mapping[str, int | str],
+    duration_s: float = 0.0,
 ) -> bytes:
     """The schema has whole microseconds, so `duration_nanos` keeps the rest."""
     message = _number(1, number) + _text(2, name) + _number(3, kind)
     if dependencies := b"".join(map(_varint, after)):
         message += _nested(5, dependencies)
+    named = {"is_cpu_op": False, **attributes}
     if duration_s:
         message += _number(7, round(duration_s * 1e6))
-        attributes["duration_nanos"] = round(duration_s * 1e9)
-    return _framed(message + b"".join(_node_attribute(*each) for each in ({"is_cpu_op": False} | attributes).items()))
+        named["duration_nanos"] = round(duration_s * 1e9)
+    return _framed(message + b"".join(_node_attribute(*each) for each in named.items()))
 
 
 @lru_cache(4096)
