@@ -9,7 +9,7 @@ from pathlib import Path
 from railwright.errors import InputError
 from railwright.files import display
 from railwright.files.text import read_bytes
-from railwright.formats.table import MAX_BYTES
+from railwright.formats.traces.base import MAX_FILE_BYTES
 from railwright.spec import Design
 from railwright.study.runs.order import Order
 
@@ -17,9 +17,12 @@ from railwright.study.runs.order import Order
 def run_key(design: Design) -> str:
     """Of the design, the content of its input files and our version. Where the files lie plays no part."""
     order = Order.of(design)
-    by_content = order.with_files_at({path: file_digest(Path(path)) for path in order.files})
+    digests = {path: file_digest(Path(path)) for path in order.files}
+    by_content = order.with_files_at(digests)
+    # A design names a Chakra trace by its folder or prefix, and the files' names give their ranks.
+    traces = [(Path(path).name, digest) for path, digest in digests.items() if digest.endswith((".et", ".gz"))]
     # Keys are not sorted: workloads that run together are placed in their order.
-    return hashlib.sha256(json.dumps([_version(), by_content.design]).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps([_version(), by_content.design, traces]).encode()).hexdigest()[:32]
 
 
 def file_digest(path: Path) -> str:
@@ -31,9 +34,9 @@ def file_digest(path: Path) -> str:
     return _digest(path, status.st_ctime_ns, status.st_size)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=100_000)
 def _digest(path: Path, changed_ns: int, size_bytes: int) -> str:
-    return hashlib.sha256(read_bytes(path, MAX_BYTES)).hexdigest() + path.suffix.lower()
+    return hashlib.sha256(read_bytes(path, MAX_FILE_BYTES)).hexdigest() + path.suffix.lower()
 
 
 @cache
