@@ -21,7 +21,7 @@ def write_chakra(folder: Path, operations: int) -> Path:
         ends = [(NodeType.SEND, send, 0), (NodeType.RECEIVE, receive, 0), (NodeType.COLLECTIVE, reduce, 0)]
         one_round = [(NodeType.COMPUTE, {}, 20e-6)] * (NODES_PER_ROUND - len(ends)) + ends
         with (folder / f"run.{rank}.et").open("wb") as file:
-            file.write(writer.header(RANKS))
+            file.write(writer.header())
             for number in range(operations // RANKS):
                 kind, attributes, duration_s = one_round[number % NODES_PER_ROUND]
                 file.write(writer.node(number, "node", kind, range(max(number - 2, 0), number), attributes, duration_s))

@@ -23,7 +23,7 @@ class ReplayResult(WorkloadResult):
     notes: list[Note] = Field(exclude=True)
 
 
-class FlowTraceResult(ReplayResult, FlowsResult):  # type: ignore[misc]  # Its kind is `trace`.
+class FlowTraceResult(ReplayResult, FlowsResult):
     triggered: bool = Field(exclude=True)
 
     @property

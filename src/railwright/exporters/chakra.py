@@ -6,14 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from railwright.analysis.plan import Planned
-from railwright.analysis.records import Finding
 from railwright.errors import InputError
-from railwright.exporters.base import Export
+from railwright.exporters.base import Export, cannot_express
 from railwright.formats.traces.base import MAX_OPERATIONS
 from railwright.formats.traces.chakra import writer
 from railwright.formats.traces.chakra.schema import CommType, NodeType
 from railwright.run.workload import placed_job
-from railwright.workload import Workload
 from railwright.workload.traces.unfold import Step, node_count, unfold
 
 _NO_NODES_FOR = {
@@ -27,7 +25,7 @@ _NO_NODES_FOR = {
 def export(planned: Planned) -> Export:
     design, fabric = planned.blueprint.design, planned.blueprint.fabric
     files: dict[str, Iterable[str | bytes]] = {}
-    findings, left_out = list[Finding](), dict[str, str]()
+    lost, left_out = list[str](), dict[str, str]()
     for name, workload in design.workloads.items():
         if reason := _NO_NODES_FOR.get(getattr(workload, "format", workload.kind)):
             left_out[name] = reason
@@ -44,23 +42,14 @@ def export(planned: Planned) -> Export:
             while f"{stem}.groups.json".lower() in map(str.lower, files):
                 stem += "2"
             files |= _Trace(unfold(job.schedule), ranks.tolist()).files(stem)
-            findings += _choices_lost(name, workload)
+            chosen = [key for key in ("algorithm", "protocol") if getattr(workload, key, "auto") != "auto"]
+            lost += [f"A trace cannot hold the {key} of {name}." for key in chosen]
     if not files:
         with design.locating("workloads"):
             reasons = "".join(f" {name}: {reason}." for name, reason in left_out.items())
             raise InputError(f"there is no workload to write as a trace.{reasons}")
-    for name, reason in left_out.items():
-        message, fix = f"{name} is not written: {reason}.", "Training, collectives, flows and SimAI workloads can be."
-        findings.append(Finding(rule="not-exported", severity="warning", message=message, fix=fix, workload=name))
-    return Export(files, findings)
-
-
-def _choices_lost(name: str, workload: Workload) -> Iterator[Finding]:
-    chosen = [key for key in ("algorithm", "protocol") if getattr(workload, key, "auto") != "auto"]
-    if chosen:
-        message = f"A trace cannot hold the {' and '.join(chosen)} of {name}."
-        fix = "Set them in the tool that runs the trace."
-        yield Finding(rule="not-exported", severity="warning", message=message, fix=fix, workload=name)
+    lost += [f"{name} is not written: {reason}." for name, reason in left_out.items()]
+    return Export(files, cannot_express(lost))
 
 
 class _Trace:
@@ -89,7 +78,7 @@ class _Trace:
         return {**traces, f"{stem}.groups.json": [groups, "\n"]}
 
     def _file(self, rank: int) -> Iterator[bytes]:
-        yield writer.header(len(self._place))
+        yield writer.header()
         place, ids = self._place[rank], defaultdict(list)
         parts = [(number, group, name) for own, group, name in self._parts[rank] for number in own]
         parts.sort(key=lambda part: part[0])

@@ -197,7 +197,7 @@ def test_a_trace_that_cannot_run_is_refused_with_its_place(tmp_path, ranks, mess
 
 def test_damaged_files_are_read_or_refused(tmp_path):
     rng, refused = random.Random(1), 0
-    whole = writer.header(2) + compute(1) + collective(2, after=[1], pg_name="1") + send(3, 1, after=[1, 2])
+    whole = writer.header() + compute(1) + collective(2, after=[1], pg_name="1") + send(3, 1, after=[1, 2])
     for _ in range(150):
         damaged = bytearray(whole)
         for _ in range(2):

@@ -47,8 +47,7 @@ def test_ranks_are_the_jobs_own_and_an_earlier_export_does_not_join_in(tmp_path)
     exported(tmp_path, cluster(8), {"kind": "collective", "sizes": [1000]})
     replay = exported(tmp_path, cluster(8), {"kind": "collective", "sizes": [1000], "ranks": [7, 2]})
     assert json.loads((tmp_path / "out" / "w.groups.json").read_text()) == {"1": [0, 1]}
-    with pytest.raises(InputError, match=r"w\.2\.et: belongs to another run"):
-        simulate(cluster(8), replay)
+    assert simulate(cluster(8), replay).gpus == 2
 
 
 def test_what_cannot_be_written_is_refused_with_the_reason(tmp_path, monkeypatch):

@@ -95,7 +95,7 @@ class _Matrix:
                 cause = f"trigger {column[flow]} is never declared. Add `trigger id {column[flow]} oneshot`."
                 raise InputError(cause, place=f"{display(self._path)}:{line[flow]}")
         needs = np.array([self._needs[trigger] for trigger in known[1:].tolist()], np.int64)
-        triggers = Triggers(needs, *(np.searchsorted(known, column) - 1 for column in ids)) if len(needs) else None
+        triggers = Triggers(needs, *np.searchsorted(known, np.array(ids)) - 1) if len(needs) else None
         return FlowFile(self._path, self._notes(start_s.max()), line, src, dst, size_bytes, start_s, None, triggers)
 
     def _check_counts(self) -> None:

@@ -71,7 +71,7 @@ def read_simai(path: Path) -> SimaiFile:
     if not tp:
         raise header.error("the header has no model_parallel_NPU_group, the tensor-parallel degree.")
     degrees = (tp, ep or 1, pp or 1, virtual_stages or 1, microbatches or 1, gpus or None)
-    recomputed = _recomputed(header, *(set(values.get(key, ())) for key in _LISTS), rows=len(rows))
+    recomputed = _recomputed(header, len(rows), *(set(values.get(key, ())) for key in _LISTS))
     return SimaiFile(header, notes, rows, *degrees, values.get("pp_comm", [0])[0], recomputed)
 
 
@@ -93,7 +93,7 @@ def _header(line: Line) -> dict[str, list[int]]:
     return values
 
 
-def _recomputed(header: Line, checkpoints: set[int], initiators: set[int], rows: int) -> dict[int, range]:
+def _recomputed(header: Line, rows: int, checkpoints: set[int], initiators: set[int]) -> dict[int, range]:
     if (last := max(checkpoints | initiators, default=0)) >= rows:
         raise header.error(f"the checkpoints name row {last}, and the rows are numbered 0 to {rows - 1}.")
     recomputed, kept = {}, None

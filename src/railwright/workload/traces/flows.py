@@ -105,5 +105,6 @@ def _latency_s(context: Context, src: Ints, dst: Ints) -> Floats:
         return np.zeros(0)
     gpus = context.fabric.servers.gpus
     pairs, pair = np.unique(src.astype(np.int64) * gpus + dst, return_inverse=True)
-    probes = FlowList(pairs // gpus, pairs % gpus, np.ones(len(pairs)), np.arange(len(pairs)) * _PROBE_GAP_S)
+    start_s = np.arange(len(pairs), dtype=np.float64) * _PROBE_GAP_S
+    probes = FlowList(pairs // gpus, pairs % gpus, np.ones(len(pairs)), start_s)
     return context.try_out(probes.schedule(gpus))[pair]

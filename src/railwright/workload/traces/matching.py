@@ -87,7 +87,7 @@ def _peers(trace: ChakraTrace, nodes: Ints, key: str, members: list[Ints], world
     peer = np.where(peer == ABSENT, sum_of_pair - rank, peer)
     for at in np.flatnonzero((peer < 0) | (peer >= world))[:1]:
         raise trace.error(nodes[at], f"has {key} {peer[at]}, and the trace has ranks 0 to {world - 1}.")
-    return peer
+    return np.asarray(peer)
 
 
 def _turns(major: Ints, minor: Ints) -> Ints:

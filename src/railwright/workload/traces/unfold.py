@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from railwright.arrays import Ints
-from railwright.schedule import COMPUTE, Schedule
+from railwright.schedule import COMPUTE, LibraryCall, Schedule
 from railwright.workload.traces.templates import BARRIER_BYTES
 
 
@@ -63,7 +63,7 @@ def unfold(schedule: Schedule) -> list[Step]:
 def _own_steps(schedule: Schedule) -> Iterator[list[Step]]:
     operations, transfers, first_row = schedule.operations, schedule.transfers, schedule.transfers.first
     lanes = [Party.of(schedule.lanes[lane][:, None]) for lane in range(len(schedule.lanes))]
-    calls, parties = {}, dict[tuple[bytes, int, bool], Party]()
+    calls, parties = dict[int, tuple[LibraryCall, str, Party]](), dict[tuple[bytes, int, bool], Party]()
     for call, numbers in schedule.calls.items():
         groups, sends = call.groups, call.op in ("send", "send_recv")
         if call.op == "send_recv":

@@ -49,7 +49,7 @@ class Nodes(NamedTuple):
 
 
 _ATTRIBUTES = Nodes._fields[Nodes._fields.index("group") + 1 :]
-_NUMBERS, _TEXTS = (*_ATTRIBUTES, "start_ts", "world_size"), ("pg_name", "involved_dim")
+_NUMBERS, _TEXTS = (*_ATTRIBUTES, "start_ts"), ("pg_name", "involved_dim")
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,6 @@ class _Reader:
         self.names: dict[str, int] = {}
         self.declared: dict[str, list[int]] = {}
         self.counts: Counter[str] = Counter()
-        self._world_size = ABSENT
 
     def add(self, rank: int, file: Path) -> None:
         data = _content(file)
@@ -99,9 +98,6 @@ class _Reader:
         self._count(decoder, file)
         header_row, rows, edges = decoder.decode()
         header, column = (dict(zip(FIELDS + _NUMBERS + _TEXTS, each, strict=True)) for each in (header_row, rows))
-        if self.tables and header["world_size"] != self._world_size:
-            raise InputError("belongs to another run than the files before it. Move it away.", place=display(file))
-        self._world_size = header["world_size"]
 
         group, named = np.full(decoder.nodes, ABSENT), np.flatnonzero(column["pg_name"] != ABSENT)
         names = (decoder.text(at).decode(errors="replace") for at in column["pg_name"][named].tolist())

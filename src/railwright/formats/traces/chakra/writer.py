@@ -12,8 +12,8 @@ _INT32, _INT64, _BOOL, _STRING = 7, 9, 27, 29
 _FIELD_OF = {"is_cpu_op": _BOOL, "pg_name": _STRING, "comm_src": _INT32, "comm_dst": _INT32, "comm_tag": _INT32}
 
 
-def header(world_size: int) -> bytes:
-    return _framed(_text(1, VERSION) + _nested(2, _attribute("world_size", world_size)))
+def header() -> bytes:
+    return _framed(_text(1, VERSION))
 
 
 def node(
@@ -37,12 +37,8 @@ def node(
 
 @lru_cache(4096)
 def _node_attribute(name: str, value: int | str) -> bytes:
-    return _nested(10, _attribute(name, value))
-
-
-def _attribute(name: str, value: int | str) -> bytes:
     field = _FIELD_OF.get(name, _INT64)
-    return _text(1, name) + (_text(field, value) if isinstance(value, str) else _number(field, value))
+    return _nested(10, _text(1, name) + (_text(field, value) if isinstance(value, str) else _number(field, value)))
 
 
 @lru_cache(4096)
