@@ -1,0 +1,125 @@
+"""What the writers of command lines share."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from ipaddress import IPv4Network
+from typing import TypeVar
+
+from railwright.devices.model import PRIORITIES, DeviceConfig, Port, Qos, Service, Slot
+from railwright.devices.peers import describe
+from railwright.devices.system import Written
+
+T = TypeVar("T")
+PortNamer = Callable[[Slot, float], str]
+"""From a slot and its link's speed."""
+
+_PLAIN = re.compile(r"\w[\w.:/@*-]{0,127}", re.ASCII)
+
+
+@dataclass
+class Draft:
+    lines: list[str] = field(default_factory=list)
+    cannot_express: list[str] = field(default_factory=list)
+    to_supply: list[str] = field(default_factory=list)
+
+    def add(self, *lines: str | None) -> None:
+        """Leaves out those that are empty."""
+        self.lines += filter(None, lines)
+
+    def written(self) -> Written:
+        once = (tuple(dict.fromkeys(sentences)) for sentences in (self.cannot_express, self.to_supply))
+        return Written("\n".join(self.lines) + "\n", *once)
+
+
+def plain(name: str, stand_in: str) -> str:
+    """A name from an audited file, or a stand-in if it could change the meaning of a command."""
+    return name if _PLAIN.fullmatch(name) else f"<{stand_in}>"
+
+
+def port_name(port: Port, namer: PortNamer) -> str:
+    return namer(port.slot, port.speed_bps or 0) if port.slot else port.name
+
+
+def description(port: Port, namer: PortNamer) -> str:
+    """With the peer's port as this system calls it."""
+    peer = port.peer
+    return describe(peer.device, namer(peer.slot, port.speed_bps or 0)) if peer and peer.slot else port.description
+
+
+def speed_word(speed_bps: float) -> str:
+    return f"{speed_bps / 1e12:g}t" if speed_bps >= 1e12 else f"{speed_bps / 1e9:g}g"
+
+
+def profiles(device: DeviceConfig, what: Callable[[Qos], T]) -> tuple[dict[str, T], list[str]]:
+    """The distinct values of `what` by name, and each port's name for its own."""
+    found: list[T] = []
+    numbers: dict[int, int] = {}
+    for port in device.ports:
+        if id(port.qos) not in numbers:
+            if (value := what(port.qos)) not in found:
+                found.append(value)
+            numbers[id(port.qos)] = found.index(value)
+    stem = "ROCE" if device.declares_roce else "FABRIC"
+    names = [f"{stem}-{number + 1}" if number else stem for number in range(len(found))]
+    return dict(zip(names, found, strict=True)), [names[numbers[id(port.qos)]] for port in device.ports]
+
+
+def shares(draft: Draft, title: str, qos: Qos, shared: Sequence[int]) -> dict[int, int]:
+    """Whole percentages of at least 1 for the priorities that take turns, with a sum of at most 100."""
+    weights = {priority: qos.weights.get(priority, 1) for priority in shared}
+    total = sum(weights.values()) or 1
+    percent = {priority: max(1, 100 * weight // total) for priority, weight in weights.items()}
+    if (excess := sum(percent.values()) - 100) > 0:
+        percent[max(percent, key=percent.__getitem__)] -= excess
+    if any(percent[key] * total != weight * sum(percent.values()) for key, weight in weights.items()):
+        draft.cannot_express.append(f"{title} takes whole percentages, so the scheduling weights are rounded.")
+    return percent
+
+
+def strict_from_the_top(draft: Draft, title: str, qos: Qos, ranked: Sequence[int]) -> list[int]:
+    """The strict priorities of a system on which every queue above a strict one is strict. `ranked` falls."""
+    strict = list(ranked[: max((ranked.index(priority) + 1 for priority in qos.strict), default=0)])
+    if extra := sorted(set(strict) - qos.strict - {max(PRIORITIES)}):
+        listed = ", ".join(map(str, extra))
+        draft.cannot_express.append(f"On {title} every queue above a strict one is strict too, here also {listed}.")
+    return strict
+
+
+def whole_percent(draft: Draft, title: str, pmax: float | None) -> int:
+    percent = min(max(round(100 * (1 if pmax is None else pmax)), 1), 100)
+    if pmax is not None and abs(percent - 100 * pmax) > 1e-9:
+        draft.cannot_express.append(f"{title} takes whole percentages, so ECN's pmax of {pmax:g} is {percent}%.")
+    return percent
+
+
+def note_tenants(draft: Draft, title: str, device: DeviceConfig) -> None:
+    if device.tenants or (device.bgp and device.bgp.evpn):
+        draft.cannot_express.append(
+            f"Tenants are not written for {title}: all servers share the default VRF and can reach each other."
+        )
+
+
+def announced(device: DeviceConfig) -> list[IPv4Network]:
+    """Tenants' networks join the default VRF."""
+    own = device.bgp.networks if device.bgp else ()
+    return [*own, *(network for tenant in device.tenants for network in tenant.networks)]
+
+
+def sources(services: Iterable[Service]) -> list[IPv4Network]:
+    allowed = dict.fromkeys(network for service in services for network in service.allowed)
+    return [network for network in allowed if isinstance(network, IPv4Network)]
+
+
+def sources_or_own(device: DeviceConfig, given: Sequence[IPv4Network]) -> list[str]:
+    """Failing any, the subnet of the management port."""
+    own = device.management and device.management.address
+    return [str(network) for network in given] or [str(own.network) if own else "<management-network>"]
+
+
+def flowlet_gap_us(draft: Draft, title: str, gap_s: float, allowed: range) -> int:
+    gap_us = min(max(round(gap_s * 1e6), allowed[0]), allowed[-1])
+    if abs(gap_us - gap_s * 1e6) > 1e-6:
+        limits = f"whole microseconds from {allowed[0]} to {allowed[-1]:,}"
+        draft.cannot_express.append(f"{title} takes {limits} as the flowlet gap: it is {gap_us}.")
+    return gap_us

@@ -1,0 +1,109 @@
+"""What holds on an EOS port, after its profile and the global switches."""
+
+from fractions import Fraction
+
+from railwright.devices.model import PRIORITIES, Qos
+from railwright.devices.systems.ios import classes, interfaces
+from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.values import set_lines
+
+_OWN = ("trust", "policy", "pfc", "watchdog", "timeout", "action")
+
+
+def traffic_class(priority: int) -> int:
+    """EOS swaps 0 and 1, as 802.1Q ranks priority 1 lowest. So this is its own inverse."""
+    return priority ^ 1 if priority < 2 else priority
+
+
+def _has_own(port: Statement) -> bool:
+    return bool(port.lists) or not port.settings.keys().isdisjoint(_OWN)
+
+
+class QosReader:
+    def __init__(self, root: Statement) -> None:
+        self._root = root
+        self._shared: dict[tuple[str, bool], Qos] = {}
+        self._maps: dict[tuple[str, bool, frozenset[int]], dict[int, int] | None] = {}
+
+    def of(self, port: Statement, routed: bool) -> Qos:
+        if _has_own(port):
+            return self._resolve(port, routed)
+        key = port["profile"].value, routed
+        if key not in self._shared:
+            self._shared[key] = self._resolve(port, routed)
+        return self._shared[key]
+
+    def _resolve(self, port: Statement, routed: bool) -> Qos:
+        root, profile = self._root, self._root.named("profile", port["profile"].value)
+        shared_by_profile = bool(profile) and not _has_own(port)
+        port = port.over(profile)
+        no_drop = {int(key): one.line for key, one in port.each("priority").items() if one.arguments[1] == "no-drop"}
+        lossless = frozenset(no_drop if port["pfc"] and not root["pfc_off"] else ())
+        trust = "none" if port["trust"].negated else port["trust"].value or ("dscp" if routed else "cos")
+        policy = root.named("policy", port["policy"].value)
+        dscp_priority = self._dscp_priority(port["policy"].value, trust == "dscp", lossless)
+        by_dscp = trust == "dscp" or dscp_priority is None or classes.matches(root, policy, "dscp", "access_list")
+        queues = {priority: self._queue(port, priority) for priority in sorted(PRIORITIES)}
+        # One queue in round robin takes all those below it along.
+        shared = max((traffic_class(key) for key, queue in queues.items() if queue["strict"].negated), default=-1)
+        timeout = port["timeout"] or root["timeout"]
+        watched = not port["watchdog"].negated and (port["action"] or root["action"]).value != "notify-only"
+        buffers = root.named("buffers", root["active_buffers"].value)
+        headroom = buffers["headroom"]
+        ecn = {key: queue["ecn"] for key, queue in queues.items() if queue["ecn"]}
+        return Qos(
+            lossless=lossless,
+            global_pause=bool(pause := interfaces.global_pause(port)),
+            watchdog_s=float(timeout.value or 0) if watched else 0,
+            trust="dscp" if by_dscp else "cos" if trust == "cos" else "none",
+            dscp_priority=dscp_priority if by_dscp else None,
+            ecn={
+                key: classes.thresholds(*one.arguments[:4], one.arguments[4] or "100", line=one.line)
+                for key, one in ecn.items()
+            },
+            headroom_bytes=int(headroom.arguments[1]) if headroom and headroom.value != "cells" else None,
+            pause_alpha=float(Fraction(buffers["alpha"].value)) if buffers["alpha"] else None,
+            strict=frozenset(key for key in PRIORITIES if traffic_class(key) > shared),
+            weights={key: int(queue["weight"].value) for key, queue in queues.items() if queue["weight"]},
+            line=profile.line or port.line,
+            lines=set_lines(
+                lossless=root["pfc_off"].line if root["pfc_off"] else min(no_drop.values(), default=port["pfc"].line),
+                global_pause=pause,
+                watchdog_s=port["watchdog"].line or timeout.line or port["pfc"].line,
+                trust=port["trust"].line,
+                dscp_priority=policy.line or min((one.line for one in root.each("dscp").values()), default=0),
+                ecn=min((one.line for one in ecn.values()), default=0),
+                headroom_bytes=headroom.line,
+                pause_alpha=buffers["alpha"].line,
+            ),
+            names={
+                "profile": port["profile"].value if profile else "",
+                "scope": "profile" if shared_by_profile else "port",
+                "policy": port["policy"].value,
+                "buffers": root["active_buffers"].value,
+                "queue": "tx-queue" if port.all("queue") else "uc-tx-queue",
+                "no_drop": "".join(map(str, no_drop)),
+                "watchdog_off": "yes" if port["watchdog"].negated or port["action"].value == "notify-only" else "",
+                "pfc_off": "yes" if root["pfc_off"] else "",
+            }
+            | {f"queue {key}": self._queue_number(key) for key in PRIORITIES if root.all("queue")},
+        )
+
+    def _queue_number(self, priority: int) -> str:
+        own = str(traffic_class(priority))
+        mapped = self._root.named("queue", own)
+        return mapped.arguments[1] if mapped else own
+
+    def _queue(self, port: Statement, priority: int) -> Statement:
+        number = self._queue_number(priority)
+        return port.named("unicast_queue", number).over(port.named("queue", number))
+
+    def _dscp_priority(self, policy: str, trusted: bool, lossless: frozenset[int]) -> dict[int, int] | None:
+        key, root = (policy, trusted, lossless), self._root
+        if key not in self._maps:
+            picked = classes.classified(root, root.named("policy", policy), set(map(traffic_class, lossless)))
+            mapped = {int(dscp): int(one.arguments[1]) for dscp, one in root.each("dscp").items()} if trusted else {}
+            usual = {dscp: traffic_class(dscp // 8 if trusted else 0) for dscp in classes.DSCPS}
+            found = usual | mapped | (picked or {})
+            self._maps[key] = None if picked is None else {dscp: traffic_class(found[dscp]) for dscp in usual}
+        return self._maps[key]

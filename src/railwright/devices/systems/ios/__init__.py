@@ -1,0 +1,1 @@
+"""What EOS and NX-OS share, as both follow the command line of Cisco's IOS."""

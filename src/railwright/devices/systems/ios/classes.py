@@ -1,0 +1,90 @@
+"""Class maps, policy maps and thresholds."""
+
+import math
+from collections.abc import Iterable
+from typing import Literal
+
+from railwright.devices.model import Ecn
+from railwright.devices.systems import ranges, values
+from railwright.devices.systems.ios import access_lists
+from railwright.devices.systems.ios.grammar import Grammar, Rule, each
+from railwright.devices.systems.ios.statements import Statement
+
+DSCPS = range(64)
+_UNITS: dict[str, tuple[float, Literal["bytes", "segments", "seconds"]]] = {
+    "bytes": (1, "bytes"),
+    "kbytes": (2**10, "bytes"),
+    "mbytes": (2**20, "bytes"),
+    "segments": (1, "segments"),
+    "milliseconds": (1e-3, "seconds"),
+    "microseconds": (1e-6, "seconds"),
+    "ms": (1e-3, "seconds"),
+    "us": (1e-6, "seconds"),
+}
+
+
+def code_points(text: str) -> list[str]:
+    """A list of numbers, ranges and names such as `af31`."""
+    words = (str(values.DSCP_NAMES.get(word, word)) for word in text.replace(",", " ").split())
+    return [str(point) for point in ranges.expand(" ".join(words), len(DSCPS))]
+
+
+CLASS_MAP = Grammar(
+    "description",
+    dscp=Rule("match (?:ip )?dscp (.+?)(?: ecn .*)?", keys=code_points),
+    precedence=Rule("match (?:ip )?precedence (.+)", keys=code_points),
+    cos=Rule("match cos (.+)", keys=code_points),
+    group=Rule("match qos-group (.+)", keys=code_points),
+    access_list=each(r"match (?:ip access-group|access-group name) (\S+)"),
+    other=each("match (.+)"),
+)
+
+
+def classified(root: Statement, policy: Statement, lossless: Iterable[int]) -> dict[int, int] | None:
+    """The class that a policy gives each DSCP. None if it picks traffic for a lossless class in some other way."""
+    found: dict[int, int] = {}
+    for name, action in _in_order(policy):
+        if not action["target"]:
+            continue
+        target = int(action["target"].value)
+        dscps, whole = (list(DSCPS), True) if name == "class-default" else _matched(root, root.named("class_map", name))
+        if not whole and target in lossless:
+            return None
+        found = dict.fromkeys(dscps, target) | found
+    return found
+
+
+def _in_order(policy: Statement) -> list[tuple[str, Statement]]:
+    listed = policy.each("classes")
+    places = {name: (float(place), 0) for place, name in enumerate(listed)} | {"class-default": (math.inf, 0)}
+    for name, action in listed.items():
+        if before := places.get("".join(action.arguments[1:])):
+            places[name] = before[0], before[1] - 1
+    return sorted(listed.items(), key=lambda item: places[item[0]])
+
+
+def matches(root: Statement, policy: Statement, *kinds: str) -> bool:
+    return any(root.named("class_map", name).each(kind) for name in policy.each("classes") for kind in kinds)
+
+
+def _matched(root: Statement, class_map: Statement) -> tuple[list[int], bool]:
+    """The DSCPs of a class, and whether these and CoS are all that it goes by."""
+    dscps = [int(dscp) for dscp in class_map.each("dscp")]
+    dscps += [8 * int(precedence) + low for precedence in class_map.each("precedence") for low in range(8)]
+    whole = bool(class_map) and not class_map.each("other")
+    for name in class_map.each("access_list"):
+        for words in access_lists.entries(root.named("access_list", name)) or [[]]:
+            plain = len(words) == 6 and words[:5] in (["permit", kind, "any", "any", "dscp"] for kind in ("ip", "udp"))
+            if plain and (dscp := values.DSCP_NAMES.get(words[5], values.number(words[5]))) is not None:
+                dscps.append(dscp)
+            else:
+                whole = False
+    return [dscp for dscp in dscps if dscp in DSCPS], whole
+
+
+def thresholds(low: str, low_unit: str, high: str, high_unit: str, percent: str, line: int) -> Ecn:
+    pmax = int(percent) / 100 if percent else None
+    if low_unit not in _UNITS or high_unit not in _UNITS or _UNITS[low_unit][1] != _UNITS[high_unit][1]:
+        return Ecn(pmax=pmax, line=line)
+    (low_scale, unit), (high_scale, _) = _UNITS[low_unit], _UNITS[high_unit]
+    return Ecn(kmin=int(low) * low_scale, kmax=int(high) * high_scale, unit=unit, pmax=pmax, line=line)

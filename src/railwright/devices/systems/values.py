@@ -1,0 +1,101 @@
+"""Words that command lines spell alike. Each function gives None for a word that is not of its kind."""
+
+import re
+from collections.abc import Iterable, Mapping
+from ipaddress import IPv4Address, IPv4Interface, IPv4Network, IPv6Network, ip_network
+from typing import TypeVar
+
+from railwright.devices.model import Located, Neighbour, Port
+
+T = TypeVar("T")
+Network = IPv4Network | IPv6Network
+
+DSCP_NAMES = (
+    {"default": 0, "be": 0, "ef": 46, "nc1": 48, "nc2": 56}
+    | {f"cs{selector}": 8 * selector for selector in range(8)}
+    | {f"af{major}{drop}": 8 * major + 2 * drop for major in range(1, 5) for drop in range(1, 4)}
+)
+PORT_NAMES = {"ftp": 21, "ssh": 22, "telnet": 23, "finger": 79, "www": 80, "http": 80, "snmp": 161, "https": 443}
+_SPEED = re.compile(r"(\d{1,7}(?:\.\d)?)([mgt]?)", re.ASCII)
+_ADDRESS = re.compile(r"(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?:/([\d.]{1,15}))?", re.ASCII)
+_ROCE = re.compile("roce(?!ss|ed)|rdma", re.IGNORECASE)
+
+
+def number(word: str) -> int | None:
+    return int(word) if len(word) <= 10 and word.isascii() and word.isdigit() else None
+
+
+def asn(word: str) -> int | None:
+    """Plain, or as two halves with a dot."""
+    if "." not in word:
+        return number(word)
+    high, low = map(number, word.split(".", 1))
+    return None if high is None or low is None else high << 16 | low
+
+
+def speed_bps(word: str) -> float | None:
+    """Such as `400g-4`, `1.6t` or, in Mb/s, `400000`."""
+    match = _SPEED.match(word.lower())
+    return float(match[1]) * {"": 1e6, "m": 1e6, "g": 1e9, "t": 1e12}[match[2]] if match else None
+
+
+def address(word: str) -> IPv4Address | None:
+    found = _octets(word)
+    return IPv4Address(found[0]) if found else None
+
+
+def interface(word: str) -> IPv4Interface | None:
+    try:
+        return IPv4Interface(found) if (found := _octets(word)) else None
+    except ValueError:
+        return None
+
+
+def _octets(word: str) -> tuple[bytes, str] | None:
+    """Several times as quick as `ipaddress` is with text, and a config holds hundreds."""
+    match = _ADDRESS.fullmatch(word)
+    try:
+        return (bytes(map(int, match.groups()[:4])), match[5] or "32") if match else None
+    except ValueError:
+        return None
+
+
+def network(word: str) -> Network | None:
+    try:
+        return ip_network(word, strict=False)
+    except ValueError:
+        return None
+
+
+def ipv4_networks(words: Iterable[str]) -> tuple[IPv4Network, ...]:
+    return tuple(found.network for word in words if (found := interface(word)))
+
+
+def names_roce(things: Iterable[Located]) -> bool:
+    return any(_ROCE.search(name) for name in {name for thing in things for name in thing.names.values()})
+
+
+def set_lines(**lines: int) -> dict[str, int]:
+    return {name: line for name, line in lines.items() if line}
+
+
+def by_priority(by_class: Mapping[int, T], priorities: Mapping[int, int]) -> dict[int, T]:
+    return {priorities[key]: value for key, value in by_class.items() if key in priorities}
+
+
+def neighbours(sessions: Iterable[tuple[str, int | None, int]], ports: Iterable[Port]) -> tuple[Neighbour, ...]:
+    """From each session's address or port, AS number and line."""
+    names, subnets = set(), dict[int, dict[int, str]]()
+    for port in ports:
+        names.add(port.name)
+        if port.address:
+            host_bits = 32 - port.address.network.prefixlen
+            subnets.setdefault(host_bits, {})[int(port.address) >> host_bits] = port.name
+    found = []
+    for peer, peer_asn, line in sessions:
+        if peer in names:
+            found.append(Neighbour(port=peer, asn=peer_asn, line=line))
+        elif "/" not in peer and (ip := address(peer)):
+            reaching = (known[int(ip) >> bits] for bits, known in subnets.items() if int(ip) >> bits in known)
+            found.append(Neighbour(port=next(reaching, ""), address=ip, asn=peer_asn, line=line))
+    return tuple(found)
