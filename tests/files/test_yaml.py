@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from railwright.errors import InputError
-from railwright.files.yaml import parse_yaml
+from railwright.files.yaml import parse_leaves, parse_yaml
 
 quick = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 
@@ -69,3 +69,28 @@ def test_any_text_is_data_or_a_message_with_a_place(text):
     except InputError as error:
         place = error.place
     assert place.startswith("f")
+
+
+def test_leaves_stay_text_and_have_their_lines():
+    text = "- a:\n    b: on\n    c: {}\n    d: &shared {e: '11:11'}\n- f:\n    <<: *shared\n    g: [1, 2]\n    h:\n"
+    assert [(" ".join(words), line) for words, line in parse_leaves(text, "x")][:-1] == [
+        ("a b on", 2),
+        ("a c", 3),
+        ("a d e 11:11", 4),
+        ("f e 11:11", 6),
+        ("f g 1", 7),
+        ("f g 2", 7),
+    ]
+
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [(BOMB, "aliases add"), ("[" * 99, "nested"), ("a: *b", "no anchor"), ("[a]: b", "plain text"), ("a:\n\tb", "tab")],
+    ids=["aliases", "nesting", "anchor", "key", "tab"],
+)
+def test_leaves_have_limits_too(text, message):
+    with pytest.raises(InputError, match=rf"x:\d+: .*{message}"):
+        parse_leaves(text, "x")

@@ -39,7 +39,8 @@ def _by_port_and_index(table: Table) -> Mapping[str, dict[int, Row]]:
         except ValueError:
             row.reject()
             continue
-        for port in ports.split(","):
+        # A chassis puts the line card and the chip before the port.
+        for port in ports.rpartition("|")[2].split(","):
             rows[port].update(spread)
     return rows
 
