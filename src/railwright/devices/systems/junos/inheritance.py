@@ -1,0 +1,86 @@
+"""Groups and interface ranges, copied to where they apply."""
+
+import re
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from itertools import count
+
+from railwright.devices.systems import ranges
+from railwright.devices.systems.junos.tree import ABSENT, Node
+from railwright.devices.systems.limits import Budget
+
+_LIST = re.compile(r"(.*[/:])\[([\d, -]+)\](:\d+)?")
+_NUMBERED = re.compile(r"(.*[/:])(\d{1,4})")
+_OF_THE_RANGE = ("member", "member-range")
+
+
+def inherit(root: Node, budget: Budget) -> Node:
+    """Gives the groups. A port's own settings go before those of its range, and these before those of a group."""
+    heir = _Heir(budget)
+    heir.expand_ranges(root["interfaces"])
+    if groups := root.pop("groups", ABSENT):
+        heir.apply_groups(root, {name: [group] for name, group in groups.items()}, [])
+        heir.expand_ranges(root["interfaces"])
+    return groups
+
+
+def matches(pattern: str, name: str) -> bool:
+    return len(pattern) <= 256 and fnmatchcase(name, pattern)
+
+
+class _Heir:
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._ranks = count(1)
+
+    def apply_groups(self, node: Node, groups: dict[str, list[Node]], applied: list[str]) -> None:
+        """`groups` holds each group's nodes at this place. Deeper ones, then those listed first, count most."""
+        excepted = node.pop("apply-groups-except", ())
+        applied = [name for name in dict.fromkeys([*node.pop("apply-groups", ()), *applied]) if name not in excepted]
+        self._budget.spend(len(applied))
+        for source in (source for name in applied for source in groups.get(name, ())):
+            rank = next(self._ranks)
+            for word, child in source.items():
+                if word not in node and not word.startswith(("<", "apply-groups")):
+                    node.grow(word, child.line, rank)
+        below: dict[str, dict[str, list[Node]]] = {}
+        for name, sources in groups.items():
+            for word, child in (item for source in sources for item in source.items()):
+                wild = word.startswith("<")
+                self._budget.spend(len(node) if wild else 1)
+                for own in [own for own in node if matches(word[1:-1], own)] if wild else [word]:
+                    below.setdefault(own, {}).setdefault(name, []).append(child)
+        for word, child in node.items():
+            if word in below:
+                self.apply_groups(child, below[word], applied)
+
+    def expand_ranges(self, interfaces: Node) -> None:
+        for settings in interfaces.pop("interface-range", {}).values():
+            members = [name for member in settings["member"] for name in self._members(member, interfaces)]
+            for first, rest in settings["member-range"].items():
+                members += _between(first, rest["to"].value)
+                self._budget.spend(len(members))
+            for name in members:
+                port = interfaces[name] or interfaces.grow(name, settings.line)
+                self._underlay(port, settings, next(self._ranks))
+
+    def _members(self, member: str, interfaces: Node) -> list[str]:
+        self._budget.spend(len(interfaces))
+        with suppress(ValueError):
+            if match := _LIST.fullmatch(member):
+                self._budget.spend(len(numbers := ranges.expand(match[2])))
+                return [f"{match[1]}{number}{match[3] or ''}" for number in numbers]
+        return [name for name in interfaces if matches(member, name)] if {"*", "["} & set(member) else [member]
+
+    def _underlay(self, node: Node, source: Node, rank: int) -> None:
+        self._budget.spend(len(source))
+        for word, child in source.items():
+            if word not in _OF_THE_RANGE:
+                self._underlay(node[word] or node.grow(word, child.line, rank), child, rank)
+
+
+def _between(first: str, last: str) -> list[str]:
+    low, high = _NUMBERED.fullmatch(first), _NUMBERED.fullmatch(last)
+    if not (low and high and low[1] == high[1]):
+        return [name for name in (first, last) if name]
+    return [f"{low[1]}{number}" for number in range(int(low[2]), int(high[2]) + 1)]

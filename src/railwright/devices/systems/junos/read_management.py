@@ -1,0 +1,194 @@
+"""The management services and accounts of a Junos config."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from railwright.devices.model import Account, Management, Service, ServiceKind
+from railwright.devices.systems import values
+from railwright.devices.systems.junos.filters import Guard, networks
+from railwright.devices.systems.junos.tree import Node
+from railwright.devices.systems.limits import Budget
+
+INSTANCE = "mgmt_junos"
+GRPC = "extension-service request-response grpc"
+_MANAGEMENT_PORTS = ("re0:mgmt-0", "em0", "fxp0", "me0", "vme")
+_KEYS = ("ssh-rsa", "ssh-ecdsa", "ssh-ed25519", "ssh-dsa")
+_CERTIFICATES = ("local-certificate", "server-certificate", "pki-local-certificate")
+_BUILT_IN_SHELLS = {"super-user": True, "superuser": True, "operator": False, "read-only": False, "unauthorized": False}
+
+
+class _Server(NamedTuple):
+    path: str
+    kind: ServiceKind
+    name: str
+    usual_port: int
+    security: Literal["none", "ssh", "tls"]
+
+
+_SERVERS = (
+    _Server("ssh", "ssh", "SSH", 22, "ssh"),
+    _Server("netconf ssh", "netconf", "NETCONF", 830, "ssh"),
+    _Server("netconf tls", "netconf", "NETCONF", 6513, "tls"),
+    _Server("telnet", "telnet", "Telnet", 23, "none"),
+    _Server("ftp", "ftp", "FTP", 21, "none"),
+    _Server("finger", "other", "finger", 79, "none"),
+    _Server("xnm-clear-text", "other", "xnm-clear-text", 3221, "none"),
+    _Server("xnm-ssl", "other", "xnm-ssl", 3220, "tls"),
+    _Server("rest http", "rest", "REST API", 3000, "none"),
+    _Server("rest https", "rest", "REST API", 3443, "tls"),
+    _Server("web-management http", "other", "J-Web", 80, "none"),
+    _Server("web-management https", "other", "J-Web", 443, "tls"),
+    _Server(f"{GRPC} clear-text", "gnmi", "gNMI", 32767, "none"),
+    _Server(f"{GRPC} ssl", "gnmi", "gNMI", 32767, "tls"),
+)
+
+
+def management(root: Node, groups: Node, budget: Budget) -> Management | None:
+    system = root["system"]
+    if not (system or root["snmp"]):
+        return None
+    guard, services = Guard(root, budget), system["services"]
+    addresses = (root["interfaces"][name].at("unit 0 family inet address") for name in _MANAGEMENT_PORTS)
+    address = next(filter(None, addresses), None)
+    routes = root["routing-instances"][INSTANCE] if system["management-instance"] else root
+    # Every switch that is in use has a root password, so a file with no accounts was cut down.
+    cut_down = not (system["login"] or system["root-authentication"] or services["ssh"])
+
+    def holders(path: str) -> dict[str, str]:
+        budget.spend(len(groups))
+        return {"groups": " ".join(name for name, group in groups.items() if group.at(path))}
+
+    servers = [(one, f"system services {one.names['path']}") for one in _services(services, guard)]
+    servers += [(one, "snmp") for one in _snmp(root["snmp"], guard)]
+    return Management(
+        services=tuple(replace(one, names={**one.names, **holders(path)}) for one, path in servers),
+        accounts=tuple(
+            replace(one, names={**one.names, **holders(f"system login user {one.name} shell")})
+            for one in _accounts(system)
+        ),
+        address=values.interface(address.value) if address else None,
+        gateway=values.address(routes.at("routing-options static route 0.0.0.0/0 next-hop").value),
+        vrf=INSTANCE if system["management-instance"] else None,
+        unknown=("SSH",) if cut_down else (),
+        line=system.line,
+        names={"filters": " ".join(guard.names), "binding": "input-list" if guard.binding["input-list"] else "input"},
+    )
+
+
+def _services(services: Node, guard: Guard) -> Iterator[Service]:
+    ssh = services["ssh"]
+    keys_only = ssh["no-passwords"] or (ssh["no-password-authentication"] and ssh["no-challenge-response"])
+    ssh_passwords = not keys_only if ssh else None
+    named = (
+        (_Server(f"http servers server {name}", "gnmi", "gNMI", 32767, "tls" if one["tls"] else "none"), one, one)
+        for name, one in services.at("http servers server").items()
+        if one["grpc"]
+    )
+    fixed = ((each, services.at(each.path), services.at(each.path.rpartition(" ")[0])) for each in _SERVERS)
+    for server, node, parent in (*fixed, *named):
+        if not node:
+            continue
+        port = node.find("port")
+        service = Service(
+            kind=server.kind,
+            name=server.name,
+            port=values.number(port.value) or server.usual_port,
+            usual_port=server.usual_port,
+            encrypted=server.security != "none",
+            passwords=ssh_passwords if server.security == "ssh" else None if server.name == "finger" else True,
+            alternative="SSH keys"
+            if server.security == "ssh"
+            else "client certificates"
+            if server.kind in ("gnmi", "rest")
+            else "",
+            line=node.line,
+            lines=values.set_lines(port=port.value_line),
+            names={"path": server.path},
+        )
+        if server.security == "tls":
+            service = _with_tls(service, node)
+        sources = guard.admitted(service.port or 0, "tcp")
+        if sources is None and (listed := parent.at("control allowed-sources")):
+            sources = tuple(networks(listed))
+        in_instance = INSTANCE in (parent["routing-instance"].value, node["routing-instance"].value)
+        yield replace(service, confined=in_instance or sources is not None, allowed=sources or ())
+
+
+def _with_tls(service: Service, node: Node) -> Service:
+    certificate = next(filter(None, map(node.find, _CERTIFICATES)), None)
+    mutual = node.find("mutual-authentication")
+    request = (mutual.find("client-certificate-request") or mutual.find("authentication-type")).value
+    verified = bool(mutual) and (
+        service.kind == "rest" or (request.startswith("require") and request.endswith("verify"))
+    )
+    return replace(
+        service,
+        certificate="named" if certificate else "self-signed" if node["system-generated-certificate"] else None,
+        certificate_name=certificate.value if certificate else "",
+        passwords=not (verified or service.kind == "netconf"),
+        lines={**service.lines, **values.set_lines(certificate=certificate.value_line if certificate else 0)},
+    )
+
+
+def _snmp(snmp: Node, guard: Guard) -> Iterator[Service]:
+    communities, users = list(snmp["community"].values()), snmp.at("v3 usm local-engine user")
+    if snmp["disable"] or not (communities or users):
+        return
+    sources = guard.admitted(161, "udp")
+    if sources is None and communities and all(one["clients"] or one["client-list-name"] for one in communities):
+        lists = [one["clients"] or snmp["client-list"][one["client-list-name"].value] for one in communities]
+        clients = networks(word for listed in lists for word, one in listed.items() if not one["restrict"])
+        sources = tuple(dict.fromkeys(clients)) if all(client.prefixlen for client in clients) else None
+    ports = {name.partition(".")[0] for name in snmp["interface"]}
+    private = (any(word.startswith("privacy-") and word != "privacy-none" for word in one) for one in users.values())
+    yield Service(
+        kind="snmp",
+        name="SNMP",
+        port=161,
+        usual_port=161,
+        encrypted=not communities and all(private),
+        confined=sources is not None or bool(ports and ports <= set(_MANAGEMENT_PORTS)),
+        allowed=sources or (),
+        line=communities[0].line if communities else users.line,
+    )
+
+
+def _accounts(system: Node) -> Iterator[Account]:
+    ssh, secrets = system.at("services ssh"), system["root-authentication"]
+    root_login = ssh["root-login"]
+    if secrets or root_login.value == "allow":
+        # Unless told otherwise, SSH lets root in by key alone. It lands in the shell.
+        login = _login(secrets) if secrets else None
+        shell = root_login.value == "allow" or (bool(ssh) and root_login.value != "deny" and login == "key")
+        yield Account(
+            name="root",
+            shell=shell,
+            login=login,
+            line=secrets.line or root_login.line,
+            lines=values.set_lines(shell=root_login.value_line),
+        )
+    classes = _BUILT_IN_SHELLS | {name: _has_shell(one) for name, one in system.at("login class").items()}
+    for name, user in system.at("login user").items():
+        yield Account(
+            name=name,
+            shell=user["shell"].value not in ("", "cli") or classes.get(user["class"].value),
+            login=_login(user["authentication"]),
+            line=user.line,
+            lines=values.set_lines(shell=(user["shell"] or user["class"]).value_line),
+            names={"shell": user["shell"].value},
+        )
+
+
+def _login(secrets: Node) -> Literal["key", "password", "locked"]:
+    if any(key in secrets for key in _KEYS):
+        return "key"
+    return "password" if any("password" in word for word in secrets) else "locked"
+
+
+def _has_shell(login_class: Node) -> bool:
+    """Its patterns are regular expressions from the file, so they are looked at and never run."""
+    denied = [*login_class["deny-commands"], *login_class["deny-commands-regexps"]]
+    if any("shell" in pattern or pattern.strip("^$()") in ("start", "start.*") for pattern in denied):
+        return False
+    return not {"all", "shell", "maintenance"}.isdisjoint(login_class["permissions"])

@@ -1,0 +1,110 @@
+"""A DeviceConfig as Junos `set` lines, for the QFX5000 series."""
+
+import re
+
+from railwright.devices.model import DeviceConfig, Port, Slot
+from railwright.devices.system import Written
+from railwright.devices.systems import drafts
+from railwright.devices.systems.drafts import Draft
+from railwright.devices.systems.junos.read import HEADER_BYTES
+from railwright.devices.systems.junos.write_management import write_management
+from railwright.devices.systems.junos.write_qos import write_qos
+from railwright.spec.site import Site
+
+LARGEST_FRAME = 9216
+_FEC = {"rs": "fec91", "fc": "fec74", "none": "none"}
+_GAPS_US = range(16, 32_768)
+_WIDTHS = (16, 32, 64, 128)
+_CLASSIC = re.compile(r"QFX5(?:100|110|120|200|210)", re.IGNORECASE)
+"""These run Junos OS, and later models Junos OS Evolved."""
+
+
+def write(device: DeviceConfig, site: Site) -> Written:
+    draft, classic = Draft(), bool(_CLASSIC.match(device.model or ""))
+    draft.add(f"set system host-name {device.hostname}")
+    if device.management:
+        write_management(draft, device.management, site.management, "em0" if classic else "re0:mgmt-0")
+    cages = {port.slot.cage: port for port in device.ports if port.slot}
+    for port in cages.values():
+        draft.add(*_cage(device.model or "", port))
+    for port in device.ports:
+        _port(draft, port)
+    draft.add(f"set interfaces lo0 unit 0 family inet address {device.loopback}/32" if device.loopback else None)
+    write_qos(draft, device, [drafts.port_name(port, _name) for port in device.ports])
+    _balancing(draft, device)
+    _bgp(draft, device)
+    drafts.note_tenants(draft, "Junos", device)
+    draft.add("set protocols lldp interface all")
+    return draft.written()
+
+
+def _name(slot: Slot, _speed_bps: float = 0) -> str:
+    return f"et-0/0/{slot.cage - 1}:{slot.lane - 1}" if slot.lane else f"et-0/0/{slot.cage - 1}"
+
+
+def _cage(model: str, port: Port) -> list[str]:
+    if not (port.slot and port.speed_bps):
+        return []
+    speed, (cage, lane, split) = drafts.speed_word(port.speed_bps), port.slot
+    chassis = f"set chassis fpc 0 pic 0 port {cage - 1}"
+    if _CLASSIC.match(model):
+        return [f"{chassis} {'channel-speed' if lane else 'speed'} {speed}"]
+    place = chassis if model.upper().startswith("QFX5220") else f"set interfaces {_name(Slot(cage))}"
+    return [f"{place} number-of-sub-ports {split}" if lane else "", f"{place} speed {speed}"]
+
+
+def _port(draft: Draft, port: Port) -> None:
+    place, description = f"set interfaces {drafts.port_name(port, _name)}", drafts.description(port, _name)
+    if port.mtu and port.mtu + HEADER_BYTES > LARGEST_FRAME:
+        most = LARGEST_FRAME - HEADER_BYTES
+        draft.cannot_express.append(f"The MTU of {port.mtu} is cut to {most}, the most that Junos takes on a QFX.")
+    # From 200G on, Reed-Solomon is part of the link's standard, and the switch picks the code.
+    chosen = (port.speed_bps or 0) < 200e9
+    draft.add(
+        description and f'{place} description "{description}"',
+        None if port.enabled else f"{place} disable",
+        f"{place} mtu {min(port.mtu + HEADER_BYTES, LARGEST_FRAME)}" if port.mtu else None,
+        f"{place} ether-options fec {_FEC[port.fec]}" if port.fec and chosen else None,
+        f"{place} ether-options flow-control" if port.qos.global_pause else None,
+        f"{place} unit 0 family inet address {port.address}" if port.address else None,
+    )
+
+
+def _balancing(draft: Draft, device: DeviceConfig) -> None:
+    if device.balancing in (None, "ecmp"):
+        return
+    dlb = "set forwarding-options enhanced-hash-key ecmp-dlb"
+    if device.balancing != "flowlet":
+        draft.add(f"{dlb} per-packet")
+    elif device.flowlet_gap_s:
+        gap_us = drafts.flowlet_gap_us(draft, "Junos", device.flowlet_gap_s, _GAPS_US)
+        draft.add(f"{dlb} flowlet inactivity-interval {gap_us}")
+    else:
+        draft.add(f"{dlb} flowlet")
+    draft.add(f"{dlb} ether-type ipv4")
+    if device.balancing == "spray":
+        draft.cannot_express.append("Junos sends each packet by the least loaded link, which stands in for spraying.")
+
+
+def _bgp(draft: Draft, device: DeviceConfig) -> None:
+    if not (bgp := device.bgp):
+        return
+    policy, group = "set policy-options policy-statement", "set protocols bgp group FABRIC"
+    if bgp.max_paths:
+        width = next((width for width in _WIDTHS if width >= bgp.max_paths), _WIDTHS[-1])
+        draft.add(f"set chassis maximum-ecmp {width}")
+        if width < bgp.max_paths:
+            draft.cannot_express.append(f"Junos is set to {width} equal-cost paths, of the design's {bgp.max_paths}.")
+    draft.add(
+        *(f"{policy} ANNOUNCE term own from route-filter {network} exact" for network in drafts.announced(device)),
+        f"{policy} ANNOUNCE term own from protocol direct",
+        f"{policy} ANNOUNCE term own then accept",
+        f"{policy} ECMP then load-balance per-packet",
+        f"set routing-options router-id {bgp.router_id}" if bgp.router_id else None,
+        f"set routing-options autonomous-system {bgp.asn}",
+        "set routing-options forwarding-table export ECMP",
+        f"{group} type external",
+        f"{group} export ANNOUNCE",
+        f"{group} multipath multiple-as",
+        *(f"{group} neighbor {neighbour.address} peer-as {neighbour.asn}" for neighbour in bgp.neighbours),
+    )

@@ -1,0 +1,125 @@
+"""Junos's `class-of-service`. Each priority has a forwarding class on the queue of its own number."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from railwright.devices.model import PRIORITIES, DeviceConfig, Ecn, Qos
+from railwright.devices.systems import drafts
+from railwright.devices.systems.drafts import Draft
+from railwright.units import format_seconds
+
+COS = "set class-of-service"
+USUAL_FILL = (55, 90)
+"""Percent, as in Juniper's validated design for GPU fabrics."""
+MOST_LOSSLESS = 6
+
+
+def class_name(priority: int) -> str:
+    return f"PRIORITY-{priority}"
+
+
+def classify(classifier: str, name: str, dscp: int) -> str:
+    return f"{COS} classifiers dscp {classifier} forwarding-class {name} loss-priority low code-points {dscp:06b}"
+
+
+def spare_dscp(priority: int, taken: Collection[int]) -> int:
+    return next((dscp for dscp in range(8 * priority, 8 * priority + 8) if dscp not in taken), 8 * priority)
+
+
+def pause_lines(profile: str, priority: int, queue: int, points: Iterable[str], mru: int) -> list[str]:
+    """`points` are such as `dscp code-point 011010`."""
+    place = f"{COS} congestion-notification-profile {profile}"
+    return [
+        *(f"{place} input {point} {option}" for point in points for option in ("pfc", f"mru {mru}")),
+        f"{place} output ieee-802.1 code-point {priority:03b} flow-control-queue {queue}",
+    ]
+
+
+def watchdog_timers(timeout_s: float) -> tuple[int, int]:
+    """The poll interval, of 1, 10 or 100 ms, and how many must pass, from 2 to 15."""
+    choices = ((interval_ms, polls) for interval_ms in (100, 10, 1) for polls in range(2, 16))
+    return min(choices, key=lambda choice: round(abs(math.prod(choice) - 1000 * timeout_s), 6))
+
+
+def watchdog_lines(profile: str, timeout_s: float) -> list[str]:
+    interval_ms, polls = watchdog_timers(timeout_s)
+    options = f"poll-interval {interval_ms}", f"detection {polls}", "watchdog-action drop"
+    return [f"{COS} congestion-notification-profile {profile} pfc-watchdog {option}" for option in options]
+
+
+def marking_lines(scheduler: str, drop_profile: str, fill: tuple[int, int], percent: int) -> list[str]:
+    return [
+        f"{COS} drop-profiles {drop_profile} interpolate fill-level [ {fill[0]} {fill[1]} ]",
+        f"{COS} drop-profiles {drop_profile} interpolate drop-probability [ 0 {percent} ]",
+        f"{COS} schedulers {scheduler} drop-profile-map loss-priority any protocol any drop-profile {drop_profile}",
+        f"{COS} schedulers {scheduler} explicit-congestion-notification",
+    ]
+
+
+def write_qos(draft: Draft, device: DeviceConfig, port_names: Sequence[str]) -> None:
+    profiles, of_port = drafts.profiles(device, lambda qos: replace(qos, headroom_bytes=None, pause_bytes=None))
+    lossless = {priority for qos in profiles.values() for priority in qos.lossless}
+    for priority in sorted(PRIORITIES):
+        options = f" no-loss pfc-priority {priority}" if priority in lossless else ""
+        draft.add(f"{COS} forwarding-classes class {class_name(priority)} queue-num {priority}{options}")
+    if len(lossless) > MOST_LOSSLESS:
+        draft.cannot_express.append(f"A QFX takes {MOST_LOSSLESS} lossless classes, so it will refuse {len(lossless)}.")
+    for name, qos in profiles.items():
+        _pausing(draft, device, name, qos)
+        _scheduling(draft, device, name, qos)
+    for port, name in zip(port_names, of_port, strict=True):
+        place = f"{COS} interfaces {port}"
+        draft.add(f"{place} congestion-notification-profile {name}" if profiles[name].lossless else None)
+        draft.add(f"{place} scheduler-map {name}", f"{place} unit 0 classifiers dscp {name}")
+
+
+def _pausing(draft: Draft, device: DeviceConfig, name: str, qos: Qos) -> None:
+    dscps = dict(qos.dscp_priority or {})
+    for priority in sorted(qos.lossless - set(dscps.values())):
+        dscps[dscp := spare_dscp(priority, dscps)] = priority
+        draft.cannot_express.append(
+            f"Junos turns on PFC by DSCP, so DSCP {dscp} is put on lossless priority {priority}."
+        )
+    draft.add(*(classify(name, class_name(dscps[dscp]), dscp) for dscp in sorted(dscps)))
+    if qos.global_pause and qos.watchdog_s:
+        draft.cannot_express.append("Junos's watchdog guards PFC alone, so link-level pause has none.")
+    if not qos.lossless:
+        return
+    mru = max(port.mtu or 1500 for port in device.ports) + 22
+    for priority in sorted(qos.lossless):
+        points = [f"dscp code-point {dscp:06b}" for dscp in sorted(dscps) if dscps[dscp] == priority]
+        draft.add(*pause_lines(name, priority, priority, points, mru))
+    if cable_m := math.ceil(max(port.cable_m or 0 for port in device.ports)):
+        draft.add(f"{COS} congestion-notification-profile {name} input cable-length {cable_m}")
+    draft.cannot_express.append(
+        "Junos works out headroom itself, from the longest cable and the largest frame, and keeps its own PFC alpha."
+    )
+    if qos.watchdog_s:
+        draft.add(*watchdog_lines(name, qos.watchdog_s))
+        if not math.isclose(seconds := math.prod(watchdog_timers(qos.watchdog_s)) / 1000, qos.watchdog_s):
+            limits = "2 to 15 polls of 1, 10 or 100 ms"
+            draft.cannot_express.append(f"Junos's watchdog counts {limits}: it is {format_seconds(seconds)}.")
+
+
+def _scheduling(draft: Draft, device: DeviceConfig, name: str, qos: Qos) -> None:
+    percent = drafts.shares(draft, "Junos", qos, sorted(PRIORITIES - qos.strict))
+    for priority in sorted(PRIORITIES):
+        scheduler = f"{name}-{class_name(priority)}"
+        turn = "priority strict-high" if priority in qos.strict else f"transmit-rate percent {percent[priority]}"
+        draft.add(f"{COS} scheduler-maps {name} forwarding-class {class_name(priority)} scheduler {scheduler}")
+        draft.add(f"{COS} schedulers {scheduler} {turn}")
+        if ecn := qos.ecn.get(priority):
+            low, high = fill = fill_levels(ecn, device.buffer_bytes)
+            draft.add(*marking_lines(scheduler, scheduler, fill, drafts.whole_percent(draft, "Junos", ecn.pmax)))
+            draft.cannot_express.append(
+                f"Junos takes ECN thresholds as whole percentages of a queue's buffer. They are {low}% and {high}%, "
+                "reckoned on the whole shared buffer: check them against what a queue gets on the switch."
+            )
+
+
+def fill_levels(ecn: Ecn, buffer_bytes: int | None) -> tuple[int, int]:
+    if not buffer_bytes or ecn.kmin is None or ecn.kmax is None:
+        return USUAL_FILL
+    low = min(max(round(100 * ecn.kmin / buffer_bytes), 1), 99)
+    return low, min(max(round(100 * ecn.kmax / buffer_bytes), low + 1), 100)
