@@ -62,3 +62,38 @@ def test_a_host_does_not_forward_between_switches(tmp_path):
     built = fabric(custom(tmp_path, [("h0", "a", 400), ("h1", "a", 400), ("h1", "b", 400), ("h2", "b", 400)]))
     with pytest.raises(InputError, match="no route leads from h0 to h2"):
         run(built, flow_schedule(built, [(0, 2, 1, 0)]))
+
+
+def with_servers(folder, links, rows, gpus):
+    design = custom(folder, links) | {"cluster": {"gpus": gpus, "server": {"gpus": 2, "nics": 2}}}
+    design["networks"]["backend"]["topology"]["servers"] = write_table(folder / "servers.csv", "server,nic", rows)
+    return design
+
+
+RAILS = [("a", "s", 400), ("b", "t", 400), ("c", "s", 400), ("d", "t", 400), ("e", "s", 400)]
+
+
+def test_a_table_of_servers_orders_the_nics_and_rails_may_be_separate(tmp_path):
+    built = fabric(with_servers(tmp_path, RAILS, [("", "e"), ("y", "D"), ("x", "b"), ("y", "c"), ("x", "a")], 4))
+    assert [built.backend.graph.name(host) for host in range(5)] == ["d", "c", "b", "a", "e"]
+    assert run(built, flow_schedule(built, [(0, 3, 50e9, 0)])).delivered_s.max() == pytest.approx(1, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([("x", "a"), ("x", "z")], "servers.csv:3: nic: 'z' is not in the table of links"),
+        ([("x", "a"), ("x", "a")], "servers.csv:2: nic: 'a' is listed twice"),
+        ([("x", "a"), ("y", "b")], "servers.csv:2: server: 'x' does not have the 2 NICs"),
+        ([("x", "a"), ("x", "b"), ("", "c"), ("", "d")], "Set cluster.gpus: 2"),
+        ([("x", "a"), ("x", "b"), ("y", "d"), ("y", "c")], "no path joins c to b"),
+    ],
+)
+def test_a_bad_table_of_servers_is_refused(tmp_path, rows, message):
+    with pytest.raises(InputError, match=message):
+        fabric(with_servers(tmp_path, RAILS, rows, 4))
+
+
+def test_a_spine_with_a_host_stays_a_spine(tmp_path):
+    graph = fabric(custom(tmp_path, [*leaf_spine(3, 2, 2), ("h9", "spine0", 400)])).backend.graph
+    assert graph.tier[graph.hosts :].tolist() == [1, 1, 1, 2, 2]

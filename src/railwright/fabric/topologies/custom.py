@@ -1,6 +1,7 @@
 """Any fabric, from a table of links."""
 
 from collections import Counter
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Literal, Self
 
@@ -10,6 +11,7 @@ from pydantic import model_validator
 from railwright.arrays import Flags, Ints, run_starts
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
+from railwright.fabric.servers import Servers
 from railwright.fabric.shortest import shortest_routes
 from railwright.fabric.structure import natural, parts_of, tiers_of
 from railwright.fabric.topologies.base import Parts, TopologySettings
@@ -46,13 +48,18 @@ class Custom(TopologySettings):
             table.require(~((length_m < 0) | (length_m > 1e8)), "length_m", "must be from 0 to 100,000,000")
 
         names, hosts, ends = self._nodes(table, parts)
-        island = self._islands(table, names, ends, parts)
+        part = parts_of(len(names), ends)
+        has_islands = bool(part.any() and self.servers and not parts.targets)
+        period, nics = (_rail_period(part, parts.servers), parts.servers.nics) if has_islands else (1, 0)
+        _check_connected(table, names, ends, part, period, nics)
         tier = tiers_of(np.arange(len(names)) < hosts, ends)
         order = np.argsort(tier, kind="stable")
         ends = np.sort(np.argsort(order)[ends], axis=1).astype(np.int32)
         name, half = [names[n] for n in order].__getitem__, _first_half(tier[order], ends)
-        island = None if island is None else island[:hosts]
-        return Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, island=island, first_half=half)
+        graph = Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, first_half=half)
+        if has_islands:
+            return replace(graph, rail_period=period, island=np.unique(part[:hosts], return_inverse=True)[1])
+        return graph
 
     def _nodes(self, table: Table, parts: Parts) -> tuple[list[str], int, Ints]:
         """The names with hosts first, how many are hosts, and each link's ends."""
@@ -75,18 +82,23 @@ class Custom(TopologySettings):
         table.require(ends[:, 0] != ends[:, 1], "b", "is also this link's other end")
         return [spelling[key] for key in keys], len(hosts), ends
 
-    def _islands(self, table: Table, names: list[str], ends: Ints, parts: Parts) -> Ints | None:
-        """Per node, if rails are separate fabrics. Each NIC must then reach its like in the first server."""
-        part = parts_of(len(names), ends)
-        like = np.zeros(len(names), np.int64)
-        if self.servers and not parts.targets:
-            like = np.where(part < parts.servers.server.nics, part, 0)
-            like[: parts.servers.nics] = np.arange(parts.servers.nics) % parts.servers.server.nics
-        if (cut_off := (part != part[like])[ends]).any():
-            row = int(np.argmax(cut_off.any(axis=1)))
-            node = ends[row][cut_off[row]].min()
-            table.refuse(row, f"no path joins {names[node]} to {names[like[node]]}. Add a link, or remove this one.")
-        return np.unique(part, return_inverse=True)[1] if part.any() else None
+
+def _rail_period(part: Ints, servers: Servers) -> int:
+    """Where rails are separate fabrics: after how many NICs they repeat, which must be within a scale-up domain."""
+    nics, per_server = part[: servers.nics], servers.server.nics
+    in_domain = servers.domain_size // servers.server.gpus * per_server
+    periods = (period for period in range(per_server, in_domain + 1, per_server) if in_domain % period == 0)
+    return next((period for period in periods if np.array_equal(nics[period:], nics[:-period])), per_server)
+
+
+def _check_connected(table: Table, names: list[str], ends: Ints, part: Ints, period: int, nics: int) -> None:
+    """Each NIC must reach the first of its rail, and every other node some rail."""
+    like = np.where(part < period, part, 0)
+    like[:nics] = np.arange(nics) % period
+    if (cut_off := (part != part[like])[ends]).any():
+        row = int(np.argmax(cut_off.any(axis=1)))
+        node = ends[row][cut_off[row]].min()
+        table.refuse(row, f"no path joins {names[node]} to {names[like[node]]}. Add a link, or remove this one.")
 
 
 def _listed_hosts(table: Table, linked: dict[str, str], parts: Parts) -> list[str]:

@@ -34,7 +34,7 @@ def _blind_spots(survey: Survey, plan: Plan, built: AsBuilt, ports: bool, guesse
         name, planned = next(iter(guessed.items()))
         yield (
             f"{some(len(guessed), 'device is', 'devices are')} matched by structure, such as {name} to {planned}. "
-            "That cannot show like devices that changed places. Give the site's names under site.names."
+            "That shows neither wrong ports nor like devices that changed places. Give their names under site.names."
         )
     if not ports:
         yield "Ports are not compared: the file gives none, or numbers them otherwise than the plan."

@@ -77,7 +77,8 @@ class Pairing:
             yield Difference(kind="unplanned", planned=None, found=self._found_name(found))
         for planned, found in sorted(self._other_port.items()):
             cable = self._survey.cabling.cables[found]
-            if all(port or not self._survey.is_switch[device] for device, port in (cable[:2], cable[2:4])):
+            given = all(port or not self._survey.is_switch[device] for device, port in (cable[:2], cable[2:4]))
+            if given and {cable.a, cable.b} <= self.matching.named:
                 yield Difference(kind="port", planned=self._planned_name(planned), found=self._found_name(found))
 
     def _planned_name(self, cable: int) -> str:

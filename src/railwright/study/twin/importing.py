@@ -45,7 +45,7 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
     began, files = time.perf_counter(), files_at(request.paths)
     cabling = read_fabric(files, request.hosts)
     plan = Plan(request.design, cabling) if request.design else None
-    survey = Survey(cabling, plan.nics if plan else None)
+    survey = Survey(cabling, plan.nics, plan.rail_period) if plan else Survey(cabling)
     if not any(survey.neighbours[adapter] for adapter in survey.servers[0].adapters):
         raise InputError("found no server with a link to another device", place=display(files[0]))
     bps, of_speeds = _speeds(survey, request.speed_bps, plan)

@@ -30,6 +30,8 @@ class Matching:
         if survey.width % plan.nics:
             self._learn_rails()
         self._seat_adapters()
+        self.named = set(self.node)
+        """The devices that their names, or their servers', gave away."""
         if len(self.node) < len(survey.names):
             self._match_structure()
 

@@ -35,6 +35,8 @@ class Plan:
         network = self.fabric.backend
         self.graph, self.bps = network.graph, network.bought.cable_bps.tolist()
         self.servers, self.nics = self.fabric.servers.count, self.fabric.servers.server.nics
+        self.rail_period = max(self.graph.rail_period // self.nics, 1)
+        """In servers."""
         with design.locating():
             check_site(design, self.fabric, plain_names=False)
         self.hosts = host_names(design.site, self.fabric, network)

@@ -25,9 +25,10 @@ class Machine:
 
 
 class Survey:
-    """`planned_nics` is how many a server should have, if there is a plan."""
+    """A plan says how many NICs a server should have, and after how many servers the rails repeat."""
 
-    def __init__(self, cabling: Cabling, planned_nics: int | None = None) -> None:
+    def __init__(self, cabling: Cabling, planned_nics: int | None = None, period: int = 1) -> None:
+        self._period = period
         self.cabling, self.ends, self.is_switch = cabling, cabling.ends(), cabling.is_switch()
         self.names = [device.name for device in cabling.devices]
         self.is_loop: Flags = self.ends[:, 0] == self.ends[:, 1]
@@ -62,15 +63,18 @@ class Survey:
         """Those that can run ranks: whole, on leaves, and in the parts of the fabric that most are in."""
         tier, part = self.tier.tolist(), self.part.tolist()
         on_leaves = [m for m in self.whole if any(tier[n] < 2 for a in m.adapters for n in self.neighbours[a])]
-        by_parts = defaultdict(list)
-        for machine in on_leaves or self.whole:
-            by_parts[tuple(part[machine.slots[slot]] for slot in range(self.width))].append(machine)
+        machines, by_parts = on_leaves or self.whole, defaultdict(list)
+        parts = [tuple(part[machine.slots[slot]] for slot in range(self.width)) for machine in machines]
+        if len(parts) >= self._period and parts[self._period :] == parts[: -self._period]:
+            return machines
+        for machine, own in zip(machines, parts, strict=True):
+            by_parts[own].append(machine)
         return max(by_parts.values(), key=len)
 
     @cached_property
     def in_design(self) -> Flags:
         """Per device."""
-        return np.isin(self.part, self.part[list(self.servers[0].slots.values())])
+        return np.isin(self.part, self.part[[each for server in self.servers for each in server.slots.values()]])
 
     def _adapters_by_server(self) -> dict[str, list[int]]:
         devices, owned = self.cabling.devices, defaultdict(list)

@@ -1,0 +1,45 @@
+"""Cablings for the tests of `import`. A row is (a, a_port, b, b_port, gbps)."""
+
+import csv
+
+from support import write_table
+
+import railwright
+from railwright.spec.design import load
+from railwright.study.twin.importing import Request, import_files
+
+
+def rail_optimised(units=2, servers=4, rails=2, spines=2, bundle=2):
+    """Each unit of servers has a leaf for each rail."""
+    leaves = range(units * rails)
+    hosts = [
+        (f"gpu{unit * servers + server}", f"mlx5_{rail}", f"leaf{unit * rails + rail}", f"swp{server + 1}", 400)
+        for unit in range(units)
+        for server in range(servers)
+        for rail in range(rails)
+    ]
+    return hosts + [
+        (f"leaf{leaf}", f"swp{33 + spine * bundle + link}", f"spine{spine}", f"swp{1 + leaf * bundle + link}", 400)
+        for leaf in leaves
+        for spine in range(spines)
+        for link in range(bundle)
+    ]
+
+
+def sheet(folder, rows):
+    write_table(folder / "sheet.csv", "a,a_port,b,b_port,gbps", rows)
+    return folder / "sheet.csv"
+
+
+def imported(folder, rows, design=None, **options):
+    return import_files(Request([sheet(folder, rows)], design=design and load(design), **options))
+
+
+def exported(folder, design):
+    (path,) = railwright.plan(load(design)).export("cables", folder)
+    with path.open(encoding="utf-8-sig") as file:
+        return [tuple(row[key] for key in ("a", "a_port", "b", "b_port", "gbps")) for row in csv.DictReader(file)]
+
+
+def items(result):
+    return {finding.rule: finding.items for finding in result.findings}
