@@ -102,13 +102,15 @@ def _port_aspects(intended: DeviceConfig) -> list[_Aspect]:
         _Aspect("mtu", "the MTU", "mtu", lambda port: port.mtu),
         _Aspect("routing", "the address", "address", lambda port: port.address or ABSENT),
         _Aspect("routing", "the VRF", "vrf", lambda port: port.vrf or "default"),
-        _Aspect("pfc", "PFC", "lossless", lambda port: port.qos.lossless, lambda value: f"on {priorities_text(value)}"),
+        _Aspect("pfc", "what PFC pauses", "lossless", lambda port: port.qos.lossless, priorities_text),
         _Aspect("pfc", "link-level pause", "global_pause", lambda port: port.qos.global_pause, on_off),
         _Aspect("pfc", "the pause threshold's alpha", "pause_alpha", lambda port: port.qos.pause_alpha, "{:g}".format),
         _Aspect("watchdog", "the PFC watchdog", "watchdog_s", lambda port: port.qos.watchdog_s, _watchdog_text),
         _Aspect("headroom", "headroom", "headroom_bytes", lambda port: port.qos.headroom_bytes, format_bytes),
         _Aspect("headroom", "the cable length", "cable_m", lambda port: port.cable_m, format_metres),
-        _Aspect("ecn", "ECN", "ecn", lambda port: port.qos.ecn.get(intended.roce_priority or 0, False), ecn_text),
+        _Aspect(
+            "ecn", "the ECN range", "ecn", lambda port: port.qos.ecn.get(intended.roce_priority or 0, False), ecn_text
+        ),
         _Aspect("dscp", "the trusted label", "trust", lambda port: port.qos.trust),
         mapped(intended.roce_dscp),
         mapped(intended.cnp_dscp),
@@ -163,7 +165,7 @@ def ecn_text(ecn: Ecn | bool) -> str:
     units: dict[str, Callable[[float], str]] = {"bytes": format_bytes, "seconds": format_seconds}
     size = units.get(ecn.unit, lambda value: f"{value:g} {ecn.unit}")
     span = " to ".join("an unknown depth" if value is None else size(value) for value in (ecn.kmin, ecn.kmax))
-    return f"from {span}" + ("" if ecn.pmax is None else f" at up to {ecn.pmax * 100:g}%")
+    return span + ("" if ecn.pmax is None else f" at up to {ecn.pmax * 100:g}%")
 
 
 def _listed(items: list[str]) -> str:

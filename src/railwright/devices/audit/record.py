@@ -80,6 +80,7 @@ class DriftCost(Record):
     @property
     def sentence(self) -> str:
         simulated = "Simulated" + (f" on all {len(self.devices):,} such devices" if len(self.devices) > 1 else "")
+        simulated = "Simulated with packets that fit" if self.setting == "mtu" else simulated
         if not self.workloads:
             return f"{simulated}, the workloads do not finish: {self.failure}"
         name, worst = max(self.workloads.items(), key=lambda each: each[1].slowdown)

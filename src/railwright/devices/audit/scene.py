@@ -41,12 +41,32 @@ class Scene:
         """The switches that carry RoCE, in the groups that should agree."""
         return joined_groups(list(self.roce_ports), self.links)
 
-    def roce_priorities(self, qos: Qos) -> frozenset[int]:
+    @cached_property
+    def own_lossless(self) -> dict[Switch, frozenset[int]]:
+        """The priorities that most of a switch's ports pause."""
+        return {each: self._usual([port.qos.lossless for port in ports]) for each, ports in self.roce_ports.items()}
+
+    @cached_property
+    def usual_lossless(self) -> dict[Switch, frozenset[int]]:
+        """Those that most switches of its fabric pause."""
+        usual = [self._usual([self.own_lossless[switch] for switch in fabric]) for fabric in self.fabrics]
+        return {switch: lossless for fabric, lossless in zip(self.fabrics, usual, strict=True) for switch in fabric}
+
+    def mended_lossless(self, switch: Switch, qos: Qos) -> frozenset[int]:
+        """What a port pauses once it agrees with its fabric, so that no other rule advises building on a mismatch."""
+        return self.usual_lossless[switch] or qos.lossless
+
+    def roce_priorities(self, switch: Switch, qos: Qos) -> frozenset[int]:
         """The one that carries RoCE on a port, or all that might."""
         mapped = (qos.dscp_priority or {}).get(self.dscp) if qos.trust != "cos" else None
-        if mapped is not None and (mapped in qos.lossless or not qos.lossless):
+        lossless = self.mended_lossless(switch, qos)
+        if mapped is not None and (mapped in lossless or not lossless):
             return frozenset([mapped])
-        return qos.lossless or frozenset([self.priority])
+        return lossless or frozenset([self.priority])
+
+    def _usual(self, sets: list[frozenset[int]]) -> frozenset[int]:
+        """In a tie, the one that is closest to RoCE's priority alone."""
+        return commonest(sets, lambda each: 10 * (self.priority in each) + 9 * bool(each) - len(each))
 
     def _roce_ports(self, switch: Switch) -> tuple[Port, ...]:
         up, links = [port for port in switch.config.ports if port.enabled], self.links[switch]

@@ -51,10 +51,10 @@ def _on_switch(scene: Scene, switch: Switch, dscp: int, certain: bool) -> Iterat
         qos = port.qos
         if qos.trust in ("cos", "none"):
             return "DSCP is not trusted" + (", only CoS, which a routed hop loses," if qos.trust == "cos" else "")
-        if qos.dscp_priority is None or qos.dscp_priority.get(dscp) in qos.lossless:
+        if qos.dscp_priority is None or qos.dscp_priority.get(dscp) in scene.mended_lossless(switch, qos):
             return None
         priority = qos.dscp_priority.get(dscp)
-        return f"DSCP {dscp} goes to " + ("a lossy queue" if priority is None else f"lossy priority {priority}")
+        return f"DSCP {dscp} goes to " + ("a lossy queue" if priority is None else f"priority {priority}, not RoCE's,")
 
     ports = [port for port in scene.roce_ports[switch] if port.qos.lossless]
     if any(port.qos.dscp_priority is None and fate(port) is None for port in ports):
@@ -63,7 +63,8 @@ def _on_switch(scene: Scene, switch: Switch, dscp: int, certain: bool) -> Iterat
         if found is None:
             continue
         qos = chosen[0].qos
-        priority = scene.priority if scene.priority in qos.lossless else min(qos.lossless)
+        lossless = scene.mended_lossless(switch, qos)
+        priority = scene.priority if scene.priority in lossless else min(lossless)
         others = f" Only DSCP {condense(lossless_dscps(qos))} is lossless." if lossless_dscps(qos) else ""
         message = f"{found} on {ports_text(chosen)}.{others} " + (
             _LOSSY if certain else f"If hosts send {dscp}, {_LOSSY}"

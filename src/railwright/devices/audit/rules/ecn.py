@@ -1,6 +1,7 @@
 """Whether senders hear of congestion before it pauses a link."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.scene import Scene
@@ -15,8 +16,8 @@ _USUAL_BPS = 400e9
 
 def missing(scene: Scene) -> Iterator[Objection]:
     for switch, ports in scene.roce_ports.items():
-        bare = (port for port in ports if scene.roce_priorities(port.qos).isdisjoint(port.qos.ecn))
-        for priorities, chosen in grouped(bare, lambda port: scene.roce_priorities(port.qos)).items():
+        bare = (port for port in ports if _priorities(scene, switch, port).isdisjoint(port.qos.ecn))
+        for priorities, chosen in grouped(bare, partial(_priorities, scene, switch)).items():
             lossless = chosen[0].qos.lossless or chosen[0].qos.global_pause
             result = "pauses links, which holds up other flows too" if lossless else "ends in drops"
             message = (
@@ -37,6 +38,10 @@ def missing(scene: Scene) -> Iterator[Objection]:
                 yield Objection(host, line, "warning", message, "Turn it on.", commands, "ecn")
 
 
+def _priorities(scene: Scene, switch: Switch, port: Port) -> frozenset[int]:
+    return scene.roce_priorities(switch, port.qos)
+
+
 def after_pfc(scene: Scene) -> Iterator[Verdict]:
     """Headroom is not the pause threshold. That follows from the pool and alpha, which few configs show."""
     for switch, ports in scene.roce_ports.items():
@@ -44,7 +49,7 @@ def after_pfc(scene: Scene) -> Iterator[Verdict]:
         unknown = ""
         for port in ports:
             qos = port.qos
-            for priority in scene.roce_priorities(qos) & qos.lossless & qos.ecn.keys():
+            for priority in scene.roce_priorities(switch, qos) & qos.lossless & qos.ecn.keys():
                 ecn = qos.ecn[priority]
                 if ecn.unit != "bytes" or ecn.kmin is None:
                     unknown = "the ECN thresholds are not in bytes"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from railwright.devices.audit.inventory import Host, Switch
-from railwright.devices.audit.scene import Scene, commonest
+from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Objection, grouped, line_of, ports_text, priorities_text
 from railwright.devices.model import PRIORITIES, Port
 from railwright.devices.remedies import SetLossless, SetWatchdog
@@ -38,20 +38,18 @@ def global_pause(scene: Scene) -> Iterator[Objection]:
 
 
 def _keep_roce_alone(scene: Scene, switch: Switch, ports: tuple[Port, ...], setting: str, message: str) -> Objection:
-    kept = scene.roce_priorities(ports[0].qos)
+    kept = scene.roce_priorities(switch, ports[0].qos)
     kept = frozenset([scene.priority]) if kept == PRIORITIES else kept
     advice = f"Pause only {priorities_text(kept)}."
     return Objection(switch, line_of(ports[0], setting), "error", message, advice, SetLossless(ports, kept), "pfc")
 
 
 def mismatch(scene: Scene) -> Iterator[Objection]:
-    usual_sets = []
-    for fabric in scene.fabrics:
-        own = [_usual(scene, [port.qos.lossless for port in scene.roce_ports[switch]]) for switch in fabric]
-        usual_sets.append(usual := _usual(scene, own))
+    usual_sets = [scene.usual_lossless[fabric[0]] for fabric in scene.fabrics]
+    for fabric, usual in zip(scene.fabrics, usual_sets, strict=True):
+        agreeing = sum(scene.own_lossless[switch] == usual for switch in fabric)
+        standard = f"{agreeing} of the {len(fabric)} switches have" if len(fabric) > 1 else "its other ports have"
         for switch in fabric:
-            others = own.count(usual) - (len(fabric) == 1)
-            standard = f"{others} of the {len(fabric)} switches have" if others else "its other ports have"
             yield from _odd_ports(scene, switch, usual, standard)
     for host in scene.hosts if usual_sets else ():
         for lossless, line in host.config.lossless:
@@ -59,11 +57,6 @@ def mismatch(scene: Scene) -> Iterator[Objection]:
                 found = f"PFC is on for {priorities_text(lossless)}"
                 message = f"{found}, and the switches have it for {priorities_text(usual_sets[0])}. {_DROPS}"
                 yield _on_host(host, line, message, usual_sets[0])
-
-
-def _usual(scene: Scene, sets: list[frozenset[int]]) -> frozenset[int]:
-    """In a tie, the one that is closest to RoCE's priority alone."""
-    return commonest(sets, lambda each: 10 * (scene.priority in each) + 9 * bool(each) - len(each))
 
 
 def _odd_ports(scene: Scene, switch: Switch, usual: frozenset[int], standard: str) -> Iterator[Objection]:

@@ -26,8 +26,8 @@ def changes(scene: Scene) -> Iterator[Verdict]:
             for difference in drift.of_switch[switch].differences:
                 topic, what, found, intended, line, ports = difference
                 where = f"On {ports_text(ports)}, {what}" if ports else what[0].upper() + what[1:]
-                message = f"{where} is {found}, and the design has {intended}. This was never simulated."
-                advice = f"Restore what `export --target {switch.system.name}` writes, or change the design and try it."
+                message = f"{where} is {found}, but the design has {intended}."
+                advice = "Restore the exported setting, or put this in the design and simulate it first."
                 remedy = _restoring(difference, drift.of_switch[switch])
                 yield Objection(switch, line, "warning", message, advice, remedy or (), topic)
 
