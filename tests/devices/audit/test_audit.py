@@ -87,7 +87,7 @@ def test_a_finding_has_its_line_its_fix_and_its_cost():
     assert together["setting"] == "all"
     assert together["workloads"]["incast"]["drops"] > 0
     again = railwright.simulate(railwright.load("design.yaml", set=together["set"]))
-    assert again.workloads["incast"].time_s == together["workloads"]["incast"]["time_s"]
+    assert again.workloads["incast"].fct_s.mean == together["workloads"]["incast"]["time_s"]
     assert mismatch["slowdown"] == document["costs"][1]["workloads"]["incast"]["slowdown"]
 
     with Path(mismatch["file"]).open("a") as file:

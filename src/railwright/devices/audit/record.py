@@ -57,6 +57,8 @@ class DeviceFacts(Record):
 
 
 class WorkloadCost(Record):
+    measure: str
+    """What the two times are of, such as the step."""
     intended_s: float
     time_s: float
     slowdown: float
@@ -87,7 +89,7 @@ class DriftCost(Record):
         if worst.slowdown < NOTICEABLE_SLOWDOWN:
             return f"{simulated}, this does not slow the design's workloads."
         times = f"{format_seconds(worst.time_s)} against {format_seconds(worst.intended_s)}"
-        return f"{simulated}, {name} takes {worst.slowdown - 1:,.1%} longer: {times}."
+        return f"{simulated}, in {name} {worst.measure} takes {worst.slowdown - 1:,.1%} longer: {times}."
 
 
 class Audited(Record):
