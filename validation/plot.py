@@ -52,8 +52,10 @@ def agreement(groups: Mapping[str, tuple[ArrayLike, ArrayLike]], quantity: str, 
     return _svg(right + SIDE + 30, bottom + 48, marks)
 
 
-def bars(cases: Mapping[str, Mapping[str, float]], title: str, label: Callable[[float], str]) -> str:
-    """A group of bars per case, each group's first in the colour of a fault. All share one scale, from zero."""
+def bars(
+    cases: Mapping[str, Mapping[str, float]], title: str, label: Callable[[float], str], fault: bool = True
+) -> str:
+    """A group of bars per case, its first in the colour of a `fault`. All share one scale, from zero."""
     longest = max(value for own in cases.values() for value in own.values())
     left = BAR_NAMES + (7 * max(map(len, cases)) + 10)
     marks, y = [f'<g font-weight="bold">{_text(10, 20, title, "start")}</g>'], 34
@@ -61,7 +63,7 @@ def bars(cases: Mapping[str, Mapping[str, float]], title: str, label: Callable[[
         marks.append(f'<g font-weight="bold">{_text(10, y + 13, case, "start")}</g>')
         for at, (name, value) in enumerate(own.items()):
             width = max(value / longest * (BARS_WIDTH - left - 70), 1)
-            bar = f'<rect x="{left}" y="{y}" width="{width:.1f}" height="17" fill="{COLOURS[at == 0]}"/>'
+            bar = f'<rect x="{left}" y="{y}" width="{width:.1f}" height="17" fill="{COLOURS[fault and at == 0]}"/>'
             marks += [_text(left - 8, y + 13, name, "end"), bar, _text(left + width + 6, y + 13, label(value), "start")]
             y += 21
         y += 10

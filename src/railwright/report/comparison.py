@@ -9,6 +9,7 @@ from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values
 from railwright.report.study import HAS_ERROR, best_measure, excess_cell, footer, range_cell, spend_cells, time_cell
 from railwright.report.words import counted, dollars, percent
 from railwright.study.compare.result import BreakEven, Compared, ComparedDesign, Verdict
+from railwright.study.records import about
 from railwright.study.spread import clearly_less
 from railwright.study.wording import listed, value_text
 
@@ -142,6 +143,6 @@ def _own_findings(designs: Sequence[ComparedDesign]) -> Iterator[Block]:
     rules = {design.name: dict.fromkeys(each.rule for each in design.findings) for design in designs}
     if any(rules.values()):
         rows = [[name, ", ".join(own) or "none"] for name, own in rules.items()]
-        note = "`plan`, `simulate` and --report spell them out."
+        note = "`plan` and `simulate` spell them out, and so does the HTML report."
         yield Table([Column("design"), Column("findings")], rows, note=note)
-        yield from (Findings(each.findings, title=each.name, in_terminal=False) for each in designs if each.findings)
+        yield Findings([about(design.name, each) for design in designs for each in design.findings], in_terminal=False)

@@ -12,6 +12,7 @@ from railwright.report.study import HAS_ERROR, best_measure, excess_cell, footer
 from railwright.report.words import counted, dollars
 from railwright.spec.assignments import key_parts
 from railwright.study.chance import SEED_KEY
+from railwright.study.spread import Spread, clearly_less
 from railwright.study.sweep.grid import PLACE
 from railwright.study.sweep.result import Case, Swept
 from railwright.study.wording import listed, short_names, value_text
@@ -54,14 +55,18 @@ class _View:
         fastest = cases[0].spread[name]
         if not self._keys:
             return f"{name} takes {time_cell(fastest)} on average (over seeds: {range_cell(fastest) or 'one'})."
-        near = [case for case in cases if case.spread[name].measure <= fastest.measure * (1 + NEAR_BEST)]
-        near = [case for case in near if fastest.error or not case.spread[name].error]
-        sentence = f"{name} is fastest with {self.words(cases[0])}: {time_cell(fastest)}."
+        near = [case for case in cases if _as_fast(case.spread[name], fastest)]
+        if len(near) == 1:
+            return f"{name} is fastest with {self.words(cases[0])}: {time_cell(fastest)}."
+        chance = ", or within chance" * self._seeded
+        sentence = (
+            f"{name} takes {time_cell(fastest)} at best, and {len(near):,} cases are within {NEAR_BEST:.0%} of that"
+        )
         cheapest = min(near, key=lambda case: case.cost_usd or float("inf"))
-        if cases[0].cost_usd and cheapest.cost_usd and cheapest.cost_usd < cases[0].cost_usd:
-            saving = dollars(cases[0].cost_usd - cheapest.cost_usd)
-            sentence += f" The cheapest within {NEAR_BEST:.0%} of that is {self.words(cheapest)}, for {saving} less."
-        return sentence
+        which = (
+            f" The cheapest is {self.words(cheapest)}, at {dollars(cheapest.cost_usd)}." if cheapest.cost_usd else ""
+        )
+        return f"{sentence}{chance}.{which}"
 
     def _tables(self, cases: Sequence[Case], ranked: Sequence[Case], name: str | None, best: str) -> Iterator[Block]:
         figures = [*(["time", *["over seeds"] * self._seeded, "vs best"] if name else []), "cost", "power"]
@@ -137,6 +142,13 @@ def _ranked(cases: Sequence[Case], name: str) -> list[Case]:
         return bool(spread.error), float(f"{spread.measure:.9g}"), case.cost_usd or float("inf")
 
     return sorted(cases, key=rank)
+
+
+def _as_fast(spread: Spread, fastest: Spread) -> bool:
+    close = spread.measure <= fastest.measure * (1 + NEAR_BEST)
+    return (close or not clearly_less(fastest.measures(), spread.measures())) and bool(
+        fastest.error or not spread.error
+    )
 
 
 def _numeric(values: Sequence[Any]) -> bool:

@@ -49,6 +49,11 @@ def findings_of(result: RunResult) -> list[Finding]:
     return by_severity(findings)
 
 
+def about(which: str, finding: Finding) -> Finding:
+    """A run's finding, for a list that holds those of other runs too."""
+    return finding.model_copy(update={"message": f"{which}: {finding.message}"})
+
+
 def blind_spots(results: Iterable[RunResult]) -> list[str]:
     """What any of the runs cannot see. Of sentences that differ only in their figures, the first stands for all."""
     sentences: dict[str, str] = {}

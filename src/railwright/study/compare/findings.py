@@ -7,7 +7,7 @@ from railwright.study.chance import left_to_chance
 from railwright.study.compare.differences import Difference
 from railwright.study.compare.entrant import Entrant
 from railwright.study.compare.result import Verdict
-from railwright.study.records import findings_of
+from railwright.study.records import about, findings_of
 from railwright.study.spread import clearly_less
 from railwright.study.wording import listed
 
@@ -23,7 +23,7 @@ def compare_findings(
         found = {(each.rule, each.workload): each for run in entrant.results[::-1] for each in findings_of(run)}
         for finding in found.values():
             if finding.severity == "error" or finding.rule == "unpriced":
-                yield finding.model_copy(update={"message": f"{entrant.name}: {finding.message}"})
+                yield about(entrant.name, finding)
     yield from _unlike_work(entrants, differences)
     yield from _one_price_for_unlike_gpus(entrants, verdict)
     yield from _one_seed(entrants)

@@ -26,7 +26,7 @@ def carry_out(order: Order) -> RunResult:
         try:
             found["cost"] = _cost(design) if order.price else None
         except InputError as error:
-            if not simulate:
+            if not simulate or error.key[:1] == ("costing",):  # a misspelt quote is no lack of a price
                 raise
             found["unpriced"] = _refusal(error, order)
     except InputError as error:

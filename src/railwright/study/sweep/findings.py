@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from railwright.analysis.records import Finding
 from railwright.study.chance import SEED_KEY
+from railwright.study.records import about
 from railwright.study.sweep.result import SweptRun
 from railwright.study.wording import listed, value_text
 
@@ -29,8 +30,7 @@ def sweep_findings(runs: Sequence[SweptRun], draws: Sequence[str]) -> Iterator[F
             fix=f"Mend the cause or drop the value. With --out, only the missing runs are made again.{more}",
         )
     for found in rules.values():
-        which, first = _which([run for run, _ in found], runs), found[0][1]
-        yield first.model_copy(update={"message": f"{which}: {first.message}"})
+        yield about(_which([run for run, _ in found], runs), found[0][1])
     if draws:
         yield Finding(
             rule="one-seed",

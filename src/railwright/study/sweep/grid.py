@@ -79,13 +79,10 @@ def _from_text(key: str, text: str) -> Sequence[Any]:
     if split := _THOUSANDS.search(text):
         raise _refusal(key, f"commas separate values, so write {split[1]} as {split[1].replace(',', '')}")
     try:
-        values = parse_yaml(f"[{text}]", PLACE).data
+        return list(parse_yaml(f"[{text}]", PLACE).data)
     except InputError as error:
         advice = "Write values between commas, as in 400G,800G or '{kind: ecmp, queue_pairs: 4},spray'."
         raise _refusal(key, f"{error.cause}. {advice}") from None
-    if not isinstance(values, list):
-        raise _refusal(key, "its brackets do not match")
-    return values
 
 
 def _check_distinct(lists: Sequence[tuple[str, Sequence[Any]]]) -> None:

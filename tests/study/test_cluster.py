@@ -1,0 +1,80 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from distributed import Client
+from studying import run_in_process
+from support import custom, flow_table, leaf_spine
+
+import railwright
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+PATIENCE_S = 120
+OWN_FOLDER = Path("/proc/self/cwd")
+"""Another folder for each process, so a worker cannot open the client's files."""
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """The scheduler's address, and the workers' processes by name."""
+    (folder := tmp_path / "cluster").mkdir()
+    with ExitStack() as ending:
+
+        def start(role, *options):
+            words = [
+                sys.executable,
+                "-m",
+                f"distributed.cli.dask_{role}",
+                *LOOPBACK,
+                "--scheduler-file=s.json",
+                *options,
+            ]
+            process = ending.enter_context(subprocess.Popen(words, cwd=folder))
+            ending.callback(process.kill)
+            return process
+
+        scheduler = start("scheduler", "--port=0")
+        options = ["--no-nanny", "--nthreads=1", "--local-directory=."]
+        workers = {name: start("worker", *options, f"--name={name}") for name in ("first", "second")}
+        deadline, contact = time.monotonic() + PATIENCE_S, folder / "s.json"
+        while not (contact.exists() and contact.read_text().rstrip().endswith("}")):
+            assert scheduler.poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        yield json.loads(contact.read_text())["address"], workers
+
+
+@pytest.mark.skipif(not OWN_FOLDER.exists(), reason="needs /proc")
+def test_a_sweep_that_loses_a_worker_gives_the_results_of_a_serial_one(cluster, tmp_path, monkeypatch):
+    address, workers = cluster
+    monkeypatch.chdir(tmp_path)
+    flows = flow_table(OWN_FOLDER, [(host, (host + 4) % 8, 10**7, 0) for host in range(8)])
+    design = custom(OWN_FOLDER, leaf_spine(2, 4, 4), transport="roce") | {"workloads": {"w": flows}}
+    design["simulation"] = {"engine": "packet"}
+    vary, killed = ["simulation.seed=1..8", "networks.backend.load_balancing=ecmp,flowlet"], []
+
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=PATIENCE_S)
+        names = {at: worker["name"] for at, worker in client.scheduler_info()["workers"].items()}
+
+        def kill_a_busy_worker(task, done):
+            if done and not killed:
+                at, tasks = max(client.processing().items(), key=lambda pair: len(pair[1]))
+                workers[names[at]].kill()
+                killed.append(tasks)
+
+        spread = railwright.sweep(design, vary, scheduler=address, progress=kill_a_busy_worker).to_dict()
+
+    assert killed[0], "the worker had no run to lose"
+    assert (spread.pop("run")["workers"], spread["failed"]) == (1, 0)
+    run_in_process("sweeping", monkeypatch)
+    serial = railwright.sweep(design, vary).to_dict()
+    del serial["run"]
+    assert spread == serial
+    assert len({run["workloads"]["w"]["time_s"] for run in serial["runs"]}) > 2

@@ -1,0 +1,36 @@
+"""Studies whose runs are made in the test's own process, which spares starting workers."""
+
+from railwright.study.runs import Runner, RunResult
+from railwright.study.runs.worker import carry_out
+
+SMALL = {
+    "cluster": {"gpus": 128, "server": "dgx-h100"},
+    "networks": {
+        "backend": {"topology": {"kind": "clos", "rails": 1}, "switch": "quantum-2", "transport": "infiniband"}
+    },
+    "workloads": {"w": {"kind": "collective", "op": "all_to_all", "sizes": ["1GiB"]}},
+}
+
+
+class InProcess(Runner):
+    ahead = 1
+
+    def __init__(self):
+        self.orders = []
+
+    def _start(self, order, ended):
+        self.orders.append(order)
+        result = RunResult.model_validate_json(carry_out(order).model_dump_json())
+        ended(lambda: result)
+
+    def close(self):
+        pass
+
+    def workers(self):
+        return 1
+
+
+def run_in_process(module, monkeypatch):
+    runner = InProcess()
+    monkeypatch.setattr(f"railwright.api.{module}.open_runner", lambda jobs, scheduler: runner)
+    return runner
