@@ -1,6 +1,7 @@
 """Settings that can start from a named entry of the catalog."""
 
-from typing import Annotated, Any, ClassVar, Self
+from functools import cache
+from typing import Annotated, Any, ClassVar, Self, cast
 
 from pydantic import Field, model_validator
 
@@ -22,7 +23,7 @@ class Entry(Settings):
 
     @classmethod
     def named(cls, name: str) -> Self:
-        return cls.model_validate(name)
+        return cast(Self, _named(cls, name))
 
     @classmethod
     def names(cls) -> list[str]:
@@ -64,3 +65,9 @@ class Entry(Settings):
         if not isinstance(data, dict) or not isinstance(data.get("base"), str):
             return data
         return cls._override(cls._start_from(data["base"]), {key: data[key] for key in data if key != "base"})
+
+
+@cache
+def _named(kind: type[Entry], name: str) -> Entry:
+    """Entries are frozen, and a search prices hundreds of designs with the same ones."""
+    return kind.model_validate(name)

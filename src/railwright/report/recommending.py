@@ -50,9 +50,10 @@ def frontier_page(found: Recommended) -> Page:
 
 
 def _verdict(found: Recommended, best: Option) -> Iterator[Block]:
+    kinds = [workload["kind"] for workload in best.workloads.values()]
     figures = [
         Figure(dollars(best.cost_usd), "to buy"),
-        Figure(format_seconds(best.time_s), OBJECTIVES[found.objective]),
+        Figure(format_seconds(best.time_s), "per step" if kinds == ["training"] else OBJECTIVES[found.objective]),
         Figure(format_watts(best.power_w), "power"),
         Figure(_money(best.work.total_usd), f"for the work, in {format_seconds(best.work.duration_s)}"),
     ]
@@ -62,18 +63,18 @@ def _verdict(found: Recommended, best: Option) -> Iterator[Block]:
         low, high = found.holds_for_gpu_hour_usd
         span = f"from ${low:,.2f} to ${high:,.2f}" if high is not None else f"${low:,.2f} or more"
         sentences.append(f"It stays the choice while a GPU-hour costs {span}.")
+    if best.estimated_share:
+        low, high = best.cost_range_usd
+        sentences.append(
+            f"{best.estimated_share:.0%} of its price is estimated, so it may be from {dollars(low)} to "
+            f"{dollars(high)}. Put your quotes in costing.quotes, and search again."
+        )
     if own := found.baseline:
         dearer = _extra(own, best)
         than = "the same" if abs(dearer) < 0.0005 else f"{abs(dearer):.1%} {'more' if dearer > 0 else 'less'}"
         sentences.append(
             f"The design as given ({own.summary}) costs {dollars(own.cost_usd)} and takes "
             f"{format_seconds(own.time_s)}. The work costs {than} on it."
-        )
-    if best.estimated_share:
-        low, high = best.cost_range_usd
-        sentences.append(
-            f"{best.estimated_share:.0%} of its price is estimated, so it may be from {dollars(low)} to "
-            f"{dollars(high)}. Put your quotes in costing.quotes, and search again."
         )
     if sentences:
         yield Sentences(sentences)

@@ -116,7 +116,8 @@ def _history(tuned: Tuned) -> Plot:
         Dots("Dropped lossless packets", [dot(t) for t in tuned.trials if t.rejected and t.time_s], "error", size=7),
         Dots("Chosen", [dot(t) for t in tuned.trials if t.set == tuned.best.set], "gain", size=14),
     ]
-    return scatter_plot(series, axis("Trial"), axis(f"{OBJECTIVES[tuned.objective].capitalize()}, {unit}", type="log"))
+    up = axis(f"{OBJECTIVES[tuned.objective].capitalize()}, {unit}", type="log", minorloglabels="complete")
+    return scatter_plot(series, axis("Trial"), up)
 
 
 def _seeds(tuned: Tuned) -> Plot:

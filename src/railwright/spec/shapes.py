@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -31,14 +32,15 @@ class Shape:
         return shape
 
     @classmethod
+    @cache
     def of_field(cls, model: type[Settings], name: str) -> "Shape":
         return cls.of(model.model_fields[name].rebuild_annotation())
 
-    @property
+    @cached_property
     def kinds(self) -> dict[str, type[Settings]]:
         return {kind: model for model in self.models if (kind := kind_of(model))}
 
-    @property
+    @cached_property
     def entry(self) -> type[Entry] | None:
         return next((model for model in self.models if issubclass(model, Entry)), None)
 

@@ -49,6 +49,11 @@ def seconds(run: RunResult, objective: Objective) -> float:
     return float(sum(each[_DISTRIBUTIONS[each["kind"]]][objective] for each in run.workloads.values()))
 
 
+def unseen(run: RunResult) -> list[str]:
+    """What it cannot see, without advice on options that only `simulate` has."""
+    return [sentence for sentence in run.cannot_see if "--engine" not in sentence]
+
+
 def check_count(count: int, least: int, most: int, place: str) -> None:
     if not least <= count <= most:
         raise InputError(f"must be from {least} to {most:,}, not {count}", place=place)

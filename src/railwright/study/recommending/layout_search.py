@@ -16,7 +16,7 @@ from railwright.study.recommending.layouts import Layouts, Split, Variant
 from railwright.study.recommending.result import LaidOut, Layout
 from railwright.study.records import StudyRun
 from railwright.study.runs import Runner, RunResult
-from railwright.study.searching import Setting, gain, seeds_after
+from railwright.study.searching import Setting, gain, seeds_after, unseen
 from railwright.units import format_bytes
 from railwright.workload.placement import place
 from railwright.workload.training.layout import lay_out
@@ -111,7 +111,7 @@ class _Search:
     def confirmed(self, seeds: Sequence[int], job: Training) -> tuple[Layout | None, list[Layout]]:
         """The design's own layout, and all that were found. It and the leaders are run on every seed."""
         ranked = sorted(self._done.values(), key=self._step_s)
-        self.cannot_see = ranked[0][1].cannot_see if ranked else []
+        self.cannot_see = unseen(ranked[0][1]) if ranked else []
         seeds = seeds if left_to_chance(self._design) else seeds[:1]
         tried = [{}, *(variant.settings for variant, _ in ranked[:FINALISTS])]
         designs = [self._design.changed(self._keyed(each) | {SEED_KEY: seed}) for each in tried for seed in seeds]
@@ -123,7 +123,10 @@ class _Search:
         return own, [*sorted(filter(None, leaders), key=lambda layout: layout.time_s), *filter(None, rest)]
 
     def _keyed(self, settings: dict[str, Setting]) -> dict[str, Setting]:
-        return {self._prefix + key: value for key, value in settings.items()}
+        """Those that differ from the design's, by their whole key."""
+        job = dict(self._design.workloads[self._name])
+        given = job | {f"parallel.{key}": value for key, value in job["parallel"]}
+        return {self._prefix + key: value for key, value in settings.items() if value != given[key]}
 
     def _step_s(self, done: tuple[Variant, RunResult]) -> float:
         return float(done[1].workloads[self._name]["step_s"])

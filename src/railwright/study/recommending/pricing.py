@@ -30,9 +30,10 @@ class Priced(NamedTuple):
 
 def objection(run: RunResult) -> str | None:
     """Why a design that was priced cannot be built."""
-    if run.cost is None:
-        return (run.failure or run.unpriced).cause  # type: ignore[union-attr]
-    grave = (each for each in run.cost.findings if each.severity == "error" or each.rule in _UNBUILDABLE_WARNINGS)
+    if failure := run.failure or run.unpriced:
+        return failure.cause
+    findings = run.cost.findings if run.cost else []
+    grave = (each for each in findings if each.severity == "error" or each.rule in _UNBUILDABLE_WARNINGS)
     return next((finding.message for finding in grave), None)
 
 

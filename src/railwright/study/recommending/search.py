@@ -17,9 +17,9 @@ from railwright.study.recommending.pricing import Priced, Pricer, objection
 from railwright.study.recommending.result import Counts, Option, Point, Recommended
 from railwright.study.recommending.space import Space, is_stand_in
 from railwright.study.recommending.stock import switches_for
-from railwright.study.records import StudyRun, blind_spots, tried_fields
+from railwright.study.records import StudyRun, tried_fields
 from railwright.study.runs import Runner
-from railwright.study.searching import Objective
+from railwright.study.searching import Objective, unseen
 from railwright.units import format_speed
 
 
@@ -100,7 +100,7 @@ def recommend_network(
         ),
         seeds=walk.seeds,
         assumptions=assumptions(subject, limits, objective, space.full_bps),
-        cannot_see=blind_spots(step.runs[0] for step in steps if step is steps[chosen or 0]),
+        cannot_see=[] if chosen is None else unseen(steps[chosen].runs[0]),
         run=StudyRun.since(began, runner.workers()),
     )
 

@@ -16,7 +16,7 @@ RATIOS = (1.0, 2.0, 3.0, 7.0)
 POD_RATIOS = (3.0, 7.0)
 SLOWDOWNS = (1, 2, 4)
 """Of the servers' own NICs. Faster ones are not tried, as the slots that feed them were sized for those."""
-_ROCE = [Carriage("roce", "adaptive"), Carriage("roce", "ecmp", MANY_QUEUE_PAIRS)]
+_ADAPTIVE, _HASHED = Carriage("roce", "adaptive"), Carriage("roce", "ecmp", MANY_QUEUE_PAIRS)
 
 
 class Space:
@@ -25,6 +25,7 @@ class Space:
         assert design.cluster.gpus is not None
         self._limits, self._backend, self._server = limits, design.networks.backend, design.cluster.server
         self._ports = -(-design.cluster.gpus // self._server.gpus) * self._server.nics
+        self._fluid = design.simulation.engine == "flow"
         self._homes = 2 if getattr(self._backend.topology, "dual_homed", False) else 1
         links, speed_bps = self._backend.topology.links_per_nic, self._backend.link.speed
         self.full_bps = self._server.nic.speed if self._server.nic else (speed_bps or DEFAULT_LINK_BPS) * links
@@ -45,13 +46,15 @@ class Space:
         carriages = [
             each
             for kind in limits.among("transport", transports)
-            for each in (_ROCE if kind == "roce" else [Carriage(str(kind))])
+            for each in ([_ADAPTIVE, _HASHED] if kind == "roce" else [Carriage(str(kind))])
         ]
         for nic_bps, carriage, switch, planes in product(speeds, carriages, self._switches, (1, 2)):
             link_bps = nic_bps / planes / self._homes
             if not self._serves(switch, carriage.transport, link_bps):
                 continue
             nics = self._nics_able(nic_bps, carriage, planes)
+            if carriage == _HASHED and self._fluid and nics == self._nics_able(nic_bps, _ADAPTIVE, planes):
+                continue  # the same parts can route adaptively, and then no flows collide
             if planes == 1 or self._needs_planes(switch, nic_bps, carriage):
                 for nic, optics in product(nics, limits.among("optics", ["dsp", "lpo", own.link.optics])):
                     yield Kit(nic_bps, carriage, planes, link_bps, switch, nic, str(optics))

@@ -33,7 +33,7 @@ Values = dict[str, float]
 
 # A ConnectX holds its timers in microseconds and its rates in Mb/s, each in 17 bits, and g in 1,024ths.
 NIC_LONGEST_S, NIC_FASTEST_BPS, NIC_LEAST_GAIN = 131_071e-6, 131_071e6, 2**-10
-NIC_LONGEST_CNP_INTERVAL_S = 4095e-6
+
 LEAST_ALPHA, MOST_ALPHA = 2**-7, 1
 """Above 1, a single paused port would hold most of the pool."""
 MARK_BEFORE = 0.8
@@ -137,14 +137,16 @@ class Space:
     def _dcqcn(self) -> Iterator[Knob]:
         nic_bps = reach_of(self.network).nic_bps
 
-        def timer(key: str, round_trips: float, longest_s: float = NIC_LONGEST_S) -> Knob:
-            return Knob(_CONTROL + key, MICROSECONDS, 1e-6, min(round_trips * max(self._round_trip_s, 8e-6), longest_s))
+        def timer(key: str, round_trips: float) -> Knob:
+            return Knob(
+                _CONTROL + key, MICROSECONDS, 1e-6, min(round_trips * max(self._round_trip_s, 8e-6), NIC_LONGEST_S)
+            )
 
         def rate(key: str, least: float, most: float) -> Knob:
             return Knob(_CONTROL + key, MEGABITS, max(least * nic_bps, 1e6), min(most * nic_bps, NIC_FASTEST_BPS))
 
         yield Knob(_CONTROL + "g", POWER_OF_TWO, NIC_LEAST_GAIN, 1 / 4)
-        yield from (timer("cnp_interval", 8, NIC_LONGEST_CNP_INTERVAL_S), timer("alpha_timer", 8))
+        yield from (timer("cnp_interval", 8), timer("alpha_timer", 8))
         yield from (timer("decrease_timer", 16), timer("increase_timer", 64))
         yield from (rate("rate_ai", 1e-4, 0.05), rate("rate_hai", 1e-3, 0.2), rate("min_rate", 1e-4, 0.02))
         yield Knob(_CONTROL + "fast_recovery_steps", COUNT, 1, 5)
