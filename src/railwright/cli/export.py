@@ -55,4 +55,4 @@ def export(
 
 
 def _named(paths: list[str]) -> str:
-    return ", ".join(paths) if len(paths) <= _MOST_NAMED else f"{len(paths):,} files, {paths[0]} to {paths[-1]}"
+    return ", ".join(paths) if len(paths) <= _MOST_NAMED else f"{paths[0]} and {len(paths) - 1:,} more files"

@@ -11,6 +11,8 @@ from railwright.fabric.graph import Graph
 from railwright.fabric.network import Network
 from railwright.spec.design import Design
 
+_RESERVED_AS = (23456, 65535)
+
 
 @dataclass(frozen=True)
 class Numbering:
@@ -44,6 +46,9 @@ def numberings(design: Design, networks: list[Network]) -> dict[str, Numbering]:
     if needed > len(numbers := site.as_numbers.numbers):
         cause = f"the switches need {needed:,} AS numbers, and {asn} to {numbers[-1]} are {len(numbers):,}."
         raise InputError(f"{cause} Widen the range, or use first: 4200000000.", key=("site", "as_numbers"))
+    for reserved in (number for number in _RESERVED_AS if number in numbers[:needed]):
+        cause = f"the switches' {needed:,} AS numbers would include {reserved}, which is reserved. Begin elsewhere."
+        raise InputError(cause, key=("site", "as_numbers", "first"))
 
     numbered = {}
     for at, (network, cables, group) in enumerate(zip(networks, to_hosts, groups, strict=True)):

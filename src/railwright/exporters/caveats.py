@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from railwright.analysis.plan import Blueprint
 from railwright.analysis.records import Finding
 from railwright.devices.intended import routed_networks
@@ -34,6 +32,8 @@ def beyond_configs(blueprint: Blueprint) -> Iterator[str]:
             yield from (f"The {network.name} network {rest}" for rest in _beyond(blueprint, network))
         else:
             yield no_configs(network)
+    if blueprint.design.tenants and blueprint.fabric.backend not in routed:
+        yield "Tenants are kept apart on the backend, so these files hold none."
     if blueprint.design.networks.management:
         yield "The management network is only counted, so its own switches get no configs."
 
@@ -49,6 +49,8 @@ def _beyond(blueprint: Blueprint, network: Network) -> Iterator[str]:
         yield "routes by destination, which BGP cannot. Its switches hash flows instead."
     if balancer.kind in ("reps", "multipath") or (isinstance(balancer, Spray) and balancer.entropy):
         yield f"leaves {balancer.kind} to its NICs, which must vary their UDP source port. Its switches only hash."
+    if network.bought.links_per_nic > 1:
+        yield "gives each of a NIC's links its own address, so switches do not move traffic to its other links."
     if network.graph.routes.entry_detour is not None and balancer.kind == "adaptive":
         yield "was simulated with detours through other groups. BGP uses only the shortest paths."
     if (blueprint.survey.cabling[network.name].ports.gang > 1).any():
@@ -62,7 +64,7 @@ def tenant_findings(blueprint: Blueprint) -> list[Finding]:
         return []
     backend, servers, said = fabric.backend, fabric.servers, []
     ethernet, owners = backend.transport.kind != "infiniband", tenancy_of(design, fabric).of_host
-    if free := int(np.sum([owner is None for owner in owners[: servers.nics]])) // servers.server.nics:
+    if free := owners[: servers.nics].count(None) // servers.server.nics:
         where = "share the switches' own routing table, and so can reach the ends of tenants' tunnels"
         message = f"Servers in no tenant ({free:,} of {servers.count:,}) {where if ethernet else 'share a partition'}."
         said.append((message, "Put them in a tenant of their own, unless you trust them."))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from ipaddress import IPv4Network
 
+from railwright.devices.intended import VXLAN_BYTES
 from railwright.devices.model import Bgp, DeviceConfig, Port, Slot, Tenant
 from railwright.devices.peers import describe
 from railwright.devices.system import Written
@@ -46,7 +47,7 @@ def linux_commands(config: DeviceConfig) -> Iterator[str]:
     yield "echo 2 > /proc/sys/net/ipv4/conf/all/rp_filter"
     for tenant in config.tenants:
         vrf, bridge, tunnel = tenant.vrf, f"br{tenant.vni}", f"vni{tenant.vni}"
-        mtu = min(port.mtu or 0 for port in config.ports)
+        mtu = min(port.mtu or 0 for port in config.ports) - VXLAN_BYTES
         yield f"ip link add name {vrf} up type vrf table {_FIRST_TABLE + tenant.vni}"
         # Without this, a lookup that fails in a VRF goes on to the main table.
         yield f"ip route add unreachable default metric 4278198272 table {_FIRST_TABLE + tenant.vni}"

@@ -21,7 +21,7 @@ def export(nos: str, suffix: str, write: Callable[[DeviceConfig, Site], Written]
     return Export(
         {f"{name}{suffix}": [each.text] for name, each in written.items()},
         design_faults(blueprint)
-        + (tenant_findings(blueprint) if blueprint.fabric.backend in routed_networks(blueprint.fabric) else [])
+        + tenant_findings(blueprint)
         + cannot_express(beyond_configs(blueprint))
         + cannot_express(sentence for each in written.values() for sentence in each.cannot_express)
         + to_supply(sentence for each in written.values() for sentence in each.to_supply),

@@ -42,7 +42,7 @@ class Naming(Settings):
     switches: Annotated[str, _pattern("n", "role", "network")] | None = None
     """A pattern such as `dc1-{network}-{role}{n:02}`. By default, the design's own names."""
     first: int = Field(0, ge=0, le=10**6)
-    """Where `n` starts in those two."""
+    """Where `n` starts in the patterns."""
     given: dict[str, Word] = Field(default_factory=dict)
     """Names for single servers and switches, such as `leaf0: row1-a`. They go before the patterns."""
     interfaces: dict[str, list[Interface]] = Field(default_factory=dict)

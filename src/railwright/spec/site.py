@@ -13,6 +13,7 @@ from railwright.spec.policy import Policy
 
 PublicKey = Annotated[str, Field(pattern=r"^(ssh|ecdsa)-[a-z0-9-]+ [A-Za-z0-9+/]+={0,2}( [A-Za-z0-9_.@-]+)?$")]
 Api = Literal["gnmi", "netconf", "restconf", "rest"]
+_UNROUTABLE = [IPv4Network(each) for each in ("0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4")]
 
 
 class Dscp(Settings):
@@ -113,6 +114,9 @@ class Site(Settings):
     def _check_pools(self) -> Self:
         pools = [(("addresses", name), pool) for name, pool in self.addresses]
         pools.append((("management", "network"), self.management.network))
+        for key, pool in pools:
+            if any(map(pool.overlaps, _UNROUTABLE)):
+                raise InputError(f"{pool} holds addresses that cannot be routed. Use a private range.", key=key)
         for (key, pool), (other_key, other) in combinations(pools, 2):
             if pool.overlaps(other):
                 raise InputError(f"{pool} overlaps {'.'.join(other_key)}, which is {other}. Change one.", key=key)

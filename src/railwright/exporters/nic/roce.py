@@ -32,12 +32,12 @@ class RoceNic:
         lossless = pfc.priorities or [] if pfc and pfc.scope == "priority" else []
         pause = "on" if pfc and pfc.scope == "port" else "off"
         flags = ",".join(str(int(priority in lossless)) for priority in range(8))
+        # Some versions of ethtool exit with 78 when nothing changes.
+        yield f"ethtool -A {name} rx {pause} tx {pause} || [ $? = 78 ]"
         yield f"mlnx_qos -i {name} --trust dscp"
         yield f"mlnx_qos -i {name} --dscp2prio set,{dscp.roce},{roce.priority}"
         yield f"mlnx_qos -i {name} --dscp2prio set,{dscp.cnp},{CONTROL_PRIORITY}"
         yield f"mlnx_qos -i {name} --pfc {flags} --cable_len {min(max(math.ceil(port.cable_m), 1), LONGEST_CABLE_M)}"
-        # Some versions of ethtool exit with 78 when nothing changes.
-        yield f"ethtool -A {name} rx {pause} tx {pause} || [ $? = 78 ]"
         yield f"device=$(ls /sys/class/net/{name}/device/infiniband)"
         yield f'cma_roce_tos -d "$device" -t {traffic_class(dscp)}'
         yield f'echo {traffic_class(dscp)} > "/sys/class/infiniband/$device/tc/1/traffic_class"'

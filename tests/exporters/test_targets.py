@@ -1,0 +1,192 @@
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from strategies import topologies
+from support import custom, fabric, write_table
+
+import railwright
+from railwright.errors import InputError
+from railwright.exporters.components import components
+from railwright.exporters.slurm import hostlist
+from railwright.files.yaml import read_yaml
+
+
+def design(gpus=256, site=None, **backend):
+    return {"cluster": {"gpus": gpus}, "networks": {"backend": backend}, "site": site or {}}
+
+
+def exported(source, target, folder):
+    done = railwright.plan(source).export(target, folder)
+    return {path.name: path.read_text() for path in done}, done.findings
+
+
+@pytest.mark.parametrize(
+    ("transport", "rules"),
+    [
+        ({}, []),
+        ({"pfc": False}, []),
+        ({"ecn": False}, ["ecn-missing"]),
+        ({"pfc": {"priorities": list(range(8)), "headroom": "50kB"}}, ["pfc-all-priorities", "headroom-short"]),
+        ({"pfc": {"priorities": [4]}}, ["dscp-mismatch"]),
+        ({"pfc": {"scope": "port"}}, ["global-pause"]),
+        ({"pfc": {"watchdog": False}}, ["pfc-watchdog-missing"]),
+        ({"pfc": {"headroom": "1MB"}}, ["headroom-short"]),
+        ({"ecn": {"kmin": "8MB"}}, ["ecn-after-pfc"]),
+    ],
+)
+def test_a_faulty_design_is_exported_with_its_findings(tmp_path, transport, rules):
+    files, findings = exported(design(transport={"kind": "roce"} | transport), "frr", tmp_path)
+    assert len(files) == 12
+    assert [each.rule for each in findings if each.fix.startswith("Under networks.backend.transport")] == rules
+
+
+@pytest.mark.parametrize(
+    ("target", "backend", "said"),
+    [
+        ("sonic", {"transport": "infiniband"}, "Use --target opensm"),
+        ("frr", {"transport": "scheduled"}, "scheduled fabric"),
+        ("containerlab", {"topology": "torus"}, "has no switches"),
+        ("slurm", {"topology": "torus"}, "has no switches"),
+        ("opensm", {}, "no InfiniBand"),
+    ],
+)
+def test_a_target_that_does_not_suit_the_network_is_refused(tmp_path, target, backend, said):
+    with pytest.raises(InputError, match=said):
+        exported(design(**backend), target, tmp_path)
+
+
+def test_the_ethernet_networks_beside_infiniband_are_written_and_the_rest_is_named(tmp_path):
+    source = design(transport="infiniband") | {"tenants": {"red": {"servers": 0}}}
+    source["networks"]["storage"] = {"transport": "uet"}
+    files, findings = exported(source, "frr", tmp_path)
+    assert list(files) == ["storage-leaf0.conf"]
+    said = " ".join(each.message for each in findings)
+    assert all(words in said for words in ("--target opensm", "packet trimming", "no spray", "backend only"))
+
+
+def test_hosts_label_and_pause_as_the_design_says(tmp_path):
+    names = {"interfaces": {"backend": [f"ens{n}" for n in range(8)]}, "rdma_devices": [f"mlx5_{n}" for n in range(8)]}
+    transport = {"kind": "roce", "priority": 4, "mtu": 2048}
+    transport["congestion_control"] = {"kind": "dcqcn", "g": 1 / 16, "rate_ai": "50Mb/s", "increase_timer": "300us"}
+    balancing = {"kind": "ecmp", "queue_pairs": 4}
+    source = design(64, {"dscp": {"roce": 24}, "names": names}, transport=transport, load_balancing=balancing)
+    files, _ = exported(source, "nic", tmp_path)
+    assert {
+        "ip link set dev ens7 mtu 2200 up",
+        "mlnx_qos -i ens7 --dscp2prio set,24,4",
+        'cma_roce_tos -d "$device" -t 98',
+        "echo 1 > /sys/class/net/ens7/ecn/roce_rp/enable/4",
+        "echo 960 > /sys/class/net/ens7/ecn/roce_rp/dce_tcp_g",
+        "echo 50 > /sys/class/net/ens7/ecn/roce_rp/rpg_ai_rate",
+        "echo 300 > /sys/class/net/ens7/ecn/roce_rp/rpg_time_reset",
+    } <= set(files["server3.sh"].splitlines())
+    assert files["server3.sh"].count("--pfc 0,0,0,0,1,0,0,0") == 8
+    assert {"NCCL_IB_TC=98", "NCCL_IB_QPS_PER_CONNECTION=4"} <= set(files["nccl.conf"].splitlines())
+    assert "NCCL_IB_HCA==mlx5_0,mlx5_1," in files["nccl.conf"]
+    subprocess.run(["sh", "-n", tmp_path / "server3.sh"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("backend", "line"),
+    [
+        ({"topology": "rail_only"}, "NCCL_CROSS_NIC=0"),
+        ({"transport": "tcp"}, "NCCL_IB_DISABLE=1"),
+        ({"transport": "infiniband"}, "NCCL_IB_ADAPTIVE_ROUTING=1"),
+    ],
+)
+def test_nccl_follows_the_backend(tmp_path, backend, line):
+    assert line in exported(design(**backend), "nic", tmp_path)[0]["nccl.conf"].splitlines()
+
+
+def test_the_lab_runs_the_files_that_the_switches_and_hosts_get(tmp_path):
+    lab, switches, hosts = (
+        exported(design(), target, tmp_path / target)[0] for target in ("containerlab", "frr", "nic")
+    )
+    topology = read_yaml(tmp_path / "containerlab/fabric.clab.yml").data["topology"]
+    assert len({end for link in topology["links"] for end in link["endpoints"]}) == 2 * len(topology["links"]) == 1024
+    assert all(bind.partition(":")[0] in lab for node in topology["nodes"].values() for bind in node["binds"])
+    assert lab["leaf3.conf"] == switches["leaf3.conf"]
+    assert set(lab["server3.sh"].splitlines()) <= set(hosts["server3.sh"].splitlines())
+    extract = re.search(r"sed -n '(.*)'", switches["leaf3.conf"])[1]
+    commands = subprocess.check_output(["sed", "-n", extract, tmp_path / "frr/leaf3.conf"], text=True)
+    assert lab["leaf3.sh"] == f"#!/bin/sh\nset -e\n{commands}"
+
+
+def members(text):
+    names = []
+    for stem, low, high in re.findall(r"([^,\[]+)(?:\[(\d+)-(\d+)\])?", text):
+        names += [f"{stem}{n:0{len(low)}}" for n in range(int(low), int(high) + 1)] if low else [stem]
+    return names
+
+
+@given(
+    st.lists(
+        st.sampled_from(["a", "a0", "a1", "a01", "a02", "a9", "a10", "b-10", "b-11", "1", "2"]), min_size=1, unique=True
+    )
+)
+def test_a_host_list_expands_to_its_names(names):
+    assert members(hostlist(names)) == names
+
+
+@settings(max_examples=20)
+@given(source=topologies())
+def test_slurm_gets_a_tree_with_every_server_once(tmp_path_factory, source):
+    built = fabric(source)
+    assume(built.backend.graph.first_forwarder)
+    text = exported(source, "slurm", tmp_path_factory.mktemp("out"))[0]["topology.conf"]
+    rows = re.findall(r"SwitchName=(\S+) (\w+)=(\S+)", text)
+    below = {
+        key: [name for _, kind, each in rows if kind == key for name in members(each)] for key in ("Nodes", "Switches")
+    }
+    assert sorted(below["Nodes"]) == sorted(f"server{n}" for n in range(built.servers.count))
+    assert sorted(below["Switches"]) == sorted({name for name, _, _ in rows[:-1]})
+
+
+def test_a_scale_up_domain_is_slurms_lowest_switch(tmp_path):
+    text = exported({"cluster": {"gpus": 144, "server": "gb200-nvl72"}}, "slurm", tmp_path)[0]["topology.conf"]
+    assert "SwitchName=scale-up1 Nodes=server[18-35]\n" in text
+
+
+@given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11))))
+def test_components_are_the_closure_of_the_cables(ends):
+    reach = np.eye(12, dtype=int)
+    for one, other in ends:
+        reach[one, other] = reach[other, one] = 1
+    expected = np.argmax(np.linalg.matrix_power(reach, 12) > 0, axis=1)
+    assert components(12, np.array(ends, int).reshape(-1, 2)).tolist() == expected.tolist()
+
+
+def with_guids(folder, rows):
+    links = [("h0", "leaf0", 400), ("h1", "leaf1", 400), ("leaf0", "top", 400), ("leaf1", "top", 400)]
+    site = {"guids": write_table(folder / "guids.csv", "Name,GUID", rows)}
+    return custom(folder, links, transport="infiniband") | {"site": site, "tenants": {"red": {"servers": "h1"}}}
+
+
+GUIDS = [("h0:nic0", "0x11"), ("H1:nic0", "0002:C903:00a1:b2c3"), ("leaf0", "0x31"), ("leaf1", "0x32")]
+
+
+def test_the_sites_guids_reach_roots_and_partitions(tmp_path):
+    files, findings = exported(with_guids(tmp_path, [*GUIDS, ("top", "b8cef60300000001")]), "opensm", tmp_path / "out")
+    assert files["root-guids.conf"] == "0xb8cef60300000001\n"
+    assert "red=0x0001, indx0, ipoib :\n    0x0002c90300a1b2c3=full;" in files["partitions.conf"]
+    assert "routing_engine ftree,updn\n" in files["opensm.conf"]
+    assert not any("stand-ins" in each.message for each in findings)
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [([], "has no GUID for top"), ([("top", "2.9E+15")], ":6: guid"), ([("top", "0x31")], "leaf0 already has this")],
+)
+def test_a_faulty_table_of_guids_is_refused(tmp_path, rows, said):
+    with pytest.raises(InputError, match=said):
+        exported(with_guids(tmp_path, GUIDS + rows), "opensm", tmp_path / "out")
+
+
+def test_twin_ports_are_numbered_as_the_switch_numbers_them(tmp_path):
+    text = exported(design(switch="quantum-2", transport="infiniband"), "ibsim", tmp_path)[0]["fabric.net"]
+    leaf = text.partition('Switch 64 "leaf0"\n')[2].partition("\n\n")[0]
+    assert [int(port) for port in re.findall(r"^\[(\d+)\]", leaf, re.MULTILINE)] == list(range(1, 65))
