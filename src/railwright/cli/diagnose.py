@@ -7,7 +7,7 @@ import typer
 
 import railwright
 from railwright.cli.options import JsonOption, ReportOption, SetOption
-from railwright.cli.output import check_report, show
+from railwright.cli.output import FOUND_ERRORS, check_report, show
 from railwright.errors import InputError
 
 
@@ -46,7 +46,7 @@ def diagnose(
     result = Diagnosed(found)
     show(result, report, found.model_dump(mode="json") if as_json else result.summary())
     if any(finding.severity == "error" for finding in found.findings):
-        raise typer.Exit(1)
+        raise typer.Exit(FOUND_ERRORS)
 
 
 def _share(text: str | None, option: str) -> float | None:

@@ -6,7 +6,7 @@ from functools import partial
 from railwright.analysis.plan import Planned
 from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError, nearest
-from railwright.exporters import bom, cables, chakra, containerlab, frr, ibsim, nic, opensm, slurm, switches
+from railwright.exporters import bom, burn_in, cables, chakra, containerlab, frr, ibsim, nic, opensm, slurm, switches
 from railwright.exporters.base import Export
 
 Target = Callable[[Planned], Export]
@@ -14,6 +14,7 @@ Target = Callable[[Planned], Export]
 TARGETS: dict[str, Target] = {
     "bom": bom.export,
     "cables": cables.export,
+    "burn-in": burn_in.export,
     "chakra": chakra.export,
     **{name: partial(switches.export, name, each.suffix, each.write) for name, each in SYSTEMS.items()},
     "frr": partial(switches.export, "frr", ".conf", frr.write),

@@ -7,7 +7,7 @@ _SET = re.compile(r"([NR]CCL_\w+) set by environment to (\S+)")
 _ASSIGNED = re.compile(r"\b([NR]CCL_\w{1,60})=[\"']?([^\s\"']+)")
 _CONNECTION = re.compile(r"(\[send\] )?via NET/([^/]{1,40})/\d+(\S*)")
 _NETWORK = re.compile(r"Using network (.+)")
-_PORT = re.compile(r"(?<!\S)[\w.+-]+:\d+/(?:IB|RoCE)")
+_PORT = re.compile(r"(?<!\S)([\w.+-]+):[\d:+]+/(?:IB|RoCE)")
 
 
 @dataclass

@@ -16,9 +16,9 @@ _LONGEST_LINE = 4000
 
 _TAG = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\[\d+,\d+\] ?<std(?:out|err)>:|\[\d+\]")
 _DEBUG = re.compile(r"NCCL (?:INFO|WARN|TRACE) ")
-_PROCESS = re.compile(r"(?<!\S)([^\s:]*):\d+:\d+\s(?!.*\S:\d+:\d+\s)")
+_PROCESS = re.compile(r"(?<!\S)([^\s:]*):\d+:\d+\s")
 _CELL_BEFORE_HOST = re.compile(r"(?:-?\d+(?:e[+-]\d+)?|N/A)(?=[A-Za-z])")
-_PROGRAM = re.compile(r"\b([a-z_]{1,20})_perf(?![a-z])")
+PROGRAM = re.compile(r"\b([a-z_]{1,20})_perf(?![a-z])")
 _RANK = re.compile(
     r"# +Rank +(\d{1,7})(?: +Group +(-?\d{1,10}))?(?: +Pid +\d+)? +on +(\S+) +device +(\d{1,4}) +\[[^]]*\](.*)"
 )
@@ -28,7 +28,8 @@ _CELL = re.compile(r"-?\d{1,15}(?:\.\d{1,9})?(?:e[+-]\d\d)?\*?|N/A|inf|-?nan")
 _DECIMAL = re.compile(r"\d+\.\d+")
 _RESULT = re.compile(r"\d\s+\d+\.\d+\s+\d+\.\d+\s+(?:\d|N/A)")
 _REDUCTION = re.compile(r"\s+(?:sum|prod|max|min|avg|mulsum)")
-_FAILURE = re.compile(r"Test (?:NCCL|CUDA|HIP) failure|Test timeout|Test failure|(?:srun|slurmstepd): error")
+_FAILURE = re.compile(r"Test (?:NCCL|CUDA|HIP) failure|Test timeout|Test failure")
+_LAUNCHER_ERROR = re.compile(r"(?:srun|slurmstepd): error")
 _OUT_OF_BOUNDS = re.compile(r"Out of bounds values *: *(\d{1,15})")
 
 
@@ -104,15 +105,18 @@ class _Reader:
         self._time_unit_s = 1e-6
         self._row: re.Match[str] | None = None
         self._cells: list[str] = []
+        self._launcher_error: str | None = None
 
     def begin(self, line: int) -> None:
         self._end_row()
         test = self._test
+        if not test.finished and (test.started or not self.tests):  # Slurm also complains of runs that go well.
+            test.failure = test.failure or self._launcher_error
         if test.started or test.rows or (test.failure and not self.tests):
             self.tests.append(test)
         elif test.failure:
             self.tests[-1].failure = self.tests[-1].failure or test.failure
-        self._test = LoggedTest(line)
+        self._test, self._launcher_error = LoggedTest(line), None
 
     def take(self, number: int, line: str) -> None:
         if "[" in line:
@@ -129,7 +133,7 @@ class _Reader:
 
     def _without_debug(self, line: str, debug: re.Match[str]) -> str:
         head = line[: debug.start()]
-        process = _PROCESS.search(head)
+        process = [None, *_PROCESS.finditer(head)][-1]
         host, head = (process[1], head[: process.start()]) if process else ("", head)
         if (_ROW.search(head) or _RESULT.search(head + host)) and host.startswith((*"-0123456789", "N/A")):
             cell = _CELL_BEFORE_HOST.match(host)
@@ -156,8 +160,10 @@ class _Reader:
             self.begin(number + 1)
         elif _FAILURE.search(line):
             self._test.failure = self._test.failure or " ".join(line.split())
+        elif _LAUNCHER_ERROR.search(line):
+            self._launcher_error = self._launcher_error or " ".join(line.split())
         elif "concluded" not in line:
-            if "_perf" in line and (program := _PROGRAM.search(line)):
+            if "_perf" in line and (program := PROGRAM.search(line)):
                 if self._row or self._test.rows or self._test.ranks:
                     self.begin(number)
                 self._test.program = program[1]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.report.document import Block, Chart, Column, Figure, Figures, Section, Table
+from railwright.report.document import Block, Change, Changes, Chart, Column, Figure, Figures, Section, Table
 from railwright.report.drawing.axes import Plot, colour
 from railwright.report.drawing.bandwidth import against_size
 from railwright.report.words import counted, number, percent
-from railwright.study.diagnosis.logs.results import JudgedTest, LogDiagnosis
+from railwright.study.diagnosis.logs.results import JudgedTest, LogDiagnosis, Tried
 from railwright.units import format_bytes, format_seconds
 
 _TERMINAL_ROWS = 8
@@ -36,41 +36,40 @@ def _blocks(test: JudgedTest) -> Iterator[Block]:
         note="Bus bandwidth at the largest sizes.",
     )
     yield Chart(partial(_plot, test), title="Bandwidth against message size")
-    if test.suspects:
-        columns = [
-            Column("suspect"),
-            Column("GB/s", True),
-            Column("misfit", True),
-            Column("verdict"),
-            Column("tried as"),
-        ]
-        rows = [
-            (
-                each.name,
-                number(each.busbw_GBps[-1]),
-                f"{each.misfit:.2f}",
-                ": ".join(filter(None, (each.verdict, each.evidence))),
-                each.words,
-            )
-            for each in test.suspects
-        ]
-        note = "A misfit of 0.10 is about 10% off the measured curve. Those that would slow nothing are left out."
-        yield Table(columns, rows, title="Suspects", note=note)
     names = ("size", "time", "expected", "busbw GB/s", "expected", "efficiency")
     sizes = [
         (
             format_bytes(point.size_bytes),
             format_seconds(point.time_s),
             format_seconds(point.expected_time_s),
-            number(point.busbw_GBps),
-            number(point.expected_busbw_GBps),
+            f"{point.busbw_GBps:,.2f}",
+            f"{point.expected_busbw_GBps:,.2f}",
             percent(point.expected_time_s / point.time_s),
         )
         for point in test.points
     ]
     shown = sizes[:: -_stride(len(sizes))][::-1]
-    note = "The chart of --report and --json have every size." * (len(shown) < len(sizes))
+    note = "Every size is in the report's chart, and in --json." * (len(shown) < len(sizes))
     yield Table([Column(name, numeric=True) for name in names], shown, title="Measured and expected", note=note)
+    if test.suspects:
+        yield from _suspects(test.suspects)
+
+
+def _suspects(suspects: list[Tried]) -> Iterator[Block]:
+    columns = [Column("suspect"), Column("busbw GB/s", True), Column("misfit", True), Column("verdict")]
+    rows = [
+        (
+            each.name,
+            number(each.busbw_GBps[-1]),
+            f"{each.misfit:.2f}",
+            ": ".join(filter(None, (each.verdict, each.evidence))),
+        )
+        for each in suspects
+    ]
+    note = "A misfit of 0.10 is about 10% off the measured curve. Those that would slow nothing are left out."
+    yield Table(columns, rows, title="Suspects", note=note)
+    checks = [Change(f"{at}.", each.words, [each.confirm]) for at, each in enumerate(suspects, 1)]
+    yield Changes(checks, title="How each was simulated, and the command that would confirm it")
 
 
 def _stride(rows: int) -> int:

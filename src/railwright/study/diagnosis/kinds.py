@@ -8,15 +8,12 @@ from pathlib import Path
 from railwright.analysis.outcome import Run
 from railwright.analysis.records import by_severity
 from railwright.errors import InputError
-from railwright.files import display, require_file
-from railwright.files.text import read_start
-from railwright.study.diagnosis import logs
-from railwright.study.diagnosis.base import Case, Diagnosis, Kind, Thresholds
+from railwright.files import display
+from railwright.study.diagnosis import burn_in, logs
+from railwright.study.diagnosis.base import Case, Diagnosis, Kind, Thresholds, start_of
 
-KINDS: list[Kind] = [logs.KIND]
+KINDS: list[Kind] = [logs.KIND, burn_in.KIND]
 """The first that recognises a path takes it."""
-
-_START_BYTES = 2**20
 
 
 def diagnose(case: Case) -> Diagnosis:
@@ -34,11 +31,7 @@ def diagnose(case: Case) -> Diagnosis:
 
 
 def _kind_of(path: Path) -> Kind:
-    start = ""
-    if not os.path.isdir(path):  # noqa: PTH112
-        if not require_file(path).is_file():
-            raise InputError("can be read only once, as a pipe. Save it to a file first.", place=display(path))
-        start = read_start(path, _START_BYTES).decode("utf-8-sig", errors="replace")
+    start = "" if os.path.isdir(path) else start_of(path)  # noqa: PTH112
     for kind in KINDS:
         if kind.recognises(path, start):
             return kind

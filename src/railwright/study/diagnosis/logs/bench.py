@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from railwright.arrays import Floats, Ints
 from railwright.fabric.balancers import Ecmp
 from railwright.fabric.failures.faults import Faults
@@ -26,7 +28,11 @@ class Trial:
     groups: Ints
     sizes: Ints
     variables: Mapping[str, str] = field(default_factory=dict)
-    """NCCL's. Those that choose the algorithm, the protocol, queue pairs or NVLink between servers take effect."""
+    """NCCL's. Those that choose the algorithm, the protocol, queue pairs, PXN or NVLink between servers take effect."""
+
+
+def busbw_GBps(trial: Trial, time_s: Floats) -> Floats:
+    return np.asarray(trial.sizes / time_s / 1e9 * OPERATIONS[trial.op].bus_factor(trial.groups.shape[1]))
 
 
 class Bench:
@@ -39,7 +45,11 @@ class Bench:
         seed = self.design.simulation.seed if seed is None else seed
         alone = partial(try_out, fabric.healthy, seed)
         context = Context(fabric, trial.groups, seed, True, alone, self.design.costing.gpu_hour_usd)
-        return try_out(fabric, seed, _sweep(trial).job(context).schedule)
+        schedule = _sweep(trial).job(context).schedule
+        if trial.variables.get("NCCL_PXN_DISABLE") == "1":
+            transfers = schedule.transfers
+            schedule = replace(schedule, transfers=replace(transfers, pxn=np.zeros_like(transfers.pxn)))
+        return try_out(fabric, seed, schedule)
 
     def _fabric(self, changes: Mapping[str, Any]) -> Fabric:
         if (key := json.dumps(changes)) not in self._changed:
@@ -70,7 +80,7 @@ def _as_set(fabric: Fabric, variables: Mapping[str, str]) -> Fabric:
 
 def _sweep(trial: Trial) -> Collective:
     algorithm, protocol = (trial.variables.get(name, "").lower() for name in ("NCCL_ALGO", "NCCL_PROTO"))
-    algorithms, chosen = OPERATIONS[trial.op].algorithms, {}
+    algorithms, chosen = OPERATIONS[trial.op].algorithms, dict[str, str]()
     if algorithm in ("ring", "tree") and algorithm in algorithms:
         chosen["algorithm"] = algorithm
     if "ring" in algorithms and protocol in algorithms["ring"].protocols:

@@ -17,7 +17,7 @@ def sockets(debug: DebugFacts, nics: int) -> Clue | None:
 
 
 def gpudirect(debug: DebugFacts, nics: int) -> Clue | None:
-    """GDRDMA clears nobody: NCCL cannot see ACS. Nor does its absence on one connection, as LL never uses it."""
+    """GDRDMA clears nobody, as NCCL cannot see ACS. A GPU far from its NIC may lack it on a healthy server."""
     if staged := sorted(debug.staged_hosts - debug.direct_hosts):
         return Clue(True, f"{staged[0] or 'a host'} receives without GDRDMA")
     return None

@@ -79,7 +79,7 @@ def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
         return "It ran inside one server, so the network is not the cause.", fix
     fix = "Run it again with NCCL_DEBUG=INFO, or narrow it down with `railwright export --target burn-in`."
     if test.op == "send_recv":
-        fix = "NCCL gives one peer few channels, which the model leaves out. Try NCCL_NCHANNELS_PER_NET_PEER=8 first."
+        fix = "NCCL gives one peer few channels, which the model leaves out. Try a larger NCCL_NCHANNELS_PER_NET_PEER."
     return "None of the usual suspects fits by itself.", fix
 
 

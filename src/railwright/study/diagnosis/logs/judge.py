@@ -13,12 +13,13 @@ from railwright.arrays import Floats
 from railwright.devices.names import server_names
 from railwright.errors import InputError
 from railwright.files import display
+from railwright.formats.nccl_json import looks_like_json_output, read_json_output
 from railwright.formats.nccl_tests import LoggedTest, read_log
-from railwright.study.diagnosis.base import Case
-from railwright.study.diagnosis.logs.bench import Bench, Trial
+from railwright.study.diagnosis.base import Case, start_of
+from railwright.study.diagnosis.logs.bench import Bench, Trial, busbw_GBps
 from railwright.study.diagnosis.logs.findings import about_the_result, about_the_run, not_judged, why_it_failed
 from railwright.study.diagnosis.logs.measured import OPS, Measured
-from railwright.study.diagnosis.logs.ranking import Healthy, busbw_GBps, rank_suspects
+from railwright.study.diagnosis.logs.ranking import Healthy, rank_suspects
 from railwright.study.diagnosis.logs.results import JudgedTest, LogDiagnosis, Point
 from railwright.study.diagnosis.logs.seating import Seating, host_key, seat
 from railwright.study.diagnosis.logs.suspects import Scene
@@ -46,7 +47,7 @@ class _Compared:
 
 
 def diagnose_logs(case: Case) -> LogDiagnosis:
-    logged = [(path, test) for path in case.paths for test in read_log(path)]
+    logged = [(path, test) for path in case.paths for test in _read(path)]
     if not any(test.rows for _, test in logged):
         path, why = next(((path, why_it_failed(test)) for path, test in logged), (case.paths[0], None))
         cause = f"the test failed before its first result: {why}" if why else "there are no rows of results."
@@ -78,6 +79,10 @@ def diagnose_logs(case: Case) -> LogDiagnosis:
     findings += {finding.message: finding for each in compared for finding in each.seating.findings}.values()
     timed = ["Of the design's failures, only those that last throughout are simulated."] * bool(case.design.failures)
     return LogDiagnosis(findings=findings, tests=tests, cannot_see=CANNOT_SEE + timed)
+
+
+def _read(path: Path) -> list[LoggedTest]:
+    return [read_json_output(path)] if looks_like_json_output(start_of(path)) else read_log(path)
 
 
 def _about(name: str, findings: Iterator[Finding]) -> list[Finding]:

@@ -10,17 +10,14 @@ import numpy as np
 
 from railwright.arrays import Floats
 from railwright.errors import InputError
-from railwright.study.diagnosis.logs.bench import Trial
+from railwright.study.diagnosis.logs.bench import Trial, busbw_GBps
 from railwright.study.diagnosis.logs.measured import Measured
 from railwright.study.diagnosis.logs.results import Tried, Verdict
 from railwright.study.diagnosis.logs.suspects import SUSPECTS, Ranged, Scene, Suspect, Variant
-from railwright.workload.collectives.operations import OPERATIONS
 
 LATENCY_WEIGHT = 0.1
 """Of a size that latency alone decides, against one at full bandwidth. The model is less sure of the former."""
 LARGEST_TOLERANCE, CURVE_TOLERANCE = 0.1, 0.25
-UNEXPLAINED_SHARE = 0.25
-"""The slower a cluster, the rougher a curve that fits: it may keep this share of the healthy design's misfit."""
 AS_GOOD = 0.03
 """Misfits closer than this are within the noise of a run."""
 _RATE_STEPS = 3
@@ -40,14 +37,13 @@ def rank_suspects(
     """A suspect that would not slow this test is left out."""
     servers, tried = scene.bench.fabric.servers, []
     crosses = np.ptp(servers.domain(scene.trial.groups), axis=1).any() or "NCCL_MNNVL_ENABLE" in scene.trial.variables
-    tolerance = max(CURVE_TOLERANCE, UNEXPLAINED_SHARE * _misfit(measured, expected_s))
     for at, (name, suspect) in enumerate(SUSPECTS.items()):
         progress(at / len(SUSPECTS))
         if crosses or not suspect.in_network:
             curves = list(_curves(scene, suspect, measured, expected_s))
             if curves:
                 variant, time_s = min(curves, key=lambda curve: round(_misfit(measured, curve[1]), 2))
-                tried.append(_judged(scene, name, variant, time_s, measured, tolerance, others))
+                tried.append(_judged(scene, name, variant, time_s, measured, others))
 
     # What the log shows needs no rival, unless it leaves a part of the slowness unexplained.
     explained = any(each.verdict == "shown by the log" and each.efficiency > 1 - LARGEST_TOLERANCE for each in tried)
@@ -56,10 +52,6 @@ def rank_suspects(
         if each.verdict == "fits" and each.misfit > best + AS_GOOD:
             tried[at] = each.model_copy(update={"verdict": "fits less well"})
     return sorted(tried, key=lambda each: (get_args(Verdict).index(each.verdict), each.misfit))
-
-
-def busbw_GBps(trial: Trial, time_s: Floats) -> Floats:
-    return np.asarray(trial.sizes / time_s / 1e9 * OPERATIONS[trial.op].bus_factor(trial.groups.shape[1]))
 
 
 def _misfit(measured: Measured, time_s: Floats) -> float:
@@ -101,16 +93,10 @@ def _fitted(scene: Scene, ranged: Ranged, wanted_s: float) -> tuple[Variant, flo
 
 
 def _judged(
-    scene: Scene,
-    name: str,
-    variant: Variant,
-    time_s: Floats,
-    measured: Measured,
-    tolerance: float,
-    others: Sequence[Healthy],
+    scene: Scene, name: str, variant: Variant, time_s: Floats, measured: Measured, others: Sequence[Healthy]
 ) -> Tried:
     misfit, efficiency = _misfit(measured, time_s), measured.against(time_s)
-    fits = abs(math.log(efficiency)) <= LARGEST_TOLERANCE and misfit <= tolerance
+    fits = abs(math.log(efficiency)) <= LARGEST_TOLERANCE and misfit <= CURVE_TOLERANCE
     verdict: Verdict = "fits" if fits else "does not fit"
     evidence = None
     if clue := SUSPECTS[name].clue(scene.debug, scene.nics):

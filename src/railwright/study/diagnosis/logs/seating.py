@@ -70,7 +70,7 @@ def _as_listed(listed: list[Rank], servers: Servers, numbers: dict[str, int]) ->
             f"The design has no server named {unknown[0]}, so the log's {len(on_host):,} hosts are taken to be its "
             "first servers. Others may be further apart."
         )
-        fix = "Give the servers' names in the design's site block."
+        fix = "Set site.names.servers to the hosts' names."
         findings.append(Finding(rule="unknown-hosts", severity="info", message=message, fix=fix))
     return np.array(list(groups.values())), not unknown, findings
 

@@ -15,7 +15,7 @@ from railwright.study.diagnosis.logs.bench import Bench, Trial
 from railwright.units import format_speed
 from railwright.workload.placement import Placed, place
 
-HASHES_TRIED = 4
+HASHES_TRIED = 12
 OVERSUBSCRIPTIONS = (1.5, 2, 3, 4, 8)
 
 
@@ -58,6 +58,12 @@ class Scene:
         known = [each.model_dump(mode="json") for each in self.bench.design.failures]
         return {"failures": [*known, {"kind": failure.kind} | failure.model_dump(mode="json", exclude_defaults=True)]}
 
+    def with_nic_rate(self, rate_bps: float) -> dict[str, Any]:
+        changes = {"cluster.server.nic.speed": format_speed(rate_bps)}
+        if self.bench.design.networks.backend.topology.kind != "custom":  # Its links would follow the NIC's speed.
+            changes["networks.backend.link.speed"] = format_speed(self.bench.fabric.backend.bought.parts.link_bps)
+        return changes
+
     def with_nics(self, nics: int) -> dict[str, Any]:
         if nics == self.nics:
             return {}
@@ -71,6 +77,8 @@ def _sockets(scene: Scene) -> Iterator[Ranged]:
     def at(interfaces: int, rate_bps: float) -> Variant:
         tcp = {"kind": "tcp", "core_rate": format_speed(rate_bps)}
         changes = {"networks.backend.transport": tcp, "networks.backend.load_balancing": "ecmp"}
+        if scene.bench.fabric.servers.server.nic:  # One thread serves all the connections of an interface.
+            changes |= scene.with_nic_rate(rate_bps)
         words = f"TCP sockets on {interfaces} interface{'s' * (interfaces > 1)}, at {format_speed(rate_bps)}"
         return Variant(words + " each" * (interfaces > 1), changes | scene.with_nics(interfaces), scene.trial)
 
@@ -80,11 +88,8 @@ def _sockets(scene: Scene) -> Iterator[Ranged]:
 
 def _through_the_cpu(scene: Scene) -> Iterator[Ranged]:
     def at(rate_bps: float) -> Variant:
-        rate, link = format_speed(rate_bps), format_speed(scene.bench.fabric.backend.bought.parts.link_bps)
-        changes = {"cluster.server.nic.speed": rate}
-        if scene.bench.design.networks.backend.topology.kind != "custom":
-            changes["networks.backend.link.speed"] = link  # which would otherwise follow the NIC's
-        return Variant(f"GPUDirect off or PCIe ACS on: data passes the CPU at {rate} per NIC", changes, scene.trial)
+        words = f"GPUDirect off or PCIe ACS on: data passes the CPU at {format_speed(rate_bps)} per NIC"
+        return Variant(words, scene.with_nic_rate(rate_bps), scene.trial)
 
     if scene.bench.fabric.servers.server.nic:
         yield Ranged(SlowPath.named("cpu"), at)
@@ -97,18 +102,23 @@ def _fewer_nics(scene: Scene) -> Iterator[Variant]:
 
 
 def _half_speed(scene: Scene) -> Iterator[Variant]:
-    backend = scene.bench.fabric.backend
-    graph, node = backend.graph, backend.host_of_rank[scene.trial.groups[0, -1]]
-    for words in ("One NIC's link at half speed", "One link between switches at half speed"):
-        if len(cables := np.flatnonzero(graph.cable_ends[:, 0] == node)):
-            ends = graph.cable_ends[cables[0]].tolist()
-            yield Variant(words, scene.with_failure(LinkDegraded(link=[*map(graph.name, ends)])), scene.trial)
-            node = ends[1]
+    """A tree loads some servers' links more than others', so a few servers take turns."""
+    backend, ranks = scene.bench.fabric.backend, scene.trial.groups[0]
+    graph, tried = backend.graph, set()
+    for node in backend.host_of_rank[ranks[[0, len(ranks) // 4, len(ranks) // 2, -1]]].tolist():
+        for words in ("One NIC's link at half speed", "One link between switches at half speed"):
+            if node not in tried and len(cables := np.flatnonzero(graph.cable_ends[:, 0] == node)):
+                tried.add(node)
+                ends = graph.cable_ends[cables[0]].tolist()
+                yield Variant(words, scene.with_failure(LinkDegraded(link=[*map(graph.name, ends)])), scene.trial)
+                node = ends[1]
+            else:
+                break
 
 
 def _collisions(scene: Scene) -> Iterator[Variant]:
     for where, trial in scene.placements():
-        for seed in range(HASHES_TRIED):
+        for seed in range(1 if trial.op == "all_to_all" else HASHES_TRIED):  # So many flows leave little to luck.
             words = f"ECMP hashes several flows onto one link{where}"
             yield Variant(words, {"networks.backend.load_balancing": "ecmp"}, trial, seed)
 

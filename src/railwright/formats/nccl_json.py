@@ -1,0 +1,94 @@
+"""The JSON that nccl-tests writes with -J."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
+
+from railwright.errors import InputError
+from railwright.files import display, read_text
+from railwright.formats.nccl_tests import MAX_BYTES, PROGRAM, LoggedTest, Rank, Row, Timing
+
+_Count = Annotated[int, Field(ge=0, lt=10**15)]
+_ROUNDING_S = 0.5e-12
+
+
+class _Device(BaseModel):
+    rank: int = Field(ge=0, lt=10**7)
+    group: int = 0
+    hostname: str
+    device: _Count
+    device_info: str = ""
+
+
+class _Config(BaseModel):
+    devices: list[_Device] = []
+
+
+class _Run(BaseModel):
+    time: float = Field(0, ge=0, lt=1e15)
+    cpu_time: float = Field(0, ge=0, lt=1e15)
+    bus_bw: float
+    nwrong: float | None = None
+
+
+class _Result(BaseModel):
+    size: _Count
+    count: _Count
+    type: str
+    redop: str = "none"
+    root: int = -1
+    out_of_place: _Run | None = None
+    in_place: _Run | None = None
+
+
+class _Tally(BaseModel):
+    count: _Count
+
+
+class _Output(BaseModel):
+    args: list[str] = []
+    env: list[str] = []
+    config: _Config = _Config()
+    results: list[_Result] = []
+    out_of_bounds: _Tally | None = None
+    errors: list[str] = []
+
+
+def looks_like_json_output(text: str) -> bool:
+    return text.lstrip().startswith("{") and '"nccl_version"' in text
+
+
+def read_json_output(path: Path) -> LoggedTest:
+    try:
+        output = _Output.model_validate_json(read_text(path, MAX_BYTES))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{first['msg']}.", place=display(path), key=first["loc"]) from None
+    program = PROGRAM.search(output.args[0]) if output.args else None
+    test = LoggedTest(1, program[1] if program else None, started=True, finished=output.out_of_bounds is not None)
+    test.ranks = {
+        each.rank: Rank(each.group, each.hostname, each.device, each.device_info) for each in output.config.devices
+    }
+    test.wrong_values = output.out_of_bounds.count if output.out_of_bounds else 0
+    test.failure = next(filter(None, map(str.strip, output.errors)), None)
+    for variable in output.env:
+        if variable.startswith(("NCCL_", "RCCL_")):
+            test.debug.take_command(variable)
+    for result in output.results:
+        runs = [run for run in (result.out_of_place, result.in_place) if run and (run.time or run.cpu_time)]
+        test.cpu_time |= any(run.cpu_time for run in runs)
+        timings = [
+            Timing(
+                (run.time or run.cpu_time) / 1e6,
+                _ROUNDING_S,
+                run.bus_bw,
+                "N/A" if run.nwrong is None else f"{run.nwrong:g}",
+            )
+            for run in runs
+        ]
+        if timings and result.size:
+            test.rows.append(
+                Row(result.size, result.count, result.type, result.redop not in ("", "none"), result.root, timings)
+            )
+    return test

@@ -1,0 +1,76 @@
+"""A burn-in: its culprits, and how each stage went."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from statistics import median
+
+from railwright.report.document import Block, Chart, Column, Section, Table
+from railwright.report.drawing.axes import Plot, axis, colour
+from railwright.report.words import counted, number, percent
+from railwright.study.diagnosis.burn_in.plan import STAGES
+from railwright.study.diagnosis.burn_in.results import BurnInDiagnosis, Checked
+
+_SLOWEST_SHOWN = 10
+_COLOURS = {"server": "optimizer", "rail": "compute", "leaf": "tp", "spine": "pp"}
+
+
+def heading(diagnosis: BurnInDiagnosis) -> tuple[str, str]:
+    passed = sum(test.status == "ok" for test in diagnosis.tests)
+    return f"Burn-in: {passed:,} of {counted(len(diagnosis.tests), 'test')} passed", diagnosis.folder
+
+
+def sections(diagnosis: BurnInDiagnosis) -> Iterator[Section]:
+    yield Section("Tests", "", list(_blocks(diagnosis.tests)))
+
+
+def _blocks(tests: list[Checked]) -> Iterator[Block]:
+    rows = []
+    for stage in STAGES:
+        if own := [test for test in tests if test.stage == stage]:
+            counts, shares = Counter(test.status for test in own), [test.efficiency for test in own if test.efficiency]
+            tally = counts["ok"], counts["slow"], counts["failed"], counts["missing"] + counts["misplaced"]
+            figures = [percent(pick(shares)) if shares else "" for pick in (median, min)]
+            rows.append([stage, *(f"{count:,}" for count in tally), *figures])
+    names = ("passed", "slow", "failed", "not judged", "median", "least")
+    note = "The last two are shares of the expected bandwidth."
+    yield Table([Column("stage"), *(Column(name, numeric=True) for name in names)], rows, note=note)
+    yield Chart(partial(_plot, tests), title="Each test against the design")
+
+    if slow := sorted((test for test in tests if test.status == "slow"), key=lambda test: test.efficiency or 0):
+        columns = [Column("test"), *(Column(name, numeric=True) for name in ("busbw GB/s", "expected", "efficiency"))]
+        rows = [
+            [
+                test.name,
+                number(test.busbw_GBps or 0),
+                number(test.expected_busbw_GBps or 0),
+                percent(test.efficiency or 0),
+            ]
+            for test in slow[:_SLOWEST_SHOWN]
+        ]
+        yield Table(columns, rows, title="The slowest", note="--json lists them all." * (len(slow) > len(rows)))
+
+
+def _plot(tests: list[Checked]) -> Plot:
+    """Names of tests hold only letters, digits and `_.-`, so Plotly finds no markup in them."""
+    data = [
+        {
+            "name": stage,
+            "x": [at for at, _ in own],
+            "y": [round(100 * (test.efficiency or 0), 1) for _, test in own],
+            "text": [test.name for _, test in own],
+            "hovertemplate": "%{text}: %{y}%<extra></extra>",
+            "mode": "markers",
+            "marker": {"color": colour(shade), "size": 6},
+        }
+        for stage, shade in _COLOURS.items()
+        if (
+            own := [
+                (at, test)
+                for at, test in enumerate(tests, 1)
+                if test.stage == stage and (test.efficiency or test.status == "failed")
+            ]
+        )
+    ]
+    layout = {"height": 320, "xaxis": axis("test"), "yaxis": axis("of the expected bandwidth (%)", rangemode="tozero")}
+    return {"data": data, "layout": layout}
