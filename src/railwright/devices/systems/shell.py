@@ -10,7 +10,7 @@ class UnsafeNameError(Exception):
     pass
 
 
-def plain(name: str) -> str:
+def word(name: str) -> str:
     """No switch has a name that needs quotes, so one that does is refused."""
     if not _PLAIN.fullmatch(name):
         raise UnsafeNameError

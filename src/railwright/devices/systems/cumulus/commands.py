@@ -14,7 +14,7 @@ from railwright.devices.systems.cumulus.script import port_list
 from railwright.devices.systems.cumulus.write_management import SERVERS, access_list
 from railwright.devices.systems.cumulus.write_qos import ecn_settings, watchdog_timers
 from railwright.devices.systems.ranges import condense
-from railwright.devices.systems.shell import comments, guarded, plain
+from railwright.devices.systems.shell import comments, guarded, word
 
 _UNSTATED = Release(14)
 """A file of commands names no release. The keys used here that differ are those that older ones lack."""
@@ -54,7 +54,7 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             for path in _profiles(ports, "mapping"):
                 yield from (f"nv set {path} trust both", f"nv set {path} dscp {dscp} switch-priority {priority}")
         case remedies.SetMtu(ports, mtu):
-            if bonds := dict.fromkeys(plain(port.names["bond"]) for port in ports if "bond" in port.names):
+            if bonds := dict.fromkeys(word(port.names["bond"]) for port in ports if "bond" in port.names):
                 yield f"nv set interface {','.join(bonds)} link mtu {min(mtu, DEFAULT_MTU)}"
             if alone := [port for port in ports if "bond" not in port.names]:
                 yield f"nv set interface {_listed(alone)} link mtu {min(mtu, DEFAULT_MTU)}"
@@ -65,21 +65,21 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
                 longest = max(cable_m, *(port.cable_m or 0 for port in ports), 1)
                 yield f"nv set {path} cable-length {math.ceil(longest)}"
         case remedies.RemoveShell(account) if account.name == FACTORY_USER:
-            yield f"# `{FACTORY_USER}` keeps sudo. Keep it for the console, and give operators the role nvue-admin."
+            yield f"# `{FACTORY_USER}` keeps sudo. Once another account works, keep this one for the console."
             yield f"nv set system ssh-server deny-users {FACTORY_USER}"
         case remedies.RemoveShell(account):
-            yield f"nv set system aaa user {plain(account.name)} role nvue-admin"
+            yield f"nv set system aaa user {word(account.name)} role nvue-admin"
         case _:
             yield from _service_commands(device, remedy, release)
 
 
 def _listed(ports: Sequence[Port]) -> str:
-    return "PORTS" if any(port.name == EVERY_PORT for port in ports) else port_list(plain(port.name) for port in ports)
+    return "PORTS" if any(port.name == EVERY_PORT for port in ports) else port_list(word(port.name) for port in ports)
 
 
 def _profiles(ports: Sequence[Port], kind: str) -> list[str]:
     """Those that the ports use. Other ports that share one change with them."""
-    return [f"qos {kind} {name}" for name in dict.fromkeys(plain(port.qos.names.get(kind, GLOBAL)) for port in ports)]
+    return [f"qos {kind} {name}" for name in dict.fromkeys(word(port.qos.names.get(kind, GLOBAL)) for port in ports)]
 
 
 def _service_commands(device: DeviceConfig, remedy: remedies.ServiceRemedy, release: Release) -> Iterator[str]:

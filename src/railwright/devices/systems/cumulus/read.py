@@ -6,6 +6,7 @@ from typing import Literal
 
 from railwright.devices.model import DeviceConfig, Port, Qos
 from railwright.devices.peers import described_peer
+from railwright.devices.systems import values
 from railwright.devices.systems.cumulus.read_management import read_management
 from railwright.devices.systems.cumulus.read_qos import GLOBAL, PROFILES, read_qos, roce_mode
 from railwright.devices.systems.cumulus.read_routing import address_of, read_bgp, read_tenants, vrf_of
@@ -18,8 +19,6 @@ FEC: dict[str, Literal["rs", "fc", "none"]] = {"rs": "rs", "baser": "fc", "off":
 DEFAULT_MTU = 9216
 _PORT = re.compile(r"swp(\d{1,4})(?:s(\d))?", re.ASCII)
 _VERSION = re.compile(r"\d{1,3}\.\d{1,3}(?:\.\d{1,4})?", re.ASCII)
-_ROCE = re.compile("roce|rdma", re.IGNORECASE)
-_MULTIPLES = {"M": 1e6, "G": 1e9, "T": 1e12}
 
 
 def read(text: str, name: str) -> DeviceConfig:
@@ -31,7 +30,6 @@ def read(text: str, name: str) -> DeviceConfig:
     adaptive = root.is_on("router", "adaptive-routing", default=True) and any(
         interface.is_on("router", "adaptive-routing") for interface in interfaces
     )
-    used = {kind.word("profile") for interface in interfaces for kind in interface.at("qos").values()}
     return DeviceConfig(
         nos="cumulus",
         hostname=root.word("system", "hostname") or None,
@@ -42,7 +40,7 @@ def read(text: str, name: str) -> DeviceConfig:
         bgp=read_bgp(root, ports),
         tenants=tuple(read_tenants(root)),
         balancing="adaptive" if adaptive else "ecmp" if interfaces else None,
-        declares_roce=bool(roce_mode(root.at("qos"))) or any(map(_ROCE.search, used)),
+        declares_roce=bool(roce_mode(root.at("qos"))) or values.names_roce(port.qos for port in ports),
         management=read_management(config),
         not_understood=tuple(sorted(config.not_understood)),
         ignored=len(config.ignored),
@@ -79,7 +77,7 @@ def _ports(root: Node) -> Iterator[Port]:
         yield Port(
             name=name,
             enabled="down" not in (link.word("state"), bond.word("link", "state")),
-            speed_bps=link.parsed(_bits_per_second, "speed"),
+            speed_bps=values.speed_bps(link.word("speed")),
             fec=FEC.get(link.word("fec")),
             mtu=None if name == EVERY_PORT else sized.number("link", "mtu") or DEFAULT_MTU,
             cable_m=cable_m,
@@ -92,7 +90,3 @@ def _ports(root: Node) -> Iterator[Port]:
             line=line,
             lines={"mtu": sized.line_of("link", "mtu") or line, "speed_bps": link.line_of("speed") or line},
         )
-
-
-def _bits_per_second(word: str) -> float:
-    return float(word[:-1]) * _MULTIPLES.get(word[-1], 0)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from ipaddress import IPv4Address, IPv4Network, IPv6Network, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Network
 
 from railwright.devices.model import Account, Management, Service, ServiceKind
+from railwright.devices.systems import values
 from railwright.devices.systems.cumulus.read_routing import address_of, ip_settings, vrf_of
 from railwright.devices.systems.cumulus.tree import Config, Node
 from railwright.devices.systems.ranges import expand
@@ -151,7 +152,7 @@ def _filtered(service: Service, rules: list[Node]) -> Service:
         narrower = match.keys() - {"source-ip", "protocol", "dest-port", protocol[0]}
         if narrower or match.word("protocol") not in ("", *protocol) or (ports and not _lists(ports, service)):
             continue
-        source = match.parsed(lambda text: ip_network(text, strict=False), "source-ip")
+        source = values.network(match.word("source-ip"))
         if source and source.prefixlen:
             allowed += [source] if "permit" in rule.at("action") else []
         elif "deny" in rule.at("action"):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from railwright.devices.model import PRIORITIES, Ecn, Qos
+from railwright.devices.systems import values
 from railwright.devices.systems.cumulus.tree import ABSENT, Node
 
 GLOBAL = "default-global"
@@ -67,7 +68,7 @@ def read_qos(qos: Node, profiles: dict[str, str], watchdog_line: int, line: int)
         weights={priority: shares[queue] for priority, queue in queue_of.items() if shares.get(queue)},
         names=profiles | {f"queue {priority}": str(queue) for priority, queue in queue_of.items()},
         line=line,
-        lines={name: at for name, at in lines.items() if at},
+        lines=values.set_lines(**lines),
     )
     return settings, pfc.number("cable-length") or qos.number("roce", "cable-length")
 

@@ -1,12 +1,11 @@
 """Addresses, BGP and tenants of a Cumulus switch."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network
 
-from railwright.devices.model import Bgp, Neighbour, Port, Tenant
+from railwright.devices.model import Bgp, Port, Tenant
+from railwright.devices.systems import values
 from railwright.devices.systems.cumulus.tree import Node
-from railwright.devices.systems.subnets import Subnets
 
 
 def ip_settings(interface: Node) -> Node:
@@ -15,10 +14,7 @@ def ip_settings(interface: Node) -> Node:
 
 
 def address_of(interface: Node) -> IPv4Interface | None:
-    for word in ip_settings(interface).at("address"):
-        with suppress(ValueError):
-            return IPv4Interface(word)
-    return None
+    return next(filter(None, map(values.interface, ip_settings(interface).at("address"))), None)
 
 
 def vrf_of(interface: Node, usual: str = "default") -> str | None:
@@ -35,7 +31,7 @@ def read_bgp(root: Node, ports: Sequence[Port]) -> Bgp | None:
     return Bgp(
         asn=asn,
         router_id=bgp.parsed(IPv4Address, "router-id") or common.parsed(IPv4Address, "router-id"),
-        neighbours=tuple(_neighbours(bgp, asn, Subnets(ports))),
+        neighbours=values.neighbours(_sessions(bgp, asn), ports),
         networks=_networks(bgp),
         max_paths=bgp.number("address-family", "ipv4-unicast", "multipaths", "ebgp") or 64,
         evpn=any(session.is_on("address-family", "l2vpn-evpn") for session in sessions),
@@ -43,22 +39,14 @@ def read_bgp(root: Node, ports: Sequence[Port]) -> Bgp | None:
     )
 
 
-def _neighbours(bgp: Node, own_asn: int, subnets: Subnets) -> Iterator[Neighbour]:
+def _sessions(bgp: Node, own_asn: int) -> Iterator[tuple[str, int | None, int]]:
     for name, node in bgp.at("neighbor").items():
-        if ":" in name:
-            continue
         stating = node if "remote-as" in node else bgp.at("peer-group", node.word("peer-group"))
-        asn = own_asn if stating.word("remote-as") == "internal" else stating.number("remote-as")
-        port, address = subnets.reach(name)
-        yield Neighbour(port=port, address=address, asn=asn, line=node.line)
+        yield name, own_asn if stating.word("remote-as") == "internal" else stating.number("remote-as"), node.line
 
 
 def _networks(bgp: Node) -> tuple[IPv4Network, ...]:
-    networks = []
-    for word in bgp.at("address-family", "ipv4-unicast", "network"):
-        with suppress(ValueError):
-            networks.append(IPv4Network(word, strict=False))
-    return tuple(networks)
+    return values.ipv4_networks(bgp.at("address-family", "ipv4-unicast", "network"))
 
 
 def read_tenants(root: Node) -> Iterator[Tenant]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from railwright.devices.systems.cumulus.release import Release
+from railwright.devices.systems.drafts import Draft
 from railwright.devices.systems.ranges import condense
 
 
@@ -15,12 +16,10 @@ def port_list(names: Iterable[str]) -> str:
     )
 
 
-class Script:
+class Script(Draft):
     def __init__(self, release: Release) -> None:
+        super().__init__()
         self.release = release
-        self.lines: list[str] = []
-        self.cannot_express: list[str] = []
-        self.to_supply: list[str] = []
 
     def section(self, title: str) -> None:
         self.lines += ["", f"# {title}"]

@@ -6,12 +6,10 @@ from functools import lru_cache
 from typing import TypeVar
 
 from railwright.devices.systems.cumulus.statements import Statement
+from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.ranges import MOST, expand
-from railwright.errors import InputError
 
 T = TypeVar("T")
-MOST_SETTINGS = 500_000
-"""With ranges expanded."""
 
 _N, _W, _LIST = r"\d{1,12}", r"\S+", r"[\d,-]+"
 _ON = "(enable|state) (on|off|enabled?|disabled?)"
@@ -128,7 +126,7 @@ class Config:
         """The first two words of every setting, kept or not."""
         self.ignored: set[int] = set()
         self.not_understood: set[int] = set()
-        self._name, self._settings = name, 0
+        self._budget = Budget(name)
         for statement in statements:
             try:
                 self._take(*statement)
@@ -138,7 +136,7 @@ class Config:
     def _take(self, verb: str, words: Sequence[str], line: int) -> None:
         text = " ".join(words)
         if verb == "unset" and words:
-            self._unset(words, line)
+            self._unset(words)
         elif verb == "header":
             self._set(self.header, words, line)
         elif verb == "set" and words:
@@ -154,33 +152,33 @@ class Config:
             (self.ignored if verb else self.not_understood).add(line)
 
     def _set(self, root: Node, words: Sequence[str], line: int) -> None:
-        nodes, before = [root], ""
-        for word in words:
-            if len(nodes) == 1 and before not in _NAMED and before not in _NUMBERED:
-                nodes = [_child(nodes[0], word, line)]
-            else:
-                keys = self._keys(before, word, len(nodes), line)
-                nodes = [_child(node, key, line) for node in nodes for key in keys]
-            before = word
+        node, before = root, ""
+        for at, word in enumerate(words):
+            if ("," in word or "-" in word) and (before in _NAMED or before in _NUMBERED):
+                nodes = [node]
+                for each in words[at:]:
+                    keys, before = self._keys(before, each, len(nodes)), each
+                    nodes = [_child(parent, key, line) for parent in nodes for key in keys]
+                return
+            # Most words lead to a branch that is there already.
+            node, before = node.get(word) or _child(node, word, line), word
 
-    def _unset(self, words: Sequence[str], line: int) -> None:
+    def _unset(self, words: Sequence[str]) -> None:
         parents, nodes, keys = [self.root], [self.root], tuple[str, ...]()
         for before, word in zip(("", *words), words, strict=False):
-            keys = self._keys(before, word, len(nodes), line)
+            keys = self._keys(before, word, len(nodes))
             parents, nodes = nodes, [node[key] for node in nodes for key in keys if key in node]
         for parent in parents:
             for key in keys:
                 parent.pop(key, None)
 
-    def _keys(self, before: str, word: str, parents: int, line: int) -> tuple[str, ...]:
+    def _keys(self, before: str, word: str, parents: int) -> tuple[str, ...]:
         keys: tuple[str, ...] = (word,)
         if before in _NAMED and ("," in word or "-" in word):
             keys = interface_names(word)
         elif before in _NUMBERED and word[:1].isdecimal():
             keys = tuple(map(str, expand(word, 64)))
-        self._settings += len(keys) * max(parents, 1)
-        if self._settings > MOST_SETTINGS:
-            raise InputError(f"its ranges expand to more than {MOST_SETTINGS:,} words", place=f"{self._name}:{line}")
+        self._budget.spend(len(keys) * max(parents, 1))
         return keys
 
 

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterator
 
 from railwright.devices.model import Bgp, DeviceConfig, Port, Slot
-from railwright.devices.peers import describe
 from railwright.devices.system import Written
+from railwright.devices.systems import drafts
 from railwright.devices.systems.cumulus.read import DEFAULT_MTU, FEC
 from railwright.devices.systems.cumulus.release import OLDEST, Release
 from railwright.devices.systems.cumulus.script import Script
@@ -39,8 +39,7 @@ def write(device: DeviceConfig, site: Site) -> Written:
         _write_bgp(script, device, device.bgp, {port.name: name for name, port in ports.items()})
     if device.management:
         write_management(script, device.management, site.management)
-    notes = list(dict.fromkeys(script.cannot_express))
-    return Written("\n".join(script.lines) + "\n", notes, list(dict.fromkeys(script.to_supply)))
+    return script.written()
 
 
 def _name(slot: Slot) -> str:
@@ -53,9 +52,7 @@ def _write_ports(script: Script, ports: dict[str, Port]) -> None:
     script.set_ports((cage, setting) for cage, split in cages.items() for setting in _breakout(script, *split))
     script.set_ports((name, setting) for name, port in ports.items() for setting in _link(script, port))
     for name, port in ports.items():
-        peer = port.peer
-        description = describe(peer.device, _name(peer.slot)) if peer and peer.slot else port.description
-        if description:
+        if description := drafts.description(port, lambda slot, _: _name(slot)):
             script.set(f"interface {name}", f"description {shlex.quote(description)}")
         if port.address:
             script.set(f"interface {name}", f"{script.release.ip} address {port.address}")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from ipaddress import IPv4Network
 
 from railwright.devices.model import Management, Service
+from railwright.devices.systems import drafts
 from railwright.devices.systems.cumulus.read_management import API_PORT, FACTORY_USER, GNMI_PORT
 from railwright.devices.systems.cumulus.script import Script
 from railwright.spec.site import ManagementPlane
@@ -82,7 +83,7 @@ def _write_service(script: Script, service: Service, management: Management, pla
                 "The authority that signs clients' certificates, before applying: "
                 f"`nv action import system security ca-certificate {plane.authority} uri URL`."
             )
-    sources = [network for network in service.allowed if isinstance(network, IPv4Network)]
+    sources = drafts.sources([service])
     if sources and script.has("access lists by TCP port"):
         script.lines += access_list(service.kind, port, sources)
 

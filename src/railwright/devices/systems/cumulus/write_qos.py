@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Ecn, Port, Qos
 from railwright.devices.systems.cumulus.read_qos import ALPHAS, GLOBAL, POLL_MS, ROCE_PRIORITY
 from railwright.devices.systems.cumulus.script import Script
+from railwright.devices.systems.drafts import shares, whole_percent
 from railwright.devices.systems.ranges import condense
 
 _LONGEST_POLL_MS, _MOST_POLLS = 5000, 1000
@@ -94,20 +96,14 @@ def _marking(script: Script, qos: Qos) -> Iterator[str]:
         yield f"traffic-class {condense(unmarked)} ecn disable"
     for ecn in dict.fromkeys(qos.ecn.values()):
         queues = condense(priority for priority, other in qos.ecn.items() if other == ecn)
-        yield from (f"traffic-class {queues} {setting}" for setting in ecn_settings(ecn))
-        if ecn.pmax is not None and not math.isclose(percent := max(round(ecn.pmax * 100), 1), ecn.pmax * 100):
-            script.cannot_express.append(f"ECN's pmax is in whole percent: {ecn.pmax:g} is {percent}%.")
+        rounded = replace(ecn, pmax=whole_percent(script, "NVUE", ecn.pmax) / 100)
+        yield from (f"traffic-class {queues} {setting}" for setting in ecn_settings(rounded))
 
 
 def _scheduler(script: Script, qos: Qos) -> Iterator[str]:
     if qos.strict:
         yield f"traffic-class {condense(qos.strict)} mode strict"
-    total = sum(qos.weights.values())
-    # Shares must add up to at most 100, and each must be at least 1.
-    scale = 100 // total if 0 < total <= 100 else (100 - len(qos.weights)) / max(total, 1)
-    percents = {priority: max(int(weight * scale), 1) for priority, weight in qos.weights.items()}
-    if total > 100:
-        script.cannot_express.append("Queue weights are rounded to whole percent of the link.")
+    percents = shares(script, "NVUE", qos, sorted(qos.weights))
     for percent in sorted(set(percents.values())):
         queues = condense(priority for priority in percents if percents[priority] == percent)
         yield from (f"traffic-class {queues} mode dwrr", f"traffic-class {queues} bw-percent {percent}")

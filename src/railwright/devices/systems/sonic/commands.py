@@ -8,7 +8,8 @@ from typing import assert_never
 
 from railwright.devices import remedies
 from railwright.devices.model import DeviceConfig, Port, Service
-from railwright.devices.systems.shell import guarded, plain
+from railwright.devices.systems import drafts
+from railwright.devices.systems.shell import guarded, word
 from railwright.devices.systems.sonic.read_management import FEATURES, GNMI, REST_SERVER, RESTAPI, TELEMETRY
 from railwright.devices.systems.sonic.write_buffers import LOSSLESS_POOL, alpha_exponent, lossless_profile
 from railwright.devices.systems.sonic.write_management import CREDENTIALS, access_list, credentials
@@ -36,13 +37,13 @@ def _each(ports: Sequence[Port], lines_for: Callable[[Port], Iterable[str]]) -> 
     names: dict[str, list[str]] = defaultdict(list)
     for port in ports:
         for line in lines_for(port):
-            names[line].append(plain(port.name))
+            names[line].append(word(port.name))
     for line, group in names.items():
         yield line.replace("$port", group[0]) if len(group) == 1 else f"for port in {' '.join(group)}; do {line}; done"
 
 
 def _reference(device: DeviceConfig, table: str, name: str) -> str:
-    return f"'[{table}|{name}]'" if "brackets" in device.names else name
+    return f"'[{table}|{name}]'" if device.names.get("references") == "brackets" else name
 
 
 def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
@@ -55,7 +56,7 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
         case remedies.SetWatchdog(ports, timeout_s):
             partly = [port for port in ports if "watched" in port.qos.names]
             yield from _each(partly, lambda port: [_put("PORT_QOS_MAP|$port", _watched(port))])
-            names, milliseconds = " ".join(plain(port.name) for port in ports), watchdog_ms(timeout_s)
+            names, milliseconds = " ".join(word(port.name) for port in ports), watchdog_ms(timeout_s)
             yield "sudo pfcwd interval 100"
             yield f"sudo pfcwd start --action drop --restoration-time {milliseconds} {names} {milliseconds}"
         case remedies.SetEcn(ports, priority, ecn):
@@ -65,13 +66,13 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             yield from _each(ports, lambda port: [_put(_row(port, "QUEUE", priority), bound)])
         case remedies.MapDscp(ports, dscp, priority):
             for port in ports:
-                name = plain(port.qos.names.get("dscp_map") or "ROCE")
+                name = word(port.qos.names.get("dscp_map") or "ROCE")
                 yield _put(f"DSCP_TO_TC_MAP|{name}", {str(dscp): port.qos.names.get(f"class {priority}", priority)})
             bound = {"dscp_to_tc_map": _reference(device, "DSCP_TO_TC_MAP", "ROCE")}
             unmapped = [port for port in ports if not port.qos.names.get("dscp_map")]
             yield from _each(unmapped, lambda _: [_put("PORT_QOS_MAP|$port", bound)])
         case remedies.SetMtu(ports, mtu):
-            bundles = (plain(port.names["bundle"]) for port in ports if "bundle" in port.names)
+            bundles = (word(port.names["bundle"]) for port in ports if "bundle" in port.names)
             yield from (_put(f"PORTCHANNEL|{bundle}", {"mtu": mtu}) for bundle in bundles)
             alone = [port for port in ports if "bundle" not in port.names]
             yield from _each(alone, lambda _: [f"sudo config interface mtu $port {mtu}"])
@@ -89,24 +90,28 @@ def _watched(port: Port) -> dict[str, object]:
 
 def _row(port: Port, table: str, priority: int) -> str:
     """The row that holds the priority's queue or group, which may stand for a range of them."""
-    return f"{table}|$port|{plain(port.qos.names.get(f'{table} {priority}', str(priority)))}"
+    return f"{table}|$port|{word(port.qos.names.get(f'{table} {priority}', str(priority)))}"
 
 
 def _headroom(device: DeviceConfig, remedy: remedies.SetHeadroom) -> Iterator[str]:
     def name(port: Port) -> str:
         return f"headroom_{remedy.headroom_bytes}_th{alpha_exponent(port.qos.pause_alpha)}"
 
-    def bind(port: Port) -> Iterable[str]:
-        profile = {"profile": _reference(device, "BUFFER_PROFILE", name(port))}
-        return dict.fromkeys(_put(_row(port, "BUFFER_PG", p), profile) for p in sorted(port.qos.lossless))
+    def bind(port: Port, profile: str) -> Iterable[str]:
+        rows = dict.fromkeys(_row(port, "BUFFER_PG", priority) for priority in sorted(port.qos.lossless))
+        return (_put(row, {"profile": profile}) for row in rows)
 
-    metres = max(math.ceil(remedy.cable_m), 1)
-    yield f"# Where the HwSKU has a profile for the length, prefer `sudo config interface cable-length PORT {metres}m`."
+    if device.names.get("buffer_model") == "dynamic":
+        yield from _each(remedy.ports, lambda port: bind(port, "NULL"))
+        metres = max(math.ceil(remedy.cable_m), 1)
+        yield from _each(remedy.ports, lambda _: [f"sudo config interface cable-length $port {metres}m"])
+        return
+    yield "# Check xon and xoff against the HwSKU's pg_profile_lookup.ini, and shrink the pool by what they add."
     for port in remedy.ports:
-        pool = _reference(device, "BUFFER_POOL", plain(device.names.get("pool", LOSSLESS_POOL)))
+        pool = _reference(device, "BUFFER_POOL", word(device.names.get("pool") or LOSSLESS_POOL))
         fields = lossless_profile(pool, remedy.headroom_bytes, alpha_exponent(port.qos.pause_alpha))
         yield _put(f"BUFFER_PROFILE|{name(port)}", fields)
-    yield from _each(remedy.ports, bind)
+    yield from _each(remedy.ports, lambda port: bind(port, _reference(device, "BUFFER_PROFILE", name(port))))
 
 
 def _service_commands(device: DeviceConfig, remedy: remedies.ServiceRemedy) -> Iterator[str]:
@@ -121,7 +126,7 @@ def _service_commands(device: DeviceConfig, remedy: remedies.ServiceRemedy) -> I
         case remedies.MoveService(_, port) if name in _SETTINGS or service.kind == "ssh":
             yield _put(_SETTINGS[name], {"port": port}) if name in _SETTINGS else _put(_SSH, {"ports": port})
             if service.allowed:
-                yield from _access_list(service, port, [net for net in service.allowed if isinstance(net, IPv4Network)])
+                yield from _access_list(service, port, drafts.sources([service]))
         case remedies.UseCertificate() | remedies.RefusePasswords() if service.kind == "snmp":
             yield "# Add a user with `sudo config snmp user add NAME Priv RO SHA PASSWORD AES PASSWORD`,"
             yield "# and then remove each community with `sudo config snmp community del`."

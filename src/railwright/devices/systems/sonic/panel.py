@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from railwright.devices.model import Slot
-from railwright.devices.systems.sonic.tables import parse_json
+from railwright.devices.systems.sonic.tables import natural_order, parse_json
 from railwright.errors import InputError
 from railwright.files.paths import display
 from railwright.files.text import read_text
@@ -83,9 +83,6 @@ def _factory_panel(text: str, place: str) -> Panel:
     if not factory.get("PORT") or any("lanes" not in row for row in factory["PORT"].values()):
         raise InputError("a factory config needs a PORT table that gives each port's lanes", place=place)
     cages: dict[str, list[str]] = defaultdict(list)
-    for name in sorted(factory["PORT"], key=lambda name: [part.zfill(9) for part in re.split(r"(\d+)", name)]):
+    for name in sorted(factory["PORT"], key=natural_order):
         cages[str(factory["PORT"][name].get("index", name))].append(name)
-    numbered = all(index.isdecimal() for index in cages)
-    return Panel(
-        factory, [cages[index] for index in (sorted(cages, key=lambda i: i.zfill(9)) if numbered else cages)], place
-    )
+    return Panel(factory, [cages[index] for index in sorted(cages, key=natural_order)], place)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Literal
 
-from railwright.devices.model import DeviceConfig, Peer, Port
+from railwright.devices.model import DeviceConfig, Located, Peer, Port
 from railwright.devices.peers import described_peer
+from railwright.devices.systems import values
 from railwright.devices.systems.sonic.read_management import read_management
 from railwright.devices.systems.sonic.read_qos import QosReader, by_port
 from railwright.devices.systems.sonic.read_routing import addresses, read_bgp, read_tenants
-from railwright.devices.systems.sonic.tables import ABSENT, Row, Tables
+from railwright.devices.systems.sonic.tables import ABSENT, Row, Tables, natural_order
 
 _SIGN = re.compile(
     r'"(DEVICE_METADATA|PORT|PORT_QOS_MAP|PFC_WD|WRED_PROFILE|BUFFER_PG|DSCP_TO_TC_MAP|MGMT_INTERFACE)'
@@ -33,7 +34,6 @@ _NO_BEARING = re.compile(
     "|WARM_RESTART|WJH|XCVRD|ZTP"
 )
 _FEC: dict[str, Literal["rs", "fc", "none"]] = {"rs": "rs", "fc": "fc", "none": "none"}
-_ROCE = re.compile("roce|rdma", re.IGNORECASE)
 _BRACKETS = re.compile(r'"\[[A-Z_]{1,40}\|')
 DEFAULT_MTU = 9100
 
@@ -64,11 +64,15 @@ def read(text: str, name: str) -> DeviceConfig:
         # Vendors' editions keep adaptive routing in tables of their own.
         balancing="ecmp" if bgp and not unknown else None,
         buffer_bytes=qos.pool_bytes,
-        declares_roce=any(_ROCE.search(used) for used in qos.used_names),
+        declares_roce=values.names_roce([Located(names={name: name for name in qos.used_names})]),
         management=management,
         not_understood=tuple(sorted(unknown | tables.unreadable)),
         ignored=len(ignored),
-        names=({"pool": qos.pool} if qos.pool else {}) | ({"brackets": "yes"} if _BRACKETS.search(text) else {}),
+        names={
+            "pool": qos.pool or "",
+            "references": "brackets" if _BRACKETS.search(text) else "bare",
+            "buffer_model": metadata.text("buffer_model"),
+        },
         line=metadata.line,
         lines={"hostname": metadata.line_of("hostname")},
     )
@@ -82,7 +86,8 @@ def _ports(tables: Tables, qos: QosReader) -> Iterator[Port]:
     bundles = {port: name for name, row in tables["PORTCHANNEL"].items() for port in row.text("members").split(",")}
     bundles |= {key.partition("|")[2]: key.partition("|")[0] for key in tables["PORTCHANNEL_MEMBER"]}
     addressed = addresses(tables["INTERFACE"]) | addresses(tables["PORTCHANNEL_INTERFACE"])
-    for name, row in rows.items():
+    for name in sorted(rows, key=natural_order):
+        row = rows[name]
         routed, bundle = bundles.get(name, name), tables["PORTCHANNEL"][bundles.get(name, "")]
         interface = tables["INTERFACE"][routed] or tables["PORTCHANNEL_INTERFACE"][routed]
         address, address_row = addressed.get(routed, (None, ABSENT))

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from ipaddress import IPv4Address, IPv4Network, IPv6Network, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Network
 from pathlib import PurePosixPath
 
 from railwright.devices.model import Management, Service
+from railwright.devices.systems import values
 from railwright.devices.systems.ranges import expand
 from railwright.devices.systems.sonic.read_routing import addresses
 from railwright.devices.systems.sonic.tables import Row, Tables
@@ -157,15 +158,11 @@ def _filtered(service: Service, rules: list[tuple[set[str], Row]], management_vr
     allowed: list[IPv4Network | IPv6Network] = []
     for guarded, rule in rules:
         if rule.text("PACKET_ACTION").upper() == "ACCEPT" and _covers(guarded, rule, service):
-            source = rule.parsed("SRC_IP" if "SRC_IP" in rule.fields else "SRC_IPV6", _network)
+            source = rule.parsed("SRC_IP" if "SRC_IP" in rule.fields else "SRC_IPV6", values.network)
             allowed.append(source or IPv4Network("0.0.0.0/0"))
     if rules and all(network.prefixlen for network in allowed):
         return replace(service, confined=True, allowed=tuple(dict.fromkeys(allowed)))
     return replace(service, confined=service.confined or (None if management_vrf else False))
-
-
-def _network(text: str) -> IPv4Network | IPv6Network:
-    return ip_network(text, strict=False)
 
 
 def _covers(guarded: set[str], rule: Row, service: Service) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network
 
-from railwright.devices.model import Bgp, Neighbour, Port, Tenant
+from railwright.devices.model import Bgp, Port, Tenant
+from railwright.devices.systems import values
 from railwright.devices.systems.sonic.tables import Row, Table, Tables, whole
-from railwright.devices.systems.subnets import Subnets
 
 
 def addresses(table: Table) -> dict[str, tuple[IPv4Interface, Row]]:
@@ -14,9 +14,9 @@ def addresses(table: Table) -> dict[str, tuple[IPv4Interface, Row]]:
     for key, row in table.items():
         name, _, address = key.partition("|")
         if address and ":" not in address and name not in found:
-            try:
-                found[name] = IPv4Interface(address), row
-            except ValueError:
+            if interface := values.interface(address):
+                found[name] = interface, row
+            else:
                 row.reject()
     return found
 
@@ -28,7 +28,7 @@ def read_bgp(tables: Tables, ports: Sequence[Port]) -> Bgp | None:
     return Bgp(
         asn=asn,
         router_id=row.parsed("router_id", IPv4Address) or metadata.parsed("bgp_router_id", IPv4Address),
-        neighbours=tuple(_neighbours(tables, Subnets(ports))),
+        neighbours=values.neighbours(_sessions(tables), ports),
         networks=_networks(tables, "default"),
         max_paths=tables["BGP_GLOBALS_AF"]["default|ipv4_unicast"].number("max_ebgp_paths"),
         evpn=any(key.endswith("|l2vpn_evpn") for key in (*tables["BGP_NEIGHBOR_AF"], *tables["BGP_PEER_GROUP_AF"])),
@@ -36,23 +36,16 @@ def read_bgp(tables: Tables, ports: Sequence[Port]) -> Bgp | None:
     )
 
 
-def _neighbours(tables: Tables, subnets: Subnets) -> Iterator[Neighbour]:
+def _sessions(tables: Tables) -> Iterator[tuple[str, int | None, int]]:
     for key, row in tables["BGP_NEIGHBOR"].items():
         vrf, _, name = key.rpartition("|")
-        if vrf in ("", "default") and ":" not in name:
-            port, address = subnets.reach(name)
-            yield Neighbour(port=port, address=address, asn=row.number("asn"), line=row.line)
+        if vrf in ("", "default"):
+            yield name, row.number("asn"), row.line
 
 
 def _networks(tables: Tables, vrf: str) -> tuple[IPv4Network, ...]:
-    networks, prefix = [], f"{vrf}|ipv4_unicast|"
-    for key, row in tables["BGP_GLOBALS_AF_NETWORK"].items():
-        if key.startswith(prefix):
-            try:
-                networks.append(IPv4Network(key.removeprefix(prefix), strict=False))
-            except ValueError:
-                row.reject()
-    return tuple(networks)
+    prefix, keys = f"{vrf}|ipv4_unicast|", tables["BGP_GLOBALS_AF_NETWORK"]
+    return values.ipv4_networks(key.removeprefix(prefix) for key in keys if key.startswith(prefix))
 
 
 def read_tenants(tables: Tables) -> Iterator[Tenant]:

@@ -10,6 +10,7 @@ from railwright.errors import InputError
 
 T = TypeVar("T")
 _KEY = re.compile(r'[\s,]*"([^"\\]*(?:\\.[^"\\]*)*)"\s*:\s*')
+_DIGITS = re.compile(r"(\d+)")
 _DECODER = json.JSONDecoder()
 
 
@@ -23,6 +24,10 @@ def parse_json(text: str, name: str) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise InputError("a config_db.json is one JSON object, with a key for each table", place=name)
     return document
+
+
+def natural_order(name: str) -> list[str]:
+    return [part.zfill(9) for part in _DIGITS.split(name)]
 
 
 def whole(text: str) -> int:

@@ -1,13 +1,12 @@
 """A DeviceConfig, as a whole config_db.json."""
 
-import json
 import re
 from functools import cache, partial
 
 from railwright.devices.model import DeviceConfig, Port
 from railwright.devices.peers import describe
 from railwright.devices.system import Written
-from railwright.devices.systems.sonic.draft import Draft
+from railwright.devices.systems.sonic.draft import TableDraft
 from railwright.devices.systems.sonic.panel import Panel, panel_of
 from railwright.devices.systems.sonic.write_buffers import write_buffers
 from railwright.devices.systems.sonic.write_management import write_management
@@ -26,7 +25,7 @@ _REPLACED = re.compile(
 
 def write(device: DeviceConfig, site: Site) -> Written:
     panel = panel_of(site, device.role)
-    draft = Draft(panel.factory)
+    draft = TableDraft(panel.factory)
     for table, rows in panel.factory.items():
         if not _REPLACED.fullmatch(table):
             draft.tables[table] = {key: dict(row) for key, row in rows.items()}
@@ -41,22 +40,10 @@ def write(device: DeviceConfig, site: Site) -> Written:
         draft.cannot_express.append(
             f"Community SONiC has no {device.balancing} load balancing, so switches hash each flow to one path."
         )
-    return Written(_dump(draft), list(dict.fromkeys(draft.cannot_express)), list(dict.fromkeys(draft.to_supply)))
+    return draft.written()
 
 
-def _dump(draft: Draft) -> str:
-    """A row to a line, which keeps the file short and its diffs plain."""
-    tables = (
-        f"  {json.dumps(name)}: {{\n"
-        + ",\n".join(f"    {json.dumps(key)}: {json.dumps(row)}" for key, row in rows.items())
-        + "\n  }"
-        for name, rows in sorted(draft.tables.items())
-        if rows
-    )
-    return "{\n" + ",\n".join(tables) + "\n}\n"
-
-
-def _write_metadata(draft: Draft, device: DeviceConfig) -> None:
+def _write_metadata(draft: TableDraft, device: DeviceConfig) -> None:
     draft.put("DEVICE_METADATA", "localhost", hostname=device.hostname)
     metadata = draft.tables["DEVICE_METADATA"]["localhost"]
     # Each switch fills in its own when it loads the file.
@@ -73,7 +60,7 @@ def _write_metadata(draft: Draft, device: DeviceConfig) -> None:
         )
 
 
-def _write_ports(draft: Draft, device: DeviceConfig, panel: Panel, site: Site) -> dict[str, Port]:
+def _write_ports(draft: TableDraft, device: DeviceConfig, panel: Panel, site: Site) -> dict[str, Port]:
     """Gives the ports by their names here."""
     ports, panels, cages = {}, cache(partial(panel_of, site)), dict[int, list[str]]()
     for row in draft.tables["PORT"].values():
@@ -105,7 +92,7 @@ def _write_ports(draft: Draft, device: DeviceConfig, panel: Panel, site: Site) -
     return ports
 
 
-def _write_cage(draft: Draft, panel: Panel, port: Port) -> list[str]:
+def _write_cage(draft: TableDraft, panel: Panel, port: Port) -> list[str]:
     assert port.slot
     rows = panel.ports(port.slot, port.speed_bps or 0)
     before = panel.cages[port.slot.cage - 1] if panel.factory else []

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Port
 from railwright.devices.systems.ranges import condense
-from railwright.devices.systems.sonic.draft import Draft
+from railwright.devices.systems.sonic.draft import TableDraft
 
 LOSSLESS_POOL = "ingress_lossless_pool"
 XON_BYTES = 18_432
@@ -15,7 +15,7 @@ XON_BYTES = 18_432
 _FACTORY_PROFILE = re.compile(r"pg_lossless_(\d{1,9})_(\d{1,6})m_profile", re.ASCII)
 
 
-def write_buffers(draft: Draft, device: DeviceConfig, ports: dict[str, Port]) -> None:
+def write_buffers(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port]) -> None:
     pool = _factory_pool(draft) or _write_pools(draft, device)
     lossy_in, lossy_out, lossless_out = (
         _factory_binding(draft, table, index) or draft.reference("BUFFER_PROFILE", usual)
@@ -47,20 +47,20 @@ def _spans(lossless: frozenset[int]) -> Iterator[tuple[bool, str]]:
     return ((kind, condense(run)) for kind, run in groupby(sorted(PRIORITIES), lossless.__contains__))
 
 
-def _factory_pool(draft: Draft) -> str | None:
+def _factory_pool(draft: TableDraft) -> str | None:
     pools = [name for name, row in draft.factory.get("BUFFER_POOL", {}).items() if row.get("type") == "ingress"]
     if pools:
         draft.cannot_express.append("Buffer pools keep the factory's sizes, which may differ from the design's.")
     return LOSSLESS_POOL if LOSSLESS_POOL in pools else next(iter(pools), None)
 
 
-def _factory_binding(draft: Draft, table: str, index: str) -> str | None:
+def _factory_binding(draft: TableDraft, table: str, index: str) -> str | None:
     """The profile that the factory gives the queue or group, or the range that begins with it."""
     rows = draft.factory.get(table, {}).items()
     return next((str(row.get("profile")) for key, row in rows if key.rpartition("|")[2][:1] == index), None)
 
 
-def _write_pools(draft: Draft, device: DeviceConfig) -> str:
+def _write_pools(draft: TableDraft, device: DeviceConfig) -> str:
     size = device.buffer_bytes or 0
     draft.put("BUFFER_POOL", LOSSLESS_POOL, type="ingress", mode="dynamic", size=size)
     draft.put("BUFFER_POOL", "egress_lossless_pool", type="egress", mode="static", size=size)
@@ -78,7 +78,7 @@ def _write_pools(draft: Draft, device: DeviceConfig) -> str:
     return LOSSLESS_POOL
 
 
-def _headroom(draft: Draft, port: Port, pool: str) -> tuple[str | None, int]:
+def _headroom(draft: TableDraft, port: Port, pool: str) -> tuple[str | None, int]:
     """The profile for its lossless groups, and the cable length to state."""
     metres, qos = math.ceil(port.cable_m or 0), port.qos
     if draft.tables["DEVICE_METADATA"]["localhost"].get("buffer_model") == "dynamic":

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from ipaddress import IPv4Network
 
 from railwright.devices.model import Management, Service
-from railwright.devices.systems.sonic.draft import Draft
+from railwright.devices.systems import drafts
+from railwright.devices.systems.sonic.draft import TableDraft
 from railwright.devices.systems.sonic.read_management import FEATURES
 from railwright.spec.site import ManagementPlane
 
@@ -14,7 +15,7 @@ _USUAL_PORTS = {"ssh": 22, "gnmi": 8080, "rest": 443}
 _IN_EVERY_IMAGE = ("gnmi", "mgmt-framework", "snmp")
 
 
-def write_management(draft: Draft, management: Management, plane: ManagementPlane) -> None:
+def write_management(draft: TableDraft, management: Management, plane: ManagementPlane) -> None:
     draft.put("MGMT_PORT", "eth0", admin_status="up", alias="eth0")
     draft.put("MGMT_VRF_CONFIG", "vrf_global", mgmtVrfEnabled=True)
     if management.address:
@@ -43,7 +44,7 @@ def credentials(certificate: str, authority: str) -> dict[str, object]:
     return {"server_crt": f"{own}.cer", "server_key": f"{own}.key", "ca_crt": f"{trusted}.cer"}
 
 
-def _write_service(draft: Draft, service: Service, plane: ManagementPlane) -> None:
+def _write_service(draft: TableDraft, service: Service, plane: ManagementPlane) -> None:
     if service.kind not in _USUAL_PORTS:
         hint = " Its REST server, which the API `rest` turns on, speaks RESTCONF." * (service.kind == "restconf")
         draft.cannot_express.append(f"SONiC has no {service.name} service of its own.{hint}")
@@ -65,8 +66,7 @@ def _write_service(draft: Draft, service: Service, plane: ManagementPlane) -> No
         else:
             draft.put("REST_SERVER", "default", files, port=port, client_auth="cert")
             draft.cannot_express.append("The community's YANG models have no REST_SERVER table, so nothing checks it.")
-    sources = [network for network in service.allowed if isinstance(network, IPv4Network)]
-    for table, key, fields in access_list(service.kind, port, sources):
+    for table, key, fields in access_list(service.kind, port, drafts.sources([service])):
         draft.put(table, key, fields)
 
 

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Ecn, Port, Qos
-from railwright.devices.systems.sonic.draft import Draft
+from railwright.devices.systems.drafts import whole_percent
+from railwright.devices.systems.sonic.draft import TableDraft
 
 SHORTEST_WATCHDOG_MS, _LONGEST_WATCHDOG_MS = 100, 5000
 _SAME = {str(priority): str(priority) for priority in sorted(PRIORITIES)}
 
 
-def write_qos(draft: Draft, device: DeviceConfig, ports: dict[str, Port]) -> None:
+def write_qos(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port]) -> None:
     profiles = _Profiles(draft, "ROCE" if device.declares_roce else "FABRIC")
     rows: dict[int, tuple[dict[str, object], dict[int, dict[str, object]]]] = {}
     for name, port in ports.items():
@@ -30,7 +32,7 @@ def write_qos(draft: Draft, device: DeviceConfig, ports: dict[str, Port]) -> Non
 class _Profiles:
     """Rows with the same fields share a name."""
 
-    def __init__(self, draft: Draft, stem: str) -> None:
+    def __init__(self, draft: TableDraft, stem: str) -> None:
         self._draft, self._stem = draft, stem
         self._known: dict[str, list[Mapping[str, object]]] = {}
 
@@ -78,7 +80,7 @@ def wred_fields(ecn: Ecn) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _queues(draft: Draft, profiles: _Profiles, qos: Qos) -> dict[int, dict[str, object]]:
+def _queues(draft: TableDraft, profiles: _Profiles, qos: Qos) -> dict[int, dict[str, object]]:
     queues: dict[int, dict[str, object]] = {queue: {} for queue in sorted({*qos.strict, *qos.weights, *qos.ecn})}
     scale = min(100 / max(qos.weights.values(), default=1), 1)
     if scale < 1:
@@ -89,9 +91,8 @@ def _queues(draft: Draft, profiles: _Profiles, qos: Qos) -> dict[int, dict[str, 
     for queue in sorted(qos.strict):
         queues[queue]["scheduler"] = profiles.reference("SCHEDULER", {"type": "STRICT"})
     for queue, ecn in qos.ecn.items():
-        queues[queue]["wred_profile"] = profiles.reference("WRED_PROFILE", wred_fields(ecn))
-        if ecn.pmax is not None and not math.isclose(percent := max(round(ecn.pmax * 100), 1), ecn.pmax * 100):
-            draft.cannot_express.append(f"ECN's pmax is in whole percent: {ecn.pmax:g} is {percent}%.")
+        rounded = replace(ecn, pmax=whole_percent(draft, "SONiC", ecn.pmax) / 100)
+        queues[queue]["wred_profile"] = profiles.reference("WRED_PROFILE", wred_fields(rounded))
     return queues
 
 
@@ -99,7 +100,7 @@ def watchdog_ms(timeout_s: float) -> int:
     return min(max(round(timeout_s * 1000), SHORTEST_WATCHDOG_MS), _LONGEST_WATCHDOG_MS)
 
 
-def _write_watchdog(draft: Draft, port: str, timeout_s: float) -> None:
+def _write_watchdog(draft: TableDraft, port: str, timeout_s: float) -> None:
     milliseconds = watchdog_ms(timeout_s)
     if not math.isclose(milliseconds, timeout_s * 1000):
         draft.cannot_express.append(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from ipaddress import IPv4Network
 
 from railwright.devices.model import Bgp, DeviceConfig, Port
-from railwright.devices.systems.sonic.draft import Draft
+from railwright.devices.systems.sonic.draft import TableDraft
 
 _MOST_PATHS = 256
 _EVERYTHING = "EVERYTHING"
@@ -14,7 +14,7 @@ def _vrf(tenant: str) -> str:
     return f"Vrf_{tenant}"
 
 
-def write_routing(draft: Draft, device: DeviceConfig, ports: dict[str, Port]) -> None:
+def write_routing(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port]) -> None:
     for name, port in ports.items():
         if port.address:
             draft.put("INTERFACE", name, vrf_name=port.vrf and _vrf(port.vrf))
@@ -27,14 +27,14 @@ def write_routing(draft: Draft, device: DeviceConfig, ports: dict[str, Port]) ->
         _write_tenants(draft, device, device.bgp)
 
 
-def _write_instance(draft: Draft, vrf: str, bgp: Bgp, networks: Iterable[IPv4Network]) -> None:
+def _write_instance(draft: TableDraft, vrf: str, bgp: Bgp, networks: Iterable[IPv4Network]) -> None:
     draft.put("BGP_GLOBALS", vrf, local_asn=bgp.asn, router_id=bgp.router_id, load_balance_mp_relax=True)
     draft.put("BGP_GLOBALS_AF", f"{vrf}|ipv4_unicast", max_ebgp_paths=min(bgp.max_paths or _MOST_PATHS, _MOST_PATHS))
     for network in networks:
         draft.put("BGP_GLOBALS_AF_NETWORK", f"{vrf}|ipv4_unicast|{network}")
 
 
-def _write_bgp(draft: Draft, bgp: Bgp, names: dict[str, str]) -> None:
+def _write_bgp(draft: TableDraft, bgp: Bgp, names: dict[str, str]) -> None:
     draft.put(
         "DEVICE_METADATA",
         "localhost",
@@ -57,7 +57,7 @@ def _write_bgp(draft: Draft, bgp: Bgp, names: dict[str, str]) -> None:
             draft.put("BGP_NEIGHBOR_AF", f"{key}|{family}", admin_status="up", **policies)
 
 
-def _write_tenants(draft: Draft, device: DeviceConfig, bgp: Bgp) -> None:
+def _write_tenants(draft: TableDraft, device: DeviceConfig, bgp: Bgp) -> None:
     if not device.tenants:
         return
     draft.put("VXLAN_TUNNEL", "vtep", src_ip=device.loopback)
