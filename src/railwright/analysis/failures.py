@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 from railwright.analysis.records import Finding, WorkloadResult
-from railwright.analysis.training import TrainingResult
 from railwright.units import format_seconds
 
 NOTICEABLE_SLOWDOWN, GRAVE_SLOWDOWN = 1.001, 1.05
@@ -12,7 +11,7 @@ NOTICEABLE_SLOWDOWN, GRAVE_SLOWDOWN = 1.001, 1.05
 def failure_findings(workloads: Mapping[str, WorkloadResult]) -> Iterator[Finding]:
     for name, result in workloads.items():
         if cost := result.failures:
-            what, time_s = ("the step", result.step_s) if isinstance(result, TrainingResult) else result.measure
+            what, time_s = result.timed
             times = f"{format_seconds(time_s)} against {format_seconds(time_s / cost.slowdown)} on the healthy fabric"
             felt = cost.slowdown >= NOTICEABLE_SLOWDOWN
             effect = f"make {what} take {cost.slowdown - 1:,.1%} longer" if felt else f"cost {what} nothing"

@@ -250,3 +250,8 @@ class WorkloadResult(Record):
     def measure(self) -> tuple[str, float]:
         """What a change to the design is judged by, in words, and a figure in which less is better."""
         return "the run", self.time_s
+
+    @property
+    def timed(self) -> tuple[str, float]:
+        """The measure as a time that people know. It compares only runs of the same work."""
+        return self.measure

@@ -86,6 +86,10 @@ class TrainingResult(WorkloadResult):
     def measure(self) -> tuple[str, float]:
         return "training", 1 / self.tokens_per_s
 
+    @property
+    def timed(self) -> tuple[str, float]:
+        return "the step", self.step_s
+
 
 def training_result(job: TrainingJob, fabric: Fabric, trace: Trace) -> TrainingResult:
     costs, layout, gpus = job.costs, job.costs.layout, job.costs.layout.ranks.size

@@ -63,9 +63,9 @@ def _cost(
     workloads, failure = {}, None
     try:
         for name, result in _run(design.changed(keys), f"As found, {variant.setting}", watch).items():
-            time_s, intended_s, counters = result.measure[1], intended[name].measure[1], result.counters or {}
+            time_s, intended_s, counters = result.timed[1], intended[name].timed[1], result.counters or {}
             workloads[name] = WorkloadCost(
-                measure=result.measure[0],
+                measure=result.timed[0],
                 intended_s=intended_s,
                 time_s=time_s,
                 slowdown=time_s / intended_s if intended_s else 1,
