@@ -93,3 +93,14 @@ def test_a_fault_gives_its_finding_alone_and_the_design_still_simulates(tmp_path
 def test_a_rack_on_one_leaf_has_no_wrong_rail(tmp_path):
     rows = [(f"gpu{server}", f"ib{nic}", f"tor{server // 3}", "", 400) for server in range(6) for nic in range(4)]
     assert not imported(tmp_path, rows + [("tor0", "", "tor1", "", 400)] * 2).findings
+
+
+def test_a_leaf_for_managers_may_have_few_uplinks(tmp_path):
+    rows = [("ufm", "ib0", "leaf9", "swp1", 400), ("leaf9", "swp33", "spine0", "swp60", 400)]
+    assert not imported(tmp_path, HEALTHY + rows).findings
+
+
+def test_a_ninth_adapter_is_no_rail(tmp_path):
+    frontend = [(f"gpu{server}", "eno1", "front-sw", f"swp{server}", 400) for server in range(8)]
+    result = imported(tmp_path, rail_optimised(rails=8) + frontend)
+    assert (result.rails, result.gpus, list(items(result))) == (8, 64, ["cut-off"])

@@ -1,6 +1,6 @@
 """The neighbours of one device, as lldpd, SONiC, Arista EOS and OpenConfig put them into JSON."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -50,6 +50,11 @@ def _named(items: list[Json], sign: str) -> Iterator[tuple[str, Json]]:
             yield from ((name, each) for name, inner in item.items() for each in _each(inner))
 
 
+def _neighbour(port: str, entry: object, keys: Sequence[str]) -> Neighbour:
+    name, chassis_id, port_id, description = (_text(entry, key) for key in keys)
+    return Neighbour(port, name, chassis_id, port_id, description)
+
+
 def _lldpd(document: Json) -> Report | None:
     if not any(not each or "interface" in each for each in _at(document, "lldp")):
         return None
@@ -65,11 +70,9 @@ def _lldpd(document: Json) -> Report | None:
 def _sonic(document: Json) -> Report | None:
     """A dump of APPL_DB, with or without redis-dump's wrapping of each entry."""
     entries = {key: (_at(entry, "value") or entry) for key, entry in document.items() if key.startswith("LLDP_")}
+    fields = ("sys_name", "chassis_id", "port_id", "port_desc")
     neighbours = [
-        Neighbour(
-            key.partition(":")[2],
-            *(_text(entry, f"lldp_rem_{field}") for field in ("sys_name", "chassis_id", "port_id", "port_desc")),
-        )
+        _neighbour(key.partition(":")[2], entry, [f"lldp_rem_{field}" for field in fields])
         for key, entry in entries.items()
         if key.startswith("LLDP_ENTRY_TABLE:")
     ]
@@ -100,7 +103,7 @@ def _openconfig(document: Json) -> Report | None:
         return None
     fields = ("system-name", "chassis-id", "port-id", "port-description")
     neighbours = [
-        Neighbour(_text(interface, "name"), *(_text(state, field) for field in fields))
+        _neighbour(_text(interface, "name"), state, fields)
         for interface in interfaces
         for state in _at(interface, "neighbors", "neighbor", "state")
     ]

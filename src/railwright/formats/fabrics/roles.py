@@ -13,7 +13,7 @@ from railwright.formats.fabrics.cabling import Cable, Cabling, Device, adapter
 
 _SWITCH_NAME = re.compile(r"leaf|spine|switch|border|(?<![a-z])(?:tor|sw|agg|core|supercore)(?![a-z])")
 _SERVER_NAME = re.compile(r"server|node|host|gpu|dgx|hgx|compute|storage|^h\d+$")
-_SWITCH_PORT = re.compile(r"swp\d|ethernet|eth?\d+/|[egx][te]-\d|[a-z]+gig", re.IGNORECASE)
+_SWITCH_PORT = re.compile(r"swp\d|etp\d|ethernet|eth?\d+/|[egx][te]-\d|[a-z]+gig", re.IGNORECASE)
 _SERVER_PORT = re.compile(r"mlx\d|en[opsx]|ib[ps\d]|hca|nic|rdma|rail|bnxt|ionic|eth\d+$", re.IGNORECASE)
 _MANAGEMENT_PORT = re.compile(r"(?:management|mgmt|ma|me|em|fxp)[\d/-]*", re.IGNORECASE)
 _WHOLE_ADAPTER = re.compile(r"[^:]+:[^:]+|target\d+")

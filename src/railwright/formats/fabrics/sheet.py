@@ -19,7 +19,6 @@ _HEADINGS = (
     ("a", "a_port", "b", "b_port"),
     ("a_device", "a_port", "b_device", "b_port"),
     ("device_a", "port_a", "device_b", "port_b"),
-    ("side_a_device", "side_a_name", "side_b_device", "side_b_name"),
     ("source_device", "source_port", "destination_device", "destination_port"),
     ("source", "source_port", "destination", "destination_port"),
     ("from_device", "from_port", "to_device", "to_port"),
@@ -62,7 +61,7 @@ def _speeds(table: Table) -> list[float]:
     bps = np.array([_speed(cell) for cell in cells])
     good = np.array([not cell for cell in cells]) | ((bps >= 1e3) & (bps <= 1e18))
     table.require(good, "speed", "is not a speed with a unit, such as 400G or NDR")
-    return np.where(np.isnan(gbps), bps, gbps * 1e9).tolist()
+    return list(np.where(np.isnan(gbps), bps, gbps * 1e9).tolist())
 
 
 @cache

@@ -96,7 +96,8 @@ def _incomplete_servers(survey: Survey) -> Iterator[FabricFinding]:
     short = [each for each in short if each.slots or 2 * len(each.adapters) > survey.width]
     lacking = [sorted({survey.nic_of(slot) for slot in range(survey.width) if slot not in m.slots}) for m in short]
     items = [
-        f"{m.name} has {len(m.adapters)}" + (f", lacking rail {', '.join(map(str, rails))}" if m.slots else "")
+        f"{m.name} has {len(m.slots) or len(m.adapters)}"
+        + (f", lacking rail {', '.join(map(str, rails))}" if m.slots else "")
         for m, rails in zip(short, lacking, strict=True)
     ]
     if items:

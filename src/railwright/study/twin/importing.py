@@ -93,10 +93,12 @@ def _speeds(survey: Survey, given_bps: float | None, plan: Plan | None) -> tuple
 
 
 def _of_servers(survey: Survey) -> Iterator[str]:
+    if survey.other_labels:
+        yield f"A server's GPUs are taken not to use {', '.join(survey.other_labels)}. servers.csv says which they use."
     if survey.width > survey.nics:
         yield f"A server's {survey.width} ports are taken for {survey.nics} NICs, in the order of their names."
     if idle := np.count_nonzero(~survey.is_switch) - len(survey.servers) * survey.width:
-        yield f"{some(int(idle), 'adapter runs', 'adapters run')} no rank, being outside the usual, whole servers."
+        yield f"{some(int(idle), 'adapter runs', 'adapters run')} no rank, being no GPU's NIC in a whole server."
 
 
 def _kept(plan: Design | None) -> dict[str, Any]:

@@ -1,17 +1,17 @@
 """Which device of a plan each device of a cabling is: by its name, or else by what it is cabled to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
-from functools import cache, cached_property
+from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
 from railwright.arrays import Flags
 from railwright.fabric.structure import natural
+from railwright.study.twin.likeness import features_of, pair_up
 from railwright.study.twin.plan import Plan
 from railwright.study.twin.survey import Survey
 
-Features = frozenset[tuple[Hashable, int]]
 _ROUNDS = 2
 
 
@@ -123,20 +123,22 @@ class Matching:
         for device in devices:
             self.node.pop(device, None)
         taken = set(self.node.values())
-        found = {device: _features(self._images(device)) for device in devices}
+        found = {device: features_of(self._images(device)) for device in devices}
         free = {
-            n: _features(each for each in self._plan.neighbours[n] if each in taken) for n in nodes if n not in taken
+            n: features_of(each for each in self._plan.neighbours[n] if each in taken) for n in nodes if n not in taken
         }
-        self.node |= _pair_up(found, free, {device: self._by_ports([device]) for device in devices})
+        self.node |= pair_up(found, free, {device: self._by_ports([device]) for device in devices})
 
     def _match_servers(self, machines: list[int], servers: list[int]) -> None:
         survey, plan, found, hints = self._survey, self._plan, {}, {}
         for number in machines:
             slots = {slot: adapter for slot, adapter in survey.machines[number].slots.items() if slot in self._nic}
-            found[number] = _features((self._nic[slot], leaf) for slot, a in slots.items() for leaf in self._images(a))
+            found[number] = features_of(
+                (self._nic[slot], leaf) for slot, a in slots.items() for leaf in self._images(a)
+            )
             hints[number] = self._by_ports(slots.values()) // plan.nics
         free = {
-            server: _features(
+            server: features_of(
                 (nic, leaf) for nic in range(plan.nics) for leaf in plan.neighbours[server * plan.nics + nic]
             )
             for server in (servers if machines else ())
@@ -145,7 +147,7 @@ class Matching:
             a for number in machines for a in survey.machines[number].adapters if a not in self._named_nodes
         ):
             self.node.pop(adapter, None)
-        self._server = self._named_servers | _pair_up(found, free, hints)
+        self._server = self._named_servers | pair_up(found, free, hints)
         self._seat_adapters()
 
     def _by_ports(self, devices: Iterable[int]) -> int:
@@ -183,40 +185,3 @@ def _by_name(names: list[str], planned: dict[str, int]) -> dict[int, int]:
             if key in planned:
                 found.setdefault(planned[key], number)
     return {number: target for target, number in reversed(found.items())}
-
-
-def _features(values: Iterable[Hashable]) -> Features:
-    return frozenset(Counter(values).items())
-
-
-def _pair_up(found: dict[int, Features], free: dict[int, Features], hints: dict[int, int]) -> dict[int, int]:
-    """Gives each the free one with most features in common. Among equals its hint decides, and then their order."""
-    kinds: defaultdict[Features, dict[int, None]] = defaultdict(dict)
-    for each, features in reversed(free.items()):
-        kinds[features][each] = None
-    pools, having = list(reversed(kinds.values())), defaultdict(list)
-    for pool, features in enumerate(reversed(kinds)):
-        for feature, count in features:
-            having[feature].append((pool, count))
-
-    @cache
-    def ranked(features: Features) -> list[tuple[float, int]]:
-        """Each pool that has at least half of them, with the share that it lacks."""
-        common: Counter[int] = Counter()
-        for feature, count in features:
-            for pool, planned in having.get(feature, ()):
-                common[pool] += min(count, planned)
-        total = sum(count for _, count in features)
-        return sorted((1 - shared / total, pool) for pool, shared in common.items() if 2 * shared >= total)
-
-    pairs = {}
-    waiting = sorted((each for each in found if ranked(found[each])), key=lambda each: ranked(found[each])[0][0])
-    for each in waiting:
-        choices = ranked(found[each])
-        for pool in (pools[pool] for lacks, pool in choices if lacks == choices[0][0] and hints[each] in pools[pool]):
-            pairs[each] = hints[each]
-            del pool[hints[each]]
-    for each in (each for each in waiting if each not in pairs):
-        if open_pool := next((pools[pool] for _, pool in ranked(found[each]) if pools[pool]), None):
-            pairs[each] = open_pool.popitem()[0]
-    return pairs

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from railwright.arrays import Flags, Ints
+from railwright.arrays import Flags, Ints, sum_by
 from railwright.fabric.graph import ROLES
 from railwright.fabric.structure import natural, parts_of, tiers_of
 from railwright.formats.fabrics.cabling import Cabling
@@ -40,11 +40,14 @@ class Survey:
             self.neighbours[other].append(one)
 
         owned = self._adapters_by_server()
-        sizes = Counter(map(len, owned.values()))
-        self.width = max(sizes, key=lambda size: (size * sizes[size], size))
-        """How many adapters a usual server has."""
-        self.machines = self._machines(owned)
         nics = planned_nics or (cabling.server.gpus if cabling.server else MOST_NICS)
+        self.other_labels = [] if planned_nics or cabling.server else self._other_labels(owned)
+        """Of the adapters that servers have besides those of their GPUs."""
+        label = [device.label for device in cabling.devices]
+        on_rails = {name: [a for a in each if label[a] not in self.other_labels] for name, each in owned.items()}
+        self.width = _usual_size(on_rails)
+        """How many adapters a usual server has for its GPUs."""
+        self.machines = self._machines(owned, on_rails)
         self.nics = nics if self.width % nics == 0 else self.width
 
     def role(self, device: int) -> str:
@@ -82,15 +85,30 @@ class Survey:
             owned[(devices[number].server or devices[number].name).casefold()].append(number)
         return {name: owned[name] for name in sorted(owned, key=natural)}
 
-    def _machines(self, owned: dict[str, list[int]]) -> list[Machine]:
+    def _other_labels(self, owned: dict[str, list[int]]) -> list[str]:
+        """What is over a multiple of eight serves storage or the frontend: the slowest, and the odd ones by name."""
+        size, devices = _usual_size(owned), self.cabling.devices
+        if size < MOST_NICS or not size % MOST_NICS:
+            return []
+        bps = sum_by(self.ends.reshape(-1), np.repeat(np.nan_to_num(self.cabling.bps()), 2), len(devices))
+        speeds = defaultdict(list)
+        for adapter in (a for each in owned.values() if len(each) == size for a in each):
+            speeds[devices[adapter].label].append(bps[adapter])
+        if len(speeds) != size:
+            return []
+        alike = Counter(map(_family, speeds))
+        ranked = sorted(speeds, key=lambda name: (-max(speeds[name]), -alike[_family(name)], natural(name)))
+        return ranked[size - size % MOST_NICS :]
+
+    def _machines(self, owned: dict[str, list[int]], on_rails: dict[str, list[int]]) -> list[Machine]:
         devices = self.cabling.devices
         label = [device.label.casefold() for device in devices]
-        kinds = Counter(frozenset(label[a] for a in each) for each in owned.values() if len(each) == self.width)
+        kinds = Counter(frozenset(label[a] for a in each) for each in on_rails.values() if len(each) == self.width)
         # Labels order a server's adapters only if servers share them, as they do not share MAC addresses.
         shared = [kind for kind, count in kinds.most_common(MOST_NICS) if count > 1 or kinds.total() == 1]
         places = {kind: {name: slot for slot, name in enumerate(sorted(kind, key=natural))} for kind in shared}
 
-        families = {_family(name) for name, each in owned.items() if len(each) == self.width}
+        families = {_family(name) for name, each in on_rails.items() if len(each) == self.width}
 
         def slots(name: str, adapters: list[int]) -> dict[int, int]:
             if 2 * len(adapters) <= self.width and _family(name) not in families:
@@ -105,7 +123,13 @@ class Survey:
             return dict(enumerate(sorted(adapters, key=lambda a: natural(order[a]))[: self.width]))
 
         spelled = {name: devices[each[0]].server or devices[each[0]].name for name, each in owned.items()}
-        return [Machine(spelled[name], each, slots(name, each)) for name, each in owned.items()]
+        return [Machine(spelled[name], each, slots(name, on_rails[name])) for name, each in owned.items()]
+
+
+def _usual_size(owned: dict[str, list[int]]) -> int:
+    """That of the servers which hold most adapters between them."""
+    sizes = Counter(map(len, owned.values()))
+    return max(sizes, key=lambda size: (size * sizes[size], size))
 
 
 def _family(name: str) -> str:

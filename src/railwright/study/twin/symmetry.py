@@ -21,9 +21,13 @@ def missing_uplinks(survey: Survey) -> Iterator[FabricFinding]:
         expected = 0
         for pod in _pods(uplinks):
             pattern, total = _usual_uplinks([uplinks[each] for each in pod])
-            expected += sum(max(total, uplinks[each].total()) for each in pod)
-            for each in (each for each in pod if uplinks[each].total() < total):
-                short.append((total - uplinks[each].total(), _shortfall(survey, each, uplinks[each], pattern, total)))
+            for each in pod:
+                has = uplinks[each].total()
+                # Such as a leaf for the fabric's managers, whose few uplinks are enough for its few hosts.
+                built_small = len(survey.neighbours[each]) <= 2 * has < total
+                if has < total and not built_small:
+                    short.append((total - has, _shortfall(survey, each, uplinks[each], pattern, total)))
+                expected += has if built_small else max(has, total)
         if short:
             role, missing = survey.role(switches[0]), sum(count for count, _ in short)
             yield finding(
