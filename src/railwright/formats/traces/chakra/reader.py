@@ -141,19 +141,26 @@ class _Reader:
 def _content(file: Path) -> bytes:
     data = read_bytes(file, MAX_FILE_BYTES)
     if data.startswith(b"\x1f\x8b"):
-        limit = min(max(MAX_EXPANSION * len(data), _ANY_EXPANSION_BYTES), MAX_FILE_BYTES)
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"is a damaged gzip file: {error}.", place=display(file)) from None
-        if len(data) > limit:
-            limits = f"{MAX_EXPANSION} times its size or {MAX_FILE_BYTES / 1e6:g} MB"
-            raise InputError(f"unpacks to more than the limit of {limits}.", place=display(file))
+        data = _unpacked(data, file)
     if not data:
         raise InputError("is empty.", place=display(file))
     if data[:64].replace(b" ", b"").replace(b"\r", b"").replace(b"\n", b"").startswith(b'{"'):
         raise InputError("is JSON. Convert it to protobuf with `chakra_converter`.", place=display(file))
     return data
+
+
+def _unpacked(data: bytes, file: Path) -> bytes:
+    """Held against what has been read so far, so that a bomb is stopped at its start."""
+    source, unpacked = io.BytesIO(data), io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=source) as packed:
+            while unpacked.write(packed.read(2**20)):
+                if unpacked.tell() > min(max(MAX_EXPANSION * source.tell(), _ANY_EXPANSION_BYTES), MAX_FILE_BYTES):
+                    limits = f"{MAX_EXPANSION} times its size or {MAX_FILE_BYTES / 1e6:g} MB"
+                    raise InputError(f"unpacks to more than the limit of {limits}.", place=display(file))
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"is a damaged gzip file: {error}.", place=display(file)) from None
+    return unpacked.getvalue()
 
 
 def _process_groups(inputs: bytes, file: Path, node: int) -> dict[str, list[int]]:
