@@ -18,8 +18,9 @@ def read_start(path: Path, most_bytes: int) -> bytes:
 
 
 def read_bytes(path: Path, limit_bytes: int) -> bytes:
-    content = read_start(path, limit_bytes + 1)
-    if len(content) > limit_bytes:
+    # A pipe has no size until it is read.
+    known_bytes = os.path.getsize(path) if os.path.isfile(path) else 0  # noqa: PTH113, PTH202
+    if known_bytes > limit_bytes or len(content := read_start(path, limit_bytes + 1)) > limit_bytes:
         raise InputError(f"is larger than the limit of {limit_bytes / 1e6:g} MB", place=display(path))
     return content
 
