@@ -30,6 +30,7 @@ def read(text: str, name: str) -> DeviceConfig:
     adaptive = root.is_on("router", "adaptive-routing", default=True) and any(
         interface.is_on("router", "adaptive-routing") for interface in interfaces
     )
+    kinds = {id(port.qos): port.qos for port in ports}
     return DeviceConfig(
         nos="cumulus",
         hostname=root.word("system", "hostname") or None,
@@ -40,7 +41,7 @@ def read(text: str, name: str) -> DeviceConfig:
         bgp=read_bgp(root, ports),
         tenants=tuple(read_tenants(root)),
         balancing="adaptive" if adaptive else "ecmp" if interfaces else None,
-        declares_roce=bool(roce_mode(root.at("qos"))) or values.names_roce(port.qos for port in ports),
+        declares_roce=bool(roce_mode(root.at("qos"))) or values.names_roce(kinds.values()),
         management=read_management(config),
         not_understood=tuple(sorted(config.not_understood)),
         ignored=len(config.ignored),
@@ -63,9 +64,10 @@ def _ports(root: Node) -> Iterator[Port]:
         link, own_qos, bond_qos = node.at("link"), node.at("qos"), bond.at("qos")
         if link.word("breakout") not in ("", "1x", "loopback"):
             continue
-        profiles = {
-            kind: own_qos.word(kind, "profile") or bond_qos.word(kind, "profile") or GLOBAL for kind in PROFILES
-        }
+        profiles = dict.fromkeys(PROFILES, GLOBAL)
+        for kind, binding in (*bond_qos.items(), *own_qos.items()):
+            if kind in profiles and "profile" in binding:
+                profiles[kind] = binding.word("profile") or GLOBAL
         watchdog = own_qos.at("pfc-watchdog")
         watchdog_line = watchdog.line if watchdog.is_on(default=True) else 0
         if (key := (*profiles.values(), watchdog_line)) not in shared:

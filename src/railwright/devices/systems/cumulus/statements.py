@@ -41,7 +41,7 @@ def statements(text: str, name: str) -> Iterator[Statement]:
         return
     start, line = 0, 1
     while start < len(text):
-        command = _LINE.match(text, start)[0]  # type: ignore[index]
+        command = match[0] if (match := _LINE.match(text, start)) else ""
         end = start + len(command)
         if text[end : end + 1] not in ("\n", ""):
             raise InputError("a quote opens here and never closes", place=f"{name}:{line + command.count(chr(10))}")

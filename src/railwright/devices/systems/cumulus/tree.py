@@ -71,7 +71,11 @@ class Node(dict[str, "Node"]):
 
     def word(self, *path: str) -> str:
         """The value that was set last, or nothing."""
-        return next(reversed(self.at(*path)), "")
+        for word in path:
+            if word not in self:
+                return ""
+            self = self[word]
+        return next(reversed(self), "")
 
     def line_of(self, *path: str) -> int:
         node = self.at(*path)

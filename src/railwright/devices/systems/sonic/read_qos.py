@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from railwright.devices.model import PRIORITIES, Ecn, Qos
+from railwright.devices.systems import values
 from railwright.devices.systems.ranges import expand
 from railwright.devices.systems.sonic.tables import ABSENT, Row, Table, Tables, whole
 
@@ -25,9 +26,9 @@ def _indices(text: str) -> tuple[int, ...]:
     return tuple(expand(text, _QUEUES))
 
 
-def by_port(table: Table) -> Table:
+def by_port(table: Table) -> dict[str, Row]:
     """Older releases list several ports in one key."""
-    return Table({port: row for key, row in table.items() for port in key.split(",")})
+    return {port: row for key, row in table.items() for port in key.split(",")}
 
 
 def _by_port_and_index(table: Table) -> Mapping[str, dict[int, Row]]:
@@ -70,6 +71,7 @@ class QosReader:
         self.pool: str | None = None
         self.used_names: set[str] = set()
         self._tables = tables
+        self._alike: dict[str, Qos] = {}
         self._maps = by_port(tables["PORT_QOS_MAP"])
         self._watchdogs = by_port(tables["PFC_WD"] or tables["PFC_WD_TABLE"])
         self._queues = _by_port_and_index(tables["QUEUE"])
@@ -78,15 +80,34 @@ class QosReader:
         self._buffer, self._share = cache(self._read_buffer), cache(self._read_share)
 
     def of(self, port: str, line: int, cable_m: float | None) -> Qos:
-        maps = self._maps[port]
+        maps, watchdog = self._maps.get(port, ABSENT), self._watchdogs.get(port, ABSENT)
+        queues, groups = self._queues.get(port, {}), self._groups.get(port, {})
+        spread = [(row.key.rpartition("|")[2], row.fields) for row in (*queues.values(), *groups.values())]
+        key = repr((maps.fields, bool(watchdog), watchdog.fields, len(queues), spread, cable_m == 0))
+        if key not in self._alike:
+            self._alike[key] = self._read(maps, watchdog, queues, groups, cable_m)
+        qos, line = self._alike[key], maps.line or line
+        lines = {"lossless": maps.line_of("pfc_enable") or line, "watchdog_s": watchdog.line or line}
+        if unmarked := qos.lossless - qos.ecn.keys():
+            lines["ecn"] = queues.get(min(unmarked), ABSENT).line or line
+        return replace(qos, line=line, lines={**qos.lines, **lines})
+
+    def _read(
+        self, maps: Row, watchdog: Row, rows: dict[int, Row], groups: dict[int, Row], cable_m: float | None
+    ) -> Qos:
+        """With only the lines that like ports share."""
         lossless = maps.parsed("pfc_enable", priorities) or frozenset()
-        dscp_map = maps.reference("dscp_to_tc_map") or self._maps["global"].reference("dscp_to_tc_map")
+        dscp_map = maps.reference("dscp_to_tc_map") or self._maps.get("global", ABSENT).reference("dscp_to_tc_map")
         classes = self._classes(dscp_map, maps.reference("tc_to_pg_map"), maps.reference("tc_to_queue_map"), lossless)
-        rows = self._queues.get(port, {})
         queues = {priority: rows[queue] for priority, queue in classes.queue_of.items() if queue in rows}
         shares = {priority: self._share(row.reference("scheduler")) for priority, row in queues.items()}
-        buffer = self._smallest_buffer(port, lossless)
-        watchdog, line = self._watchdogs[port], maps.line or line
+        buffer = self._smallest_buffer(groups, lossless)
+        names = {f"class {priority}": str(tc) for priority, tc in classes.class_of.items()}
+        names |= {f"QUEUE {priority}": str(queue) for priority, queue in classes.queue_of.items()}
+        for table, indexed in (("QUEUE", queues), ("BUFFER_PG", groups)):
+            names |= {f"{table} {index}": row.key.rpartition("|")[2] for index, row in indexed.items()}
+        if "pfcwd_sw_enable" in maps.fields:
+            names["watched"] = maps.text("pfcwd_sw_enable")
         return Qos(
             lossless=lossless,
             watchdog_s=_watchdog_s(watchdog, maps, lossless),
@@ -99,31 +120,14 @@ class QosReader:
             pause_bytes=buffer.pause_bytes,
             strict=frozenset(priority for priority, share in shares.items() if share == 0),
             weights={priority: share for priority, share in shares.items() if share},
-            names=self._names(port, dscp_map, classes),
-            line=line,
-            lines={
-                "lossless": maps.line_of("pfc_enable") or line,
-                "watchdog_s": watchdog.line or line,
-                "dscp_priority": self._tables["DSCP_TO_TC_MAP"][dscp_map].line or line,
-                "ecn": next((queues[p].line for p in sorted(lossless) if p in queues), line),
-                "headroom_bytes": buffer.headroom_line or line,
-                "pause_alpha": buffer.pause_line or line,
-                "pause_bytes": buffer.pause_line or line,
-            },
+            names=names | {"dscp_map": dscp_map},
+            lines=values.set_lines(
+                dscp_priority=self._tables["DSCP_TO_TC_MAP"][dscp_map].line,
+                headroom_bytes=buffer.headroom_line,
+                pause_alpha=buffer.pause_line,
+                pause_bytes=buffer.pause_line,
+            ),
         )
-
-    def _names(self, port: str, dscp_map: str, classes: _Classes) -> dict[str, str]:
-        """Only what differs from a priority's own number."""
-        names = {f"class {priority}": str(tc) for priority, tc in classes.class_of.items() if tc != priority}
-        queues = self._queues.get(port, {})
-        for priority, queue in classes.queue_of.items():
-            row = queues.get(queue)
-            if (row and "-" in row.key[-3:]) or queue != priority:
-                names[f"QUEUE {priority}"] = row.key.rpartition("|")[2] if row else str(queue)
-        for group, row in self._groups.get(port, {}).items():
-            names[f"BUFFER_PG {group}"] = row.key.rpartition("|")[2]
-        watched = self._maps[port].text("pfcwd_sw_enable", "absent")
-        return names | {"dscp_map": dscp_map} | ({} if watched == "absent" else {"watched": watched})
 
     def _numbers(self, table: str, name: str) -> dict[int, int]:
         self.used_names.add(name)
@@ -171,8 +175,7 @@ class QosReader:
         row = self._tables["SCHEDULER"][name]
         return 0 if row.text("type").upper() == "STRICT" else row.number("weight") or None
 
-    def _smallest_buffer(self, port: str, lossless: frozenset[int]) -> _Buffer:
-        groups = self._groups.get(port, {})
+    def _smallest_buffer(self, groups: dict[int, Row], lossless: frozenset[int]) -> _Buffer:
         buffers = [self._buffer(groups.get(priority, ABSENT).reference("profile")) for priority in sorted(lossless)]
         return min(buffers, key=lambda one: (one.headroom_bytes is None, one.headroom_bytes), default=_Buffer())
 

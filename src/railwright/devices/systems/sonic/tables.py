@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from railwright.errors import InputError
 
 T = TypeVar("T")
-_KEY = re.compile(r'[\s,]*"([^"\\]*(?:\\.[^"\\]*)*)"\s*:\s*')
+_KEY = re.compile(r'\s*([{,])\s*"([^"\\]*(?:\\.[^"\\]*)*)"\s*:\s*')
 _DIGITS = re.compile(r"(\d+)")
 _DECODER = json.JSONDecoder()
 
@@ -38,16 +38,19 @@ def whole(text: str) -> int:
 
 
 class Row:
-    """A row that is absent is false, and has no fields."""
+    """A row that is absent is false, has no fields, and is on line 0."""
 
-    __slots__ = ("_source", "_unreadable", "fields", "key", "line")
+    __slots__ = ("_table", "fields", "key")
 
-    def __init__(self, key: str, fields: dict[str, Any], line: int, source: str, unreadable: set[int]) -> None:
-        self.key, self.fields, self.line = key, fields, line
-        self._source, self._unreadable = source, unreadable
+    def __init__(self, key: str, fields: dict[str, Any], table: "Table") -> None:
+        self.key, self.fields, self._table = key, fields, table
 
     def __bool__(self) -> bool:
-        return self.line > 0
+        return self is not ABSENT
+
+    @property
+    def line(self) -> int:
+        return self._table.place(self.key)[0]
 
     def text(self, field: str, default: str = "") -> str:
         value = self.fields.get(field)
@@ -76,62 +79,82 @@ class Row:
         return self.parsed(field, whole)
 
     def reject(self, field: str = "") -> None:
-        self._unreadable.add(self.line_of(field))
+        self._table.unreadable.add(self.line_of(field))
 
     def line_of(self, field: str) -> int:
-        return self.line + self._source.count("\n", 0, max(self._source.find(f'"{field}"'), 0))
-
-
-ABSENT = Row("", {}, 0, "", set())
+        line, source = self._table.place(self.key)
+        return line + source.count("\n", 0, max(source.find(f'"{field}"'), 0))
 
 
 class Table(dict[str, Row]):
+    """Its rows are found in the text only once a line is asked for, which for the largest tables is seldom."""
+
+    def __init__(self, unreadable: set[int], source: str = "", line: int = 0) -> None:
+        self.unreadable, self._source, self._line = unreadable, source, line
+        self.places: dict[str, tuple[int, str]] = {}
+
     def __missing__(self, key: str) -> Row:
         return ABSENT
 
+    def place(self, key: str) -> tuple[int, str]:
+        """A row's line and text."""
+        if self._source:
+            source, self._source = self._source, ""
+            self.places |= {key: (line, text) for key, _, line, text in _members(source, 0, self._line)}
+        return self.places.get(key, (0, ""))
+
+
+ABSENT = Row("", {}, Table(set()))
+
 
 class Tables:
-    """A table's rows are located only when it is asked for."""
-
     def __init__(self, text: str, name: str) -> None:
-        parse_json(text, name)
         self.unreadable: set[int] = set()
         self.spans: dict[str, list[range]] = defaultdict(list)
         """The lines of each table."""
-        self._text = text
-        self._starts: dict[str, tuple[int, int]] = {}
-        self._tables: dict[str, Table] = defaultdict(Table)
-        for key, value, line, start, end in self._members(text.index("{"), 1 + text.count("\n", 0, text.index("{"))):
+        self._tables: dict[str, Table] = defaultdict(lambda: Table(self.unreadable))
+        self._unread: dict[str, dict[str, Any]] = {}
+        try:
+            brace = len(text) - len(text.lstrip())
+            members = list(_members(text, brace, 1 + text.count("\n", 0, brace)))
+        except (ValueError, RecursionError):
+            parse_json(text, name)
+            raise InputError("this is not valid JSON", place=name) from None
+        for key, value, line, source in members:
             table, _, row = key.partition("|")
-            self.spans[table].append(range(line, line + text.count("\n", start, end) + 1))
+            self.spans[table].append(range(line, line + source.count("\n") + 1))
             if not isinstance(value, dict):
                 self.unreadable.add(line)
             elif row:
                 # A dump of the database has one level less, and may wrap each row.
-                fields = value["value"] if isinstance(value.get("value"), dict) else value
-                self._tables[table][row] = Row(row, fields, line, text[start:end], self.unreadable)
+                rows = self._tables[table]
+                rows[row] = Row(row, value["value"] if isinstance(value.get("value"), dict) else value, rows)
+                rows.places[row] = line, source
             else:
-                self._starts[table] = start, line
+                self._tables[table], self._unread[table] = Table(self.unreadable, source, line), value
 
     def __contains__(self, name: str) -> bool:
         return name in self.spans
 
     def __getitem__(self, name: str) -> Table:
         table = self._tables[name]
-        if name in self._starts:
-            for key, value, line, start, end in self._members(*self._starts.pop(name)):
-                if isinstance(value, dict):
-                    table[key] = Row(key, value, line, self._text[start:end], self.unreadable)
+        if name in self._unread:
+            for key, fields in self._unread.pop(name).items():
+                if isinstance(fields, dict):
+                    table[key] = Row(key, fields, table)
                 else:
-                    self.unreadable.add(line)
+                    self.unreadable.add(table.place(key)[0])
         return table
 
-    def _members(self, brace: int, line: int) -> Iterator[tuple[str, Any, int, int, int]]:
-        """Of the object that opens at `brace`: each key and value, and the value's line, start and end."""
-        counted, end = brace, brace + 1
-        while key := _KEY.match(self._text, end):
-            start = key.end()
-            line += self._text.count("\n", counted, start)
-            value, end = _DECODER.raw_decode(self._text, start)
-            counted = start
-            yield json.loads(f'"{key[1]}"') if "\\" in key[1] else key[1], value, line, start, end
+
+def _members(text: str, brace: int, line: int) -> Iterator[tuple[str, Any, int, str]]:
+    """Of the object from `brace` to the text's end: each key and value, and the value's line and text."""
+    counted, end, mark = brace, brace, "{"
+    while (key := _KEY.match(text, end)) and key[1] == mark:
+        start = key.end()
+        line += text.count("\n", counted, start)
+        value, end = _DECODER.raw_decode(text, start)
+        counted, mark = start, ","
+        yield json.loads(f'"{key[2]}"') if "\\" in key[2] else key[2], value, line, text[start:end]
+    if "".join(text[end:].split()) != ("}" if mark == "," else "{}"):
+        raise ValueError("not one JSON object")
