@@ -49,14 +49,15 @@ def recommend(
 ) -> None:
     """Search for the networks worth buying: the frontier of cost against time."""
     from railwright.files import absolute
-    from railwright.files.folder import check_folder
     from railwright.report.progress import progress_bar
+    from railwright.study.recommending.saving import check_replaceable
 
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design)
     if out:
         folder = absolute(out)
-        check_folder(folder, [folder / ("best-layout.yaml" if layout else "best.yaml")], design.input_files())
+        names = ["best-layout"] if layout else ["best", *(path.stem for path in folder.glob("frontier-*.yaml"))]
+        check_replaceable(folder, names, design)
     with progress_bar() as progress:
         result = railwright.recommend(
             design,

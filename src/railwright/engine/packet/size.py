@@ -10,6 +10,7 @@ from railwright.schedule import Operations
 from railwright.units import format_seconds
 
 USUAL_HOPS_PER_S = 3e6  # Only for telling users what to expect.
+USE_FLOW = "Use --engine flow; or "
 
 
 class HopCount:
@@ -34,7 +35,7 @@ class HopCount:
 def too_large(hops: float, limit: int) -> InputError:
     return InputError(
         f"this packet run has about {hops:.2g} packet-hops, which would take roughly {_roughly(hops)}. "
-        f"The limit is {limit:.2g}. Use --engine flow; or raise simulation.max_packet_hops; or, except for inference, "
+        f"The limit is {limit:.2g}. {USE_FLOW}raise simulation.max_packet_hops; or, except for inference, "
         "--set simulation.phases=2, which runs only the heaviest communication as packets."
     )
 

@@ -1,7 +1,7 @@
 """Designs as files that stand alone."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +16,22 @@ _KIND = FileKind("design", "a design that recommend wrote", "another folder for 
 
 def design_text(written: Mapping[str, Any], remark: str) -> str:
     comment = "".join(c if c.isprintable() else " " for c in remark)
-    return f"{_OPENING}\n# {comment}\n{yaml_text(_shorthand({'version': 1, **written}))}"
+    return f"{_OPENING} Another search into this folder replaces the file.\n# {comment}\n{yaml_text(_shorthand({'version': 1, **written}))}"
+
+
+def check_replaceable(folder: Path, names: Iterable[str], origin: Design) -> None:
+    paths = [folder / f"{name}.yaml" for name in names]
+    check_folder(folder, paths, origin.input_files())
+    for path in filter(Path.exists, paths):
+        check_destination(path, _KIND)
 
 
 def save_designs(folder: Path, designs: Mapping[str, tuple[Mapping[str, Any], str]], origin: Design) -> list[Path]:
     """Each by its name, with a remark. Only files of an earlier search are replaced."""
-    inputs, paths = origin.input_files(), [folder / f"{name}.yaml" for name in designs]
-    check_folder(folder, paths, inputs)
-    for path in filter(Path.exists, paths):
-        check_destination(path, _KIND)
+    check_replaceable(folder, designs, origin)
     moved = {str(path): os.path.relpath(path.resolve(), folder.resolve()) for path in origin.files_named()}
     texts = {f"{name}.yaml": [design_text(_with(moved, tree), remark)] for name, (tree, remark) in designs.items()}
-    return write_files(folder, texts, inputs)
+    return write_files(folder, texts, origin.input_files())
 
 
 def _with(paths: Mapping[str, str], value: Any) -> Any:

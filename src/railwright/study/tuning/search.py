@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from statistics import fmean
 
+from railwright.engine.packet.size import USE_FLOW
 from railwright.errors import InputError, nearest
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
@@ -93,7 +94,9 @@ class _Search:
         self._watch("The design as it is", 0)
         runs = self.run("The design as it is", [{}], seeds)[0]
         for failure in (run.failure for run in runs if run.failure):
-            raise failure.error()
+            raise failure.model_copy(
+                update={"cause": failure.cause.replace(USE_FLOW, "Tune less traffic; or ")}
+            ).error()
         counters, simulation = _counters(runs[0]), self._design.simulation
         if not counters["packets"]:
             with self._design.locating("workloads"):
