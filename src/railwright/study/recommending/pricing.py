@@ -87,7 +87,7 @@ class Pricer:
         for candidate, _, cost in probed:
             assert candidate is not None
             kit, backend = candidate.kit, cost.networks["backend"]
-            flaws = (
+            flaws: tuple[float, ...] = (
                 cost.cost_usd,
                 cost.power_w if self._limits.power_w else 0,
                 backend["tiers"],

@@ -16,7 +16,8 @@ _KIND = FileKind("design", "a design that recommend wrote", "another folder for 
 
 def design_text(written: Mapping[str, Any], remark: str) -> str:
     comment = "".join(c if c.isprintable() else " " for c in remark)
-    return f"{_OPENING} Another search into this folder replaces the file.\n# {comment}\n{yaml_text(_shorthand({'version': 1, **written}))}"
+    heading = f"{_OPENING} Another search into this folder replaces the file.\n# {comment}\n"
+    return heading + yaml_text(_shorthand({"version": 1, **written}))
 
 
 def check_replaceable(folder: Path, names: Iterable[str], origin: Design) -> None:

@@ -37,7 +37,8 @@ class Space:
         self._switches = [offer for offer in named if offer.price.basis != "unknown"]
         fitted = [nics[str(name)] for name in limits.among("nic", nics)]
         self._nics = [offer for offer in fitted if offer.price.basis != "unknown"]
-        self.unpriced = [offer.label for offer in (*named, *fitted) if offer.price.basis == "unknown"]
+        self.unpriced = [offer.label for offer in named if offer not in self._switches]
+        self.unpriced += [offer.label for offer in fitted if offer not in self._nics]
 
     def kits(self) -> Iterator[Kit]:
         limits, own = self._limits, self._backend

@@ -1,11 +1,14 @@
 """How unevenly tokens fall on the GPUs that hold the experts."""
 
+from functools import lru_cache
+
 import numpy as np
 
 DRAWS = 2**17  # Of an expert's load, over as many layers as that makes.
 MANY_TOKENS = 2**40  # More would change nothing, and overflow the draws.
 
 
+@lru_cache(maxsize=1024)  # A search of layouts asks for the same few again and again.
 def busiest_load(experts: int, gpus: int, tokens: int, top_k: int, skew: float, seed: int) -> float:
     """The load of the busiest GPU over that of the mean one, on average, when `tokens` each pick `top_k` experts."""
     if gpus == 1:
