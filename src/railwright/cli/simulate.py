@@ -64,5 +64,8 @@ def _check_trace(trace: Path, report: Path | None, design: "Design") -> None:
 def _require_flows(design: "Design", names: list[str] | None) -> None:
     chosen = [design.workloads.get(name) for name in names or design.workloads]
     # An unknown name is left for the run to refuse, with a suggestion.
-    if chosen and all(workload and workload.kind != "flows" for workload in chosen):
-        raise InputError("applies to workloads of kind flows, and this run has none.", place="--per-flow")
+    if chosen and all(workload and not workload.lists_flows for workload in chosen):
+        raise InputError(
+            "applies to workloads of kind flows and to htsim and HPCC traces, and this run has none.",
+            place="--per-flow",
+        )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from railwright.analysis.flows import FlowsResult
 from railwright.analysis.outcome import Outcome
 from railwright.analysis.records import Activity, Port
 from railwright.files.destination import FileKind, check_destination
@@ -30,7 +31,7 @@ def _groups(outcome: Outcome) -> Iterator[Group]:
             yield Group(f"{name}: busiest ports{clock}", counters=counters)
         activity = result.activity
         part = f"{len(activity.number):,} of {activity.total:,} " if len(activity.number) < activity.total else ""
-        are_flows = result.kind == "flows"
+        are_flows = isinstance(result, FlowsResult)
         yield Group(f"{name}: {part}{'flows' if are_flows else 'operations'}", _tracks(activity, are_flows))
 
 
@@ -42,9 +43,9 @@ def _tracks(activity: Activity, are_flows: bool) -> dict[str, list[Slice]]:
     rows = zip(*(column[order].tolist() for column in (*columns, activity.src, activity.dst, owner)), strict=True)
     for number, label, start_s, end_s, size_bytes, src, dst, own in rows:
         details = {"number": number, "bytes": round(size_bytes)} | ({"src": src, "dst": dst} if src >= 0 else {})
-        if are_flows:
+        if are_flows and src >= 0:
             tracks[f"rank {own}"].append(Slice(f"to rank {dst}", start_s, end_s, details))
-        elif end_s > start_s:
+        elif not are_flows and end_s > start_s:
             track = f"lane {own} {'traffic' if size_bytes else 'compute'}"
             tracks[track].append(Slice(activity.labels[label], start_s, end_s, details))
     return tracks

@@ -86,5 +86,10 @@ class WorkloadSettings(Placed):
         """Whether that job stops while this one runs."""
         return False
 
+    @property
+    def lists_flows(self) -> bool:
+        """Whether its result gives each flow's time."""
+        return False
+
     @abstractmethod
     def job(self, context: Context) -> Job: ...

@@ -1,6 +1,7 @@
 import pytest
 from support import LINE, cluster, custom, outcome, simulate
 
+import railwright
 from railwright.errors import InputError
 
 FLOW_S, ONE_WAY_S = 1e6 / LINE, 2e-6
@@ -88,3 +89,14 @@ def test_hpcc_is_read_to_its_count_and_finds_hosts_by_their_numbers(tmp_path):
 def test_a_bad_hpcc_file_is_refused_with_its_line(tmp_path, text, message):
     with pytest.raises(InputError, match=f"flows.txt{message}"):
         simulate(cluster(4), saved(tmp_path, "hpcc", text))
+
+
+def test_each_flow_is_listed_and_drawn_without_its_triggers(tmp_path):
+    flows = ["0->1 start 0 size 1000000 send_done_trigger 1", "2->3 trigger 1 size 1000000"]
+    design = cluster(8) | {"workloads": {"w": matrix(tmp_path, flows, ["oneshot"])}}
+    assert railwright.load(design).workloads["w"].lists_flows
+    result = railwright.simulate(design)
+    finish_s = result.to_dict(per_flow=True)["workloads"]["w"]["finish_s"]
+    assert finish_s == pytest.approx([FLOW_S + 2 * ONE_WAY_S, 2 * FLOW_S + 4 * ONE_WAY_S], rel=0.01)
+    result.save_trace(tmp_path / "trace.json")
+    assert (tmp_path / "trace.json").read_text().count("to rank") == 2

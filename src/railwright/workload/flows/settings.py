@@ -45,6 +45,10 @@ class Flows(WorkloadSettings):
             raise InputError("cannot stand beside `size`. Remove one of them.", key=("size_distribution",))
         return self
 
+    @property
+    def lists_flows(self) -> bool:
+        return True
+
     def job(self, context: Context) -> FlowsJob:
         flows = read_flows(self.file, context.fabric) if self.file else self._from_pattern(context)
         return FlowsJob(flows.schedule(context.fabric.servers.gpus))

@@ -34,6 +34,10 @@ class Replay(WorkloadSettings):
             (rank_files if self.format == "chakra" else require_file)(self.path)
         return self
 
+    @property
+    def lists_flows(self) -> bool:
+        return self.format in ("htsim", "hpcc")
+
     def job(self, context: Context) -> Job:
         # Loading a design should not load compiled code.
         from railwright.formats.traces.chakra.reader import read_chakra
@@ -41,7 +45,7 @@ class Replay(WorkloadSettings):
         from railwright.workload.traces.flows import flows_job
         from railwright.workload.traces.simai import simai_job
 
-        if self.format in ("htsim", "hpcc"):
+        if self.lists_flows:
             flows = read_hpcc(self.path) if self.format == "hpcc" else read_htsim(self.path, self.start_unit or "us")
             return flows_job(flows, self.format, context, by_name=self.format == "hpcc" and not self.placement_key)
         if self.format == "chakra":
