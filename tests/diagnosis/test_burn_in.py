@@ -141,6 +141,19 @@ def test_missing_failed_and_misplaced_logs_are_reported(tmp_path):
         diagnosed(tmp_path, DESIGN | {"site": {"names": {"servers": "n{n}", "switches": "sw-{role}{n}"}}})
 
 
+def test_jobs_that_all_fail_blame_no_part(tmp_path):
+    for test in planned(DESIGN).tests:
+        (tmp_path / f"{test.name}.log").write_text("srun: error: server0: task 0: Exited with exit code 127\n")
+    with pytest.raises(InputError, match=r"no test has a result.*exit code 127"):
+        diagnosed(tmp_path, DESIGN)
+
+
+def test_many_culprits_of_a_kind_share_a_finding(tmp_path):
+    design = cluster(24, SERVER, ports=64)
+    found = diagnosed(run_jobs(tmp_path, design, slowed=lambda test: 1 + (test.stage == "server")), design)
+    assert (len(found.culprits), rules(found)) == (12, ["slow-server", "network-healthy"])
+
+
 @pytest.mark.parametrize("gpus", [16, 24, 72, 250, 1024])
 @pytest.mark.parametrize("rails", [1, 8])
 def test_every_nic_is_tested_and_no_pair_stays_in_a_server(gpus, rails):

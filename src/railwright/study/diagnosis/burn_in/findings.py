@@ -1,5 +1,6 @@
 """A burn-in's culprits and gaps, in words."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median
 
@@ -10,6 +11,7 @@ from railwright.study.diagnosis.burn_in.plan import BurnIn
 from railwright.study.diagnosis.burn_in.results import Checked, Culprit, Status
 
 _NAMED = 3
+_MOST_OF_A_KIND = 10
 _ADVICE: dict[PartKind, tuple[str, str]] = {
     "gpus": ("slow-server", "Check its GPUs' clocks and `nvidia-smi nvlink --status`."),
     "server": ("slow-server", "Check its GPUs' clocks, its PCIe links and its firmware."),
@@ -91,7 +93,17 @@ def findings_of(
     culprits: list[Culprit], loose: list[Checked], checked: list[Checked], thresholds: Thresholds
 ) -> Iterator[Finding]:
     by_name = {test.name: test for test in checked}
-    for culprit in culprits:
+    kinds = Counter(culprit.kind for culprit in culprits)
+    for kind in (kind for kind, count in kinds.items() if count > _MOST_OF_A_KIND):
+        alike = sorted((each for each in culprits if each.kind == kind), key=lambda each: each.efficiency)
+        rule, fix = _ADVICE[kind]
+        message = (
+            f"The tests point to {listed([each.name for each in alike])}, at as little as {alike[0].efficiency:.0%} of "
+            "the expected bandwidth. --json lists them all."
+        )
+        fix = f"So many may share a setting, or the design may be wrong. Take one: {fix}"
+        yield Finding(rule=rule, severity=thresholds.severity(alike[0].efficiency) or "error", message=message, fix=fix)
+    for culprit in (each for each in culprits if kinds[each.kind] <= _MOST_OF_A_KIND):
         tests = [by_name[name] for name in culprit.tests]
         slowest = min(tests, key=lambda test: test.efficiency or 0)
         rule, fix = _ADVICE[culprit.kind]

@@ -26,7 +26,7 @@ HASHES_TRIED = 8
 _LOG_NAME = re.compile(rf"({'|'.join(STAGES)})-\d+-.*\.log")
 CANNOT_SEE = [
     "Traffic between leaves is spread over all the switches above them, so a test cannot single out one of those, and "
-    "adaptive routing hides the loss of a few uplinks. Port counters can.",
+    "adaptive routing may hide the loss of a few uplinks. Port counters can.",
     "Each test takes seconds. A fault that comes with heat or time needs the jobs to be run again and again.",
 ]
 
@@ -43,6 +43,9 @@ def diagnose_burn_in(case: Case) -> BurnInDiagnosis:
     for at, test in enumerate(burn_in.tests):
         case.watch("Reading logs", at / len(burn_in.tests))
         checked.append(checker.check(test, logs.get(test.name)))
+    if not any(test.efficiency for test in checked):
+        first = next(test for test in checked if test.why)
+        raise InputError(f"no test has a result to judge. {first.why}", place=display(logs[first.name]))
     ran = {at: test.efficiency or 0.0 for at, test in enumerate(checked) if test.status in ("ok", "slow", "failed")}
     blamed, loose = blame(burn_in.tests, burn_in.wiring, ran, max(case.thresholds.warning, 1e-9))
     culprits = [culprit_of(each, burn_in, checked) for each in blamed]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from heapq import heappop, heappush
 from statistics import median
 from typing import Literal, NamedTuple, get_args
 
@@ -33,7 +34,7 @@ class Part(NamedTuple):
 
 class Blamed(NamedTuple):
     parts: list[Part]
-    """Several, if the tests cannot tell them apart. The smallest comes first."""
+    """Several, if the tests cannot tell them apart. The likeliest comes first."""
     tests: list[int]
     """The slow ones that it accounts for."""
 
@@ -73,14 +74,28 @@ def blame(
                 return False
         return True
 
-    order, blamed = get_args(PartKind), []
     suspects = {part: left.intersection(used_by) for part, used_by in users.items() if is_suspect(part, used_by)}
-    while suspects := {part: slow for part, slow in suspects.items() if not slow.isdisjoint(left)}:
-        best = min(
-            suspects, key=lambda part: (_LATER.get(part.kind, 0), -len(suspects[part] & left), order.index(part.kind))
-        )
-        explained = suspects[best] & left
-        alike = sorted(part for part, slow in suspects.items() if explained <= slow and part != best)
-        blamed.append(Blamed([best, *alike], sorted(explained)))
+    return list(_cover(suspects, left)), sorted(left)
+
+
+def _cover(suspects: dict[Part, set[int]], left: set[int]) -> Iterator[Blamed]:
+    """Takes the tests that it accounts for out of `left`."""
+
+    def entry(part: Part) -> tuple[int, int, int, Part]:
+        return _LATER.get(part.kind, 0), -len(suspects[part] & left), get_args(PartKind).index(part.kind), part
+
+    in_test = defaultdict(list)
+    for part, slow in suspects.items():
+        for test in slow:
+            in_test[test].append(part)
+    queue = sorted(map(entry, suspects))
+    while queue:
+        best = (queued := heappop(queue))[-1]
+        if not (explained := suspects[best] & left):
+            continue
+        if entry(best) != queued:  # Others have taken some of its tests.
+            heappush(queue, entry(best))
+            continue
+        alike = sorted(part for part in in_test[min(explained)] if part != best and explained <= suspects[part])
+        yield Blamed([best, *alike], sorted(explained))
         left -= explained
-    return blamed, sorted(left)

@@ -16,7 +16,7 @@ from railwright.units import format_speed
 from railwright.workload.placement import Placed, place
 
 HASHES_TRIED = 12
-OVERSUBSCRIPTIONS = (1.5, 2, 3, 4, 8)
+OVERSUBSCRIPTIONS = (1.25, 1.5, 2, 3, 4, 8)
 
 
 class Variant(NamedTuple):
