@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
@@ -26,15 +27,24 @@ def planned(design):
     return BurnIn(design.site, fabric_of(design))
 
 
-def run_jobs(folder, design=DESIGN, failures=(), slowed=lambda test: 1, seed=0):
-    """Each test is simulated by itself on the faulty cluster."""
-    burn_in, bench = planned(design), Bench(railwright.load(design, {"failures": list(failures)}))
+@cache
+def _simulated(design_json, failures_json):
+    """Each test by itself on the faulty cluster, with its group's size."""
+    design = json.loads(design_json)
+    burn_in, bench = planned(design), Bench(railwright.load(design, {"failures": json.loads(failures_json)}))
+    runs = []
     for at, test in enumerate(burn_in.tests):
         size = 2 if test.stage == "spine" else len(test.ranks)
         trial = Trial("all_reduce", np.reshape(test.ranks, (-1, size)), SIZES, burn_in.variables(test.stage))
-        times_s = noisy(bench.time_s(trial, seed=100 + at) * slowed(test), [seed, at])
         seats = seats_of(test.ranks, gpus=burn_in.fabric.servers.server.gpus)
-        (folder / f"{test.name}.log").write_text(log_text(seats, SIZES, times_s, group_size=size))
+        runs.append((test, seats, size, bench.time_s(trial, seed=100 + at)))
+    return runs
+
+
+def run_jobs(folder, design=DESIGN, failures=(), slowed=lambda test: 1):
+    for at, (test, seats, size, times_s) in enumerate(_simulated(json.dumps(design), json.dumps(failures))):
+        text = log_text(seats, SIZES, noisy(times_s * slowed(test), at), group_size=size)
+        (folder / f"{test.name}.log").write_text(text)
     return folder
 
 

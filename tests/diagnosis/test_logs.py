@@ -66,7 +66,6 @@ HALF_SPEED = {"failures": [{"kind": "link_degraded", "link": ["server1:nic3", "l
     [
         (SOCKETS | {"cluster.server.nics": 1}, "socket-fallback"),
         ({"cluster.server.nic.speed": "83G", "cluster.server.nic.latency": "1us"}, "gpudirect-off"),
-        ({"cluster.server.nics": 3}, "fewer-nics"),
     ],
 )
 def test_an_injected_fault_ranks_first(changes, suspect):
@@ -93,6 +92,7 @@ def test_one_link_at_half_speed_looks_like_half_the_nics():
 
 def test_a_suspect_can_be_simulated_from_its_changes():
     best = judged(logged({"cluster.server.nics": 3})).tests[0].suspects[0]
+    assert (best.name, best.verdict, best.set["cluster.server.nics"]) == ("fewer-nics", "fits", 3)
     points = simulate(load(DESIGN, set=best.set).to_dict(), {"kind": "collective", "sizes": SIZES}).points
     assert [point.busbw_GBps for point in points] == pytest.approx(best.busbw_GBps)
 
@@ -101,8 +101,9 @@ def test_large_sizes_alone_leave_several_suspects_and_debug_lines_settle_it():
     def found(*debug):
         return judged(log_text(seats_of(range(32)), [2**33], [2**33 * 62 / 32 / 99e9], debug=debug))
 
-    assert {"gpudirect-off", "fewer-nics"} <= set(likely(found()))
-    assert "Several suspects fit" in found().findings[0].message
+    plain = found()
+    assert {"gpudirect-off", "fewer-nics"} <= set(likely(plain))
+    assert "Several suspects fit" in plain.findings[0].message
     assert likely(found("server2:1:2 [0] NCCL INFO NET/IB : Using [0]a:1/IB [1]b:1/IB")) == ["fewer-nics"]
     assert likely(found("server2:1:2 [0] NCCL INFO Channel 00 : 1 -> 2 [receive] via NET/IB/0")) == ["gpudirect-off"]
 
