@@ -12,7 +12,7 @@ def check_depth(depth: int, name: str, line: int) -> None:
 
 
 class Budget:
-    """Ranges and groups let a short file stand for a vast one."""
+    """Ranges, groups and profiles let a short file stand for a vast one."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -21,5 +21,5 @@ class Budget:
     def spend(self, statements: int) -> None:
         self._left -= statements
         if self._left < 0:
-            cause = f"its ranges and groups stand for more than the limit of {MOST_EXPANDED:,} statements"
+            cause = f"its ranges, groups and profiles stand for more than the limit of {MOST_EXPANDED:,} statements"
             raise InputError(cause, place=self._name)

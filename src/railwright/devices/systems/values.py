@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network, IPv6Network, ip_network
 from typing import TypeVar
 
@@ -18,6 +19,7 @@ DSCP_NAMES = (
 PORT_NAMES = {"ftp": 21, "ssh": 22, "telnet": 23, "finger": 79, "www": 80, "http": 80, "snmp": 161, "https": 443}
 _SPEED = re.compile(r"(\d{1,7}(?:\.\d)?)([mgt]?)", re.ASCII)
 _ADDRESS = re.compile(r"(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?:/([\d.]{1,15}))?", re.ASCII)
+_MASKS = {str(mask): length for length in range(33) for mask in (length, IPv4Network((0, length)).netmask)}
 _ROCE = re.compile("roce(?!ss|ed)|rdma", re.IGNORECASE)
 
 
@@ -33,6 +35,7 @@ def asn(word: str) -> int | None:
     return None if high is None or low is None else high << 16 | low
 
 
+@lru_cache(maxsize=64)
 def speed_bps(word: str) -> float | None:
     """Such as `400g-4`, `1.6t` or, in Mb/s, `400000`."""
     match = _SPEED.match(word.lower())
@@ -45,17 +48,15 @@ def address(word: str) -> IPv4Address | None:
 
 
 def interface(word: str) -> IPv4Interface | None:
-    try:
-        return IPv4Interface(found) if (found := _octets(word)) else None
-    except ValueError:
+    return IPv4Interface(found) if (found := _octets(word)) else None
+
+
+def _octets(word: str) -> tuple[int, int] | None:
+    """An address and the length of its mask. Several times as quick as `ipaddress` is with text."""
+    if not (match := _ADDRESS.fullmatch(word)) or (length := _MASKS.get(match[5] or "32")) is None:
         return None
-
-
-def _octets(word: str) -> tuple[bytes, str] | None:
-    """Several times as quick as `ipaddress` is with text, and a config holds hundreds."""
-    match = _ADDRESS.fullmatch(word)
     try:
-        return (bytes(map(int, match.groups()[:4])), match[5] or "32") if match else None
+        return int.from_bytes(map(int, match.groups()[:4])), length
     except ValueError:
         return None
 
@@ -68,11 +69,13 @@ def network(word: str) -> Network | None:
 
 
 def ipv4_networks(words: Iterable[str]) -> tuple[IPv4Network, ...]:
-    return tuple(found.network for word in words if (found := interface(word)))
+    found = (_octets(word) for word in words)
+    return tuple(IPv4Network(each, strict=False) for each in found if each)
 
 
 def names_roce(things: Iterable[Located]) -> bool:
-    return any(_ROCE.search(name) for name in {name for thing in things for name in thing.names.values()})
+    distinct = {id(thing.names): thing.names for thing in things}
+    return any(_ROCE.search(" ".join(names.values())) for names in distinct.values())
 
 
 def set_lines(**lines: int) -> dict[str, int]:

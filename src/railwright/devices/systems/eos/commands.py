@@ -54,7 +54,9 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
         case remedies.UseCertificate(service):
             yield from _use_certificate(service)
         case remedies.ConfineService(service, sources):
-            yield from _confine(service, device.management and device.management.vrf, sources_or_own(device, sources))
+            yield from _confine(
+                service, device.management.vrf if device.management else None, sources_or_own(device, sources)
+            )
         case remedies.RefusePasswords(service):
             if service.kind in ("ssh", "netconf"):
                 yield from ("username <user> ssh-key <key>", "management ssh", "   authentication protocol public-key")

@@ -27,7 +27,8 @@ _QOS_IGNORED = "qos (?:cos|dscp)|shape|mc-tx-queue|banner"
 _INTERFACE = Grammar(
     f"{_QOS_IGNORED}|switchport|spanning-tree|ipv6|ip|lldp|lacp|logging|load-interval|phy|mlag|evpn|sflow|ptp|bfd|isis|"
     "pim|mpls|vxlan|storm-control|link|transceiver|snmp|dcbx|encapsulation|vrrp|arp|mac|dot1x|poe|flow|autostate|"
-    "port-channel|queue-monitor|traffic-loopback|error-correction|node-segment|vmtracer|l2-protocol",
+    "port-channel|queue-monitor|traffic-loopback|error-correction|node-segment|link-debounce|multicast|dhcp|tcp|sync-e|tunnel|pvlan|mac-address|"
+    "vmtracer|l2-protocol",
     **interfaces.SETTINGS,
     **_QOS,
     profile=r"service-profile (\S+)",
@@ -103,7 +104,7 @@ GRAMMAR = Grammar(
     "priority-flow-control pause watchdog (?:default (?:recovery-time|polling-interval)|override|hardware)|"
     "qos (?:rewrite|random-detect|map (?:cos|exp|traffic-class))|queue-monitor|radius-server|redundancy|route-map|"
     "router|schedule|service|sflow|snmp-server|spanning-tree|switchport|system l1|tacacs-server|terminal|transceiver|"
-    "vlan|vrf|write",
+    "vlan|vrf|write|flow|stun|application|dynamic|match-list|patch|vmtracer|group|tap|track|poe|sync-e",
     hostname=r"hostname (\S+)",
     defaults=Rule("interface defaults", Grammar("ethernet", mtu="mtu #")),
     interface=Rule("interface (.+)", _INTERFACE, interfaces.names),

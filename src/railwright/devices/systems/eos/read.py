@@ -24,7 +24,8 @@ _SIGNS = (
     "management ssh",
     "management telnet",
     "vrf instance ",
-    "interface Management",
+    "interface Management0",
+    "interface Management1",
     "interface Vxlan1",
     "daemon TerminAttr",
     "qos profile ",
@@ -49,7 +50,7 @@ def resemblance(text: str) -> int:
 
 def read(text: str, name: str) -> DeviceConfig:
     parsed = parse(text, name, GRAMMAR)
-    root, qos = parsed.root, QosReader(parsed.root)
+    root, qos = parsed.root, QosReader(parsed.root, parsed.budget)
     ports = tuple(_port(root, qos, *found) for found in interfaces.front_panel(root))
     header = _HEADER.search(text)
     loopback = root.named("interface", "Loopback0")["address"]
@@ -63,7 +64,7 @@ def read(text: str, name: str) -> DeviceConfig:
         bgp=_bgp(root["bgp"], ports),
         balancing="flowlet" if root["dlb"] else "ecmp",
         declares_roce=values.names_roce(port.qos for port in ports),
-        management=management(root),
+        management=management(root, parsed.budget),
         not_understood=parsed.not_understood,
         ignored=parsed.ignored,
         lines=values.set_lines(

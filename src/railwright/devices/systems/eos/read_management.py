@@ -8,6 +8,7 @@ from railwright.devices.model import Account, Management, Service, ServiceKind
 from railwright.devices.systems import values
 from railwright.devices.systems.ios import access_lists, interfaces, users
 from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.limits import Budget
 
 _APIS: dict[str, tuple[ServiceKind, str, int]] = {
     "gnmi": ("gnmi", "gNMI", 6030),
@@ -18,7 +19,7 @@ _APIS: dict[str, tuple[ServiceKind, str, int]] = {
 _GRPC_ADDRESS = re.compile(r"-grpcaddr[= ](?:([\w-]+)/)?([\d.]*):(\d{1,5})", re.ASCII)
 
 
-def management(root: Statement) -> Management | None:
+def management(root: Statement, budget: Budget) -> Management | None:
     ports = [one for name, one in root.each("interface").items() if name.startswith("Management")]
     if not (
         ports or root.all("user") or root.all("api") or any(root[key] for key in ("hostname", "ssh", "telnet", "eapi"))
@@ -28,8 +29,8 @@ def management(root: Statement) -> Management | None:
     vrf = port["vrf"].value
     route = root.named("gateway", f"vrf {vrf} " if vrf else "")
     return Management(
-        services=tuple(_Services(root).all()),
-        accounts=tuple(_accounts(root)),
+        services=tuple(_Services(root, budget).all()),
+        accounts=tuple(_accounts(root, budget)),
         address=interfaces.address(port),
         gateway=values.address(route.arguments[1]) if route else None,
         vrf=vrf or None,
@@ -38,8 +39,8 @@ def management(root: Statement) -> Management | None:
 
 
 class _Services:
-    def __init__(self, root: Statement) -> None:
-        self._root = root
+    def __init__(self, root: Statement, budget: Budget) -> None:
+        self._root, self._budget = root, budget
         self._data_vrfs, self._vrfs = {"default"}, {"default"}
         for name, one in root.each("interface").items():
             self._vrfs.add(vrf := one["vrf"].value or "default")
@@ -168,9 +169,9 @@ class _Services:
     def _reached(self, service: Service, vrfs: Mapping[str, str]) -> Service:
         root, plane = self._root, self._root["control_plane"]
         guards = {"default": plane["access"].value} | _vrf_lists(plane)
-        protocol = "udp" if service.kind == "snmp" else "tcp"
+        self._budget.spend(len(guards))
         admitted = {
-            name: access_lists.admitted(root.named("access_list", name), service.port or 0, protocol)
+            name: access_lists.admitted(root.named("access_list", name), service, self._budget)
             for name in {"", *vrfs.values(), *guards.values()}
         }
         confined, allowed = True, dict[values.Network, None]()
@@ -187,12 +188,12 @@ def _vrf_lists(section: Statement) -> dict[str, str]:
     return {one.arguments[2]: one.arguments[1] for one in section.each("vrf_access").values()}
 
 
-def _accounts(root: Statement) -> Iterator[Account]:
+def _accounts(root: Statement, budget: Budget) -> Iterator[Account]:
     if enabled := root["root"]:
         yield Account(
             name="root", shell=True, login="password" if enabled.value == "secret" else "open", line=enabled.line
         )
-    shells = {name: _role_has_shell(role) for name, role in root.each("role").items()}
+    shells = {name: _role_has_shell(role, budget) for name, role in root.each("role").items()}
     enforced = root["authorization"].value not in ("", "none")
     for name, user in users.read(root).items():
         role = user.roles[-1] if user.roles else ""
@@ -205,9 +206,9 @@ def _accounts(root: Statement) -> Iterator[Account]:
         yield Account(name=name, shell=shell, login=user.login, line=user.line)
 
 
-def _role_has_shell(role: Statement) -> bool:
+def _role_has_shell(role: Statement, budget: Budget) -> bool:
     """The rules are regular expressions from the file, so they are looked at and never run."""
-    for action, *words in access_lists.entries(role):
+    for action, *words in access_lists.entries(role, budget):
         in_exec = words[0] != "mode" or words[1:2] == ["exec"]
         if in_exec and ("bash" in " ".join(words) or words[-2:] == ["command", ".*"]):
             return action == "permit"

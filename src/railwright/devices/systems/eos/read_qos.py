@@ -5,6 +5,7 @@ from fractions import Fraction
 from railwright.devices.model import PRIORITIES, Qos
 from railwright.devices.systems.ios import classes, interfaces
 from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.values import set_lines
 
 _OWN = ("trust", "policy", "pfc", "watchdog", "timeout", "action")
@@ -20,10 +21,10 @@ def _has_own(port: Statement) -> bool:
 
 
 class QosReader:
-    def __init__(self, root: Statement) -> None:
-        self._root = root
+    def __init__(self, root: Statement, budget: Budget) -> None:
+        self._root, self._budget = root, budget
         self._shared: dict[tuple[str, bool], Qos] = {}
-        self._maps: dict[tuple[str, bool, frozenset[int]], dict[int, int] | None] = {}
+        self._maps: dict[tuple[str, bool], tuple[classes.Classification, dict[int, int]]] = {}
 
     def of(self, port: Statement, routed: bool) -> Qos:
         if _has_own(port):
@@ -41,8 +42,9 @@ class QosReader:
         lossless = frozenset(no_drop if port["pfc"] and not root["pfc_off"] else ())
         trust = "none" if port["trust"].negated else port["trust"].value or ("dscp" if routed else "cos")
         policy = root.named("policy", port["policy"].value)
-        dscp_priority = self._dscp_priority(port["policy"].value, trust == "dscp", lossless)
-        by_dscp = trust == "dscp" or dscp_priority is None or classes.matches(root, policy, "dscp", "access_list")
+        picked, dscp_priority = self._classify(port["policy"].value, trust == "dscp")
+        obscure = any(traffic_class(priority) in picked.obscure for priority in lossless)
+        by_dscp = trust == "dscp" or picked.by_dscp
         queues = {priority: self._queue(port, priority) for priority in sorted(PRIORITIES)}
         # One queue in round robin takes all those below it along.
         shared = max((traffic_class(key) for key, queue in queues.items() if queue["strict"].negated), default=-1)
@@ -55,11 +57,10 @@ class QosReader:
             lossless=lossless,
             global_pause=bool(pause := interfaces.global_pause(port)),
             watchdog_s=float(timeout.value or 0) if watched else 0,
-            trust="dscp" if by_dscp else "cos" if trust == "cos" else "none",
-            dscp_priority=dscp_priority if by_dscp else None,
+            trust="dscp" if by_dscp else None if obscure else "cos" if trust == "cos" else "none",
+            dscp_priority=dscp_priority if by_dscp and not obscure else None,
             ecn={
-                key: classes.thresholds(*one.arguments[:4], one.arguments[4] or "100", line=one.line)
-                for key, one in ecn.items()
+                key: classes.thresholds(one.arguments, one.arguments[4] or "100", one.line) for key, one in ecn.items()
             },
             headroom_bytes=int(headroom.arguments[1]) if headroom and headroom.value != "cells" else None,
             pause_alpha=float(Fraction(buffers["alpha"].value)) if buffers["alpha"] else None,
@@ -81,7 +82,7 @@ class QosReader:
                 "scope": "profile" if shared_by_profile else "port",
                 "policy": port["policy"].value,
                 "buffers": root["active_buffers"].value,
-                "queue": "tx-queue" if port.all("queue") else "uc-tx-queue",
+                "queue": "tx-queue" if port.all("queue") and not port.all("unicast_queue") else "uc-tx-queue",
                 "no_drop": "".join(map(str, no_drop)),
                 "watchdog_off": "yes" if port["watchdog"].negated or port["action"].value == "notify-only" else "",
                 "pfc_off": "yes" if root["pfc_off"] else "",
@@ -98,12 +99,12 @@ class QosReader:
         number = self._queue_number(priority)
         return port.named("unicast_queue", number).over(port.named("queue", number))
 
-    def _dscp_priority(self, policy: str, trusted: bool, lossless: frozenset[int]) -> dict[int, int] | None:
-        key, root = (policy, trusted, lossless), self._root
+    def _classify(self, policy: str, trusted: bool) -> tuple[classes.Classification, dict[int, int]]:
+        """What the policy does, and the priority of each DSCP after it and the global map."""
+        key, root = (policy, trusted), self._root
         if key not in self._maps:
-            picked = classes.classified(root, root.named("policy", policy), set(map(traffic_class, lossless)))
-            mapped = {int(dscp): int(one.arguments[1]) for dscp, one in root.each("dscp").items()} if trusted else {}
-            usual = {dscp: traffic_class(dscp // 8 if trusted else 0) for dscp in classes.DSCPS}
-            found = usual | mapped | (picked or {})
-            self._maps[key] = None if picked is None else {dscp: traffic_class(found[dscp]) for dscp in usual}
+            picked = classes.classification(root, root.named("policy", policy), self._budget)
+            found = {dscp: traffic_class(dscp // 8 if trusted else 0) for dscp in classes.DSCPS}
+            found |= {int(dscp): int(one.arguments[1]) for dscp, one in root.each("dscp").items() if trusted}
+            self._maps[key] = picked, {dscp: traffic_class(to) for dscp, to in (found | picked.classes).items()}
         return self._maps[key]

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from ipaddress import IPv4Network
 
+from railwright.devices.model import Service
 from railwright.devices.systems import values
 from railwright.devices.systems.ios.grammar import Command, Grammar, each
 from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.limits import Budget
 
 _ANY = IPv4Network("0.0.0.0/0")
 _SERVICE_PORTS = values.PORT_NAMES | {"netconf-ssh": 830, "gnmi": 6030}
@@ -25,8 +27,9 @@ class _Entries(Grammar):
 ENTRIES = _Entries()
 
 
-def entries(access_list: Statement) -> list[list[str]]:
+def entries(access_list: Statement, budget: Budget) -> list[list[str]]:
     """The words of each, in the order in which they are tried."""
+    budget.spend(1 + len(access_list.all("entry")))
     numbered, last = {}, 0
     for entry in access_list.each("entry").values():
         sequence = int(entry.arguments[1] or last + 10)
@@ -34,17 +37,15 @@ def entries(access_list: Statement) -> list[list[str]]:
     return [numbered[sequence] for sequence in sorted(numbered)]
 
 
-def admitted(access_list: Statement, port: int, protocol: str = "tcp") -> tuple[values.Network, ...] | None:
+def admitted(access_list: Statement, service: Service, budget: Budget) -> tuple[values.Network, ...] | None:
     """None if anyone gets through, as with a list that is empty or not defined."""
-    if not (listed := entries(access_list)):
+    if not (listed := entries(access_list, budget)):
         return None
+    port, protocols = service.port or 0, ("ip", "udp", "17") if service.kind == "snmp" else ("ip", "tcp", "6")
     sources: list[values.Network] = []
     for action, *words in listed:
-        if (
-            words[0].replace("-", "").isalnum()
-            and words[0] not in ("any", "host")
-            and words.pop(0) not in ("ip", protocol)
-        ):
+        names_protocol = words[0].isalnum() and words[0] not in ("any", "host")
+        if names_protocol and words.pop(0) not in protocols:
             continue
         source, rest = _source(words)
         if {"established", "tracked", "ttl", "fragments"} & set(rest) or not _reaches(rest, port):

@@ -1,7 +1,8 @@
 """Class maps, policy maps and thresholds."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from railwright.devices.model import Ecn
@@ -9,6 +10,7 @@ from railwright.devices.systems import ranges, values
 from railwright.devices.systems.ios import access_lists
 from railwright.devices.systems.ios.grammar import Grammar, Rule, each
 from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.limits import Budget
 
 DSCPS = range(64)
 _UNITS: dict[str, tuple[float, Literal["bytes", "segments", "seconds"]]] = {
@@ -26,7 +28,10 @@ _UNITS: dict[str, tuple[float, Literal["bytes", "segments", "seconds"]]] = {
 def code_points(text: str) -> list[str]:
     """A list of numbers, ranges and names such as `af31`."""
     words = (str(values.DSCP_NAMES.get(word, word)) for word in text.replace(",", " ").split())
-    return [str(point) for point in ranges.expand(" ".join(words), len(DSCPS))]
+    points = ranges.expand(" ".join(words), len(DSCPS))
+    if max(points, default=0) not in DSCPS:
+        raise ValueError("not a code point")
+    return list(map(str, points))
 
 
 CLASS_MAP = Grammar(
@@ -40,17 +45,29 @@ CLASS_MAP = Grammar(
 )
 
 
-def classified(root: Statement, policy: Statement, lossless: Iterable[int]) -> dict[int, int] | None:
-    """The class that a policy gives each DSCP. None if it picks traffic for a lossless class in some other way."""
-    found: dict[int, int] = {}
+@dataclass
+class Classification:
+    """What a policy does to arriving packets."""
+
+    classes: dict[int, int] = field(default_factory=dict)
+    """By DSCP."""
+    obscure: set[int] = field(default_factory=set)
+    """The classes for which it picks packets by more than DSCP and CoS."""
+    by_dscp: bool = False
+    by_cos: bool = False
+
+
+def classification(root: Statement, policy: Statement, budget: Budget) -> Classification:
+    found = Classification()
     for name, action in _in_order(policy):
         if not action["target"]:
             continue
-        target = int(action["target"].value)
-        dscps, whole = (list(DSCPS), True) if name == "class-default" else _matched(root, root.named("class_map", name))
-        if not whole and target in lossless:
-            return None
-        found = dict.fromkeys(dscps, target) | found
+        target, class_map = int(action["target"].value), root.named("class_map", name)
+        dscps, whole = (list(DSCPS), True) if name == "class-default" else _matched(root, class_map, budget)
+        found.classes = dict.fromkeys(dscps, target) | found.classes
+        found.obscure |= set() if whole else {target}
+        found.by_dscp |= bool(class_map and dscps)
+        found.by_cos |= bool(class_map.each("cos"))
     return found
 
 
@@ -63,17 +80,13 @@ def _in_order(policy: Statement) -> list[tuple[str, Statement]]:
     return sorted(listed.items(), key=lambda item: places[item[0]])
 
 
-def matches(root: Statement, policy: Statement, *kinds: str) -> bool:
-    return any(root.named("class_map", name).each(kind) for name in policy.each("classes") for kind in kinds)
-
-
-def _matched(root: Statement, class_map: Statement) -> tuple[list[int], bool]:
+def _matched(root: Statement, class_map: Statement, budget: Budget) -> tuple[list[int], bool]:
     """The DSCPs of a class, and whether these and CoS are all that it goes by."""
     dscps = [int(dscp) for dscp in class_map.each("dscp")]
     dscps += [8 * int(precedence) + low for precedence in class_map.each("precedence") for low in range(8)]
-    whole = bool(class_map) and not class_map.each("other")
+    whole = bool(class_map) and not class_map.all("other")
     for name in class_map.each("access_list"):
-        for words in access_lists.entries(root.named("access_list", name)) or [[]]:
+        for words in access_lists.entries(root.named("access_list", name), budget) or [[]]:
             plain = len(words) == 6 and words[:5] in (["permit", kind, "any", "any", "dscp"] for kind in ("ip", "udp"))
             if plain and (dscp := values.DSCP_NAMES.get(words[5], values.number(words[5]))) is not None:
                 dscps.append(dscp)
@@ -82,7 +95,9 @@ def _matched(root: Statement, class_map: Statement) -> tuple[list[int], bool]:
     return [dscp for dscp in dscps if dscp in DSCPS], whole
 
 
-def thresholds(low: str, low_unit: str, high: str, high_unit: str, percent: str, line: int) -> Ecn:
+def thresholds(words: Sequence[str], percent: str, line: int) -> Ecn:
+    """`words` begin with the lower threshold, its unit, the upper one and its unit."""
+    low, low_unit, high, high_unit = words[:4]
     pmax = int(percent) / 100 if percent else None
     if low_unit not in _UNITS or high_unit not in _UNITS or _UNITS[low_unit][1] != _UNITS[high_unit][1]:
         return Ecn(pmax=pmax, line=line)

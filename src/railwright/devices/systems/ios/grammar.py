@@ -28,6 +28,8 @@ class Command(NamedTuple):
     arguments: tuple[str, ...]
     negation: str
     """`no`, `default` or nothing."""
+    is_plain: bool = False
+    """Whether it only takes the place of the last of its name."""
 
 
 class Grammar:
@@ -54,7 +56,8 @@ class Grammar:
                     keys = rule.keys(match[1]) if rule.keys else None
                 except ValueError:
                     return None
-                return Command(name, rule.inner, keys, match.groups(""), negation)
+                is_plain = not (rule.inner or rule.keys or negation == "default")
+                return Command(name, rule.inner, keys, match.groups(""), negation, is_plain)
         for name, rule, _ in candidates if negation else ():
             # A negation may leave out the arguments.
             if not rule.keys and rule.pattern.startswith((f"{rest} (", f"{rest} #")):

@@ -9,7 +9,8 @@ from railwright.devices.systems import ranges, values
 from railwright.devices.systems.ios.grammar import Rule, each
 from railwright.devices.systems.ios.statements import Statement
 
-_ITEM = re.compile(r"([a-z][a-z-]*)? ?((?:\d{1,4}/){0,3})(\d{1,5}(?:-\d{1,5})?)(\.\d{1,5})?", re.ASCII)
+_ITEM = re.compile(r"([a-z][a-z-]*)? ?((?:\d{1,4}/){0,3})(\d{1,5})(?:-\2?(\d{1,5}))?(\.\d{1,5})?", re.ASCII)
+_ONE_PORT = re.compile(r"Ethernet(?:\d{1,4}/){0,3}[1-9]\d{0,4}", re.ASCII)
 _SPANS_A_LINE = 16
 _KINDS = ("Ethernet", "Port-Channel", "Loopback", "Management", "mgmt", "Vlan")
 
@@ -26,6 +27,8 @@ SETTINGS: dict[str, str | Rule] = {
 
 def names(text: str) -> list[str]:
     """`et1/1-2,5/1` is Ethernet1/1, Ethernet1/2 and Ethernet5/1."""
+    if _ONE_PORT.fullmatch(text):
+        return [text]
     found: list[str] = []
     kind = ""
     for item in text.lower().removeprefix("range ").split(","):
@@ -33,8 +36,8 @@ def names(text: str) -> list[str]:
             raise ValueError("not an interface")
         if match[1]:
             kind = next((known for known in _KINDS if known.lower().startswith(match[1])), match[1])
-        last = ranges.expand(match[3], ranges.MOST - len(found))
-        found += [f"{kind}{match[2]}{number}{match[4] or ''}" for number in last]
+        last = ranges.expand(f"{match[3]}-{match[4] or match[3]}", ranges.MOST - len(found))
+        found += [f"{kind}{match[2]}{number}{match[5] or ''}" for number in last]
     return found
 
 

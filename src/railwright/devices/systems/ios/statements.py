@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from railwright.devices.systems.ios.grammar import Command, Grammar
 from railwright.devices.systems.limits import Budget, check_depth
@@ -10,6 +11,7 @@ from railwright.errors import InputError
 
 _BANNER = re.compile(r"banner (?:motd|login|exec)(?: (\^C|.)(.*))?|comment")
 _INDENTED = re.compile(r"^[ \t]+[a-z]", re.MULTILINE)
+_NOTHING: dict[str, Any] = {}
 
 
 class Statement:
@@ -17,12 +19,13 @@ class Statement:
 
     __slots__ = ("arguments", "line", "lists", "on", "settings")
 
-    def __init__(self, line: int = 0, arguments: tuple[str, ...] = (), on: bool = False) -> None:
+    def __init__(self, line: int = 0, arguments: tuple[str, ...] = (), on: bool = False, section: bool = False) -> None:
         self.line = line
         self.arguments = arguments
         self.on = on
-        self.settings: dict[str, Statement] = {}
-        self.lists: dict[str, dict[str, Statement]] = {}
+        # Most statements hold no others, and are quicker to make without tables of their own.
+        self.settings: dict[str, Statement] = {} if section else _NOTHING
+        self.lists: dict[str, dict[str, Statement]] = {} if section else _NOTHING
 
     def __bool__(self) -> bool:
         return self.on
@@ -62,7 +65,7 @@ class Statement:
 
     def take(self, command: Command, line: int) -> list["Statement"]:
         """Types a command here, and gives the statements that it makes or enters."""
-        name, inner, keys, arguments, negation = command
+        name, inner, keys, arguments, negation, _ = command
         table = self.settings if keys is None else self.lists.setdefault(name, {})
         taken = []
         for key in (name,) if keys is None else keys:
@@ -70,7 +73,7 @@ class Statement:
                 table.pop(key, None)
                 if negation == "default":
                     continue
-                table[key] = Statement(line, arguments, not negation)
+                table[key] = Statement(line, arguments, not negation, section=bool(inner))
             taken.append(table[key])
         return taken
 
@@ -83,6 +86,8 @@ class Parsed:
     root: Statement
     not_understood: tuple[int, ...]
     ignored: int
+    budget: Budget
+    """What is left for following its profiles and access lists."""
 
 
 _Mode = tuple[int, Grammar, list[Statement]]
@@ -91,7 +96,7 @@ _IGNORED, _UNKNOWN = Grammar(".*"), Grammar()
 
 
 def parse(text: str, name: str, grammar: Grammar) -> Parsed:
-    root = Statement(1, on=True)
+    root = Statement(1, on=True, section=True)
     modes: list[_Mode] = [(-1, grammar, [root])]
     flat = not _INDENTED.search(text)
     known: dict[tuple[Grammar, str], Command | None] = {}
@@ -103,9 +108,12 @@ def parse(text: str, name: str, grammar: Grammar) -> Parsed:
             while indent <= modes[-1][0]:
                 modes.pop()
         _, mode, sections = modes[-1]
-        if (mode, words) not in known:
-            known[mode, words] = mode.command(words)
-        if command := known[mode, words]:
+        if not (command := known.get((mode, words))):
+            command = known[mode, words] = mode.command(words)
+        if command:
+            if len(sections) == 1 and command.is_plain:
+                sections[0].settings[command.name] = Statement(line, command.arguments, not command.negation)
+                continue
             taken = sections[0].take(command, line) if sections else []
             if len(sections) > 1 or len(taken) > 1:
                 budget.spend(len(sections) * len(command.keys or "1"))
@@ -122,7 +130,7 @@ def parse(text: str, name: str, grammar: Grammar) -> Parsed:
             check_depth(len(modes), name, line)
         elif words in ("exit", "end"):
             del modes[max(1, len(modes) - 1) if words == "exit" else 1 :]
-    return Parsed(root, tuple(not_understood), ignored)
+    return Parsed(root, tuple(not_understood), ignored, budget)
 
 
 def _leave_modes(modes: list[_Mode], words: str) -> None:

@@ -37,7 +37,7 @@ class _Heir:
         """`groups` holds each group's nodes at this place. Deeper ones, then those listed first, count most."""
         excepted = node.pop("apply-groups-except", ())
         applied = [name for name in dict.fromkeys([*node.pop("apply-groups", ()), *applied]) if name not in excepted]
-        self._budget.spend(len(applied))
+        self._budget.spend(len(applied) // 16)
         for source in (source for name in applied for source in groups.get(name, ())):
             rank = next(self._ranks)
             for word, child in source.items():
@@ -65,12 +65,14 @@ class _Heir:
                 self._underlay(port, settings, next(self._ranks))
 
     def _members(self, member: str, interfaces: Node) -> list[str]:
-        self._budget.spend(len(interfaces))
         with suppress(ValueError):
             if match := _LIST.fullmatch(member):
                 self._budget.spend(len(numbers := ranges.expand(match[2])))
                 return [f"{match[1]}{number}{match[3] or ''}" for number in numbers]
-        return [name for name in interfaces if matches(member, name)] if {"*", "["} & set(member) else [member]
+        if not {"*", "["} & set(member):
+            return [member]
+        self._budget.spend(len(interfaces))
+        return [name for name in interfaces if matches(member, name)]
 
     def _underlay(self, node: Node, source: Node, rank: int) -> None:
         self._budget.spend(len(source))

@@ -80,6 +80,7 @@ def _ports(root: Node, budget: Budget) -> Iterator[Port]:
         bundle = next((word for word in options["802.3ad"] if word.startswith("ae")), "")
         if (place := _PORT.fullmatch(name)) and not own["number-of-sub-ports"] and (bundle or _carries_traffic(own)):
             found = True
+            budget.spend(len(interfaces[bundle]["unit"]))
             chassis = root.at("chassis fpc")[place[1]]["pic"][place[2]]["port"][place[3]]
             speeds = (
                 own["speed"],

@@ -9,6 +9,7 @@ from railwright.devices.systems.junos.tree import ABSENT, Node
 from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.values import DSCP_NAMES, number, set_lines
 
+_CONTROL = "output-traffic-control-profile"
 _IEEE_NAMES = {"be": 0, "be1": 1, "ef": 2, "ef1": 3, "af11": 4, "af12": 5, "nc1": 6, "cs6": 6, "nc2": 7, "cs7": 7}
 _USUAL_DSCPS = {48: "network-control", 56: "network-control"}
 _USUAL_PRIORITIES = {3: "fcoe", 4: "no-loss", 6: "network-control", 7: "network-control"}
@@ -44,38 +45,33 @@ class QosReader:
         self._classes = _classes(cos["forwarding-classes"])
         self._patterns = sorted((name for name in cos["interfaces"] if "*" in name), key=len, reverse=True)
         self._shared: dict[_Bound, Qos] = {}
-        self._by_places: dict[tuple[str | bool, ...], Qos] = {}
 
     def of(self, names: list[str], routed: bool) -> Qos:
-        """`names` are the port's and its bundle's. Each binding comes from the most exact name that has it."""
+        """`names` are the port's and its bundle's. Like ports share one, which has the line of the first."""
+        interfaces = self._cos["interfaces"]
+        places = [interfaces[name] for name in names if name in interfaces]
+        places += [interfaces[pattern] for pattern in self._patterns if any(matches(pattern, name) for name in names)]
+        bindings: dict[str, Node] = {}
+        # Each binding comes from the most exact place that has it.
+        for place in reversed(places):
+            for holder in (place, *reversed(place["unit"].values())):
+                bindings |= holder
+                bindings |= holder["classifiers"]
+            self._budget.spend(1 + len(place["unit"]) + len(bindings))
         self._budget.spend(len(self._patterns))
-        places = [name for name in names if name in self._cos["interfaces"]]
-        places += [pattern for pattern in self._patterns if any(matches(pattern, name) for name in names)]
-        if (key := (*places, routed)) not in self._by_places:
-            self._by_places[key] = self._from_places([self._cos["interfaces"][place] for place in places], routed)
-        return self._by_places[key]
-
-    def _from_places(self, places: list[Node], routed: bool) -> Qos:
-        def binding(path: str) -> Node:
-            holders = (holder for place in places for holder in (*place["unit"].values(), place))
-            return next(filter(None, (holder.at(path) for holder in holders)), ABSENT)
-
-        controls = [binding("output-traffic-control-profile")]
-        controls += [each["output-traffic-control-profile"] for each in binding("forwarding-class-set").values()]
-        maps = [
-            binding("scheduler-map"),
-            *(self._cos["traffic-control-profiles"][one.value]["scheduler-map"] for one in controls),
-        ]
-        bound = _Bound(
-            binding("congestion-notification-profile").value,
-            binding("classifiers dscp").value,
-            binding("classifiers ieee-802.1").value,
-            tuple(one.value for one in maps if one),
-            routed,
-        )
+        bound = self._bound(bindings, routed)
         if bound not in self._shared:
-            self._shared[bound] = self._resolve(bound)
-        return replace(self._shared[bound], line=places[0].line if places else 0)
+            self._shared[bound] = replace(self._resolve(bound), line=places[0].line if places else 0)
+        return self._shared[bound]
+
+    def _bound(self, bindings: dict[str, Node], routed: bool) -> _Bound:
+        kinds = "congestion-notification-profile", "dscp", "ieee-802.1", "scheduler-map", _CONTROL
+        profile, dscp, ieee, *maps, control = [bindings[kind].value if kind in bindings else "" for kind in kinds]
+        sets = bindings.get("forwarding-class-set", ABSENT)
+        self._budget.spend(len(sets))
+        for name in filter(None, (control, *(one[_CONTROL].value for one in sets.values()))):
+            maps.append(self._cos["traffic-control-profiles"][name]["scheduler-map"].value)
+        return _Bound(profile, dscp, ieee, tuple(filter(None, maps)), routed)
 
     def cable_m(self, qos: Qos) -> int | None:
         return number(self._cos["congestion-notification-profile"][qos.names["profile"]].at("input cable-length").value)
@@ -96,8 +92,12 @@ class QosReader:
                 paused[name] = one.queue if one.pfc_priority is None else one.pfc_priority
             elif one.no_loss and (tag is not None or (one.queue in paused_tags and not bound.ieee)):
                 paused[name] = one.queue if tag is None else tag
+        paused = {name: priority for name, priority in paused.items() if priority in PRIORITIES}
         lossless = PRIORITIES & {*paused.values(), *paused_tags}
-        priorities = {name: one.queue for name, one in classes.items() if one.queue in PRIORITIES - lossless} | paused
+        declared = {name: one.pfc_priority for name, one in classes.items() if one.pfc_priority is not None}
+        priorities = {name: priority for name, priority in (declared | paused).items() if priority in PRIORITIES}
+        free = PRIORITIES - lossless - set(priorities.values())
+        priorities = {name: one.queue for name, one in classes.items() if one.queue in free} | priorities
         default = next((name for name, one in classes.items() if one.queue == 0), "")
         maps = [cos["scheduler-maps"][name] for name in bound.scheduler_maps]
         used = {name: one["scheduler"].value for each in maps for name, one in each["forwarding-class"].items()}
@@ -137,7 +137,6 @@ class QosReader:
                 "paused_by": "ieee-802.1" if paused_tags else "dscp",
             }
             | {f"class {priority}": name for name, priority in priorities.items()}
-            | {f"class {one.pfc_priority}": name for name, one in classes.items() if one.pfc_priority is not None}
             | {f"queue {name}": str(one.queue) for name, one in classes.items()}
             | {f"scheduler {name}": scheduler for name, scheduler in used.items()}
             | {f"dscp {dscp}": name for dscp, name in dscps.items() if classifier},

@@ -6,9 +6,19 @@ from collections.abc import Iterator
 from railwright.devices.systems.limits import Budget, check_depth
 from railwright.errors import InputError
 
+_REST = r"""[^\s{};\[\]"]*+"""
 _TOKEN = re.compile(
-    r"""[^\s{};\[\]"#/<][^\s{};\[\]"]*+|[\n{};\[\]]|"(?:[^"\\]|\\.)*+"?|#[^\n]*|/\*.*?(?:\*/|\Z)|<[^<>\s]*+>|"""
-    r"""[/<][^\s{};\[\]"]*+""",
+    "|".join(
+        (
+            rf"""[^\s{{}};\[\]"#/<]{_REST}(?:(?<=[/:])\[[\d,-]++\]{_REST})?""",  # A word, such as et-0/0/[0-3].
+            r"[\n{};\[\]]",
+            r'"(?:[^"\\]|\\.)*+"?',
+            r"#[^\n]*",
+            r"/\*.*?(?:\*/|\Z)",
+            r"<[^<>\s]*+>",
+            f"[/<]{_REST}",
+        )
+    ),
     re.DOTALL,
 )
 _VERBS = frozenset({"set", "delete", "deactivate", "activate", "insert"})
@@ -50,7 +60,7 @@ class Node(dict[str, "Node"]):
 
     @property
     def value(self) -> str:
-        return self.own[-1] if len(self) else ""
+        return self.own[-1] if len(self) > 1 else next(iter(self), "")
 
     @property
     def value_line(self) -> int:
@@ -159,8 +169,7 @@ class Parser:
             return node
         parent = node
         for word in words:
-            parent, child = node, node.get(word)
-            node = parent.grow(word, line) if child is None else child
+            parent, node = node, node[word] if word in node else node.grow(word, line)
         if node.line != line and not len(node):
             # A value that is set again is the last one once more.
             parent[words[-1]], node.line = parent.pop(words[-1]), line

@@ -42,10 +42,10 @@ _SERVICES = _level(
 _SYSTEM = _level(
     "host-name login root-authentication management-instance",
     "accounting archival arp authentication-order auto-snapshot backup-router commit configuration-database "
-    "ddos-protection debugger-on-break default-address-selection domain-name domain-search dump-on-panic extensions "
-    "internet-options kernel-replication license location max-configurations-on-flash name-server no-redirects ntp "
-    "phone-home ports processes radius-options radius-server schema scripts static-host-mapping syslog "
-    "tacplus-options tacplus-server time-zone packet-forwarding-options",
+    "ddos-protection debugger-on-break debugger-on-panic default-address-selection domain-name domain-search "
+    "dump-on-panic extensions internet-options kernel-replication license location max-configurations-on-flash "
+    "name-server no-redirects ntp phone-home ports processes radius-options radius-server schema scripts "
+    "static-host-mapping syslog tacplus-options tacplus-server time-zone packet-forwarding-options",
     {"services": _SERVICES},
 )
 _ROOT = _level(

@@ -33,17 +33,19 @@ _SIGNS = (
     "set qos-group ",
     "priority-flow-control watch-dog",
 )
+_OTHERS = ("dot1p-map", "vlt-domain", "interface mgmt1/1/", "interface GigabitEthernet", "interface MgmtEth")
+"""Dell's OS10 and Cisco's other systems have policy maps in much the same words."""
 _COMMAND = re.compile(r"^[ \t]*(?:interface|hostname|switchname|policy-map|username) ", re.MULTILINE)
 
 
 def resemblance(text: str) -> int:
     signs = sum(sign in text for sign in _SIGNS)
-    return signs if signs and _COMMAND.search(text) else 0
+    return signs if signs and _COMMAND.search(text) and not any(sign in text for sign in _OTHERS) else 0
 
 
 def read(text: str, name: str) -> DeviceConfig:
     parsed = parse(text, name, GRAMMAR)
-    root, qos = parsed.root, QosReader(parsed.root)
+    root, qos = parsed.root, QosReader(parsed.root, parsed.budget)
     ports = tuple(_port(root, qos, *found) for found in interfaces.front_panel(root))
     hostname, dlb = root["hostname"] or root["switchname"], root["dlb"]
     loopback = root.named("interface", "Loopback0")["address"]
@@ -58,7 +60,7 @@ def read(text: str, name: str) -> DeviceConfig:
         balancing="flowlet" if flowlets else "adaptive" if dlb["ports"] else "ecmp",
         flowlet_gap_s=int(dlb["gap"].value) / 1e6 if flowlets and dlb["gap"] else None,
         declares_roce=values.names_roce(port.qos for port in ports),
-        management=management(root),
+        management=management(root, parsed.budget),
         not_understood=parsed.not_understood,
         ignored=parsed.ignored,
         lines=values.set_lines(

@@ -7,11 +7,12 @@ from railwright.devices.model import Account, Management, Service
 from railwright.devices.systems import values
 from railwright.devices.systems.ios import access_lists, interfaces, users
 from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.limits import Budget
 
 _SERVERS = ("ssh", "telnet", "nxapi", "grpc", "netconf", "restconf", "bash-shell")
 
 
-def management(root: Statement) -> Management | None:
+def management(root: Statement, budget: Budget) -> Management | None:
     port = root.named("interface", "mgmt0")
     shown = any(root[key] for key in ("hostname", "switchname", "version", "vty")) or root.all("user")
     if not (port or shown or any(root.named("feature", name).line for name in _SERVERS)):
@@ -34,9 +35,9 @@ def management(root: Statement) -> Management | None:
         )
         for name, user in known.items()
     )
-    services = (*_logins(root, passwords), *_nxapi(root), *_grpc(root), *_snmp(root))
+    services = (*_logins(root, passwords, budget), *_nxapi(root), *_grpc(root), *_snmp(root, budget))
     return Management(
-        services=tuple(_behind(root, port, service) for service in services),
+        services=tuple(_behind(root, port, service, budget) for service in services),
         accounts=tuple(accounts),
         address=interfaces.address(port),
         gateway=values.address(root.named("vrf", "management")["gateway"].value),
@@ -45,18 +46,18 @@ def management(root: Statement) -> Management | None:
     )
 
 
-def _logins(root: Statement, passwords: bool | None) -> Iterator[Service]:
+def _logins(root: Statement, passwords: bool | None, budget: Budget) -> Iterator[Service]:
     ssh, access = root.named("feature", "ssh"), root["vty"]["access"]
     by_ssh = Service(kind="ssh", name="SSH", encrypted=True, passwords=passwords, alternative="SSH keys", line=ssh.line)
     if not ssh.negated:
         port = root["ssh_port"]
         service = replace(by_ssh, port=int(port.value or 22), usual_port=22, lines=values.set_lines(port=port.line))
-        yield _guarded(root, service, access.value)
+        yield _guarded(root, service, access.value, budget)
     if telnet := root.named("feature", "telnet"):
         service = Service(
             kind="telnet", name="Telnet", port=23, usual_port=23, encrypted=False, passwords=True, line=telnet.line
         )
-        yield _guarded(root, service, access.value)
+        yield _guarded(root, service, access.value, budget)
     if netconf := root.named("feature", "netconf"):
         yield replace(
             by_ssh, kind="netconf", name="NETCONF", port=830, usual_port=830, confined=False, line=netconf.line
@@ -119,7 +120,7 @@ def _grpc(root: Statement) -> Iterator[Service]:
         )
 
 
-def _snmp(root: Statement) -> Iterator[Service]:
+def _snmp(root: Statement, budget: Budget) -> Iterator[Service]:
     lists = {community: one.arguments[1] for community, one in root.each("community_access").items()}
     entries = [(one.line, False, lists.get(community, "")) for community, one in root.each("community").items()]
     lists = {user: one.arguments[1] for user, one in root.each("snmp_user_access").items()}
@@ -129,19 +130,17 @@ def _snmp(root: Statement) -> Iterator[Service]:
     if entries and not root["snmp"].negated:
         # The weakest way in stands for them all.
         line, encrypted, access = min(entries, key=lambda entry: (entry[1], bool(entry[2])))
-        yield _guarded(
-            root, Service(kind="snmp", name="SNMP", port=161, usual_port=161, encrypted=encrypted, line=line), access
-        )
+        service = Service(kind="snmp", name="SNMP", port=161, usual_port=161, encrypted=encrypted, line=line)
+        yield _guarded(root, service, access, budget)
 
 
-def _guarded(root: Statement, service: Service, access: str) -> Service:
-    protocol = "udp" if service.kind == "snmp" else "tcp"
-    sources = access_lists.admitted(root.named("access_list", access), service.port or 0, protocol)
+def _guarded(root: Statement, service: Service, access: str, budget: Budget) -> Service:
+    sources = access_lists.admitted(root.named("access_list", access), service, budget)
     return replace(service, confined=sources is not None, allowed=sources or ())
 
 
-def _behind(root: Statement, port: Statement, service: Service) -> Service:
+def _behind(root: Statement, port: Statement, service: Service, budget: Budget) -> Service:
     """A service that only the management VRF reaches has the access list of mgmt0 before it."""
     if service.confined and not service.allowed:
-        return replace(service, allowed=_guarded(root, service, port["access"].value).allowed)
+        return replace(service, allowed=_guarded(root, service, port["access"].value, budget).allowed)
     return service

@@ -1,6 +1,7 @@
 """What holds on an NX-OS port, after the policies of `system qos` and its own."""
 
 import re
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,14 +9,15 @@ from railwright.devices.model import PRIORITIES, Ecn, Qos
 from railwright.devices.systems import ranges
 from railwright.devices.systems.ios import classes, interfaces
 from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.values import by_priority, set_lines
 
 _BUILT_IN = re.compile(r"c-(?:out-|in-)?(8q-)?n?q([1-7]|-default)|class-default")
 
 
 class QosReader:
-    def __init__(self, root: Statement) -> None:
-        self._root = root
+    def __init__(self, root: Statement, budget: Budget) -> None:
+        self._root, self._budget = root, budget
         self._network = self._by_group(root.named("network_policy", root["system"]["network"].value))
         self._paused: dict[int, list[int]] = {}
         for group, one in self._network.items():
@@ -23,29 +25,34 @@ class QosReader:
                 if one["pause"]:
                     listed = ranges.expand(one["pause"].arguments[2] or str(group), len(PRIORITIES))
                     self._paused[group] = [priority for priority in listed if priority in PRIORITIES] or [group]
-        self._shared: dict[tuple[str, str, str, bool], Qos] = {}
+        self._shared: dict[Hashable, Qos] = {}
 
     def of(self, port: Statement) -> Qos:
-        root = self._root
-        bound = [port[kind] or root["system"][kind] for kind in ("classification", "queuing", "ingress")]
-        pfc = port["pfc"].value == "on" and not root["pfc_off"]
-        key = bound[0].value, bound[1].value, bound[2].value, pfc
+        """Like ports share one, which has the lines of the first."""
+        own = [port[name] for name in ("classification", "queuing", "ingress", "pfc", "watchdog")]
+        key = tuple(one.arguments if one.on else None for one in own), bool(interfaces.global_pause(port))
         if key not in self._shared:
-            self._shared[key] = self._from_policies(*key)
-        shared, watchdog, pause = self._shared[key], port["watchdog"], interfaces.global_pause(port)
+            self._shared[key] = self._resolve(port)
+        return self._shared[key]
+
+    def _resolve(self, port: Statement) -> Qos:
+        root, watchdog, pause = self._root, port["watchdog"], interfaces.global_pause(port)
+        classification, queuing, ingress = (
+            port[kind] or root["system"][kind] for kind in ("classification", "queuing", "ingress")
+        )
+        pfc = port["pfc"].value == "on" and not root["pfc_off"]
+        qos = self._from_policies(classification.value, queuing.value, ingress.value, pfc)
         watchdog_s = 0.0
         if root["watchdog"].value == watchdog.value == "on" and not watchdog.arguments[1]:
             polls = int(watchdog.arguments[2] or root["multiplier"].value or 1)
             watchdog_s = polls * int(root["interval"].value or 100) / 1000
         own = set_lines(
-            lossless=0 if shared.lossless else port["pfc"].line,
+            lossless=0 if qos.lossless else port["pfc"].line,
             global_pause=pause,
             watchdog_s=watchdog.line or port["pfc"].line,
-            trust=bound[0].line,
+            trust=classification.line,
         )
-        return replace(
-            shared, global_pause=bool(pause), watchdog_s=watchdog_s, line=port.line, lines={**shared.lines, **own}
-        )
+        return replace(qos, global_pause=bool(pause), watchdog_s=watchdog_s, line=port.line, lines={**qos.lines, **own})
 
     def _from_policies(self, classification: str, queuing: str, ingress: str, pfc: bool) -> Qos:
         root, paused = self._root, self._paused if pfc else {}
@@ -53,10 +60,10 @@ class QosReader:
         priorities = {group: group for group in PRIORITIES - lossless}
         priorities |= {group: group if group in listed else listed[0] for group, listed in paused.items()}
         policy, egress = root.named("policy", classification), root.named("queuing_policy", queuing)
-        picked = classes.classified(root, policy, paused)
-        by_dscp = picked is None or classes.matches(root, policy, "dscp", "precedence", "access_list")
-        by_cos = not by_dscp and classes.matches(root, policy, "cos")
-        groups = dict.fromkeys(classes.DSCPS, 0) | (picked or {})
+        self._budget.spend(len(policy.all("classes")))
+        picked = classes.classification(root, policy, self._budget)
+        obscure, by_cos = not picked.obscure.isdisjoint(paused), picked.by_cos and not picked.by_dscp
+        groups = dict.fromkeys(classes.DSCPS, 0) | picked.classes
         queues = self._by_group(egress)
         ecn = {group: Ecn(line=one["ecn"].line) for group, one in self._network.items() if one["ecn"]}
         ecn |= {group: marking for group, queue in queues.items() if (marking := _ecn(queue))}
@@ -64,9 +71,9 @@ class QosReader:
         buffer = next((one["pause"] for group, one in sized if group in paused and one["pause"].value), Statement())
         return Qos(
             lossless=lossless,
-            trust="dscp" if by_dscp else "cos" if by_cos else "none",
+            trust="dscp" if picked.by_dscp else None if obscure else "cos" if by_cos else "none",
             dscp_priority=None
-            if picked is None or by_cos
+            if obscure or by_cos
             else {dscp: priorities[group] for dscp, group in groups.items() if group in priorities},
             ecn=by_priority(ecn, priorities),
             headroom_bytes=int(buffer.value) - int(buffer.arguments[1]) if buffer else None,
@@ -96,22 +103,21 @@ class QosReader:
         )
 
     def _by_group(self, policy: Statement) -> dict[int, Statement]:
+        self._budget.spend(len(policy.all("classes")))
         found = {}
         for name, one in policy.each("classes").items():
             if match := _BUILT_IN.fullmatch(name):
                 found[int(match[2]) if match[2] and match[2].isdigit() else 0] = one
             else:
                 found |= {int(group): one for group in self._root.named("group_map", name).each("group")}
-        return found
+        return {group: one for group, one in found.items() if group in PRIORITIES}
 
 
 def _ecn(queue: Statement) -> Ecn | None:
     """Without the word `ecn`, both ways of managing a queue drop."""
     wred, afd = queue["wred"], queue["afd"]
     if wred and wred.arguments[-1]:
-        low, low_unit, high, high_unit, percent, _ = wred.arguments
-        return classes.thresholds(low, low_unit, high, high_unit, percent, wred.line)
+        return classes.thresholds(wred.arguments, wred.arguments[4], wred.line)
     if afd and afd.arguments[-1]:
-        depth, unit, _ = afd.arguments
-        return replace(classes.thresholds(depth, unit, depth, unit, "", afd.line), kmax=None)
+        return replace(classes.thresholds(afd.arguments[:2] * 2, "", afd.line), kmax=None)
     return None
