@@ -22,7 +22,7 @@ OWN_FOLDER = Path("/proc/self/cwd")
 
 @pytest.fixture
 def cluster(tmp_path):
-    """The scheduler's address, and the workers' processes by name."""
+    """The scheduler's address, and the processes by name."""
     (folder := tmp_path / "cluster").mkdir()
     with ExitStack() as ending:
 
@@ -47,12 +47,12 @@ def cluster(tmp_path):
             assert scheduler.poll() is None
             assert time.monotonic() < deadline
             time.sleep(0.05)
-        yield json.loads(contact.read_text())["address"], workers
+        yield json.loads(contact.read_text())["address"], workers | {"scheduler": scheduler}
 
 
 @pytest.mark.skipif(not OWN_FOLDER.exists(), reason="needs /proc")
 def test_a_sweep_that_loses_a_worker_gives_the_results_of_a_serial_one(cluster, tmp_path, monkeypatch):
-    address, workers = cluster
+    address, processes = cluster
     monkeypatch.chdir(tmp_path)
     flows = flow_table(OWN_FOLDER, [(host, (host + 4) % 8, 10**7, 0) for host in range(8)])
     design = custom(OWN_FOLDER, leaf_spine(2, 4, 4), transport="roce") | {"workloads": {"w": flows}}
@@ -66,10 +66,15 @@ def test_a_sweep_that_loses_a_worker_gives_the_results_of_a_serial_one(cluster, 
         def kill_a_busy_worker(task, done):
             if done and not killed:
                 at, tasks = max(client.processing().items(), key=lambda pair: len(pair[1]))
-                workers[names[at]].kill()
+                processes[names[at]].kill()
                 killed.append(tasks)
 
         spread = railwright.sweep(design, vary, scheduler=address, progress=kill_a_busy_worker).to_dict()
+
+    with pytest.raises(railwright.InputError, match=r"^--scheduler: the connection .* was lost"):
+        railwright.sweep(
+            design, vary, scheduler=address, progress=lambda _, done: done and processes["scheduler"].kill()
+        )
 
     assert killed[0], "the worker had no run to lose"
     assert (spread.pop("run")["workers"], spread["failed"]) == (1, 0)

@@ -1,8 +1,11 @@
 """Runs on the workers of a Dask scheduler, which need share no files with this machine."""
 
 import atexit
+import logging
 import tempfile
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +22,7 @@ from railwright.study.runs.runner import Ended, Runner
 
 CONNECT_TIMEOUT_S = 10
 _PLACE = "--scheduler"
+_LOGS = logging.getLogger("distributed.client"), logging.getLogger("distributed.batched")
 
 
 class ClusterRunner(Runner):
@@ -37,12 +41,15 @@ class ClusterRunner(Runner):
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             cause = f"no Dask scheduler answers at {address} ({error}). `dask scheduler` starts one."
             raise InputError(cause, place=_PLACE) from None
+        for log in _LOGS:
+            log.addFilter(self._unless_lost)
 
     def _start(self, order: Order, ended: Ended) -> None:
-        contents = [self._content(path) for path in order.files]
-        future = self._client.submit(make_run, self._version, order.model_dump_json(), *contents, pure=False)
-        self._running.add(future)
-        future.add_done_callback(lambda _: ended(partial(self._fetch, future)))
+        with self._asking():
+            contents = [self._content(path) for path in order.files]
+            future = self._client.submit(make_run, self._version, order.model_dump_json(), *contents, pure=False)
+            self._running.add(future)
+            future.add_done_callback(lambda _: ended(partial(self._fetch, future)))
 
     def _content(self, path: str) -> Any:
         """Sent once, as a task: scattered data would be lost with the worker that holds it."""
@@ -54,18 +61,40 @@ class ClusterRunner(Runner):
 
     def _fetch(self, future: Any) -> RunResult:
         self._running.remove(future)
+        with self._asking():
+            try:
+                return RunResult.model_validate_json(future.result())
+            except self._dask.KilledWorker:
+                return RunResult.crashed("every worker that tried it died.")
+
+    def _check_alive(self) -> None:
+        if self._client.status != "running":
+            raise InputError(f"the connection to the Dask scheduler at {self._address} was lost.", place=_PLACE)
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        """Dask raises many kinds of error, and hands on those of its workers."""
         try:
-            return RunResult.model_validate_json(future.result())
-        except self._dask.KilledWorker:
-            return RunResult.crashed("every worker that tried it died.")
+            yield
+        except InputError:
+            raise
         except Exception as error:
+            self._check_alive()
             raise InputError(f"the study cannot go on at {self._address}: {error}", place=_PLACE) from None
 
     def close(self) -> None:
-        self._client.close()
+        with suppress(Exception):  # after a lost connection, which has been reported
+            self._client.close()
+        for log in _LOGS:
+            log.removeFilter(self._unless_lost)
+
+    def _unless_lost(self, record: logging.LogRecord) -> bool:
+        """Dask logs pages of tracebacks when it loses its scheduler."""
+        return self._client.status == "running" and not record.exc_info
 
     def workers(self) -> int:
-        return int(sum(self._client.nthreads().values()))
+        with self._asking():
+            return int(sum(self._client.nthreads().values()))
 
 
 def make_run(wanted_version: str, order_json: str, *contents: bytes) -> str:

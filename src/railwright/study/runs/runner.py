@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Self
 
 from railwright.errors import InputError
 from railwright.spec import Design
 from railwright.study.runs.order import Order
 from railwright.study.runs.result import Failure, RunResult
+
+_CHECK_EVERY_S = 1
 
 Ended = Callable[[Callable[[], RunResult]], None]
 """Is called from any thread when a run ends, with what fetches its result."""
@@ -22,6 +25,9 @@ class Runner(ABC):
 
     @abstractmethod
     def _start(self, order: Order, ended: Ended) -> None: ...
+
+    def _check_alive(self) -> None:  # noqa: B027
+        """Raises if the runs that were handed over will never end."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -48,8 +54,11 @@ class Runner(ABC):
             self._start(Order.of(design, price, simulate), lambda fetch: ended.put((position, fetch)))
 
         def collect() -> tuple[int, RunResult]:
-            position, fetch = ended.get()
-            return position, located(fetch(), running.pop(position))
+            while True:
+                with suppress(Empty):
+                    position, fetch = ended.get(timeout=_CHECK_EVERY_S)
+                    return position, located(fetch(), running.pop(position))
+                self._check_alive()
 
         for position, design in enumerate(designs):
             start(position, design)
