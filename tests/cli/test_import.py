@@ -57,6 +57,12 @@ def test_a_simulator_s_delays_carry_over(second):
     assert network.tier_latency_s == (0, 0, 0)
 
 
+def test_links_without_a_speed_get_the_one_given():
+    Path("sheet.csv").write_text("a,b,gbps\nh0,s,100\nh1,s,\n")
+    run("--out", "twin", "--speed", "HDR")
+    assert fabric("twin/design.yaml").nic_bps.tolist() == [100e9, 200e9]
+
+
 def test_the_summary_fits_80_columns_and_keeps_names_as_text():
     sheet(
         Path(), [*rail_optimised(), ("=[red]x", "ib0", "spine0", "swp60", 400), ("#2", "ib0", "spine0", "swp61", 400)]

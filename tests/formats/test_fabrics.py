@@ -188,6 +188,14 @@ def test_lldp_gives_each_cable_once_and_no_management_link(read, dialect, in_one
     assert not cabling.remarks
 
 
+def test_gnmic_s_output_names_each_device(read):
+    replies = [
+        {"source": f"{name}:57400", "updates": [{"Path": "lldp", "values": {"lldp": openconfig(rows)}}]}
+        for name, rows in NEIGHBOURS.items()
+    ]
+    assert links(read(json.dumps(replies))) == CABLES
+
+
 def test_lldpd_gives_a_lone_neighbour_without_a_list_and_hosts_may_report(read):
     files = {name: lldpd(rows) for name, rows in NEIGHBOURS.items()} | {"a1": lldpd([("ens1", "low", "swp1")])}
     assert links(read(files)) == CABLES
@@ -231,6 +239,7 @@ def test_a_pattern_names_the_servers(read):
         ('{"vlans": {}}', "no LLDP neighbours"),
         ("a,a_port,b,b_port\nh0,1,s,1\nh1,1,s,1\n", "fabric:3: port 1 of s already has a cable, to h0"),
         ("a,b,speed\nh0,s,400\n", "fabric:2: speed: '400' is not a speed with a unit"),
+        ("a,bb,gbps\nh0,s,400\n", "fabric:1: the column b is missing. Should bb be b"),
         ("a,b\nleaf0,spine0\n", "no servers.*--hosts"),
         ({"one": TREE, "two": TREE}, "two: .*one file at a time"),
         ({"one": TREE, "two": PORTS}, "two: .*one format at a time"),

@@ -37,6 +37,8 @@ def _headings(text: str) -> tuple[str, str, str, str] | None:
         cells = {"_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in re.split(r"[,;\t|]", line)}
         if found := next((each for each in _HEADINGS if {each[0], each[2]} <= cells), None):
             return found
+        if cells & {"a_port", "b_port", "gbps"}:  # The table's reader names the column that is missing.
+            return _HEADINGS[0]
     return None
 
 

@@ -1,6 +1,5 @@
 """The backend of a design, in the terms in which a cabling is compared with it."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
@@ -26,6 +25,8 @@ _SPELLINGS: tuple[Callable[[Slot], str], ...] = (
     lambda slot: f"swp{slot.cage}s{slot.lane - 1}" if slot.lane else f"swp{slot.cage}",  # Cumulus Linux
     lambda slot: f"ethernet{slot.cage}/{_lane(slot) + 1}",  # EOS
     lambda slot: f"ethernet{(slot.cage - 1) * _LANES + _lane(slot)}",  # SONiC
+    lambda slot: f"ethernet1/{slot.cage}" + f"/{slot.lane}" * bool(slot.lane),  # NX-OS
+    lambda slot: f"et-0/0/{slot.cage - 1}" + f":{slot.lane - 1}" * bool(slot.lane),  # Junos
 )
 
 
@@ -55,5 +56,5 @@ class Plan:
 
     def end_name(self, link: int, with_port: bool) -> str:
         node = self.ends[link // 2][link % 2]
-        port = re.sub("^e", "E", self.ports[link])
+        port = self.ports[link].replace("ethernet", "Ethernet")
         return f"{self.names[node]} port {port}" if with_port and node >= self.graph.hosts else self.names[node]
