@@ -19,7 +19,7 @@ from railwright.fabric.balancers import Balancer, Flowlet, Spray
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.transports.base import CONTROL_PRIORITY
 from railwright.spec.design import Design
-from railwright.spec.site import ManagementPlane
+from railwright.spec.site import Api, ManagementPlane
 
 MOST_PORTS = 1_000_000
 VXLAN_BYTES = 50
@@ -152,6 +152,7 @@ def _balancing(balancer: Balancer) -> Literal["ecmp", "flowlet", "adaptive", "sp
 def _management(plane: ManagementPlane, address: int) -> Management:
     allowed = (plane.network, *plane.sources)
     ssh = Service(kind="ssh", name="SSH", port=22, encrypted=True, confined=True, allowed=allowed, passwords=False)
+    used: list[Api] = ["gnmi"] if plane.apis is None else plane.apis
     apis = [
         Service(
             kind=api,
@@ -164,7 +165,7 @@ def _management(plane: ManagementPlane, address: int) -> Management:
             allowed=allowed,
             passwords=False,
         )
-        for api in dict.fromkeys(["gnmi"] if plane.apis is None else plane.apis)
+        for api in dict.fromkeys(used)
     ]
     return Management(
         services=(ssh, *apis),

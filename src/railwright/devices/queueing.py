@@ -14,7 +14,7 @@ from railwright.engine.packet.protocols.roce import PFC_RESERVE_BYTES
 from railwright.fabric.headroom import headroom_bytes
 from railwright.fabric.network import Network
 from railwright.fabric.reach import reach_of
-from railwright.fabric.transports import Ideal, Roce
+from railwright.fabric.transports import Ideal, Roce, Tcp, Uet
 from railwright.fabric.transports.base import CONTROL_PRIORITY
 from railwright.spec.site import Dscp
 
@@ -39,7 +39,7 @@ class Queueing:
         transport = Roce(pfc=False, ecn=False) if isinstance(network.transport, Ideal) else network.transport
         self.transport = transport = transport.tuned(reach)
         self._pfc = pfc = transport.pfc if isinstance(transport, Roce) else False
-        self._ecn = getattr(transport, "ecn", False)
+        self._ecn = transport.ecn if isinstance(transport, Roce | Uet | Tcp) else False
         strict = frozenset(transport.scheduling.strict)
         self._common = Qos(
             lossless=frozenset(pfc.priorities or ()) if pfc and pfc.scope == "priority" else frozenset(),
@@ -69,7 +69,7 @@ class Queueing:
     def _qos(self, scale: float, headroom: float, pool_bytes: float) -> Qos:
         qos, ecn, pfc = self._common, self._ecn, self._pfc
         if ecn:
-            marks = Ecn(kmin=round(ecn.kmin * scale), kmax=round(ecn.kmax * scale), pmax=ecn.pmax)
+            marks = Ecn(kmin=round((ecn.kmin or 0) * scale), kmax=round((ecn.kmax or 0) * scale), pmax=ecn.pmax)
             marked = sorted((qos.lossless - {CONTROL_PRIORITY}) | {self.transport.priority})
             qos = replace(qos, ecn=dict.fromkeys(marked, marks))
         if pfc:

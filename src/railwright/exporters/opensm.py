@@ -16,7 +16,7 @@ NO_TENANT_KEY = 0x7FFE
 
 def export(planned: Planned) -> Export:
     blueprint, design, fabric = planned.blueprint, planned.blueprint.design, planned.blueprint.fabric
-    subnets, files = subnets_of(blueprint), {}
+    subnets, files = subnets_of(blueprint), dict[str, list[str]]()
     divided = design.tenants and any(subnet.network is fabric.backend for subnet in subnets)
     tenancy = tenancy_of(design, fabric) if divided else None
     for number, subnet in enumerate(subnets):

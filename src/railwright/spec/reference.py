@@ -64,7 +64,7 @@ class _Reference:
         elif "const" in schema or "enum" in schema:
             yield from map(_code, schema.get("enum") or [schema["const"]])
         elif "format" in schema:
-            yield schema["format"].replace("-", " ")
+            yield schema["format"].replace("-", " ").replace("ipv4network", "ipv4 network").replace("ipv4", "IPv4")
         elif schema["type"] == "array":
             item = schema.get("items") or schema["prefixItems"][0]
             yield f"list of {' or '.join(self._forms(item, f'{path}.N'))}"
