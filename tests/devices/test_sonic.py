@@ -106,6 +106,11 @@ def test_lines_point_at_the_settings(start, end):
     assert device.ignored == 3
 
 
+def test_a_status_that_is_neither_up_nor_down_is_not_understood():
+    device = read(PORT={"Ethernet0": {"admin_status": "UP"}, "Ethernet4": {"admin_status": "on"}})
+    assert ([port.enabled for port in device.ports], len(device.not_understood)) == ([True, False], 1)
+
+
 def test_a_flat_dump_reads_like_the_nested_file():
     flat = {f"{table}|{key}": {"value": row} for table, rows in SWITCH.items() for key, row in rows.items()}
     assert SYSTEM.read(json.dumps(flat), "dump.json") == read()

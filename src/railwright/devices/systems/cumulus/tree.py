@@ -46,7 +46,7 @@ _SECRET = re.compile(
 """Only that it is set is kept."""
 _NO_BEARING = re.compile(
     r"(acl|bridge|evpn|maintenance|mlag|nve|platform|router|service|vrf)\b"
-    r"|system (?!(api|gnmi-server|ssh-server) (state|port|vrf|pka-only)\b)"
+    r"|system (?!hostname|(api|gnmi-server|s(sh|nmp)-server) (state|port|vrf|pka-only)\b)"
     r"|qos (traffic-pool|remark|egress-shaper|advance-buffer-config|(pfc|link-pause) \S+ xon-threshold"
     r"|mapping \S+ (pcp|port-default-sp))\b"
     r"|interface \S+ (acl|base-interface|bond|bridge|dot1x|evpn|ip|ipv4|ipv6|lldp|neighbor|port-security|ptp|router"

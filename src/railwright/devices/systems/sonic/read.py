@@ -98,7 +98,7 @@ def _ports(tables: Tables, qos: QosReader) -> Iterator[Port]:
         megabits = row.number("speed")
         yield Port(
             name=name,
-            enabled=not listed or (row.text("admin_status") == "up" and bundle.text("admin_status", "up") == "up"),
+            enabled=not listed or (_is_up(row) is True and _is_up(bundle) is not False),
             speed_bps=megabits * 1e6 if megabits else None,
             fec=_FEC.get(row.text("fec")),
             mtu=sized.number("mtu") if "mtu" in sized.fields or not listed else DEFAULT_MTU,
@@ -117,6 +117,10 @@ def _ports(tables: Tables, qos: QosReader) -> Iterator[Port]:
                 "address": address_row.line or row.line,
             },
         )
+
+
+def _is_up(row: Row) -> bool | None:
+    return row.parsed("admin_status", lambda status: {"up": True, "down": False}[status.strip().lower()])
 
 
 def _metres(text: str) -> float:

@@ -71,7 +71,7 @@ class QosReader:
         self.pool: str | None = None
         self.used_names: set[str] = set()
         self._tables = tables
-        self._alike: dict[str, Qos] = {}
+        self._alike: dict[tuple[object, ...], Qos] = {}
         self._maps = by_port(tables["PORT_QOS_MAP"])
         self._watchdogs = by_port(tables["PFC_WD"] or tables["PFC_WD_TABLE"])
         self._queues = _by_port_and_index(tables["QUEUE"])
@@ -82,8 +82,8 @@ class QosReader:
     def of(self, port: str, line: int, cable_m: float | None) -> Qos:
         maps, watchdog = self._maps.get(port, ABSENT), self._watchdogs.get(port, ABSENT)
         queues, groups = self._queues.get(port, {}), self._groups.get(port, {})
-        spread = [(row.key.rpartition("|")[2], row.fields) for row in (*queues.values(), *groups.values())]
-        key = repr((maps.fields, bool(watchdog), watchdog.fields, len(queues), spread, cable_m == 0))
+        rows = (maps, watchdog, *queues.values(), *groups.values())
+        key = (len(queues), cable_m == 0, *(row.signature for row in rows))
         if key not in self._alike:
             self._alike[key] = self._read(maps, watchdog, queues, groups, cable_m)
         qos, line = self._alike[key], maps.line or line

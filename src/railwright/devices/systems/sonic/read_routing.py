@@ -1,7 +1,8 @@
 """Addresses, BGP and tenants of a SONiC switch, from the tables of either routing daemon manager."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from ipaddress import IPv4Address, IPv4Interface, IPv4Network
+from ipaddress import IPv4Address, IPv4Interface
 
 from railwright.devices.model import Bgp, Port, Tenant
 from railwright.devices.systems import values
@@ -29,7 +30,7 @@ def read_bgp(tables: Tables, ports: Sequence[Port]) -> Bgp | None:
         asn=asn,
         router_id=row.parsed("router_id", IPv4Address) or metadata.parsed("bgp_router_id", IPv4Address),
         neighbours=values.neighbours(_sessions(tables), ports),
-        networks=_networks(tables, "default"),
+        networks=values.ipv4_networks(_networks(tables)["default"]),
         max_paths=tables["BGP_GLOBALS_AF"]["default|ipv4_unicast"].number("max_ebgp_paths"),
         evpn=any(key.endswith("|l2vpn_evpn") for key in (*tables["BGP_NEIGHBOR_AF"], *tables["BGP_PEER_GROUP_AF"])),
         line=row.line or metadata.line_of("bgp_asn"),
@@ -43,9 +44,13 @@ def _sessions(tables: Tables) -> Iterator[tuple[str, int | None, int]]:
             yield name, row.number("asn"), row.line
 
 
-def _networks(tables: Tables, vrf: str) -> tuple[IPv4Network, ...]:
-    prefix, keys = f"{vrf}|ipv4_unicast|", tables["BGP_GLOBALS_AF_NETWORK"]
-    return values.ipv4_networks(key.removeprefix(prefix) for key in keys if key.startswith(prefix))
+def _networks(tables: Tables) -> defaultdict[str, list[str]]:
+    """By VRF."""
+    networks = defaultdict(list)
+    for key in tables["BGP_GLOBALS_AF_NETWORK"]:
+        vrf, _, network = key.partition("|ipv4_unicast|")
+        networks[vrf].append(network)
+    return networks
 
 
 def read_tenants(tables: Tables) -> Iterator[Tenant]:
@@ -53,6 +58,7 @@ def read_tenants(tables: Tables) -> Iterator[Tenant]:
         row.number("vni"): row.parsed("vlan", lambda name: whole(name.removeprefix("Vlan")))
         for row in tables["VXLAN_TUNNEL_MAP"].values()
     }
+    networks = _networks(tables)
     for name, row in tables["VRF"].items():
         if (vni := row.number("vni")) and (vlan := vlan_of.get(vni)):
-            yield Tenant(vrf=name, vni=vni, vlan=vlan, networks=_networks(tables, name), line=row.line)
+            yield Tenant(vrf=name, vni=vni, vlan=vlan, networks=values.ipv4_networks(networks[name]), line=row.line)

@@ -40,10 +40,11 @@ def whole(text: str) -> int:
 class Row:
     """A row that is absent is false, has no fields, and is on line 0."""
 
-    __slots__ = ("_table", "fields", "key")
+    __slots__ = ("_signature", "_table", "fields", "key")
 
     def __init__(self, key: str, fields: dict[str, Any], table: "Table") -> None:
         self.key, self.fields, self._table = key, fields, table
+        self._signature = ""
 
     def __bool__(self) -> bool:
         return self is not ABSENT
@@ -51,6 +52,13 @@ class Row:
     @property
     def line(self) -> int:
         return self._table.place(self.key)[0]
+
+    @property
+    def signature(self) -> str:
+        """The same for rows with the same fields, for the same queues or groups if the key ends in any."""
+        if not self._signature:
+            self._signature = f"{self.key.rpartition('|')[2] if '|' in self.key else bool(self)}{self.fields}"
+        return self._signature
 
     def text(self, field: str, default: str = "") -> str:
         value = self.fields.get(field)
@@ -82,8 +90,7 @@ class Row:
         self._table.unreadable.add(self.line_of(field))
 
     def line_of(self, field: str) -> int:
-        line, source = self._table.place(self.key)
-        return line + source.count("\n", 0, max(source.find(f'"{field}"'), 0))
+        return self._table.field_lines(self.key).get(field, self.line)
 
 
 class Table(dict[str, Row]):
@@ -92,6 +99,7 @@ class Table(dict[str, Row]):
     def __init__(self, unreadable: set[int], source: str = "", line: int = 0) -> None:
         self.unreadable, self._source, self._line = unreadable, source, line
         self.places: dict[str, tuple[int, str]] = {}
+        self._field_lines: dict[str, dict[str, int]] = {}
 
     def __missing__(self, key: str) -> Row:
         return ABSENT
@@ -102,6 +110,14 @@ class Table(dict[str, Row]):
             source, self._source = self._source, ""
             self.places |= {key: (line, text) for key, _, line, text in _members(source, 0, self._line)}
         return self.places.get(key, (0, ""))
+
+    def field_lines(self, key: str) -> dict[str, int]:
+        """Of the fields that begin a line."""
+        if key not in self._field_lines:
+            line, source = self.place(key)
+            parts = (text.split('"', 2) for text in source.split("\n")[1:])
+            self._field_lines[key] = {part[1]: at for at, part in enumerate(parts, line + 1) if len(part) > 2}
+        return self._field_lines[key]
 
 
 ABSENT = Row("", {}, Table(set()))
