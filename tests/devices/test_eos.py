@@ -165,3 +165,11 @@ def test_qos_lines_agree_with_pyavd(leaf):
     )
     port = "interface Ethernet1\n   service-profile ROCE"
     assert SYSTEM.read(f"{rendered}{port}", "theirs").ports[0].qos == read(ours, port).ports[0].qos
+
+
+def test_refusing_passwords_closes_an_open_account():
+    text = "username admin privilege 15 nopassword"
+    device = read(text)
+    assert device.management.accounts[0].login == "open"
+    commands = SYSTEM.commands(device, remedies.RefusePasswords(device.management.services[0]))
+    assert read(text, "\n".join(commands)).management.accounts[0].login == "key"

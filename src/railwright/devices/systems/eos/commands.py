@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import assert_never
 
 from railwright.devices import remedies
-from railwright.devices.model import DeviceConfig, Port, Qos, Service
+from railwright.devices.model import Account, DeviceConfig, Port, Qos, Service
 from railwright.devices.systems.drafts import Draft, plain, sources_or_own, whole_percent
 from railwright.devices.systems.eos import write_management, write_qos
 from railwright.devices.systems.eos.read_qos import traffic_class
@@ -59,7 +59,7 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             )
         case remedies.RefusePasswords(service):
             if service.kind in ("ssh", "netconf"):
-                yield from ("username <user> ssh-key <key>", "management ssh", "   authentication protocol public-key")
+                yield from _keys_only(device.management.accounts if device.management else ())
             else:
                 yield from _use_certificate(service, "trust certificate <authority>.crt")
         case remedies.RemoveShell(account):
@@ -149,6 +149,14 @@ def _use_certificate(service: Service, *more: str) -> Iterator[str]:
         yield from _in_service(service, "no protocol http", f"protocol https ssl profile {profile}")
     else:
         yield from _in_service(service, f"ssl profile {profile}")
+
+
+def _keys_only(accounts: Sequence[Account]) -> Iterator[str]:
+    for account in (account for account in accounts if account.name != "root"):
+        user = f"username {plain(account.name, 'user')}"
+        yield from [f"{user} secret <password>"] if account.login == "open" else ()
+        yield from [f"{user} ssh-key <key>"] if account.login != "key" else ()
+    yield from ("management ssh", "   authentication protocol public-key")
 
 
 def _confine(service: Service, vrf: str | None, sources: list[str]) -> Iterator[str]:
