@@ -31,7 +31,7 @@ def write(device: DeviceConfig, site: Site) -> Written:
     ]
     if device.hostname:
         script.set("system hostname", device.hostname)
-    ports = {_name(port.slot) if port.slot else port.name: port for port in device.ports}
+    ports = {slot_name(port.slot) if port.slot else port.name: port for port in device.ports}
     _write_ports(script, ports)
     write_qos(script, device, ports)
     _write_balancing(script, device, ports)
@@ -42,7 +42,7 @@ def write(device: DeviceConfig, site: Site) -> Written:
     return script.written()
 
 
-def _name(slot: Slot) -> str:
+def slot_name(slot: Slot) -> str:
     return f"swp{slot.cage}s{slot.lane - 1}" if slot.lane else f"swp{slot.cage}"
 
 
@@ -52,7 +52,7 @@ def _write_ports(script: Script, ports: dict[str, Port]) -> None:
     script.set_ports((cage, setting) for cage, split in cages.items() for setting in _breakout(script, *split))
     script.set_ports((name, setting) for name, port in ports.items() for setting in _link(script, port))
     for name, port in ports.items():
-        if description := drafts.description(port, lambda slot, _: _name(slot)):
+        if description := drafts.description(port, lambda slot, _: slot_name(slot)):
             script.set(f"interface {name}", f"description {shlex.quote(description)}")
         if port.address:
             script.set(f"interface {name}", f"{script.release.ip} address {port.address}")

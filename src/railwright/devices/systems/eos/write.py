@@ -41,7 +41,7 @@ def _lanes(slot: Slot, speed_bps: float) -> int:
     return max(8 if cage_bps >= 400e9 else 4 if cage_bps >= 100e9 or cage_bps == 40e9 else 1, slot.split)
 
 
-def _name(slot: Slot, speed_bps: float) -> str:
+def slot_name(slot: Slot, speed_bps: float) -> str:
     """A port is named after its first lane."""
     if (lanes := _lanes(slot, speed_bps)) == 1:
         return f"Ethernet{slot.cage}"
@@ -62,9 +62,9 @@ def _speed(draft: Draft, port: Port) -> str | None:
 def _port(draft: Draft, port: Port, profile: str) -> None:
     if port.mtu and port.mtu > SWITCHED_MTU:
         draft.cannot_express.append(f"The MTU of {port.mtu} is cut to {SWITCHED_MTU}, the most that EOS takes.")
-    description = drafts.description(port, _name)
+    description = drafts.description(port, slot_name)
     draft.add(
-        f"interface {drafts.port_name(port, _name)}",
+        f"interface {drafts.port_name(port, slot_name)}",
         description and f"   description {description}",
         "   no shutdown" if port.enabled else "   shutdown",
         f"   mtu {min(port.mtu, SWITCHED_MTU)}" if port.mtu else None,

@@ -30,7 +30,7 @@ def write(device: DeviceConfig, site: Site) -> Written:
     for port in device.ports:
         _port(draft, port)
     draft.add(f"set interfaces lo0 unit 0 family inet address {device.loopback}/32" if device.loopback else None)
-    write_qos(draft, device, [drafts.port_name(port, _name) for port in device.ports])
+    write_qos(draft, device, [drafts.port_name(port, slot_name) for port in device.ports])
     _balancing(draft, device)
     _bgp(draft, device)
     drafts.note_tenants(draft, "Junos", device)
@@ -38,7 +38,7 @@ def write(device: DeviceConfig, site: Site) -> Written:
     return draft.written()
 
 
-def _name(slot: Slot, _speed_bps: float = 0) -> str:
+def slot_name(slot: Slot, _speed_bps: float = 0) -> str:
     return f"et-0/0/{slot.cage - 1}:{slot.lane - 1}" if slot.lane else f"et-0/0/{slot.cage - 1}"
 
 
@@ -49,12 +49,12 @@ def _cage(model: str, port: Port) -> list[str]:
     chassis = f"set chassis fpc 0 pic 0 port {cage - 1}"
     if _CLASSIC.match(model):
         return [f"{chassis} {'channel-speed' if lane else 'speed'} {speed}"]
-    place = chassis if model.upper().startswith("QFX5220") else f"set interfaces {_name(Slot(cage))}"
+    place = chassis if model.upper().startswith("QFX5220") else f"set interfaces {slot_name(Slot(cage))}"
     return [f"{place} number-of-sub-ports {split}" if lane else "", f"{place} speed {speed}"]
 
 
 def _port(draft: Draft, port: Port) -> None:
-    place, description = f"set interfaces {drafts.port_name(port, _name)}", drafts.description(port, _name)
+    place, description = f"set interfaces {drafts.port_name(port, slot_name)}", drafts.description(port, slot_name)
     if port.mtu and port.mtu + HEADER_BYTES > LARGEST_FRAME:
         most = LARGEST_FRAME - HEADER_BYTES
         draft.cannot_express.append(f"The MTU of {port.mtu} is cut to {most}, the most that Junos takes on a QFX.")

@@ -29,7 +29,7 @@ def write(device: DeviceConfig, site: Site) -> Written:
     return draft.written()
 
 
-def _name(slot: Slot, _speed_bps: float) -> str:
+def slot_name(slot: Slot, _speed_bps: float) -> str:
     return f"Ethernet1/{slot.cage}/{slot.lane}" if slot.lane else f"Ethernet1/{slot.cage}"
 
 
@@ -45,11 +45,11 @@ def _breakouts(draft: Draft, device: DeviceConfig) -> None:
 def _port(draft: Draft, port: Port, bindings: list[str]) -> None:
     if port.mtu and port.mtu > LARGEST_MTU:
         draft.cannot_express.append(f"The MTU of {port.mtu} is cut to {LARGEST_MTU}, the most that NX-OS takes.")
-    description = drafts.description(port, _name)
+    description = drafts.description(port, slot_name)
     # From 200G on, Reed-Solomon is part of the link's standard, and the switch picks the code.
     chosen = port.fec and (port.speed_bps or 0) < 200e9
     draft.add(
-        f"interface {drafts.port_name(port, _name)}",
+        f"interface {drafts.port_name(port, slot_name)}",
         description and f"  description {description}",
         "  no switchport",
         f"  speed {port.speed_bps / 1e6:.0f}" if port.speed_bps else None,
@@ -63,7 +63,7 @@ def _port(draft: Draft, port: Port, bindings: list[str]) -> None:
 
 
 def _balancing(draft: Draft, device: DeviceConfig) -> None:
-    between = [drafts.port_name(port, _name) for port in device.ports if not port.to_host]
+    between = [drafts.port_name(port, slot_name) for port in device.ports if not port.to_host]
     if device.balancing in (None, "ecmp") or not between:
         return
     draft.add("hardware profile dlb", f"  dlb-interface {','.join(between)}")
