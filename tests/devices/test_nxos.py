@@ -98,7 +98,7 @@ def test_an_access_class_confines_ssh_only_if_its_list_exists():
 
 
 def test_dell_os10_is_not_taken_for_it():
-    assert SYSTEM.resemblance(dedent(POLICIES))
+    assert SYSTEM.resemblance("interface Ethernet1/1\n  priority-flow-control mode on")
     assert not SYSTEM.resemblance(dedent(POLICIES) + "trust dot1p-map M")
 
 

@@ -32,8 +32,16 @@ _SIGNS = (
     "type queuing ",
     "set qos-group ",
     "priority-flow-control watch-dog",
+    "priority-flow-control mode on",
 )
-_OTHERS = ("dot1p-map", "vlt-domain", "interface mgmt1/1/", "interface GigabitEthernet", "interface MgmtEth")
+_OTHERS = (
+    "dot1p-map",
+    "vlt-domain",
+    "service-policy input type",
+    "interface mgmt1/1/",
+    "interface GigabitEthernet",
+    "interface MgmtEth",
+)
 """Dell's OS10 and Cisco's other systems have policy maps in much the same words."""
 _COMMAND = re.compile(r"^[ \t]*(?:interface|hostname|switchname|policy-map|username) ", re.MULTILINE)
 
