@@ -3,11 +3,13 @@ from contextlib import nullcontext
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 import railwright
 from railwright.cli import app
+from railwright.run.workload import fabric_of, run_workload
 from railwright.study.recommending.candidate import Candidate, Refitter, Shape
 from railwright.study.recommending.frontier import Walk
 from railwright.study.recommending.layouts import Layouts
@@ -200,10 +202,17 @@ def test_the_best_layout_fits_and_is_as_fast_as_any(tmp_path):
     assert len(laid.to_frame()) < len(everything.layouts)
     assert "Memory against time" in laid._repr_html_()
 
-    design = railwright.load(TRAINING)
-    layouts = Layouts(design.workloads["w"], design.cluster.server.gpu, 4, 8, 1)
-    bounds = sorted(each.least_s for split in layouts.splits() for each in layouts.variants(split, True) if each.fits)
-    assert all(map(float.__le__, bounds, sorted(layout.time_s for layout in everything.layouts)))
+
+def test_no_layout_beats_the_bound_by_which_it_would_be_skipped():
+    slow = {"cluster.server": {"gpus": 2, "nics": 2}, "networks.backend.link.speed": "25G"}
+    design = railwright.load(TRAINING, set=slow | {"workloads.w.model": {"experts": 4, "top_k": 2}})
+    layouts = Layouts(design.workloads["w"], design.cluster.server.gpu, fabric_of(design), np.arange(4), 1)
+    variants = [each for split in layouts.splits() for each in layouts.variants(split, False)[:3]]
+    shares = []
+    for variant in variants:
+        changed = design.changed({f"workloads.w.{key}": value for key, value in variant.settings.items()})
+        shares.append(variant.least_s / run_workload(changed, fabric_of(changed), "w").time_s)
+    assert 0.6 < max(shares) <= 1
 
 
 def test_a_job_that_fits_in_no_layout_is_told_how_far_off_it_is():

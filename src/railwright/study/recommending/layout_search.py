@@ -39,14 +39,15 @@ def recommend_layout(
         if job.global_batch is None:  # Its default follows the layout, and layouts must do the same work.
             own = lay_out(job, ranks)
             job = job.model_copy(update={"global_batch": own.dp * own.microbatches * job.micro_batch})
-    layouts = Layouts(job, gpu, len(ranks), fabric.servers.domain_size, subject.simulation.seed)
+    layouts = Layouts(job, gpu, fabric, ranks, subject.simulation.seed)
     search = _Search(subject, name, runner, watch)
 
     first = [layouts.variants(split, exhaustive) for split in layouts.splits()]
     if exhaustive:
         search.simulate([[variant] for variants in first for variant in variants], prune=False)
     else:
-        search.simulate([[v for v in each if v.sharding == kind] for each in first for kind in ("optimizer", "full")])
+        # Full sharding only adds traffic, so it is first tried only where the memory that it frees promises more.
+        search.simulate([*first, *([each for each in variants if each.sharding != "full"] for variants in first)])
         search.simulate([[variant] for split in search.best_splits() for variant in layouts.variants(split, True)])
     baseline, ranked = search.confirmed(seeds_after(subject, 0, seeds), job)
     best = ranked[0] if ranked else None
@@ -86,7 +87,7 @@ class _Search:
         self.cannot_see: list[str] = []
 
     def simulate(self, groups: Sequence[Sequence[Variant]], prune: bool = True) -> None:
-        """Of each group, the first that fits, unless its compute alone takes longer than the best step so far."""
+        """Of each group, the first that fits, unless it cannot beat the best step so far."""
         waiting = sorted((list(group) for group in groups if group), key=lambda group: group[0].least_s)
         count = len(waiting)
         while waiting:
@@ -95,7 +96,11 @@ class _Search:
             batch: list[Variant] = []
             while waiting and len(batch) < BATCH // 2:
                 hopeful = (variant for variant in waiting.pop(0) if variant.least_s < best_s and variant.fits)
-                if (variant := next(hopeful, None)) and str(variant.settings) not in self._done:
+                if (
+                    (variant := next(hopeful, None))
+                    and str(variant.settings) not in self._done
+                    and variant not in batch
+                ):
                     batch.append(variant)
             designs = [self._design.changed(self._keyed(variant.settings)) for variant in batch]
             for variant, run in zip(batch, self._runner.run_all(designs, price=False), strict=True):

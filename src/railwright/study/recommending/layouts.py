@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from railwright.arrays import Ints
 from railwright.catalog import Gpu
 from railwright.errors import InputError
+from railwright.fabric.network import Fabric
 from railwright.study.searching import Setting
-from railwright.workload.training.costs import Costs
+from railwright.workload.roofline import VALUE_BYTES
+from railwright.workload.training.costs import Costs, Phase
 from railwright.workload.training.kernels import Kernels
 from railwright.workload.training.layout import divisors, lay_out
-from railwright.workload.training.memory import peak_memory
+from railwright.workload.training.memory import peak_memory, stage_parameters
 from railwright.workload.training.recipe import Parallel
 from railwright.workload.training.settings import Training
 
@@ -30,9 +33,16 @@ class Split(NamedTuple):
     ep: int
 
 
+class _WayOut(NamedTuple):
+    domain: int
+    """GPUs in a scale-up domain."""
+    bytes_per_s: float
+    """One GPU's share of its server's NICs."""
+
+
 class Variant:
-    def __init__(self, costs: Costs) -> None:
-        self._costs, layout = costs, costs.layout
+    def __init__(self, costs: Costs, way_out: _WayOut) -> None:
+        self._costs, self._way_out, layout = costs, way_out, costs.layout
         self.split = Split(layout.tp, layout.cp, layout.pp, layout.ep)
         self.sharding = costs.recipe.sharding
 
@@ -45,15 +55,33 @@ class Variant:
 
     @cached_property
     def least_s(self) -> float:
-        """Compute alone: a stage's own passes, and those that must come before its first and after its last."""
-        layout = self._costs.layout
-        part_s = {
-            part: sum(phase.compute_s for phase in (*cost.forward, *cost.backward))
-            for part, cost in self._costs.parts.items()
-        }
-        chunk_s = [sum(part_s[part] for part in chunk) for chunk in layout.chunks]
+        """A stage's own passes, and those that must come before its first and after its last."""
+        layout, parts = self._costs.layout, self._costs.parts
+        busy_s = {part: sum(map(self._phase_s, (*cost.forward, *cost.backward))) for part, cost in parts.items()}
+        chunk_s = [sum(busy_s[part] for part in chunk) for chunk in layout.chunks]
         waits_s = accumulate(chunk_s[: layout.pp - 1], initial=0.0)
-        return max(wait_s + layout.microbatches * sum(chunk_s[at :: layout.pp]) for at, wait_s in enumerate(waits_s))
+        passes_s = (wait_s + layout.microbatches * sum(chunk_s[at :: layout.pp]) for at, wait_s in enumerate(waits_s))
+        return max(*passes_s, self._fetching_s() if self.sharding == "full" else 0)
+
+    def _phase_s(self, phase: Phase) -> float:
+        """Of its traffic, only the tokens that go to experts in other domains count."""
+        layout = self._costs.layout
+        tokens_bytes = sum(each.size_bytes * each.repeats for each in phase.traffic if each.group == "ep")
+        away = 1 - self._together(layout.ranks[: layout.ep, 0, 0, 0]) / layout.ep if tokens_bytes else 0
+        sending_s, working_s = tokens_bytes * away / self._way_out.bytes_per_s, phase.compute_s + phase.imbalance_s
+        return max(working_s, sending_s) if phase.overlapped else working_s + sending_s
+
+    def _fetching_s(self) -> float:
+        """Fully sharded weights enter a domain for both passes of each micro-batch, and their gradients leave it."""
+        layout, entering = self._costs.layout, 0.0
+        for parameters, ways in zip(stage_parameters(self._costs, 0), (1, layout.ep), strict=True):
+            holders = layout.ranks[::ways, 0, :, 0].reshape(-1)
+            entering += parameters * (1 / self._together(holders) - 1 / len(holders))
+        return 3 * layout.microbatches * entering * VALUE_BYTES / self._way_out.bytes_per_s
+
+    def _together(self, ranks: Ints) -> int:
+        """The most of these that share a scale-up domain."""
+        return int(np.bincount(ranks // self._way_out.domain).max())
 
     @cached_property
     def memory_bytes(self) -> float:
@@ -65,14 +93,16 @@ class Variant:
 
 
 class Layouts:
-    def __init__(self, job: Training, gpu: Gpu, gpus: int, domain: int, seed: int) -> None:
-        self._job, self._gpus, self._domain, self._seed = job, gpus, domain, seed
-        self._kernels, self._ranks = Kernels(gpu, job.framework), np.arange(gpus)
+    def __init__(self, job: Training, gpu: Gpu, fabric: Fabric, ranks: Ints, seed: int) -> None:
+        self._job, self._kernels, self._ranks, self._seed = job, Kernels(gpu, job.framework), ranks, seed
+        graph, server = fabric.backend.graph, fabric.servers.server
+        nic_bps = float(graph.node_bps()[: graph.hosts].max())
+        self._way_out = _WayOut(fabric.servers.domain_size, nic_bps / 8 * server.nics / server.gpus)
 
     def splits(self) -> Iterator[Split]:
         """Tensor parallelism stays inside a scale-up domain, where there is one."""
-        job, gpus = self._job, self._gpus
-        for tp in (each for each in divisors(gpus) if each <= max(self._domain, 8)):
+        job, gpus = self._job, len(self._ranks)
+        for tp in (each for each in divisors(gpus) if each <= max(self._way_out.domain, 8)):
             for cp in divisors(gpus // tp):
                 if cp > 1 and (job.seq_len % cp or job.seq_len // cp < LEAST_TOKENS_PER_SHARD):
                     continue
@@ -94,5 +124,5 @@ class Layouts:
                 layout = lay_out(job, self._ranks)
                 for recompute, sharding in product(recomputes, ("optimizer", "full")):
                     recipe = job.model_copy(update={"recompute": recompute, "sharding": sharding})
-                    found.append(Variant(Costs(recipe, self._kernels, layout, self._seed)))
+                    found.append(Variant(Costs(recipe, self._kernels, layout, self._seed), self._way_out))
         return sorted(found, key=lambda variant: variant.least_s)
