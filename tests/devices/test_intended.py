@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from strategies import topologies
-from support import custom, fabric, leaf_spine, next_links
+from support import custom, fabric, leaf_spine, next_links, write_table
 
 import railwright
 from railwright.devices.hosts import host_ports
@@ -96,6 +96,14 @@ def test_ports_and_names_are_those_of_the_cable_list(tmp_path):
 
 def test_a_link_table_keeps_its_own_host_names(tmp_path):
     assert server_names(railwright.load({}).site, fabric(custom(tmp_path, leaf_spine(1, 1, 3)))) == ["h0", "h1", "h2"]
+
+
+def test_a_table_of_servers_names_them_and_a_spare_adapter_follows_its_machine(tmp_path):
+    source = custom(tmp_path, [(nic, "leaf0", 400) for nic in ("a:mlx0", "a:mlx1", "port7", "login:eth2")])
+    rows = [("zed", "port7"), ("a", "a:mlx1"), ("", "a:mlx0"), ("", "login:eth2")]
+    source["networks"]["backend"]["topology"]["servers"] = write_table(tmp_path / "servers.csv", "server,nic", rows)
+    (leaf,) = configs(source | {"cluster": {"gpus": 2, "server": "bare"}, "site": {"names": {"given": {"a": "gpu1"}}}})
+    assert [port.description for port in leaf.ports] == ["to gpu1 mlx0", "to gpu1 mlx1", "to zed nic0", "to login eth2"]
 
 
 def test_networks_take_separate_blocks_and_growth_renumbers_no_host():

@@ -31,23 +31,31 @@ def role_of(network: Network, tier: int) -> str:
 
 
 def host_names(site: Site, fabric: Fabric, network: Network) -> list[tuple[str, str]]:
-    """Of each host of the graph: the machine, and which NIC of a server it is, or else nothing."""
-    servers, nics = server_names(site, fabric), network.bought.servers.server.nics
-    label = "nic" if network.name == "backend" else network.name
-    named = [(server, f"{label}{nic}") for server in servers for nic in range(nics)]
-    others = map(network.graph.name, range(len(named), network.graph.hosts))
-    return named + [(site.names.given.get(name, name), "") for name in others]
+    """Of each host of the graph: its machine, and its adapter there if that has a name."""
+    renamed = site.names.given | dict(zip(design_servers(fabric), server_names(site, fabric), strict=True))
+    return [(renamed.get(machine, machine), adapter) for machine, adapter in design_hosts(fabric, network)]
 
 
 def node_names(site: Site, fabric: Fabric, network: Network) -> list[str]:
-    """As in the cable list. A NIC keeps the design's name unless the site renames its server."""
-    graph, nics = network.graph, network.bought.servers.server.nics
-    machines = [name for name in design_servers(fabric) for _ in range(nics)]
+    """As in the cable list. A host keeps the design's name unless the site renames its machine."""
+    pairs = zip(design_hosts(fabric, network), host_names(site, fabric, network), strict=True)
     hosts = [
-        graph.name(host) if nic and machine == machines[host] else ":".join(filter(None, (machine, nic)))
-        for host, (machine, nic) in enumerate(host_names(site, fabric, network))
+        network.graph.name(host) if old == new else ":".join(filter(None, new)) for host, (old, new) in enumerate(pairs)
     ]
     return hosts + switch_names(site, network)
+
+
+def design_hosts(fabric: Fabric, network: Network) -> list[tuple[str, str]]:
+    """A name such as gpu7:mlx5_0 gives a machine and an adapter."""
+    servers, nics = design_servers(fabric), network.bought.servers.server.nics
+    label = "nic" if network.name == "backend" else network.name
+    parts = [network.graph.name(host).partition(":") for host in range(network.graph.hosts)]
+    return [
+        (servers[host // nics], adapter if machine == servers[host // nics] and adapter else f"{label}{host % nics}")
+        if host < len(servers) * nics
+        else (machine, adapter)
+        for host, (machine, _, adapter) in enumerate(parts)
+    ]
 
 
 def design_switches(network: Network) -> list[str]:
@@ -57,9 +65,11 @@ def design_switches(network: Network) -> list[str]:
 def design_servers(fabric: Fabric) -> list[str]:
     """A link table names NICs. What comes before a colon is their server, if that tells the servers apart."""
     name, count, nics = fabric.backend.graph.name, fabric.servers.count, fabric.servers.server.nics
+    if len(listed := fabric.backend.graph.server_names) >= count:
+        return list(listed[:count])
     names = [name(server * nics).partition(":")[0] for server in range(count)]
     if nics == 1:
-        return names if len(set(names)) == count else list(map(name, range(count)))
+        return names if len(set(names)) == count else [name(server).replace(":", "-") for server in range(count)]
     if len(set(names)) == count and all(name(n * nics + nics - 1).startswith(f"{names[n]}:") for n in range(count)):
         return names
     return [f"server{server}" for server in range(count)]

@@ -29,6 +29,6 @@ class Panels:
         return max(-(-switch.ports // switch.ports_per_cage), self.slots[self.links_of(node)[-1]].cage)
 
     def host_port(self, link: int, nic: str) -> str:
-        """Such as nic3, or nic3p2 for the second of its links. A host that is no server's NIC has only numbers."""
+        """Such as nic3, or nic3p2 for the second of its links. An adapter without a name has only numbers."""
         links = self.links_of(int(self._network.graph.link_src[link]))
         return self.names[link] if not nic else f"{nic}p{links.index(link) + 1}" if len(links) > 1 else nic

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from railwright.devices.names import design_servers, design_switches, role_of, server_names, switch_names
+from railwright.devices.names import design_hosts, design_servers, design_switches, role_of, server_names, switch_names
 from railwright.devices.tenancy import tenancy_of
 from railwright.errors import InputError, nearest, under
 from railwright.fabric.network import Fabric, Network
@@ -40,14 +40,19 @@ def _check_names(site: Site, fabric: Fabric, plain: bool) -> None:
     networks, naming = fabric.scale_out, site.names
     if not (plain or naming.servers or naming.switches or naming.given):
         return
-    others = [each.graph.name(host) for each in networks for host in range(each.bought.servers.nics, each.graph.hosts)]
-    known = {*design_servers(fabric), *others, *(name for each in networks for name in design_switches(each))}
+    hosts, servers = [host for each in networks for host in design_hosts(fabric, each)], set(design_servers(fabric))
+    others = list(dict.fromkeys(machine for machine, _ in hosts if machine not in servers))
+    known = {*servers, *others, *(name for each in networks for name in design_switches(each))}
     _check_keys(naming.given, known, "such server or switch", "given")
     names = server_names(site, fabric) + [naming.given.get(name, name) for name in others]
     names += [name for each in networks for name in switch_names(site, each)]
     for name in (name for name in names if plain and not WORD.fullmatch(name)):
         advice = "Rename it with `servers`, `switches` or `given` here."
         raise InputError(f"{name[:80]!r} cannot be a host name, which has {WORD_RULE}. {advice}")
+    for machine, adapter in hosts if plain else ():
+        if adapter and not WORD.fullmatch(adapter):
+            name = f"{machine}:{adapter}"[:80]
+            raise InputError(f"the link table's {name!r} needs, after its colon, {WORD_RULE}.")
     if twice := _repeated(names):
         raise InputError(
             f"two devices would be called {twice}. A pattern for switches may need {{role}} and {{network}}."

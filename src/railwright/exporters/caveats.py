@@ -49,6 +49,8 @@ def _beyond(blueprint: Blueprint, network: Network) -> Iterator[str]:
         yield "routes by destination, which BGP cannot. Its switches hash flows instead."
     if balancer.kind in ("reps", "multipath") or (isinstance(balancer, Spray) and balancer.entropy):
         yield f"leaves {balancer.kind} to its NICs, which must vary their UDP source port. Its switches only hash."
+    if blueprint.design.networks.named()[network.name].topology.kind == "custom":
+        yield "has its ports numbered as in --target cables. Any port numbers in its link table are not read."
     if network.bought.links_per_nic > 1:
         yield "gives each of a NIC's links its own address, so switches do not move traffic to its other links."
     if network.graph.routes.entry_detour is not None and balancer.kind == "adaptive":
@@ -68,6 +70,9 @@ def tenant_findings(blueprint: Blueprint) -> list[Finding]:
         where = "share the switches' own routing table, and so can reach the ends of tenants' tunnels"
         message = f"Servers in no tenant ({free:,} of {servers.count:,}) {where if ethernet else 'share a partition'}."
         said.append((message, "Put them in a tenant of their own, unless you trust them."))
+    if spare := len(owners) - servers.nics - backend.bought.parts.targets:
+        message = f"Adapters that run no rank ({spare:,}) are in no tenant, and reach one another."
+        said.append((message, "Check that none is in a tenant's server."))
     if ethernet and backend.bought.parts.targets:
         message = "The storage targets are on the backend and in no tenant, so no tenant reaches them."
         said.append((message, "Give storage a network of its own, or leak routes between the VRFs."))

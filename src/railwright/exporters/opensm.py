@@ -58,9 +58,9 @@ def _partitions(subnet: Subnet, tenancy: Tenancy | None) -> Iterator[str]:
         yield "Default=0x7fff, ipoib : ALL=full;"
         return
     yield "Default=0x7fff, ipoib : ALL=limited, ALL_SWITCHES=full, SELF=full;"
-    members, nics = defaultdict(list), subnet.network.bought.servers.nics
+    members, targets = defaultdict(list), set(subnet.network.bought.target_hosts.tolist())
     for host in subnet.hosts:
-        if host.node >= nics:
+        if host.node in targets:
             yield f"Default=0x7fff : {host.guid:#018x}=full;  # {host.name}"
         else:
             members[tenancy.of_host[host.node]].append(host)

@@ -41,6 +41,8 @@ class Graph:
     """Per node, its side of a bisection that may be narrower than the way up to the top tier."""
     dims: tuple[int, ...] = ()
     """The sides of a torus."""
+    server_names: tuple[str, ...] = ()
+    """If a table gives them."""
 
     @cached_property
     def routes(self) -> Routes:

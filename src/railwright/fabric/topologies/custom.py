@@ -57,6 +57,8 @@ class Custom(TopologySettings):
         ends = np.sort(np.argsort(order)[ends], axis=1).astype(np.int32)
         name, half = [names[n] for n in order].__getitem__, _first_half(tier[order], ends)
         graph = Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, first_half=half)
+        if self.servers:
+            graph = replace(graph, server_names=_server_names(read_table(self.servers, ("nic",), ("server",))))
         if has_islands:
             return replace(graph, rail_period=period, island=np.unique(part[:hosts], return_inverse=True)[1])
         return graph
@@ -99,6 +101,10 @@ def _check_connected(table: Table, names: list[str], ends: Ints, part: Ints, per
         row = int(np.argmax(cut_off.any(axis=1)))
         node = ends[row][cut_off[row]].min()
         table.refuse(row, f"no path joins {names[node]} to {names[like[node]]}. Add a link, or remove this one.")
+
+
+def _server_names(table: Table) -> tuple[str, ...]:
+    return tuple({name.casefold(): name for name in table.text("server") if name}.values())
 
 
 def _listed_hosts(table: Table, linked: dict[str, str], parts: Parts) -> list[str]:
