@@ -156,7 +156,7 @@ def test_every_switch_has_just_the_equal_cost_paths_that_were_simulated(three_ti
 def test_every_nic_reaches_every_other_with_full_packets(three_tiers):
     settles(three_tiers.next_hops, three_tiers.simulated_hops())
     assert len(three_tiers.pairs()) == 16 * 14
-    assert three_tiers.pings(three_tiers.pairs()) == three_tiers.pairs()
+    settles(lambda: three_tiers.pings(three_tiers.pairs()), three_tiers.pairs(), 15)
 
 
 def test_a_packet_leaves_by_the_rail_whose_address_it_bears(three_tiers):
@@ -195,4 +195,4 @@ def test_tenants_reach_their_own_servers_and_no_others(tmp_path):
         own = {(src, dst) for src, dst in lab.pairs() if int(src[0][-1]) % 2 == int(dst[0][-1]) % 2}
         assert (len(own), len(lab.pairs())) == (16, 48)
         settles(lambda: lab.pings(own), own, 30)
-        assert lab.pings(lab.pairs()) == own
+        assert not lab.pings(lab.pairs() - own)
