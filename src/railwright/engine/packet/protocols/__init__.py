@@ -1,12 +1,15 @@
-"""From a network's transport to the compiled parts that run it. Each transport's module finishes a common start."""
+"""From a network's transport to the compiled parts that run it.
 
-from collections.abc import Callable
-from typing import Any
+The common start drops what does not fit, and has no congestion control. A module named after the transport's kind, if
+there is one, changes that in its `finish`.
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
 
 from railwright.engine.packet.balancing import balancer_for
 from railwright.engine.packet.buffers._shared import SharedBuffer
 from railwright.engine.packet.congestion._base import Congestion
-from railwright.engine.packet.protocols import infiniband, roce, scheduled, srd, tcp, ttpoe, uet
 from railwright.engine.packet.protocols.base import (
     LOSSY_ALPHA,
     PS,
@@ -19,20 +22,9 @@ from railwright.engine.packet.recovery._base import Recovery
 from railwright.engine.packet.recovery._selective import SelectiveRepeat
 from railwright.fabric.network import Network
 from railwright.fabric.reach import reach_of
-from railwright.fabric.transports import Ideal, InfiniBand, Roce, Scheduled, Srd, Tcp, Ttpoe, Uet
-from railwright.fabric.transports.base import Packetised, Reach
+from railwright.fabric.transports import Ideal
 
 __all__ = ["IDEAL_MTU", "PS", "Protocol", "protocol_for"]
-
-_FINISHERS: dict[type[Packetised], Callable[[Protocol, Any, Network, Reach], Protocol]] = {
-    Roce: roce.finish,
-    InfiniBand: infiniband.finish,
-    Uet: uet.finish,
-    Scheduled: scheduled.finish,
-    Srd: srd.finish,
-    Ttpoe: ttpoe.finish,
-    Tcp: tcp.finish,
-}
 
 
 def protocol_for(network: Network, groups: slice, may_fail: bool) -> Protocol:
@@ -59,4 +51,6 @@ def protocol_for(network: Network, groups: slice, may_fail: bool) -> Protocol:
         congestion=Congestion(),
         longest_wait_ps=round((transport.round_trip_s(reach) + packet * 8 / reach.slowest_bps) * PS),
     )
-    return _FINISHERS[type(transport)](protocol, transport, network, reach)
+    if find_spec(module := f"{__name__}.{transport.kind}"):
+        protocol = import_module(module).finish(protocol, transport, network, reach)
+    return protocol
