@@ -168,6 +168,29 @@ def openconfig(rows):
     return {"openconfig-lldp:lldp": {"interfaces": {"interface": interfaces}}}
 
 
+def nvue(rows):
+    return {
+        own: {"type": "swp", "lldp": {"neighbor": {name: {"chassis": {"system-name": name}, "port": {"name": port}}}}}
+        for own, name, port in rows
+    }
+
+
+def nxos(rows):
+    listed = [{"l_port_id": own, "chassis_id": name, "port_id": port} for own, name, port in rows]
+    return {"neigh_hdr": "neigh_hdr", "TABLE_nbor": {"ROW_nbor": listed}}
+
+
+def nxos_detail(rows):
+    listed = [{"l_port_id": own, "chassis_id": "0200.0000.0001", "sys_name": n, "port_id": p} for own, n, p in rows]
+    return {"ins_api": {"outputs": {"output": {"body": {"TABLE_nbor_detail": {"ROW_nbor_detail": listed}}}}}}
+
+
+def junos(rows):
+    keys = ("lldp-local-port-id", "lldp-remote-system-name", "lldp-remote-port-id")
+    listed = [{key: [{"data": text}] for key, text in zip(keys, row, strict=True)} for row in rows]
+    return {"lldp-neighbors-information": [{"lldp-neighbor-information": listed}]}
+
+
 NEIGHBOURS = {
     "low": [
         ("swp1", "a1.example.com", "ens1"),
@@ -179,13 +202,52 @@ NEIGHBOURS = {
 CABLES = [("a1:ens1", "low port swp1"), ("low port swp8", "top port swp1"), ("low port swp9", "top port swp2")]
 
 
-@pytest.mark.parametrize("dialect", [lldpd, lldpd_json0, sonic, eos, eos_detail, openconfig])
+@pytest.mark.parametrize(
+    "dialect", [lldpd, lldpd_json0, sonic, nvue, eos, eos_detail, nxos, nxos_detail, junos, openconfig]
+)
 @pytest.mark.parametrize("in_one_file", [False, True])
 def test_lldp_gives_each_cable_once_and_no_management_link(read, dialect, in_one_file):
     said = {name: dialect(rows) for name, rows in NEIGHBOURS.items()}
     cabling = read({"all.json": said} if in_one_file else {f"{name}_lldp.json": each for name, each in said.items()})
     assert links(cabling) == CABLES
     assert not cabling.remarks
+
+
+@pytest.mark.parametrize(
+    ("dialect", "said", "port", "management"),
+    [(nxos, "Eth1/2", "Ethernet1/2", "mgmt0"), (junos, "et-0/0/1.0", "et-0/0/1", "me0.0")],
+)
+def test_a_port_is_named_as_in_its_switch_s_config(read, dialect, said, port, management):
+    cabling = read({"low": dialect([(said, "a1", "ens1"), (management, "oob", "7")])})
+    assert links(cabling) == [("a1:ens1", f"low port {port}")]
+
+
+def test_a_terminal_s_log_without_tabs_is_read_the_same(read):
+    assert links(read("=~= PuTTY log =~=\r\n" + TOPOLOGY.replace("\t", ""))) == links(read(TOPOLOGY))
+
+
+@pytest.mark.parametrize("prompt", ["{}#show lldp neighbors | json", "admin@{}:mgmt:~$ sudo lldpctl -f json"])
+def test_a_terminal_s_log_of_several_switches_names_each_by_its_prompt(read, prompt):
+    outputs = [f"{prompt.format(name)}\n{json.dumps(eos(rows), indent=2)}\n" for name, rows in NEIGHBOURS.items()]
+    assert links(read("".join(outputs) + "{master:0}\ntop#")) == CABLES
+
+
+def test_outputs_that_follow_each_other_need_names(read):
+    assert links(read("\n".join(json.dumps({name: eos(rows)}) for name, rows in NEIGHBOURS.items()))) == CABLES
+    with pytest.raises(InputError, match="two outputs here would be those of fabric"):
+        read("\n".join(json.dumps(eos(rows)) for rows in NEIGHBOURS.values()))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Device A,Termination A,Device B,Termination B",
+        "side_a_device,side_a_name,side_b_device,side_b_name",
+        "Src Device,Src Port,Dst Device,Dst Port",
+    ],
+)
+def test_the_ports_of_an_inventory_s_export_are_read(read, header):
+    assert links(read(f"{header}\ngpu1,eth1,leaf1,swp3\n")) == [("gpu1:eth1", "leaf1 port swp3")]
 
 
 def test_gnmic_s_output_names_each_device(read):
@@ -236,6 +298,7 @@ def test_a_pattern_names_the_servers(read):
         ('{"lldp":\n[', "fabric:2: this is not valid JSON"),
         pytest.param('{"a":' * 100_000, "nested too deeply", id="deep"),
         ('{"lldpNeighbors": {"e1": 3}}', "found no links"),
+        ('{"a": {"lldpNeighbors": []}},\n"b": {}}', "fabric:1: .*brackets do not pair up"),
         ('{"vlans": {}}', "no LLDP neighbours"),
         ("a,a_port,b,b_port\nh0,1,s,1\nh1,1,s,1\n", "fabric:3: port 1 of s already has a cable, to h0"),
         ("a,b,speed\nh0,s,400\n", "fabric:2: speed: '400' is not a speed with a unit"),

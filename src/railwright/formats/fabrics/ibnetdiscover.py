@@ -15,14 +15,15 @@ from railwright.units import parse_speed
 _ID = r'"([SHR])-([0-9a-f]{1,16})"'
 _EXTRAS = r"(?:\[ext \d+\])?\s*(?:\([0-9a-f]+\)\s*)?"
 _RATE = r"(\d{1,2}x|\?\?) ?([a-z]+\d*|\?+)"
-_RECORD = re.compile(rf'(?:Switch|Ca|Rt)\s+\d+\s+{_ID}\s*(?:#\s*"(.*)")?', re.IGNORECASE)
+# A terminal's log may lack the tabs.
+_RECORD = re.compile(rf'(?:Switch|Ca|Rt)\s*\d+\s+{_ID}\s*(?:#\s*"(.*)")?', re.IGNORECASE)
 _PORT = re.compile(
     rf'\[(\d{{1,3}})\]{_EXTRAS}{_ID}\[(\d{{1,3}})\]{_EXTRAS}#[^"]*"(.*)"\s+lid\s+\d+(?:\s+{_RATE}(?!\S)|$)',
     re.IGNORECASE,
 )
 _END = r"(SW|CA|RT)\s+\d+\s+(\d{1,3})\s+0x([0-9a-f]{1,16})"
 _REPORT = re.compile(rf"{_END}\s+{_RATE}\s+(?:-\s+{_END}\s+\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)$|'.*'$)", re.IGNORECASE)
-_MEANT = re.compile(r"\[\d|(?:Switch|Ca|Rt|SW)\s+\d", re.IGNORECASE)
+_MEANT = re.compile(r"\[\d|(?:Switch|Ca|Rt|SW)\s+\d|(?:Switch|Ca)\d+ [\"]", re.IGNORECASE)
 _LONGEST_LINE = 1000
 
 _MANAGED_SWITCH = re.compile(r"MF\d;([^:]+):([^/]+)((?:/[LS]\d+)?)(?:/U(\d+))?")

@@ -15,13 +15,21 @@ from railwright.formats.fabrics.roles import Listing, Row
 _DEEPEST = 10
 _WRAPPERS = {"lldp", "result", "results", "output", "data", "stdout", "json", "response"}
 _WRAPPERS |= {"notification", "update", "updates", "val", "values", "interfaces"}
+_WRAPPERS |= {"ins_api", "outputs", "body", "interface"}
 _MAC = re.compile(r"[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}|[0-9a-f]{4}(?:\.[0-9a-f]{4}){2}", re.IGNORECASE)
 _FILE_WORDS = re.compile(r"^(?:show[-_.])?lldp(?:[-_.]neighbou?rs?)?[-_.]|[-_.]lldp(?:[-_.]neighbou?rs?)?$")
+_JUNOS_PORT = re.compile(r"[egx][te]-[\d/:]+")
+_DOCUMENT = re.compile(r'^[ \t]*((?:\[\s*)?\{\s*["}])', re.MULTILINE)
+_PROMPT = re.compile(
+    r"^\[?(?:[\w.-]{1,64}@)?([\w.-]{1,64})(?:[:( ][^\n#>$]{0,80})?[#>$] ?(?:sudo |nv |net )?(?:sho?w? |lldpc)",
+    re.MULTILINE,
+)
+_MORE_JSON = re.compile(r'\s*[]},"]')
 _MODULE = re.compile(r"openconfig-[a-z-]+:")
 
 
 def recognises(opening: str) -> bool:
-    return bool(re.match(r'\s*(?:\[\s*)?\{\s*["}]', opening))
+    return bool(_DOCUMENT.search(opening))
 
 
 def read(sources: Sequence[Source]) -> Listing:
@@ -56,16 +64,35 @@ def read(sources: Sequence[Source]) -> Listing:
 
 
 def _reports_in(source: Source) -> list[Report]:
-    try:
-        document = json.loads(source.text, object_pairs_hook=_without_modules)
-    except json.JSONDecodeError as error:
-        raise InputError(f"this is not valid JSON: {error.msg}", place=f"{source.name}:{error.lineno}") from None
-    except (RecursionError, ValueError):
-        raise InputError("this JSON is nested too deeply, or has too long a number", place=source.name) from None
-    name = _FILE_WORDS.sub("", PurePath(source.name).stem)
-    if reports := list(_reports(document, name, _DEEPEST)):
+    reports: list[Report] = []
+    earlier: set[str] = set()
+    for name, document in _documents(source):
+        found = list(_reports(document, name, _DEEPEST))
+        if twice := earlier.intersection(report.name for report in found):
+            cause = f"two outputs here would be those of {min(twice)}. Give each device a file, named after it."
+            raise InputError(cause, place=source.name)
+        reports += found
+        earlier.update(report.name for report in found)
+    if reports:
         return reports
-    raise InputError("this JSON has no LLDP neighbours as lldpd, SONiC, EOS or OpenConfig give them", place=source.name)
+    cause = "this JSON has no LLDP neighbours as lldpd, SONiC, NVUE, EOS, NX-OS, Junos or OpenConfig give them"
+    raise InputError(cause, place=source.name)
+
+
+def _documents(source: Source) -> Iterator[tuple[str, object]]:
+    """Each with the name in the prompt above it, if this is a terminal's log, or else with the file's."""
+    decoder, at = json.JSONDecoder(object_pairs_hook=_without_modules), 0
+    while start := _DOCUMENT.search(source.text, at):
+        prompts = _PROMPT.findall(source.text, at, start.start())
+        try:
+            document, at = decoder.raw_decode(source.text, start.start(1))
+            if more := _MORE_JSON.match(source.text, at):
+                raise json.JSONDecodeError("Its brackets do not pair up", source.text, more.end())
+        except json.JSONDecodeError as error:
+            raise InputError(f"this is not valid JSON: {error.msg}", place=f"{source.name}:{error.lineno}") from None
+        except (RecursionError, ValueError):
+            raise InputError("this JSON is nested too deeply, or has too long a number", place=source.name) from None
+        yield prompts[-1] if prompts else _FILE_WORDS.sub("", PurePath(source.name).stem), document
 
 
 def _without_modules(pairs: list[tuple[str, Any]]) -> Json:
@@ -99,9 +126,10 @@ def _short_names(names: set[str]) -> dict[str, str]:
 
 
 def _far_port(neighbour: Neighbour) -> str:
-    """lldpd announces a port by its MAC address, with its name as the description."""
+    """lldpd announces a port by its MAC address, with its name as the description. Junos does so by an index."""
     by_address = _MAC.fullmatch(neighbour.port_id) or not neighbour.port_id
-    if by_address and len(neighbour.port_description.split()) == 1:
+    by_index = neighbour.port_id.isdecimal() and _JUNOS_PORT.fullmatch(neighbour.port_description)
+    if (by_address or by_index) and len(neighbour.port_description.split()) == 1:
         return neighbour.port_description
     return re.sub(r"\W", "", neighbour.port_id) if by_address else neighbour.port_id
 

@@ -1,9 +1,11 @@
-"""The neighbours of one device, as lldpd, SONiC, Arista EOS and OpenConfig put them into JSON."""
+"""The neighbours of one device, as lldpd, the network operating systems and OpenConfig put them into JSON."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
+_NXOS_FIELDS = ("chassis_id", "port_id", "port_desc")
 
 
 class Neighbour(NamedTuple):
@@ -35,9 +37,9 @@ def _at(value: object, *path: str) -> list[Json]:
 
 
 def _text(value: object, *path: str) -> str:
-    """lldpd's json0 wraps a text as [{"value": …}]."""
+    """lldpd's json0 wraps a text as [{"value": …}], and Junos as [{"data": …}]."""
     found = next((each[path[-1]] for each in _at(value, *path[:-1]) if path[-1] in each), "")
-    found = next((each.get("value", "") for each in _each(found)), found)
+    found = next((each.get("value", each.get("data", "")) for each in _each(found)), found)
     return str(found).strip().strip('"') if isinstance(found, str | int) else ""
 
 
@@ -96,6 +98,47 @@ def _eos(document: Json) -> Report | None:
     return Report("", neighbours)
 
 
+def _nvue(document: Json) -> Report | None:
+    """A mapping of ports, each with its neighbours by name."""
+    neighbours = [
+        Neighbour(
+            port,
+            _text(each, "chassis", "system-name"),
+            _text(each, "chassis", "chassis-id"),
+            _text(each, "port", "name"),
+            _text(each, "port", "description"),
+        )
+        for port, interface in document.items()
+        for by_name in _at(interface, "lldp", "neighbor")
+        for each in _each(list(by_name.values()))
+    ]
+    return Report("", neighbours) if neighbours else None
+
+
+def _nxos(document: Json) -> Report | None:
+    """Without `detail`, a neighbour's name stands in the place of its chassis ID."""
+    if not document.keys() & {"TABLE_nbor", "TABLE_nbor_detail", "neigh_hdr"}:
+        return None
+    neighbours = [
+        _neighbour(re.sub(r"^Eth(?=\d)", "Ethernet", _text(row, "l_port_id")), row, (name, *_NXOS_FIELDS))
+        for table, name in (("nbor", "chassis_id"), ("nbor_detail", "sys_name"))
+        for row in _at(document, f"TABLE_{table}", f"ROW_{table}")
+    ]
+    return Report("", [each._replace(name="") if each.name == "null" else each for each in neighbours])
+
+
+def _junos(document: Json) -> Report | None:
+    """Where both are given, the local port's ID is its SNMP index."""
+    if "lldp-neighbors-information" not in document:
+        return None
+    fields = [f"lldp-remote-{field}" for field in ("system-name", "chassis-id", "port-id", "port-description")]
+    neighbours = [
+        _neighbour((_text(each, "lldp-local-interface") or _text(each, "lldp-local-port-id")), each, fields)
+        for each in _at(document, "lldp-neighbors-information", "lldp-neighbor-information")
+    ]
+    return Report("", [each._replace(port=each.port.removesuffix(".0")) for each in neighbours])
+
+
 def _openconfig(document: Json) -> Report | None:
     """From /lldp or /lldp/interfaces down."""
     interfaces = _at(document, "interfaces", "interface") or _at(document, "interface")
@@ -110,4 +153,4 @@ def _openconfig(document: Json) -> Report | None:
     return Report(_text(document, "state", "system-name"), neighbours)
 
 
-DIALECTS: tuple[Callable[[Json], Report | None], ...] = (_eos, _sonic, _lldpd, _openconfig)
+DIALECTS: tuple[Callable[[Json], Report | None], ...] = (_eos, _nxos, _junos, _sonic, _lldpd, _openconfig, _nvue)

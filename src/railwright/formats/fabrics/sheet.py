@@ -19,6 +19,9 @@ _HEADINGS = (
     ("a", "a_port", "b", "b_port"),
     ("a_device", "a_port", "b_device", "b_port"),
     ("device_a", "port_a", "device_b", "port_b"),
+    ("device_a", "termination_a", "device_b", "termination_b"),  # NetBox's export
+    ("side_a_device", "side_a_name", "side_b_device", "side_b_name"),  # and its import
+    ("src_device", "src_port", "dst_device", "dst_port"),
     ("source_device", "source_port", "destination_device", "destination_port"),
     ("source", "source_port", "destination", "destination_port"),
     ("from_device", "from_port", "to_device", "to_port"),
@@ -35,8 +38,8 @@ def recognises(opening: str) -> bool:
 def _headings(text: str) -> tuple[str, str, str, str] | None:
     for line in text.split("\n", _TITLE_LINES + 1)[: _TITLE_LINES + 1]:
         cells = {"_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in re.split(r"[,;\t|]", line)}
-        if found := next((each for each in _HEADINGS if {each[0], each[2]} <= cells), None):
-            return found
+        if found := [each for each in _HEADINGS if {each[0], each[2]} <= cells]:
+            return max(found, key=lambda each: len(cells.intersection(each)))
         if cells & {"a_port", "b_port", "gbps"}:  # The table's reader names the column that is missing.
             return _HEADINGS[0]
     return None
