@@ -40,7 +40,7 @@ def test_sixteen_ports_are_eight_nics():
     assert (built.servers.server.base, built.nic_bps.tolist()) == ("dgx-b300", [800e9] * 16)
 
 
-@pytest.mark.parametrize(("lost", "domain"), [(0, 72), (9, 36), (1, 4)])
+@pytest.mark.parametrize(("lost", "domain"), [(0, 72), (9, 72), (1, 68)])
 def test_racks_of_trays_are_domains_as_large_as_all_can_be(lost, domain):
     gone = {f"gpu{server}" for server in range(lost)}
     sheet(Path(), [row for row in rail_optimised(servers=18, rails=4) if row[0] not in gone])

@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -7,6 +8,10 @@ from hypothesis import strategies as st
 from support import cluster, flow_table
 
 import railwright
+from railwright.devices.panels import Panels
+from railwright.run.workload import fabric_of
+from railwright.spec.design import load
+from railwright.study.twin.plan import SPELLINGS
 
 ALL_REDUCE = {"workloads": {"w": {"kind": "collective", "op": "all_reduce", "sizes": ["64MB"]}}}
 
@@ -80,6 +85,38 @@ def test_with_other_names_just_the_missing_cables_differ(tmp_path_factory, rows,
     result = imported(tmp_path_factory.mktemp("s"), built, design(128, ports=16))
     assert [each.kind for each in result.plan.differences] == ["missing"] * len(gone)
     assert len(result.plan.matched_by_structure) == 16 + 16 + 8
+
+
+@pytest.mark.parametrize("plan", [design(88, "bare"), design(112), design(128, rails=1), design(104, ports=16)])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_names_in_no_order_are_matched_across_pods_and_partly_filled_leaves(tmp_path, plan, seed):
+    order = random.Random(seed).sample(range(100), 100)
+    rows = renamed(
+        exported(tmp_path, plan), lambda name: re.sub(r"\d+", lambda n: f"-x{order[int(n[0])]}", name, count=1)
+    )
+    built = [(a, "", b, "", gbps) for a, _, b, _, gbps in rows[:-1]]
+    assert [each.kind for each in imported(tmp_path, built, plan).plan.differences] == ["missing"]
+
+
+@pytest.mark.parametrize("prefix", ["", "site-"])
+@pytest.mark.parametrize("topology", [{}, {"kind": "rail_only"}])
+def test_the_cables_of_the_plan_s_other_networks_are_not_unplanned(tmp_path, prefix, topology):
+    plan = design(64, ports=16, **topology)
+    plan["networks"] |= {"frontend": {}, "storage": {}}
+    rows = exported(tmp_path, plan)
+    result = imported(tmp_path, renamed(rows, prefix.__add__), plan)
+    assert not result.plan.differences
+    assert result.links == result.plan.links < len(rows)
+    assert ({each.rule for each in result.findings}, result.rails) == ({"not-imported"}, 8)
+
+
+@pytest.mark.parametrize("target", ["cumulus", "eos", "sonic", "nxos", "junos"])
+def test_ports_are_spelled_as_each_export_configures_them(tmp_path, target):
+    plan = design(32, ports=16)
+    written = "".join(path.read_text() for path in railwright.plan(load(plan)).export(target, tmp_path))
+    names = set(re.findall(r"swp\d+|ethernet[\d/]+|et-[\d/]+", written.lower()))
+    slots = set(Panels(fabric_of(load(plan)).backend).slots)
+    assert any({spell(slot) for slot in slots if not slot.lane} <= names for spell in SPELLINGS)
 
 
 def test_a_site_that_counts_from_one_is_not_taken_for_miscabled(tmp_path, rows):

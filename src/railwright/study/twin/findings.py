@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from railwright.study.twin.records import FabricFinding, finding, some, usual
-from railwright.study.twin.survey import Survey
+from railwright.study.twin.survey import Survey, family_of
 from railwright.study.twin.symmetry import missing_uplinks
 from railwright.units import format_speed
+
+_SERIES = 4
+"""So many hosts whose names differ only in their numbers are taken to be of one kind."""
 
 
 def fabric_findings(survey: Survey) -> list[FabricFinding]:
@@ -17,9 +20,16 @@ def fabric_findings(survey: Survey) -> list[FabricFinding]:
 
 
 def _slow_links(survey: Survey) -> Iterator[FabricFinding]:
-    """A link's like join the same tiers and the same models, so an older switch or adapter is no fault."""
+    """A link's like join the same tiers and the same models, so an older switch or adapter is no fault.
+
+    Nor are the adapters that serve no GPU, or a series of hosts with other names, such as storage servers."""
     cabling, alike = survey.cabling, defaultdict(list)
-    kind = [(tier, device.model) for tier, device in zip(survey.tier.tolist(), cabling.devices, strict=True)]
+    hosts = Counter(map(family_of, {device.server for device in cabling.devices}))
+    series = {name: name for name, count in hosts.items() if count >= _SERIES}
+    kind = [
+        (tier, device.model, series.get(family_of(device.server), ""), device.label in survey.other_labels)
+        for tier, device in zip(survey.tier.tolist(), cabling.devices, strict=True)
+    ]
     for number, cable in enumerate(cabling.cables):
         if cable.bps > 0:
             alike[min(kind[cable.a], kind[cable.b]), max(kind[cable.a], kind[cable.b])].append((number, cable.bps))
@@ -110,7 +120,7 @@ def _missing_leaves(survey: Survey) -> Iterator[FabricFinding]:
     """Every server on some leaves lacks the same rail."""
     units = defaultdict(list)
     for machine in (each for each in survey.machines if each.slots):
-        units[min(survey.neighbours[machine.slots[min(machine.slots)]], default=-1)].append(machine)
+        units[survey.first_leaf(machine)].append(machine)
     items = [
         f"none of the {len(unit)} servers on {survey.names[leaf]} has rail {survey.nic_of(slot)}"
         for leaf, unit in units.items()

@@ -1,7 +1,7 @@
 """What a cabling does not say, and a design needs: the server, the switches and the transport."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,14 +12,14 @@ from railwright.catalog import Server
 from railwright.formats.fabrics.cabling import GpuServer
 from railwright.spec.design import Design
 from railwright.study.twin.records import usual
-from railwright.study.twin.survey import Survey
+from railwright.study.twin.survey import Machine, Survey
 from railwright.units import format_seconds, format_speed
 
 _SERVERS_BY_NIC = ((200e9, "dgx-a100"), (400e9, "dgx-h100"), (math.inf, "dgx-b300"))
 _SERVERS_BY_GPU = {"A100": "dgx-a100", "A800": "dgx-a100", "H100": "dgx-h100", "H800": "dgx-h100"}
 _RACK_SCALE, _TRAYS = "gb200-nvl72", 18
 _SWITCHES = {"MQM87": "quantum", "0xd2f0": "quantum", "MQM97": "quantum-2", "0xd2f2": "quantum-2"}
-_SWITCHES |= {"Q3400": "quantum-x800"}
+_SWITCHES |= {"MCS85": "quantum", "Q3400": "quantum-x800"}
 """By the start of the model in a managed switch's description, or else by the chip's device ID."""
 
 
@@ -35,6 +35,8 @@ class Hardware:
     gpus_per_server: int
     backend: dict[str, Choice]
     """The network's keys, other than its topology."""
+    servers: list[Machine]
+    """Those that run ranks, in their order."""
 
 
 def assumed_hardware(survey: Survey, bps: Floats) -> Hardware:
@@ -42,7 +44,13 @@ def assumed_hardware(survey: Survey, bps: Floats) -> Hardware:
     per_device = sum_by(survey.ends.reshape(-1), np.repeat(bps, 2), len(survey.names))
     adapters = [each for server in survey.servers for each in server.slots.values()]
     nic_bps = usual(per_device[adapters].tolist()) * survey.width / survey.nics
-    server = _described_server(cabling.server, survey, nic_bps) if cabling.server else _likely_server(survey, nic_bps)
+    racks, servers = _racks(survey), survey.servers
+    if cabling.server:
+        server = _described_server(cabling.server, survey, nic_bps)
+    elif (survey.nics, nic_bps, max(map(len, racks))) == (4, 400e9, _TRAYS):
+        server, servers = _rack_scale(racks)
+    else:
+        server = _likely_server(survey, nic_bps)
 
     backend = {"switch": _switch(survey, survey.tier == 1, 0)}
     if (survey.tier > 1).any() and (spine := _switch(survey, survey.tier > 1, 1)).value != backend["switch"].value:
@@ -54,28 +62,38 @@ def assumed_hardware(survey: Survey, bps: Floats) -> Hardware:
     backend["transport"] = Choice(
         cabling.transport, f"The transport is {cabling.transport} with its default settings, which the file lacks."
     )
-    return Hardware(server, Server.model_validate(server.value).gpus, backend)
+    return Hardware(server, Server.model_validate(server.value).gpus, backend, servers)
 
 
-def planned_hardware(plan: Design) -> Hardware:
+def planned_hardware(plan: Design, survey: Survey) -> Hardware:
     written, reason = plan.as_written(), "The servers, switches and transport are those of the plan."
     server = (written.get("cluster") or {}).get("server", "dgx-h100") if plan.cluster else "bare"
     backend = (written.get("networks") or {}).get("backend") or {}
     choices = {key: Choice(value, "") for key, value in backend.items() if key != "topology"}
-    return Hardware(Choice(server, reason), plan.cluster.server.gpus if plan.cluster else 1, choices)
+    return Hardware(Choice(server, reason), plan.cluster.server.gpus if plan.cluster else 1, choices, survey.servers)
+
+
+def _racks(survey: Survey) -> list[list[Machine]]:
+    racks = defaultdict(list)
+    for server in survey.servers:
+        racks[survey.first_leaf(server)].append(server)
+    return list(racks.values())
+
+
+def _rack_scale(racks: list[list[Machine]]) -> tuple[Choice, list[Machine]]:
+    """Scale-up domains must be equal, so a job takes as many trays from each rack: the number that gives it most."""
+    trays = max(sorted(set(map(len, racks)), reverse=True), key=lambda n: n * sum(len(rack) >= n for rack in racks))
+    servers = [server for rack in racks if len(rack) >= trays for server in rack[:trays]]
+    reason = f"Servers with 4 NICs of 400G, {_TRAYS} to a leaf, are taken for {_RACK_SCALE} trays."
+    if idle := sum(map(len, racks)) - len(servers):
+        reason += f" Some racks are not whole, so ranks run on {trays} trays of each that has them, leaving {idle:,}."
+    return Choice(_RACK_SCALE if trays == _TRAYS else {"base": _RACK_SCALE, "domain": 4 * trays}, reason), servers
 
 
 def _likely_server(survey: Survey, nic_bps: float) -> Choice:
     if survey.nics == 1:
         return Choice("bare", "Each host has one adapter, so it is a bare endpoint, without a GPU model.")
     has = f"{survey.nics} NICs of {format_speed(nic_bps)}"
-    racks = Counter(min(survey.neighbours[server.slots[0]], default=0) for server in survey.servers).values()
-    if (survey.nics, nic_bps, max(racks)) == (4, 400e9, _TRAYS):
-        reason = f"Servers with {has}, {_TRAYS} to a leaf, are taken for {_RACK_SCALE} trays."
-        if (trays := math.gcd(*racks)) == _TRAYS:
-            return Choice(_RACK_SCALE, reason)
-        reason += f" Domains must be equal and some racks are not whole, so NVLink joins {4 * trays} GPUs, not 72."
-        return Choice({"base": _RACK_SCALE, "domain": 4 * trays}, reason)
     base = _server_with(nic_bps)
     return Choice(_fitted(base, survey.nics, nic_bps), f"Servers with {has} are taken for {base}, with its GPUs.")
 

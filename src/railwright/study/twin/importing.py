@@ -21,7 +21,8 @@ from railwright.run.workload import Watcher
 from railwright.spec.design import Design
 from railwright.study.twin.comparison import compare
 from railwright.study.twin.findings import fabric_findings
-from railwright.study.twin.hardware import assumed_hardware, planned_hardware
+from railwright.study.twin.hardware import Hardware, assumed_hardware, planned_hardware
+from railwright.study.twin.other_networks import backend_of
 from railwright.study.twin.plan import Plan
 from railwright.study.twin.records import Imported, LinkCount, some
 from railwright.study.twin.saving import save
@@ -45,12 +46,13 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
     began, files = time.perf_counter(), files_at(request.paths)
     cabling = read_fabric(files, request.hosts)
     plan = Plan(request.design, cabling) if request.design else None
+    cabling = backend_of(cabling, plan) if plan else cabling
     survey = Survey(cabling, plan.nics, plan.rail_period) if plan else Survey(cabling)
     if not any(survey.neighbours[adapter] for adapter in survey.servers[0].adapters):
         raise InputError("found no server with a link to another device", place=display(files[0]))
     bps, of_speeds = _speeds(survey, request.speed_bps, plan)
     like_plan = plan.design if plan and plan.nics == survey.nics else None
-    hardware = planned_hardware(like_plan) if like_plan else assumed_hardware(survey, bps)
+    hardware = planned_hardware(like_plan, survey) if like_plan else assumed_hardware(survey, bps)
     comparison, of_plan = compare(survey, plan, watcher or (lambda task, done: None)) if plan else (None, [])
 
     written = []
@@ -68,12 +70,12 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
         switches=len(switches),
         adapters=len(survey.names) - len(switches),
         links=len(cabling.cables),
-        servers=len(survey.servers),
+        servers=len(hardware.servers),
         rails=survey.nics,
-        gpus=len(survey.servers) * hardware.gpus_per_server,
+        gpus=len(hardware.servers) * hardware.gpus_per_server,
         tiers=Counter(map(survey.role, switches[np.argsort(survey.tier[switches])].tolist())),
         links_by_speed=_links_by_speed(survey, bps),
-        assumptions=[*reasons, *of_speeds, *_of_servers(survey), *cabling.assumptions],
+        assumptions=[*reasons, *of_speeds, *_of_servers(survey, hardware), *cabling.assumptions],
         plan=comparison,
         files=list(map(display, written)),
         run=Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=1),
@@ -92,13 +94,19 @@ def _speeds(survey: Survey, given_bps: float | None, plan: Plan | None) -> tuple
     return np.where(unknown, speed, bps), [f"{sentence} in the design.{' --speed sets another.' * (not given_bps)}"]
 
 
-def _of_servers(survey: Survey) -> Iterator[str]:
+def _of_servers(survey: Survey, hardware: Hardware) -> Iterator[str]:
     if survey.other_labels:
         yield f"A server's GPUs are taken not to use {', '.join(survey.other_labels)}. servers.csv says which they use."
+    if survey.by_ports:
+        yield (
+            f"Unnamed adapters on the same port of each rail's leaf are taken for a server, as the named ones are so "
+            f"cabled: {len(survey.by_ports):,}, such as {survey.by_ports[0].name}. "
+            "Give their real names under site.names.given before you export."
+        )
     if survey.width > survey.nics:
         yield f"A server's {survey.width} ports are taken for {survey.nics} NICs, in the order of their names."
-    if idle := np.count_nonzero(~survey.is_switch) - len(survey.servers) * survey.width:
-        yield f"{some(int(idle), 'adapter runs', 'adapters run')} no rank, being no GPU's NIC in a whole server."
+    if idle := np.count_nonzero(~survey.is_switch) - len(hardware.servers) * survey.width:
+        yield f"{some(int(idle), 'adapter runs', 'adapters run')} no rank. Only the GPUs' NICs of whole servers do."
 
 
 def _kept(plan: Design | None) -> dict[str, Any]:

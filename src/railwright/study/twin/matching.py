@@ -11,6 +11,7 @@ from railwright.fabric.structure import natural
 from railwright.study.twin.likeness import features_of, pair_up
 from railwright.study.twin.plan import Plan
 from railwright.study.twin.survey import Survey
+from railwright.study.twin.symmetry import pods_of
 
 _ROUNDS = 2
 
@@ -87,12 +88,17 @@ class Matching:
         taken = set(self._named_servers.values())
         servers = [server for server in range(plan.servers) if server not in taken]
         if not taken:
-            self._server = dict(zip(self._leaf_by_leaf(machines), servers, strict=False))
+            self._server = dict(zip(self._leaf_by_leaf(machines, len(servers)), servers, strict=False))
             self._seat_adapters()
         tiers = [self._unnamed(survey.tier == tier) for tier in range(1, int(survey.tier.max()) + 1)]
         if tiers and not self.node:
             self.node = dict(zip(tiers[0], range(plan.graph.hosts, plan.graph.nodes), strict=False))
             tiers = tiers[1:] + tiers[:1]
+        elif len(tiers) > 2 and self._pods:
+            # A pod's spines are alike until the cores tell them apart, so one pod's spines settle the cores.
+            spines = {each for leaf in max(self._pods, key=len) for each in survey.neighbours[leaf]}
+            for switches in (tiers[0], [each for each in tiers[1] if each in spines], tiers[2]):
+                self._match_devices(switches, range(plan.graph.hosts, plan.graph.nodes))
         for _ in range(_ROUNDS):
             for switches in tiers:
                 self._match_devices(switches, range(plan.graph.hosts, plan.graph.nodes))
@@ -101,14 +107,23 @@ class Matching:
             loose = [a for a in self._unnamed(~survey.is_switch) if a not in seated]
             self._match_devices(loose, range(plan.graph.hosts))
 
-    def _leaf_by_leaf(self, machines: list[int]) -> list[int]:
-        """Those that share their first leaf stay together, in whatever order their names come."""
+    def _leaf_by_leaf(self, machines: list[int], planned: int) -> list[int]:
+        """Those that share their first leaf stay together, and so do pods, in whatever order their names come."""
         survey, units = self._survey, defaultdict(list)
         for machine in machines:
             slots = survey.machines[machine].slots
             units[min(survey.neighbours[slots[0]], default=-1) if 0 in slots else -1].append(machine)
-        full = max(map(len, units.values()), default=0)
-        return [each for unit in sorted(units.values(), key=lambda unit: 2 * len(unit) <= full) for each in unit]
+        pod_of, pods = {leaf: n for n, pod in enumerate(self._pods) for leaf in pod}, defaultdict(list)
+        for leaf in _small_last(units, len(machines) == planned):
+            pods[pod_of.get(leaf, -1)] += units[leaf]
+        return [machine for pod in _small_last(pods, len(machines) == planned) for machine in pods[pod]]
+
+    @cached_property
+    def _pods(self) -> list[list[int]]:
+        """Of leaves, where there are cores."""
+        tier, neighbours = self._survey.tier.tolist(), self._survey.neighbours
+        leaves = [each for each, level in enumerate(tier) if level == 1] if max(tier) > 2 else []
+        return pods_of({leaf: Counter(each for each in neighbours[leaf] if tier[each] > 1) for leaf in leaves})
 
     def _unnamed(self, among: Flags) -> list[int]:
         devices = (each for each in np.flatnonzero(among).tolist() if each not in self._named_nodes)
@@ -170,6 +185,12 @@ class Matching:
         graph = self._plan.graph
         links = zip(graph.link_src.tolist(), self._plan.ports, graph.link_dst.tolist(), strict=True)
         return {(node, port): peer for node, port, peer in links if node >= graph.hosts}
+
+
+def _small_last(groups: dict[int, list[int]], all_there: bool) -> list[int]:
+    """A plan fills its leaves and pods in turn. Where servers are missing, a group may be small by accident."""
+    full = max(map(len, groups.values()), default=0)
+    return sorted(groups, key=lambda key: -len(groups[key]) if all_there else 2 * len(groups[key]) <= full)
 
 
 def _by_name(names: list[str], planned: dict[str, int]) -> dict[int, int]:

@@ -12,19 +12,21 @@ from railwright.formats.fabrics.cabling import Cabling
 from railwright.run.workload import fabric_of
 from railwright.spec.design import Design
 
-_LANES = 8
+
+def _lane(slot: Slot, lanes: int) -> int:
+    return max(slot.lane - 1, 0) * lanes // max(slot.split, 1)
 
 
-def _lane(slot: Slot) -> int:
-    return max(slot.lane - 1, 0) * _LANES // max(slot.split, 1)
-
-
-_SPELLINGS: tuple[Callable[[Slot], str], ...] = (
+SPELLINGS: tuple[Callable[[Slot], str], ...] = (
     lambda slot: f"{slot.cage}p{slot.lane}" if slot.lane else str(slot.cage),  # The cable list
     lambda slot: str((slot.cage - 1) * slot.split + slot.lane if slot.lane else slot.cage),  # InfiniBand
     lambda slot: f"swp{slot.cage}s{slot.lane - 1}" if slot.lane else f"swp{slot.cage}",  # Cumulus Linux
-    lambda slot: f"ethernet{slot.cage}/{_lane(slot) + 1}",  # EOS
-    lambda slot: f"ethernet{(slot.cage - 1) * _LANES + _lane(slot)}",  # SONiC
+    lambda slot: f"ethernet{slot.cage}/{_lane(slot, 8) + 1}",  # EOS, with eight lanes a cage
+    lambda slot: f"ethernet{slot.cage}/{_lane(slot, 4) + 1}",  # and with four
+    lambda slot: f"ethernet{slot.cage}",  # and with one
+    lambda slot: f"ethernet{(slot.cage - 1) * 8 + _lane(slot, 8)}",  # SONiC, with eight
+    lambda slot: f"ethernet{(slot.cage - 1) * 4 + _lane(slot, 4)}",  # and with four
+    lambda slot: f"etp{slot.cage}{chr(ord('a') + slot.lane - 1) if slot.lane else ''}",  # and the alias that LLDP sends
     lambda slot: f"ethernet1/{slot.cage}" + f"/{slot.lane}" * bool(slot.lane),  # NX-OS
     lambda slot: f"et-0/0/{slot.cage - 1}" + f":{slot.lane - 1}" * bool(slot.lane),  # Junos
 )
@@ -49,8 +51,9 @@ class Plan:
             self.neighbours[other].append(one)
 
         slots = Panels(network).slots
+        distinct = set(slots)
         said = Counter(port.casefold() for cable in cabling.cables for port in (cable.a_port, cable.b_port))
-        spelling = max(_SPELLINGS, key=lambda spell: sum(said[spell(slot)] for slot in set(slots)))
+        spelling = max(SPELLINGS, key=lambda spell: sum(said[name] for name in set(map(spell, distinct))))
         self.ports = list(map(cache(spelling), slots))
         """Per link, the port that it leaves by, in the spelling that is closest to the cabling's."""
 

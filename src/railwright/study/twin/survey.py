@@ -10,7 +10,8 @@ import numpy as np
 from railwright.arrays import Flags, Ints, sum_by
 from railwright.fabric.graph import ROLES
 from railwright.fabric.structure import natural, parts_of, tiers_of
-from railwright.formats.fabrics.cabling import Cabling
+from railwright.formats.fabrics.cabling import Cabling, plain
+from railwright.study.twin.unnamed import servers_by_ports
 
 MOST_NICS = 8
 """A server with a multiple of this many ports is taken to have several on each NIC."""
@@ -47,12 +48,18 @@ class Survey:
         on_rails = {name: [a for a in each if label[a] not in self.other_labels] for name, each in owned.items()}
         self.width = _usual_size(on_rails)
         """How many adapters a usual server has for its GPUs."""
-        self.machines = self._machines(owned, on_rails)
+        self.by_ports: list[Machine] = []
+        """Those whose adapters name no server."""
+        self.machines = self._with_unnamed(self._machines(owned, on_rails))
         self.nics = nics if self.width % nics == 0 else self.width
 
     def role(self, device: int) -> str:
         tier = int(self.tier[device])
         return "switch" if tier < 0 else ROLES[tier] if tier < len(ROLES) else f"tier {tier}"
+
+    def first_leaf(self, machine: Machine) -> int:
+        """The same for all servers of a unit, even if one has its cables swapped."""
+        return min((leaf for adapter in machine.slots.values() for leaf in self.neighbours[adapter]), default=-1)
 
     def nic_of(self, slot: int) -> int:
         return slot * self.nics // self.width
@@ -96,8 +103,8 @@ class Survey:
             speeds[devices[adapter].label].append(bps[adapter])
         if len(speeds) != size:
             return []
-        alike = Counter(map(_family, speeds))
-        ranked = sorted(speeds, key=lambda name: (-max(speeds[name]), -alike[_family(name)], natural(name)))
+        alike = Counter(map(family_of, speeds))
+        ranked = sorted(speeds, key=lambda name: (-max(speeds[name]), -alike[family_of(name)], natural(name)))
         return ranked[size - size % MOST_NICS :]
 
     def _machines(self, owned: dict[str, list[int]], on_rails: dict[str, list[int]]) -> list[Machine]:
@@ -108,10 +115,10 @@ class Survey:
         shared = [kind for kind, count in kinds.most_common(MOST_NICS) if count > 1 or kinds.total() == 1]
         places = {kind: {name: slot for slot, name in enumerate(sorted(kind, key=natural))} for kind in shared}
 
-        families = {_family(name) for name, each in on_rails.items() if len(each) == self.width}
+        families = {family_of(name) for name, each in on_rails.items() if len(each) == self.width}
 
         def slots(name: str, adapters: list[int]) -> dict[int, int]:
-            if 2 * len(adapters) <= self.width and _family(name) not in families:
+            if 2 * len(adapters) <= self.width and family_of(name) not in families:
                 return {}  # A manager or a storage server, whose adapters are on no rail.
             own = frozenset(label[a] for a in adapters)
             like = own if own in places else next((kind for kind in shared if own < kind or own > kind), None)
@@ -125,6 +132,17 @@ class Survey:
         spelled = {name: devices[each[0]].server or devices[each[0]].name for name, each in owned.items()}
         return [Machine(spelled[name], each, slots(name, on_rails[name])) for name, each in owned.items()]
 
+    def _with_unnamed(self, machines: list[Machine]) -> list[Machine]:
+        whole = [m for m in machines if len(m.slots) == self.width and all(self.neighbours[a] for a in m.adapters)]
+        by_rail, after = [[m.slots[slot] for slot in range(self.width)] for m in whole], defaultdict(list)
+        for name, adapters, beside in servers_by_ports(self.cabling, by_rail):
+            self.by_ports.append(Machine(plain(name), adapters, dict(enumerate(adapters))))
+            after[whole[beside].name].append(self.by_ports[-1])
+            for adapter in adapters:
+                self.names[adapter] = f"{plain(name)}:{self.names[adapter]}"
+        grouped = {adapter for machine in self.by_ports for adapter in machine.adapters}
+        return [each for m in machines if m.adapters[0] not in grouped for each in (m, *after[m.name])]
+
 
 def _usual_size(owned: dict[str, list[int]]) -> int:
     """That of the servers which hold most adapters between them."""
@@ -132,5 +150,5 @@ def _usual_size(owned: dict[str, list[int]]) -> int:
     return max(sizes, key=lambda size: (size * sizes[size], size))
 
 
-def _family(name: str) -> str:
+def family_of(name: str) -> str:
     return re.sub(r"\d+", "", name)

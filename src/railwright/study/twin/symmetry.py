@@ -19,12 +19,14 @@ def missing_uplinks(survey: Survey) -> Iterator[FabricFinding]:
         uplinks = {each: Counter(n for n in survey.neighbours[each] if tier[n] > level) for each in switches}
         short: list[tuple[int, str]] = []
         expected = 0
-        for pod in _pods(uplinks):
+        for pod in pods_of(uplinks):
             pattern, total = _usual_uplinks([uplinks[each] for each in pod])
+            below = {each: len(survey.neighbours[each]) - uplinks[each].total() for each in pod}
+            few = usual(below.values()) / 3
             for each in pod:
                 has = uplinks[each].total()
-                # Such as a leaf for the fabric's managers, whose few uplinks are enough for its few hosts.
-                built_small = len(survey.neighbours[each]) <= 2 * has < total
+                # Such as a leaf for the fabric's managers, which has few uplinks because it has few hosts.
+                built_small = 2 * has < total and below[each] <= max(has, few)
                 if has < total and not built_small:
                     short.append((total - has, _shortfall(survey, each, uplinks[each], pattern, total)))
                 expected += has if built_small else max(has, total)
@@ -40,7 +42,7 @@ def missing_uplinks(survey: Survey) -> Iterator[FabricFinding]:
             )
 
 
-def _pods(uplinks: dict[int, Counter[int]]) -> list[list[int]]:
+def pods_of(uplinks: dict[int, Counter[int]]) -> list[list[int]]:
     """Switches that lead up to mostly the same switches. One stray cable does not join two pods."""
     alike = defaultdict(list)
     for switch, above in uplinks.items():

@@ -15,7 +15,7 @@ from railwright.fabric.structure import natural
 from railwright.formats.fabrics.cabling import plain
 from railwright.formats.table import Cell, table_text
 from railwright.study.twin.hardware import Choice, Hardware
-from railwright.study.twin.survey import Survey
+from railwright.study.twin.survey import Machine, Survey
 
 DESIGN, LINKS, SERVERS = "design.yaml", "links.csv", "servers.csv"
 _WIDTH = 100
@@ -37,7 +37,7 @@ def twin_files(survey: Survey, bps: Floats, hardware: Hardware, origin: str, kep
     return {
         DESIGN: "".join(f"{line}\n" for line in lines),
         LINKS: _links(survey, names, bps, length_m),
-        SERVERS: _servers(survey, names),
+        SERVERS: _servers(survey, names, hardware.servers),
     }
 
 
@@ -72,9 +72,9 @@ def _links(survey: Survey, names: list[str], bps: Floats, length_m: Floats) -> s
     return "".join(table_text(list(columns), [list(columns.values())]))
 
 
-def _servers(survey: Survey, names: list[str]) -> str:
+def _servers(survey: Survey, names: list[str], servers: list[Machine]) -> str:
     step = survey.width // survey.nics
-    rows = {names[each.slots[slot]]: each.name for each in survey.servers for slot in range(0, survey.width, step)}
+    rows = {names[each.slots[slot]]: each.name for each in servers for slot in range(0, survey.width, step)}
     for machine in survey.machines:
         for adapter in machine.adapters:
             if survey.in_design[adapter] and survey.neighbours[adapter]:
@@ -89,7 +89,7 @@ def _design(
     yield f"#   railwright simulate {DESIGN}"
     yield ""
     yield "cluster:"
-    servers, each = len(survey.servers), hardware.gpus_per_server
+    servers, each = len(hardware.servers), hardware.gpus_per_server
     yield from _entry("gpus", Choice(servers * each, f"{servers:,} × {each}, in the order of {SERVERS}."), 2)
     yield from _entry("server", hardware.server, 2)
     yield from ("", "networks:", "  backend:", "    topology:", "      kind: custom", f"      links: {LINKS}")

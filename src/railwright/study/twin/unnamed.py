@@ -1,0 +1,42 @@
+"""Servers whose adapters carry no name, found by where they are plugged in."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from railwright.fabric.structure import natural
+from railwright.formats.fabrics.cabling import Cabling
+
+
+def servers_by_ports(cabling: Cabling, named: list[list[int]]) -> Iterator[tuple[str, list[int], int]]:
+    """Most sites plug a server into the same port of each rail's leaf. If the named ones are, so are the others.
+
+    `named` holds each server's adapters, by rail. Yields a name, the adapters, and the last named server beside it."""
+    plugs = defaultdict(list)
+    for cable in cabling.cables:
+        plugs[cable.a].append((cable.b, cable.b_port))
+        plugs[cable.b].append((cable.a, cable.a_port))
+    loose: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    for number, device in enumerate(cabling.devices):
+        if not device.is_switch and not device.server and len(plugs[number]) == 1:
+            leaf, port = plugs[number][0]
+            loose[leaf][port] = number
+
+    units: Counter[tuple[int, ...]] = Counter()
+    last = {}
+    for server, adapters in enumerate(named if loose else ()):
+        leaves, ports = zip(*(plugs[adapter][0] for adapter in adapters), strict=True)
+        if len(set(ports)) == 1 and len(set(leaves)) == len(leaves) > 1:
+            units[leaves] += 1
+            last[leaves] = server
+    for leaves, _ in units.most_common() if 2 * units.total() > len(named) else ():
+        for ports in _ports_of_servers([set(loose[leaf]) for leaf in leaves]):
+            name = f"unnamed-{cabling.devices[leaves[0]].name}-{ports[0]}"
+            yield name, [loose[leaf].pop(port) for leaf, port in zip(leaves, ports, strict=True)], last[leaves]
+
+
+def _ports_of_servers(by_leaf: list[set[str]]) -> list[list[str]]:
+    """Where that leaves just one port of each leaf, those are a server too."""
+    common = set.intersection(*by_leaf)
+    rest = [list(ports - common) for ports in by_leaf]
+    servers = [[port] * len(by_leaf) for port in sorted(common, key=natural)]
+    return servers + ([[ports[0] for ports in rest]] if all(len(ports) == 1 for ports in rest) else [])
