@@ -35,6 +35,19 @@ def test_flags_take_their_share_of_a_slow_link_and_are_not_payload(protocol, sha
     assert result.bytes == 3 * 4e9
 
 
+# One pair reaches 48.4 GB/s in NCCL's issue 2409, and ten servers 15.2 GB/s in xxrjun/nccl-tests-cluster.
+@pytest.mark.parametrize(("gpus", "ranks", "busbw"), [(16, [0, 8], 48.4), (80, list(range(80)), 15.2)])
+def test_a_send_gets_fewer_channels_among_many_ranks(gpus, ranks, busbw):
+    (point,) = points(cluster(gpus, "dgx-h100"), "8GiB", op="send_recv", ranks=ranks)
+    assert point.busbw_GBps == pytest.approx(busbw, rel=0.1)
+
+
+@pytest.mark.parametrize("gpus", [144, 576])
+def test_nics_beyond_what_a_rack_can_feed_change_little(gpus):
+    one, four = (points(cluster(gpus, {"base": "gb200-nvl72", "nics": nics}), "1GiB", "4GiB") for nics in (1, 4))
+    assert [point.time_s for point in four] == pytest.approx([point.time_s for point in one], rel=0.04)
+
+
 def test_protocols_follow_the_size():
     chosen = points(cluster(8, "dgx-h100"), "1KiB", "8MiB", "1GiB", op="all_gather")
     assert [point.protocol for point in chosen] == ["ll", "ll128", "simple"]

@@ -56,6 +56,10 @@ class Library(Entry):
     """The CPU's time to post one step of a ring that crosses the network."""
     send_post: Seconds
     """The CPU's time to post one message of an all-to-all."""
+    send_channel_bandwidth: BytesPerSecond = Field(gt=0)
+    """What one channel of a send carries across the network."""
+    send_channels: int | None = Field(None, ge=1, le=64)
+    """For each peer, as NCCL_NCHANNELS_PER_NET_PEER. By default enough to fill a NIC, and fewer among many ranks."""
     all_to_all_efficiency: Share
     """The share of the time for which ports are busy while peers are served in rounds."""
 

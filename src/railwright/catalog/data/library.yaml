@@ -18,4 +18,5 @@ nccl:
     estimate: true
     note: Fitted to measured sweeps (see docs/validation.md) but for ll, which is a guess. NCCL assumes 1 to 6 us.
   send_post: {value: 3us, estimate: true, note: Fitted to measured sweeps; see docs/validation.md.}
+  send_channel_bandwidth: {value: 14GB/s, source: nccl, note: P2P_PER_CHANNEL_NET_BW in src/graph/paths.cc.}
   all_to_all_efficiency: {value: 0.9, estimate: true, note: Fitted to measured sweeps; see docs/validation.md.}

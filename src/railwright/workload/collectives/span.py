@@ -67,6 +67,16 @@ class Span:
         return scale_up.bandwidth * scale_up.efficiency if scale_up else np.inf
 
     @property
+    def chain_bytes_per_s(self) -> float:
+        """What all channels together can pass through a domain, however many NICs it has.
+
+        Each GPU forwards every channel but those that leave by its own NIC.
+        """
+        if self.domains == 1:
+            return self.scale_up_bytes_per_s
+        return self.scale_up_bytes_per_s * self.members / (self.members - 1) if self.members > 1 else np.inf
+
+    @property
     def reduction_bytes_per_s(self) -> float:
         """Through the scale-up domain's switches as they reduce (NVLS), or 0 if they cannot for this group."""
         scale_up = self.server.scale_up

@@ -3,7 +3,7 @@
 The expectations follow src/graph/tuning.cc. They only choose; times come from running the transfers.
 """
 
-from math import inf, log2
+from math import ceil, inf, log2
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -23,12 +23,14 @@ NVLS_CHUNK_BYTES = 128 * 1024
 BUFFER_SLOTS = 8  # NCCL_STEPS
 SEND_SLICE_BYTES = 128 * 1024  # NCCL_P2P_NET_CHUNKSIZE
 LL_SEND_BYTES = 16 * 1024  # NCCL_P2P_LL_THRESHOLD
+PEERS_PER_CHANNEL = 8  # NCCL_MAX_DEV_WORK_P2P_PER_BATCH
 
 # What NCCL assumes, and the simulation does not use.
 _NIC_SHARE = 48 / 49.7
 _POST_S: dict[Protocol, float] = {"ll": 1e-6, "ll128": 1e-6, "simple": 3e-6}
 _RING_SHARE: dict[Protocol, float] = {"ll": 0.5, "ll128": 0.92, "simple": 1.0}
 _RING_PLATEAU = 1.4
+_NVLS_SHARE = 5 / 6  # As in NCCL 2.26.
 _TREE_DIP: dict[Protocol, tuple[list[int], list[float]]] = {  # By log2 of the size.
     "ll": ([9, 12, 15, 18, 19, 25], [1, 0.7, 0.7, 0.4, 0.4, 1]),
     "ll128": ([10, 12, 14, 16, 21, 23, 26, 27], [1, 0.8, 0.8, 0.6, 0.6, 0.9, 0.9, 1]),
@@ -77,7 +79,8 @@ def _along_rings(call: Call, hops: int, moved_bytes: float) -> Cost:
     library, span, protocol, _, _ = call
     gpu, remote = span.server.gpu, span.domains > 1
     limit = _ll_bytes_per_s(call) if protocol == "ll" else inf
-    believed = min(limit, span.port_bytes_per_s * _RING_SHARE[protocol] * (_NIC_SHARE if remote else 1))
+    ports = min(span.port_bytes_per_s * (_NIC_SHARE if remote else 1), span.chain_bytes_per_s)
+    believed = min(limit, ports * _RING_SHARE[protocol])
     if gpu and protocol == "ll128":
         believed = min(believed, span.rings * (gpu.ll128_ring_bandwidth or inf))
     if gpu and protocol == "simple" and remote:
@@ -98,7 +101,7 @@ def tree_cost(call: Call) -> Cost:
     library, span, protocol, size_bytes, _ = call
     gpu = span.server.gpu
     # With two domains neither tree has an inner node, so a NIC carries the data once instead of twice.
-    bus = span.port_bytes_per_s * (2 if span.domains == 2 else 1) * library.tree_efficiency
+    bus = min(span.port_bytes_per_s * (2 if span.domains == 2 else 1), span.chain_bytes_per_s) * library.tree_efficiency
     bus = min(bus, span.rings * ((gpu and gpu.tree_bandwidth) or inf))
     if protocol == "ll":
         bus = min(bus / 3.8, _ll_bytes_per_s(call))
@@ -109,7 +112,9 @@ def tree_cost(call: Call) -> Cost:
     launch_s = library.launch.of(protocol)
     latency_s = launch_s + 2 * ((span.members - 1) * local_s + _levels(span) * network_s)
     dip = float(np.interp(int(log2(max(size_bytes, 1))), *_TREE_DIP[protocol]))
-    slice_bytes = _slice_bytes(call, size_bytes / (2 * span.rails) / TREE_SLICES)
+    # NCCL opens no more channels than the domain can feed. Where rails are more, they share those channels' slices.
+    fed = min(span.rails, ceil(min(span.chain_bytes_per_s / span.nic_bytes_per_s, MAX_CHANNELS)))
+    slice_bytes = _slice_bytes(call, size_bytes / (2 * fed) / TREE_SLICES) * fed / span.rails
     overhead = _overhead(call, network_s, local_s, bus / 2)
     return Cost(launch_s, slice_bytes, overhead, latency_s + size_bytes / (bus / 2 * dip))
 
@@ -124,9 +129,12 @@ def nvls_cost(call: Call) -> Cost:
 
 def nvls_tree_cost(call: Call) -> Cost:
     library, span = call.library, call.span
-    through_nics = span.port_bytes_per_s / (1 if span.domains == 2 else 2)
-    limit = min(through_nics, _nvls_bytes_per_s(span, span.rails)) * library.tree_efficiency
-    return _in_switches(call, library.nvls_network_hop, 2 * _levels(span), 2 * span.rails, limit)
+    crossings = 1 if span.domains == 2 else 2
+    limit = min(span.port_bytes_per_s / crossings, _nvls_bytes_per_s(span, span.rails)) * library.tree_efficiency
+    cost = _in_switches(call, library.nvls_network_hop, 2 * _levels(span), 2 * span.rails, limit)
+    # NCCL counts on no more from the NICs than the domain can feed, so among many racks it prefers the plain tree.
+    believed = min(limit, span.chain_bytes_per_s / crossings * _NVLS_SHARE)
+    return cost._replace(expected_s=cost.expected_s + call.size_bytes * (1 / believed - 1 / limit))
 
 
 def sharp_cost(call: Call) -> Cost:
@@ -151,9 +159,25 @@ def _in_switches(call: Call, network_s: float, hops: int, rows: int, limit: floa
 def send_cost(call: Call) -> Cost:
     """The size is that of each message."""
     library, protocol = call.library, call.protocol
-    overhead = _overhead(call, library.ring_network_hop.of(protocol), library.ring_scale_up_hop.of(protocol), inf)
+    hops_s = library.ring_network_hop.of(protocol), library.ring_scale_up_hop.of(protocol)
+    overhead = _overhead(call, *hops_s, _peer_bytes_per_s(library, call.span))
     chosen = (protocol == "ll") == (call.size_bytes <= LL_SEND_BYTES)
     return Cost(library.launch.of(protocol), SEND_SLICE_BYTES, overhead, 0.0 if chosen else inf)
+
+
+def _peer_bytes_per_s(library: Library, span: Span) -> float:
+    """What one peer's channels carry, if less than a NIC. They are halved until all peers fit in the kernel at once.
+
+    As ncclTopoComputeP2pChannels in src/graph/paths.cc.
+    """
+    wanted = library.send_channels or span.nic_bytes_per_s / library.send_channel_bandwidth
+    channels = 1 << (ceil(wanted) - 1).bit_length()
+    if not library.send_channels:
+        in_kernel = max(1 << (span.blocks - 1).bit_length(), channels)
+        while channels > 1 and channels * ceil(span.ranks / PEERS_PER_CHANNEL) > in_kernel:
+            channels //= 2
+    limit = channels * library.send_channel_bandwidth
+    return limit if span.domains > 1 and limit < span.nic_bytes_per_s else inf
 
 
 def all_to_all_cost(call: Call) -> Cost:
