@@ -85,7 +85,7 @@ class _Trace:
         for number, group, _ in parts:
             ids[number].append(2 * number + (self._steps[number].op == "send" and group[0] != place))
         for number, group, group_name in parts:
-            name, op, _, waits, duration_s, size_bytes = self._steps[number]
+            name, op, _, waits, duration_s, size_bytes, is_flow = self._steps[number]
             after = dict.fromkeys(node for step in waits for node in ids.get(step, ()))
             if op in ("compute", "delay"):
                 yield writer.node(2 * number, name, NodeType.COMPUTE, after, {"is_cpu_op": op == "delay"}, duration_s)
@@ -96,6 +96,8 @@ class _Trace:
             else:
                 ends = {"comm_src": group[0], "comm_dst": group[1], "comm_tag": number, "comm_size": round(size_bytes)}
                 if group[0] == place:
-                    yield writer.node(2 * number, name, NodeType.SEND, after, ends)
+                    yield writer.node(
+                        2 * number, name, NodeType.SEND, after, ends | ({"is_flow": True} if is_flow else {})
+                    )
                 else:
                     yield writer.node(2 * number + 1, name, NodeType.RECEIVE, (), ends)

@@ -63,7 +63,7 @@ class Transfers:
         *,
         sets: int = 1,
         group_size: int = 1,
-        pxn: bool = False,
+        pxn: ArrayLike = False,
         network: str = "backend",
         priority: ArrayLike = USUAL_PRIORITY,
         share: ArrayLike = 1.0,

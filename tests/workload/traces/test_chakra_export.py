@@ -26,6 +26,7 @@ def exported(folder, design, workload):
         TRAINING | {"model": {"base": "mixtral-8x7b", "layers": 2}, "parallel": {"tp": 2, "ep": 4}},
         {"kind": "collective", "op": "all_gather", "sizes": ["1MiB", "1GiB"]},
         {"kind": "collective", "op": "send_recv", "sizes": ["1GiB"]},
+        {"kind": "flows", "pattern": "permutation", "size": "200MB"},
         {"kind": "trace", "format": "simai", "path": str(EXAMPLES / "pipeline.txt")},
     ],
 )

@@ -18,6 +18,13 @@ def matrix(folder, flows, triggers=(), **settings):
     return saved(folder, "htsim", "\n".join(lines), **settings)
 
 
+def test_flows_that_never_reach_the_network_are_pointed_out(tmp_path):
+    workload = saved(tmp_path, "hpcc", "2\n0 1 3 100 1000 0\n0 8 3 100 1000 0\n")
+    for server, messages in (("dgx-h100", ["1 of the file's 2 flows"]), ("bare", [])):
+        findings = outcome(cluster(16, server), workload).findings
+        assert [each.message[:23] for each in findings if each.rule == "trace-local-flows"] == messages
+
+
 @pytest.mark.parametrize("engine", ["flow", "packet"])
 @pytest.mark.parametrize(("key", "trips"), [("recv_done_trigger", 1), ("send_done_trigger", 2)])
 def test_a_trigger_fires_on_delivery_or_on_acknowledgement(tmp_path, engine, key, trips):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from railwright.arrays import Floats, Ints, Ragged, first_alike
+from railwright.arrays import Flags, Floats, Ints, Ragged, first_alike
 from railwright.errors import InputError
 from railwright.formats.traces.base import Note
 from railwright.formats.traces.chakra._wire import ABSENT
@@ -38,7 +38,9 @@ def chakra_job(trace: ChakraTrace, context: Context) -> ProgramJob:
     template[led] = templates.collectives(groups, group[led], nodes.comm_type[led], size_bytes[led])
     moves = (dst != nodes.rank[kinds.sends]) & (size_bytes[kinds.sends] > 0)
     sends = kinds.sends[moves]
-    template[sends] = templates.sends(size_bytes[sends])
+    is_flow = nodes.is_flow[sends] == 1
+    template[sends[~is_flow]] = templates.sends(size_bytes[sends[~is_flow]])
+    template[sends[is_flow]] = templates.flows(size_bytes[sends[is_flow]])
 
     leads = leader == np.arange(len(leader))
     node, operation = np.flatnonzero(leads), (np.cumsum(leads, dtype=np.int32) - 1)[leader]
@@ -53,7 +55,7 @@ def chakra_job(trace: ChakraTrace, context: Context) -> ProgramJob:
     before, after = _in_turns(trace, node, before, after, expected_s, _resources(trace, kinds, len(members))[node])
 
     transfer_set = model.transfer_set[chosen]
-    pairs, pair = _pairs(ranks[nodes.rank[sends]], ranks[dst[moves]])
+    pairs, pair = _pairs(ranks[nodes.rank[sends]], ranks[dst[moves]], relayed=~is_flow)
     transfer_set[operation[sends]] = len(prepared.transfers) + pair
     operations = Operations(
         release_s=np.zeros(len(node)),
@@ -124,9 +126,9 @@ def _in_turns(
     return np.concatenate((before, previous[follower])), np.concatenate((after, follower))
 
 
-def _pairs(src: Ints, dst: Ints) -> tuple[Transfers, Ints]:
+def _pairs(src: Ints, dst: Ints, relayed: Flags) -> tuple[Transfers, Ints]:
     """A set for each pair of ranks, as NCCL has one connection, and the set of each send."""
-    _, first, pair = np.unique(src.astype(np.int64) << 32 | dst, return_index=True, return_inverse=True)
+    _, first, pair = np.unique(src.astype(np.int64) << 32 | dst << 1 | relayed, return_index=True, return_inverse=True)
     if not len(first):
         return Transfers.empty(), pair
-    return Transfers.of(Pattern.TOGETHER, src[first], dst[first], sets=len(first), pxn=True), pair
+    return Transfers.of(Pattern.TOGETHER, src[first], dst[first], sets=len(first), pxn=relayed[first]), pair

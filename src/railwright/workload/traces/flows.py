@@ -1,13 +1,14 @@
 """The schedule of a file of flows, which may start each other through triggers."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from railwright.arrays import Floats, Ints, expand, offsets
 from railwright.fabric.network import Fabric
-from railwright.formats.traces.base import MAX_OPERATIONS
+from railwright.formats.traces.base import MAX_OPERATIONS, Note
 from railwright.formats.traces.flows import NO_TRIGGER, FlowFile, Triggers
 from railwright.schedule import COMPUTE, USUAL_PRIORITY, Operations, Schedule
 from railwright.workload.base import Context
@@ -26,7 +27,15 @@ def flows_job(file: FlowFile, format_name: str, context: Context, by_name: bool)
     schedule = FlowList(src, dst, file.size_bytes, file.start_s, priority).schedule(context.fabric.servers.gpus)
     if file.triggers:
         schedule = _with_triggers(schedule, file, file.triggers, context)
-    return FlowTraceJob(schedule, format_name, file.notes)
+    return FlowTraceJob(schedule, format_name, [*file.notes, *_kept_local(context.fabric, src, dst)])
+
+
+def _kept_local(fabric: Fabric, src: Ints, dst: Ints) -> Iterator[Note]:
+    """These files come from simulators in which every node is a host on the network."""
+    if local := np.count_nonzero((fabric.servers.domain(src) == fabric.servers.domain(dst)) & (src != dst)):
+        message = f"{local:,} of the file's {len(src):,} flows stay in a scale-up domain, and never reach the network."
+        fix = "To give each of the file's nodes a host of its own, set cluster.server: bare."
+        yield Note("trace-local-flows", "info", message, fix)
 
 
 def _host_numbers(fabric: Fabric) -> Ints | None:

@@ -50,6 +50,12 @@ class Templates:
         sizes, which = np.unique(size_bytes, return_inverse=True)
         return np.array([pair.send(self._lane, "send", [], size) for size in sizes.tolist()])[which]
 
+    def flows(self, size_bytes: Ints) -> Ints:
+        """The same for sends without a library. They get their sets later."""
+        sizes, which = np.unique(size_bytes, return_inverse=True)
+        added = [self.builder.add(self._lane, "send", [], 0.0, size_bytes=size) for size in sizes.tolist()]
+        return np.array(added, int)[which]
+
     def _of_sizes(self, communicator: Communicator, ranks: Ints, kind: CommType, sizes: list[float]) -> list[int]:
         label = kind.name.lower()
         if kind in (CommType.GATHER, CommType.SCATTER):

@@ -36,6 +36,8 @@ class Step(NamedTuple):
     after: list[int]
     duration_s: float = 0.0
     size_bytes: float = 0.0
+    is_flow: bool = False
+    """A send that goes straight onto the network, without a library."""
 
 
 def node_count(schedule: Schedule) -> int:
@@ -80,7 +82,7 @@ def _own_steps(schedule: Schedule) -> Iterator[list[Step]]:
             yield [Step(name, "compute", lanes[schedule.lane[number]], [], float(operations.duration_s[number]))]
         else:
             pair = np.array([[transfers.src[first_row[transfer_set]], transfers.dst[first_row[transfer_set]]]])
-            yield [Step(name, "send", Party.of(pair, sends=True), [], size_bytes=operations.size_bytes[number])]
+            yield [Step(name, "send", Party.of(pair, sends=True), [], 0.0, operations.size_bytes[number], is_flow=True)]
 
 
 def _add_barriers(steps: list[Step]) -> None:

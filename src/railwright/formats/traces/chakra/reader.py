@@ -46,6 +46,8 @@ class Nodes(NamedTuple):
     comm_src: Ints
     comm_dst: Ints
     comm_tag: Ints
+    is_flow: Ints
+    """Like `duration_nanos`, not in the schema: a send that no library handles."""
 
 
 _ATTRIBUTES = Nodes._fields[Nodes._fields.index("group") + 1 :]

@@ -9,7 +9,14 @@ VERSION = "0.0.4"
 
 _INT32, _INT64, _BOOL, _STRING = 7, 9, 27, 29
 # Chakra's feeder looks for each attribute in one field only.
-_FIELD_OF = {"is_cpu_op": _BOOL, "pg_name": _STRING, "comm_src": _INT32, "comm_dst": _INT32, "comm_tag": _INT32}
+_FIELD_OF = {
+    "is_cpu_op": _BOOL,
+    "is_flow": _BOOL,
+    "pg_name": _STRING,
+    "comm_src": _INT32,
+    "comm_dst": _INT32,
+    "comm_tag": _INT32,
+}
 
 
 def header() -> bytes:
