@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from railwright.cli import app
 from railwright.errors import InputError
 from railwright.spec import load
+from railwright.study.diagnosis.logs import bench
 
 DESIGN = cluster(32, ports=64)
 SIZES = [8**power for power in range(2, 12)]
@@ -87,7 +88,49 @@ def test_faults_between_switches_fit_where_the_test_crosses_them(changes, suspec
 
 
 def test_one_link_at_half_speed_looks_like_half_the_nics():
-    assert set(likely(judged(logged(HALF_SPEED)))) == {"half-speed-link", "fewer-nics"}
+    assert [each.name for each in judged(logged(HALF_SPEED)).tests[0].suspects[:2]] == ["half-speed-link", "fewer-nics"]
+    found = judged(log_text(seats_of(range(32)), [2**33], [2**33 * 62 / 32 / 195e9]))
+    assert set(likely(found)) == {"half-speed-link", "fewer-nics"}
+    assert "Several suspects fit" in found.findings[0].message
+
+
+def test_a_rate_that_was_fitted_to_large_sizes_names_no_suspect():
+    sizes = [2**31, 2**32, 2**33]
+    found = judged(log_text(seats_of(range(32)), sizes, [size * 62 / 32 / 4e9 for size in sizes]))
+    assert (found.tests[0].suspects[0].name, found.tests[0].suspects[0].verdict) == ("socket-fallback", "cannot tell")
+    assert rules(found) == ["slow-collective"]
+
+
+@pytest.mark.parametrize(
+    ("GBps", "debug", "severities"),
+    [
+        (28, [], []),
+        (15, [], ["warning"]),
+        (15, ["a:1:2 [0] NCCL INFO NCCL_NCHANNELS_PER_NET_PEER set by environment to 8."], ["error"]),
+        (15, ["a:1:2 [0] NCCL INFO NCCL_NCHANNELS_PER_NET_PEER set by environment to 1."], []),
+        (5, [], ["error"]),
+    ],
+)
+def test_a_send_that_few_channels_explain_is_no_error(GBps, debug, severities):
+    text = log_text(seats_of(range(64)), [2**33], [2**33 / GBps / 1e9], "sendrecv", debug=debug)
+    found = judged(text, cluster(64, ports=64))
+    assert [each.severity for each in found.findings if each.rule == "slow-collective"] == severities
+
+
+def test_sharp_is_not_expected_where_the_log_turns_it_off():
+    design = cluster(64, {"base": "dgx-a100", "library": {"base": "nccl", "collnet": True}}, switch="quantum-2")
+    plain, enabled = (
+        judged(log_text(seats_of(range(64)), [2**33], [0.07], debug=debug, gpu="A100"), design).tests[0]
+        for debug in (["# NCCL_COLLNET_ENABLE=0"], [])
+    )
+    assert enabled.expected_busbw_GBps > 1.1 * plain.expected_busbw_GBps
+
+
+def test_suspects_of_a_large_all_to_all_are_sifted_without_hashes_and_judged_with_them(monkeypatch):
+    monkeypatch.setattr(bench, "MANY_RANKS", 16)
+    design = cluster(32, ports=64, load_balancing="ecmp")
+    found = judged(logged({"cluster.server.nics": 2}, design, program="alltoall"), design)
+    assert "fewer-nics" in likely(found)
 
 
 def test_a_suspect_can_be_simulated_from_its_changes():
@@ -102,8 +145,9 @@ def test_large_sizes_alone_leave_several_suspects_and_debug_lines_settle_it():
         return judged(log_text(seats_of(range(32)), [2**33], [2**33 * 62 / 32 / 99e9], debug=debug))
 
     plain = found()
-    assert {"gpudirect-off", "fewer-nics"} <= set(likely(plain))
-    assert "Several suspects fit" in plain.findings[0].message
+    verdicts = {each.name: each.verdict for each in plain.tests[0].suspects}
+    assert (verdicts["gpudirect-off"], verdicts["fewer-nics"]) == ("cannot tell", "fits")
+    assert "gpudirect-off could give this bandwidth" in plain.findings[0].message
     assert likely(found("server2:1:2 [0] NCCL INFO NET/IB : Using [0]a:1/IB [1]b:1/IB")) == ["fewer-nics"]
     assert likely(found("server2:1:2 [0] NCCL INFO Channel 00 : 1 -> 2 [receive] via NET/IB/0")) == ["gpudirect-off"]
 
@@ -149,6 +193,18 @@ def test_groups_run_side_by_side():
     ).tests
     assert (test.groups, test.ranks) == (8, 2)
     assert test.expected_busbw_GBps == pytest.approx(25, rel=0.03)  # Two GPUs share each NIC.
+
+
+def test_a_pasted_log_reads_like_the_saved_one():
+    text = logged()
+    saved = judged(text).tests[0]
+    for space in ("\t", "\xa0"):
+        found = judged(text.replace(" ", space))
+        assert (rules(found), found.tests[0]) == ([], saved)
+    rows = judged("\n".join(line for line in text.splitlines() if not line.startswith("#"))).tests[0]
+    assert (rows.op, rows.ranks, rows.efficiency) == (saved.op, saved.ranks, saved.efficiency)
+    Path("out.log").write_text(text, encoding="utf-16")
+    assert "out.log: is not UTF-8 text" in run("out.log").stderr
 
 
 def test_wrong_results_and_failures_are_errors():

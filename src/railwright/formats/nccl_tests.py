@@ -79,7 +79,10 @@ class LoggedTest:
 
 
 def looks_like_log(text: str) -> bool:
-    return any(mark in text for mark in ("busbw", "nThread", "NCCL INFO", "NCCL WARN", "NCCL failure", "ccl-tests"))
+    """Rows alone will do, as people paste them without their header."""
+    marks = ("busbw", "nThread", "NCCL INFO", "NCCL WARN", "NCCL failure", "ccl-tests")
+    rows = (_ROW.search(line[:_LONGEST_LINE]) for line in text.splitlines())
+    return any(mark in text for mark in marks) or any(row and _RESULT.search(row[4]) for row in rows)
 
 
 def read_log(path: Path) -> list[LoggedTest]:
@@ -119,6 +122,7 @@ class _Reader:
         self._test, self._launcher_error = LoggedTest(line), None
 
     def take(self, number: int, line: str) -> None:
+        line = " ".join(line.split())  # Editors and web pages turn spaces into tabs and no-break spaces.
         if "[" in line:
             line = _TAG.sub(" ", line)
         if debug := _DEBUG.search(line):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from railwright.arrays import Floats, Ints
-from railwright.fabric.balancers import Ecmp
+from railwright.fabric.balancers import Ecmp, Spray
 from railwright.fabric.failures.faults import Faults
 from railwright.fabric.network import Fabric
 from railwright.run.engines import try_out
@@ -20,6 +20,8 @@ from railwright.workload.collectives.operations import OPERATIONS, Op
 from railwright.workload.collectives.sweep import Collective
 
 _FABRICS_KEPT = 4
+MANY_RANKS = 256
+"""An all-to-all among more has so many flows that hashing each is slow, and spreads them almost evenly."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Trial:
     groups: Ints
     sizes: Ints
     variables: Mapping[str, str] = field(default_factory=dict)
-    """NCCL's. Those that choose the algorithm, the protocol, queue pairs, PXN or NVLink between servers take effect."""
+    """NCCL's. Those that choose the algorithm, the protocol, queue pairs, channels for a send, SHARP, PXN or NVLink
+    between servers take effect."""
 
 
 def busbw_GBps(trial: Trial, time_s: Floats) -> Floats:
@@ -40,8 +43,13 @@ class Bench:
         self.design, self.fabric = design, _steady(fabric_of(design))
         self._changed: dict[str, Fabric] = {}
 
-    def time_s(self, trial: Trial, changes: Mapping[str, Any] | None = None, seed: int | None = None) -> Floats:
+    def time_s(
+        self, trial: Trial, changes: Mapping[str, Any] | None = None, seed: int | None = None, roughly: bool = False
+    ) -> Floats:
+        """`roughly` spreads a large all-to-all evenly instead of hashing it."""
         fabric = _as_set(self._fabric(changes) if changes else self.fabric, trial.variables)
+        if roughly and trial.op == "all_to_all" and trial.groups.shape[1] > MANY_RANKS:
+            fabric = _instead_of_ecmp(fabric, Spray())
         seed = self.design.simulation.seed if seed is None else seed
         alone = partial(try_out, fabric.healthy, seed)
         context = Context(fabric, trial.groups, seed, True, alone, self.design.costing.gpu_hour_usd)
@@ -66,16 +74,29 @@ def _steady(fabric: Fabric) -> Fabric:
 
 
 def _as_set(fabric: Fabric, variables: Mapping[str, str]) -> Fabric:
-    servers, backend = fabric.servers, fabric.backend
-    if variables.get("NCCL_MNNVL_ENABLE") == "0" and servers.server.domain:
-        fabric = replace(fabric, servers=replace(servers, server=servers.server.model_copy(update={"domain": None})))
-    pairs = variables.get("NCCL_IB_QPS_PER_CONNECTION", "")
-    if isinstance(backend.balancer, Ecmp) and pairs in map(str, range(1, 129)):
-        hashed = replace(backend, balancer=Ecmp(queue_pairs=int(pairs)))
-        fabric = replace(
-            fabric, roles={role: hashed if each is backend else each for role, each in fabric.roles.items()}
-        )
-    return fabric
+    server, changes = fabric.servers.server, dict[str, Any]()
+    if variables.get("NCCL_MNNVL_ENABLE") == "0" and server.domain:
+        changes["domain"] = None
+    tuning: dict[str, Any] = {"collnet": False} if variables.get("NCCL_COLLNET_ENABLE") == "0" else {}
+    if channels := _count(variables.get("NCCL_NCHANNELS_PER_NET_PEER"), 64):
+        tuning["send_channels"] = channels
+    if server.library and tuning:
+        changes["library"] = server.library.model_copy(update=tuning)
+    if changes:
+        fabric = replace(fabric, servers=replace(fabric.servers, server=server.model_copy(update=changes)))
+    pairs = _count(variables.get("NCCL_IB_QPS_PER_CONNECTION"), 128)
+    return _instead_of_ecmp(fabric, Ecmp(queue_pairs=pairs)) if pairs else fabric
+
+
+def _count(text: str | None, most: int) -> int | None:
+    return next((count for count in range(1, most + 1) if text == str(count)), None)
+
+
+def _instead_of_ecmp(fabric: Fabric, balancer: Ecmp | Spray) -> Fabric:
+    if not isinstance((backend := fabric.backend).balancer, Ecmp):
+        return fabric
+    changed = replace(backend, balancer=balancer)
+    return replace(fabric, roles={role: changed if each is backend else each for role, each in fabric.roles.items()})
 
 
 def _sweep(trial: Trial) -> Collective:

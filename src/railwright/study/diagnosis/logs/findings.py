@@ -6,14 +6,13 @@ from railwright.analysis.records import Finding
 from railwright.formats.nccl_tests import LoggedTest
 from railwright.study.diagnosis.base import Thresholds
 from railwright.study.diagnosis.logs.measured import Measured
-from railwright.study.diagnosis.logs.ranking import LARGEST_TOLERANCE
+from railwright.study.diagnosis.logs.ranking import LARGEST_TOLERANCE, LATENCY_BOUND_BYTES
 from railwright.study.diagnosis.logs.results import JudgedTest, Tried
 from railwright.study.diagnosis.logs.suspects import SUSPECTS
 from railwright.units import format_bytes
 
 SURPRISINGLY_FAST = 1.3
 BANDWIDTH_BOUND_BYTES = 128 * 2**20
-LATENCY_BOUND_BYTES = 2**16
 _LONGEST_QUOTE = 200
 
 
@@ -41,13 +40,21 @@ def not_judged(message: str, fix: str) -> Finding:
     return Finding(rule="not-judged", severity="warning", message=message, fix=fix)
 
 
-def about_the_result(test: JudgedTest, measured: Measured, thresholds: Thresholds) -> Iterator[Finding]:
+def about_the_result(
+    test: JudgedTest, measured: Measured, thresholds: Thresholds, as_one_channel: bool
+) -> Iterator[Finding]:
+    """`as_one_channel` says that it is a send that one channel per peer would explain."""
     figures = (
         f"Bus bandwidth is {test.busbw_GBps:,.4g} GB/s at the largest sizes, {test.efficiency:.0%} of the "
         f"{test.expected_busbw_GBps:,.4g} GB/s expected."
     )
-    if severity := thresholds.severity(test.efficiency):
-        likely = [each for each in test.suspects if each.verdict in ("shown by the log", "fits")]
+    severity = thresholds.severity(test.efficiency)
+    likely = [each for each in test.suspects if each.verdict in ("shown by the log", "fits")]
+    if severity and as_one_channel and not any(each.evidence for each in likely):
+        message = f"{figures} Some versions of NCCL give a send fewer channels, which would explain it."
+        fix = "Run it again with NCCL_NCHANNELS_PER_NET_PEER=8. If it stays slow, the cluster is at fault."
+        yield Finding(rule="slow-collective", severity="warning", message=message, fix=fix)
+    elif severity:
         outlook, fix = _outlook(test, likely)
         yield Finding(rule="slow-collective", severity=severity, message=f"{figures} {outlook}", fix=fix)
         yield from map(_suspected, likely)
@@ -70,6 +77,13 @@ def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
     sweep = " A sweep from -b 8 would show latency too." * (test.points[0].size_bytes > LATENCY_BOUND_BYTES)
     if likely and likely[0].verdict == "shown by the log":
         return f"The log shows {likely[0].name}.", "Mend that, and run the test again."
+    if untold := [each.name for each in test.suspects if each.verdict == "cannot tell"]:
+        rivals = f"{names} fit{'s' * (len(likely) == 1)} too" if likely else "so would any other limit on the rate"
+        outlook = (
+            f"The log has no size under {format_bytes(test.points[0].size_bytes)}, so it cannot tell why: "
+            f"{' or '.join(untold)} could give this bandwidth, and {rivals}."
+        )
+        return outlook, "Run it again with -b 8 and NCCL_DEBUG=INFO."
     if len(likely) > 1:
         return f"Several suspects fit, and the curve cannot tell them apart: {names}.", f"Check each in turn.{sweep}"
     if likely:
@@ -78,8 +92,6 @@ def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
         fix = "Check the GPUs' clocks and their links, as with `nvidia-smi nvlink --status`."
         return "It ran inside one server, so the network is not the cause.", fix
     fix = "Run it again with NCCL_DEBUG=INFO, or narrow it down with `railwright export --target burn-in`."
-    if test.op == "send_recv":
-        fix = "NCCL gives one peer few channels, which the model leaves out. Try a larger NCCL_NCHANNELS_PER_NET_PEER."
     return "None of the usual suspects fits by itself.", fix
 
 

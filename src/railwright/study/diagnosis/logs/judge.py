@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -75,7 +75,8 @@ def diagnose_logs(case: Case) -> LogDiagnosis:
 
     tests = [_judged(each, compared, case) for each in compared]
     for each, judged in zip(compared, tests, strict=True):
-        findings += _about(each.name, about_the_result(judged, each.measured, case.thresholds))
+        excused = _as_one_channel(each, case)
+        findings += _about(each.name, about_the_result(judged, each.measured, case.thresholds, excused))
     findings += {finding.message: finding for each in compared for finding in each.seating.findings}.values()
     timed = ["Of the design's failures, only those that last throughout are simulated."] * bool(case.design.failures)
     return LogDiagnosis(findings=findings, tests=tests, cannot_see=CANNOT_SEE + timed)
@@ -105,6 +106,15 @@ def _compare(
     trial = Trial(OPS[measured.program], seating.groups, measured.sizes, test.debug.variables)
     scene = Scene(bench, trial, seating.by_name, test.debug)
     return _Compared(name, path, test, measured, seating, scene, bench.time_s(trial))
+
+
+def _as_one_channel(test: _Compared, case: Case) -> bool:
+    """How many channels a send gets depends on NCCL's version, unless the variable is set."""
+    trial, variable = test.scene.trial, "NCCL_NCHANNELS_PER_NET_PEER"
+    if trial.op != "send_recv" or variable in trial.variables:
+        return False
+    narrow_s = test.scene.bench.time_s(replace(trial, variables={**trial.variables, variable: "1"}))
+    return not case.thresholds.severity(test.measured.against(narrow_s))
 
 
 def _judged(test: _Compared, every: list[_Compared], case: Case) -> JudgedTest:

@@ -20,6 +20,8 @@ LATENCY_WEIGHT = 0.1
 LARGEST_TOLERANCE, CURVE_TOLERANCE = 0.1, 0.25
 AS_GOOD = 0.03
 """Misfits closer than this are within the noise of a run."""
+LATENCY_BOUND_BYTES = 2**20
+"""Up to this size, a collective across servers mostly waits for latency."""
 _RATE_STEPS = 3
 
 
@@ -71,13 +73,21 @@ def _curves(scene: Scene, suspect: Suspect, measured: Measured, expected_s: Floa
             if last_s > expected_s[-1] * (1 + AS_GOOD):
                 sifted.append((abs(math.log(last_s / wanted_s)), variant))
     nearest = min((distance for distance, _ in sifted), default=0)
-    for variant in [variant for distance, variant in sifted if distance <= nearest + AS_GOOD][:3]:
-        yield variant, scene.bench.time_s(variant.trial, variant.changes, variant.seed)
+    # Only a tree, at middling sizes, tells apart variants that are alike at the largest.
+    most = 3 if scene.trial.op == "all_reduce" else 1
+    sifted.sort(key=lambda each: round(each[0], 2))
+    for variant in [variant for distance, variant in sifted if distance <= nearest + AS_GOOD][:most]:
+        yield variant, _time_s(scene, variant, roughly=nearest > 2 * CURVE_TOLERANCE)
+
+
+def _time_s(scene: Scene, variant: Variant, roughly: bool) -> Floats:
+    """A variant with a seed is about the hashes, so they are never left out."""
+    return scene.bench.time_s(variant.trial, variant.changes, variant.seed, roughly and variant.seed is None)
 
 
 def _last_s(scene: Scene, variant: Variant) -> float:
     trial = replace(variant.trial, sizes=variant.trial.sizes[-1:])
-    return float(scene.bench.time_s(trial, variant.changes, variant.seed)[0])
+    return float(_time_s(scene, variant._replace(trial=trial), roughly=True)[0])
 
 
 def _fitted(scene: Scene, ranged: Ranged, wanted_s: float) -> tuple[Variant, float]:
@@ -89,7 +99,7 @@ def _fitted(scene: Scene, ranged: Ranged, wanted_s: float) -> tuple[Variant, flo
         if better_bps == rate_bps:
             break
         rate_bps = better_bps
-    return variant, last_s
+    return variant._replace(rate_fitted=True), last_s
 
 
 def _judged(
@@ -103,6 +113,8 @@ def _judged(
         verdict, evidence = "shown by the log" if clue.guilty else "ruled out", clue.words
     elif fits and (other := next((each for each in others if _would_slow(scene, variant, each)), None)):
         verdict, evidence = "ruled out", f"it would also slow {other.name}"
+    elif fits and variant.rate_fitted and measured.sizes[0] > LATENCY_BOUND_BYTES:
+        verdict, evidence = "cannot tell", "its rate is fitted, and no small size checks it"
     return Tried(
         name=name,
         words=variant.words,

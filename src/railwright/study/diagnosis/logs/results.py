@@ -5,7 +5,7 @@ from typing import Any, Literal
 from railwright.analysis.records import Record
 from railwright.study.diagnosis.base import Diagnosis
 
-Verdict = Literal["shown by the log", "fits", "fits less well", "does not fit", "ruled out"]
+Verdict = Literal["shown by the log", "fits", "cannot tell", "fits less well", "does not fit", "ruled out"]
 """In the order in which suspects are ranked."""
 
 

@@ -26,6 +26,8 @@ class Variant(NamedTuple):
     changes: dict[str, Any]
     trial: Trial
     seed: int | None = None
+    rate_fitted: bool = False
+    """If so, it matches the largest sizes by construction, and they are no evidence for it."""
 
 
 class Ranged(NamedTuple):
