@@ -112,7 +112,8 @@ def write(page: Page) -> None:
         """Other constants are NCCL's own, or come from single measurements that the catalog cites. `send_post` is kept
         below its best fit, which one cluster of two servers decides and the larger clusters contradict. NVLink 5's
         `latency` and NVL72's `reduction_bandwidth` rest on one series each, so for B200 and GB200 trust only the errors
-        when left out."""
+        when left out. No constant is fitted to the sweeps on 2 and 20 racks, but they guided which of NCCL's rules for
+        choosing a tree are followed."""
     )
     fit.write(page)
     columns = ("Series", "Size", "Measured", "Predicted", "Error", "Algorithm")
