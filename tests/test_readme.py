@@ -1,4 +1,4 @@
-"""The README's commands and Python, as it shows them. `spec/test_design.py` loads the example designs."""
+"""The README and the tutorial, as they read. `spec/test_design.py` loads the example designs."""
 
 import re
 import shlex
@@ -34,6 +34,31 @@ def run_commands(text):
 
 def test_the_commands_run_in_order():
     run_commands(README)
+
+
+def test_the_tutorial_runs_and_its_last_step_finds_the_fault():
+    tutorial = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    for name, text in re.findall(r"Save this as `(\S+)`:\n\n```yaml\n(.*?)```", tutorial, re.DOTALL):
+        Path(name).write_text(text)
+    run_commands(tutorial)
+    spine = min(Path("configs").glob("*spine*"))
+    spine.write_text(spine.read_text().replace("priority 3 no-drop", "priority 4 no-drop"))
+    first = railwright.audit("configs").findings[0]
+    assert (first.rule, first.file) == ("pfc-mismatch", str(spine))
+
+
+@pytest.mark.parametrize(
+    "page", [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md")], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    def anchors(path):
+        headings = re.findall(r"(?m)^#+ (.*)$", path.read_text(encoding="utf-8"))
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), f"{target}#{anchor}"
 
 
 def test_the_demo_runs():
