@@ -1,9 +1,10 @@
 """One module per transport: its settings, and the defaults that follow from a network. Registered below."""
 
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import Field
 
+from railwright.fabric.transports.base import Packetised
 from railwright.fabric.transports.ideal import Ideal
 from railwright.fabric.transports.infiniband import InfiniBand
 from railwright.fabric.transports.roce import Roce
@@ -15,4 +16,8 @@ from railwright.fabric.transports.uet import Uet
 
 Transport = Annotated[Roce | InfiniBand | Uet | Scheduled | Srd | Ttpoe | Tcp | Ideal, Field(discriminator="kind")]
 
-__all__ = ["Ideal", "InfiniBand", "Roce", "Scheduled", "Srd", "Tcp", "Transport", "Ttpoe", "Uet"]
+REAL_TRANSPORTS: dict[str, type[Packetised]] = {
+    each.model_fields["kind"].default: each for each in get_args(get_args(Transport)[0]) if issubclass(each, Packetised)
+}
+
+__all__ = ["REAL_TRANSPORTS", "Ideal", "InfiniBand", "Roce", "Scheduled", "Srd", "Tcp", "Transport", "Ttpoe", "Uet"]

@@ -2,18 +2,19 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
 from railwright.errors import InputError
+from railwright.fabric.transports.knobs import LARGEST_QUEUE_BYTES, Knob, Leeway
 from railwright.settings import Settings
 from railwright.units import Bytes, Seconds, format_bytes
 
 CONTROL_PRIORITY = 6  # Where DSCP 48 usually goes.
 SMALLEST_FRAME_BYTES = 64
-LARGEST_QUEUE_BYTES = 2**30
 
 Priority = Annotated[int, Field(ge=0, le=7)]
 QueueBytes = Annotated[Bytes, Field(le=LARGEST_QUEUE_BYTES)]
@@ -113,6 +114,9 @@ class Packetised(Settings):
     timeout: Seconds | None = Field(None, ge=1e-6, le=100)
     """How long a sender waits for an acknowledgement. By default, longer than full queues can delay one."""
 
+    is_usual: ClassVar[bool] = True
+    """Whether backends are sold with it, so that `recommend` tries it unasked."""
+
     @property
     def payload_share(self) -> float:
         return self.mtu / (self.mtu + self.header)
@@ -149,6 +153,10 @@ class Packetised(Settings):
     @abstractmethod
     def tuned(self, reach: Reach) -> Self:
         """A copy with the defaults filled in, apart from those that differ from port to port."""
+
+    @abstractmethod
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        """What `tune` may search."""
 
     def _lossy_timeout_s(self, reach: Reach) -> float:
         """A queue that drops takes at most half a switch's buffer. This waits out two of them."""

@@ -1,11 +1,13 @@
 """InfiniBand."""
 
+from collections.abc import Iterator
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
 from railwright.fabric.balancers import Adaptive, Balancer
 from railwright.fabric.transports.base import Packetised, QueueBytes, Reach, filled
+from railwright.fabric.transports.knobs import DEEPEST_ROUND_TRIPS, KILOBYTES, Knob, Leeway
 from railwright.units import Bytes
 
 
@@ -24,3 +26,7 @@ class InfiniBand(Packetised):
 
     def tuned(self, reach: Reach) -> Self:
         return filled(self, **self._lossless_defaults(reach))
+
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        most = min(leeway.pool_bytes / leeway.ports, DEEPEST_ROUND_TRIPS * leeway.round_trip_bytes)
+        yield Knob("lane_buffer", KILOBYTES, 2 * leeway.packet_bytes, most)

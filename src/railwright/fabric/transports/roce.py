@@ -1,5 +1,6 @@
 """RDMA over Converged Ethernet, version 2."""
 
+from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -16,6 +17,18 @@ from railwright.fabric.transports.base import (
     Rtt,
     filled,
 )
+from railwright.fabric.transports.knobs import (
+    COUNT,
+    KILOBYTES,
+    LEAST_ALPHA,
+    MEGABITS,
+    MICROSECONDS,
+    MOST_ALPHA,
+    POWER_OF_TWO,
+    SWITCH,
+    Knob,
+    Leeway,
+)
 from railwright.settings import OnMeansDefaults, Settings
 from railwright.units import BitsPerSecond, Bytes, Seconds
 
@@ -23,6 +36,9 @@ from railwright.units import BitsPerSecond, Bytes, Seconds
 MARK_FROM_S, MARK_ALL_S, MARKED_AT_KMAX = 4e-6, 32e-6, 0.05
 
 Timer = Annotated[Seconds, Field(ge=1e-7, le=1)]
+
+# A ConnectX holds its timers in microseconds and its rates in Mb/s, each in 17 bits, and g in 1,024ths.
+NIC_LONGEST_S, NIC_FASTEST_BPS, NIC_LEAST_GAIN = 131_071e-6, 131_071e6, 2**-10
 
 
 def highest_kmax(speed_bps: float, mtu: int, buffer_bytes: int) -> float:
@@ -51,6 +67,11 @@ class Pfc(Settings):
         if self.scope == "port" and self.priorities and len(set(self.priorities)) < 8:
             raise InputError("has no effect with scope: port, which pauses every priority.", key=("priorities",))
         return self
+
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        yield Knob("pfc.alpha", POWER_OF_TWO, LEAST_ALPHA, MOST_ALPHA)
+        if self.headroom is not None and self.headroom < leeway.headroom_bytes:
+            yield Knob("pfc.headroom", KILOBYTES, leeway.headroom_bytes, leeway.headroom_bytes + 1e3)
 
 
 class Dcqcn(Settings):
@@ -90,6 +111,22 @@ class Dcqcn(Settings):
             min_rate=max(nic_bps / 400, 1e3),
         )
 
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        control, round_trip_s, nic_bps = "congestion_control.", max(leeway.round_trip_s, 8e-6), leeway.nic_bps
+
+        def timer(key: str, round_trips: float) -> Knob:
+            return Knob(control + key, MICROSECONDS, 1e-6, min(round_trips * round_trip_s, NIC_LONGEST_S))
+
+        def rate(key: str, least: float, most: float) -> Knob:
+            return Knob(control + key, MEGABITS, max(least * nic_bps, 1e6), min(most * nic_bps, NIC_FASTEST_BPS))
+
+        yield Knob(control + "g", POWER_OF_TWO, NIC_LEAST_GAIN, 1 / 4)
+        yield from (timer("cnp_interval", 8), timer("alpha_timer", 8))
+        yield from (timer("decrease_timer", 16), timer("increase_timer", 64))
+        yield from (rate("rate_ai", 1e-4, 0.05), rate("rate_hai", 1e-3, 0.2), rate("min_rate", 1e-4, 0.02))
+        yield Knob(control + "fast_recovery_steps", COUNT, 1, 5)
+        yield Knob(control + "clamp_target_rate", SWITCH, 0, 1)
+
 
 class Roce(Packetised):
     """RDMA over Converged Ethernet, version 2."""
@@ -120,3 +157,14 @@ class Roce(Packetised):
             "congestion_control": control,
         }
         return filled(self.model_copy(update=parts), **self._lossless_defaults(reach))
+
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        control = self.congestion_control
+        if isinstance(control, Dcqcn):  # It is idle without marks, so the search turns them on.
+            yield from leeway.marking()
+        if self.pfc:
+            yield from self.pfc.knobs(leeway)
+        if isinstance(control, Dcqcn):
+            yield from control.knobs(leeway)
+        if isinstance(control, Rtt):
+            yield leeway.target_delay()

@@ -1,11 +1,13 @@
 """A fabric that its switches schedule, as Jericho3 with Ramon3 and Silicon One do."""
 
+from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
 
 from railwright.fabric.balancers import Adaptive, Balancer
 from railwright.fabric.transports.base import NoCongestionControl, Packetised, Reach, filled
+from railwright.fabric.transports.knobs import Knob, Leeway
 from railwright.fabric.transports.roce import Pfc, Roce
 from railwright.settings import OnMeansDefaults
 from railwright.units import Bytes, Seconds
@@ -57,3 +59,7 @@ class Scheduled(Packetised):
             recovery="selective" if reach.nic_links > 1 else "go_back_n",
             timeout=self._lossless_defaults(reach)["timeout"],
         )
+
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        yield from self.pfc.knobs(leeway)
+        yield leeway.delay("credit_window", 1 / 2, 8)

@@ -1,11 +1,13 @@
 """AWS's Scalable Reliable Datagram."""
 
+from collections.abc import Iterator
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Multipath
 from railwright.fabric.transports.base import Packetised, Reach, Rtt, filled
+from railwright.fabric.transports.knobs import Knob, Leeway
 from railwright.units import Bytes, Seconds
 
 
@@ -26,6 +28,7 @@ class Srd(Packetised):
     reorder_window: Seconds | None = Field(None, ge=1e-8, le=1)
     """A packet is sent again once one that left this much later has arrived. By default four round trips."""
 
+    is_usual: ClassVar[bool] = False
     usual_balancer: ClassVar[Balancer] = Multipath()
     usual_switch_latency_s: ClassVar[float] = 700e-9
 
@@ -34,3 +37,7 @@ class Srd(Packetised):
         tuned = self.model_copy(update={"congestion_control": self.congestion_control.tuned(reach, round_trip_s)})
         timeout = min(self._lossy_timeout_s(reach), 32 * round_trip_s * reach.nic_bps / reach.slowest_bps)
         return filled(tuned, reorder_window=4 * round_trip_s, timeout=timeout)
+
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        yield leeway.target_delay()
+        yield leeway.delay("reorder_window", 1, 16)

@@ -1,11 +1,13 @@
 """TCP in the hosts' kernels, as the baseline that RDMA is measured against."""
 
+from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Ecmp
 from railwright.fabric.transports.base import Ecn, Packetised, Reach, filled
+from railwright.fabric.transports.knobs import COUNT, POWER_OF_TWO, Knob, Leeway
 from railwright.settings import OnMeansDefaults
 from railwright.units import BitsPerSecond, Bytes, Seconds
 
@@ -33,6 +35,7 @@ class Tcp(Packetised):
     initial_window: int = Field(10, ge=1, le=100_000)
     """In packets."""
 
+    is_usual: ClassVar[bool] = False
     usual_balancer: ClassVar[Balancer] = Ecmp()
     usual_switch_latency_s: ClassVar[float] = 700e-9
 
@@ -48,3 +51,9 @@ class Tcp(Packetised):
         step = min(max(self.round_trip_s(reach) * reach.speed_bps / 8 / 4, 4 * self.mtu), reach.buffer_bytes / 8)
         tuned = self.model_copy(update={"ecn": self.ecn and self.ecn.tuned(step, step, 1.0)})
         return filled(tuned, timeout=max(self._lossy_timeout_s(reach), LEAST_TIMEOUT_S))
+
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        if self.ecn:
+            yield from leeway.marking()
+            yield Knob("g", POWER_OF_TWO, 2**-10, 1)
+        yield Knob("initial_window", COUNT, 2, 128)

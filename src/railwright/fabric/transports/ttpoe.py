@@ -1,11 +1,13 @@
 """Tesla Transport Protocol over Ethernet."""
 
+from collections.abc import Iterator
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Ecmp
 from railwright.fabric.transports.base import Packetised, QueueBytes, Reach, filled
+from railwright.fabric.transports.knobs import KILOBYTES, Knob, Leeway
 from railwright.units import Bytes
 
 
@@ -22,6 +24,7 @@ class Ttpoe(Packetised):
     transmit_buffer: QueueBytes = Field(1_000_000, ge=1)
     """The payload that a NIC keeps until it is acknowledged, for all its flows together. It holds at least a packet."""
 
+    is_usual: ClassVar[bool] = False
     usual_balancer: ClassVar[Balancer] = Ecmp()
     usual_switch_latency_s: ClassVar[float] = 700e-9
 
@@ -35,3 +38,7 @@ class Ttpoe(Packetised):
 
     def tuned(self, reach: Reach) -> Self:
         return filled(self, timeout=self._lossy_timeout_s(reach))
+
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        """The NIC's memory can be used in part, but not enlarged."""
+        yield Knob("transmit_buffer", KILOBYTES, 4 * self.mtu, self.transmit_buffer)

@@ -1,13 +1,13 @@
 """Ultra Ethernet Transport. Its defaults are those of the consortium's reference simulator."""
 
 import math
+from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Spray
 from railwright.fabric.transports.base import (
-    LARGEST_QUEUE_BYTES,
     Ecn,
     NoCongestionControl,
     Packetised,
@@ -15,6 +15,7 @@ from railwright.fabric.transports.base import (
     Reach,
     filled,
 )
+from railwright.fabric.transports.knobs import KILOBYTES, LARGEST_QUEUE_BYTES, Knob, Leeway
 from railwright.settings import OnMeansDefaults, Settings
 from railwright.units import Bytes, Seconds
 
@@ -65,3 +66,12 @@ class Uet(Packetised):
         timeout = max(15e-6, 2 * round_trip_s) + max(reach.hops, 6) * queue_s
         tuned = self.model_copy(update={"ecn": ecn, "congestion_control": control})
         return filled(tuned, queue=queue, recovery="selective", timeout=timeout)
+
+    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+        steered = isinstance(self.congestion_control, Nscc)
+        if steered and self.ecn:
+            yield from leeway.marking()
+        most = min(leeway.pool_bytes / 2, 8 * leeway.round_trip_bytes, LARGEST_QUEUE_BYTES)
+        yield Knob("queue", KILOBYTES, max(leeway.round_trip_bytes / 4, 4 * leeway.packet_bytes), most)
+        if steered:
+            yield leeway.target_delay()

@@ -12,7 +12,7 @@ from railwright.devices.names import switch_names
 from railwright.devices.panels import Panels
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.transports import Roce
-from railwright.fabric.transports.base import LARGEST_QUEUE_BYTES
+from railwright.fabric.transports.knobs import LARGEST_QUEUE_BYTES
 from railwright.spec.design import Design
 
 

@@ -18,7 +18,7 @@ def require_optuna() -> ModuleType:
 
 
 def explore(space: Space, trials: int, seed: int, judge: Callable[[list[Values]], Sequence[float]]) -> None:
-    """Hands batches to `judge`, which gives each a time, or infinity. The design and the defaults come first."""
+    """Hands batches to `judge`, which gives each a score, the less the better. The design and the defaults come first."""
     optuna = require_optuna()
     ranges = {}
     for knob in space.knobs:
@@ -36,10 +36,10 @@ def explore(space: Space, trials: int, seed: int, judge: Callable[[list[Values]]
     for done in range(0, trials, batch):
         with _quiet(optuna):
             asked = [study.ask(ranges) for _ in range(min(batch, trials - done))]
-        times_s = judge([space.allowed(trial.params) for trial in asked])
+        scores = judge([space.allowed(trial.params) for trial in asked])
         with _quiet(optuna):
-            for trial, time_s in zip(asked, times_s, strict=True):
-                study.tell(trial, time_s)
+            for trial, score in zip(asked, scores, strict=True):
+                study.tell(trial, score)
 
 
 @contextmanager

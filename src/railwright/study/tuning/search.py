@@ -83,6 +83,7 @@ class _Search:
         self._design, self._space, self._objective, self._runner, self._watch = design, space, objective, runner, watch
         self.trials: list[Trial] = []
         self.values: list[Values] = []
+        self._packets = 1
 
     def run(self, task: str, changes: Sequence[Changes], seeds: Sequence[int]) -> list[list[RunResult]]:
         """For each set of changes, a run on each seed."""
@@ -101,6 +102,7 @@ class _Search:
         if not counters["packets"]:
             with self._design.locating("workloads"):
                 raise InputError("no traffic leaves its server, so the network's settings cannot matter.")
+        self._packets = counters["packets"]
         if not simulation.phases:  # whose samples grow with the limit
             hops = counters["packet_hops"] * (1 + counters["retransmits"] / counters["packets"])
             limit = min(max(round(MOST_HOPS * hops), 10**7), simulation.max_packet_hops)
@@ -123,7 +125,7 @@ class _Search:
                 )
                 self.trials.append(trial)
             self.values += batch
-            return [math.inf if trial.rejected else trial.time_s or 0 for trial in self.trials[-len(batch) :]]
+            return [self._score(trial) for trial in self.trials[-len(batch) :]]
 
         explore(self._space, count, seed, judge)
 
@@ -146,6 +148,11 @@ class _Search:
         times_s, counters = [seconds(run, self._objective) for run in runs], [_counters(run) for run in runs]
         means = {name: fmean(each[name] for each in counters) for name in counters[0]}
         return Confirmed(set=changes, time_s=fmean(times_s), times_s=times_s, counters=means)
+
+    def _score(self, trial: Trial) -> float:
+        """Among equal times, fewer pauses count as better. On time alone the search would leave an incast to PFC."""
+        pausing = min(math.log1p(trial.pause_frames) / math.log1p(self._packets), 1)
+        return math.inf if trial.rejected else (trial.time_s or 0) * (1 + AS_GOOD * pausing)
 
     def _changes(self, values: Values) -> Changes:
         """Every key is given, even if it stays: a default may follow another key, or change with the design."""

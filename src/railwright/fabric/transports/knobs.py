@@ -1,18 +1,24 @@
-"""One setting to search, and the values that a device takes for it."""
+"""The settings that `tune` may search, and the values that devices take. docs/search.md gives the limits' sources."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from railwright.study.searching import Setting
 from railwright.units import format_bytes, format_seconds, format_speed
+
+LARGEST_QUEUE_BYTES = 2**30
+LEAST_ALPHA, MOST_ALPHA = 2**-7, 1
+"""Above 1, a single paused port would hold most of the pool."""
+MARK_BEFORE = 0.8
+"""The share of the depth that pauses or drops by which marks must be certain."""
+DEEPEST_ROUND_TRIPS = 32
 
 
 class Scale(NamedTuple):
     step: float | None
     """Values are whole multiples of this or, without one, powers of two."""
-    write: Callable[[float], Setting]
+    write: Callable[[float], str | float]
     """A value that is on the scale, as a design file has it."""
     show: Callable[[float], str]
     """Any value, for a reader."""
@@ -55,3 +61,38 @@ class Knob:
         value = min(max(value, low), high)
         value = 2.0 ** round(math.log2(value)) if step is None else round(float(f"{value:.2g}") / step) * step
         return min(max(value, low), high)
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """The facts about a network from which the ranges of knobs follow. Sizes are for `link.speed`."""
+
+    packet_bytes: int
+    round_trip_s: float
+    round_trip_bytes: float
+    nic_bps: float
+    pool_bytes: float
+    """What headroom leaves of the fullest switch's buffer."""
+    ports: int
+    """The most that one switch uses."""
+    headroom_bytes: float
+    """What the longest cable needs."""
+
+    def marks_by(self, alpha: float) -> float:
+        """A lone port is paused, or drops, once it holds alpha times what is left of the pool."""
+        return min(MARK_BEFORE * self.pool_bytes * alpha / (1 + alpha), LARGEST_QUEUE_BYTES)
+
+    def delay(self, key: str, least: float, most: float) -> Knob:
+        """Between so many round trips."""
+        return Knob(key, NANOSECONDS, max(least * self.round_trip_s, 1e-8), min(most * self.round_trip_s, 1e-2))
+
+    def target_delay(self) -> Knob:
+        return self.delay("congestion_control.target_delay", 1 / 8, 8)
+
+    def marking(self) -> list[Knob]:
+        most = min(self.marks_by(MOST_ALPHA), DEEPEST_ROUND_TRIPS * self.round_trip_bytes)
+        return [
+            Knob("ecn.kmin", KILOBYTES, max(self.packet_bytes, self.round_trip_bytes / 16), most / 2),
+            Knob("ecn.kmax", KILOBYTES, max(2 * self.packet_bytes, self.round_trip_bytes / 4), most),
+            Knob("ecn.pmax", PERCENT, 0.01, 1),
+        ]
