@@ -270,7 +270,7 @@ def test_a_file_that_is_not_named_after_its_switch_is_flagged(read):
 
 def test_a_sheet_may_have_a_title_other_headings_and_a_cable_from_each_end(read):
     cabling = read(
-        "Hall 2\n\nFrom;From port;To;To port;Speed\nr1-n1;1;R1-T1;1;NDR\nr1-n2;1;r1-t1;2;\nr1-t1;1;r1-n1;1;400G\n"
+        "Hall 2\n\nFrom;From port;To;To port;Speed\nr1-n1;1;R1-T1;1;NDR\nr1-n2;1;r1-t1;2.0;\nr1-t1;1;r1-n1;1;400G\n"
     )
     assert links(cabling) == [("R1-T1 port 1", "r1-n1:1"), ("R1-T1 port 2", "r1-n2:1")]
     assert cabling.bps()[0] == 400e9

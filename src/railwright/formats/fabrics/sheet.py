@@ -49,14 +49,20 @@ def read(sources: Sequence[Source]) -> Listing:
     cabling, rows = Cabling("cabling sheet", "roce"), []
     taken: dict[tuple[str, str], tuple[str, str]] = {}
     for source in sources:
-        a, a_port, b, b_port = columns = _headings(source.text) or _HEADINGS[0]
+        a, a_port, b, b_port = _headings(source.text) or _HEADINGS[0]
         table = read_table(Path(source.name), (a, b), (a_port, b_port, "gbps", "speed", "length_m", "network"))
         length_m = table.numbers("length_m", math.nan)
         table.require(~((length_m < 0) | (length_m > 1e8)), "length_m", "must be from 0 to 100,000,000")
-        cells = zip(*map(table.text, columns), _speeds(table), length_m.tolist(), strict=True)
+        ends = table.text(a), _ports(table, a_port), table.text(b), _ports(table, b_port)
+        cells = zip(*ends, _speeds(table), length_m.tolist(), strict=True)
         listed = [Row(*row) for row in cells]
         rows += [listed[at] for at in _of_backend(table, cabling) if _is_new(table, at, listed[at], taken)]
     return Listing(cabling, rows)
+
+
+def _ports(table: Table, column: str) -> list[str]:
+    """A spreadsheet may give port 7 as 7.0."""
+    return [cell.removesuffix(".0") for cell in table.text(column)]
 
 
 def _speeds(table: Table) -> list[float]:

@@ -113,7 +113,8 @@ class Matching:
         for machine in machines:
             slots = survey.machines[machine].slots
             units[min(survey.neighbours[slots[0]], default=-1) if 0 in slots else -1].append(machine)
-        pod_of, pods = {leaf: n for n, pod in enumerate(self._pods) for leaf in pod}, defaultdict(list)
+        pod_of = {leaf: n for n, pod in enumerate(self._pods) for leaf in pod}
+        pods: defaultdict[int, list[int]] = defaultdict(list)
         for leaf in _small_last(units, len(machines) == planned):
             pods[pod_of.get(leaf, -1)] += units[leaf]
         return [machine for pod in _small_last(pods, len(machines) == planned) for machine in pods[pod]]

@@ -24,8 +24,8 @@ def servers_by_ports(cabling: Cabling, named: list[list[int]]) -> Iterator[tuple
     units: Counter[tuple[int, ...]] = Counter()
     last = {}
     for server, adapters in enumerate(named if loose else ()):
-        leaves, ports = zip(*(plugs[adapter][0] for adapter in adapters), strict=True)
-        if len(set(ports)) == 1 and len(set(leaves)) == len(leaves) > 1:
+        leaves, used = zip(*(plugs[adapter][0] for adapter in adapters), strict=True)
+        if len(set(used)) == 1 and len(set(leaves)) == len(leaves) > 1:
             units[leaves] += 1
             last[leaves] = server
     for leaves, _ in units.most_common() if 2 * units.total() > len(named) else ():
