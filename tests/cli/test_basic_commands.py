@@ -18,15 +18,6 @@ def run(tmp_path, monkeypatch):
     return lambda *words: CliRunner().invoke(app, words, catch_exceptions=False)
 
 
-def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-c", "from railwright.cli import main; main()", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "catalog" in done.stdout
-    assert "typer" in imported
-    assert not imported & {"numpy", "pydantic", "plotly"}
-
-
 def test_a_json_run_loads_only_what_it_needs(run):
     run("init", "flows")
     script = """

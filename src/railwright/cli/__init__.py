@@ -5,7 +5,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -15,7 +14,12 @@ from railwright.cli.output import refusing_bad_input
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 """More than the imports make, none of which is garbage."""
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    epilog="To begin: railwright init, then railwright simulate training.yaml",
+)
 
 _COMMANDS = {
     "init": "init",
@@ -32,10 +36,9 @@ _COMMANDS = {
     "catalog": "catalog",
     "schema": "schema",
 }
-"""Each command, and the name of its module and function."""
+"""Each command, and the name of its module and function. Help keeps this order: design, search, build, operate."""
 for command, name in _COMMANDS.items():
-    if find_spec(f"railwright.cli.{name}"):
-        app.command(command)(refusing_bad_input(getattr(import_module(f"railwright.cli.{name}"), name)))
+    app.command(command)(refusing_bad_input(getattr(import_module(f"railwright.cli.{name}"), name)))
 
 
 def _show_version(asked: bool) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from railwright.cli.completion import catalog_kinds, catalog_names
 from railwright.cli.options import JsonOption
 from railwright.cli.output import console, print_json
 from railwright.errors import InputError, nearest
@@ -17,8 +18,10 @@ _Listing = dict[str, dict[str, dict[str, Any]]]
 
 
 def catalog(
-    kind: Annotated[str | None, typer.Argument(help="Such as server, gpu, switch or model.")] = None,
-    name: Annotated[str | None, typer.Argument(help="One entry of that kind.")] = None,
+    kind: Annotated[
+        str | None, typer.Argument(help="Such as server, gpu, switch or model.", autocompletion=catalog_kinds)
+    ] = None,
+    name: Annotated[str | None, typer.Argument(help="One entry of that kind.", autocompletion=catalog_names)] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show the catalog, with the source of each figure."""

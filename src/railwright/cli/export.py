@@ -6,25 +6,23 @@ from typing import Annotated
 import typer
 
 import railwright
+from railwright.cli.completion import TARGETS_BY_USE, targets
 from railwright.cli.options import DesignFiles, JsonOption, SetOption
 from railwright.cli.output import console, print_json
 from railwright.errors import InputError
 
-_TARGETS = (
-    "Switches: sonic, cumulus, eos, nxos, junos, frr. Hosts: nic, slurm. InfiniBand: opensm, ibsim. "
-    "Others: bom, cables, containerlab, burn-in, chakra."
-)
+_TARGETS = " ".join(f"{use}: {', '.join(names)}." for use, names in TARGETS_BY_USE.items())
 _MOST_NAMED = 4
 
 
 def export(
     files: DesignFiles,
-    target: Annotated[str, typer.Option("--target", metavar="TARGET", help=_TARGETS)],
+    target: Annotated[str, typer.Option("--target", metavar="TARGET", help=_TARGETS, autocompletion=targets)],
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder. Your own files in it stay.")],
     assignments: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write switch and host configs, or the lists to order and cable by."""
+    """Write switch and host configs, or lists to order and cable by."""
     from railwright.exporters import target_named
     from railwright.exporters.base import CANNOT_EXPRESS, TO_SUPPLY
     from railwright.files import display

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from railwright.cli.completion import ENGINES, OBJECTIVES
+
 DesignFiles = Annotated[
     list[Path], typer.Argument(metavar="DESIGN...", help="Design files; later ones override earlier.")
 ]
@@ -15,12 +17,21 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON documen
 ReportOption = Annotated[
     Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a report that works offline.")
 ]
-EngineOption = Annotated[str | None, typer.Option("--engine", metavar="ENGINE", help="flow, or packet to see queues.")]
+EngineOption = Annotated[
+    str | None,
+    typer.Option("--engine", metavar="ENGINE", help="flow, or packet to see queues.", autocompletion=lambda: ENGINES),
+]
 WorkloadsOption = Annotated[
     list[str] | None, typer.Option("--workload", metavar="NAME", help="Run only this workload. May be repeated.")
 ]
 ObjectiveOption = Annotated[
-    str, typer.Option("--objective", metavar="WHAT", help="time; or the mean or p99 of flows and requests.")
+    str,
+    typer.Option(
+        "--objective",
+        metavar="WHAT",
+        help="time; or the mean or p99 of flows and requests.",
+        autocompletion=lambda: OBJECTIVES,
+    ),
 ]
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", metavar="N", help="Local processes. By default, one for each core.")

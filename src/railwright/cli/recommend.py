@@ -47,7 +47,7 @@ def recommend(
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Search for the networks worth buying: the frontier of cost against time."""
+    """Search for the networks worth buying, by cost against time."""
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
     from railwright.study.recommending.saving import check_replaceable

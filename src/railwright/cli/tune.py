@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import railwright
+from railwright.cli.completion import NETWORKS
 from railwright.cli.options import (
     DesignFiles,
     JobsOption,
@@ -27,7 +28,9 @@ def tune(
     trials: Annotated[int, typer.Option("--trials", metavar="N", help="How many settings to try.")] = 60,
     objective: ObjectiveOption = "time",
     workloads: WorkloadsOption = None,
-    network: Annotated[str, typer.Option("--network", metavar="NAME", help="The network to tune.")] = "backend",
+    network: Annotated[
+        str, typer.Option("--network", metavar="NAME", help="The network to tune.", autocompletion=lambda: NETWORKS)
+    ] = "backend",
     seeds: Annotated[int, typer.Option("--seeds", metavar="N", help="Fresh seeds on which to confirm the gain.")] = 5,
     out: Annotated[
         Path | None, typer.Option("--out", metavar="FILE.yaml", help="Write the best settings as an overlay.")
@@ -37,7 +40,7 @@ def tune(
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Search ECN, PFC and congestion-control settings on the packet engine."""
+    """Search ECN, PFC and congestion control on the packet engine."""
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
     from railwright.study.tuning.overlay import check_overlay_destination
