@@ -6,18 +6,32 @@ KERNELS := $(shell find src -name '*.pyx' -o -name '*.pxd')
 LIST_DEV_TOOLS := import shlex, tomllib; \
 	print(shlex.join(tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['dev']))
 
-.PHONY: demo test test-checked lint build validation gallery
+# OpenMP's waiting threads would spin on cores that other tests need.
+PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses auto --dist loadfile
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: demo test test-checked test-real-software test-install test-install-oldest test-install-newest
+.PHONY: lint build dev-tools validation gallery studies
 
 demo: build
 	$(BIN)/railwright simulate examples/llama-3-405b.yaml --report demo.html
 
-test: build .venv/dev-tools
-	$(BIN)/pytest
+test: build dev-tools
+	$(PYTEST)
 
 # The tests of compiled code again, on a separate build that checks array bounds.
-test-checked: build .venv/dev-tools
+test-checked: build dev-tools
 	RAILWRIGHT_CHECKED=1 $(BIN)/python setup.py --quiet build --build-lib build/checked --build-temp build/checked-objects
-	PYTHONPATH=build/checked $(BIN)/pytest tests/engine tests/fabric
+	PYTHONPATH=build/checked $(PYTEST) tests/engine tests/fabric
+
+# The exports on FRR, OpenSM and Slurm. These need root, and the packages that .ci/run installs.
+test-real-software: build dev-tools
+	$(AS_ROOT) env RAILWRIGHT_REAL_SOFTWARE=1 $(BIN)/python -B -m pytest -p no:cacheprovider tests/real_software
+
+test-install: test-install-oldest test-install-newest
+
+test-install-oldest test-install-newest:
+	.ci/install $(@:test-install-%=%)
 
 validation: build
 	$(BIN)/python -m validation
@@ -25,7 +39,10 @@ validation: build
 gallery: build
 	$(BIN)/python -m validation.gallery
 
-lint: build .venv/dev-tools
+studies: build
+	$(BIN)/python -m validation.studies
+
+lint: build dev-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -33,6 +50,8 @@ lint: build .venv/dev-tools
 	$(BIN)/lint-imports
 
 build: .venv/compiled
+
+dev-tools: .venv/dev-tools
 
 .venv/bin/python:
 	$(PYTHON) -m venv .venv

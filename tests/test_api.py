@@ -48,7 +48,7 @@ def test_the_frame_has_a_row_per_workload_or_size(result):
 
 def test_missing_pandas_names_its_install_command(result, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(ModuleNotFoundError, match="pip install pandas"):
+    with pytest.raises(ModuleNotFoundError, match=r"pip install 'railwright\[pandas\]'"):
         result.to_frame()
 
 

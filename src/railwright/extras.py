@@ -12,11 +12,11 @@ class MissingExtraError(InputError, ModuleNotFoundError):
     """One message on the command line, and the usual exception in Python."""
 
 
-def import_extra(module: str, *, needed_by: str, extra: str | None = None) -> ModuleType:
-    """`extra` is the name under which pyproject.toml lists the module, if it does."""
+def import_extra(module: str, *, needed_by: str, extra: str) -> ModuleType:
+    """`extra` is the name under which pyproject.toml lists the module."""
     try:
         return import_module(module)
     except ModuleNotFoundError:
-        pip = f"{shlex.quote(sys.executable)} -m pip install"
-        how = f"In Railwright's source folder, run: {pip} -e '.[{extra}]'" if extra else f"Run: {pip} {module}"
-        raise MissingExtraError(f"{needed_by} needs {module}, which is not installed. {how}") from None
+        # pip keeps the Railwright that is installed, wherever it came from, and adds only what the extra lists.
+        command = shlex.join([sys.executable, "-m", "pip", "install", f"railwright[{extra}]"])
+        raise MissingExtraError(f"{needed_by} needs {module}, which is not installed. Run: {command}") from None

@@ -39,5 +39,5 @@ def test_refusals(options, cause):
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"pip install -e '.\[cluster\]'"):
+    with pytest.raises(InputError, match=r"pip install 'railwright\[cluster\]'"):
         open_runner(scheduler=" ")

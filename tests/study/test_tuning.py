@@ -130,5 +130,5 @@ def test_what_cannot_be_tuned_is_refused(design, options, message):
 
 def test_missing_optuna_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
-    with pytest.raises(railwright.InputError, match=r"pip install -e '\.\[tune\]'"):
+    with pytest.raises(railwright.InputError, match=r"pip install 'railwright\[tune\]'"):
         railwright.tune(incast("roce"))

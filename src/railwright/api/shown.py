@@ -47,4 +47,4 @@ class Shown(ABC):
 
 
 def frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":
-    return import_extra("pandas", needed_by="to_frame").json_normalize(rows)
+    return import_extra("pandas", needed_by="to_frame", extra="pandas").json_normalize(rows)
