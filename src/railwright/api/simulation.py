@@ -11,6 +11,7 @@ from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute, write_text
 from railwright.run.simulate import simulate_design
 from railwright.run.workload import Watcher
+from railwright.spec import Design
 
 if TYPE_CHECKING:
     import pandas
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
 class Result(Shown):
     """What `simulate` found. Printing it gives the terminal summary, and a notebook shows the report."""
 
-    def __init__(self, outcome: Outcome) -> None:
-        self._outcome = outcome
+    def __init__(self, outcome: Outcome, design: Design) -> None:
+        self._outcome, self._design = outcome, design
 
     @property
     def workloads(self) -> Mapping[str, WorkloadResult]:
@@ -50,6 +51,15 @@ class Result(Shown):
         check_trace_destination(destination)
         write_text(destination, simulation_trace(self._outcome))
 
+    def save_counters(self, path: str | PurePath) -> None:
+        """Write the switches' port counters over time, which `simulation.poll_interval` has the packet engine keep.
+
+        A name that ends in .csv gives a table, .json gNMI's events and .prom.json a Prometheus range query's answer.
+        """
+        from railwright.study.diagnosis.telemetry.saving import save_counters
+
+        save_counters(absolute(Path(path)), self._design, self._outcome)
+
     def summary(self, per_flow: bool = False) -> "Page":
         from railwright.report.simulation import simulation_page
 
@@ -69,4 +79,5 @@ def simulate(
     packet engine, and changes no result.
     """
     names = [workloads] if isinstance(workloads, str) else workloads
-    return Result(simulate_design(loaded(design), names, progress, threads))
+    design = loaded(design)
+    return Result(simulate_design(design, names, progress, threads), design)

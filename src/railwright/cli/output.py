@@ -68,7 +68,7 @@ def check_report(report: Path | None, design: "Design") -> None:
         check_destination(absolute(report), design.input_files())
 
 
-def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page", also: Path | None = None) -> None:
+def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page", *also: Path | None) -> None:
     """Write the report, if one is asked for, and print the JSON document or the summary."""
     if report:
         result.save_report(report)
@@ -78,6 +78,6 @@ def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page",
         from railwright.report.terminal import print_page
 
         print_page(content, console())
-        for path in filter(None, (report, also)):
+        for path in filter(None, (report, *also)):
             print(f"Wrote {_printable(str(path))}")
     sys.stdout.flush()  # Typer ends quietly on a closed pipe, but Python's own flush at exit does not.

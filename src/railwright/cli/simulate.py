@@ -24,6 +24,10 @@ def simulate(
     trace: Annotated[
         Path | None, typer.Option("--trace", metavar="FILE.json", help="Also write a trace for ui.perfetto.dev.")
     ] = None,
+    counters: Annotated[
+        Path | None,
+        typer.Option("--counters", metavar="FILE", help="Also write port counters: .csv, .json or .prom.json."),
+    ] = None,
     threads: Annotated[int, typer.Option("--threads", metavar="N", help="Threads for the packet engine.")] = 1,
     rank_failures: Annotated[
         int | None,
@@ -45,11 +49,15 @@ def simulate(
     check_report(report, design)
     if trace:
         _check_trace(trace, report, design)
+    if counters:
+        design = _polling(design, counters, workloads, [report, trace])
     with progress_bar() as progress:
         result = railwright.simulate(design, workloads or (), progress=progress, threads=threads)
     if trace:
         result.save_trace(trace)
-    show(result, report, result.to_dict(per_flow) if as_json else result.summary(per_flow), trace)
+    if counters:
+        result.save_counters(counters)
+    show(result, report, result.to_dict(per_flow) if as_json else result.summary(per_flow), trace, counters)
 
 
 def _check_trace(trace: Path, report: Path | None, design: "Design") -> None:
@@ -59,6 +67,16 @@ def _check_trace(trace: Path, report: Path | None, design: "Design") -> None:
     check_trace_destination(absolute(trace), design.input_files())
     if report and os.path.realpath(absolute(report)) == os.path.realpath(absolute(trace)):
         raise InputError("names the same file as --report. Use another name, such as trace.json.", place="--trace")
+
+
+def _polling(design: "Design", counters: Path, names: list[str] | None, others: list[Path | None]) -> "Design":
+    from railwright.files import absolute
+    from railwright.study.diagnosis.telemetry.saving import check_saving
+
+    check_saving(absolute(counters), design, set(names or design.workloads))
+    if os.path.realpath(absolute(counters)) in (os.path.realpath(absolute(other)) for other in others if other):
+        raise InputError("names the same file as another option. Use another name.", place="--counters")
+    return design if design.simulation.poll_interval else design.changed({"simulation.poll_interval": "auto"})
 
 
 def _require_flows(design: "Design", names: list[str] | None) -> None:

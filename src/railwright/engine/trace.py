@@ -60,6 +60,23 @@ class LinkSeries:
 
 
 @dataclass(frozen=True)
+class Polled:
+    """Counters since the start, of the port that sends each link of the fabric: a row per link, a column per time."""
+
+    times_ps: Ints
+    one_priority: bool
+    """Whether all data had the priority of its transport."""
+    wire_bytes: Ints
+    paused_ps: Ints
+    pauses: Ints
+    """Those that it began."""
+    marks: Ints
+    drops: Ints
+    lost: Ints
+    """Of what came to it."""
+
+
+@dataclass(frozen=True)
 class Phase:
     """A stretch of communication that ran as packets, in a run that otherwise used the flow engine."""
 
@@ -95,6 +112,7 @@ class Packets:
     """The first hundred."""
     phases: tuple[Phase, ...] = ()
     """If there are any, the series follow the first, on its own clock."""
+    polled: Polled | None = None
 
 
 @dataclass(frozen=True)

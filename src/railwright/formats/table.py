@@ -135,6 +135,11 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     return Table(name, columns, required, lines, header.delimiter)
 
 
+def possible_headers(start: str) -> Iterator[list[str]]:
+    """The names that the first lines would give as a header, for a reader whose columns are not fixed."""
+    return (header.names for header in _headers(io.StringIO(start, newline=None)))
+
+
 def table_text(header: Sequence[str], batches: Iterable[Sequence[Sequence[Cell]]]) -> Iterator[str]:
     """CSV, in pieces, from batches of rows that are given as columns. Spreadsheets read it as UTF-8 and run nothing."""
     yield "\N{BYTE ORDER MARK}"
@@ -158,19 +163,23 @@ def _column_name(cell: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", cell.lower()))
 
 
-def _find_header(stream: io.StringIO, name: str, required: Sequence[str]) -> _Header:
-    """The first line that has all the required columns. The stream is left just after it."""
-    best, missing = None, list(required)
+def _headers(stream: io.StringIO) -> Iterator[_Header]:
     for number, line in enumerate(islice(stream, MAX_TITLE_LINES + 1), start=1):
         for delimiter in _DELIMITERS:
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                header = _Header(number, delimiter, [_column_name(cell) for cell in cells])
-                lacking = [column for column in required if column not in header.names]
-                if not lacking:
-                    return header
-                if len(lacking) < len(missing):
-                    best, missing = header, lacking
+                yield _Header(number, delimiter, [_column_name(cell) for cell in cells])
+
+
+def _find_header(stream: io.StringIO, name: str, required: Sequence[str]) -> _Header:
+    """The first line that has all the required columns. The stream is left just after it."""
+    best, missing = None, list(required)
+    for header in _headers(stream):
+        lacking = [column for column in required if column not in header.names]
+        if not lacking:
+            return header
+        if len(lacking) < len(missing):
+            best, missing = header, lacking
     needed = ", ".join(required)
     if best is None:
         raise InputError(f"found no header row with the columns {needed}", place=f"{name}:1")

@@ -21,7 +21,8 @@ def make_engine(design: Design, fabric: Fabric, threads: int, progress: Progress
         return PhaseEngine(
             fabric, transfers, simulation.seed, simulation.max_packet_hops, threads, progress, simulation.phases
         )
-    return PacketEngine(fabric, transfers, simulation.seed, simulation.max_packet_hops, threads, progress)
+    poll_s = 0.0 if simulation.poll_interval == "auto" else simulation.poll_interval
+    return PacketEngine(fabric, transfers, simulation.seed, simulation.max_packet_hops, threads, progress, poll_s)
 
 
 def check_engine(design: Design, threads: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
@@ -23,6 +23,7 @@ from railwright.spec.site import Site
 from railwright.spec.sources import Source, plain
 from railwright.spec.tenants import Tenants
 from railwright.spec.validation import validate
+from railwright.units import Seconds
 from railwright.workload import Workload
 
 FORMAT_VERSION = 1
@@ -38,6 +39,8 @@ class Simulation(Settings):
     phases: int | None = Field(default=None, ge=1, le=16)
     """The packet engine runs only a sample of this many kinds of communication, the heaviest, and the flow engine the
     whole with the slowdowns that they show."""
+    poll_interval: Annotated[Seconds, Field(ge=1e-6, le=1e4)] | Literal["auto"] | None = None
+    """How often the packet engine reads every port's counters, for `--counters`. `auto` keeps up to 200 polls."""
     seed: int = Field(default=1, ge=0, lt=2**63)
     """Decides hashes and random traffic. The same design and seed give the same result."""
     concurrent: bool = False

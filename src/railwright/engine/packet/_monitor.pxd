@@ -16,6 +16,8 @@ cdef class Monitor:
     cdef int32_t count, close_up_left
     cdef Time finest, interval, record_at
     cdef int64_t record
+    cdef object poll
+    cdef Time poll_at
 
     cdef int consider(self, IntList* proposed, Time now) except -1
     cdef int window(self, Time idle_from, Time start) except -1

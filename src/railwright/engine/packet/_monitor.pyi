@@ -1,6 +1,9 @@
+from collections.abc import Callable
+
 from railwright.arrays import Ints
 from railwright.engine.packet._world import Hardware
 
 class Monitor:
     def __init__(self, hardware: Hardware, interval: int) -> None: ...
     def series(self, now: int) -> tuple[Ints, Ints, Ints, Ints]: ...
+    def call(self, poll: Callable[[int, int], int]) -> None: ...

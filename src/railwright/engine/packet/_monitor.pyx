@@ -30,6 +30,10 @@ cdef class Monitor:
         self.times, self.samples = np.zeros(SAMPLES, np.int64), np.zeros((SAMPLES, 2 * PER_LIST, 3), np.int64)
         self.port, self.watched_from = np.full(2 * PER_LIST, -1, np.int32), np.zeros(2 * PER_LIST, np.int64)
 
+    def call(self, poll):
+        """Call `poll(idle_from, start)` before the next window, and again once the time that it returns has come."""
+        self.poll = poll
+
     def series(self, Time now):
         """The times; then per slot its port, the time from which its samples hold, and the samples."""
         self.sample(now)
@@ -77,6 +81,8 @@ cdef class Monitor:
     cdef int window(self, Time idle_from, Time start) except -1:
         """Called before each window, with the end of the last."""
         cdef int32_t slot
+        if self.poll is not None and start >= self.poll_at:
+            self.poll_at = self.poll(idle_from, start)
         for slot in range(PER_LIST):
             if self.port[slot] >= 0 and self.hardware.world.ports[self.port[slot]].peak > 1.05 * self.record:
                 self.record, self.record_at = self.hardware.world.ports[self.port[slot]].peak, idle_from

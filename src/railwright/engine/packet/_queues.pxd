@@ -74,6 +74,7 @@ cdef inline int transmit(Island* here, Port* port, const Packet* packet) except 
     outbox.size += 1
     prefetch(sent + 3)
     port.free_at = here.now + max(<Time>(packet.size * port.ps_per_byte + 0.5), 1)
+    port.wire_bytes += packet.size
     sent[0] = packet[0]
     sent.time, sent.port = port.free_at + port.latency, port.peer
     worker.earliest = min(worker.earliest, port.free_at + port.latency)

@@ -93,6 +93,7 @@ cdef struct Port:
     int64_t recent_peak  # since the monitor's last sample
     int64_t peak
     int64_t sent_bytes  # payload
+    int64_t wire_bytes  # all that it sent
     int64_t limit  # of one queue
     Queue queues[PRIORITIES]
     int32_t headroom

@@ -87,6 +87,7 @@ cdef class Hardware:
     def port_counters(self, Time now):
         """By name, one value per port."""
         names = "sent_bytes peak_bytes paused_ps first_pause_ps first_mark_ps marks drops trims pauses lost".split()
+        names.append("wire_bytes")
         counters = np.empty((len(names), self.port_count), np.int64)
         cdef int64_t[:, ::1] out = counters
         cdef int32_t at
@@ -97,6 +98,7 @@ cdef class Hardware:
             out[2, at] = paused_for(port, now)
             out[3, at], out[4, at], out[5, at] = port.first_pause, port.first_mark, port.marks
             out[6, at], out[7, at], out[8, at], out[9, at] = port.drops, port.trims, port.pauses, port.lost
+            out[10, at] = port.wire_bytes
         return dict(zip(names, counters))
 
     def waits(self):

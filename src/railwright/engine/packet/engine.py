@@ -22,6 +22,7 @@ from railwright.engine.packet._windows import Windows
 from railwright.engine.packet._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.local import LocalTimes
+from railwright.engine.packet.polling import Poller
 from railwright.engine.packet.protocols import PS
 from railwright.engine.packet.record import record_of
 from railwright.engine.packet.rows import row_tables
@@ -61,7 +62,11 @@ class PacketEngine:
         max_hops: int,
         threads: int = 1,
         progress: Progress | None = None,
+        poll_s: float | None = None,
     ) -> None:
+        """`poll_s` is the interval of a `Poller`, if counters are to be kept over time."""
+        self._poll_s = poll_s
+        self._poller: Poller | None = None
         self._fabric, self._transfers, self._seed = fabric, transfers, seed
         self._max_hops, self._threads, self._progress = max_hops, threads, progress
         flow = FlowEngine(fabric.healthy, transfers, seed)
@@ -81,6 +86,9 @@ class PacketEngine:
         watchdog = Watchdog(layout)
         runs = Runs(hardware, row_tables(self._ledger.router, layout, self._transfers, self._simulated))
         monitor = Monitor(hardware, max(layout.window_ps, FINEST_SAMPLES_PS))
+        if self._poll_s is not None:
+            self._poller = Poller(layout, hardware, self._poll_s)
+            monitor.call(self._poller)
         timeout_ps = max(protocol.timeout_ps + protocol.longest_wait_ps for protocol in layout.protocols)
         patience_ps = min(max(PATIENCE_TIMEOUTS * timeout_ps, LEAST_PATIENCE_PS), 2**62) + 2 * watchdog.longest_ps
         windows = Windows(self._agenda, runs, monitor, layout.window_ps, patience_ps, self._threads)
@@ -120,7 +128,9 @@ class PacketEngine:
     def trace(self) -> Trace:
         layout, hardware, _, monitor, windows, watchdog = self._machine
         packets = record_of(layout, hardware, monitor, windows, self._fabric.links)
-        packets = replace(packets, alarms=tuple(watchdog.alarms))
+        one_priority = bool((self._transfers.priority < 0).all())
+        polled = self._poller.record(windows.clock, self._fabric.links, one_priority) if self._poller else None
+        packets = replace(packets, alarms=tuple(watchdog.alarms), polled=polled)
         start_s, delivered_s, acknowledged_s, cause = self._agenda.history()
         link_bytes = self._ledger.link_bytes()
         link_bytes[layout.ports.link] = packets.links.sent_bytes[layout.ports.link]

@@ -5,6 +5,7 @@ bundle. Groups and bundles take the load of their busiest link, so that one hot 
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Bundle(NamedTuple):
     upper: Group
     about: str
     load: float
+    marked: bool = False
 
 
 class Row(NamedTuple):
@@ -57,7 +59,8 @@ class FabricPicture:
         return any(row.nodes > len(row.groups) for row in self.rows)
 
 
-def fabric_picture(graph: Graph, utilisation: Floats | None) -> FabricPicture:
+def fabric_picture(graph: Graph, utilisation: Floats | None, marks: Mapping[int, str] | None = None) -> FabricPicture:
+    """`marks` are links to point out, each with the reason."""
     loaded = utilisation is not None
     members = _members(graph)
     flat = [nodes for row in members for nodes in row]
@@ -92,10 +95,13 @@ def fabric_picture(graph: Graph, utilisation: Floats | None) -> FabricPicture:
         about = f"{graph.link_name(int(busiest[at]))}: {percent(load[at])}{among}"
         if not loaded:
             about = f"{counted(cables[at], 'cable')} from {groups[lower].about} to {groups[upper].about}"
+        reasons = [f"{graph.link_name(link)}: {why}" for link, why in (marks or {}).items() if pair[link // 2] == at]
         if lower != upper:
-            bundles.append(Bundle(groups[lower], groups[upper], about, float(load[at])))
+            about = ". ".join([*reasons, about])
+            bundles.append(Bundle(groups[lower], groups[upper], about, float(load[at]), bool(reasons)))
     full_load = next((top for top in _SCALE_TOPS if top >= load.max()), 1.0)
-    return FabricPicture(rows, sorted(bundles, key=lambda bundle: bundle.load), full_load if loaded else None)
+    bundles.sort(key=lambda bundle: (bundle.marked, bundle.load))
+    return FabricPicture(rows, bundles, full_load if loaded else None)
 
 
 def _members(graph: Graph) -> list[list[Ints]]:

@@ -12,7 +12,7 @@ QUEUE_INTERVALS, RATE_INTERVALS = 400, 80
 CLOSE_UP_SAMPLES, SHORTEST_CLOSE_UP_S = 60, 25e-6
 """On either side of the deepest queue."""
 SMALLEST_BURST_BYTES = 32_000
-_COLOURS = ("compute", "dp", "tp", "pp", "optimizer", "cp", "imbalance", "ep", "overlap")
+COLOURS = ("compute", "dp", "tp", "pp", "optimizer", "cp", "imbalance", "ep", "overlap")
 _PANEL_GAP = 0.05
 
 Span = tuple[float, float]
@@ -56,7 +56,7 @@ def ports_plot(ports: Sequence[Port], span: Span) -> Plot:
                     "y": compact(np.append(y, y[-1:]).round(3)),
                     "yaxis": f"y{panel + 1}",
                     "mode": "lines",
-                    "line": {"color": colour(_COLOURS[at % len(_COLOURS)]), "width": 1.25 if at else 2, "shape": "hv"},
+                    "line": {"color": colour(COLOURS[at % len(COLOURS)]), "width": 1.25 if at else 2, "shape": "hv"},
                     "zorder": -at,
                 }
             )
@@ -67,17 +67,22 @@ def ports_plot(ports: Sequence[Port], span: Span) -> Plot:
             line = {"color": colour("muted"), "dash": dash, "width": 1.25}
             data.append({"name": name, "x": ends, "y": [threshold / size_bytes] * 2, "mode": "lines", "line": line})
 
+    return {"data": data, "layout": stacked_axes(panels, axis(f"time ({unit})", range=ends))}
+
+
+def stacked_axes(panels: Sequence[str], time_axis: Plot) -> Plot:
+    """The layout of panels, by their titles, one above the other."""
     height = (1 + _PANEL_GAP) / len(panels)
     layout: Plot = {
         "height": 110 + 140 * len(panels),
         "showlegend": True,
         "hoverlabel": {"namelength": -1},
-        "xaxis": axis(f"time ({unit})", range=ends, anchor=f"y{len(panels)}"),
+        "xaxis": time_axis | {"anchor": f"y{len(panels)}"},
     }
     for panel, title in enumerate(panels):
         domain = [max(1 - (panel + 1) * height + _PANEL_GAP, 0), 1 - panel * height]
         layout[f"yaxis{panel + 1 if panel else ''}"] = axis(title, domain=domain, rangemode="tozero")
-    return {"data": data, "layout": layout}
+    return layout
 
 
 def _within(steps: Steps, span: Span) -> Steps:

@@ -9,10 +9,10 @@ from railwright.analysis.outcome import Run
 from railwright.analysis.records import by_severity
 from railwright.errors import InputError
 from railwright.files import display
-from railwright.study.diagnosis import burn_in, logs
+from railwright.study.diagnosis import burn_in, logs, telemetry
 from railwright.study.diagnosis.base import Case, Diagnosis, Kind, Thresholds, start_of
 
-KINDS: list[Kind] = [logs.KIND, burn_in.KIND]
+KINDS: list[Kind] = [logs.KIND, telemetry.KIND, burn_in.KIND]
 """The first that recognises a path takes it."""
 
 

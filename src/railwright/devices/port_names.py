@@ -1,0 +1,25 @@
+"""What a switch's ports are called: in the cable list, and by each system as `export` sets it up."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from railwright.devices.model import Slot
+from railwright.devices.systems.cumulus import write as cumulus
+from railwright.devices.systems.eos import write as eos
+from railwright.devices.systems.junos import write as junos
+from railwright.devices.systems.nxos import write as nxos
+from railwright.devices.systems.sonic.panel import panel_of
+from railwright.errors import InputError
+from railwright.spec.site import Site
+
+
+def system_port_names(site: Site, role: str, ports: list[tuple[Slot, float]]) -> Iterator[list[str]]:
+    """For each system, the names of ports that are given by their slots and speeds."""
+    yield [cumulus.slot_name(slot) for slot, _ in ports]
+    for system in (eos, nxos, junos):
+        yield [system.slot_name(*port) for port in ports]
+    panel = panel_of(site, role)
+    with suppress(InputError):  # The switch cannot be a SONiC one with this factory config.
+        names = [panel.name(*port) for port in ports]
+        yield names
+        yield [str(panel.ports(*port)[name].get("alias", name)) for name, port in zip(names, ports, strict=True)]

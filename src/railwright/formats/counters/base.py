@@ -1,0 +1,96 @@
+"""What the forms share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from railwright.arrays import Floats, Ints
+from railwright.formats.counters.metrics import Meaning, meaning_of
+
+MAX_BYTES = 500_000_000
+LATEST_NS = 2**62
+
+
+class Key(NamedTuple):
+    device: tuple[str, ...]
+    """All that it is called, the likeliest name first."""
+    port: str
+    metric: str
+    """As the file spells it."""
+    queue: str = ""
+
+
+class Samples(NamedTuple):
+    times_ns: list[int]
+    values: list[float]
+
+
+@dataclass
+class Capture:
+    series: dict[Key, Samples] = field(default_factory=dict)
+    passed_over: Counter[str] = field(default_factory=Counter)
+    """Metrics that mean nothing here, or belong to no port."""
+    notes: list[str] = field(default_factory=list)
+
+    def samples(self, key: Key) -> Samples | None:
+        """Where a series goes, if it is of use."""
+        if (found := self.series.get(key)) is None:
+            if key.port and meaning_of(key.metric):
+                return self.series.setdefault(key, Samples([], []))
+            self.passed_over[key.metric] += 1
+        return found
+
+    def growths(self) -> Iterator[tuple[Key, Meaning, "Growth"]]:
+        for key, samples in self.series.items():
+            if (meaning := meaning_of(key.metric)) and len((growth := growth_of(samples)).times_ns) > 1:
+                yield key, meaning, growth
+
+
+class Growth(NamedTuple):
+    times_ns: Ints
+    """Rising."""
+    total: Floats
+    """Since the first sample."""
+    restarts: int
+
+
+def growth_of(samples: Samples) -> Growth:
+    """A counter that falls has wrapped, has been cleared or, if it falls by little, was read from a stale cache."""
+    times, values = np.array(samples.times_ns, np.int64), np.array(samples.values, np.float64)
+    known = (values >= 0) & (values <= 2.0**64)
+    times, first = np.unique(times[known], return_index=True)
+    values = values[known][first]
+    steps, restarts = np.diff(values, prepend=values[:1]), 0
+    if (fell := steps < 0).any():
+        wrapped = steps + (2.0**32 if values.max() < 2**32 else 2.0**64)
+        wraps = fell & ((wrapped <= 2 * steps.max()) | (values - steps > 0.99 * 2.0**64) & (values < 2.0**60))
+        cleared = fell & ~wraps & (values < 0.9 * (values - steps))
+        steps, restarts = np.select([wraps, cleared], [wrapped, values], steps), int(cleared.sum())
+    return Growth(times, np.maximum.accumulate(np.cumsum(steps)), restarts)
+
+
+@dataclass(frozen=True)
+class Polls:
+    """Counters that were all read at the same times."""
+
+    times_ns: Ints
+    ports: Sequence[tuple[str, str]]
+    """Device and port."""
+    queues: Sequence[str]
+    """Per port, the queue that its counters of queues are about."""
+    counters: dict[str, Ints]
+    """By their names in `WRITTEN`: one row per port, and one column per time. -1 where a port has no such counter."""
+
+
+class Form(NamedTuple):
+    title: str
+    suffix: str
+    opening: str
+    """How the files that it writes begin."""
+    recognises: Callable[[str], bool]
+    read: Callable[[Path, Capture], None]
+    write: Callable[[Polls], Iterator[str]]

@@ -1,0 +1,132 @@
+"""gNMI notifications as gnmic (its default, `event` and `protojson` formats) and pygnmi save them."""
+
+import json
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from railwright.errors import InputError
+from railwright.formats.counters.base import LATEST_NS, Capture, Form, Key, Polls
+from railwright.formats.counters.documents import is_json, read_documents
+from railwright.formats.counters.labels import key_of
+from railwright.formats.counters.metrics import WRITTEN
+
+TITLE = "gNMI's JSON"
+_NAME = "railwright"
+_PREDICATE = re.compile(r"([\w-]{1,64})\[([\w-]{1,64})=([^\[\]]*)\]")
+_PREDICATES = re.compile(r"\[[^\[\]]*\]")
+_SONIC_ROW = re.compile(r"/(Ethernet\d+)(?::(\d+))?(?=/|$)")
+"""In SONiC's own database, a port or one of its queues."""
+_ORIGINS = ("system-name", "target", "source")
+
+
+class _Reader:
+    def __init__(self, capture: Capture, unnamed: str) -> None:
+        self._capture, self._unnamed = capture, unnamed
+
+    def take(self, document: Any) -> None:
+        if isinstance(document, list):
+            for each in document:
+                self.take(each)
+        elif "values" in document:
+            self._event(document)
+        elif isinstance(inner := document.get("update"), dict):
+            self.take(inner)
+        elif several := document.get("notification") or document.get("notifications"):
+            self.take(several)
+        elif updates := inner or document.get("updates"):
+            self._notification(document, updates)
+
+    def _event(self, event: dict[str, Any]) -> None:
+        where, time_ns = key_of(event.get("tags", {}), "", self._unnamed), _time_ns(event)
+        for path, value in event["values"].items():
+            self._value(where, path, value, time_ns)
+
+    def _notification(self, message: dict[str, Any], updates: list[dict[str, Any]]) -> None:
+        prefix, time_ns = message.get("prefix") or "", _time_ns(message)
+        names = [prefix.get("target") if isinstance(prefix, dict) else None, *map(message.get, _ORIGINS)]
+        device = tuple(str(name) for name in names if name and not str(name).endswith("_DB")) or (self._unnamed,)
+        where, above = Key(device, "", ""), _path_text(prefix)
+        for update in updates:
+            path = f"{above}/{_path_text(update.get('Path') or update.get('path') or '')}".rstrip("/")
+            for value in update["values"].values() if "values" in update else [_untyped(update.get("val"))]:
+                self._value(where, path, value, time_ns)
+
+    def _value(self, where: Key, path: str, value: Any, time_ns: int) -> None:
+        if isinstance(value, dict):
+            for name, inner in value.items():
+                self._value(where, f"{path}/{name}", inner, time_ns)
+        elif isinstance(value, list):
+            for entry in value:
+                if isinstance(entry, dict):
+                    key = "interface-id" if "interface-id" in entry else "name"
+                    self._value(where, f"{path}[{key}={entry.get(key, '')}]", entry, time_ns)
+        elif value is not None:
+            metric, port, queue = _parts(path)
+            if samples := self._capture.samples(Key(where.device, port or where.port, metric, queue or where.queue)):
+                samples.values.append(float(value))
+                samples.times_ns.append(time_ns)
+
+
+def _time_ns(message: dict[str, Any]) -> int:
+    time_ns = int(message.get("timestamp", 0))  # Encoders leave out a zero.
+    if not 0 <= time_ns < LATEST_NS:
+        raise InputError("its timestamp is not a time in nanoseconds since 1970")
+    return time_ns
+
+
+def _path_text(path: str | dict[str, Any]) -> str:
+    if isinstance(path, str):
+        return path
+    return "/".join(
+        element["name"] + "".join(f"[{key}={value}]" for key, value in element.get("key", {}).items())
+        for element in path.get("elem", ())
+    )
+
+
+def _untyped(value: Any) -> Any:
+    """Protobuf's JSON wraps a value in its type, and spells a subtree in base64."""
+    if isinstance(value, dict) and len(value) == 1:
+        ((kind, inner),) = value.items()
+        if kind.endswith(("Val", "_val")):
+            return json.loads(b64decode(inner)) if kind.startswith("json") else inner
+    return value
+
+
+@lru_cache(2**16)
+def _parts(path: str) -> tuple[str, str, str]:
+    """The metric, and the port and queue if the path names them."""
+    keys = {element: value for element, _, value in _PREDICATE.findall(path)}
+    metric = _PREDICATES.sub("", path)
+    if row := _SONIC_ROW.search(metric):
+        return metric.rpartition("/")[2], row[1], row[2] or ""
+    return metric.strip("/"), keys.get("interface", ""), keys.get("queue", "")
+
+
+def _read(path: Path, capture: Capture) -> None:
+    read_documents(path, capture, TITLE, _Reader(capture, path.stem).take)
+
+
+def _write(polls: Polls) -> Iterator[str]:
+    """gnmic's events, one to a line."""
+    paths = {name: path for name in polls.counters if (path := WRITTEN[name])}
+    for at, time_ns in enumerate(polls.times_ns.tolist()):
+        now = {path: polls.counters[name][:, at].tolist() for name, path in paths.items()}
+        for row, (device, port) in enumerate(polls.ports):
+            of_queue = {"interface_interface-id": port, "queue_name": polls.queues[row]}
+            for root, tags in (("/interfaces", {"interface_name": port}), ("/qos", of_queue)):
+                if values := {
+                    path: all_[row] for path, all_ in now.items() if path.startswith(root) and all_[row] >= 0
+                }:
+                    event = {"name": _NAME, "timestamp": time_ns, "tags": {"source": device, **tags}, "values": values}
+                    yield json.dumps(event) + "\n"
+
+
+def _recognises(start: str) -> bool:
+    return is_json(start) and '"timestamp"' in start and bool(re.search(r'"(updates?|values)"\s*:', start))
+
+
+FORM = Form(TITLE, ".json", f'{{"name": "{_NAME}"', _recognises, _read, _write)

@@ -1,0 +1,67 @@
+"""What counters are called, by OpenConfig, IF-MIB, SAI, Linux, the mlx5 driver and their exporters."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+Quantity = Literal["bytes", "pauses", "paused_us", "marks", "drops", "errors"]
+LONGEST_NAME = 500
+
+WRITTEN = {
+    "out_octets": "/interfaces/interface/state/counters/out-octets",
+    "in_octets": "/interfaces/interface/state/counters/in-octets",
+    "in_errors": "/interfaces/interface/state/counters/in-errors",
+    "out_discards": "/interfaces/interface/state/counters/out-discards",
+    "out_pause_frames": "/interfaces/interface/ethernet/state/counters/out-mac-pause-frames",
+    "in_pause_frames": "/interfaces/interface/ethernet/state/counters/in-mac-pause-frames",
+    "in_pause_duration_us": None,
+    "ecn_marked_pkts": "/qos/interfaces/interface/output/queues/queue/state/ecn-marked-pkts",
+    "dropped_pkts": "/qos/interfaces/interface/output/queues/queue/state/dropped-pkts",
+}
+"""The counters that a simulation saves, with their OpenConfig paths. OpenConfig has none for the time paused."""
+
+
+class Meaning(NamedTuple):
+    quantity: Quantity
+    inbound: bool
+    priority: str
+    """If the name holds one."""
+
+
+_DIRECTIONS = dict.fromkeys(("rx", "receive", "received"), "in") | dict.fromkeys(
+    ("tx", "transmit", "transmitted"), "out"
+)
+_WAY, _PRIORITY = "(?P<way>in|out)", "(?P<priority>[0-7])"
+_PATTERNS: list[tuple[Quantity, str]] = [
+    ("bytes", rf"{_WAY}_(octets|bytes)(_phy)?"),
+    ("bytes", rf"ifhc{_WAY}octets"),  # ifInOctets has 32 bits, which 400G fills in 86 ms.
+    ("paused_us", rf"{_WAY}_(prio{_PRIORITY}_|global_)?pause_duration(_us)?"),
+    ("pauses", rf"{_WAY}_(prio{_PRIORITY}_pause|(mac_|global_|errs_)?pause(_frames|_pkts|_ctrl_phy)?|pfc_frames)"),
+    ("pauses", rf"pfc_{_PRIORITY}_{_WAY}_pkts"),
+    ("pauses", rf"pause_{_WAY}_pkts"),
+    ("pauses", rf"dot3(hc)?{_WAY}pauseframes"),
+    ("marks", r"ecn_(marked_(pkts|packets)|marks)"),
+    ("drops", rf"{_WAY}_(discards(_phy)?|drops?|errs_discard|prio{_PRIORITY}_(buf_)?discards?)"),
+    ("drops", rf"if{_WAY}discards"),
+    ("drops", r"(?<!wred_)(?<!in_)dropped_(pkts|packets)"),
+    ("errors", r"(?P<way>in)_((fcs_|crc_)?errors(_phy)?|errs(_error)?)"),
+    ("errors", r"if(?P<way>in)errors"),
+    ("errors", r"(dot3(hc)?statsfcserrors|fec_uncorrectable_(blocks|words)|crc_errors)(?P<inbound>)"),
+]
+_COMPILED = [(quantity, re.compile(rf"(?:^|_){pattern}(_total)?$")) for quantity, pattern in _PATTERNS]
+_SAI_DURATION = re.compile(r"pfc_([0-7])_(in|out)_pause_duration")
+_NOT_OF_A_PORT = re.compile(r"(^|_)(subinterface|ipv4|ipv6|input_queues|input_virtual)_")
+
+
+@lru_cache(4096)
+def meaning_of(metric: str) -> Meaning | None:
+    """From how the name ends, as collectors add their own prefixes."""
+    words = re.findall(r"[a-z0-9]+", metric[-LONGEST_NAME:].lower())
+    name = _SAI_DURATION.sub(r"\2_prio\1_pause_duration", "_".join(_DIRECTIONS.get(word, word) for word in words))
+    if _NOT_OF_A_PORT.search(name):
+        return None
+    for quantity, pattern in _COMPILED:
+        if match := pattern.search(name):
+            parts = match.groupdict()
+            return Meaning(quantity, parts.get("way") == "in" or "inbound" in parts, parts.get("priority") or "")
+    return None

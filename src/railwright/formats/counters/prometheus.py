@@ -1,0 +1,67 @@
+"""The answer to a range query: https://prometheus.io/docs/prometheus/latest/querying/api/#range-queries."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from railwright.errors import InputError
+from railwright.formats.counters.base import LATEST_NS, Capture, Form, Polls
+from railwright.formats.counters.documents import is_json, read_documents
+from railwright.formats.counters.labels import key_of
+from railwright.formats.counters.metrics import WRITTEN
+
+TITLE = "Prometheus's JSON"
+_OPENING = '{"status": "success", "infos": ["simulated by Railwright"]'
+
+
+def _take(capture: Capture, unnamed: str, answer: dict[str, Any]) -> None:
+    if answer.get("status") == "error":
+        raise InputError(f"Prometheus refused the query: {str(answer.get('error'))[:200]!r}")
+    data = answer.get("data", answer)
+    if data["resultType"] != "matrix":
+        raise InputError("this holds one moment, not counters over time. Ask /api/v1/query_range.")
+    for series in data["result"]:
+        labels = series["metric"]
+        if "__name__" not in labels:
+            raise InputError("a series has no metric's name. Query the counters themselves, without rate() or sum().")
+        # SONiC's exporter keeps errors, discards and pauses in one metric.
+        metric = "_".join(filter(None, (labels["__name__"].removesuffix("_total"), labels.get("type"))))
+        if samples := capture.samples(key_of(labels, metric, unnamed)):
+            times_ns = [round(float(time_s) * 1e9) for time_s, _ in series["values"]]
+            if times_ns and not 0 <= min(times_ns) <= max(times_ns) < LATEST_NS:
+                raise InputError("its times are not seconds since 1970")
+            samples.times_ns.extend(times_ns)
+            samples.values.extend(float(value) for _, value in series["values"])
+
+
+def _read(path: Path, capture: Capture) -> None:
+    read_documents(path, capture, TITLE, partial(_take, capture, path.name.partition(".")[0]))
+
+
+def _write(polls: Polls) -> Iterator[str]:
+    """With the names that gnmic's exporter gives."""
+    times_s, comma = (polls.times_ns / 1e9).tolist(), ""
+    yield _OPENING + ', "data": {"resultType": "matrix", "result": ['
+    for name, values in polls.counters.items():
+        path = WRITTEN[name] or name
+        metric = re.sub("[/-]", "_", path.lstrip("/"))
+        for (device, port), queue, row in zip(polls.ports, polls.queues, values, strict=True):
+            tags = (
+                {"interface_interface_id": port, "queue_name": queue} if "/qos/" in path else {"interface_name": port}
+            )
+            if row[0] >= 0:
+                labels = {"__name__": metric, "source": device, **tags}
+                pairs = list(zip(times_s, map(str, row.tolist()), strict=True))
+                yield f"{comma}\n{json.dumps({'metric': labels, 'values': pairs})}"
+                comma = ","
+    yield "\n]}}\n"
+
+
+def _recognises(start: str) -> bool:
+    return is_json(start) and bool(re.search(r'"(resultType|errorType)"\s*:', start))
+
+
+FORM = Form(TITLE, ".prom.json", _OPENING, _recognises, _read, _write)

@@ -1,0 +1,81 @@
+"""A table with a time, a device and a port in each row, and either a column per counter or a counter per row."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from pathlib import Path
+
+import numpy as np
+
+from railwright.errors import InputError
+from railwright.files import display
+from railwright.files.text import read_start
+from railwright.formats.counters.base import Capture, Form, Key, Polls
+from railwright.formats.counters.labels import DEVICE_OR_PORT, DEVICES, PORTS, QUEUES
+from railwright.formats.counters.metrics import meaning_of
+from railwright.formats.counters.times import UNITS_NS, times_ns
+from railwright.formats.table import Cell, possible_headers, read_table, table_text
+
+_TIMES = (
+    *(f"{word}_{unit}" for word in ("time", "timestamp") for unit in (*UNITS_NS, "utc")),
+    *("timestamp", "datetime", "date_time", "time", "date"),
+)
+_METRICS = ("counter", "metric", "field", "path")
+_HEADER = ["time_ns", "device", "port", "queue"]
+_START_BYTES = 2**20
+
+
+def _among(choices: Sequence[str], names: list[str]) -> str:
+    return next((choice for choice in choices if choice in names), "")
+
+
+def _header(start: str) -> list[str]:
+    """Even one that lacks a column, so that the message can name it."""
+
+    def fits(names: list[str]) -> bool:
+        counts = any(map(meaning_of, names)) or (_among(_METRICS, names) and "value" in names)
+        return bool(counts and (_among(_TIMES, names) or _among(PORTS, names)))
+
+    return [] if start.lstrip().startswith(("{", "[")) else next(filter(fits, possible_headers(start)), [])
+
+
+def _read(path: Path, capture: Capture) -> None:
+    names = _header(read_start(path, _START_BYTES).decode("utf-8-sig", errors="replace"))
+    time, port = _among(_TIMES, names) or "time", _among(PORTS, names) or "port"
+    device, queue = _among((DEVICE_OR_PORT, *DEVICES), names) or "device", _among(QUEUES, names)
+    metric = _among(_METRICS, names) if "value" in names else ""
+    if {"date", "time"} <= set(names):
+        raise InputError("has the date and the time in two columns. Join them in one.", place=display(path))
+    counters = ["value"] if metric else [name for name in names if meaning_of(name)]
+    required = [time, device, port, *filter(None, [metric])]
+    table = read_table(path, required, [*counters, *filter(None, [queue])])
+    capture.passed_over.update(name for name in names if name and name not in (*required, *counters, queue))
+
+    rows: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    labels = (table.text(column) if column else repeat("") for column in (device, port, queue, metric))
+    for row, label in enumerate(zip(*labels, strict=False)):
+        rows[label].append(row)
+    times, columns = times_ns(table, time), {name: table.numbers(name, np.nan) for name in counters}
+    for name, values in columns.items():
+        table.require(~(values < 0), name, "is negative, which no counter is")
+    for (its_device, its_port, its_queue, its_metric), own in rows.items():
+        at = np.array(own)
+        for name, values in columns.items():
+            if samples := capture.samples(Key((its_device,), its_port, its_metric or name, its_queue)):
+                samples.times_ns.extend(times[at].tolist())
+                samples.values.extend(values[at].tolist())
+
+
+def _write(polls: Polls) -> Iterator[str]:
+    devices, ports = zip(*polls.ports, strict=True)
+
+    def batch(at: int, time_ns: int) -> list[Sequence[Cell]]:
+        counts = ([value if value >= 0 else "" for value in each[:, at].tolist()] for each in polls.counters.values())
+        return [[time_ns] * len(ports), devices, ports, polls.queues, *counts]
+
+    return table_text([*_HEADER, *polls.counters], (batch(*each) for each in enumerate(polls.times_ns.tolist())))
+
+
+FORM = Form(
+    "a table", ".csv", "\N{BYTE ORDER MARK}" + ",".join(_HEADER), lambda start: bool(_header(start)), _read, _write
+)

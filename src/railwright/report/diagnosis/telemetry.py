@@ -1,0 +1,66 @@
+"""Port counters: the fabric with its findings marked, and the links behind each finding over time."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from railwright.report.document import Block, Chart, Column, FabricMap, Section, Table
+from railwright.report.drawing.counters import counters_plot
+from railwright.report.drawing.fabric import fabric_picture
+from railwright.report.words import counted, percent
+from railwright.study.diagnosis.telemetry.judge import DRAWN_PER_EVENT
+from railwright.study.diagnosis.telemetry.results import Busy, Event, TelemetryDiagnosis, Watched
+from railwright.units import format_seconds
+
+_CHARTS, _MARKED = 6, 50
+
+
+def heading(diagnosis: TelemetryDiagnosis) -> tuple[str, str]:
+    since = f", from {diagnosis.start}" if diagnosis.start else ""
+    return (
+        f"Port counters over {format_seconds(diagnosis.duration_s)}",
+        f"{counted(diagnosis.samples, 'sample')}, every {format_seconds(diagnosis.interval_s)}{since}",
+    )
+
+
+def sections(diagnosis: TelemetryDiagnosis) -> Iterator[Section]:
+    for name, watched in diagnosis.networks.items():
+        events = [event for event in diagnosis.events if event.network == name]
+        yield Section(f"The {name} network", "", list(_blocks(watched, events)))
+
+
+def _blocks(watched: Watched, events: Sequence[Event]) -> Iterator[Block]:
+    drawing, faults = watched.drawing, [event for event in events if event.severity != "info"]
+    marks = {event.links[0]: event.rule for event in reversed(faults[:_MARKED])}
+    yield FabricMap(
+        partial(fabric_picture, drawing.graph, drawing.load, marks),
+        title="Load and findings on the fabric",
+        note="Load is the mean over the whole time."
+        + " Dashed lines have a warning or an error." * bool(marks)
+        + " Point at a line to name the link.",
+    )
+    worst = {event.rule: event for event in reversed(events)}
+    for event in [each for each in events if worst[each.rule] is each][:_CHARTS]:
+        histories = [drawing.histories[link] for link in event.links[:DRAWN_PER_EVENT] if link in drawing.histories]
+        yield Chart(
+            partial(counters_plot, drawing.edges_s, histories, event.began_s),
+            title=f"{event.rule}: {event.link}",
+            note="Counts are per interval. The dotted line is where it began.",
+        )
+    if watched.busiest:
+        names = {each.link for each in watched.busiest}
+        histories = [each for each in drawing.histories.values() if each.link in names]
+        columns = [Column("link"), *(Column(name, True) for name in ("mean", "peak", "pauses", "marks", "drops"))]
+        yield Table(columns, list(map(_row, watched.busiest)), title="Busiest links")
+        yield Chart(partial(counters_plot, drawing.edges_s, histories, None), title="Busiest links over time")
+    yield Table(
+        [Column("counters of"), Column("links", True)],
+        [(kind, f"{count:,}") for kind, count in watched.covered.items()],
+        title=f"What is known of its {counted(watched.links, 'link')}",
+        note="Each direction of a cable is a link.",
+        in_terminal=False,
+    )
+
+
+def _row(busy: Busy) -> list[str]:
+    counts = ("" if count is None else f"{count:,}" for count in (busy.pause_frames, busy.ecn_marks, busy.drops))
+    return [busy.link, percent(busy.mean_load), percent(busy.peak_load), *counts]

@@ -1,0 +1,75 @@
+"""One row of intervals for series that were each sampled at their own times."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from railwright.arrays import Floats, Ints
+from railwright.formats.counters.base import Growth
+from railwright.units import format_seconds
+
+MOST_INTERVALS, FEWEST_INTERVALS = 3000, 20
+MOST_CELLS = 4_000_000
+"""Links times intervals."""
+_DATED_FROM_NS = 10**17
+
+
+@dataclass(frozen=True)
+class Clock:
+    edges_ns: Ints
+    merged: int
+    """How many of the counters' own intervals make one."""
+
+    @classmethod
+    def of(cls, growths: Sequence[Growth], links: int) -> Self:
+        """The times of the fullest series, carried on at its pace to where the others begin and end."""
+        times = max((growth.times_ns for growth in growths), key=len)
+        first, last = min(each.times_ns[0] for each in growths), max(each.times_ns[-1] for each in growths)
+        most = min(max(MOST_CELLS // links, FEWEST_INTERVALS), MOST_INTERVALS)
+        step = max(int(np.median(np.diff(times))), (last - first) // (4 * most), 1)
+        before = np.arange(times[0] - step, first + step // 2, -step)[::-1]
+        after = np.arange(times[-1] + step, last - step // 2, step)
+        inner = np.concatenate((before, times, after))
+        inner = inner[(inner > first + step // 2) & (inner < last - step // 2)]
+        merged = -(-(len(inner) + 1) // most)
+        return cls(np.concatenate(([first], inner[merged - 1 :: merged], [last])), merged)
+
+    @cached_property
+    def edges_s(self) -> Floats:
+        return np.asarray((self.edges_ns - self.edges_ns[0]) / 1e9)
+
+    @cached_property
+    def lengths_s(self) -> Floats:
+        return np.diff(self.edges_s)
+
+    @cached_property
+    def interval_s(self) -> float:
+        return float(np.median(self.lengths_s))
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.edges_s[-1])
+
+    def spread(self, growth: Growth) -> Floats:
+        """What it grew by in each interval, evenly between its samples. NaN before the first and after the last."""
+        times_s = (growth.times_ns - self.edges_ns[0]) / 1e9
+        grown = np.diff(np.interp(self.edges_s, times_s, growth.total))
+        grown[(self.edges_s[1:] <= times_s[0]) | (self.edges_s[:-1] >= times_s[-1])] = np.nan
+        return grown
+
+    def date(self, edge: int) -> str | None:
+        if self.edges_ns[0] < _DATED_FROM_NS:
+            return None
+        moment = datetime.fromtimestamp(0, UTC) + timedelta(microseconds=int(self.edges_ns[edge]) // 1000)
+        spec = "seconds" if self.interval_s >= 1 else "milliseconds" if self.interval_s >= 1e-3 else "microseconds"
+        return moment.isoformat(timespec=spec).replace("+00:00", "Z")
+
+    def since(self, interval: int) -> str:
+        """Completes "It began …"."""
+        date = self.date(interval)
+        when = date.replace("T", " ").replace("Z", " UTC") if date else format_seconds(self.edges_s[interval])
+        return f"at {when}" if interval else "with the first sample, or before"

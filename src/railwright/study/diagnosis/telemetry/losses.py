@@ -1,0 +1,112 @@
+"""Findings about packets that were dropped or damaged."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from railwright.arrays import Flags, Floats
+from railwright.study.diagnosis.telemetry.links import (
+    FULL,
+    LASTING,
+    Links,
+    first_of,
+    lossless_priorities,
+    nearby,
+    worst_first,
+)
+from railwright.study.diagnosis.telemetry.pauses import deaf_ports
+from railwright.study.diagnosis.telemetry.results import Event
+
+STRAY_ERRORS = 3
+HARMFUL_SHARE = 1e-5
+"""Of packets damaged. At 400G that is over a hundred a second, each of which stalls a queue pair."""
+USUAL_PACKET_BYTES = 4096
+
+
+def drops(links: Links) -> Iterator[Event]:
+    """One finding for each device. A port's own count has every class in it, so it proves less than a queue's."""
+    graph, lossless = links.graph, bool(lossless_priorities(links.network))
+    reverse = np.arange(graph.links) ^ 1
+    by_queue = links["lossless_drops"] + links["lossy_drops"]
+    unsorted = links["discards_out"] * ~links.has("lossless_drops")[:, None] + links["discards_in"][reverse]
+    if not lossless:
+        for link, dropped, _ in _by_device(links, np.maximum(by_queue, unsorted)):
+            what = _dropped(links, link, dropped, "packets")
+            fix = "This transport resends what is dropped. Let fewer send at once if that slows the job."
+            yield links.event("drops", "info", [link], first_of(dropped > 0), what, fix)
+        return
+    proven = set()
+    for link, dropped, ports in _by_device(links, links["lossless_drops"] + links["lossless_drops_in"][reverse]):
+        proven.add(graph.link_src[link])
+        cause, fix = _cause(links, link, dropped > 0)
+        what = f"{_dropped(links, link, dropped, 'packets of a lossless class')} {cause}"
+        yield links.event("lossless-drops", "error", ports, first_of(dropped > 0), what, fix)
+    for link, dropped, ports in _by_device(links, unsorted):
+        if graph.link_src[link] not in proven:
+            # Switches also discard what they have no route or VLAN for, all day long.
+            pausing = links.paused[links.leaving(int(graph.link_src[link])) ^ 1].any(axis=0)
+            congested = (nearby(pausing) & (dropped > 0)).any() or links["discards_out"][ports].any()
+            what = f"{_dropped(links, link, dropped, 'packets')} The counters do not say of which class."
+            fix = "Collect drops by queue (dropped-pkts), to see whether the lossless class lost them."
+            yield links.event("drops", "warning" if congested else "info", ports, first_of(dropped > 0), what, fix)
+
+
+def _by_device(links: Links, dropped: Floats) -> Iterator[tuple[int, Floats, list[int]]]:
+    """Its worst port, its drops in each interval, and all its ports that dropped."""
+    totals = dropped.sum(axis=1)
+    for node in worst_first(np.bincount(links.graph.link_src, totals)):
+        out = links.leaving(node)
+        ports = out[worst_first(totals[out])].tolist()
+        yield ports[0], dropped[out].sum(axis=0), ports
+
+
+def _dropped(links: Links, link: int, dropped: Floats, what: str) -> str:
+    return f"{links.device(link)} dropped {dropped.sum():,.0f} {what}, most at the port of {links.label(link)}."
+
+
+def _cause(links: Links, link: int, when: Flags) -> tuple[str, str]:
+    node, device = int(links.graph.link_src[link]), links.device(link)
+    into, around = links.leaving(node) ^ 1, nearby(when)
+    if (links.paused_share[link, around] >= FULL).mean() > 0.5:
+        return "That port was paused without a break, so this is the PFC watchdog.", "Mend what sends the pauses."
+    if len(deaf := into[deaf_ports(links)[into]]):
+        sender = links.device(int(deaf[0]))
+        return f"{sender} went on sending when paused.", f"Turn PFC on at {links.label(int(deaf[0]))}."
+    audit = f"`railwright audit` on the config of {device}, with --design, gives the commands."
+    if not links.has("pauses_sent", "pauses_received", "paused_us")[into].any():
+        return "No counter shows whether it sent pauses.", f"Check its PFC priorities and headroom. {audit}"
+    if not links.paused[into][:, around].any():
+        return "It sent no pauses then, so PFC is off or on another priority.", f"Turn PFC on. {audit}"
+    busiest = int(into[np.argmax(links["bytes"][into] @ around)])
+    if not links.paused[busiest].any():
+        return (
+            f"It never paused {links.graph.link_name(busiest)}, which brought it most.",
+            f"Check PFC on port {links.port(busiest ^ 1)} of {device}, and then the headroom. {audit}",
+        )
+    return (
+        "It was sending pauses, so its headroom is too short for what is still on the way, or a sender ignores them.",
+        f"Raise the PFC headroom to fit the cables. {audit}",
+    )
+
+
+def errors(links: Links) -> Iterator[Event]:
+    damaged, mtu = links["errors"], getattr(links.network.transport, "mtu", USUAL_PACKET_BYTES)
+    for cable in worst_first(damaged.sum(axis=1).reshape(-1, 2).sum(axis=1)):
+        link = 2 * cable + int(damaged[2 * cable + 1].sum() > damaged[2 * cable].sum())
+        both = damaged[link] + damaged[link ^ 1]
+        count, first = damaged[link].sum(), first_of(both > 0)
+        packets = links["bytes"][link, first:].sum() / mtu
+        share = count / max(packets, count) if packets else 0
+        rate = f", about one in {1 / share:,.0f}" if share else ""
+        back = f" The other direction had {damaged[link ^ 1].sum():,.0f}." * bool(damaged[link ^ 1].any())
+        stray = both.sum() < STRAY_ERRORS
+        harmful = share >= HARMFUL_SHARE and np.count_nonzero(both) >= LASTING
+        yield links.event(
+            "link-errors",
+            "info" if stray else "error" if harmful else "warning",
+            [link ^ 1, link],
+            first,
+            f"Damaged packets on {links.graph.link_name(link)}: {count:,.0f} at port {links.port(link ^ 1)} of "
+            f"{links.device(link ^ 1)}{rate}.{back}",
+            "Clean and reseat both ends, read the optics' light levels, and replace the cable or module if it goes on.",
+        )
