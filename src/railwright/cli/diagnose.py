@@ -13,7 +13,7 @@ from railwright.errors import InputError
 
 def diagnose(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="LOG...", help="Output of nccl-tests, or the folder of a burn-in's logs.")
+        list[Path], typer.Argument(metavar="LOG...", help="Output of nccl-tests, a burn-in's folder, or port counters.")
     ],
     files: Annotated[
         list[Path], typer.Option("--design", metavar="DESIGN", help="The cluster as it should be. May be repeated.")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from railwright.devices.model import Slot
-from railwright.devices.systems.cumulus import write as cumulus
-from railwright.devices.systems.eos import write as eos
-from railwright.devices.systems.junos import write as junos
-from railwright.devices.systems.nxos import write as nxos
+from railwright.devices.systems.cumulus.write import slot_name as cumulus_name
+from railwright.devices.systems.eos.write import slot_name as eos_name
+from railwright.devices.systems.junos.write import slot_name as junos_name
+from railwright.devices.systems.nxos.write import slot_name as nxos_name
 from railwright.devices.systems.sonic.panel import panel_of
 from railwright.errors import InputError
 from railwright.spec.site import Site
@@ -15,9 +15,9 @@ from railwright.spec.site import Site
 
 def system_port_names(site: Site, role: str, ports: list[tuple[Slot, float]]) -> Iterator[list[str]]:
     """For each system, the names of ports that are given by their slots and speeds."""
-    yield [cumulus.slot_name(slot) for slot, _ in ports]
-    for system in (eos, nxos, junos):
-        yield [system.slot_name(*port) for port in ports]
+    yield [cumulus_name(slot) for slot, _ in ports]
+    for namer in (eos_name, nxos_name, junos_name):
+        yield [namer(*port) for port in ports]
     panel = panel_of(site, role)
     with suppress(InputError):  # The switch cannot be a SONiC one with this factory config.
         names = [panel.name(*port) for port in ports]

@@ -66,7 +66,7 @@ def _parser(days: tuple[str, ...]) -> Callable[[str], datetime | None]:
             return datetime.fromisoformat(cell)
         for at, each in enumerate(formats):
             with suppress(ValueError):
-                moment = datetime.strptime(cell.replace(", ", " "), each)  # noqa: DTZ007
+                moment = datetime.strptime(cell.replace(", ", " "), each)
                 formats.insert(0, formats.pop(at))  # The next is likely to be spelled the same way.
                 return moment
         return None

@@ -47,9 +47,9 @@ def _blocks(watched: Watched, events: Sequence[Event]) -> Iterator[Block]:
             note="Counts are per interval. The dotted line is where it began.",
         )
     if watched.busiest:
-        names = {each.link for each in watched.busiest}
-        histories = [each for each in drawing.histories.values() if each.link in names]
-        columns = [Column("link"), *(Column(name, True) for name in ("mean", "peak", "pauses", "marks", "drops"))]
+        histories = [drawing.histories[link] for link in drawing.busiest]
+        names = ("port", "mean", "peak", "pauses", "marks", "drops")
+        columns = [Column("link"), *(Column(name, True) for name in names)]
         yield Table(columns, list(map(_row, watched.busiest)), title="Busiest links")
         yield Chart(partial(counters_plot, drawing.edges_s, histories, None), title="Busiest links over time")
     yield Table(
@@ -63,4 +63,4 @@ def _blocks(watched: Watched, events: Sequence[Event]) -> Iterator[Block]:
 
 def _row(busy: Busy) -> list[str]:
     counts = ("" if count is None else f"{count:,}" for count in (busy.pause_frames, busy.ecn_marks, busy.drops))
-    return [busy.link, percent(busy.mean_load), percent(busy.peak_load), *counts]
+    return [busy.link, busy.port, percent(busy.mean_load), percent(busy.peak_load), *counts]

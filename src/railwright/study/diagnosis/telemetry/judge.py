@@ -86,7 +86,7 @@ def _watched(links: Links, events: list[Event]) -> Watched:
         panels: dict[str, Floats] = {"load (%)": 100 * load[link], "paused (%)": 100 * links.paused_share[link]}
         titles = ("pause frames", "ECN marks", "drops", "errors")
         panels |= {title: each[link] for title, each in zip(titles, counts.values(), strict=True)}
-        return History(links.graph.link_name(link), panels)
+        return History(links.label(link), panels)
 
     busiest = worst_first(mean)[:BUSIEST]
     drawn = [*busiest, *(link for event in events for link in event.links[:DRAWN_PER_EVENT])]
@@ -97,8 +97,8 @@ def _watched(links: Links, events: list[Event]) -> Watched:
             Busy(
                 link=links.graph.link_name(link),
                 port=links.port(link),
-                mean_load=mean[link],
-                peak_load=load[link].max(),
+                mean_load=min(mean[link], 1),
+                peak_load=min(load[link].max(), 1),
                 pause_frames=total("pauses", link),
                 ecn_marks=total("marks", link),
                 drops=total("drops", link),
@@ -106,5 +106,7 @@ def _watched(links: Links, events: list[Event]) -> Watched:
             )
             for link in busiest
         ],
-        drawing=Drawing(links.graph, np.minimum(mean, 1), links.clock.edges_s, {at: history(at) for at in drawn}),
+        drawing=Drawing(
+            links.graph, np.minimum(mean, 1), links.clock.edges_s, {at: history(at) for at in drawn}, busiest
+        ),
     )

@@ -45,8 +45,9 @@ def lossless_priorities(network: Network) -> set[int]:
     return set(getattr(pfc, "priorities", None) or [usual]) if pfc else set()
 
 
-def nearby(flags: Flags, intervals: int = 1) -> Flags:
+def nearby(when: Flags | np.bool_, intervals: int = 1) -> Flags:
     """Also true so many intervals before and after, as devices are not read at the same moment."""
+    flags = np.asarray(when)
     for _ in range(intervals):
         wider = flags.copy()
         wider[..., 1:] |= flags[..., :-1]
@@ -150,8 +151,10 @@ class Links:
         at_switch = self.graph.link_src[link] >= self.graph.first_forwarder
         return self.graph.link_name(link) + f" (port {self.port(link)})" * bool(at_switch)
 
-    def event(self, rule: str, severity: Severity, links: list[int], first: int, message: str, fix: str) -> Event:
-        """At the port by which the first link leaves. `first` is the interval in which it showed."""
+    def event(
+        self, rule: str, severity: Severity, links: list[int], first: int, message: str, fix: str, far: bool = False
+    ) -> Event:
+        """About the first link, at its own port or its `far` one. `first` is the interval in which it showed."""
         link, clock = links[0], self.clock
         return Event(
             rule=rule,
@@ -159,8 +162,8 @@ class Links:
             message=f"{message} It began {clock.since(first)}.",
             fix=fix,
             network=self.network.name,
-            device=self.device(link),
-            port=self.port(link),
+            device=self.device(link ^ far),
+            port=self.port(link ^ far),
             link=self.graph.link_name(link),
             began_s=clock.edges_s[first],
             seen_s=clock.edges_s[first + 1],

@@ -1,4 +1,4 @@
-"""Findings about load: links that are full, that carry more than their siblings, or that are slower than they should be."""
+"""Findings about load: links that are full, uneven, silent or slow."""
 
 from collections.abc import Iterator
 

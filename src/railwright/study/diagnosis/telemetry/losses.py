@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from railwright.arrays import Flags, Floats
+from railwright.arrays import Flags, Floats, sum_by
 from railwright.study.diagnosis.telemetry.links import (
     FULL,
     LASTING,
@@ -54,7 +54,7 @@ def drops(links: Links) -> Iterator[Event]:
 def _by_device(links: Links, dropped: Floats) -> Iterator[tuple[int, Floats, list[int]]]:
     """Its worst port, its drops in each interval, and all its ports that dropped."""
     totals = dropped.sum(axis=1)
-    for node in worst_first(np.bincount(links.graph.link_src, totals)):
+    for node in worst_first(sum_by(links.graph.link_src, totals)):
         out = links.leaving(node)
         ports = out[worst_first(totals[out])].tolist()
         yield ports[0], dropped[out].sum(axis=0), ports
@@ -104,9 +104,10 @@ def errors(links: Links) -> Iterator[Event]:
         yield links.event(
             "link-errors",
             "info" if stray else "error" if harmful else "warning",
-            [link ^ 1, link],
+            [link, link ^ 1],
             first,
             f"Damaged packets on {links.graph.link_name(link)}: {count:,.0f} at port {links.port(link ^ 1)} of "
             f"{links.device(link ^ 1)}{rate}.{back}",
             "Clean and reseat both ends, read the optics' light levels, and replace the cable or module if it goes on.",
+            far=True,
         )

@@ -72,7 +72,7 @@ def _nothing_matches(directory: Directory, first: Key, seen: dict[str, set[str]]
 
 
 def _links(directory: Directory, clock: Clock, placed: list[tuple[Place, Key, Meaning, Growth]]) -> list[Links]:
-    """Queues of one metric add up. Metrics that count the same, such as both ends' bytes, must not: the largest wins."""
+    """Queues of one metric add up. Of metrics that count the same, such as both ends' bytes, the largest wins."""
     lossless = {name: lossless_priorities(named.network) for name, named in directory.networks.items()}
     sources: dict[tuple[str, Measure, int], dict[tuple[object, ...], Floats]] = defaultdict(dict)
     port_names: dict[str, dict[int, str]] = defaultdict(dict)

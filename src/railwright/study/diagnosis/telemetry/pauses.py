@@ -22,6 +22,8 @@ from railwright.units import format_seconds
 
 STORM_PAUSES = 2
 """A storm lasts at least as long as so many of the longest pauses."""
+SETTLING_S = 1e-3
+"""Pauses are meant to bridge the time that congestion control takes to act."""
 ENOUGH_FRAMES = 10
 MEASURABLE_FRAMES = 1000
 """Fewer pauses may not add up to the microsecond in which their time is counted."""
@@ -58,7 +60,7 @@ def _roots(links: Links) -> list[_Root]:
 
 def _tree(links: Links, first: list[int], when: Flags) -> list[int]:
     """The paused links from which others lead, paused too, to these."""
-    paused, tree, visited = links.paused[:, nearby(when)].any(axis=1), list(first), set()
+    paused, tree, visited = links.paused @ nearby(when), list(first), set()
     for link in tree:
         if (node := int(links.graph.link_src[link])) >= links.graph.first_forwarder and node not in visited:
             visited.add(node)
@@ -67,14 +69,18 @@ def _tree(links: Links, first: list[int], when: Flags) -> list[int]:
     return list(dict.fromkeys(tree))
 
 
+def _long_s(links: Links) -> float:
+    return max(LONG_PAUSE * links.clock.duration_s, SETTLING_S)
+
+
 def _spread(links: Links, tree: list[int], when: Flags) -> tuple[str, bool]:
     """In words, and whether they held up a link between switches, which others' traffic shares, for long."""
     paused_s = links.paused_share[tree] @ (links.clock.lengths_s * nearby(when))
     inner = links.between_switches[tree]
     words = f"Links paused: {len(tree):,}, {inner.sum():,} of them between switches"
-    if paused_s.any() and len(tree) > 1:
-        words += f"; {links.graph.link_name(tree[np.argmax(paused_s)])} for {format_seconds(paused_s.max())}"
-    return f"{words}.", bool((paused_s[inner] >= LONG_PAUSE * links.clock.duration_s).any())
+    if (shared_s := paused_s * inner).any():
+        words += f", such as {links.graph.link_name(tree[np.argmax(shared_s)])} for {format_seconds(shared_s.max())}"
+    return f"{words}.", bool(shared_s.max() >= _long_s(links))
 
 
 def nic_pauses(links: Links) -> Iterator[Event]:
@@ -91,20 +97,22 @@ def nic_pauses(links: Links) -> Iterator[Event]:
             yield links.event(
                 "pause-storm",
                 "error",
-                [link ^ 1, *tree],
+                tree,
                 first - bool(first and links.paused[link, first - 1]),
-                f"{nic} paused {links.label(link)} without a break, for {format_seconds(stopped @ lengths_s)}. {spread}",
+                f"For {format_seconds(stopped @ lengths_s)}, {nic} paused {links.label(link)} nonstop. {spread}",
                 f"Reset or replace the NIC. Keep the PFC watchdog on at {links.device(link)}, and the NIC's own storm "
                 "prevention (ethtool --set-tunable DEV pfc-prevention-tout).",
+                far=True,
             )
             continue
         yield links.event(
             "nic-pauses",
-            "warning" if far or paused_s[link] >= LONG_PAUSE * links.clock.duration_s else "info",
-            [link ^ 1, *tree],
+            "warning" if far or paused_s[link] >= _long_s(links) else "info",
+            tree,
             first_of(links.paused[link]),
             f"{nic} could not take in what {links.label(link)} sent, and paused it. {spread}",
             "Check the NIC's PCIe width and speed, and that GPUDirect is on.",
+            far=True,
         )
 
 

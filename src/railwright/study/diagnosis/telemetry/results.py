@@ -37,6 +37,7 @@ class Drawing(NamedTuple):
     load: Floats
     edges_s: Floats
     histories: dict[int, History]
+    busiest: list[int]
 
 
 class Busy(Record):

@@ -89,7 +89,7 @@ def _up(fabric: Fabric, network: Network, times_ps: Ints) -> Flags:
     up, times_s = np.ones((len(network.graph.cable_bps), len(times_ps)), bool), times_ps / 1e12
     for fault in fabric.faults.cables:
         if fault.network == network.name and not fault.speed_share:
-            up[fault.cables] &= (times_s < fault.start_s) | (np.append(0, times_s[:-1]) > fault.end_s)
+            up[fault.cables] &= (times_s <= fault.start_s) | (np.append(0, times_s[:-1]) > fault.end_s)
     return np.repeat(up, 2, axis=0)
 
 
