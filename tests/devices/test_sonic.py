@@ -195,6 +195,28 @@ def test_a_merge_takes_the_factorys_profile_for_the_next_longer_cable(tmp_path):
     assert tables["BUFFER_POOL"] == SWITCH["BUFFER_POOL"]
 
 
+@pytest.mark.parametrize(
+    ("name", "size", "wanted"),
+    [
+        ("pg_lossless_400000_1m_profile", "20000", {"xoff": "900000", "size": "20000"}),
+        ("pg_lossless_800000_300m_profile", "20000", {"xoff": "450000", "size": "20000"}),
+        ("tuned", "910000", {"xoff": "450000", "size": "460000"}),
+    ],
+)
+def test_a_merge_never_gives_a_cage_less_headroom_than_the_factory(tmp_path, name, size, wanted):
+    profile = {"pool": "in", "xoff": "900000", "size": size, "xon": "0", "xon_offset": "3556"}
+    config = factory(BUFFER_POOL=SWITCH["BUFFER_POOL"], BUFFER_PROFILE={name: profile})
+    config["PORT"]["Ethernet0"]["speed"] = "800000"
+    tables = merged(tmp_path, config | {"BUFFER_PG": {"Ethernet0|3-4": {"profile": name}}})
+    made = tables["BUFFER_PROFILE"][tables["BUFFER_PG"]["Ethernet4|3"]["profile"]]
+    assert made == profile | wanted | {"dynamic_th": "-3"}
+
+
+def test_a_merge_keeps_text_that_looks_like_json(tmp_path):
+    odd = {"a},\t": {"text": '},\t}, "\n', "list": ["x}", "y"]}, "empty": {}}
+    assert merged(tmp_path, factory(BANNER=odd))["BANNER"] == odd
+
+
 def test_a_merge_leaves_dynamic_headroom_to_the_switch(tmp_path):
     tables = merged(tmp_path, factory(DEVICE_METADATA={"localhost": {"buffer_model": "dynamic"}}))
     assert tables["BUFFER_PG"]["Ethernet0|3"] == {"profile": "NULL"}

@@ -190,3 +190,30 @@ def test_twin_ports_are_numbered_as_the_switch_numbers_them(tmp_path):
     text = exported(design(switch="quantum-2", transport="infiniband"), "ibsim", tmp_path)[0]["fabric.net"]
     leaf = text.partition('Switch 64 "leaf0"\n')[2].partition("\n\n")[0]
     assert [int(port) for port in re.findall(r"^\[(\d+)\]", leaf, re.MULTILINE)] == list(range(1, 65))
+
+
+@pytest.mark.parametrize("nos", ["sonic", "cumulus", "eos", "nxos", "junos"])
+def test_no_api_that_can_move_stays_on_its_default_port(tmp_path, nos):
+    source = design(8, {"management": {"apis": ["gnmi", "rest", "restconf", "netconf"]}})
+    exported(source, nos, tmp_path)
+    found = [each for each in railwright.audit(tmp_path).findings if each.rule == "npss-2" and each.severity != "info"]
+    assert [each.message.split()[0] for each in found] == ["NETCONF"] * (nos == "nxos")
+
+
+def test_two_apis_cannot_share_a_port():
+    with pytest.raises(InputError, match="would both listen on 50123"):
+        railwright.load(design(8, {"management": {"apis": ["gnmi", "rest"], "rest_port": 50123}}))
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "said"),
+    [
+        (design(8), "eos", "These files move each switch to 172.16.0.0/16"),
+        (design(8, {"management": {"network": "192.0.2.0/24"}}), "sonic", "Only 192.0.2.0/24 is let in"),
+        (design(switch="qfx5240"), "junos", "200 kB and 1.6 MB become 1% and 2%"),
+        (design(8, switch="arista-7800r4"), "eos", "deep buffers keep their own PFC headroom"),
+        (design(2048, switch="arista-7800r4"), "frr", "not by line card"),
+    ],
+)
+def test_what_would_surprise_the_operator_is_said(tmp_path, source, target, said):
+    assert said in " ".join(each.message for each in exported(source, target, tmp_path)[1])

@@ -28,6 +28,10 @@ class Switch(Part):
     """From port to port, unloaded. By default, the usual figure for the transport."""
     buffer: Bytes = Field(default=32_000_000, gt=0)
     """Packet memory, shared among the ports. The flow engine has no queues, so its results do not depend on it."""
+    cell: Bytes | None = Field(default=None, ge=64, le=4096)
+    """The unit of its buffer, of which the smallest packet takes a whole one. Only exported headroom depends on it."""
+    pause_delay: Seconds = Field(default=0, le=1e-3)
+    """How long a pause takes to cross the chip. Only exported headroom depends on it."""
     protocol: Protocol | None = None
     """Without one, it is taken to speak whatever the transport needs."""
     ports_per_cage: int = Field(default=1, ge=1, le=_LANES)

@@ -1,6 +1,6 @@
 """What each switch of a design should be set to. `export` writes it, and `audit` compares with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network
 from typing import Literal
 
@@ -38,45 +38,52 @@ def routed_networks(fabric: Fabric) -> list[Network]:
 
 def intended_configs(design: Design, fabric: Fabric, nos: str = "") -> list[DeviceConfig]:
     """One for each switch of the `routed_networks`, as built: failures take no part."""
+    return [config for switches in switches_of(design, fabric, nos) for config in switches.configs()]
+
+
+def switches_of(design: Design, fabric: Fabric, nos: str = "") -> "list[Switches]":
     networks = routed_networks(fabric)
     with design.locating():
         if (ports := sum(each.graph.links - each.graph.hosts for each in networks)) > MOST_PORTS:
             raise InputError(f"configs for {ports:,} ports are over the limit of {MOST_PORTS:,}.", key=("cluster",))
         check_site(design, fabric)
         numbered = numberings(design, networks)
-        return [each for network in networks for each in _Switches(design, fabric, network, numbered, nos).configs()]
+        return [Switches(design, fabric, network, numbered[network.name], nos) for network in networks]
 
 
-class _Switches:
-    def __init__(self, design: Design, fabric: Fabric, network: Network, numbered: dict[str, Numbering], nos: str):
-        self._site, self._network, self._nos = design.site, network, nos
-        self._numbering: Numbering = numbered[network.name]
-        self._panels, self._queueing = Panels(network), Queueing(network, design.site.dscp)
+class Switches:
+    """Of one network."""
+
+    def __init__(self, design: Design, fabric: Fabric, network: Network, numbering: Numbering, nos: str):
+        self._site, self.network, self._nos, self._numbering = design.site, network, nos, numbering
+        self.panels, self.queueing = Panels(network), Queueing(network, design.site.dscp)
         self._hosts, self._names = host_names(design.site, fabric, network), switch_names(design.site, network)
         self._tenancy = tenancy_of(design, fabric) if design.tenants and network is fabric.backend else None
         self._is_tree = design.networks.named()[network.name].topology.kind != "custom"
         self._mtu = host_mtu(network) + (VXLAN_BYTES if self._tenancy else 0)
 
-    def configs(self) -> Iterator[DeviceConfig]:
-        network, graph, site, balancer = self._network, self._network.graph, self._site, self._network.balancer
-        for switch, node in enumerate(range(graph.hosts, graph.nodes)):
-            links, role = self._panels.links_of(node), role_of(network, int(graph.tier[node]))
+    def configs(self, nodes: Iterable[int] = ()) -> Iterator[DeviceConfig]:
+        """Of these nodes of the graph, or else of all switches."""
+        network, graph, site, balancer = self.network, self.network.graph, self._site, self.network.balancer
+        for node in nodes or range(graph.hosts, graph.nodes):
+            switch = node - graph.hosts
+            links, role = self.panels.links_of(node), role_of(network, int(graph.tier[node]))
             ports = tuple(map(self._port, links))
             yield DeviceConfig(
                 nos=self._nos,
                 hostname=self._names[switch],
                 model=site.models.get(role),
                 role=role,
-                cages=self._panels.cages_of(node),
+                cages=self.panels.cages_of(node),
                 ports=ports,
                 loopback=IPv4Address(int(self._numbering.loopback[switch])),
                 bgp=self._bgp(switch, links, ports),
                 tenants=self._tenants(ports),
                 balancing=_balancing(balancer),
                 flowlet_gap_s=balancer.gap if isinstance(balancer, Flowlet) else None,
-                buffer_bytes=max(int(self._queueing.pool_bytes[node]), 0),
+                buffer_bytes=max(int(self.queueing.pool_bytes[node]), 0),
                 roce_dscp=site.dscp.roce,
-                roce_priority=self._queueing.transport.priority,
+                roce_priority=self.queueing.transport.priority,
                 cnp_dscp=site.dscp.cnp,
                 cnp_priority=CONTROL_PRIORITY,
                 declares_roce=network.transport.kind == "roce",
@@ -84,13 +91,13 @@ class _Switches:
             )
 
     def _port(self, link: int) -> Port:
-        graph, panels = self._network.graph, self._panels
-        other, speed_bps = int(graph.link_dst[link]), float(self._network.bought.cable_bps[link // 2])
+        graph, panels = self.network.graph, self.panels
+        other, speed_bps = int(graph.link_dst[link]), float(self.network.bought.cable_bps[link // 2])
         if to_host := other < graph.hosts:
             machine, nic = self._hosts[other]
             peer = Peer(machine, panels.host_port(link ^ 1, nic))
         else:
-            role = role_of(self._network, int(graph.tier[other]))
+            role = role_of(self.network, int(graph.tier[other]))
             peer = Peer(self._names[other - graph.hosts], panels.names[link ^ 1], panels.slots[link ^ 1], role)
         return Port(
             name=panels.names[link],
@@ -104,11 +111,11 @@ class _Switches:
             to_host=to_host,
             address=IPv4Interface((int(self._numbering.address[link]), 31)),
             vrf=self._tenancy.of_host[other] if self._tenancy and to_host else None,
-            qos=self._queueing.of_link[link],
+            qos=self.queueing.of_link[link],
         )
 
     def _bgp(self, switch: int, links: list[int], ports: tuple[Port, ...]) -> Bgp:
-        graph, numbering = self._network.graph, self._numbering
+        graph, numbering = self.network.graph, self._numbering
         others = graph.link_dst[links] - graph.hosts
         neighbours = tuple(
             Neighbour(port=port.name, address=IPv4Address(int(numbering.address[link ^ 1])), asn=int(numbering.asn[to]))
@@ -157,7 +164,7 @@ def _management(plane: ManagementPlane, address: int) -> Management:
         Service(
             kind=api,
             name=_API_NAMES[api],
-            port=plane.gnmi_port if api == "gnmi" else None,
+            port=plane.ports[api],
             encrypted=True,
             certificate=None if api == "netconf" else "named",
             certificate_name="" if api == "netconf" else plane.certificate,

@@ -2,8 +2,11 @@
 
 import math
 
+from railwright.catalog import Switch
+
 FIBRE_M_PER_S = 1.98e8
-QUANTUM_BYTES = 64
+QUANTUM_BYTES = SMALLEST_PACKET_BYTES = 64
+GRAIN_BYTES = 1024
 PHY_DELAY_BYTES = 819
 RESPONSE_QUANTA = {1e9: 2, 10e9: 67, 25e9: 80, 40e9: 118, 50e9: 147, 100e9: 394, 200e9: 453, 400e9: 905, math.inf: 905}
 """By speed, how late a port may obey a pause. From IEEE 802.3 31B.3.7, as SONiC's buffer manager applies it."""
@@ -18,3 +21,13 @@ def worst_headroom_bytes(speed_bps: float, cable_m: float, mtu: int) -> float:
     """Also the packet that the pause waits behind, and the slowest answer. It leaves out waste in the chip's cells."""
     quanta = next(quanta for up_to_bps, quanta in RESPONSE_QUANTA.items() if speed_bps <= up_to_bps)
     return least_headroom_bytes(speed_bps, cable_m, mtu) + mtu + QUANTUM_BYTES * quanta + PHY_DELAY_BYTES
+
+
+def chip_headroom_bytes(speed_bps: float, cable_m: float, mtu: int, switch: Switch) -> float:
+    """If only the smallest packets arrive, and each takes a cell. This is SONiC's rule for NVIDIA's chips."""
+    worst = worst_headroom_bytes(speed_bps, cable_m, mtu) + switch.pause_delay * speed_bps / 8
+    if switch.cell is None:
+        return worst
+    # A packet just over one cell takes two, which wastes more if cells are small.
+    waste = max(switch.cell / SMALLEST_PACKET_BYTES, 2 * switch.cell / (switch.cell + 1))
+    return (math.ceil((worst - mtu) * waste / GRAIN_BYTES) + 1) * GRAIN_BYTES

@@ -1,19 +1,17 @@
-"""A network's transport as switch settings, with the figures that the packet engine runs."""
+"""A network's transport as switch settings: the figures that the packet engine runs, and headroom for a real chip."""
 
 import math
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
-from railwright.arrays import Floats, sum_by
+from railwright.arrays import Flags, Floats, sum_by
 from railwright.devices.model import PRIORITIES, Ecn, Qos
-from railwright.devices.pause_delay import worst_headroom_bytes
-from railwright.engine.packet.protocols.base import scaled
-from railwright.engine.packet.protocols.roce import PFC_RESERVE_BYTES
-from railwright.fabric.headroom import headroom_bytes
+from railwright.devices.pause_delay import chip_headroom_bytes, worst_headroom_bytes
+from railwright.fabric.headroom import PFC_RESERVE_BYTES, headroom_bytes
 from railwright.fabric.network import Network
-from railwright.fabric.reach import reach_of
+from railwright.fabric.reach import reach_of, scaled
 from railwright.fabric.transports import Ideal, Roce, Tcp, Uet
 from railwright.fabric.transports.base import CONTROL_PRIORITY
 from railwright.spec.site import Dscp
@@ -51,20 +49,41 @@ class Queueing:
             strict=strict,
             weights={priority: transport.scheduling.weights[priority] for priority in sorted(PRIORITIES - strict)},
         )
-        headroom = scaled(pfc.headroom, network, reach) if pfc and pfc.headroom is not None else headroom_bytes(network)
-        if pfc and pfc.headroom is None:  # The engine's ports obey a pause at once, and real ones need not.
-            cables = zip(graph.cable_bps.tolist(), graph.cable_length_m.tolist(), strict=True)
-            worst = cache(partial(worst_headroom_bytes, mtu=JUMBO_MTU))
-            headroom = np.maximum(headroom, np.repeat([worst(*cable) for cable in cables], 2))
-        headroom = np.ceil(headroom)
-        accounts = len(self._common.lossless) + self._common.global_pause
-        set_aside = sum_by(graph.link_src, (headroom + PFC_RESERVE_BYTES) * accounts, graph.nodes)
-        self.pool_bytes: Floats = np.where(graph.tier < 2, parts.leaf.buffer, parts.spine.buffer) - set_aside
+        self._accounts = len(self._common.lossless) + self._common.global_pause
+        self._network, self._buffer_bytes = network, np.where(graph.tier < 2, parts.leaf.buffer, parts.spine.buffer)
+        self.cramped: Flags = np.zeros(graph.nodes, bool)
+        """Per node, whether its headroom leaves out the waste in its cells, for lack of room."""
+        if pfc and pfc.headroom is None:
+            headroom = self._real_headroom()
+        else:
+            headroom = np.ceil(scaled((pfc and pfc.headroom) or 0, network, reach))
+        self.pool_bytes = self._pool_bytes(headroom)
         """Per node."""
         columns = scaled(1, network, reach), headroom, self.pool_bytes[graph.link_src]
         kinds, kind = np.unique(np.stack(columns, axis=1), axis=0, return_inverse=True)
         made = [self._qos(*row) for row in kinds.tolist()]
         self.of_link = [made[at] for at in kind.reshape(-1).tolist()]
+
+    def _pool_bytes(self, headroom: Floats) -> Floats:
+        graph = self._network.graph
+        set_aside = sum_by(graph.link_src, (headroom + PFC_RESERVE_BYTES) * self._accounts, graph.nodes)
+        return np.asarray(self._buffer_bytes - set_aside)
+
+    def _real_headroom(self) -> Floats:
+        """Per link. The engine's ports obey a pause at once and store bytes. Real ones are late, and store cells."""
+        graph, switch_of = self._network.graph, self._network.bought.switch_of
+
+        @cache
+        def needs(speed_bps: float, cable_m: float, tier: int) -> tuple[float, float]:
+            link = speed_bps, cable_m, JUMBO_MTU
+            return worst_headroom_bytes(*link), chip_headroom_bytes(*link, switch_of(max(tier, 1)))
+
+        links = graph.link_bps, np.repeat(graph.cable_length_m, 2), graph.tier[graph.link_src]
+        needed = np.array(list(map(needs, *(column.tolist() for column in links)))).T
+        in_bytes, in_cells = np.ceil(np.maximum(needed, headroom_bytes(self._network)))
+        pool_bytes = self._pool_bytes(in_cells)
+        self.cramped = (pool_bytes < self._buffer_bytes / 2) & (pool_bytes < self._pool_bytes(in_bytes))
+        return np.where(self.cramped[graph.link_src], in_bytes, in_cells)
 
     def _qos(self, scale: float, headroom: float, pool_bytes: float) -> Qos:
         qos, ecn, pfc = self._common, self._ecn, self._pfc

@@ -8,8 +8,9 @@ from railwright.devices.intended import routed_networks
 from railwright.devices.tenancy import tenancy_of
 from railwright.fabric.balancers import Spray
 from railwright.fabric.network import Network
-from railwright.fabric.transports import Uet
+from railwright.fabric.transports import Roce, Uet
 
+_MOST_FIXED_CAGES = 128
 _TRANSPORTS = {
     "ideal": "has an ideal transport, which no hardware runs. Its switches get neither PFC nor ECN.",
     "ttpoe": "runs TTPoE, whose frames are not IP. Routed ports will not forward them.",
@@ -55,6 +56,10 @@ def _beyond(blueprint: Blueprint, network: Network) -> Iterator[str]:
         yield "gives each of a NIC's links its own address, so switches do not move traffic to its other links."
     if network.graph.routes.entry_detour is not None and balancer.kind == "adaptive":
         yield "was simulated with detours through other groups. BGP uses only the shortest paths."
+    if network.graph.routes.group_lane is not None and isinstance(transport, Roce) and transport.pfc:
+        yield "was simulated with a second queue against PFC deadlock. With one, routes round a failure can deadlock."
+    if blueprint.survey.cabling[network.name].ports.number.max() > _MOST_FIXED_CAGES:
+        yield "has switches as large as a chassis. Ports are numbered straight through, and not by line card."
     if (blueprint.survey.cabling[network.name].ports.gang > 1).any():
         yield "has links that are faster than a port. Each is written as one port, the first of those that it takes."
 

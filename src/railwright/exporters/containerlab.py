@@ -8,7 +8,7 @@ from railwright.exporters import frr
 from railwright.exporters.base import Export, cannot_express, lines, to_supply
 from railwright.exporters.caveats import beyond_configs
 from railwright.exporters.nic.routing import SCRIPT_HEAD, routing_commands
-from railwright.exporters.switches import configs_of
+from railwright.exporters.switches import networks_of
 
 SWITCH_IMAGE, HOST_IMAGE = "quay.io/frrouting/frr:10.5.1", "wbitt/network-multitool:3.22.2"
 MANY_CONTAINERS = 200
@@ -17,7 +17,8 @@ _DAEMONS = ("bgpd=yes", "vtysh_enable=yes", 'zebra_options="-A 127.0.0.1"', 'bgp
 
 def export(planned: Planned) -> Export:
     blueprint, design = planned.blueprint, planned.blueprint.design
-    configs, machines = configs_of(blueprint, "frr"), host_ports(design, blueprint.fabric)
+    configs = [config for network in networks_of(blueprint, "frr") for config in network.configs()]
+    machines = host_ports(design, blueprint.fabric)
     files, nodes, links = {"daemons": lines(_DAEMONS)}, [], []
     for config in configs:
         name = str(config.hostname)

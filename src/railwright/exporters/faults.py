@@ -1,66 +1,75 @@
-"""Settings of a design that are exported as they are, and will do harm. The rules have the names of the audit's."""
+"""Settings of a design that are exported as they are, and will do harm. The audit's rules find them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from railwright.analysis.plan import Blueprint
-from railwright.analysis.records import Finding, Severity
-from railwright.devices.intended import routed_networks
-from railwright.devices.model import PRIORITIES
-from railwright.devices.queueing import Queueing
-from railwright.fabric.headroom import headroom_bytes
-from railwright.fabric.network import Network
+from railwright.analysis.records import Finding, Severity, by_severity
+from railwright.devices.audit.inventory import Inventory, Switch
+from railwright.devices.audit.rules import RULES
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.verdicts import Objection
+from railwright.devices.intended import Switches
+from railwright.devices.systems import SYSTEMS
 from railwright.fabric.transports import Roce
+from railwright.spec.site import Site
 from railwright.units import format_bytes
 
-_Fault = tuple[str, Severity, str, str]
-"""The rule, its severity, the rest of a sentence about the network, and the change to its transport."""
+_CHANGES = {
+    "pfc-all-priorities": "remove pfc.priorities",
+    "global-pause": "remove pfc.scope",
+    "pfc-watchdog-missing": "remove pfc.watchdog",
+    "ecn-missing": "set ecn: true",
+    "ecn-after-pfc": "lower ecn.kmin and ecn.kmax",
+    "dscp-mismatch": "remove pfc.priorities",
+    "headroom-short": "remove pfc.headroom",
+}
+"""By rule, what mends a transport."""
+_LESS_HEADROOM = "make fewer priorities lossless or set pfc: false, or use deeper buffers"
 
 
-def design_faults(blueprint: Blueprint) -> list[Finding]:
+def design_faults(site: Site, networks: Sequence[Switches]) -> list[Finding]:
     return [
-        Finding(
-            rule=rule,
-            severity=severity,
-            message=f"The {network.name} network {what}",
-            fix=f"Under networks.{network.name}.transport, {change}.",
-        )
-        for network in routed_networks(blueprint.fabric)
-        if isinstance(network.transport, Roce)
-        for rule, severity, what, change in _faults(network, Queueing(network, blueprint.design.site.dscp))
+        finding
+        for switches in networks
+        if isinstance(roce := switches.network.transport, Roce)
+        for finding in (*_audited(site, switches, roce), *_crowding(switches))
     ]
 
 
-def _faults(network: Network, queueing: Queueing) -> Iterator[_Fault]:
-    roce, graph = queueing.transport, network.graph
-    assert isinstance(roce, Roce)
-    if not roce.ecn and roce.congestion_control.kind != "rtt":
-        yield "ecn-missing", "warning", "marks no packets, so senders never slow down.", "set ecn: true"
-    if not (pfc := roce.pfc):
-        return
-    if pfc.scope == "port":
-        yield "global-pause", "error", "pauses whole links, which stops BGP and feedback too.", "remove pfc.scope"
-    elif set(pfc.priorities or ()) == PRIORITIES:
-        yield "pfc-all-priorities", "error", "can pause all 8 priorities, even feedback.", "remove pfc.priorities"
-    elif roce.priority not in (pfc.priorities or ()):
-        yield "dscp-mismatch", "error", f"has RoCE on priority {roce.priority}, without PFC.", "remove pfc.priorities"
-    if not pfc.watchdog:
-        yield "pfc-watchdog-missing", "warning", "never breaks a pause that is stuck.", "remove pfc.watchdog"
+def _audited(site: Site, switches: Switches, roce: Roce) -> Iterator[Finding]:
+    """A network has one transport, so the switches with the least pool and the fullest cable show its faults."""
+    graph, pool_bytes = switches.network.graph, switches.queueing.pool_bytes
+    least_pool = graph.hosts + int(np.argmin(pool_bytes[graph.hosts :]))
+    fullest_cable = int(graph.cable_ends[np.argmax(graph.cable_bps * graph.cable_length_m), 1])
+    configs = switches.configs({least_pool, max(fullest_cable, graph.hosts)})
+    system = next(iter(SYSTEMS.values()))  # Any will do, since no remedy is written.
+    scene = Scene(Inventory([Switch(str(each.hostname), "", each, system) for each in configs]), site)
+    scene.priority = roce.priority
+    excused = {"ecn-missing": roce.congestion_control.kind == "rtt", "ecn-after-pfc": pool_bytes[least_pool] <= 0}
+    for rule, change in _CHANGES.items():
+        found = [
+            _finding(switches, rule, each.severity, f"{each.device.name}: {each.message}", change)
+            for each in RULES[rule].check(scene)
+            if isinstance(each, Objection) and not excused.get(rule)
+        ]
+        yield from by_severity(found)[:1]
 
-    links = np.flatnonzero(graph.link_src >= graph.hosts).tolist()
-    ports = list(zip((queueing.of_link[link] for link in links), headroom_bytes(network)[links].tolist(), strict=True))
-    short, needed = max((needed - (qos.headroom_bytes or 0), needed) for qos, needed in ports)
-    if short > 0:
-        what = f"has {format_bytes(needed - short)} of headroom where a cable needs {format_bytes(needed)}."
-        yield "headroom-short", "error", what, "remove pfc.headroom"
-    if (pool := queueing.pool_bytes[graph.hosts :].min()) <= 0:
-        what = f"needs {format_bytes(-pool)} more headroom than a switch has buffer."
-        yield "headroom-short", "error", what, "make fewer priorities lossless or set pfc: false, or use deeper buffers"
-    elif roce.ecn:
-        late, pause = max(
-            ((qos.ecn[roce.priority].kmin or 0) - (qos.pause_bytes or 0), qos.pause_bytes) for qos, _ in ports
+
+def _crowding(switches: Switches) -> Iterator[Finding]:
+    """No config shows how large its switch's buffer is, so the audit cannot tell this."""
+    first, queueing = switches.network.graph.hosts, switches.queueing
+    if (pool_bytes := queueing.pool_bytes[first:].min()) <= 0:
+        message = f"Headroom takes {format_bytes(-pool_bytes)} more than a switch has buffer."
+        yield _finding(switches, "headroom-short", "error", message, _LESS_HEADROOM)
+    elif cramped := np.count_nonzero(queueing.cramped[first:]):
+        message = (
+            f"On {cramped:,} of the switches, headroom for the smallest packets would take over half the buffer. "
+            "Theirs holds full packets, so a burst of small ones may be dropped."
         )
-        if late >= 0 and pause:
-            what = f"begins to mark at {format_bytes(pause + late)}, but pauses at {format_bytes(pause)}."
-            yield "ecn-after-pfc", "warning", what, "lower ecn.kmin and ecn.kmax"
+        yield _finding(switches, "headroom-short", "warning", message, _LESS_HEADROOM)
+
+
+def _finding(switches: Switches, rule: str, severity: Severity, message: str, change: str) -> Finding:
+    fix = f"Under networks.{switches.network.name}.transport, {change}."
+    return Finding(rule=rule, severity=severity, message=message, fix=fix)

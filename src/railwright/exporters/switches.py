@@ -1,34 +1,47 @@
 """One config for each switch, in the words of a network operating system."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from railwright.analysis.plan import Blueprint, Planned
-from railwright.devices.intended import intended_configs, routed_networks
+from railwright.devices.intended import Switches, routed_networks, switches_of
 from railwright.devices.model import DeviceConfig
 from railwright.devices.system import Written
+from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError
 from railwright.exporters.base import Export, cannot_express, to_supply
 from railwright.exporters.caveats import beyond_configs, no_configs, tenant_findings
 from railwright.exporters.faults import design_faults
-from railwright.spec.site import Site
+from railwright.spec.site import ManagementPlane, Site
 
 
 def export(nos: str, suffix: str, write: Callable[[DeviceConfig, Site], Written], planned: Planned) -> Export:
     blueprint, design = planned.blueprint, planned.blueprint.design
-    configs = configs_of(blueprint, nos)
+    networks = networks_of(blueprint, nos)
     with design.locating():
-        written = {each.hostname: write(each, design.site) for each in configs}
+        written = {each.hostname: write(each, design.site) for network in networks for each in network.configs()}
     return Export(
         {f"{name}{suffix}": [each.text] for name, each in written.items()},
-        design_faults(blueprint)
+        design_faults(design.site, networks)
         + tenant_findings(blueprint)
         + cannot_express(beyond_configs(blueprint))
         + cannot_express(sentence for each in written.values() for sentence in each.cannot_express)
+        + to_supply(_way_in(design.site.management) if nos in SYSTEMS else ())
         + to_supply(sentence for each in written.values() for sentence in each.to_supply),
     )
 
 
-def configs_of(blueprint: Blueprint, nos: str) -> list[DeviceConfig]:
+def networks_of(blueprint: Blueprint, nos: str) -> list[Switches]:
     if not routed_networks(blueprint.fabric):
         raise InputError(f"there are no switch configs to write. {no_configs(blueprint.fabric.backend)}")
-    return intended_configs(blueprint.design, blueprint.fabric, nos)
+    return switches_of(blueprint.design, blueprint.fabric, nos)
+
+
+def _way_in(plane: ManagementPlane) -> Iterator[str]:
+    """What would lock the operator out."""
+    if "network" not in plane.model_fields_set:
+        yield (
+            f"Your management network, in site.management.network. These files move each switch to {plane.network}, "
+            "where you may not reach it."
+        )
+    if not plane.sources:
+        yield f"Any other network that you log in from, in site.management.sources. Only {plane.network} is let in."

@@ -7,6 +7,9 @@ from railwright.fabric.network import Network
 from railwright.fabric.transports import InfiniBand, Roce, Scheduled
 from railwright.fabric.transports.base import SMALLEST_FRAME_BYTES
 
+PFC_RESERVE_BYTES = 4096
+"""What each lossless priority of a port owns, beside its headroom."""
+
 
 def in_flight_bytes(network: Network) -> Floats:
     """Per link, there and back."""

@@ -25,6 +25,11 @@ def reach_of(network: Network) -> Reach:
     )
 
 
+def scaled(size_bytes: int, network: Network, reach: Reach) -> Floats:
+    """Per link, a size that is given for `link.speed`."""
+    return network.graph.link_bps * (size_bytes / reach.speed_bps)
+
+
 def _from_host(network: Network, host: int) -> tuple[Ints, Floats]:
     """To each host: the links on a shortest path, and the latency of the slowest such path."""
     graph, link_latency_s = network.graph, network.link_latency_s

@@ -2,7 +2,7 @@
 
 from ipaddress import IPv4Address, IPv4Network
 from itertools import combinations
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -72,6 +72,12 @@ class ManagementPlane(Settings):
     """The APIs in use. `export` turns on just these, by default `gnmi`, and `audit` reports any other."""
     gnmi_port: int = Field(50123, ge=1024, le=65535)
     """Where gNMI listens."""
+    netconf_port: int = Field(50830, ge=1024, le=65535)
+    """Where NETCONF listens."""
+    rest_port: int = Field(50443, ge=1024, le=65535)
+    """Where the system's own API listens, such as eAPI."""
+    restconf_port: int = Field(50444, ge=1024, le=65535)
+    """Where RESTCONF listens."""
     user: Word = "netops"
     """The account that operators log in to."""
     ssh_keys: list[PublicKey] = Field(default_factory=list)
@@ -84,6 +90,17 @@ class ManagementPlane(Settings):
     """Time servers."""
     syslog: list[IPv4Address] = Field(default_factory=list)
     """Log servers."""
+
+    @property
+    def ports(self) -> dict[Api, int]:
+        return {api: getattr(self, f"{api}_port") for api in get_args(Api)}
+
+    @model_validator(mode="after")
+    def _check_ports(self) -> Self:
+        for one, other in combinations(dict.fromkeys(self.apis or ()), 2):
+            if self.ports[one] == self.ports[other]:
+                raise InputError(f"{one} and {other} would both listen on {self.ports[one]}. Change one of the ports.")
+        return self
 
 
 class Site(Settings):

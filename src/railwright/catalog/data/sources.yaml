@@ -83,6 +83,15 @@ lpo-measured:
 cpo-note:
   title: "An investor's note on co-packaged optics"
   second_hand: true
+sonic-asic-table:
+  title: SONiC's figures for NVIDIA's switch chips
+  url: https://github.com/sonic-net/sonic-buildimage/blob/026c42dc2dd3e96f5f05a3158ec4d54da09d754d/platform/mellanox/asic_table.j2
+sonic-headroom:
+  title: SONiC's calculation of headroom for NVIDIA's switch chips
+  url: https://github.com/sonic-net/sonic-swss/blob/0312a612868459a6e050eefb7fa8ba24ed39acc3/cfgmgr/buffer_headroom_mellanox.lua
+sonic-tomahawk-5:
+  title: The parameters of SONiC's QoS tests for the Tomahawk 5
+  url: https://github.com/sonic-net/sonic-mgmt/blob/030c4d257b99c66b8e762a49ccd973a331a6b611/tests/qos/files/qos_params.th5.yaml
 sonic-buffers:
   title: SONiC's buffer defaults for the Arista 7060X6-64PE (buffers_defaults_t0.j2)
   url: https://github.com/sonic-net/sonic-buildimage

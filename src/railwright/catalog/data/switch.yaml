@@ -28,6 +28,7 @@ tomahawk-5:
     note: A port has eight lanes of 100G, but the chip is taken to address 256 links and not 512.
   latency: {value: 700ns, source: switch-data-sheets}
   buffer: {value: 165MB, source: sonic-buffers, note: "The data sheets' round figure; SONiC's pool is 166,115,492 bytes."}
+  cell: {value: 254, source: sonic-tomahawk-5}
   rack_units: {value: 2, source: switch-data-sheets}
   power: {value: 540W, source: amd-cluster-design, note: AMD's typical figure for 51.2T switches.}
   price_usd: {value: 28000, range: [17000, 42000], estimate: true, note: A white box. No list price is public.}
@@ -64,6 +65,8 @@ spectrum-4:
   breakout: {value: 4, estimate: true, note: Taken to equal the Tomahawk 5.}
   latency: {value: 700ns, estimate: true, note: None is published; as the Tomahawk 5.}
   buffer: {value: 160MB, source: switch-data-sheets}
+  cell: {value: 192, source: sonic-asic-table}
+  pause_delay: {value: 120ns, source: sonic-headroom, note: It adds 15 bytes for each Gb/s.}
   rack_units: {value: 2, source: ml-engineering-network}
   power: {value: 940W, source: switch-data-sheets, note: With passive cables.}
   price_usd: {value: 50000, range: [30000, 75000], estimate: true, note: No list price is public.}
@@ -97,6 +100,7 @@ arista-7060x6:
   breakout: {value: 4, estimate: true, note: Taken to equal the Tomahawk 5.}
   latency: {value: 700ns, source: switch-data-sheets}
   buffer: {value: 165MB, source: switch-data-sheets}
+  cell: {value: 254, source: sonic-tomahawk-5}
   rack_units: {value: 2, source: switch-data-sheets}
   power: {value: 540W, source: amd-cluster-design, note: AMD's typical figure for 51.2T switches.}
   price_usd: {value: 50000, range: [30000, 75000], estimate: true, note: No list price is public.}
@@ -182,6 +186,7 @@ qfx5240:
   breakout: {value: 4, source: switch-data-sheets}
   latency: {value: 750ns, source: juniper-qfx, note: For the whole family.}
   buffer: {value: 165MB, source: switch-data-sheets}
+  cell: {value: 254, source: sonic-tomahawk-5}
   rack_units: {value: 2, source: switch-data-sheets}
   power: {value: 540W, source: amd-cluster-design, note: AMD's typical figure for 51.2T switches.}
   price_usd: {value: 45000, range: [27000, 68000], estimate: true, note: No list price is public.}

@@ -1,16 +1,14 @@
 """What the writers of command lines share."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from ipaddress import IPv4Network
-from typing import TypeVar
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Port, Qos, Service, Slot
 from railwright.devices.peers import describe
 from railwright.devices.system import Written
 
-T = TypeVar("T")
 PortNamer = Callable[[Slot, float], str]
 """From a slot and its link's speed."""
 
@@ -51,13 +49,13 @@ def speed_word(speed_bps: float) -> str:
     return f"{speed_bps / 1e12:g}t" if speed_bps >= 1e12 else f"{speed_bps / 1e9:g}g"
 
 
-def profiles(device: DeviceConfig, what: Callable[[Qos], T]) -> tuple[dict[str, T], list[str]]:
-    """The distinct values of `what` by name, and each port's name for its own."""
-    found: list[T] = []
+def profiles(device: DeviceConfig) -> tuple[dict[str, Qos], list[str]]:
+    """By name, the ports' settings that differ in more than their buffers, and each port's name for its own."""
+    found: list[Qos] = []
     numbers: dict[int, int] = {}
     for port in device.ports:
         if id(port.qos) not in numbers:
-            if (value := what(port.qos)) not in found:
+            if (value := replace(port.qos, headroom_bytes=None, pause_bytes=None)) not in found:
                 found.append(value)
             numbers[id(port.qos)] = found.index(value)
     stem = "ROCE" if device.declares_roce else "FABRIC"
@@ -91,6 +89,19 @@ def whole_percent(draft: Draft, title: str, pmax: float | None) -> int:
     if pmax is not None and abs(percent - 100 * pmax) > 1e-9:
         draft.cannot_express.append(f"{title} takes whole percentages, so ECN's pmax of {pmax:g} is {percent}%.")
     return percent
+
+
+def fitted_mtu(draft: Draft, title: str, mtu: int, largest: int) -> int:
+    if mtu > largest:
+        draft.cannot_express.append(f"The MTU of {mtu} is cut to {largest}, the most that {title} takes.")
+    return min(mtu, largest)
+
+
+def watchdog_timeout_s(draft: Draft, title: str, profiles: Collection[Qos]) -> float:
+    """For a whole switch, or 0 for none."""
+    if any(qos.global_pause and qos.watchdog_s for qos in profiles):
+        draft.cannot_express.append(f"{title}'s watchdog guards PFC alone, so link-level pause has none.")
+    return max((qos.watchdog_s or 0 for qos in profiles if qos.lossless), default=0)
 
 
 def note_tenants(draft: Draft, title: str, device: DeviceConfig) -> None:

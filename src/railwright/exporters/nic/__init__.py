@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from railwright.analysis.plan import Blueprint, Planned
 from railwright.devices.hosts import HostPort, host_ports
-from railwright.devices.intended import routed_networks
+from railwright.devices.intended import routed_networks, switches_of
 from railwright.exporters.base import Export, cannot_express, lines, to_supply
 from railwright.exporters.caveats import no_configs
 from railwright.exporters.faults import design_faults
@@ -22,7 +22,7 @@ def export(planned: Planned) -> Export:
     interfaces = [port.name for port in next(iter(machines.values()), []) if port.network is fabric.backend]
     return Export(
         {**files, "nccl.conf": lines(nccl_settings(site, fabric.backend, interfaces))},
-        design_faults(blueprint)
+        design_faults(site, switches_of(blueprint.design, fabric))
         + cannot_express(sentence for nic in nics.values() for sentence in nic.left_out())
         + cannot_express(_left_out(blueprint))
         + to_supply(_wanted(blueprint, bool(nics))),

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from railwright.arrays import sum_by
-from railwright.engine.packet.protocols.roce import PFC_RESERVE_BYTES
 from railwright.errors import InputError
-from railwright.fabric.headroom import headroom_bytes
+from railwright.fabric.headroom import PFC_RESERVE_BYTES, headroom_bytes
 from railwright.fabric.network import Network
 from railwright.fabric.reach import reach_of
 from railwright.fabric.transports import Ideal

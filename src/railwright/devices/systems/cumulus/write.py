@@ -79,9 +79,7 @@ def _link(script: Script, port: Port) -> Iterator[str]:
     if port.fec:
         yield f"link fec {_FEC_WORDS[port.fec]}"
     if port.mtu:
-        yield f"link mtu {min(port.mtu, DEFAULT_MTU)}"
-        if port.mtu > DEFAULT_MTU:
-            script.cannot_express.append(f"The MTU is {DEFAULT_MTU}, the most that a port takes, and not {port.mtu}.")
+        yield f"link mtu {drafts.fitted_mtu(script, 'NVUE', port.mtu, DEFAULT_MTU)}"
 
 
 def _write_balancing(script: Script, device: DeviceConfig, ports: dict[str, Port]) -> None:

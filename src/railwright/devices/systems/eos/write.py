@@ -60,14 +60,12 @@ def _speed(draft: Draft, port: Port) -> str | None:
 
 
 def _port(draft: Draft, port: Port, profile: str) -> None:
-    if port.mtu and port.mtu > SWITCHED_MTU:
-        draft.cannot_express.append(f"The MTU of {port.mtu} is cut to {SWITCHED_MTU}, the most that EOS takes.")
     description = drafts.description(port, slot_name)
     draft.add(
         f"interface {drafts.port_name(port, slot_name)}",
         description and f"   description {description}",
         "   no shutdown" if port.enabled else "   shutdown",
-        f"   mtu {min(port.mtu, SWITCHED_MTU)}" if port.mtu else None,
+        f"   mtu {drafts.fitted_mtu(draft, 'EOS', port.mtu, SWITCHED_MTU)}" if port.mtu else None,
         *(f"   flowcontrol {way} on" for way in ("send", "receive") if port.qos.global_pause),
         _speed(draft, port),
         f"   {_FEC[port.fec]}" if port.fec else None,
@@ -82,7 +80,7 @@ def _balancing(draft: Draft, device: DeviceConfig) -> None:
     if device.balancing in (None, "ecmp"):
         return
     if has_deep_buffers(device):
-        draft.cannot_express.append(f"The {device.model} has no dynamic load balancing, so it hashes flows (ECMP).")
+        draft.cannot_express.append("Switches with deep buffers get no dynamic load balancing, so they hash flows.")
         return
     draft.add("ip hardware fib load-balance distribution dynamic", "!")
     draft.cannot_express.append(

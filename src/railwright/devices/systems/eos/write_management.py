@@ -67,6 +67,7 @@ def _service(service: Service, vrf: str) -> list[str]:
     if service.kind == "rest":
         return [
             "management api http-commands",
+            f"   protocol https port {service.port}" if service.port else "",
             f"   protocol https ssl profile {SSL_PROFILE}",
             "   no shutdown",
             f"   vrf {vrf}",

@@ -2,7 +2,6 @@
 
 import math
 import re
-from dataclasses import replace
 from fractions import Fraction
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Ecn, Qos
@@ -12,12 +11,13 @@ from railwright.devices.systems.eos.read_qos import traffic_class
 from railwright.units import format_seconds
 
 _RANKED = sorted(PRIORITIES, key=traffic_class, reverse=True)
+_ON_CHIP_BYTES = 1e9
 _DEEP_BUFFERS = re.compile(r"(?:DCS-)?(?:7020|7280|7289|75\d\d|7700|78\d\d)", re.IGNORECASE)
 
 
 def has_deep_buffers(device: DeviceConfig) -> bool:
     """The R series, whose chips have other queues and buffers than those of the X series."""
-    return bool(_DEEP_BUFFERS.match(device.model or ""))
+    return bool(_DEEP_BUFFERS.match(device.model)) if device.model else (device.buffer_bytes or 0) > _ON_CHIP_BYTES
 
 
 def ecn_line(ecn: Ecn, percent: int) -> str:
@@ -42,17 +42,15 @@ def watchdog_lines(timeout_s: float) -> list[str]:
 
 def write_qos(draft: Draft, device: DeviceConfig) -> list[str]:
     """Gives the name of each port's profile."""
-    profiles, of_port = drafts.profiles(device, lambda qos: replace(qos, headroom_bytes=None, pause_bytes=None))
+    profiles, of_port = drafts.profiles(device)
     for name, qos in profiles.items():
         _profile(draft, name, qos, "tx-queue" if has_deep_buffers(device) else "uc-tx-queue")
     dscps = {dscp: priority for qos in profiles.values() for dscp, priority in (qos.dscp_priority or {}).items()}
     draft.add(*(f"qos map dscp {dscp} to traffic-class {traffic_class(dscps[dscp])}" for dscp in sorted(dscps)), "!")
-    if timeout_s := max((qos.watchdog_s or 0 for qos in profiles.values() if qos.lossless), default=0):
+    if timeout_s := drafts.watchdog_timeout_s(draft, "EOS", profiles.values()):
         draft.add(*watchdog_lines(timeout_s), "!")
         if not math.isclose(seconds := watchdog_seconds(timeout_s), timeout_s):
             draft.cannot_express.append(f"EOS's watchdog counts in steps of 10 ms: it is {format_seconds(seconds)}.")
-    if any(qos.global_pause and qos.watchdog_s for qos in profiles.values()):
-        draft.cannot_express.append("EOS's watchdog guards PFC alone, so link-level pause has none.")
     _buffers(draft, device)
     return of_port
 
@@ -84,7 +82,7 @@ def _buffers(draft: Draft, device: DeviceConfig) -> None:
     if not (headroom or alpha):
         return
     if has_deep_buffers(device):
-        draft.cannot_express.append(f"The {device.model} keeps its own PFC headroom and pause threshold.")
+        draft.cannot_express.append("Switches with deep buffers keep their own PFC headroom and pause threshold.")
         return
     draft.add("platform trident mmu queue profile LOSSLESS")
     if alpha:

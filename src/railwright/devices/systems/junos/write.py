@@ -8,10 +8,9 @@ from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
 from railwright.devices.systems.junos.read import HEADER_BYTES
 from railwright.devices.systems.junos.write_management import write_management
-from railwright.devices.systems.junos.write_qos import write_qos
+from railwright.devices.systems.junos.write_qos import LARGEST_FRAME, write_qos
 from railwright.spec.site import Site
 
-LARGEST_FRAME = 9216
 _FEC = {"rs": "fec91", "fc": "fec74", "none": "none"}
 _GAPS_US = range(16, 32_768)
 _WIDTHS = (16, 32, 64, 128)
@@ -55,15 +54,13 @@ def _cage(model: str, port: Port) -> list[str]:
 
 def _port(draft: Draft, port: Port) -> None:
     place, description = f"set interfaces {drafts.port_name(port, slot_name)}", drafts.description(port, slot_name)
-    if port.mtu and port.mtu + HEADER_BYTES > LARGEST_FRAME:
-        most = LARGEST_FRAME - HEADER_BYTES
-        draft.cannot_express.append(f"The MTU of {port.mtu} is cut to {most}, the most that Junos takes on a QFX.")
+    mtu = port.mtu and drafts.fitted_mtu(draft, "Junos", port.mtu, LARGEST_FRAME - HEADER_BYTES)
     # From 200G on, Reed-Solomon is part of the link's standard, and the switch picks the code.
     chosen = (port.speed_bps or 0) < 200e9
     draft.add(
         description and f'{place} description "{description}"',
         None if port.enabled else f"{place} disable",
-        f"{place} mtu {min(port.mtu + HEADER_BYTES, LARGEST_FRAME)}" if port.mtu else None,
+        f"{place} mtu {mtu + HEADER_BYTES}" if mtu else None,
         f"{place} ether-options fec {_FEC[port.fec]}" if port.fec and chosen else None,
         f"{place} ether-options flow-control" if port.qos.global_pause else None,
         f"{place} unit 0 family inet address {port.address}" if port.address else None,

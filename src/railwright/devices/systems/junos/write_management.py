@@ -80,10 +80,11 @@ def _service(service: Service, plane: ManagementPlane) -> list[str]:
     if service.kind == "ssh":
         return [f"{SERVICES} ssh root-login deny", f"{SERVICES} ssh no-passwords"]
     if service.kind == "netconf":
-        return [f"{SERVICES} netconf ssh"]
+        return [f"{SERVICES} netconf ssh port {service.port or _USUAL_PORTS['netconf']}"]
     if service.kind == "rest":
         certificate = f"{SERVICES} rest https server-certificate {plane.certificate}"
-        return [certificate, *mutual_lines(service, "rest https", plane.authority)]
+        port = f"{SERVICES} rest https port {service.port or _USUAL_PORTS['rest']}"
+        return [port, certificate, *mutual_lines(service, "rest https", plane.authority)]
     return [
         f"{SERVICES} {GRPC} ssl port {service.port or _USUAL_PORTS['gnmi']}",
         f"{SERVICES} {GRPC} ssl local-certificate {plane.certificate}",

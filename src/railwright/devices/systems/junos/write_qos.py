@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Ecn, Qos
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
-from railwright.units import format_seconds
+from railwright.units import format_bytes, format_seconds
 
 COS = "set class-of-service"
 USUAL_FILL = (55, 90)
 """Percent, as in Juniper's validated design for GPU fabrics."""
 MOST_LOSSLESS = 6
+LARGEST_FRAME = 9216
 
 
 def class_name(priority: int) -> str:
@@ -58,7 +58,7 @@ def marking_lines(scheduler: str, drop_profile: str, fill: tuple[int, int], perc
 
 
 def write_qos(draft: Draft, device: DeviceConfig, port_names: Sequence[str]) -> None:
-    profiles, of_port = drafts.profiles(device, lambda qos: replace(qos, headroom_bytes=None, pause_bytes=None))
+    profiles, of_port = drafts.profiles(device)
     lossless = {priority for qos in profiles.values() for priority in qos.lossless}
     for priority in sorted(PRIORITIES):
         options = f" no-loss pfc-priority {priority}" if priority in lossless else ""
@@ -82,11 +82,10 @@ def _pausing(draft: Draft, device: DeviceConfig, name: str, qos: Qos) -> None:
             f"Junos turns on PFC by DSCP, so DSCP {dscp} is put on lossless priority {priority}."
         )
     draft.add(*(classify(name, class_name(dscps[dscp]), dscp) for dscp in sorted(dscps)))
-    if qos.global_pause and qos.watchdog_s:
-        draft.cannot_express.append("Junos's watchdog guards PFC alone, so link-level pause has none.")
+    timeout_s = drafts.watchdog_timeout_s(draft, "Junos", [qos])
     if not qos.lossless:
         return
-    mru = max(port.mtu or 1500 for port in device.ports) + 22
+    mru = min(max(port.mtu or 1500 for port in device.ports) + 22, LARGEST_FRAME)
     for priority in sorted(qos.lossless):
         points = [f"dscp code-point {dscp:06b}" for dscp in sorted(dscps) if dscps[dscp] == priority]
         draft.add(*pause_lines(name, priority, priority, points, mru))
@@ -95,9 +94,9 @@ def _pausing(draft: Draft, device: DeviceConfig, name: str, qos: Qos) -> None:
     draft.cannot_express.append(
         "Junos works out headroom itself, from the longest cable and the largest frame, and keeps its own PFC alpha."
     )
-    if qos.watchdog_s:
-        draft.add(*watchdog_lines(name, qos.watchdog_s))
-        if not math.isclose(seconds := math.prod(watchdog_timers(qos.watchdog_s)) / 1000, qos.watchdog_s):
+    if timeout_s:
+        draft.add(*watchdog_lines(name, timeout_s))
+        if not math.isclose(seconds := math.prod(watchdog_timers(timeout_s)) / 1000, timeout_s):
             limits = "2 to 15 polls of 1, 10 or 100 ms"
             draft.cannot_express.append(f"Junos's watchdog counts {limits}: it is {format_seconds(seconds)}.")
 
@@ -110,16 +109,23 @@ def _scheduling(draft: Draft, device: DeviceConfig, name: str, qos: Qos) -> None
         draft.add(f"{COS} scheduler-maps {name} forwarding-class {class_name(priority)} scheduler {scheduler}")
         draft.add(f"{COS} schedulers {scheduler} {turn}")
         if ecn := qos.ecn.get(priority):
-            low, high = fill = fill_levels(ecn, device.buffer_bytes)
+            fill = fill_levels(ecn, device.buffer_bytes)
             draft.add(*marking_lines(scheduler, scheduler, fill, drafts.whole_percent(draft, "Junos", ecn.pmax)))
-            draft.cannot_express.append(
-                f"Junos takes ECN thresholds as whole percentages of a queue's buffer. They are {low}% and {high}%, "
-                "reckoned on the whole shared buffer: check them against what a queue gets on the switch."
-            )
+            draft.cannot_express.append(_rounded(ecn, fill, device.buffer_bytes or 0))
+
+
+def _rounded(ecn: Ecn, fill: tuple[int, int], buffer_bytes: int) -> str:
+    """Two digits make one sentence of switches whose pools hardly differ."""
+    low, high = (format_bytes(float(f"{level * buffer_bytes / 100:.2g}")) for level in fill)
+    return (
+        f"Junos takes ECN thresholds as whole percentages of a queue's buffer. {format_bytes(ecn.kmin or 0)} and "
+        f"{format_bytes(ecn.kmax or 0)} become {fill[0]}% and {fill[1]}%, which are {low} and {high} if a queue may "
+        "take the whole shared buffer. Check that on the switch, and simulate what it gets as ecn.kmin and ecn.kmax."
+    )
 
 
 def fill_levels(ecn: Ecn, buffer_bytes: int | None) -> tuple[int, int]:
     if not buffer_bytes or ecn.kmin is None or ecn.kmax is None:
         return USUAL_FILL
-    low = min(max(round(100 * ecn.kmin / buffer_bytes), 1), 99)
-    return low, min(max(round(100 * ecn.kmax / buffer_bytes), low + 1), 100)
+    low = min(max(round(100 * ecn.kmin / buffer_bytes), 1), 98)
+    return low, min(max(round(100 * ecn.kmax / buffer_bytes), low + 1), 99)  # Juniper advises against 100.

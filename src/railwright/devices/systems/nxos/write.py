@@ -43,8 +43,6 @@ def _breakouts(draft: Draft, device: DeviceConfig) -> None:
 
 
 def _port(draft: Draft, port: Port, bindings: list[str]) -> None:
-    if port.mtu and port.mtu > LARGEST_MTU:
-        draft.cannot_express.append(f"The MTU of {port.mtu} is cut to {LARGEST_MTU}, the most that NX-OS takes.")
     description = drafts.description(port, slot_name)
     # From 200G on, Reed-Solomon is part of the link's standard, and the switch picks the code.
     chosen = port.fec and (port.speed_bps or 0) < 200e9
@@ -54,7 +52,7 @@ def _port(draft: Draft, port: Port, bindings: list[str]) -> None:
         "  no switchport",
         f"  speed {port.speed_bps / 1e6:.0f}" if port.speed_bps else None,
         f"  fec {_FEC[port.fec]}" if port.fec and chosen else None,
-        f"  mtu {min(port.mtu, LARGEST_MTU)}" if port.mtu else None,
+        f"  mtu {drafts.fitted_mtu(draft, 'NX-OS', port.mtu, LARGEST_MTU)}" if port.mtu else None,
         *(f"  {line}" for line in bindings),
         f"  ip address {port.address}" if port.address else None,
         "  no shutdown" if port.enabled else "  shutdown",

@@ -46,12 +46,11 @@ def write_management(draft: Draft, management: Management, plane: ManagementPlan
         draft.add(f"grpc certificate {plane.certificate}", f"grpc client root certificate {plane.authority}")
     if "netconf" in services:
         draft.add("feature netconf")
-        draft.cannot_express.append("NX-OS cannot tie NETCONF to the management VRF, so data ports reach it too.")
-    if "rest" in services or "restconf" in services:
-        draft.add("feature nxapi", "no nxapi http", "nxapi use-vrf management")
+        draft.cannot_express.append("NX-OS keeps NETCONF on port 830, and cannot keep data ports from reaching it.")
+    if web := services.get("rest") or services.get("restconf"):
+        draft.add("feature nxapi", "no nxapi http", f"nxapi https port {web.port or 443}", "nxapi use-vrf management")
         draft.add(f"nxapi certificate trustpoint {plane.certificate}", "nxapi client certificate authentication strict")
     if "restconf" in services:
         draft.add("feature restconf")
-        if "rest" not in services:
-            draft.cannot_express.append("NX-OS serves RESTCONF through NX-API, so that is on too.")
+        draft.cannot_express.append("NX-OS serves RESTCONF through NX-API, so both are on and share a port.")
     draft.add("!")

@@ -1,7 +1,6 @@
 """NX-OS's policies for classification, pausing and queuing, and its watchdog."""
 
 import math
-from dataclasses import replace
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Ecn, Qos
 from railwright.devices.systems import drafts
@@ -55,7 +54,7 @@ def class_map(dscp: int) -> list[str]:
 
 def write_qos(draft: Draft, device: DeviceConfig) -> list[list[str]]:
     """Gives the lines that bind each port."""
-    profiles, of_port = drafts.profiles(device, lambda qos: replace(qos, headroom_bytes=None, pause_bytes=None))
+    profiles, of_port = drafts.profiles(device)
     if not profiles:
         return []
     first = of_port[0]
@@ -69,13 +68,11 @@ def write_qos(draft: Draft, device: DeviceConfig) -> list[list[str]]:
         _queuing_policy(draft, f"{name}-QUEUES", qos)
     draft.add("system qos", f"  service-policy type network-qos {first}-NETWORK")
     draft.add(f"  service-policy type queuing output {first}-QUEUES", "!")
-    if timeout_s := max((qos.watchdog_s or 0 for qos in profiles.values() if qos.lossless), default=0):
+    if timeout_s := drafts.watchdog_timeout_s(draft, "NX-OS", profiles.values()):
         draft.add(*watchdog_lines(timeout_s), "!")
         if not math.isclose(seconds := math.prod(watchdog_timers(timeout_s)) / 1000, timeout_s):
             limits = "whole milliseconds from 100 ms to 10 s"
             draft.cannot_express.append(f"NX-OS's watchdog takes {limits}: it is {format_seconds(seconds)}.")
-    if any(qos.global_pause and qos.watchdog_s for qos in profiles.values()):
-        draft.cannot_express.append("NX-OS's watchdog guards PFC alone, so link-level pause has none.")
     bindings = {name: _bindings(qos, name, first) for name, qos in profiles.items()}
     return [bindings[name] for name in of_port]
 

@@ -23,18 +23,22 @@ class TableDraft(Draft):
             if value is not None:
                 row[name] = value if isinstance(value, str | list) else str(value).lower()
 
+    def put_shared(self, table: str, port: str, rows: Rows) -> None:
+        """A port's rows, by the rest of their keys. They are text already and other ports share them, so they stay."""
+        self.tables[table].update({port + suffix: row for suffix, row in rows.items()})
+
     def reference(self, table: str, name: str) -> str:
         """In the factory's style."""
         return f"[{table}|{name}]" if self._brackets else name
 
     def written(self) -> Written:
         """A row to a line, which keeps the file short and its diffs plain."""
-        tables = (
-            f"  {json.dumps(name)}: {{\n"
-            + ",\n".join(f"    {json.dumps(key)}: {json.dumps(row)}" for key, row in rows.items())
-            + "\n  }"
-            for name, rows in sorted(self.tables.items())
-            if rows
-        )
+        tables = (f"  {json.dumps(name)}: {_table_text(rows)}" for name, rows in sorted(self.tables.items()) if rows)
         self.lines = ["{", ",\n".join(tables), "}"]
         return super().written()
+
+
+def _table_text(rows: Rows) -> str:
+    """One call for all rows is much quicker than one each. JSON escapes any line end or tab inside a string."""
+    text = json.dumps(rows, separators=(",\t", ": "))[1:-1].replace("},\t", "},\n    ").replace(",\t", ", ")
+    return f"{{\n    {text}\n  }}"

@@ -6,6 +6,7 @@ from functools import cache, partial
 from railwright.devices.model import DeviceConfig, Port
 from railwright.devices.peers import describe
 from railwright.devices.system import Written
+from railwright.devices.systems.drafts import fitted_mtu
 from railwright.devices.systems.sonic.draft import TableDraft
 from railwright.devices.systems.sonic.panel import Panel, panel_of
 from railwright.devices.systems.sonic.write_buffers import write_buffers
@@ -78,15 +79,13 @@ def _write_ports(draft: TableDraft, device: DeviceConfig, panel: Panel, site: Si
             draft.put("DEVICE_NEIGHBOR", name, name=peer.device, port=far_end)
             if port.to_host is not None:
                 draft.put("DEVICE_NEIGHBOR_METADATA", peer.device, type="Server" if port.to_host else "LeafRouter")
-        if port.mtu and port.mtu > LARGEST_MTU:
-            draft.cannot_express.append(f"The MTU is {LARGEST_MTU}, the most that a port takes, and not {port.mtu}.")
         draft.put(
             "PORT",
             name,
             admin_status="up" if port.enabled else "down",
             speed=round(speed_bps / 1e6) or None,
             fec=port.fec,
-            mtu=port.mtu and min(port.mtu, LARGEST_MTU),
+            mtu=port.mtu and fitted_mtu(draft, "SONiC", port.mtu, LARGEST_MTU),
             description=description or None,
         )
     return ports

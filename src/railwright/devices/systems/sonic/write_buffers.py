@@ -3,16 +3,33 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Port
 from railwright.devices.systems.ranges import condense
 from railwright.devices.systems.sonic.draft import TableDraft
+from railwright.devices.systems.sonic.panel import Rows
 
 LOSSLESS_POOL = "ingress_lossless_pool"
 XON_BYTES = 18_432
 """Two of the largest frames."""
 _FACTORY_PROFILE = re.compile(r"pg_lossless_(\d{1,9})_(\d{1,6})m_profile", re.ASCII)
+
+
+class _Link(NamedTuple):
+    metres: int
+    speed_bps: float
+    headroom_bytes: int | None
+    alpha: float | None
+
+
+class _Profile(NamedTuple):
+    name: str
+    speed_bps: float
+    metres: int
+    xoff: int
 
 
 def write_buffers(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port]) -> None:
@@ -26,18 +43,28 @@ def write_buffers(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port
         )
     )
     known = {draft.reference("BUFFER_PROFILE", name) for name in draft.tables["BUFFER_PROFILE"]}
-    for name, port in ports.items():
-        lossless = port.qos.lossless
-        profile, metres = _headroom(draft, port, pool) if lossless else (None, math.ceil(port.cable_m or 0))
-        if metres:
-            draft.put("CABLE_LENGTH", "AZURE", {name: f"{metres}m"})
+
+    @cache
+    def bindings(lossless: frozenset[int], link: _Link) -> tuple[Rows, Rows, int]:
+        groups, queues = Rows(), Rows()
+        profile, metres = _headroom(draft, pool, link) if lossless else (None, link.metres)
         if lossy_in in known and lossless != PRIORITIES:
-            draft.put("BUFFER_PG", f"{name}|{min(PRIORITIES - lossless)}", profile=lossy_in)
+            groups[f"|{min(PRIORITIES - lossless)}"] = {"profile": lossy_in}
         for is_lossless, span in _spans(lossless):
             if is_lossless and profile:
-                draft.put("BUFFER_PG", f"{name}|{span}", profile=profile)
+                groups[f"|{span}"] = {"profile": profile}
             if (egress := lossless_out if is_lossless else lossy_out) in known:
-                draft.put("BUFFER_QUEUE", f"{name}|{span}", profile=egress)
+                queues[f"|{span}"] = {"profile": egress}
+        return groups, queues, metres
+
+    for name, port in ports.items():
+        qos = port.qos
+        link = _Link(math.ceil(port.cable_m or 0), port.speed_bps or 0, qos.headroom_bytes, qos.pause_alpha)
+        groups, queues, metres = bindings(qos.lossless, link)
+        if metres:
+            draft.put("CABLE_LENGTH", "AZURE", {name: f"{metres}m"})
+        draft.put_shared("BUFFER_PG", name, groups)
+        draft.put_shared("BUFFER_QUEUE", name, queues)
         for table in ("BUFFER_PORT_INGRESS_PROFILE_LIST", "BUFFER_PORT_EGRESS_PROFILE_LIST"):
             if rows := draft.factory.get(table):
                 draft.put(table, name, rows.get(name) or next(iter(rows.values())))
@@ -78,40 +105,65 @@ def _write_pools(draft: TableDraft, device: DeviceConfig) -> str:
     return LOSSLESS_POOL
 
 
-def _headroom(draft: TableDraft, port: Port, pool: str) -> tuple[str | None, int]:
+def _headroom(draft: TableDraft, pool: str, link: _Link) -> tuple[str | None, int]:
     """The profile for its lossless groups, and the cable length to state."""
-    metres, qos = math.ceil(port.cable_m or 0), port.qos
     if draft.tables["DEVICE_METADATA"]["localhost"].get("buffer_model") == "dynamic":
         draft.cannot_express.append("The switch works out headroom and alpha itself, from speed and cable length.")
-        return "NULL", metres
-    if qos.headroom_bytes is None:
-        return None, metres
+        return "NULL", link.metres
+    if link.headroom_bytes is None:
+        return None, link.metres
+    offered = list(_factory_profiles(draft))
     fitting = [
-        (int(match[2]), name)
-        for name, row in draft.factory.get("BUFFER_PROFILE", {}).items()
-        if (match := _FACTORY_PROFILE.fullmatch(name))
-        and int(match[1]) * 1e6 == port.speed_bps
-        and int(match[2]) >= metres
-        and str(row.get("xoff")).isdecimal()
-        and int(row["xoff"]) >= qos.headroom_bytes
+        (each.metres, each.name)
+        for each in offered
+        if each.speed_bps == link.speed_bps and each.metres >= link.metres and each.xoff >= link.headroom_bytes
     ]
     if fitting:
-        draft.cannot_express.append(
-            "Headroom and alpha are those of the factory's next larger profile, where it has one."
-        )
+        draft.cannot_express.append("Headroom and alpha are those of the factory's next larger profile, if it has one.")
         return draft.reference("BUFFER_PROFILE", min(fitting)[1]), min(fitting)[0]
-    exponent = alpha_exponent(qos.pause_alpha)
-    if qos.pause_alpha not in (None, 2.0**exponent):
-        draft.cannot_express.append(f"PFC's alpha is a power of two: {qos.pause_alpha:g} is {2.0**exponent:g}.")
-    name = f"headroom_{qos.headroom_bytes}_th{exponent}"
-    if name not in draft.tables["BUFFER_PROFILE"]:
-        fields = lossless_profile(draft.reference("BUFFER_POOL", pool), qos.headroom_bytes, exponent)
-        draft.put("BUFFER_PROFILE", name, fields)
-        draft.to_supply.append(
-            "A check of headroom against the HwSKU's pg_profile_lookup.ini: the design's figure leaves out a chip's"
-            " cell size and delays."
-        )
-    return draft.reference("BUFFER_PROFILE", name), metres
+    exponent = alpha_exponent(link.alpha)
+    if link.alpha not in (None, 2.0**exponent):
+        draft.cannot_express.append(f"PFC's alpha is a power of two: {link.alpha:g} is {2.0**exponent:g}.")
+    if offered:
+        fields = _like_the_factorys(draft, offered, link) | {"dynamic_th": exponent}
+    else:
+        fields = lossless_profile(draft.reference("BUFFER_POOL", pool), link.headroom_bytes, exponent)
+    name = f"headroom_{fields['xoff']}_th{exponent}"
+    draft.put("BUFFER_PROFILE", name, fields)
+    draft.to_supply.append("A check of the headroom against the HwSKU's pg_profile_lookup.ini, which may ask for more.")
+    return draft.reference("BUFFER_PROFILE", name), link.metres
+
+
+def _factory_profiles(draft: TableDraft) -> Iterator[_Profile]:
+    """The lossless ones. One whose name does not tell has the speed of its ports, and no cable length."""
+    profiles, ports = draft.factory.get("BUFFER_PROFILE", {}), draft.factory.get("PORT", {})
+    speeds = {
+        row.get("profile"): str(ports.get(key.partition("|")[0].partition(",")[0], {}).get("speed"))
+        for key, row in draft.factory.get("BUFFER_PG", {}).items()
+        if isinstance(row.get("profile"), str)
+    }
+    for name, row in profiles.items():
+        match = _FACTORY_PROFILE.fullmatch(name)
+        speed, metres = match.groups() if match else (speeds.get(draft.reference("BUFFER_PROFILE", name)), 0)
+        if (xoff := _whole(row.get("xoff"))) and _whole(speed):
+            yield _Profile(name, _whole(speed) * 1e6, int(metres), xoff)
+
+
+def _like_the_factorys(draft: TableDraft, offered: list[_Profile], link: _Link) -> dict[str, object]:
+    """Its largest profile at the nearest speed, with no less headroom. A cage that is split shares out its own."""
+    like = min(
+        offered, key=lambda each: (each.speed_bps < link.speed_bps, abs(each.speed_bps - link.speed_bps), -each.xoff)
+    )
+    xoff = max(link.headroom_bytes or 0, math.ceil(like.xoff * min(link.speed_bps / like.speed_bps, 1)))
+    row = draft.factory["BUFFER_PROFILE"][like.name]
+    # A size below xoff means that headroom comes from a pool that the ports share.
+    size = _whole(row.get("size"))
+    fields = {key: value for key, value in row.items() if key != "static_th"}
+    return fields | {"xoff": xoff, "size": size + xoff - like.xoff if size >= like.xoff else size}
+
+
+def _whole(field: object) -> int:
+    return int(text) if (text := str(field)).isdecimal() and len(text) < 19 else 0
 
 
 def alpha_exponent(alpha: float | None) -> int:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from railwright.devices.model import PRIORITIES, DeviceConfig, Ecn, Port, Qos
 from railwright.devices.systems.drafts import whole_percent
 from railwright.devices.systems.sonic.draft import TableDraft
+from railwright.devices.systems.sonic.panel import Rows
 
 SHORTEST_WATCHDOG_MS, _LONGEST_WATCHDOG_MS = 100, 5000
 _SAME = {str(priority): str(priority) for priority in sorted(PRIORITIES)}
@@ -14,15 +15,14 @@ _SAME = {str(priority): str(priority) for priority in sorted(PRIORITIES)}
 
 def write_qos(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port]) -> None:
     profiles = _Profiles(draft, "ROCE" if device.declares_roce else "FABRIC")
-    rows: dict[int, tuple[dict[str, object], dict[int, dict[str, object]]]] = {}
+    rows: dict[int, tuple[Rows, Rows]] = {}
     for name, port in ports.items():
         qos = port.qos
         if id(qos) not in rows:
-            rows[id(qos)] = _maps(profiles, qos), _queues(draft, profiles, qos)
+            rows[id(qos)] = {"": _maps(profiles, qos)}, _queues(draft, profiles, qos)
         maps, queues = rows[id(qos)]
-        draft.put("PORT_QOS_MAP", name, maps)
-        for queue, fields in queues.items():
-            draft.put("QUEUE", f"{name}|{queue}", fields)
+        draft.put_shared("PORT_QOS_MAP", name, maps)
+        draft.put_shared("QUEUE", name, queues)
         if qos.lossless and qos.watchdog_s != 0:
             _write_watchdog(draft, name, qos.watchdog_s or 0.2)
         if qos.global_pause:
@@ -80,7 +80,7 @@ def wred_fields(ecn: Ecn) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _queues(draft: TableDraft, profiles: _Profiles, qos: Qos) -> dict[int, dict[str, object]]:
+def _queues(draft: TableDraft, profiles: _Profiles, qos: Qos) -> Rows:
     queues: dict[int, dict[str, object]] = {queue: {} for queue in sorted({*qos.strict, *qos.weights, *qos.ecn})}
     scale = min(100 / max(qos.weights.values(), default=1), 1)
     if scale < 1:
@@ -93,7 +93,7 @@ def _queues(draft: TableDraft, profiles: _Profiles, qos: Qos) -> dict[int, dict[
     for queue, ecn in qos.ecn.items():
         rounded = replace(ecn, pmax=whole_percent(draft, "SONiC", ecn.pmax) / 100)
         queues[queue]["wred_profile"] = profiles.reference("WRED_PROFILE", wred_fields(rounded))
-    return queues
+    return {f"|{queue}": fields for queue, fields in queues.items()}
 
 
 def watchdog_ms(timeout_s: float) -> int:

@@ -13,6 +13,7 @@ from railwright.engine.packet.recovery._selective import SelectiveRepeat
 from railwright.engine.packet.scheduled._egress import Egress
 from railwright.engine.packet.scheduled._ingress import Ingress
 from railwright.fabric.network import Network
+from railwright.fabric.reach import scaled
 from railwright.fabric.transports import Transport
 from railwright.fabric.transports.base import CONTROL_PRIORITY, SMALLEST_FRAME_BYTES, Ecn, Packetised, Reach, Rtt
 
@@ -80,10 +81,6 @@ def marking(protocol: Protocol, ecn: Ecn | bool, network: Network, reach: Reach)
         return protocol
     mark_from, mark_all = (scaled(size or 0, network, reach) for size in (ecn.kmin, ecn.kmax))
     return replace(protocol, mark_from=mark_from, mark_all=mark_all, most_marked=ecn.pmax or 0)
-
-
-def scaled(size_bytes: int, network: Network, reach: Reach) -> Floats:
-    return network.graph.link_bps * (size_bytes / reach.speed_bps)
 
 
 def priority_bits(network: Network, priorities: list[int]) -> int:

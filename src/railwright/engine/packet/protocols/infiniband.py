@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from railwright.engine.packet.buffers._credits import CreditBuffer
-from railwright.engine.packet.protocols.base import Protocol, scaled
+from railwright.engine.packet.protocols.base import Protocol
 from railwright.fabric.headroom import in_flight_bytes
 from railwright.fabric.network import Network
+from railwright.fabric.reach import scaled
 from railwright.fabric.transports import InfiniBand
 from railwright.fabric.transports.base import Reach
 

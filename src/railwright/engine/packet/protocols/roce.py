@@ -10,16 +10,14 @@ from railwright.engine.packet.protocols.base import (
     Protocol,
     marking,
     priority_bits,
-    scaled,
     steered_by_delay,
 )
-from railwright.fabric.headroom import headroom_bytes
+from railwright.fabric.headroom import PFC_RESERVE_BYTES, headroom_bytes
 from railwright.fabric.network import Network
+from railwright.fabric.reach import scaled
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.base import Reach
 from railwright.fabric.transports.roce import Pfc
-
-PFC_RESERVE_BYTES = 4096
 
 
 def finish(protocol: Protocol, roce: Roce, network: Network, reach: Reach) -> Protocol:
