@@ -74,6 +74,15 @@ def test_a_storm_is_found_in_every_form_and_drawn(tmp_path):
     assert "pause-storm: leaf1 → server5:nic0" in page
 
 
+def test_polls_go_on_while_a_storm_stops_everything(tmp_path):
+    guarded = design(INCAST, transport={"kind": "roce", "pfc": {"watchdog": "400us"}})
+    storm = {"kind": "pause_storm", "host": "server0:nic0", "at": "50us", "until": "1ms"}
+    cause, drops, *_ = found_in(tmp_path, guarded, storm)
+    assert (cause.rule, drops.rule) == ("pause-storm", "lossless-drops")
+    assert "the PFC watchdog" in drops.message
+    assert 430e-6 <= drops.began_s < drops.seen_s <= drops.began_s + 22e-6 <= 600e-6
+
+
 def test_a_dirty_link(tmp_path):
     loss = {"kind": "loss", "rate": 0.02, "link": ["leaf1", "spine1"], "at": "200us", "until": "300us"}
     (event,) = found_in(tmp_path, design(), loss, ".json")

@@ -112,6 +112,8 @@ class PacketEngine:
         layout, hardware, runs, _, windows, watchdog = self._machine
         changes, unfinished = self._changes, True
         while unfinished:
+            if self._poller:  # Before a failure or the watchdog acts.
+                self._poller(windows.clock, windows.clock)
             changes.catch_up(self._now_s, self._apply)
             watchdog.poll(hardware, windows, self._now_s)
             # Nothing is stuck while a change may yet free it.

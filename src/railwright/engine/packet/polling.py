@@ -23,12 +23,14 @@ class Poller:
         self._layout, self._hardware, self._auto = layout, hardware, not interval_s
         self._interval_ps = round(interval_s * PS) or SHORTEST_AUTO_PS
         self._most = max(MOST_READINGS // len(layout.ports.link), 4)
+        self._window_ps = layout.window_ps
         self._polls: list[tuple[int, Ints]] = []
 
     def __call__(self, idle_from_ps: int, until_ps: int) -> int:
         """Take the polls that are due, and say when the next is. One due inside a window is taken at its end."""
         while (due_ps := len(self._polls) * self._interval_ps) <= until_ps:
-            self._polls.append(self._poll(max(due_ps, idle_from_ps)))
+            inside = 0 < idle_from_ps - due_ps <= self._window_ps
+            self._polls.append(self._poll(idle_from_ps if inside else due_ps))
             if self._auto and len(self._polls) > min(self._most, MOST_AUTO_POLLS):
                 self._polls, self._interval_ps = self._polls[::2], 2 * self._interval_ps
             elif len(self._polls) > self._most:
@@ -43,6 +45,7 @@ class Poller:
         polls = dict([*self._polls, self._poll(now_ps)])
         counts = np.zeros((len(_COUNTERS), links, len(polls)), np.int64)
         counts[:, self._layout.ports.link] = np.stack(list(polls.values()), axis=-1)
+        counts = np.maximum.accumulate(counts, axis=-1)  # A pause may have begun just after the time of its poll.
         return Polled(np.array(list(polls)), one_priority, **dict(zip(_COUNTERS, counts, strict=True)))
 
     def _poll(self, time_ps: int) -> tuple[int, Ints]:

@@ -41,7 +41,7 @@ class _Reader:
             self._notification(document, updates)
 
     def _event(self, event: dict[str, Any]) -> None:
-        where, time_ns = key_of(event.get("tags", {}), "", self._unnamed), _time_ns(event)
+        where, time_ns = _tagged(tuple(event.get("tags", {}).items()), self._unnamed), _time_ns(event)
         for path, value in event["values"].items():
             self._value(where, path, value, time_ns)
 
@@ -69,6 +69,11 @@ class _Reader:
             if samples := self._capture.samples(Key(where.device, port or where.port, metric, queue or where.queue)):
                 samples.values.append(float(value))
                 samples.times_ns.append(time_ns)
+
+
+@lru_cache(2**16)
+def _tagged(tags: tuple[tuple[str, str], ...], unnamed: str) -> Key:
+    return key_of(dict(tags), "", unnamed)
 
 
 def _time_ns(message: dict[str, Any]) -> int:

@@ -55,7 +55,9 @@ def uneven_links(links: Links) -> Iterator[Event]:
         over = (load >= BUSY) & (load >= UNEVEN * load.mean(axis=0))
         costly = over & queued[group]
         unseen = over & (load >= FULL) & ~links.has("marks")[group, None]
-        for severe, when in ((True, costly), (False, unseen)):
+        # Links that come from several switches are evened out by none of them.
+        mendable = links.network.balancer.kind == "ecmp" or not np.ptp(links.graph.link_src[group])
+        for severe, when in ((True, costly), (False, unseen)) if mendable else ():
             if when[at := int(np.argmax(when.sum(axis=1)))].sum() >= lasting:
                 found.append((severe, float(when[at] @ links.clock.lengths_s), group, at, when[at]))
                 break
