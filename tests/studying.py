@@ -1,6 +1,8 @@
 """Studies whose runs are made in the test's own process, which spares starting workers."""
 
-from railwright.study.runs import Runner, RunResult
+import pytest
+
+from railwright.study.runs import Runner, RunResult, open_runner
 from railwright.study.runs.worker import carry_out
 
 SMALL = {
@@ -34,3 +36,13 @@ def run_in_process(module, monkeypatch):
     runner = InProcess()
     monkeypatch.setattr(f"railwright.api.{module}.open_runner", lambda jobs, scheduler: runner)
     return runner
+
+
+@pytest.fixture(scope="module", autouse=True)
+def in_process_unless_jobs_are_given():
+    """For the modules that import it. Starting a worker takes longer than most small searches."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("recommending", "tuning"):
+            opened = lambda jobs, scheduler: open_runner(jobs) if jobs else InProcess()  # noqa: E731
+            patch.setattr(f"railwright.api.{module}.open_runner", opened)
+        yield

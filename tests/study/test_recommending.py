@@ -1,10 +1,10 @@
 import json
-from contextlib import nullcontext
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
+from studying import in_process_unless_jobs_are_given  # noqa: F401
 from typer.testing import CliRunner
 
 import railwright
@@ -16,7 +16,7 @@ from railwright.study.recommending.layouts import Layouts
 from railwright.study.recommending.limits import Limits
 from railwright.study.recommending.pricing import Priced
 from railwright.study.recommending.space import Space
-from railwright.study.runs import LocalRunner, RunResult, open_runner
+from railwright.study.runs import RunResult
 
 SMALL = {"base": "tomahawk-5", "ports": 4, "port_speed": "800G"}
 EXCHANGE = {
@@ -33,15 +33,6 @@ TRAINING = {
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def _one_worker_for_all():
-    """Starting one takes longer than most of these searches."""
-    with LocalRunner(1) as runner, pytest.MonkeyPatch.context() as patch:
-        opened = lambda jobs, scheduler: open_runner(jobs) if jobs else nullcontext(runner)  # noqa: E731
-        patch.setattr("railwright.api.recommending.open_runner", opened)
-        yield
-
-
 @pytest.fixture(scope="module")
 def found():
     return railwright.recommend(EXCHANGE, only=FEW)
@@ -49,7 +40,7 @@ def found():
 
 def kits(design, only=(), without=()):
     design = railwright.load(design)
-    return design, list(Space(design, Limits.read(design, None, None, only, without)).kits())
+    return design, list(Space(design, Limits.read(design, None, None, only, (), without), exhaustive=True).kits())
 
 
 def test_each_step_is_dearer_and_faster_and_the_shortcuts_lose_none(found):
@@ -97,7 +88,7 @@ def test_the_command_gives_the_same_with_more_workers(found, tmp_path, monkeypat
     document = json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
     assert document | {"run": None} == found.to_dict() | {"run": None}
     assert Path("found/best.yaml").exists()
-    assert "Price against time" in Path("r.html").read_text()
+    assert "Time against cost" in Path("r.html").read_text()
     assert max(map(len, str(found).splitlines())) <= 80
 
 
@@ -114,18 +105,58 @@ def test_limits_hold_and_one_that_nothing_meets_is_explained():
     assert railwright.recommend(EXCHANGE, only="uet,connectx-7").findings[0].rule == "nothing-buildable"
 
 
+def test_a_search_without_an_answer_ends_with_status_1_and_saves_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("d.yaml").write_text(json.dumps(EXCHANGE))
+    words = ["recommend", "d.yaml", "--only=clos,1:1,dsp,small,uet,400G", "--budget=1k", "--out=found", "--json"]
+    ended = CliRunner().invoke(app, words, catch_exceptions=False)
+    assert (ended.exit_code, json.loads(ended.stdout)["frontier"], Path("found").exists()) == (1, [], False)
+
+
+def test_what_is_not_tried_is_named_by_the_word_that_adds_it():
+    design = railwright.load(EXCHANGE)
+
+    def space(only=(), also=(), without=()):
+        return Space(design, Limits.read(design, None, None, only, also, without))
+
+    left_out = list(space().not_tried())
+    assert left_out == ["torus", "800G", "cpo", "srd", "ttpoe", "tcp"]
+    assert space(also=left_out).not_tried() == {}
+    assert set(space().kits()) < set(space(also=left_out).kits())
+    assert list(space(only="roce,400G", without="cpo").not_tried()) == ["torus"]
+
+
+def test_a_torus_competes_when_asked_for_and_its_saved_design_agrees():
+    nic = {"nic": {"forwarder": {"base": "connectx-7", "links": 6, "price_usd": 100}}}
+    given = EXCHANGE | {"parts": EXCHANGE["parts"] | nic}
+    frontier = railwright.recommend(given, only="clos,1:1,dsp,dear,forwarder,roce,400G", also="torus").frontier
+    assert [(option.topology, option.switch) for option in frontier] == [("torus", None), ("clos", "dear")]
+    assert frontier[0].summary.startswith("6 × 66.6G roce")
+    assert railwright.plan(frontier[0].design).cost_usd == frontier[0].cost_usd
+    assert railwright.simulate(frontier[0].design).workloads["w"].time_s == frontier[0].times_s[0]
+
+
+def test_a_dearer_box_with_the_same_ports_stays_only_for_a_merit_that_counts():
+    parts = {"small": SMALL | {"price_usd": 1, "power": "90W"}, "frugal": SMALL | {"price_usd": 2, "power": "50W"}}
+    design = railwright.load(EXCHANGE | {"parts": {"switch": parts}})
+    for power, labels in [(None, {"small"}), ("1MW", {"small", "frugal"})]:
+        space = Space(design, Limits.read(design, None, power, "small,frugal", (), ()))
+        assert {kit.switch.label for kit in space.kits()} == labels
+
+
 def test_a_step_that_seeds_could_explain_is_none():
     class Scripted:
         def run_all(self, designs, price):
             times_s = [script[each.cluster.gpus][each.simulation.seed - 1] for each in designs]
             return [RunResult(workloads={"w": {"time_s": time_s}}) for time_s in times_s]
 
-    script = {8: [10, 10, 10], 16: [7, 11, 10], 24: [8.1, 8, 7.9]}
+    # The third is too slow for a third seed. The last wins although its first seed is unlucky.
+    script = {8: [10] * 5, 16: [7, 11, 10, 10, 9], 24: [10.2, 10.1], 32: [10, 8, 8, 8, 8]}
     cost = railwright.plan(EXCHANGE)
     designs = [railwright.load(EXCHANGE, set={"cluster.gpus": gpus}) for gpus in script]
     priced = [Priced(None, each, cost._planned.model_copy(update={"cost_usd": each.cluster.gpus})) for each in designs]
-    steps = Walk(designs[0], "time", 3, Scripted(), lambda task, done: None).frontier(priced, exhaustive=True)
-    assert [step.priced.cost.cost_usd for step in steps] == [8, 24]
+    steps = Walk(designs[0], "time", 5, Scripted(), lambda task, done: None).frontier(priced, exhaustive=False)
+    assert [step.priced.cost.cost_usd for step in steps] == [8, 32]
 
 
 def test_each_kit_has_a_nic_that_can_do_it_and_other_networks_keep_theirs():
@@ -186,7 +217,7 @@ def test_bad_limits_are_refused(options, message):
 def test_limits_are_read_as_people_write_them():
     design = railwright.load(EXCHANGE)
     for budget, power in [("$2,500,000", "1.5MW"), ("2.5m", "1500 kW"), (2.5e6, 1.5e6), ("2500K", "1500000")]:
-        limits = Limits.read(design, budget, power, ["Rail-Only, NDR", "3:1"], "")
+        limits = Limits.read(design, budget, power, ["Rail-Only, NDR", "3:1"], (), "")
         assert (limits.budget_usd, limits.power_w) == (2.5e6, 1.5e6)
     assert limits.only == {"topology": ["rail_only"], "speed": [400e9], "oversubscription": [3]}
 

@@ -2,13 +2,16 @@
 
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from studying import SMALL, InProcess
 
-from railwright import InputError, load
+from railwright import Design, InputError, load
 from railwright.study.runs import open_runner
+from railwright.study.runs.order import Order
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 ENDLESS = {"simulation.engine": "packet", "simulation.max_packet_hops": 10**12, "workloads.w.sizes": ["16GiB"]}
 
 
@@ -41,3 +44,9 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"pip install 'railwright\[cluster\]'"):
         open_runner(scheduler=" ")
+
+
+@pytest.mark.parametrize("name", ["edge", "inference", "quotes", "three-networks", "traces", "two-sites"])
+def test_a_worker_gets_the_same_design(name):
+    design = load(EXAMPLES / f"{name}.yaml", set=["simulation.what_if=false"])
+    assert Design.model_validate(Order.model_validate_json(Order.of(design).model_dump_json()).design) == design

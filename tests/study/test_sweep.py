@@ -63,7 +63,7 @@ def test_runs_are_known_by_design_content_and_version_and_not_by_place_or_spelli
     assert again(one_flow(tmp_path / "b"), "1000ns") == (1, one_s)
     assert again(one_flow(tmp_path / "a"), "2us") == (0, one_s)
     assert again(one_flow(tmp_path / "a", 2 * 10**9)) == (0, pytest.approx(2 * 10**9 / LINE, rel=1e-3))
-    monkeypatch.setattr("railwright.study.runs.digest._version", lambda: "99")
+    monkeypatch.setattr("railwright.study.runs.digest.own_version", lambda: "99")
     assert again(one_flow(tmp_path / "b")) == (0, one_s)
 
 
@@ -136,6 +136,15 @@ def test_seeds_are_taken_together_and_their_absence_is_named():
     assert result.cases[1].spread["w"].each_s == [run.workloads["w"]["fct_s"]["mean"] for run in result.runs[1::2]]
     assert "over seeds" in str(result)
     assert "on average" in str(railwright.sweep(hashed, "simulation.seed=1,2"))
+
+
+def test_a_difference_that_chance_may_explain_is_in_brackets():
+    hashed = {"workloads": {"w": "flows", "other": "collective"}, "networks": {"backend": {"load_balancing": "ecmp"}}}
+    vary = ["networks.backend.load_balancing.queue_pairs=4,5", "simulation.seed=1,2"]
+    result = railwright.sweep(railwright.load(SMALL, hashed), vary, "w")
+    assert list(result.runs[0].workloads) == ["w"]
+    assert "%)" in str(result)
+    assert "Chance may explain" in str(result)
 
 
 def test_the_summary_fits_80_columns_and_the_report_may_lie_in_the_new_folder():

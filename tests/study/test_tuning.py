@@ -5,11 +5,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from studying import in_process_unless_jobs_are_given  # noqa: F401
 from support import LINE, fabric
 from typer.testing import CliRunner
 
 import railwright
 from railwright.cli import app
+from railwright.fabric.transports import REAL_TRANSPORTS
 from railwright.study.searching import gain
 from railwright.study.tuning.space import Space
 
@@ -31,13 +33,13 @@ def incast(transport, size=SIZE, **backend):
 
 @pytest.fixture(scope="module")
 def tuned():
-    return railwright.tune(incast(TIMID), trials=12, seeds=3, jobs=1)
+    return railwright.tune(incast(TIMID), trials=12, seeds=3)
 
 
 def test_timid_settings_are_brought_near_the_time_that_the_receivers_link_needs(tuned):
     least_s = SENDERS * SIZE / LINE * (4096 + 82) / 4096
     assert least_s < tuned.best.time_s < 1.25 * least_s < tuned.baseline.time_s / 2
-    assert tuned.to_dict()["verdict"] == "faster"
+    assert tuned.verdict == "faster"
     assert len(tuned.to_frame()) == 12
 
 
@@ -66,14 +68,28 @@ def test_the_command_gives_the_same_with_more_workers(tuned, tmp_path, monkeypat
 
 def test_too_little_headroom_is_mended():
     starved = incast({"kind": "roce", "pfc": {"headroom": "5kB"}}, 1e6, switch={"base": "generic", "buffer": "1.5MB"})
-    found = railwright.tune(starved, trials=4, seeds=2, jobs=1)
+    found = railwright.tune(starved, trials=4, seeds=2)
     assert found.baseline.lossless_drops > 0 == found.best.lossless_drops
     assert found.findings[0].rule == "drops-mended"
     assert found.design.networks.backend.transport.pfc.headroom > 2e-6 * LINE
 
 
+def test_of_settings_that_are_as_fast_the_search_is_led_to_those_that_pause_least(monkeypatch):
+    scored = []
+
+    def explore(space, trials, seed, judge):
+        unmarked = space.usual() | {"ecn.kmin": 1e9, "ecn.kmax": 1e9, "ecn.pmax": 0.01}
+        scored.extend(judge([space.allowed(unmarked | {"pfc.alpha": alpha}) for alpha in (2**-7, 1)]))
+
+    monkeypatch.setattr("railwright.study.tuning.search.explore", explore)
+    pausing, calm = railwright.tune(incast(TIMID, 3e5), trials=2, seeds=2).to_dict()["trials"]
+    assert pausing["time_s"] == pytest.approx(calm["time_s"], rel=1e-3)
+    assert pausing["pause_frames"] > calm["pause_frames"] == 0
+    assert 1.01 * pausing["time_s"] > scored[0] > 1.002 * scored[1] == 1.002 * calm["time_s"]
+
+
 def test_a_link_that_is_already_full_leaves_nothing_to_gain():
-    found = railwright.tune(incast("infiniband", 5e5), trials=4, seeds=2, jobs=1).to_dict()
+    found = railwright.tune(incast("infiniband", 5e5), trials=4, seeds=2).to_dict()
     assert found["verdict"] in ("no-gain", "within-noise")
     assert found["verdict"] in [finding["rule"] for finding in found["findings"]]
     assert found["best"]["time_s"] <= found["baseline"]["time_s"]
@@ -81,7 +97,7 @@ def test_a_link_that_is_already_full_leaves_nothing_to_gain():
 
 @settings(max_examples=40)
 @given(
-    st.sampled_from(["roce", "uet", "infiniband", "scheduled", "srd", "tcp", "ttpoe"]),
+    st.sampled_from(list(REAL_TRANSPORTS)),
     st.sampled_from(["10G", "400G", "1.6T"]),
     st.sampled_from([4e6, 32e6, 16e9]),
     st.randoms(use_true_random=False),

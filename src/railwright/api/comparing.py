@@ -89,8 +89,7 @@ def compare(
     names = (
         [str(name) for name in designs] if isinstance(designs, Mapping) else _names([each.files() for each in given])
     )
-    chosen = [workloads] if isinstance(workloads, str) else workloads
-    named = {name: only_workloads(name, design, chosen) for name, design in zip(names, given, strict=True)}
+    named = {name: only_workloads(name, design, workloads) for name, design in zip(names, given, strict=True)}
     watch = partial(progress or (lambda task, done: None), f"{len(named)} designs")
     with open_runner(jobs, scheduler) as runner:
         watch(0)

@@ -112,6 +112,7 @@ def recommend(
     budget: float | str | None = None,
     power: float | str | None = None,
     only: str | Sequence[str] = (),
+    also: str | Sequence[str] = (),
     without: str | Sequence[str] = (),
     objective: str = "time",
     layout: bool = False,
@@ -123,22 +124,23 @@ def recommend(
 ) -> Recommendation | LayoutRecommendation:
     """Search the backend network for the named workloads, or with `layout` the parallel layout of a training job.
 
-    `budget` is in US dollars and `power` in watts, or as text such as `2.5M` and `80kW`. `only` and `without` name
-    parts, topologies, transports, speeds and ratios. The result is the same for any `jobs` or `scheduler`.
+    `budget` is in US dollars and `power` in watts, or as text such as `2.5M` and `80kW`. `only`, `also` and
+    `without` name parts, topologies, transports, speeds and ratios. The result is the same for any `jobs` or
+    `scheduler`.
     """
     design, watch = loaded(design), progress or (lambda task, done: None)
-    subject = narrowed(design, [workloads] if isinstance(workloads, str) else workloads)
+    subject = narrowed(design, workloads)
     check_count(seeds, 2, MAX_SEEDS, "--seeds")
     judged_by = objective_for(subject, objective)
     if layout:
-        given = {"budget": budget, "power": power, "only": only or None, "without": without or None}
+        given = {"budget": budget, "power": power, "only": only, "also": also, "without": without}
         for option, value in given.items():
-            if value is not None:
+            if value not in (None, "", (), []):
                 raise InputError("is for choosing a network, and --layout keeps the design's.", place=f"--{option}")
         with open_runner(jobs, scheduler) as runner:
             return LayoutRecommendation(recommend_layout(design, subject, seeds, exhaustive, runner, watch), design)
     check_searchable(design)
-    limits = Limits.read(design, budget, power, only, without)
+    limits = Limits.read(design, budget, power, only, also, without)
     with open_runner(jobs, scheduler) as runner:
         found = recommend_network(
             design,

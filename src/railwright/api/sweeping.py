@@ -10,6 +10,7 @@ from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute
 from railwright.run.workload import Watcher
 from railwright.study.runs import open_runner
+from railwright.study.searching import narrowed
 from railwright.study.sweep.grid import Grid, Variations
 from railwright.study.sweep.result import Case, Swept, SweptRun
 from railwright.study.sweep.store import Store
@@ -64,6 +65,7 @@ class Sweep(Shown):
 def sweep(
     design: DesignLike,
     vary: Variations,
+    workloads: str | Sequence[str] = (),
     *,
     out: str | PurePath | None = None,
     jobs: int | None = None,
@@ -76,6 +78,7 @@ def sweep(
     local processes, or by the workers of the Dask scheduler at the address `scheduler`.
     """
     grid, design = Grid(vary), loaded(design)
+    design = narrowed(design, workloads) if workloads else design
     watch = partial(progress or (lambda task, done: None), f"{grid.runs:,} runs")
     with open_runner(jobs, scheduler) as runner:
         store = None if out is None else Store(absolute(Path(out)), design.input_files())

@@ -12,7 +12,7 @@ from railwright.spec import Design
 from railwright.study.runs import open_runner
 from railwright.study.searching import narrowed, objective_for
 from railwright.study.tuning.overlay import check_overlay_destination, overlay_text
-from railwright.study.tuning.result import Confirmed, Tuned
+from railwright.study.tuning.result import Confirmed, Tuned, Verdict
 from railwright.study.tuning.search import tune_design
 
 if TYPE_CHECKING:
@@ -35,6 +35,10 @@ class Tuning(Shown):
     @property
     def best(self) -> Confirmed:
         return self._tuned.best
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._tuned.verdict
 
     @property
     def design(self) -> Design:
@@ -84,7 +88,7 @@ def tune(
     and is the same for any `jobs` or `scheduler`.
     """
     design = loaded(design)
-    subject = narrowed(design, [workloads] if isinstance(workloads, str) else workloads)
+    subject = narrowed(design, workloads)
     judged_by, watch = objective_for(subject, objective), progress or (lambda task, done: None)
     with open_runner(jobs, scheduler) as runner:
         return Tuning(tune_design(subject, network, judged_by, trials, seeds, runner, watch), design)

@@ -14,6 +14,7 @@ from railwright.cli.options import (
     SchedulerOption,
     SetOption,
     WorkloadsOption,
+    with_engine,
 )
 from railwright.cli.output import check_report, show
 
@@ -35,8 +36,7 @@ def compare(
     """Set designs side by side, and say which wins and why."""
     from railwright.report.progress import progress_bar
 
-    changes = [*(assignments or ()), *[f"simulation.engine={engine}"] * (engine is not None)]
-    designs = [railwright.load(file, *(overlays or ()), set=changes) for file in files]
+    designs = [railwright.load(file, *(overlays or ()), set=with_engine(assignments, engine)) for file in files]
     for design in designs:
         check_report(report, design)
     with progress_bar() as progress:

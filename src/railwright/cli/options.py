@@ -39,3 +39,8 @@ JobsOption = Annotated[
 SchedulerOption = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on a Dask scheduler's workers instead.")
 ]
+
+
+def with_engine(assignments: list[str] | None, engine: str | None) -> list[str]:
+    """--engine is short for one more --set."""
+    return [*(assignments or ()), *([] if engine is None else [f"simulation.engine={engine}"])]

@@ -8,6 +8,7 @@ import typer
 import railwright
 from railwright.cli.options import (
     DesignFiles,
+    EngineOption,
     JobsOption,
     JsonOption,
     ObjectiveOption,
@@ -15,8 +16,9 @@ from railwright.cli.options import (
     SchedulerOption,
     SetOption,
     WorkloadsOption,
+    with_engine,
 )
-from railwright.cli.output import check_report, show
+from railwright.cli.output import FOUND_ERRORS, check_report, show
 
 _ONLY = "Parts, topologies, transports, speeds or ratios, such as roce,tomahawk-5,400G,3:1. Other kinds stay open."
 
@@ -31,12 +33,16 @@ def recommend(
         str | None, typer.Option("--power", metavar="POWER", help="The most that they may draw, such as 80kW.")
     ] = None,
     only: Annotated[list[str] | None, typer.Option("--only", metavar="A,B", help=_ONLY)] = None,
+    also: Annotated[
+        list[str] | None, typer.Option("--also", metavar="A,B", help="Try these too, such as torus,cpo,800G.")
+    ] = None,
     without: Annotated[
         list[str] | None, typer.Option("--without", metavar="A,B", help="The same kinds of words, to rule out.")
     ] = None,
     layout: Annotated[
         bool, typer.Option("--layout", help="Keep the network, and search a training job's parallel layout.")
     ] = False,
+    engine: EngineOption = None,
     workloads: WorkloadsOption = None,
     objective: ObjectiveOption = "time",
     seeds: Annotated[int, typer.Option("--seeds", metavar="N", help="For designs whose time depends on one.")] = 5,
@@ -52,7 +58,7 @@ def recommend(
     from railwright.report.progress import progress_bar
     from railwright.study.recommending.saving import check_replaceable
 
-    design = railwright.load(*files, set=assignments or ())
+    design = railwright.load(*files, set=with_engine(assignments, engine))
     check_report(report, design)
     if out:
         folder = absolute(out)
@@ -65,6 +71,7 @@ def recommend(
             budget=budget,
             power=power,
             only=only or (),
+            also=also or (),
             without=without or (),
             objective=objective,
             layout=layout,
@@ -76,3 +83,5 @@ def recommend(
         )
     saved = result.save_designs(out) if out and result.best else []
     show(result, report, result.to_dict() if as_json else result.summary(), out if saved else None)
+    if not result.best:
+        raise typer.Exit(FOUND_ERRORS)

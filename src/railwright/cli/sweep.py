@@ -14,6 +14,8 @@ from railwright.cli.options import (
     ReportOption,
     SchedulerOption,
     SetOption,
+    WorkloadsOption,
+    with_engine,
 )
 from railwright.cli.output import check_report, show
 
@@ -25,6 +27,7 @@ def sweep(
     vary: Annotated[list[str], typer.Option("--vary", metavar="KEY=A,B", help=_VARY)],
     assignments: SetOption = None,
     engine: EngineOption = None,
+    workloads: WorkloadsOption = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", metavar="DIR", help="Save each run and sweep.csv here, and reuse saved runs."),
@@ -38,11 +41,11 @@ def sweep(
     from railwright.report.progress import progress_bar
     from railwright.study.sweep.store import TABLE
 
-    design = railwright.load(
-        *files, set=[*(assignments or ()), *[f"simulation.engine={engine}"] * (engine is not None)]
-    )
+    design = railwright.load(*files, set=with_engine(assignments, engine))
     if not (out and report and report.parent == out and not out.exists()):  # the sweep makes that folder
         check_report(report, design)
     with progress_bar() as progress:
-        result = railwright.sweep(design, vary, out=out, jobs=jobs, scheduler=scheduler, progress=progress)
+        result = railwright.sweep(
+            design, vary, workloads or (), out=out, jobs=jobs, scheduler=scheduler, progress=progress
+        )
     show(result, report, result.to_dict() if as_json else result.summary(), out and out / TABLE)

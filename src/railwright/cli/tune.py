@@ -18,7 +18,7 @@ from railwright.cli.options import (
     SetOption,
     WorkloadsOption,
 )
-from railwright.cli.output import check_report, show
+from railwright.cli.output import FOUND_ERRORS, check_report, show
 from railwright.errors import InputError
 
 
@@ -66,3 +66,5 @@ def tune(
     if out:
         result.save_overlay(out)
     show(result, report, result.to_dict() if as_json else result.summary(), out)
+    if result.verdict == "drops":
+        raise typer.Exit(FOUND_ERRORS)

@@ -6,11 +6,10 @@ from functools import partial
 from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
-from railwright.report.study import HAS_ERROR, best_measure, excess_cell, footer, range_cell, spend_cells, time_cell
+from railwright.report.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import counted, dollars, percent
 from railwright.study.compare.result import BreakEven, Compared, ComparedDesign, Verdict
 from railwright.study.records import about
-from railwright.study.spread import clearly_less
 from railwright.study.wording import listed, value_text
 
 _NAMED_IN_TITLE = 4
@@ -34,7 +33,7 @@ def comparison_page(compared: Compared) -> Page:
         title=f"{listed(names) if len(names) <= _NAMED_IN_TITLE else f'{len(names)} designs'} compared",
         subtitle=counted(len(workloads), "workload") + (f", on {seeds} seeds where chance plays a part" * (seeds > 1)),
         sections=[section for section in sections if section.blocks],
-        footer=footer(sum(len(design.seeds) for design in designs), compared.run),
+        footer=footer(compared.run),
     )
 
 
@@ -88,7 +87,7 @@ def _differences(compared: Compared) -> Iterator[Block]:
 
 
 def _money(designs: Sequence[ComparedDesign]) -> Table:
-    figures = ["network", "power"]
+    figures = ["cost", "power"]
     rows = [[design.name, *spend_cells(design.cost_usd, design.power_w)] for design in designs]
     note = ""
     if all(design.relative_money for design in designs):
@@ -104,23 +103,16 @@ def _money(designs: Sequence[ComparedDesign]) -> Table:
 
 def _workload(name: str, designs: Sequence[ComparedDesign]) -> Section:
     spreads = [design.spread[name] for design in designs]
-    least, seeded = best_measure(spreads), any(len(spread.each_s) > 1 for spread in spreads)
-    best = next(spread for spread in spreads if spread.measure == least)
+    best, seeded = best_of(spreads), any(len(spread.each_s) > 1 for spread in spreads)
     trains = all("network_wait_s" in design.workloads[name] for design in designs)
-    rows, unclear = [], False
+    rows = []
     for design, spread in zip(designs, spreads, strict=True):
-        excess = excess_cell(spread.measure / least)
-        if excess != "best" and spread.measure > least and not clearly_less(best.measures(), spread.measures()):
-            excess, unclear = f"({excess})", True
         fields = design.workloads[name]
         more = [percent(fields["mfu"]), percent(fields["network_wait_s"] / fields["step_s"])] if trains else []
-        rows.append([design.name, time_cell(spread), *[range_cell(spread)] * seeded, excess, *more])
+        rows.append([design.name, time_cell(spread), *[range_cell(spread)] * seeded, excess_cell(spread, best), *more])
     figures = ["time", *["over seeds"] * seeded, "vs best", *["MFU", "on the network"] * trains]
-    notes = ["Chance may explain a difference in brackets."] * unclear + [HAS_ERROR] * any(
-        each.error for each in spreads
-    )
     blocks = [
-        Table([Column("design"), *(Column(each, numeric=True) for each in figures)], rows, note=" ".join(notes)),
+        Table([Column("design"), *(Column(each, numeric=True) for each in figures)], rows, note=times_note(spreads)),
         Chart(partial(_plot, name, designs), note="Bars span the seeds, and the likely prices."),
     ]
     return Section(name, f"The time of {best.of}", blocks)

@@ -19,6 +19,7 @@ from railwright.report.document import (
 )
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.report.study import footer
 from railwright.report.words import counted, percent
 from railwright.study.recommending.result import LaidOut, Layout
 from railwright.units import format_bytes, format_seconds
@@ -38,7 +39,7 @@ def layouts_page(found: LaidOut) -> Page:
         subtitle=f"{found.considered:,} considered and {len(found.layouts):,} simulated, for a global batch of "
         f"{found.global_batch:,}",
         sections=sections,
-        footer=f"Searched in {format_seconds(found.run.wall_s)} by Railwright {found.run.railwright}.",
+        footer=footer(found.run),
     )
 
 
@@ -64,7 +65,7 @@ def _table(found: LaidOut) -> Table:
         [name, format_seconds(each.time_s), percent(each.mfu), format_bytes(each.memory_bytes), _in_words(each)]
         for name, each in named
     ]
-    return Table([*(Column(name, True) for name in ("", "Step", "MFU", "Memory")), Column("Layout")], rows)
+    return Table([*(Column(name, True) for name in ("", "step", "MFU", "memory")), Column("layout")], rows)
 
 
 def _in_words(layout: Layout) -> str:

@@ -18,6 +18,7 @@ from railwright.report.document import (
 )
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.report.study import footer
 from railwright.report.words import OBJECTIVES, counted, dollars
 from railwright.study.recommending.result import Option, Point, Recommended
 from railwright.study.recommending.saving import design_text
@@ -32,11 +33,15 @@ def frontier_page(found: Recommended) -> Page:
     limits += [format_watts(found.power_limit_w)] if found.power_limit_w else []
     verdict = [*(_verdict(found, best) if best else ()), *([Findings(found.findings)] if found.findings else ())]
     sections = [Section("Least money for the work" if best else "Findings", "", verdict, verdict=True)]
-    if best:
+    left_out = [Section("Not tried", "", [_not_tried(found.not_tried)])] if found.not_tried else []
+    if not best:
+        sections += left_out
+    else:
         text = design_text(best.design, best.summary)
         sections += [
             Section("Frontier", "", list(_frontier(found, best))),
             Section("Assumptions", "", [Sentences(found.assumptions)]),
+            *left_out,
             Section("What this cannot see", "", [Sentences(found.cannot_see)]),
             Section("Design", "", [Listing(text.splitlines, title="The marked design", in_terminal=False)]),
         ]
@@ -45,7 +50,7 @@ def frontier_page(found: Recommended) -> Page:
         subtitle=f"{counts.priced:,} priced and {counts.simulated:,} simulated, for the "
         f"{OBJECTIVES[found.objective]} of {', '.join(found.workloads)}",
         sections=sections,
-        footer=f"Searched in {format_seconds(found.run.wall_s)} by Railwright {found.run.railwright}.",
+        footer=footer(found.run),
     )
 
 
@@ -81,7 +86,7 @@ def _verdict(found: Recommended, best: Option) -> Iterator[Block]:
 
 
 def _frontier(found: Recommended, best: Option) -> Iterator[Block]:
-    yield Chart(partial(_price_and_time, found, best), title="Price against time")
+    yield Chart(partial(_price_and_time, found, best), title="Time against cost")
     rows = [
         [
             f"{'*' * option.least_money}{number}",
@@ -93,12 +98,18 @@ def _frontier(found: Recommended, best: Option) -> Iterator[Block]:
         ]
         for number, option in enumerate(found.frontier, start=1)
     ]
-    columns = [*(Column(name, True) for name in ("", "Price", "Time", "Power", "Work")), Column("Network")]
+    columns = [*(Column(name, True) for name in ("", "cost", "time", "power", "work")), Column("network")]
     note = "Work is what the whole job costs with its GPUs, against the marked design. "
     if any("±" in row[2] for row in rows):
         note += f"± is half the range over {len(found.seeds)} seeds. "
     yield Table(columns, rows, note=f"{note}--out DIR saves each as a design file.")
     yield Chart(partial(_price_and_work, found, best), title="What the work costs, GPUs included")
+
+
+def _not_tried(reasons: dict[str, str]) -> Table:
+    rows = {why: ", ".join(word for word, own in reasons.items() if own == why) for why in reasons.values()}
+    columns = [Column("choice"), Column("why")]
+    return Table(columns, [[words, why] for why, words in rows.items()], note="--also adds any of these.")
 
 
 def _extra(option: Option, best: Option) -> float:
@@ -136,7 +147,7 @@ def _price_and_time(found: Recommended, best: Option) -> Plot:
         Dots("Least money", [dot(best)], "gain", size=15),
     ]
     up = axis(f"{OBJECTIVES[found.objective].capitalize()}, {unit}")
-    return scatter_plot(series, axis("Price of the networks", **_COSTS), up)
+    return scatter_plot(series, axis("Cost of the networks", **_COSTS), up)
 
 
 def _price_and_work(found: Recommended, best: Option) -> Plot:
@@ -146,4 +157,4 @@ def _price_and_work(found: Recommended, best: Option) -> Plot:
     ]
     marked = [dots[found.frontier.index(best)]._replace(label="")]
     series = [Dots("Frontier", dots, joined=True), Dots("Least money", marked, "gain", size=15)]
-    return scatter_plot(series, axis("Price of the networks", **_COSTS), axis("Above the least", ticksuffix="%"))
+    return scatter_plot(series, axis("Cost of the networks", **_COSTS), axis("Above the least", ticksuffix="%"))

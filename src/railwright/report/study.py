@@ -1,13 +1,13 @@
-"""What the pages of `compare` and `sweep` share."""
+"""What the pages of studies share."""
 
 from collections.abc import Sequence
 
 from railwright.report.words import counted, dollars
 from railwright.study.records import StudyRun
-from railwright.study.spread import Spread
+from railwright.study.spread import Spread, clearly_less
 from railwright.units import format_seconds, format_watts
 
-HAS_ERROR = "* The findings name an error, so this time may be out of reach."
+_HAS_ERROR = "* The findings name an error, so this time may be out of reach."
 
 
 def spend_cells(cost_usd: float | None, power_w: float | None) -> list[str]:
@@ -26,18 +26,27 @@ def range_cell(spread: Spread) -> str:
     return f"{number if high.endswith(f' {unit}') else low}–{high}"
 
 
-def excess_cell(ratio: float) -> str:
-    """How far a figure is above the best. Only a design with an error can be below it."""
+def excess_cell(spread: Spread, best: Spread) -> str:
+    """How far it is above the best, in brackets if chance may explain that. Only one with an error can be below."""
+    ratio = spread.measure / best.measure
     if abs(ratio - 1) < 1e-9:
         return "best"
-    return f"{ratio:,.1f}×" if ratio >= 3 else f"{ratio - 1:+.1%}"
+    excess = f"{ratio:,.1f}×" if ratio >= 3 else f"{ratio - 1:+.1%}"
+    return f"({excess})" if ratio > 1 and not clearly_less(best.measures(), spread.measures()) else excess
 
 
-def best_measure(spreads: Sequence[Spread]) -> float:
+def best_of(spreads: Sequence[Spread]) -> Spread:
     """Among those without an error, if there are any."""
-    return min(spreads, key=lambda spread: (bool(spread.error), spread.measure)).measure
+    return min(spreads, key=lambda spread: (bool(spread.error), spread.measure))
 
 
-def footer(runs: int, run: StudyRun) -> str:
-    where = f" on {counted(run.workers, 'worker')}" if runs else ""
-    return f"Railwright {run.railwright} made {counted(runs, 'run')}{where} in {format_seconds(run.wall_s)}."
+def times_note(spreads: Sequence[Spread]) -> str:
+    best = best_of(spreads)
+    unclear = any(excess_cell(spread, best).startswith("(") for spread in spreads)
+    has_error = any(spread.error for spread in spreads)
+    return " ".join(["Chance may explain a difference in brackets."] * unclear + [_HAS_ERROR] * has_error)
+
+
+def footer(run: StudyRun) -> str:
+    where = f" on {counted(run.workers, 'worker')}" if run.runs else ""
+    return f"Railwright {run.railwright} made {counted(run.runs, 'run')}{where} in {format_seconds(run.wall_s)}."

@@ -8,7 +8,7 @@ from railwright.report.document import Block, Chart, Column, Findings, Page, Sec
 from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
 from railwright.report.heading import design_section
-from railwright.report.study import HAS_ERROR, best_measure, excess_cell, footer, range_cell, spend_cells, time_cell
+from railwright.report.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import counted, dollars
 from railwright.spec.assignments import key_parts
 from railwright.study.chance import SEED_KEY
@@ -71,17 +71,17 @@ class _View:
     def _tables(self, cases: Sequence[Case], ranked: Sequence[Case], name: str | None, best: str) -> Iterator[Block]:
         figures = [*(["time", *["over seeds"] * self._seeded, "vs best"] if name else []), "cost", "power"]
         columns = [*(Column(self.names[key]) for key in self._keys), *(Column(each, numeric=True) for each in figures)]
-        least = best_measure([case.spread[name] for case in cases]) if name else 0
+        spreads = [case.spread[name] for case in cases] if name else []
+        fastest = best_of(spreads) if spreads else None
 
         def row(case: Case) -> list[str]:
             cells = [value_text(case.set[key]) for key in self._keys]
-            if name:
+            if name and fastest:
                 spread = case.spread[name]
-                ratio = excess_cell(spread.measure / least)
-                cells += [time_cell(spread), *[range_cell(spread)] * self._seeded, ratio]
+                cells += [time_cell(spread), *[range_cell(spread)] * self._seeded, excess_cell(spread, fastest)]
             return cells + spend_cells(case.cost_usd, case.power_w)
 
-        note = HAS_ERROR if name and any(case.spread[name].error for case in cases) else ""
+        note = times_note(spreads) if spreads else ""
         if len(cases) > TERMINAL_ROWS:
             title = f"The {TERMINAL_ROWS} {best} of {len(cases):,}"
             more = f"{note} --out, --json and --report give them all.".strip()
@@ -130,7 +130,7 @@ def sweep_page(swept: Swept) -> Page:
         title=f"A sweep of {listed(view.names.values())}",
         subtitle=", ".join([counted(len(swept.runs), "run"), *(f"{n:,} {words}" for n, words in counts if n)]),
         sections=[section for section in sections if section.blocks],
-        footer=footer(len(swept.runs) - swept.reused, swept.run),
+        footer=footer(swept.run),
     )
 
 

@@ -21,6 +21,7 @@ from railwright.report.document import (
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.heading import design_section
+from railwright.report.study import footer
 from railwright.report.words import OBJECTIVES, counted, percent
 from railwright.study.tuning.overlay import overlay_text
 from railwright.study.tuning.result import Trial, Tuned
@@ -56,8 +57,7 @@ def tuning_page(tuned: Tuned) -> Page:
             Section("What this cannot see", "", [Sentences(tuned.cannot_see)]),
             design_section(tuned.design),
         ],
-        footer=f"Searched in {format_seconds(tuned.run.wall_s)} by the packet engine of "
-        f"Railwright {tuned.run.railwright}.",
+        footer=footer(tuned.run),
     )
 
 
@@ -79,14 +79,14 @@ def _result(tuned: Tuned) -> Iterator[Block]:
         for name, label in _COUNTERS.items()
         if name == "drops" or any(each.counters[name] for each in both)
     ]
-    yield Table([Column("In one run"), Column("As designed", True), Column("Best", True)], rows)
+    yield Table([Column("in one run"), Column("as designed", True), Column("best", True)], rows)
     yield Chart(partial(_seeds, tuned), title="On fresh seeds")
     if tuned.findings:
         yield Findings(tuned.findings)
 
 
 def _settings(tuned: Tuned) -> Iterator[Block]:
-    columns = [Column("Key"), *(Column(name, True) for name in ("As designed", "Best", "Searched"))]
+    columns = [Column("key"), *(Column(name, True) for name in ("as designed", "best", "searched"))]
     rows = [
         [each.key.removeprefix("congestion_control."), each.baseline, each.best, f"{each.low} – {each.high}"]
         for each in tuned.settings

@@ -1,7 +1,6 @@
 """Planning a whole design."""
 
 import time
-from importlib.metadata import version
 
 from railwright.analysis.outcome import Run
 from railwright.analysis.plan import (
@@ -18,6 +17,7 @@ from railwright.analysis.plan import (
 )
 from railwright.analysis.plan_findings import plan_findings
 from railwright.costing.survey import survey
+from railwright.extras import own_version
 from railwright.run.workload import fabric_of
 from railwright.spec.design import Design
 
@@ -49,7 +49,7 @@ def plan_design(design: Design) -> Planned:
         bom=bom,
         leaves_out=_left_out(blueprint),
         design=design.to_dict(),
-        run=Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=1),
+        run=Run(railwright=own_version(), wall_s=time.perf_counter() - began, threads=1),
         blueprint=blueprint,
     )
 

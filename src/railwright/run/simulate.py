@@ -3,13 +3,13 @@
 import time
 from collections.abc import Sequence
 from functools import partial
-from importlib.metadata import version
 
 from railwright.analysis.blind_spots import blind_spots
 from railwright.analysis.fabric import summarise
 from railwright.analysis.findings import Evidence, find
 from railwright.analysis.outcome import Outcome, Run
 from railwright.errors import CutOffError, InputError, nearest
+from railwright.extras import own_version
 from railwright.fabric.network import Fabric
 from railwright.run.engines import check_engine
 from railwright.run.failures import cost_against, rank_failures
@@ -62,7 +62,7 @@ def simulate_design(
         engine=design.simulation.engine,
         cannot_see=blind_spots(evidence),
         design=design.to_dict(),
-        run=Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=threads),
+        run=Run(railwright=own_version(), wall_s=time.perf_counter() - began, threads=threads),
     )
 
 

@@ -1,13 +1,13 @@
-"""What the results of `compare` and `sweep` share."""
+"""What the results of studies share."""
 
 import re
 import time
 from collections.abc import Iterable
-from importlib.metadata import version
 from typing import Any, Self
 
 from railwright.analysis.records import Finding, Record, by_severity
-from railwright.study.runs import RunResult
+from railwright.extras import own_version
+from railwright.study.runs import Runner, RunResult
 
 
 class StudyRun(Record):
@@ -16,10 +16,13 @@ class StudyRun(Record):
     railwright: str
     wall_s: float
     workers: int
+    runs: int
+    """Designs that were handed to the workers, to price or to simulate."""
 
     @classmethod
-    def since(cls, began: float, workers: int) -> Self:
-        return cls(railwright=version("railwright"), wall_s=time.perf_counter() - began, workers=workers)
+    def since(cls, began: float, runner: Runner) -> Self:
+        wall_s = time.perf_counter() - began
+        return cls(railwright=own_version(), wall_s=wall_s, workers=runner.workers(), runs=runner.made)
 
 
 class Tried(Record):

@@ -19,11 +19,12 @@ _STUDENT_95 = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23)
 """Two-sided, from one degree of freedom. With more than are listed, the last errs on the safe side."""
 
 
-def narrowed(design: Design, workloads: Sequence[str]) -> Design:
+def narrowed(design: Design, workloads: str | Sequence[str]) -> Design:
     """With the named workloads alone, or all, and without the reruns that `simulate` adds."""
     with design.locating("workloads"):
         if not design.workloads:
             raise InputError("a study needs one to judge by. Add one, such as `workloads: {train: training}`.")
+    workloads = [workloads] if isinstance(workloads, str) else workloads
     for name in workloads:
         if name not in design.workloads:
             raise InputError(f"there is no workload {name!r}. {nearest(name, design.workloads)}", place="--workload")

@@ -27,7 +27,7 @@ def check_size(designs: int, seeds: int) -> None:
     check_count(seeds, 1, MAX_SEEDS, "--seeds")
 
 
-def only_workloads(name: str, design: Design, chosen: Sequence[str]) -> Design:
+def only_workloads(name: str, design: Design, chosen: str | Sequence[str]) -> Design:
     try:
         return narrowed(design, chosen) if chosen else design
     except InputError as error:
@@ -49,7 +49,7 @@ def compare_designs(
         designs=[_compared(each, first) for each in entrants],
         differences=list(unlike.values()),
         cannot_see=blind_spots(own[0] for own in results.values()),
-        run=StudyRun.since(began, runner.workers()),
+        run=StudyRun.since(began, runner),
     )
 
 

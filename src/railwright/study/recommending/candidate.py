@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from railwright.catalog import Nic, Switch
 from railwright.spec import Design, load
 from railwright.study.recommending.stock import Offer, nics_for, switches_for, written_nic
-from railwright.units import format_speed
 
 _NEEDS = ("dual_homed", "free_ports", "manager_ports")
 _KEPT = {"clos": (*_NEEDS, "room_for", "site_capacity"), "rail_only": (*_NEEDS, "room_for"), "dragonfly_plus": _NEEDS}
@@ -30,7 +29,8 @@ class Kit(NamedTuple):
     carriage: Carriage
     planes: int
     link_bps: float
-    switch: Offer[Switch]
+    switch: Offer[Switch] | None
+    """None for a torus."""
     nic: Offer[Nic] | None
     optics: str
 
@@ -86,8 +86,8 @@ def _backend(given: dict[str, Any], candidate: Candidate) -> dict[str, Any]:
     transport = given.get("transport", {})
     backend = {
         "topology": topology,
-        "switch": kit.switch.written,
-        "link": {"speed": format_speed(kit.link_bps), "optics": kit.optics} | link,
+        **({"switch": kit.switch.written} if kit.switch else {}),
+        "link": {"speed": f"{kit.link_bps / 1e9:g}G", "optics": kit.optics} | link,
         "transport": transport if transport.get("kind") == kit.carriage.transport else kit.carriage.transport,
     }
     _, balancer, queue_pairs = kit.carriage

@@ -33,7 +33,7 @@ def nothing_found(limits: Limits, buildable: Sequence[Priced], objections: Count
         message = f"None of {objections.total():,} networks can be built and run. For {count:,} of them: {cause}"
     else:
         message = "Of what is allowed, no switch, NIC, transport, speed and topology work together."
-    named = "Allow more with --only and --without, or add" if limits.only or limits.without else "Add"
+    named = "Allow more with --only, --also and --without, or add" if limits.only or limits.without else "Add"
     fix = f"{named} parts of your own under `parts`. `railwright catalog` shows what each can do."
     return Finding(rule="nothing-buildable", severity="error", message=message, fix=fix)
 
@@ -81,12 +81,14 @@ def assumptions(design: Design, limits: Limits, objective: Objective, full_bps: 
         work = "one flow or request, as if the cluster were busy in proportion to its latency"
     sentences = [
         f"The work is {work}. While it runs, every GPU costs ${costing.gpu_hour_usd:,.2f} an hour, the networks are "
-        f"paid off over {costing.years:g} years, and their power costs ${costing.usd_per_kwh:g} a kWh at a PUE of "
-        f"{costing.pue:g}. Set these under costing.",
+        f"paid off over {costing.years:g} years, and their power costs {100 * costing.usd_per_kwh:g} cents a kWh "
+        f"at a PUE of {costing.pue:g}. Set these under costing.",
         "Prices and limits cover all networks with their NICs, and no servers. Only the backend is searched.",
         f"A dearer network is listed only if it saves {LEAST_STEP:.1%} of the time, and more than seeds explain.",
     ]
-    if max(map(float, limits.only.get("speed", [0]))) > full_bps:
-        return [*sentences, f"The servers' slots are taken to feed NICs faster than their {format_speed(full_bps)}."]
-    faster = f"NICs above the servers' {format_speed(full_bps)}"
-    return [*sentences, f"Any NIC is taken to fit the servers. {faster} and cpo are tried only if --only names them."]
+    fit = "Any NIC is taken to fit the servers"
+    if max(map(float, limits.among("speed", [])), default=0) > full_bps:
+        fit += f", and their slots to feed more than {format_speed(full_bps)}"
+    if "torus" in limits.among("topology", [design.networks.backend.topology.kind]):
+        return [*sentences, f"{fit}. One with six links is taken to forward, as a torus needs."]
+    return [*sentences, f"{fit}."]

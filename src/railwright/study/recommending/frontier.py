@@ -56,46 +56,53 @@ class Walk:
             bar_s = _bar_s(steps)
             waiting = [each for each in waiting if floors.get(_class_of(each), 0) < bar_s]
             batch, waiting = waiting[:BATCH], waiting[BATCH:]
-            for timed in self._contenders(batch, bar_s):
-                if not steps or self._is_faster(timed, steps[-1]):
+            for timed in self._contenders(batch, bar_s, exhaustive):
+                if exhaustive or min(timed.times_s) < _bar_s(steps):
+                    (timed,) = self._on_seeds([timed], len(self.seeds))
+                if not self._is_sound(timed):
+                    continue
+                self.timed.append(timed)
+                is_whole = len(timed.runs) == len(self.seeds) or not left_to_chance(timed.priced.design)
+                if is_whole and (not steps or self._is_faster(timed, steps[-1])):
                     steps.append(timed)
         return _without_false_savings(steps)
 
     def on_all_seeds(self, priced: Priced, first: RunResult) -> Timed:
-        return self._completed([Timed(priced, [first], [seconds(first, self._objective)])])[0]
+        return self._on_seeds([self._timed(priced, [first])], len(self.seeds))[0]
 
-    def _contenders(self, batch: Sequence[Priced], bar_s: float) -> list[Timed]:
-        """Those whose first run could beat what is cheaper, with their other seeds."""
-        hopeful = []
-        for priced, run in zip(batch, self._run([each.design for each in batch]), strict=True):
-            if cause := fault(run):
-                self.faults.append(cause)
-                continue
-            timed, varies = Timed(priced, [run], [seconds(run, self._objective)]), bool(left_to_chance(priced.design))
-            if timed.time_s < bar_s * (BAD_LUCK if varies else 1):
-                hopeful.append(timed)
-                bar_s = bar_s if varies else timed.time_s
-            else:
-                self.timed.append(timed)
-        completed = self._completed(hopeful)
-        self.faults += [cause for each in completed for cause in list(filter(None, map(fault, each.runs)))[:1]]
-        sound = [each for each in completed if not any(map(fault, each.runs))]
-        self.timed += sound
-        return sound
+    def _contenders(self, batch: Sequence[Priced], bar_s: float, exhaustive: bool) -> list[Timed]:
+        """Each on its first seed, and on a second if bad luck alone may have kept it behind what is cheaper."""
+        firsts = zip(batch, self._run([each.design for each in batch]), strict=True)
+        contenders = list(filter(self._is_sound, (self._timed(priced, [run]) for priced, run in firsts)))
+        unlucky = []
+        for at, timed in enumerate(contenders):
+            unlucky += [at] * (timed.time_s < bar_s * BAD_LUCK and not exhaustive)
+            bar_s = bar_s if left_to_chance(timed.priced.design) else min(bar_s, timed.time_s)
+        for at, timed in zip(unlucky, self._on_seeds([contenders[at] for at in unlucky], 2), strict=True):
+            contenders[at] = timed
+        return contenders
 
-    def _completed(self, firsts: Sequence[Timed]) -> list[Timed]:
+    def _on_seeds(self, begun: Sequence[Timed], count: int) -> list[Timed]:
+        """With the runs that they lack of the first `count` seeds, where seeds matter."""
         designs = [
-            [each.priced.design.changed({SEED_KEY: seed}) for seed in self.seeds[1:]]
+            [each.priced.design.changed({SEED_KEY: seed}) for seed in self.seeds[len(each.runs) : count]]
             if left_to_chance(each.priced.design)
             else []
-            for each in firsts
+            for each in begun
         ]
         results = iter(self._run([design for group in designs for design in group]))
-        runs = [first.runs + [next(results) for _ in group] for first, group in zip(firsts, designs, strict=True)]
         return [
-            Timed(first.priced, group, [seconds(run, self._objective) for run in group if not run.failure])
-            for first, group in zip(firsts, runs, strict=True)
+            self._timed(each.priced, each.runs + [next(results) for _ in group])
+            for each, group in zip(begun, designs, strict=True)
         ]
+
+    def _timed(self, priced: Priced, runs: list[RunResult]) -> Timed:
+        return Timed(priced, runs, [seconds(run, self._objective) for run in runs if not run.failure])
+
+    def _is_sound(self, timed: Timed) -> bool:
+        causes = list(filter(None, map(fault, timed.runs)))
+        self.faults += causes[:1]
+        return not causes
 
     def _is_faster(self, dearer: Timed, cheaper: Timed) -> bool:
         saved, margin = gain(cheaper.times_s, dearer.times_s)
@@ -110,10 +117,11 @@ class Walk:
             return {}
         classes: dict[object, list[Candidate]] = {}
         for each in candidates:
-            classes.setdefault(_class_of(each), []).extend(filter(None, [each.candidate]))
+            if each.candidate and (key := _class_of(each)):
+                classes.setdefault(key, []).append(each.candidate)
         refitter, designs = Refitter(self._design), {}
-        for key, members in ((key, members) for key, members in classes.items() if members):
-            switch = _ONE_SWITCH | {"reduces": any(each.kit.switch.part.reduces for each in members)}
+        for key, members in classes.items():
+            switch = _ONE_SWITCH | {"reduces": any(kit.switch and kit.switch.part.reduces for kit, _ in members)}
             kit = members[0].kit._replace(carriage=Carriage(members[0].kit.carriage.transport, "adaptive"))
             try:
                 designs[key] = refitter.design(Candidate(kit, Shape("clos")), switch=switch)
@@ -127,13 +135,14 @@ class Walk:
 
 
 def _class_of(priced: Priced) -> object:
+    """None has no floor: the design as it is, or a torus, which has collectives of its own."""
     kit = priced.candidate and priced.candidate.kit
-    return kit and (kit.nic_bps, kit.carriage.transport, kit.nic, kit.planes)
+    return kit and kit.switch and (kit.nic_bps, kit.carriage.transport, kit.nic, kit.planes)
 
 
 def _bar_s(steps: Sequence[Timed]) -> float:
-    """What a first run must beat. Its seed may be a slow one for all designs."""
-    return max(steps[-1].time_s, steps[-1].times_s[0]) * (1 - LEAST_STEP) if steps else float("inf")
+    """What one of the first two runs must beat. Their seeds may be slow ones for all designs."""
+    return max(steps[-1].time_s, *steps[-1].times_s[:2]) * (1 - LEAST_STEP) if steps else float("inf")
 
 
 def _without_false_savings(steps: Sequence[Timed]) -> list[Timed]:

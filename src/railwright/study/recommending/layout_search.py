@@ -65,7 +65,7 @@ def recommend_layout(
         considered=sum(map(len, first)),
         design=best and design.changed(best.set).as_written(),
         cannot_see=[_BATCH_STAYS, *search.cannot_see],
-        run=StudyRun.since(began, runner.workers()),
+        run=StudyRun.since(began, runner),
     )
 
 

@@ -10,14 +10,15 @@ from typing import get_args
 from railwright.catalog import Medium
 from railwright.catalog.medium import Optics
 from railwright.errors import InputError, nearest
+from railwright.fabric.transports import REAL_TRANSPORTS
 from railwright.spec import Design
 from railwright.study.recommending.stock import nics_for, switches_for
 from railwright.study.runs import Cost
 from railwright.units import parse_speed, parse_watts
 
 Choice = str | float
-TOPOLOGIES = ("clos", "rail_only", "dragonfly_plus")
-TRANSPORTS = ("infiniband", "roce", "uet", "scheduled", "srd", "ttpoe", "tcp")
+Words = str | Sequence[str]
+TOPOLOGIES = ("clos", "rail_only", "dragonfly_plus", "torus")
 
 _DOLLARS = re.compile(r"\$?\s*([0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,15}(?:\.[0-9]{1,9})?(?:e[0-9]{1,2})?)\s*([kmb]?)")
 _RATIO = re.compile(r"([0-9]{1,3}(?:\.[0-9]{1,3})?):1")
@@ -28,23 +29,24 @@ class Limits:
     budget_usd: float | None
     power_w: float | None
     only: dict[str, list[Choice]]
+    also: dict[str, list[Choice]]
     without: dict[str, list[Choice]]
-    """Both by what the words are choices of, such as `switch`."""
+    """All three by what the words are choices of, such as `switch`."""
 
     @classmethod
-    def read(
-        cls, design: Design, budget: object, power: object, only: str | Sequence[str], without: str | Sequence[str]
-    ) -> "Limits":
+    def read(cls, design: Design, budget: object, power: object, only: Words, also: Words, without: Words) -> "Limits":
         return cls(
             None if budget is None else _dollars(budget),
             None if power is None else _watts(power),
             _sorted(design, only, "--only"),
+            _sorted(design, also, "--also"),
             _sorted(design, without, "--without"),
         )
 
     def among(self, axis: str, usual: Iterable[Choice]) -> list[Choice]:
-        """What `only` names, or else the usual choices."""
-        return [each for each in dict.fromkeys(self.only.get(axis, usual)) if each not in self.without.get(axis, ())]
+        """What `only` names, or else the usual choices, and then what `also` does."""
+        wanted = [*self.only.get(axis, usual), *self.also.get(axis, ())]
+        return [each for each in dict.fromkeys(wanted) if each not in self.without.get(axis, ())]
 
     def met_by(self, cost: Cost) -> bool:
         return cost.cost_usd <= (self.budget_usd or math.inf) and cost.power_w <= (self.power_w or math.inf)
@@ -77,9 +79,9 @@ def _watts(value: object) -> float:
     return watts
 
 
-def _sorted(design: Design, lists: str | Sequence[str], place: str) -> dict[str, list[Choice]]:
+def _sorted(design: Design, lists: Words, place: str) -> dict[str, list[Choice]]:
     media = {name: Medium.named(name) for name in Medium.names()} | design.parts.medium
-    axes = dict.fromkeys(TOPOLOGIES, "topology") | dict.fromkeys(TRANSPORTS, "transport")
+    axes = dict.fromkeys(TOPOLOGIES, "topology") | dict.fromkeys(REAL_TRANSPORTS, "transport")
     axes |= dict.fromkeys(get_args(Optics), "optics")
     axes |= dict.fromkeys(switches_for(design), "switch") | dict.fromkeys(nics_for(design), "nic")
     for name, medium in media.items():

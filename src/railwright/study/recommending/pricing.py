@@ -50,12 +50,12 @@ class Pricer:
 
     def buildable(self, space: Space, exhaustive: bool) -> list[Priced]:
         """The cheapest first. Shapes that come to the same wiring count once."""
-        kits, shapes = list(space.kits()), space.shapes(pods=False)
-        probes = dict.fromkeys(shapes[:1] + shapes[-1:])
-        probed = self._price("Pricing parts", [Candidate(kit, shape) for kit in kits for shape in probes])
+        kits = {kit: space.shapes(kit, pods=False) for kit in space.kits()}
+        probes = [Candidate(kit, shape) for kit, shapes in kits.items() for shape in shapes[:1] + shapes[1:][-1:]]
+        probed = self._price("Pricing parts", probes)
         with_pods = {each.candidate.kit for each in probed if each.candidate and each.backend["tiers"] > 2}
         kept = set(kits if exhaustive else self._best_kits(probed))
-        wanted = [Candidate(kit, shape) for kit in kits if kit in kept for shape in space.shapes(kit in with_pods)]
+        wanted = [Candidate(kit, shape) for kit in kits if kit in kept for shape in space.shapes(kit, kit in with_pods)]
         distinct: dict[object, Priced] = {}
         for priced in self._price("Pricing shapes", wanted):
             assert priced.candidate is not None
@@ -92,7 +92,7 @@ class Pricer:
                 cost.power_w if self._limits.power_w else 0,
                 backend["tiers"],
                 -backend["bisection_bps"] if backend["oversubscription"] > 1 else -float("inf"),
-                -kit.switch.part.buffer if self._packets else 0,
+                -kit.switch.part.buffer if kit.switch and self._packets else 0,
             )
             rivals.setdefault((kit.nic_bps, kit.carriage, candidate.shape), {}).setdefault(flaws, kit)
         for group in rivals.values():

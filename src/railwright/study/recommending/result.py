@@ -36,7 +36,7 @@ class Option(Point):
     planes: int
     link_bps: float
     load_balancing: str
-    switch: str
+    switch: str | None
     nic: str | None
     optics: str
     workloads: dict[str, dict[str, Any]]
@@ -75,6 +75,8 @@ class Recommended(Record):
     counts: Counts
     seeds: list[int]
     assumptions: list[str]
+    not_tried: dict[str, str]
+    """Why, by the word that `--also` takes."""
     cannot_see: list[str]
     run: StudyRun
 

@@ -41,7 +41,7 @@ def recommend_network(
     watch: Watcher,
 ) -> Recommended:
     """`subject` is the design as the search runs it. The frontier's files are made from `design`."""
-    began, space = time.perf_counter(), Space(subject, limits)
+    began, space = time.perf_counter(), Space(subject, limits, exhaustive)
     walk, pricer = Walk(subject, objective, seeds, runner, watch), Pricer(subject, limits, runner, watch)
     watch("The design as it is", 0)
     (own,) = runner.run_all([subject])
@@ -100,8 +100,9 @@ def recommend_network(
         ),
         seeds=walk.seeds,
         assumptions=assumptions(subject, limits, objective, space.full_bps),
+        not_tried=space.not_tried(),
         cannot_see=[] if chosen is None else unseen(steps[chosen].runs[0]),
-        run=StudyRun.since(began, runner.workers()),
+        run=StudyRun.since(began, runner),
     )
 
 
@@ -124,7 +125,7 @@ def _facts(priced: Priced) -> dict[str, Any]:
     return {key: priced.backend[key] for key in ("topology", "oversubscription", "tiers", "planes", "link_bps")} | {
         "rails": getattr(settings.topology, "rails", None),
         "load_balancing": (settings.load_balancing or settings.transport.usual_balancer).kind,
-        "switch": settings.switch.label,
+        "switch": settings.switch.label if priced.backend["switches"]["total"] else None,
         "nic": nic and nic.label,
         "optics": settings.link.optics,
     }
@@ -137,7 +138,8 @@ def _point(timed: Timed) -> Point:
     shape = f"{'top-of-rack ' * bool(top_of_rack)}{facts['topology']}"
     if facts["oversubscription"] > 1 + 1e-9:
         shape += f" at {facts['oversubscription']:.2g}:1"
-    links = f"{facts['planes']} × " * (facts["planes"] > 1) + format_speed(facts["link_bps"])
+    per_nic = timed.priced.design.networks.backend.topology.links_per_nic
+    links = f"{per_nic} × " * (per_nic > 1) + format_speed(facts["link_bps"])
     carriage = f"{transport} ({facts['load_balancing']})" if transport == "roce" else transport
     parts = filter(None, (facts["switch"], facts["nic"], facts["optics"] != "dsp" and facts["optics"]))
     return Point(

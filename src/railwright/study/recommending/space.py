@@ -2,25 +2,29 @@
 
 from collections.abc import Iterator
 from itertools import product
+from math import floor
 from typing import cast
 
 from railwright.catalog import Nic, Switch
 from railwright.fabric.build import DEFAULT_LINK_BPS
+from railwright.fabric.topologies.torus import Torus
+from railwright.fabric.transports import REAL_TRANSPORTS
 from railwright.run.what_if import MANY_QUEUE_PAIRS
 from railwright.spec import Design
 from railwright.study.recommending.candidate import Carriage, Kit, Shape
-from railwright.study.recommending.limits import Limits
-from railwright.study.recommending.stock import Offer, nics_for, switches_for
+from railwright.study.recommending.limits import Choice, Limits
+from railwright.study.recommending.stock import Offer, nics_for, switches_for, without_dearer_twins
+from railwright.units import format_speed
 
 RATIOS = (1.0, 2.0, 3.0, 7.0)
 POD_RATIOS = (3.0, 7.0)
 SLOWDOWNS = (1, 2, 4)
-"""Of the servers' own NICs. Faster ones are not tried, as the slots that feed them were sized for those."""
+"""Of the servers' own NICs."""
 _ADAPTIVE, _HASHED = Carriage("roce", "adaptive"), Carriage("roce", "ecmp", MANY_QUEUE_PAIRS)
 
 
 class Space:
-    def __init__(self, design: Design, limits: Limits) -> None:
+    def __init__(self, design: Design, limits: Limits, exhaustive: bool = False) -> None:
         assert design.cluster is not None
         assert design.cluster.gpus is not None
         self._limits, self._backend, self._server = limits, design.networks.backend, design.cluster.server
@@ -39,38 +43,65 @@ class Space:
         self._nics = [offer for offer in fitted if offer.price.basis != "unknown"]
         self.unpriced = [offer.label for offer in named if offer not in self._switches]
         self.unpriced += [offer.label for offer in fitted if offer not in self._nics]
+        if not exhaustive:
+            self._switches = without_dearer_twins(self._switches, design, power_counts=bool(limits.power_w))
+
+        own = self._backend
+        self._speeds = cast(list[float], limits.among("speed", [self.full_bps / each for each in SLOWDOWNS]))
+        self._optics = [str(each) for each in limits.among("optics", ["dsp", "lpo", own.link.optics])]
+        usual = [kind for kind, each in REAL_TRANSPORTS.items() if each.is_usual or kind == own.transport.kind]
+        self._transports = [str(each) for each in limits.among("transport", usual)]
+        usual = ["clos", *["rail_only"] * (self._server.nics > 1), "dragonfly_plus"]
+        usual += ["torus"] * (own.topology.kind == "torus")
+        self._topologies = [str(each) for each in limits.among("topology", usual)]
 
     def kits(self) -> Iterator[Kit]:
-        limits, own = self._limits, self._backend
-        speeds = cast(list[float], limits.among("speed", [self.full_bps / each for each in SLOWDOWNS]))
-        transports = ["infiniband", "roce", "uet", "scheduled", *([own.transport.kind] if own.transport.mtu else [])]
         carriages = [
-            each
-            for kind in limits.among("transport", transports)
-            for each in ([_ADAPTIVE, _HASHED] if kind == "roce" else [Carriage(str(kind))])
+            each for kind in self._transports for each in ([_ADAPTIVE, _HASHED] if kind == "roce" else [Carriage(kind)])
         ]
-        for nic_bps, carriage, switch, planes in product(speeds, carriages, self._switches, (1, 2)):
-            link_bps = nic_bps / planes / self._homes
-            if not self._serves(switch, carriage.transport, link_bps):
-                continue
-            nics = self._nics_able(nic_bps, carriage, planes)
-            if carriage == _HASHED and self._fluid and nics == self._nics_able(nic_bps, _ADAPTIVE, planes):
-                continue  # the same parts can route adaptively, and then no flows collide
-            if planes == 1 or self._needs_planes(switch, nic_bps, carriage):
-                for nic, optics in product(nics, limits.among("optics", ["dsp", "lpo", own.link.optics])):
-                    yield Kit(nic_bps, carriage, planes, link_bps, switch, nic, str(optics))
+        for nic_bps, carriage in product(self._speeds, carriages):
+            if "torus" in self._topologies and carriage.transport != "scheduled":  # whose work is done by switches
+                links = Torus().links_per_nic
+                link_bps = floor(nic_bps / links / 1e8) * 1e8
+                for nic, optics in product(self._nics_able(nic_bps, carriage, links), self._optics):
+                    yield Kit(nic_bps, carriage, 1, link_bps, None, nic, optics)
+            for switch, planes in product(self._switches, (1, 2)) if self._topologies != ["torus"] else ():
+                links = planes * self._homes
+                if not self._serves(switch, carriage.transport, nic_bps / links):
+                    continue
+                if planes == 1 or self._needs_planes(switch, nic_bps, carriage):
+                    for nic, optics in product(self._nics_able(nic_bps, carriage, links), self._optics):
+                        yield Kit(nic_bps, carriage, planes, nic_bps / links, switch, nic, optics)
 
-    def shapes(self, pods: bool) -> list[Shape]:
+    def shapes(self, kit: Kit, pods: bool) -> list[Shape]:
         """The first is the fullest, and the last the thinnest. `pods` is whether there are three tiers or more."""
-        several = self._server.nics > 1
-        usual = ["clos", *(["rail_only"] if several else []), "dragonfly_plus"]
-        kinds = self._limits.among("topology", usual)
+        if kit.switch is None:
+            return [Shape("torus")]
+        kinds = [kind for kind in self._topologies if kind != "torus"]
         ratios = sorted(cast(list[float], self._limits.among("oversubscription", RATIOS)))
-        shapes = [Shape(str(kind), ratio) for ratio in ratios for kind in kinds]
+        shapes = [Shape(kind, ratio) for ratio in ratios for kind in kinds]
         if "clos" in kinds and pods and 1 in ratios:
             between = cast(list[float], self._limits.among("oversubscription", POD_RATIOS))
             shapes += [Shape("clos", pod_oversubscription=ratio) for ratio in between if ratio > 1]
-        return shapes + [Shape("clos", ratio, rails=1) for ratio in ratios if "clos" in kinds and several]
+        has_rails = "clos" in kinds and self._server.nics > 1
+        return shapes + [Shape("clos", ratio, rails=1) for ratio in ratios if has_rails]
+
+    def not_tried(self) -> dict[str, str]:
+        """Why, by the word that would add it. What the user ruled out needs no reason."""
+        faster = sorted({offer.part.speed for offer in self._nics if offer.part.speed > self.full_bps})
+        slots = f"The servers' slots were sized for NICs of {format_speed(self.full_bps)}."
+        reasons = [
+            ("topology", "torus", "It needs NICs that take six links and forward, and none is sold."),
+            *(("speed", speed_bps, slots) for speed_bps in faster),
+            ("optics", "cpo", "It needs a variant of the switch, for which the catalog has no price."),
+            *(("transport", kind, "Not on sale for GPU backends.") for kind in REAL_TRANSPORTS),
+        ]
+        tried, limits = [*self._topologies, *self._speeds, *self._optics, *self._transports], self._limits
+        return {
+            choice if isinstance(choice, str) else format_speed(choice): why
+            for axis, choice, why in cast(list[tuple[str, Choice, str]], reasons)
+            if choice not in (*tried, *limits.without.get(axis, ())) and axis not in limits.only
+        }
 
     def _serves(self, offer: Offer[Switch], transport: str, link_bps: float) -> bool:
         switch = offer.part
@@ -85,15 +116,21 @@ class Space:
     def _needs_planes(self, switch: Offer[Switch], nic_bps: float, carriage: Carriage) -> bool:
         """Whether one link is too fast for the switch or for every NIC, or would take a third tier."""
         link_bps = nic_bps / self._homes
-        if not self._serves(switch, carriage.transport, link_bps) or not self._nics_able(nic_bps, carriage, 1):
+        nics = self._cheapest_nics(nic_bps, carriage, self._homes)
+        if not nics or not self._serves(switch, carriage.transport, link_bps):
             return True
         return self._ports > switch.part.ports_at(link_bps) ** 2 // 2
 
-    def _nics_able(self, nic_bps: float, carriage: Carriage, planes: int) -> list[Offer[Nic] | None]:
+    def _nics_able(self, nic_bps: float, carriage: Carriage, links: int) -> list[Offer[Nic] | None]:
+        nics = self._cheapest_nics(nic_bps, carriage, links)
+        if carriage == _HASHED and self._fluid and nics == self._cheapest_nics(nic_bps, _ADAPTIVE, links):
+            return []  # the same parts can route adaptively, and then no flows collide
+        return nics
+
+    def _cheapest_nics(self, nic_bps: float, carriage: Carriage, links: int) -> list[Offer[Nic] | None]:
         """The cheapest that can do it and, under a power limit, the one that draws least."""
         if self._server.nic is None:
             return [None]
-        links = planes * self._homes
 
         def can(nic: Nic) -> bool:
             too_fast = carriage.transport != "infiniband" and nic_bps / links > (nic.ethernet_link or nic.speed)

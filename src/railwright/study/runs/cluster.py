@@ -7,12 +7,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from railwright.errors import InputError
-from railwright.extras import import_extra
+from railwright.extras import import_extra, own_version
 from railwright.files.text import read_bytes
 from railwright.formats.traces.base import MAX_FILE_BYTES
 from railwright.study.runs.order import Order
@@ -30,7 +29,7 @@ class ClusterRunner(Runner):
 
     def __init__(self, address: str) -> None:
         self._dask = import_extra("distributed", needed_by=_PLACE, extra="cluster")
-        self._address, self._version = address, version("railwright")
+        self._address, self._version = address, own_version()
         self._contents: dict[str, Any] = {}
         self._running: set[Any] = set()
         """Dask drops a task whose future nobody holds."""
@@ -99,7 +98,7 @@ class ClusterRunner(Runner):
 
 def make_run(wanted_version: str, order_json: str, *contents: bytes) -> str:
     """On a Dask worker. The run has a process of its own, so its crash costs the worker nothing."""
-    if (here := version("railwright")) != wanted_version:
+    if (here := own_version()) != wanted_version:
         raise RuntimeError(f"a worker has Railwright {here}, and this is {wanted_version}. Install the same on all.")
     order = Order.model_validate_json(order_json)
     with tempfile.TemporaryDirectory(prefix="railwright-") as folder:

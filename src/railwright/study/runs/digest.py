@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from functools import cache, lru_cache
-from importlib.metadata import version
+from functools import lru_cache
 from pathlib import Path
 
 from railwright.errors import InputError
+from railwright.extras import own_version
 from railwright.files import display
 from railwright.files.text import read_bytes
 from railwright.formats.traces.base import MAX_FILE_BYTES
@@ -22,7 +22,7 @@ def run_key(design: Design) -> str:
     # A design names a Chakra trace by its folder or prefix, and the files' names give their ranks.
     traces = [(Path(path).name, digest) for path, digest in digests.items() if digest.endswith((".et", ".gz"))]
     # Keys are not sorted: workloads that run together are placed in their order.
-    return hashlib.sha256(json.dumps([_version(), by_content.design, traces]).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps([own_version(), by_content.design, traces]).encode()).hexdigest()[:32]
 
 
 def file_digest(path: Path) -> str:
@@ -37,8 +37,3 @@ def file_digest(path: Path) -> str:
 @lru_cache(maxsize=100_000)
 def _digest(path: Path, changed_ns: int, size_bytes: int) -> str:
     return hashlib.sha256(read_bytes(path, MAX_FILE_BYTES)).hexdigest() + path.suffix.lower()
-
-
-@cache
-def _version() -> str:
-    return version("railwright")

@@ -22,6 +22,7 @@ class Runner(ABC):
 
     ahead: int
     """The most runs that are handed over and not yet ended."""
+    made = 0
 
     @abstractmethod
     def _start(self, order: Order, ended: Ended) -> None: ...
@@ -57,6 +58,7 @@ class Runner(ABC):
             while True:
                 with suppress(Empty):
                     position, fetch = ended.get(timeout=_CHECK_EVERY_S)
+                    self.made += 1
                     return position, located(fetch(), running.pop(position))
                 self._check_alive()
 

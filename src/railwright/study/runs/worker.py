@@ -12,7 +12,7 @@ from railwright.errors import InputError
 from railwright.files import display
 from railwright.run.plan import plan_design
 from railwright.run.simulate import simulate_design
-from railwright.spec import Design, load
+from railwright.spec import Design
 from railwright.study.runs.order import Order
 from railwright.study.runs.result import Cost, Failure, RunResult
 
@@ -20,7 +20,7 @@ from railwright.study.runs.result import Cost, Failure, RunResult
 def carry_out(order: Order) -> RunResult:
     began = time.perf_counter()
     try:
-        design = load(order.design)
+        design = Design.model_validate(order.design)  # It is whole, so there is nothing to merge.
         simulate = order.simulate and (design.workloads or not order.price)
         found = _simulated(design) if simulate else {}
         try:

@@ -42,7 +42,7 @@ def sweep_design(
         failed=sum(run.failure is not None for run in made),
         cannot_see=blind_spots(results),
         design=design.to_dict(),
-        run=StudyRun.since(began, runner.workers()),
+        run=StudyRun.since(began, runner),
     )
     if store:
         store.save_table(csv_text(swept))

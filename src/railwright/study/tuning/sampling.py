@@ -18,7 +18,7 @@ def require_optuna() -> ModuleType:
 
 
 def explore(space: Space, trials: int, seed: int, judge: Callable[[list[Values]], Sequence[float]]) -> None:
-    """Hands batches to `judge`, which gives each a score, the less the better. The design and the defaults come first."""
+    """Hands batches to `judge`, which gives each a score to minimise. The design and the defaults come first."""
     optuna = require_optuna()
     ranges = {}
     for knob in space.knobs:

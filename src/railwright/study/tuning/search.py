@@ -74,7 +74,7 @@ def tune_design(
         confirmation_seeds=fresh,
         cannot_see=[OVERFIT, *after[0].cannot_see],
         design=design.to_dict(),
-        run=StudyRun.since(began, runner.workers()),
+        run=StudyRun.since(began, runner),
     )
 
 
