@@ -1,0 +1,100 @@
+"""Fuzzes readers with atheris (`pip install atheris`), one after another, and exits with 1 if any fails.
+
+The first input to fail in each place, to hang or to exhaust memory is kept in build/fuzz/HARNESS with its traceback.
+Run it on the build of `make test-checked` to have the compiled code check its bounds too.
+"""
+
+import argparse
+import os
+import pkgutil
+import resource
+import signal
+import sys
+import tempfile
+import traceback
+import warnings
+from importlib import import_module
+from pathlib import Path
+from random import Random
+
+import atheris
+
+from fuzz.mutations import mutated
+
+OUT = Path("build/fuzz").absolute()
+MOST_CPU_S, MOST_MEMORY_BYTES, LONGEST_INPUT = 5, 4 * 10**9, 100_000
+_READERS = ("railwright.formats", "railwright.workload.traces", "railwright.study.diagnosis")
+
+
+class Hang(BaseException):
+    pass
+
+
+def _hang(*_: object) -> None:
+    raise Hang
+
+
+def _keep(data: bytes, error: BaseException, folder: Path) -> None:
+    frames = traceback.extract_tb(error.__traceback__)
+    last = ([frame for frame in frames if "railwright/" in frame.filename] or frames)[-1]
+    path = folder / f"crash-{type(error).__name__}-{Path(last.filename).stem}-{last.lineno}"
+    if not path.exists():
+        path.write_bytes(data)
+        path.with_suffix(".txt").write_text("".join(traceback.format_exception(error)), errors="replace")
+
+
+def fuzz(name: str, seconds: int) -> None:
+    """Ends the process."""
+    from fuzz.harnesses import HARNESSES, survives
+
+    harness, corpus = HARNESSES[name], OUT / name / "corpus"
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(harness.seeds()):
+        (corpus / f"seed{number}").write_bytes(seed)
+    os.chdir(scratch := Path(tempfile.mkdtemp(dir=OUT / name)))
+
+    def one(data: bytes) -> None:
+        signal.setitimer(signal.ITIMER_VIRTUAL, MOST_CPU_S)
+        try:
+            survives(harness, data, scratch)
+        except (Exception, Hang) as error:
+            _keep(data, error, OUT / name)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+    def mutate(data: bytes, longest: int, seed: int) -> bytes:
+        return mutated(data, Random(seed), lambda each: atheris.Mutate(each[:longest], longest))[:longest]
+
+    warnings.simplefilter("error")  # NumPy only warns of an overflow
+    signal.signal(signal.SIGVTALRM, _hang)
+    resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY_BYTES, MOST_MEMORY_BYTES))
+    options = [f"-max_total_time={seconds}", f"-max_len={LONGEST_INPUT}", f"-artifact_prefix={OUT / name}/"]
+    options += ["-rss_limit_mb=0", "-timeout=120", "-verbosity=0", "-print_final_stats=1"]
+    atheris.Setup([name, *options, str(corpus)], one, custom_mutator=mutate)
+    atheris.Fuzz()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m fuzz", description=__doc__)
+    parser.add_argument("harness", nargs="*", help="by default, all")
+    parser.add_argument("--seconds", type=int, default=60, help="for each harness")
+    options = parser.parse_args()
+    with atheris.instrument_imports(include=["railwright"]):
+        from fuzz.harnesses import HARNESSES
+
+        # Or what is imported on first use would guide nothing.
+        for module in pkgutil.walk_packages(sys.modules["railwright"].__path__, "railwright."):
+            if module.name.startswith(_READERS):
+                import_module(module.name)
+    if unknown := set(options.harness) - set(HARNESSES):
+        parser.error(f"there is no harness {min(unknown)}. Choose from {', '.join(HARNESSES)}.")
+    failures = []
+    for name in options.harness or HARNESSES:
+        print(f"== {name}", file=sys.stderr, flush=True)
+        if not os.fork():  # libFuzzer runs once in a process
+            fuzz(name, options.seconds)
+        failures += [f"{name} ended abnormally"] * bool(os.wait()[1]) + sorted((OUT / name).glob("crash-*.txt"))
+    sys.exit("\n".join(map(str, failures)) or 0)
+
+
+main()

@@ -1,0 +1,134 @@
+"""Each harness gives one file to a reader, and on to what uses it. Only an InputError may come back."""
+
+import json
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import railwright
+from fuzz import seeds
+from railwright import InputError, units
+from railwright.devices.systems import SYSTEMS
+from railwright.files import read_text
+from railwright.formats.flow_sizes import read_flow_sizes
+from railwright.formats.huggingface import read_model
+from railwright.formats.request_trace import read_requests
+from railwright.formats.traces.chakra.reader import read_chakra
+from railwright.report.diagnosis import diagnosis_page
+from railwright.report.imported import imported_page
+from railwright.study.diagnosis.base import Case
+from railwright.study.diagnosis.kinds import diagnose
+from railwright.study.twin.importing import Request, import_files
+
+_MOST_GPUS_PLANNED = 1024
+
+
+class Harness(NamedTuple):
+    file_name: str
+    read: Callable[[Path], object]
+    seeds: Callable[[], Iterable[bytes]]
+
+    def run(self, data: bytes, folder: Path) -> None:
+        (folder / self.file_name).write_bytes(data)
+        self.read(folder / self.file_name)
+
+
+@cache
+def _design(text: str) -> railwright.Design:
+    return railwright.load(json.loads(text))
+
+
+def _units(path: Path) -> None:
+    text = read_text(path, 10**6)
+    for name in ("bytes", "seconds", "speed", "bandwidth", "flops", "metres", "watts"):
+        with suppress(ValueError):  # which pydantic turns into a message
+            amount = getattr(units, f"parse_{name}")(text)
+            getattr(units, f"format_{name}", str)(amount)
+
+
+def _planned(path: Path) -> None:
+    design = railwright.load(path)
+    assert railwright.load(design.to_dict()) == design
+    if design.cluster and (design.cluster.gpus or 0) <= _MOST_GPUS_PLANNED:
+        _shown(railwright.plan(design))
+
+
+def _assigned(path: Path) -> None:
+    _design(json.dumps(seeds.CLUSTER)).changed(read_text(path, 10**6).splitlines())
+
+
+def _shown(result: railwright.Plan | railwright.Result) -> None:
+    json.dumps(result.to_dict(), allow_nan=False)
+    result.summary()
+
+
+def _simulated(workload: dict[str, object], design: dict[str, object] = seeds.CLUSTER) -> None:
+    _shown(railwright.simulate(design | {"workloads": {"w": workload}, "simulation": {"what_if": False}}))
+
+
+def _replayed(form: str, path: Path) -> None:
+    _simulated({"kind": "trace", "format": form, "path": path})
+
+
+def _chakra(path: Path) -> None:
+    """As rank 0, among the others of the seed's trace."""
+    for name, content in seeds.chakra_ranks()[1:]:
+        if not (other := path.with_name(name)).exists():
+            other.write_bytes(content)
+    _replayed("chakra", path.parent)
+
+
+def _links(path: Path) -> None:
+    _simulated({"kind": "flows"}, {"networks": {"backend": {"topology": {"kind": "custom", "links": path}}}})
+
+
+def _audited(path: Path) -> None:
+    _shown(railwright.audit(path, design=_design("{}")))
+
+
+def _advisories(path: Path) -> None:
+    (config := path.with_name("leaf.cfg")).write_bytes(seeds.configs("eos")[0])
+    _shown(railwright.audit(config, design={"site": {"audit": {"advisories": path}}}))
+
+
+def _imported(path: Path) -> None:
+    imported_page(import_files(Request([path], path.parent / "twin", force=True)))
+
+
+def _diagnosed(path: Path) -> None:
+    found = diagnose(Case([path], _design(json.dumps(seeds.CLUSTER))))
+    json.dumps(found.model_dump(mode="json"), allow_nan=False)
+    diagnosis_page(found)
+
+
+def _sampled(file_name: str, read: Callable[[Path], object], pattern: str = "") -> Harness:
+    return Harness(file_name, read, partial(seeds.samples, pattern or file_name))
+
+
+HARNESSES = {
+    "units": Harness("quantity.txt", _units, seeds.quantities),
+    "design": Harness("design.yaml", _planned, seeds.designs),
+    "set": _sampled("assignments.txt", _assigned),
+    "model": _sampled("config.json", read_model),
+    "flows": _sampled("flows.csv", lambda path: _simulated({"kind": "flows", "file": path})),
+    "flow-sizes": _sampled("flow-sizes.txt", read_flow_sizes),
+    "links": _sampled("links.csv", _links),
+    "azure": _sampled("requests.csv", read_requests),
+    "mooncake": _sampled("requests.jsonl", read_requests),
+    "advisories": _sampled("advisories.csv", _advisories),
+    **{name: Harness("switch", _audited, partial(seeds.configs, name)) for name in SYSTEMS},
+    "host": Harness("host", _audited, seeds.host_settings),
+    **{name: _sampled(f"trace.{name}", partial(_replayed, name)) for name in ("simai", "htsim", "hpcc")},
+    "chakra": Harness("chakra.0.et", _chakra, seeds.chakra),
+    "protobuf": Harness("chakra.0.et", read_chakra, seeds.chakra),
+    "log": _sampled("log", _diagnosed, "nccl-tests.*"),
+    "counters": Harness("counters", _diagnosed, seeds.counters),
+    "fabric": Harness("fabric", _imported, seeds.fabrics),
+}
+
+
+def survives(harness: Harness, data: bytes, folder: Path) -> None:
+    with suppress(InputError):
+        harness.run(data, folder)
