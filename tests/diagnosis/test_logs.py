@@ -222,7 +222,7 @@ def test_the_json_output_of_nccl_tests_is_read():
     output = {"args": ["./sendrecv_perf"], "nccl_version": 22800, "config": {"devices": devices}, "results": [row]}
     found = judged(json.dumps(output | {"out_of_bounds": {"count": 0}, "errors": [""]}))
     assert (rules(found), found.tests[0].op, found.tests[0].busbw_GBps) == ([], "send_recv", pytest.approx(49))
-    with pytest.raises(InputError, match="Invalid JSON"):
+    with pytest.raises(InputError, match="not valid JSON"):
         judged(json.dumps(output)[:-9])
 
 

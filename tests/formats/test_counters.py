@@ -122,7 +122,7 @@ def test_dates_as_people_spell_them(tmp_path, spelling):
         (matrix({"metric": {}, "values": []}), r"without rate\(\)"),
         (matrix(kind="vector"), "query_range"),
         ('{"status": "error", "errorType": "timeout", "error": "slow"}', "refused the query: 'slow'"),
-        (stream(gnmic) + "rpc error\n" + stream(gnmic), ":4: this is not JSON"),
+        (stream(gnmic) + "rpc error\n" + stream(gnmic), ":4: this is not valid JSON"),
         (stream(gnmic) + json.dumps(gnmic(0, "many")), ":4: this document is not gNMI's JSON"),
         (stream(gnmic) + "[" * 100_000, "nested too deeply"),
     ],

@@ -91,7 +91,7 @@ def test_require_names_the_first_bad_row(read):
 
 def test_too_many_rows_are_refused(read, monkeypatch):
     monkeypatch.setattr(table_module, "MAX_ROWS", 2)
-    with pytest.raises(InputError, match=r"t\.csv:4: .* limit of 2 rows"):
+    with pytest.raises(InputError, match=r"t\.csv: .* limit of 2 rows"):
         read("name,size_bytes\n" + "a,1\n" * 3)
 
 

@@ -27,8 +27,8 @@ def export(
     from railwright.exporters.base import CANNOT_EXPRESS, TO_SUPPLY
     from railwright.files import display
     from railwright.report.document import Findings, Section, Sentences
+    from railwright.report.printable import printable
     from railwright.report.terminal import print_sections
-    from railwright.report.words import printable
 
     try:
         target_named(target)

@@ -40,9 +40,9 @@ def import_fabric(
 ) -> None:
     """Turn a running fabric into a design, and check its cabling."""
     from railwright.report.imported import imported_page, next_step
+    from railwright.report.printable import printable_lines
     from railwright.report.progress import progress_bar
     from railwright.report.terminal import print_page
-    from railwright.report.words import printable
     from railwright.study.twin.importing import Request, import_files
 
     if assignments and not design:
@@ -56,7 +56,7 @@ def import_fabric(
         print_json(imported.model_dump(mode="json"))
         return
     print_page(imported_page(imported), console())
-    print(*map(printable, next_step(imported).split("\n")), sep="\n", flush=True)
+    print(printable_lines(next_step(imported)), flush=True)
 
 
 def _speed_bps(text: str | None) -> float | None:

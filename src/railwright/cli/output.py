@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec
 import typer
 
 from railwright.errors import InputError
+from railwright.report.printable import printable, printable_lines
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -31,15 +32,10 @@ def refusing_bad_input(command: Callable[_Parameters, None]) -> Callable[_Parame
         try:
             command(*args, **kwargs)
         except InputError as error:
-            print(_printable(str(error)), file=sys.stderr)
+            print(printable_lines(str(error)), file=sys.stderr)
             raise typer.Exit(BAD_INPUT) from None
 
     return run
-
-
-def _printable(message: str) -> str:
-    """A message quotes the user's files, whose control characters must not reach the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
 
 
 def print_json(document: Mapping[str, Any]) -> None:
@@ -79,5 +75,5 @@ def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page",
 
         print_page(content, console())
         for path in filter(None, (report, *also)):
-            print(f"Wrote {_printable(str(path))}")
+            print(f"Wrote {printable(str(path))}")
     sys.stdout.flush()  # Typer ends quietly on a closed pipe, but Python's own flush at exit does not.

@@ -1,6 +1,7 @@
 """The one YAML loader: plain data, the line of every key, and limits that keep any file quick to refuse."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ MAX_VALUES = 20_000
 """Counted with aliases expanded."""
 
 _TAG_PREFIX = "tag:yaml.org,2002:"
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -108,10 +110,13 @@ def _explained(text: str, name: str) -> Iterator[None]:
         raise InputError(f"this is not valid YAML: {str(error).splitlines()[0]}", place=name) from None
 
 
-def yaml_text(data: object) -> str:
-    """In block style, with keys in their order."""
-    text = io.StringIO()
-    YAML().dump(data, text)
+def yaml_text(data: object, inline_width: int | None = None) -> str:
+    """In block style, with keys in their order. Given a width, the innermost collections are written on lines of it."""
+    yaml, text = YAML(typ="safe", pure=True) if inline_width else YAML(), io.StringIO()
+    if inline_width:
+        yaml.default_flow_style, yaml.width = None, inline_width
+        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.dump(data, text)
     return text.getvalue()
 
 
@@ -150,6 +155,12 @@ class _LimitedComposer(Composer):
         return node
 
 
+def _text(node: Node) -> Any:
+    if isinstance(node.value, str) and _SURROGATE.search(node.value):
+        _refuse(node, r"a \u escape here names no character. Write the character itself.")
+    return node.value
+
+
 class _Builder:
     """Turns nodes into dicts, lists and scalars, expanding aliases."""
 
@@ -176,7 +187,7 @@ class _Builder:
         for name, value in node.value:
             if not isinstance(name, ScalarNode):
                 _refuse(name, "a key must be plain text")
-            if name.value in own:
+            if _text(name) in own:
                 path = ".".join(map(str, (*key, name.value)))
                 _refuse(name, f"{path}: this key is repeated; it is first set on line {own[name.value][0]}")
             own[name.value] = name.start_mark.line + 1, value
@@ -198,7 +209,7 @@ class _Builder:
     def _scalar(self, node: Node) -> Any:
         tag = str(node.tag).removeprefix(_TAG_PREFIX)
         if tag in ("str", "timestamp", "value", "merge"):
-            return node.value
+            return _text(node)
         if tag not in ("int", "float", "bool", "null"):
             _refuse(node, f"the YAML tag {tag} is not supported")
         try:

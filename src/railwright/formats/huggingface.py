@@ -15,6 +15,7 @@ from pydantic import BeforeValidator, ValidationError
 from railwright.catalog import Model
 from railwright.errors import InputError, nearest
 from railwright.files import absolute, display, read_text
+from railwright.files.json import parse_json
 from railwright.settings import NamesFile
 
 MAX_BYTES = 2_000_000
@@ -196,12 +197,7 @@ def read_model(path: Path) -> Model:
 
 def _read_config(path: Path) -> _Config:
     place = display(path)
-    try:
-        values = json.loads(read_text(path, MAX_BYTES))
-    except json.JSONDecodeError as error:
-        raise InputError(f"this is not valid JSON: {error.msg}", place=f"{place}:{error.lineno}") from None
-    except (RecursionError, ValueError):
-        raise InputError("this JSON is nested too deeply or has a number that is too long", place=place) from None
+    values = parse_json(read_text(path, MAX_BYTES), place)
     if not isinstance(values, dict):
         raise InputError("expected a JSON object, as in a Hugging Face config.json", place=place)
     return _Config(values, place)

@@ -12,6 +12,7 @@ import numpy as np
 from railwright.arrays import Floats, Ints, Ragged, expand, offsets
 from railwright.errors import InputError
 from railwright.files import display, read_text
+from railwright.files.json import JsonSyntaxError, parse_json
 from railwright.formats.numbers import read_number
 from railwright.formats.table import MAX_BYTES, Table, read_table
 
@@ -97,8 +98,8 @@ def _mooncake(path: Path) -> RequestTrace:
 
 def _object(line: str) -> dict[str, Any]:
     try:
-        request = json.loads(line)
-    except (ValueError, RecursionError):
+        request = parse_json(line, "")
+    except JsonSyntaxError:
         request = None
     if not isinstance(request, dict):
         raise InputError("each line must be one JSON object, with timestamp, input_length and output_length")

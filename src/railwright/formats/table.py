@@ -21,8 +21,11 @@ from railwright.formats.numbers import evident_mark, read_number
 
 MAX_BYTES = 200_000_000
 MAX_ROWS = 5_000_000
+MAX_COLUMNS = 2000
+MAX_CELLS = 100_000_000
 MAX_TITLE_LINES = 50
 
+_LONGEST_HEADER = 500 * MAX_COLUMNS
 _DELIMITERS = ",;\t|"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -114,19 +117,29 @@ class _Header:
     delimiter: str
     names: list[str]
 
+    @property
+    def width(self) -> int:
+        return max(index for index, column in enumerate(self.names) if column) + 1
+
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
     """Read the named columns, in any order and letter case. The file may have others."""
     name = display(path)
-    stream = io.StringIO(read_text(path, MAX_BYTES), newline=None)
+    text = read_text(path, MAX_BYTES)
+    rows = text.count("\n") + text.count("\r") - text.count("\r\n") - 1
+    if rows > MAX_ROWS:
+        raise InputError(f"the table has more than the limit of {MAX_ROWS:,} rows", place=name)
+    stream = io.StringIO(text, newline=None)
+    del text  # the stream has a copy
     header = _find_header(stream, name, required)
+    if header.width > MAX_COLUMNS or header.width * rows > MAX_CELLS:
+        cause = f"the table has more than the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
+        raise InputError(cause, place=f"{name}:{header.line}")
     positions = _positions(header, name, [*required, *optional])
     columns: dict[str, list[str]] = {column: [] for column in positions}
     appenders = [(columns[column].append, position) for column, position in positions.items()]
     lines = array("q")
     for line, row in _rows(stream, name, header):
-        if len(lines) == MAX_ROWS:
-            raise InputError(f"the table has more than the limit of {MAX_ROWS:,} rows", place=f"{name}:{line}")
         lines.append(line)
         for append, position in appenders:
             append(row[position].strip())
@@ -167,7 +180,7 @@ def _headers(stream: io.StringIO) -> Iterator[_Header]:
     for number, line in enumerate(islice(stream, MAX_TITLE_LINES + 1), start=1):
         for delimiter in _DELIMITERS:
             with suppress(csv.Error):
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+                cells = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True))
                 yield _Header(number, delimiter, [_column_name(cell) for cell in cells])
 
 
@@ -203,8 +216,7 @@ def _positions(header: _Header, name: str, wanted: Sequence[str]) -> dict[str, i
 def _rows(stream: io.StringIO, name: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
     """Each row that holds data, at least as wide as the header, with the line on which it starts."""
     reader = csv.reader(stream, delimiter=header.delimiter, skipinitialspace=True)
-    width = max(index for index, column in enumerate(header.names) if column) + 1
-    line = header.line + 1
+    width, line = header.width, header.line + 1
     try:
         for row in reader:
             content = "".join(row).strip()

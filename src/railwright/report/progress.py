@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from railwright.report.words import printable
+from railwright.report.printable import printable
 from railwright.run.workload import Watcher
 
 

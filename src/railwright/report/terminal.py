@@ -11,7 +11,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from railwright.report.document import Bars, Block, Changes, Figures, Findings, Listing, Page, Section, Sentences, Table
-from railwright.report.words import percent, printable
+from railwright.report.printable import printable
+from railwright.report.words import percent
 
 TEXT_WIDTH = 80
 MAX_WIDTH = 110

@@ -6,11 +6,6 @@ OBJECTIVES = {"time": "time", "mean": "mean latency", "p99": "99th-percentile la
 """What a search may judge by."""
 
 
-def printable(text: str) -> str:
-    """Users' names may hold control characters. They are spelled out, so that they cannot act."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
 def number(value: float) -> str:
     """Three significant digits, or the whole number with separators."""
     return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}"

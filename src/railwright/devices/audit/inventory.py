@@ -12,6 +12,7 @@ from railwright.devices.system import System
 from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError
 from railwright.files import absolute, display, read_text
+from railwright.files.text import read_opening
 
 MOST_FILES = 100_000
 MOST_BYTES = 20_000_000
@@ -96,9 +97,8 @@ def _read(path: Path, named: bool) -> Switch | Host | None:
 def _may_be_config(path: Path) -> bool:
     """Judged by its start, of a file that is too large, is not UTF-8 or breaks its system's syntax."""
     try:
-        with path.open(encoding="latin-1") as file:
-            start = file.read(1_000_000).replace("\0", "").lstrip("\xef\xbb\xbf\xff\xfe")
-    except OSError:
+        start = read_opening(path).replace("\0", "").lstrip("\N{REPLACEMENT CHARACTER}")
+    except InputError:
         return True
     return any(system.resemblance(start) for system in SYSTEMS.values()) or resembles_host(start)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from railwright.errors import InputError
+from railwright.files.json import parse_json
 from railwright.formats.counters.base import LATEST_NS, Capture, Form, Key, Polls
 from railwright.formats.counters.documents import is_json, read_documents
 from railwright.formats.counters.labels import key_of
@@ -97,7 +98,7 @@ def _untyped(value: Any) -> Any:
     if isinstance(value, dict) and len(value) == 1:
         ((kind, inner),) = value.items()
         if kind.endswith(("Val", "_val")):
-            return json.loads(b64decode(inner)) if kind.startswith("json") else inner
+            return parse_json(b64decode(inner).decode(), kind) if kind.startswith("json") else inner
     return value
 
 

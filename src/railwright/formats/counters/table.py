@@ -9,7 +9,7 @@ import numpy as np
 
 from railwright.errors import InputError
 from railwright.files import display
-from railwright.files.text import read_start
+from railwright.files.text import read_opening
 from railwright.formats.counters.base import Capture, Form, Key, Polls
 from railwright.formats.counters.labels import DEVICE_OR_PORT, DEVICES, PORTS, QUEUES
 from railwright.formats.counters.metrics import meaning_of
@@ -22,7 +22,6 @@ _TIMES = (
 )
 _METRICS = ("counter", "metric", "field", "path")
 _HEADER = ["time_ns", "device", "port", "queue"]
-_START_BYTES = 2**20
 
 
 def _among(choices: Sequence[str], names: list[str]) -> str:
@@ -40,7 +39,7 @@ def _header(start: str) -> list[str]:
 
 
 def _read(path: Path, capture: Capture) -> None:
-    names = _header(read_start(path, _START_BYTES).decode("utf-8-sig", errors="replace"))
+    names = _header(read_opening(path))
     time, port = _among(_TIMES, names) or "time", _among(PORTS, names) or "port"
     device, queue = _among((DEVICE_OR_PORT, *DEVICES), names) or "device", _among(QUEUES, names)
     metric = _among(_METRICS, names) if "value" in names else ""

@@ -1,15 +1,14 @@
 """LLDP neighbours as JSON: a file for each device, or one mapping from devices' names to what they said."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
-from typing import Any
 
 from railwright.errors import InputError
+from railwright.files.json import json_at, syntax_error
 from railwright.formats.fabrics.cabling import Cabling, Remark, Source
-from railwright.formats.fabrics.lldp_dialects import DIALECTS, Json, Neighbour, Report
+from railwright.formats.fabrics.lldp_dialects import DIALECTS, Neighbour, Report
 from railwright.formats.fabrics.roles import Listing, Row
 
 _DEEPEST = 10
@@ -81,22 +80,17 @@ def _reports_in(source: Source) -> list[Report]:
 
 def _documents(source: Source) -> Iterator[tuple[str, object]]:
     """Each with the name in the prompt above it, if this is a terminal's log, or else with the file's."""
-    decoder, at = json.JSONDecoder(object_pairs_hook=_without_modules), 0
+    at = 0
     while start := _DOCUMENT.search(source.text, at):
         prompts = _PROMPT.findall(source.text, at, start.start())
-        try:
-            document, at = decoder.raw_decode(source.text, start.start(1))
-            if more := _MORE_JSON.match(source.text, at):
-                raise json.JSONDecodeError("Its brackets do not pair up", source.text, more.end())
-        except json.JSONDecodeError as error:
-            raise InputError(f"this is not valid JSON: {error.msg}", place=f"{source.name}:{error.lineno}") from None
-        except (RecursionError, ValueError):
-            raise InputError("this JSON is nested too deeply, or has too long a number", place=source.name) from None
+        document, at = json_at(source.text, start.start(1), source.name, _without_module)
+        if more := _MORE_JSON.match(source.text, at):
+            raise syntax_error("Its brackets do not pair up", source.text, more.end(), source.name)
         yield prompts[-1] if prompts else _FILE_WORDS.sub("", PurePath(source.name).stem), document
 
 
-def _without_modules(pairs: list[tuple[str, Any]]) -> Json:
-    return {_MODULE.sub("", key) if ":" in key else key: value for key, value in pairs}
+def _without_module(key: str) -> str:
+    return _MODULE.sub("", key) if ":" in key else key
 
 
 def _reports(value: object, name: str, depth: int) -> Iterator[Report]:

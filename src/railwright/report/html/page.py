@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup, escape
 
 from railwright.report.document import Chart, Page
-from railwright.report.words import percent, printable
+from railwright.report.printable import printable
+from railwright.report.words import percent
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -11,11 +11,9 @@ from railwright.analysis.outcome import Run
 from railwright.analysis.records import Finding, Record, Severity
 from railwright.errors import InputError
 from railwright.files import display, require_file
-from railwright.files.text import read_start
+from railwright.files.text import read_opening
 from railwright.run.workload import Watcher
 from railwright.spec import Design
-
-_START_BYTES = 2**20
 
 
 class Thresholds(NamedTuple):
@@ -73,4 +71,4 @@ def start_of(path: Path) -> str:
     """Enough of a file to tell its kind."""
     if not require_file(path).is_file():
         raise InputError("can be read only once, as a pipe. Save it to a file first.", place=display(path))
-    return read_start(path, _START_BYTES).decode("utf-8-sig", errors="replace")
+    return read_opening(path)

@@ -1,17 +1,16 @@
 """The text of an imported design and of its tables."""
 
-import io
 import math
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from ruamel.yaml import YAML
 
 from railwright.arrays import Floats
 from railwright.fabric.build import DELAY_S_PER_M
 from railwright.fabric.structure import natural
+from railwright.files.yaml import yaml_text
 from railwright.formats.fabrics.cabling import plain
 from railwright.formats.table import Cell, table_text
 from railwright.study.twin.hardware import Choice, Hardware
@@ -104,11 +103,8 @@ def _design(
 
 def _entry(key: str, choice: Choice, indent: int) -> Iterator[str]:
     yield from _comment(choice.reason, indent)
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.default_flow_style = None if isinstance(choice.value, dict | list) else False
-    yaml.width, yaml.sort_base_mapping_type_on_output = _WIDTH, False  # type: ignore[assignment]
-    yaml.dump({key: choice.value}, text)
-    yield from textwrap.indent(text.getvalue(), " " * indent).splitlines()
+    text = yaml_text({key: choice.value}, inline_width=_WIDTH if isinstance(choice.value, dict | list) else None)
+    yield from textwrap.indent(text, " " * indent).splitlines()
 
 
 def _comment(text: str, indent: int) -> list[str]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from railwright.devices.model import Slot
-from railwright.devices.systems.sonic.tables import natural_order, parse_json
+from railwright.devices.systems.sonic.tables import natural_order, parse_config_db
 from railwright.errors import InputError
 from railwright.files.paths import display
 from railwright.files.text import read_text
@@ -76,7 +76,7 @@ def panel_of(site: Site, role: str | None) -> Panel:
 
 @lru_cache(8)
 def _factory_panel(text: str, place: str) -> Panel:
-    factory = parse_json(text, place)
+    factory = parse_config_db(text, place)
     for name, table in factory.items():
         if not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
             raise InputError(f"{name[:40]!r} is not a table of rows, as a config_db.json has", place=place)

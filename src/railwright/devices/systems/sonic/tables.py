@@ -7,20 +7,15 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from railwright.errors import InputError
+from railwright.files.json import json_at, parse_json
 
 T = TypeVar("T")
 _KEY = re.compile(r'\s*([{,])\s*"([^"\\]*(?:\\.[^"\\]*)*)"\s*:\s*')
 _DIGITS = re.compile(r"(\d+)")
-_DECODER = json.JSONDecoder()
 
 
-def parse_json(text: str, name: str) -> dict[str, Any]:
-    try:
-        document = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"this is not valid JSON: {error.msg}", place=f"{name}:{error.lineno}") from None
-    except (RecursionError, ValueError):
-        raise InputError("this JSON nests too deeply, or holds too long a number", place=name) from None
+def parse_config_db(text: str, name: str) -> dict[str, Any]:
+    document = parse_json(text, name)
     if not isinstance(document, dict):
         raise InputError("a config_db.json is one JSON object, with a key for each table", place=name)
     return document
@@ -133,8 +128,8 @@ class Tables:
         try:
             brace = len(text) - len(text.lstrip())
             members = list(_members(text, brace, 1 + text.count("\n", 0, brace)))
-        except (ValueError, RecursionError):
-            parse_json(text, name)
+        except (ValueError, InputError):
+            parse_config_db(text, name)
             raise InputError("this is not valid JSON", place=name) from None
         for key, value, line, source in members:
             table, _, row = key.partition("|")
@@ -169,8 +164,8 @@ def _members(text: str, brace: int, line: int) -> Iterator[tuple[str, Any, int, 
     while (key := _KEY.match(text, end)) and key[1] == mark:
         start = key.end()
         line += text.count("\n", counted, start)
-        value, end = _DECODER.raw_decode(text, start)
+        value, end = json_at(text, start, "")
         counted, mark = start, ","
-        yield json.loads(f'"{key[2]}"') if "\\" in key[2] else key[2], value, line, text[start:end]
+        yield parse_json(f'"{key[2]}"', "") if "\\" in key[2] else key[2], value, line, text[start:end]
     if "".join(text[end:].split()) != ("}" if mark == "," else "{}"):
         raise ValueError("not one JSON object")

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import zlib
 from collections import Counter
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ import numpy as np
 from railwright.arrays import Flags, Ints, offsets
 from railwright.errors import InputError
 from railwright.files import display
+from railwright.files.json import parse_json
 from railwright.files.text import read_bytes
 from railwright.formats.traces.base import MAX_DEPENDENCIES, MAX_FILE_BYTES, MAX_ID, MAX_OPERATIONS, Note
 from railwright.formats.traces.chakra._wire import ABSENT, FIELDS, Decoder
@@ -170,11 +170,11 @@ def _process_groups(inputs: bytes, file: Path, node: int) -> dict[str, list[int]
     if b"pg_name" not in inputs:
         return {}
     try:
-        listed = json.loads(inputs[inputs.index(b"[{") : inputs.rindex(b"}]") + 2])
+        listed = parse_json(inputs[inputs.index(b"[{") : inputs.rindex(b"}]") + 2].decode(), display(file))
         groups = {str(each["pg_name"]): [int(rank) for rank in each["ranks"]] for each in listed}
         if all(len({rank for rank in ranks if 0 <= rank <= MAX_ID}) == len(ranks) for ranks in groups.values()):
             return groups
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+    except (ValueError, KeyError, TypeError, OverflowError, InputError):
         pass
     cause = f"node {node} should list process groups as JSON, each with a pg_name and distinct ranks."
     raise InputError(cause, place=display(file))
