@@ -178,7 +178,6 @@ def test_a_tenant_exists_on_the_leaves_of_its_servers_alone():
         ({"site": {"names": {"interfaces": {"backend": ["eth1"]}}}}, "give 8 names, not 1"),
         ({"site": {"names": {"interfaces": {"storage": ["eth1"]}}}}, "no such network"),
         ({"site": {"names": {"rdma_devices": ["mlx5_0"]}}}, "has 8 on the backend, not 1"),
-        ({"site": {"guids": __file__}}, "no InfiniBand network"),
         ({"tenants": {"a": {"servers": "0-32"}}}, "numbered 0-31"),
         ({"tenants": {"a": {"servers": "gpu*"}}}, "matches no server"),
         (

@@ -13,6 +13,7 @@ from railwright.errors import InputError
 from railwright.exporters.components import components
 from railwright.exporters.slurm import hostlist
 from railwright.files.yaml import read_yaml
+from railwright.study.twin.importing import Request, import_files
 
 
 def design(gpus=256, site=None, **backend):
@@ -210,10 +211,58 @@ def test_two_apis_cannot_share_a_port():
     [
         (design(8), "eos", "These files move each switch to 172.16.0.0/16"),
         (design(8, {"management": {"network": "192.0.2.0/24"}}), "sonic", "Only 192.0.2.0/24 is let in"),
-        (design(switch="qfx5240"), "junos", "200 kB and 1.6 MB become 1% and 2%"),
+        (design(switch="qfx5240"), "junos", "begin at up to 1 MB, where the design has 200 kB"),
         (design(8, switch="arista-7800r4"), "eos", "deep buffers keep their own PFC headroom"),
         (design(2048, switch="arista-7800r4"), "frr", "not by line card"),
+        (design(switch={"base": "generic", "ports": 16}, topology="dragonfly_plus"), "frr", "can deadlock"),
+        (design(transport={"kind": "roce", "pfc": {"priorities": [4]}}), "nic", "priority 3, not RoCE's, on port 1 "),
     ],
 )
 def test_what_would_surprise_the_operator_is_said(tmp_path, source, target, said):
     assert said in " ".join(each.message for each in exported(source, target, tmp_path)[1])
+
+
+def with_ports(folder, ports, **backend):
+    """A leaf with two hosts and a spine. The last row is written from the upper end."""
+    source = custom(folder, [], **backend)
+    rows = [("h0", "eth0", "leaf0", ports[0], 400), ("h1", "eth0", "leaf0", ports[1], 400)]
+    rows.append(("spine0", ports[3], "leaf0", ports[2], 400))
+    source["networks"]["backend"]["topology"]["links"] = write_table(folder / "own.csv", "a,a_port,b,b_port,gbps", rows)
+    return source
+
+
+@pytest.mark.parametrize(
+    "ports",
+    [
+        ("9p2", "3p1", "40p1", "1p2"),
+        ("swp9s1", "swp3s0", "SWP40s0", "swp1s1"),
+        ("Ethernet9/5", "Ethernet3/1", "Ethernet40/1", "Ethernet1/5"),
+        ("Ethernet68", "Ethernet16", "Ethernet312", "Ethernet4"),
+        ("Ethernet1/9/2", "Ethernet1/3/1", "Ethernet1/40/1", "Ethernet1/1/2"),
+        ("et-0/0/8:1", "et-0/0/2:0", "et-0/0/39:0", "et-0/0/0:1"),
+    ],
+)
+def test_a_link_tables_ports_are_kept_in_any_systems_spelling(tmp_path, ports):
+    source = with_ports(tmp_path, ports, switch="spectrum-4", transport="roce")
+    files, findings = exported(source, "frr", tmp_path / "out")
+    found = re.findall(r"interface (swp.*)\n description to (.*)", files["leaf0.conf"])
+    assert found == [("swp3s0", "h1 nic0"), ("swp9s1", "h0 nic0"), ("swp40s0", "spine0 swp1s1")]
+    assert not any("ports numbered" in each.message for each in findings)
+    assert "leaf0,40p1,spine0,1p2," in exported(source, "cables", tmp_path / "out")[0]["cables.csv"]
+
+
+@pytest.mark.parametrize("odd", ["", "swp1", "swp2s0", "Ethernet2", "swp2;reload"])
+def test_ports_that_do_not_fit_are_numbered_anew_with_a_warning(tmp_path, odd):
+    files, findings = exported(with_ports(tmp_path, ("swp1", odd, "swp3", "swp1")), "frr", tmp_path / "out")
+    assert "reload" not in files["leaf0.conf"]
+    assert any("do not match its cabling" in each.message for each in findings)
+
+
+def test_an_imported_subnet_keeps_its_guids_and_ports_under_new_names(tmp_path):
+    lines = ['Switch 40 "S-00000000000000a1" # "edge 1" enhanced port 0 lid 1 lmc 0']
+    lines += [f'[{port}] "H-0000000000000{port}00"[1] # "gpu{port} mlx5_0" lid {port} 4xHDR' for port in (7, 9)]
+    (tmp_path / "fabric.txt").write_text("\n".join(lines))
+    import_files(Request([tmp_path / "fabric.txt"], tmp_path / "twin"))
+    source = railwright.load(tmp_path / "twin/design.yaml", {"site": {"names": {"switches": "sw{n}"}}})
+    assert exported(source, "opensm", tmp_path / "sm")[0]["switch-names.conf"] == '0x00000000000000a1 "sw0"\n'
+    assert '[7] "gpu7:mlx5_0"[1]\n[9] "gpu9:mlx5_0"[1]' in exported(source, "ibsim", tmp_path / "sim")[0]["fabric.net"]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from railwright.devices.model import Slot
+from railwright.devices.spellings import as_in_cable_list, slots_named
 from railwright.fabric.network import Network
 from railwright.fabric.ports import ports_of
 
@@ -16,8 +17,25 @@ class Panels:
         split = np.rint((ports.speed_bps * ports.gang)[ports.cage] / link_bps).astype(np.int64)
         self.names = ports.names(slice(None))
         self.slots = list(map(Slot, cage.tolist(), ports.lane.tolist(), split.tolist()))
-        self._order = np.lexsort((ports.lane, cage, graph.link_src))
+        self.as_listed = bool(graph.port_names) and self._take_listed()
+        """Whether switches' ports are those that a link table names."""
+        cages, lanes = np.array(self.slots).T[:2] if self.as_listed else (cage, ports.lane)
+        self._order = np.lexsort((lanes, cages, graph.link_src))
         self._first = np.searchsorted(graph.link_src[self._order], np.arange(graph.nodes + 1)).tolist()
+
+    def _take_listed(self) -> bool:
+        graph = self._network.graph
+        links = np.flatnonzero(graph.link_src >= graph.hosts).tolist()
+        names, usual = [graph.port_names[link] for link in links], [self.slots[link].split for link in links]
+        if (slots := slots_named(names, usual, self._network.transport.kind == "infiniband")) is None:
+            return False
+        places = list(zip(graph.link_src[links].tolist(), slots, strict=True))
+        splits = {(node, slot.cage): slot.split for node, slot in places}
+        if len(set(places)) < len(places) or any(splits[node, slot.cage] != slot.split for node, slot in places):
+            return False
+        for link, slot in zip(links, slots, strict=True):
+            self.slots[link], self.names[link] = slot, as_in_cable_list(slot)
+        return True
 
     def links_of(self, node: int) -> list[int]:
         """Those that leave it, in the order of its ports."""

@@ -21,8 +21,6 @@ def check_site(design: Design, fabric: Fabric, plain_names: bool = True) -> None
     with under("site"):
         for key in ("models", "factory_configs"):
             _check_keys(getattr(site, key), roles, "switch of this role", key)
-        if site.guids and all(each.transport.kind != "infiniband" for each in networks):
-            raise InputError("the design has no InfiniBand network. Remove this key.", key=("guids",))
         with under("names"):
             _check_names(site, fabric, plain_names)
             _check_interfaces(site, fabric)

@@ -6,6 +6,7 @@ import numpy as np
 
 from railwright.analysis.plan import Blueprint, Planned
 from railwright.devices.names import node_names
+from railwright.devices.panels import Panels
 from railwright.devices.site_checks import check_site
 from railwright.exporters.base import Export
 from railwright.fabric.headroom import headroom_bytes
@@ -32,10 +33,12 @@ def _batches(blueprint: Blueprint, network: Network) -> Iterator[list[Sequence[C
     parts = np.array([medium.label for medium in cabling.media], object)
     kinds = np.array(["-".join(filter(None, (each.standard, each.technology))) for each in cabling.media], object)
     media, headroom = cabling.cable_media, np.ceil(headroom_bytes(network)[::2])
+    listed = Panels(network).names if graph.port_names else []
     for first in range(0, len(media), _ROWS_AT_ONCE):
         rows = slice(first, first + _ROWS_AT_ONCE)
         (a, b), (at_a, at_b) = graph.cable_ends[rows].T, media[rows].T
-        ports = cabling.ports.names(slice(2 * first, 2 * rows.stop))
+        links = slice(2 * first, 2 * rows.stop)
+        ports = listed[links] or cabling.ports.names(links)
         yield [
             names[a].tolist(),
             ports[::2],

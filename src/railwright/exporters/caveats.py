@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from railwright.analysis.plan import Blueprint
 from railwright.analysis.records import Finding
 from railwright.devices.intended import routed_networks
+from railwright.devices.panels import Panels
 from railwright.devices.tenancy import tenancy_of
 from railwright.fabric.balancers import Spray
 from railwright.fabric.network import Network
@@ -50,8 +51,13 @@ def _beyond(blueprint: Blueprint, network: Network) -> Iterator[str]:
         yield "routes by destination, which BGP cannot. Its switches hash flows instead."
     if balancer.kind in ("reps", "multipath") or (isinstance(balancer, Spray) and balancer.entropy):
         yield f"leaves {balancer.kind} to its NICs, which must vary their UDP source port. Its switches only hash."
-    if blueprint.design.networks.named()[network.name].topology.kind == "custom":
-        yield "has its ports numbered as in --target cables. Any port numbers in its link table are not read."
+    if network.graph.port_names and not Panels(network).as_listed:
+        yield (
+            "has its ports numbered as in --target cables, so these files do not match its cabling. Its link table "
+            "must name each switch port once, in one system's spelling, and its `switch` must break out as they do."
+        )
+    elif blueprint.design.networks.named()[network.name].topology.kind == "custom" and not network.graph.port_names:
+        yield "has its ports numbered as in --target cables. Give yours as a_port and b_port in its link table."
     if network.bought.links_per_nic > 1:
         yield "gives each of a NIC's links its own address, so switches do not move traffic to its other links."
     if network.graph.routes.entry_detour is not None and balancer.kind == "adaptive":

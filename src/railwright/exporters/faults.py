@@ -1,6 +1,7 @@
 """Settings of a design that are exported as they are, and will do harm. The audit's rules find them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from railwright.devices.audit.rules import RULES
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Objection
 from railwright.devices.intended import Switches
+from railwright.devices.model import DeviceConfig
 from railwright.devices.systems import SYSTEMS
 from railwright.fabric.transports import Roce
 from railwright.spec.site import Site
@@ -43,9 +45,8 @@ def _audited(site: Site, switches: Switches, roce: Roce) -> Iterator[Finding]:
     least_pool = graph.hosts + int(np.argmin(pool_bytes[graph.hosts :]))
     fullest_cable = int(graph.cable_ends[np.argmax(graph.cable_bps * graph.cable_length_m), 1])
     configs = switches.configs({least_pool, max(fullest_cable, graph.hosts)})
-    system = next(iter(SYSTEMS.values()))  # Any will do, since no remedy is written.
-    scene = Scene(Inventory([Switch(str(each.hostname), "", each, system) for each in configs]), site)
-    scene.priority = roce.priority
+    scene = Scene(Inventory(list(map(_as_audited, configs))), site)
+    scene.priority, scene.dscp_source = roce.priority, "site"
     excused = {"ecn-missing": roce.congestion_control.kind == "rtt", "ecn-after-pfc": pool_bytes[least_pool] <= 0}
     for rule, change in _CHANGES.items():
         found = [
@@ -54,6 +55,12 @@ def _audited(site: Site, switches: Switches, roce: Roce) -> Iterator[Finding]:
             if isinstance(each, Objection) and not excused.get(rule)
         ]
         yield from by_severity(found)[:1]
+
+
+def _as_audited(config: DeviceConfig) -> Switch:
+    """Any system will do, since no remedy is written."""
+    ports = tuple(replace(port, name=f"port {port.name}") for port in config.ports)
+    return Switch(str(config.hostname), "", replace(config, ports=ports), next(iter(SYSTEMS.values())))
 
 
 def _crowding(switches: Switches) -> Iterator[Finding]:

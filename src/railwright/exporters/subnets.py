@@ -29,6 +29,8 @@ class Device:
     node: int
     tier: int
     ports: int
+    own_name: str = ""
+    """A switch's name in the design, which the site may have changed."""
     guid: int = 0
     links: list[tuple[int, "Device", int]] = field(default_factory=list)
     """Its port, the peer, and the peer's port."""
@@ -52,10 +54,10 @@ def subnets_of(blueprint: Blueprint) -> list[Subnet]:
         check_site(design, fabric)
     parts = [(each, at, part) for each in networks for at, part in enumerate(_parts(blueprint, each))]
     devices = [device for _, _, part in parts for device in part]
-    stand_ins = {device.name.lower(): FIRST_STAND_IN + 16 * number for number, device in enumerate(devices, 1)}
-    guids = _read_guids(design.site.guids, list(stand_ins)) if design.site.guids else stand_ins
-    for device in devices:
-        device.guid = guids[device.name.lower()]
+    for number, device in enumerate(devices, 1):
+        device.guid = FIRST_STAND_IN + 16 * number
+    if design.site.guids:
+        _take_guids(design.site.guids, devices, of_hosts=bool(design.tenants))
     return [
         Subnet(
             f"{network.name}{at}-" if len(parts) > 1 else "",
@@ -78,7 +80,7 @@ def _parts(blueprint: Blueprint, network: Network) -> list[list[Device]]:
     for node, name in enumerate(switch_names(site, network), graph.hosts):
         slots = {link: panels.slots[link] for link in panels.links_of(node)}
         per_cage = max(slot.split for slot in slots.values())
-        devices.append(Device(name, node, int(graph.tier[node]), panels.cages_of(node) * per_cage))
+        devices.append(Device(name, node, int(graph.tier[node]), panels.cages_of(node) * per_cage, graph.name(node)))
         for link, (cage, lane, split) in slots.items():
             at_link[link] = devices[-1], (cage - 1) * per_cage + max(lane - 1, 0) * per_cage // split + 1
     for link, (device, port) in at_link.items():
@@ -91,8 +93,8 @@ def _parts(blueprint: Blueprint, network: Network) -> list[list[Device]]:
     return [parts[first] for first in sorted(parts)]
 
 
-def _read_guids(path: Path, names: list[str]) -> dict[str, int]:
-    """Rows for other devices are let be: a site's list may hold more than one design does."""
+def _take_guids(path: Path, devices: list[Device], of_hosts: bool) -> None:
+    """Only partitions need those of hosts. Rows for other devices are let be, since a site may have several designs."""
     table, guids, holders = read_table(path, ("name", "guid")), dict[str, int](), dict[int, str]()
     for row, (name, cell) in enumerate(zip(table.text("name"), table.text("guid"), strict=True)):
         digits = cell.lower().removeprefix("0x").replace(":", "")
@@ -103,7 +105,12 @@ def _read_guids(path: Path, names: list[str]) -> dict[str, int]:
             table.refuse(row, f"{name} already has another GUID")
         if holders.setdefault(guid, name.lower()) != name.lower():
             table.refuse(row, f"{holders[guid]} already has this GUID")
-    if missing := [name for name in names if name not in guids]:
+    missing = []
+    for device in devices:
+        if guid := guids.get(device.name.lower()) or (device.tier and guids.get(device.own_name.lower())):
+            device.guid = guid
+        elif device.tier or of_hosts:
+            missing.append(device.name)
+    if missing:
         others = f" and {len(missing) - 1:,} more" * (len(missing) > 1)
         raise InputError(f"has no GUID for {missing[0]}{others}. Add a row for each.", place=display(path))
-    return guids

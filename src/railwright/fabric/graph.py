@@ -43,6 +43,8 @@ class Graph:
     """The sides of a torus."""
     server_names: tuple[str, ...] = ()
     """If a table gives them."""
+    port_names: tuple[str, ...] = ()
+    """Per link, of the port that it leaves by, if a table gives them."""
 
     @cached_property
     def routes(self) -> Routes:

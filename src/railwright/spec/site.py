@@ -123,7 +123,7 @@ class Site(Settings):
     factory_configs: dict[Word, InputFile] = Field(default_factory=dict)
     """For each role, the config_db.json that a SONiC switch came with, onto which its settings are merged."""
     guids: InputFile | None = None
-    """A table of InfiniBand switches and ports, with the columns `name` and `guid`."""
+    """A table of InfiniBand switches and, for tenants, hosts' ports, with the columns `name` and `guid`."""
     audit: Policy = Policy()
     """What `audit` holds configs to."""
 

@@ -24,7 +24,8 @@ class Custom(TopologySettings):
 
     kind: Literal["custom"] = "custom"
     links: InputFile
-    """A table of full-duplex links, with the columns `a`, `b`, `gbps` and optionally `length_m`."""
+    """A table of full-duplex links, with the columns `a`, `b`, `gbps` and optionally `length_m`, `a_port`
+    and `b_port`."""
     hosts: str = "h*"
     """A shell pattern for the names of hosts, which are the NICs in natural order and then any storage targets.
     Other names are switches."""
@@ -39,7 +40,7 @@ class Custom(TopologySettings):
         return self
 
     def wire(self, parts: Parts) -> Graph:
-        table = read_table(self.links, ("a", "b", "gbps"), ("length_m",))
+        table = read_table(self.links, ("a", "b", "gbps"), ("length_m", "a_port", "b_port"))
         gbps = table.numbers("gbps")
         table.require((gbps >= 1e-6) & (gbps <= 1e9), "gbps", "must be from 0.000001 to 1,000,000,000")
         length_m = np.full(len(table), np.nan)
@@ -54,9 +55,10 @@ class Custom(TopologySettings):
         _check_connected(table, names, ends, part, period, nics)
         tier = tiers_of(np.arange(len(names)) < hosts, ends)
         order = np.argsort(tier, kind="stable")
-        ends = np.sort(np.argsort(order)[ends], axis=1).astype(np.int32)
+        ends = np.argsort(order)[ends]
+        ports, ends = _port_names(table, ends[:, 0] > ends[:, 1]), np.sort(ends, axis=1).astype(np.int32)
         name, half = [names[n] for n in order].__getitem__, _first_half(tier[order], ends)
-        graph = Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, first_half=half)
+        graph = Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, first_half=half, port_names=ports)
         if self.servers:
             graph = replace(graph, server_names=_server_names(read_table(self.servers, ("nic",), ("server",))))
         if has_islands:
@@ -83,6 +85,14 @@ class Custom(TopologySettings):
             table.require(nodes != number.get("", -1), column, "needs a name")
         table.require(ends[:, 0] != ends[:, 1], "b", "is also this link's other end")
         return [spelling[key] for key in keys], len(hosts), ends
+
+
+def _port_names(table: Table, turned: Flags) -> tuple[str, ...]:
+    if "a_port" not in table and "b_port" not in table:
+        return ()
+    a, b = (table.text(column) if column in table else [""] * len(table) for column in ("a_port", "b_port"))
+    pairs = ((y, x) if turn else (x, y) for x, y, turn in zip(a, b, turned.tolist(), strict=True))
+    return tuple(name for pair in pairs for name in pair)
 
 
 def _rail_period(part: Ints, servers: Servers) -> int:

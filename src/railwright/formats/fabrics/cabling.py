@@ -27,6 +27,8 @@ class Device(NamedTuple):
     label: str = ""
     """What its server calls it, such as mlx5_0."""
     model: str = ""
+    guid: str = ""
+    """Of an InfiniBand switch, in hexadecimal."""
 
 
 def adapter(server: str, label: str, model: str = "") -> Device:

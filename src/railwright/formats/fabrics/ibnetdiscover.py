@@ -148,9 +148,16 @@ def _devices(nodes: dict[int, _Node]) -> dict[int, Device]:
 def _switch(node: _Node) -> Device:
     if match := _MANAGED_SWITCH.match(node.description):
         name, model, card, chip = match.groups()
-        return Device(name + card.replace("/", "-") + (f"-U{chip}" if chip and chip != "1" else ""), True, model=model)
+        return Device(
+            name + card.replace("/", "-") + (f"-U{chip}" if chip and chip != "1" else ""),
+            True,
+            model=model,
+            guid=node.guid,
+        )
     unnamed = not node.description.strip() or _has_factory_name(node)
-    return Device(f"switch-{node.guid}" if unnamed else node.description.strip(), True, model=node.device_id)
+    return Device(
+        f"switch-{node.guid}" if unnamed else node.description.strip(), True, model=node.device_id, guid=node.guid
+    )
 
 
 def _adapter(node: _Node) -> Device:

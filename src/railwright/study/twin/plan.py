@@ -1,35 +1,15 @@
 """The backend of a design, in the terms in which a cabling is compared with it."""
 
 from collections import Counter
-from collections.abc import Callable
 from functools import cache
 
-from railwright.devices.model import Slot
 from railwright.devices.names import host_names, node_names
 from railwright.devices.panels import Panels
 from railwright.devices.site_checks import check_site
+from railwright.devices.spellings import SPELLINGS
 from railwright.formats.fabrics.cabling import Cabling
 from railwright.run.workload import fabric_of
 from railwright.spec.design import Design
-
-
-def _lane(slot: Slot, lanes: int) -> int:
-    return max(slot.lane - 1, 0) * lanes // max(slot.split, 1)
-
-
-SPELLINGS: tuple[Callable[[Slot], str], ...] = (
-    lambda slot: f"{slot.cage}p{slot.lane}" if slot.lane else str(slot.cage),  # The cable list
-    lambda slot: str((slot.cage - 1) * slot.split + slot.lane if slot.lane else slot.cage),  # InfiniBand
-    lambda slot: f"swp{slot.cage}s{slot.lane - 1}" if slot.lane else f"swp{slot.cage}",  # Cumulus Linux
-    lambda slot: f"ethernet{slot.cage}/{_lane(slot, 8) + 1}",  # EOS, with eight lanes a cage
-    lambda slot: f"ethernet{slot.cage}/{_lane(slot, 4) + 1}",  # and with four
-    lambda slot: f"ethernet{slot.cage}",  # and with one
-    lambda slot: f"ethernet{(slot.cage - 1) * 8 + _lane(slot, 8)}",  # SONiC, with eight
-    lambda slot: f"ethernet{(slot.cage - 1) * 4 + _lane(slot, 4)}",  # and with four
-    lambda slot: f"etp{slot.cage}{chr(ord('a') + slot.lane - 1) if slot.lane else ''}",  # and the alias that LLDP sends
-    lambda slot: f"ethernet1/{slot.cage}" + f"/{slot.lane}" * bool(slot.lane),  # NX-OS
-    lambda slot: f"et-0/0/{slot.cage - 1}" + f":{slot.lane - 1}" * bool(slot.lane),  # Junos
-)
 
 
 class Plan:

@@ -16,7 +16,7 @@ from railwright.formats.table import Cell, table_text
 from railwright.study.twin.hardware import Choice, Hardware
 from railwright.study.twin.survey import Machine, Survey
 
-DESIGN, LINKS, SERVERS = "design.yaml", "links.csv", "servers.csv"
+DESIGN, LINKS, SERVERS, GUIDS = "design.yaml", "links.csv", "servers.csv", "guids.csv"
 _WIDTH = 100
 _FIRST_WORKLOAD = {"allreduce": {"kind": "collective", "op": "all_reduce", "sizes": ["1MiB", "1GiB"]}}
 
@@ -32,12 +32,15 @@ def twin_files(survey: Survey, bps: Floats, hardware: Hardware, origin: str, kep
         backend["link"] = Choice(given | {"delay": f"{delay_s[0] * 1e9:.12g}ns"}, reason)
     length_m = np.array([cable.length_m for cable in survey.cabling.cables])
     length_m = np.where(np.isnan(delay_s) | uniform, length_m, delay_s / DELAY_S_PER_M)
+    guids = {each.name: f"0x{each.guid.zfill(16)}" for each in survey.cabling.devices if each.guid}
+    if guids:
+        kept = kept | {"site": {"guids": GUIDS}}
     lines = _design(survey, hardware, backend, origin, kept)
     return {
         DESIGN: "".join(f"{line}\n" for line in lines),
         LINKS: _links(survey, names, bps, length_m),
         SERVERS: _servers(survey, names, hardware.servers),
-    }
+    } | ({GUIDS: _guids(guids)} if guids else {})
 
 
 def _nic_names(survey: Survey) -> list[str]:
@@ -79,6 +82,10 @@ def _servers(survey: Survey, names: list[str], servers: list[Machine]) -> str:
             if survey.in_design[adapter] and survey.neighbours[adapter]:
                 rows.setdefault(names[adapter], "")
     return "".join(table_text(["server", "nic"], [[list(rows.values()), list(rows)]]))
+
+
+def _guids(guids: dict[str, str]) -> str:
+    return "".join(table_text(["name", "guid"], [[list(guids), list(guids.values())]]))
 
 
 def _design(

@@ -1,7 +1,7 @@
 """Junos's `class-of-service`. Each priority has a forwarding class on the queue of its own number."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Ecn, Qos
 from railwright.devices.systems import drafts
@@ -111,17 +111,20 @@ def _scheduling(draft: Draft, device: DeviceConfig, name: str, qos: Qos) -> None
         if ecn := qos.ecn.get(priority):
             fill = fill_levels(ecn, device.buffer_bytes)
             draft.add(*marking_lines(scheduler, scheduler, fill, drafts.whole_percent(draft, "Junos", ecn.pmax)))
-            draft.cannot_express.append(_rounded(ecn, fill, device.buffer_bytes or 0))
+            draft.cannot_express += _rounding(ecn, fill[0] * (device.buffer_bytes or 0) / 100)
 
 
-def _rounded(ecn: Ecn, fill: tuple[int, int], buffer_bytes: int) -> str:
-    """Two digits make one sentence of switches whose pools hardly differ."""
-    low, high = (format_bytes(float(f"{level * buffer_bytes / 100:.2g}")) for level in fill)
-    return (
-        f"Junos takes ECN thresholds as whole percentages of a queue's buffer. {format_bytes(ecn.kmin or 0)} and "
-        f"{format_bytes(ecn.kmax or 0)} become {fill[0]}% and {fill[1]}%, which are {low} and {high} if a queue may "
-        "take the whole shared buffer. Check that on the switch, and simulate what it gets as ecn.kmin and ecn.kmax."
+def _rounding(ecn: Ecn, kmin: float) -> Iterator[str]:
+    yield (
+        "Junos takes ECN thresholds as whole percentages of a queue's buffer. They are reckoned on the whole shared "
+        "buffer: check them against what a queue gets on the switch."
     )
+    if ecn.kmin and kmin > 2 * ecn.kmin:
+        # One digit makes one sentence of switches whose pools hardly differ.
+        yield (
+            f"At Junos's least threshold, marks begin at up to {format_bytes(float(f'{kmin:.1g}'))}, where the design "
+            f"has {format_bytes(ecn.kmin)}. Simulate that as ecn.kmin, with twice as much as ecn.kmax."
+        )
 
 
 def fill_levels(ecn: Ecn, buffer_bytes: int | None) -> tuple[int, int]:
