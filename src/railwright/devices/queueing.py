@@ -83,7 +83,7 @@ class Queueing:
         in_bytes, in_cells = np.ceil(np.maximum(needed, headroom_bytes(self._network)))
         pool_bytes = self._pool_bytes(in_cells)
         self.cramped = (pool_bytes < self._buffer_bytes / 2) & (pool_bytes < self._pool_bytes(in_bytes))
-        return np.where(self.cramped[graph.link_src], in_bytes, in_cells)
+        return np.asarray(np.where(self.cramped[graph.link_src], in_bytes, in_cells))
 
     def _qos(self, scale: float, headroom: float, pool_bytes: float) -> Qos:
         qos, ecn, pfc = self._common, self._ecn, self._pfc
