@@ -73,7 +73,7 @@ SAME = {
     **{form.__name__: stream(form, 2) for form in (gnmic, gnmic_get, event, protojson, protojson_get, pygnmi)},
     "sync": stream(gnmic) + '{"sync-response": true}',
     "several targets": "".join(f"[leaf0:57400] {line}\n" for line in stream(gnmic_get, 1).splitlines()),
-    "snmp": prometheus(__name__="ifHCOutOctets", instance="leaf0", ifName="Ethernet1/1"),
+    "snmp": prometheus(__name__="ifHCOutOctets", instance="leaf0", ifName="Ethernet1/1", type="leaf"),
     "sonic": prometheus(__name__="sonic_interface_transmit_bytes_total", instance="leaf0", device="Ethernet1/1"),
     "exporter": prometheus(
         __name__="gnmic_ports_interfaces_interface_state_counters_out_octets",
@@ -124,6 +124,7 @@ def test_dates_as_people_spell_them(tmp_path, spelling):
         ('{"status": "error", "errorType": "timeout", "error": "slow"}', "refused the query: 'slow'"),
         (stream(gnmic) + "rpc error\n" + stream(gnmic), ":4: this is not valid JSON"),
         (stream(gnmic) + json.dumps(gnmic(0, "many")), ":4: this document is not gNMI's JSON"),
+        (stream(gnmic) + '{"values": {}}', "it lacks 'timestamp'"),
         (stream(gnmic) + "[" * 100_000, "nested too deeply"),
     ],
     ids=lambda text: text[:20],
@@ -131,6 +132,11 @@ def test_dates_as_people_spell_them(tmp_path, spelling):
 def test_bad_files_name_their_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text)
+
+
+def test_sonics_exporter_tells_pauses_from_errors_by_a_label(tmp_path):
+    text = prometheus(__name__="sonic_interface_receive_errs_total", device="Ethernet0", type="pause")
+    assert [meaning for _, meaning, _ in read(tmp_path, text).growths()] == [("pauses", True, "")]
 
 
 def test_a_stream_that_was_interrupted_keeps_its_whole_documents(tmp_path):

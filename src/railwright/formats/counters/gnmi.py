@@ -78,7 +78,7 @@ def _tagged(tags: tuple[tuple[str, str], ...], unnamed: str) -> Key:
 
 
 def _time_ns(message: dict[str, Any]) -> int:
-    time_ns = int(message.get("timestamp", 0))  # Encoders leave out a zero.
+    time_ns = int(message["timestamp"])
     if not 0 <= time_ns < LATEST_NS:
         raise InputError("its timestamp is not a time in nanoseconds since 1970")
     return time_ns

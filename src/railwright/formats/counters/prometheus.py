@@ -27,8 +27,9 @@ def _take(capture: Capture, unnamed: str, answer: dict[str, Any]) -> None:
         labels = series["metric"]
         if "__name__" not in labels:
             raise InputError("a series has no metric's name. Query the counters themselves, without rate() or sum().")
-        # SONiC's exporter keeps errors, discards and pauses in one metric.
-        metric = "_".join(filter(None, (labels["__name__"].removesuffix("_total"), labels.get("type"))))
+        metric = labels["__name__"]
+        if (stem := metric.removesuffix("_total")).endswith("_errs") and "sonic" in stem and "type" in labels:
+            metric = f"{stem}_{labels['type']}"  # It keeps errors, discards and pauses in one metric.
         if samples := capture.samples(key_of(labels, metric, unnamed)):
             times_ns = [round(float(time_s) * 1e9) for time_s, _ in series["values"]]
             if times_ns and not 0 <= min(times_ns) <= max(times_ns) < LATEST_NS:
