@@ -39,6 +39,13 @@ def under(*key: str | int) -> Iterator[None]:
         raise
 
 
+def unexpected(wanted: str, value: object, place: str | None = None) -> InputError:
+    """For a value from Python, which may be of any type and size."""
+    brief = value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**64)
+    found = repr(value[:40]) if isinstance(value, str) else str(value) if brief else f"this {type(value).__name__}"
+    return InputError(f"expected {wanted}, not {found}", place=place)
+
+
 def nearest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the closest of the choices, or lists them if none is close."""
     spelled = {choice.lower(): choice for choice in choices}

@@ -63,7 +63,7 @@ def test_python_may_give_any_iterable_and_the_last_key_changes_fastest():
         ([], "give a key"),
         (["a=1..101", "b=1..100"], "101 × 100 = 10,100 runs, over the limit of 10,000"),
         (["a=1..1000000000000"], "1,000,000,000,000 runs"),
-        ({"a": itertools.count()}, "the limit is 10,000 runs"),
+        ({"a": itertools.count()}, "the limit of 200,000 values"),
     ],
 )
 def test_refusals(vary, cause):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
+from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.devices.audit.record import Audited, DeviceFacts, DeviceFinding
 from railwright.files import absolute, write_text
@@ -40,6 +41,7 @@ class Audit(Shown):
         """The findings."""
         return frame(self.to_dict()["findings"])
 
+    @checked
     def save_sarif(self, path: str | PurePath) -> None:
         """An existing file is replaced only if it is a SARIF log."""
         destination = absolute(Path(path))
@@ -52,6 +54,7 @@ class Audit(Shown):
         return audit_page(self._audited)
 
 
+@checked
 def audit(
     *paths: str | PurePath, design: DesignLike | None = None, simulate: bool = True, progress: Watcher | None = None
 ) -> Audit:

@@ -7,10 +7,9 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from railwright.analysis.records import Finding
+from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
-from railwright.errors import InputError
 from railwright.run.workload import Watcher
-from railwright.spec import Design
 from railwright.study.compare.differences import Difference
 from railwright.study.compare.result import Compared, ComparedDesign, Verdict
 from railwright.study.compare.study import check_size, compare_designs, only_workloads
@@ -68,6 +67,7 @@ class Comparison(Shown):
         return comparison_page(self._compared)
 
 
+@checked
 def compare(
     designs: Sequence[DesignLike] | Mapping[str, DesignLike],
     workloads: str | Sequence[str] = (),
@@ -82,8 +82,6 @@ def compare(
     A design that leaves anything to chance runs on `seeds` seeds. The runs are made by `jobs` local processes, or by
     the workers of the Dask scheduler at the address `scheduler`.
     """
-    if isinstance(designs, str | PurePath | Design):
-        raise InputError('give the designs as a list, as in compare(["a.yaml", "b.yaml"])')
     check_size(len(designs), seeds)
     given = [loaded(each) for each in (designs.values() if isinstance(designs, Mapping) else designs)]
     names = (

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from railwright.analysis.plan import BillLine, CountedNetwork, Planned
 from railwright.analysis.records import Finding
+from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute
 from railwright.run.plan import plan_design
@@ -53,6 +54,7 @@ class Plan(Shown):
         """The bill of materials."""
         return frame(self.to_dict()["bom"])
 
+    @checked
     def export(self, target: str, folder: str | PurePath) -> "Exported":
         """Write a target's files, all or none. It returns a list of their paths, which also has `findings`, and in
         `removed` the files of an earlier export that the design no longer has. Other files in the folder stay."""

@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from railwright.analysis.records import Finding
+from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.errors import InputError
 from railwright.files import absolute
@@ -54,6 +55,7 @@ class Recommendation(Shown):
         nested = {"design", "workloads", "findings", "times_s"}
         return frame([option.model_dump(mode="json", exclude=nested) for option in self.frontier])
 
+    @checked
     def save_designs(self, folder: str | PurePath) -> list[Path]:
         """Write the frontier as design files, with the marked one also as `best.yaml`, and return their paths."""
         options = {option.name: option for option in self.frontier} | ({"best": self.best} if self.best else {})
@@ -94,6 +96,7 @@ class LayoutRecommendation(Shown):
         """One row per layout that was simulated."""
         return frame([layout.model_dump(mode="json", exclude={"set", "times_s"}) for layout in self.layouts])
 
+    @checked
     def save_designs(self, folder: str | PurePath) -> list[Path]:
         """Write the design with the best layout as `best-layout.yaml`, and return its path."""
         designs = {"best-layout": (self._found.design, "With the fastest layout.")} if self._found.design else {}
@@ -105,6 +108,7 @@ class LayoutRecommendation(Shown):
         return layouts_page(self._found)
 
 
+@checked
 def recommend(
     design: DesignLike,
     workloads: str | Sequence[str] = (),

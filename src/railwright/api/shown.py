@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
+from railwright.api.arguments import checked
 from railwright.extras import import_extra
 from railwright.files import absolute, write_text
 from railwright.spec import Design, load
@@ -27,6 +28,7 @@ class Shown(ABC):
     def summary(self) -> "Page":
         """The content of the terminal summary and the report, before it is laid out as either."""
 
+    @checked
     def save_report(self, path: str | PurePath) -> None:
         """Write one HTML file that works offline. An existing file is replaced only if it is a web page."""
         from railwright.report.html import check_destination, page_html

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from railwright.analysis.outcome import Outcome
 from railwright.analysis.records import Finding, WorkloadResult
 from railwright.analysis.rows import workload_rows
+from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute, write_text
 from railwright.run.simulate import simulate_design
@@ -35,6 +36,7 @@ class Result(Shown):
         """The most severe first."""
         return self._outcome.findings
 
+    @checked
     def to_dict(self, per_flow: bool = False) -> dict[str, Any]:
         """The document that `--json` prints."""
         return self._outcome.document(per_flow)
@@ -43,6 +45,7 @@ class Result(Shown):
         """One row per workload, or per message size of a collective. Nested keys are joined with dots."""
         return frame(workload_rows(self.to_dict()["workloads"]))
 
+    @checked
     def save_trace(self, path: str | PurePath) -> None:
         """Write a trace that Perfetto opens. An existing file is replaced only if it is such a trace."""
         from railwright.report.trace import check_trace_destination, simulation_trace
@@ -51,6 +54,7 @@ class Result(Shown):
         check_trace_destination(destination)
         write_text(destination, simulation_trace(self._outcome))
 
+    @checked
     def save_counters(self, path: str | PurePath) -> None:
         """Write the switches' port counters over time, which `simulation.poll_interval` has the packet engine keep.
 
@@ -60,12 +64,14 @@ class Result(Shown):
 
         save_counters(absolute(Path(path)), self._design, self._outcome)
 
+    @checked
     def summary(self, per_flow: bool = False) -> "Page":
         from railwright.report.simulation import simulation_page
 
         return simulation_page(self._outcome, per_flow)
 
 
+@checked
 def simulate(
     design: DesignLike,
     workloads: str | Sequence[str] = (),
@@ -78,6 +84,5 @@ def simulate(
     `progress` is called with the name of the current task and the share of it that is done. `threads` is for the
     packet engine, and changes no result.
     """
-    names = [workloads] if isinstance(workloads, str) else workloads
     design = loaded(design)
-    return Result(simulate_design(design, names, progress, threads), design)
+    return Result(simulate_design(design, workloads, progress, threads), design)

@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from railwright.analysis.records import Finding
+from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute
 from railwright.run.workload import Watcher
@@ -62,6 +63,7 @@ class Sweep(Shown):
         return sweep_page(self._swept)
 
 
+@checked
 def sweep(
     design: DesignLike,
     vary: Variations,

@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from railwright.analysis.records import Finding
+from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute, write_text
 from railwright.run.workload import Watcher
@@ -58,6 +59,7 @@ class Tuning(Shown):
         """One row per trial."""
         return frame(self.to_dict()["trials"])
 
+    @checked
     def save_overlay(self, path: str | PurePath) -> None:
         """Write the best settings as a design file, to name after the design's own. It replaces only another such."""
         destination = absolute(Path(path))
@@ -70,6 +72,7 @@ class Tuning(Shown):
         return tuning_page(self._tuned)
 
 
+@checked
 def tune(
     design: DesignLike,
     workloads: str | Sequence[str] = (),

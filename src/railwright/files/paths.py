@@ -6,9 +6,19 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
-from railwright.errors import InputError
+from railwright.errors import InputError, unexpected
 
 _NEIGHBOURS_SEARCHED = 2000
+_LONGEST_PATH = 4096
+
+
+def given_path(value: object) -> Path:
+    """From any value that a caller passed."""
+    if isinstance(value, str | os.PathLike):
+        with suppress(TypeError, UnicodeError):
+            if 0 < len(name := os.fsencode(value)) <= _LONGEST_PATH and b"\0" not in name:
+                return Path(value)
+    raise unexpected("a path", value)
 
 
 def absolute(path: str | Path, folder: Path = Path()) -> Path:

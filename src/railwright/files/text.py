@@ -1,6 +1,7 @@
 """Text files: read within a size limit, and written whole or not at all."""
 
 import os
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,9 @@ from typing import Literal
 
 from railwright.errors import InputError
 from railwright.files.paths import display, require_file
+
+SURROGATE = re.compile(r"[\ud800-\udfff]")
+"""Half a character, which escapes and undecodable arguments leave in text. It cannot be written."""
 
 _ENCODING = "utf-8-sig"
 _PIECE_BYTES = 2**20

@@ -1,7 +1,6 @@
 """The one YAML loader: plain data, the line of every key, and limits that keep any file quick to refuse."""
 
 import io
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from railwright.errors import InputError, Key
 from railwright.files.paths import display
-from railwright.files.text import read_text
+from railwright.files.text import SURROGATE, read_text
 
 MAX_BYTES = 500_000
 MAX_DEPTH = 32
@@ -24,7 +23,6 @@ MAX_VALUES = 20_000
 """Counted with aliases expanded."""
 
 _TAG_PREFIX = "tag:yaml.org,2002:"
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -156,7 +154,7 @@ class _LimitedComposer(Composer):
 
 
 def _text(node: Node) -> Any:
-    if isinstance(node.value, str) and _SURROGATE.search(node.value):
+    if isinstance(node.value, str) and SURROGATE.search(node.value):
         _refuse(node, r"a \u escape here names no character. Write the character itself.")
     return node.value
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from railwright.errors import InputError
+from railwright.errors import InputError, unexpected
 from railwright.files.yaml import MAX_DEPTH, parse_yaml
 from railwright.spec.draft import Draft, Item
 from railwright.spec.shapes import Shape
@@ -18,13 +18,18 @@ _PATH = re.compile(rf"{_PART}(?:\.{_PART}|\[[0-9]+\])*")
 
 
 def assign(draft: Draft, assignments: Assignments, place: str = "--set") -> Draft:
-    if isinstance(assignments, Mapping):
-        pairs = [(path, plain(value)) for path, value in assignments.items()]
-    else:
-        pairs = [_split(text, place) for text in ([assignments] if isinstance(assignments, str) else assignments)]
+    given = plain(assignments, place)
+    pairs = given.items() if isinstance(given, dict) else [_split(text, place) for text in texts_in(given, place)]
     for path, value in pairs:
         draft = draft.overlaid(Source(_nested(draft.shape, draft.tree, key_parts(path, place), value), place))
     return draft
+
+
+def texts_in(given: object, place: str) -> list[str]:
+    texts = given if isinstance(given, list) else [] if given is None else [given]
+    for wrong in (text for text in texts if not isinstance(text, str)):
+        raise unexpected("texts such as cluster.gpus=1024, or a mapping", wrong, place)
+    return texts
 
 
 def key_parts(path: str, place: str) -> list[str]:

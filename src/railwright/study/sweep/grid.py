@@ -3,14 +3,14 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice, product
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any
 
-from railwright.errors import InputError
+from railwright.errors import InputError, unexpected
 from railwright.files.yaml import parse_yaml
 from railwright.spec import Design
-from railwright.spec.assignments import ASSIGNMENT, key_parts
+from railwright.spec.assignments import ASSIGNMENT, key_parts, texts_in
 from railwright.spec.sources import plain
 
 MAX_RUNS = 10_000
@@ -26,9 +26,10 @@ _THOUSANDS = re.compile(r"(?:^|,)\s*([0-9]{1,3},0[0-9]{2})(?![0-9])")
 class Grid:
     def __init__(self, variations: Variations) -> None:
         if isinstance(variations, Mapping):
-            lists = [(key, _given(key, values)) for key, values in variations.items()]
+            keys = texts_in(plain(list(variations), PLACE), PLACE)
+            lists = [(key, _given(key, variations[key])) for key in keys]
         else:
-            lists = [_parsed(text) for text in ([variations] if isinstance(variations, str) else variations)]
+            lists = [_parsed(text) for text in texts_in(plain(variations, PLACE), PLACE)]
         if not lists:
             raise InputError("give a key and its values, such as cluster.gpus=512,1024", place=PLACE)
         self.runs = math.prod(len(values) for _, values in lists)
@@ -60,13 +61,11 @@ def _given(key: str, values: object) -> Sequence[Any]:
     if isinstance(values, str):
         listed = _from_text(key, values)
     elif isinstance(values, range):
-        listed = values
-    elif isinstance(values, Iterable) and not isinstance(values, Mapping):
-        listed = plain(islice(values, 10 * MAX_RUNS + 1))
-        if len(listed) > 10 * MAX_RUNS:
-            raise _refusal(key, f"has over {10 * MAX_RUNS:,} values, and the limit is {MAX_RUNS:,} runs")
+        listed = values[: 2**62]  # the most that has a length
     else:
-        raise _refusal(key, f"expected a list of values, not {values!r}")
+        listed = plain(values, PLACE, (key,))
+        if not isinstance(listed, list):
+            raise _refusal(key, unexpected("a list of values", values).cause)
     if not listed:
         raise _refusal(key, "has no values")
     return listed
