@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mending import applied
 from support import cluster
 
 from railwright.devices import remedies
@@ -45,8 +46,7 @@ def neglected(nos):
 def mended(nos, remedy_of, text=None):
     system, text = SYSTEMS[nos], text or neglected(nos)
     before = system.read(text, "before")
-    commands = "\n".join(system.commands(before, remedy_of(before))).replace("<", "").replace(">", "")
-    after = system.read(f"{text}\n{commands}\n", "after")
+    after = system.read(applied(nos, text, system.commands(before, remedy_of(before))), "after")
     assert after.not_understood == before.not_understood
     return before, after
 

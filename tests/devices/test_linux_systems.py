@@ -2,7 +2,6 @@
 
 import json
 import math
-import subprocess
 from dataclasses import replace
 from functools import cache
 from ipaddress import IPv4Network
@@ -10,6 +9,7 @@ from ipaddress import IPv4Network
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mending import applied
 from support import cluster
 
 from railwright.devices import remedies
@@ -137,9 +137,6 @@ nv set system gnmi-server state enabled
 nv set system aaa user ana role system-admin
 """,
 }
-SHELL = 'sudo() { "$@"; }\n' + "".join(
-    f'{program}() {{ echo {program} "$@"; }}\n' for program in ("nv", "sonic-db-cli", "config", "pfcwd", "systemctl")
-)
 
 
 @cache
@@ -148,43 +145,9 @@ def faulty(nos):
 
 
 def mended(nos, remedy):
-    """Runs the commands in a shell whose programs only report their arguments, and applies those to the config."""
-    script = SHELL + "\n".join(SYSTEMS[nos].commands(faulty(nos), remedy))
-    calls = subprocess.run(["bash", "-ec", script], capture_output=True, text=True, check=True).stdout
-    if nos == "cumulus":
-        device = SYSTEMS[nos].read(FAULTY[nos] + calls, "switch")
-        assert not device.not_understood
-        return device
-    tables = json.loads(FAULTY[nos])
-    for call in calls.splitlines():
-        match call.split():
-            case ["sonic-db-cli", "CONFIG_DB", "hset", key, *fields]:
-                table, row = key.split("|", 1)
-                tables.setdefault(table, {}).setdefault(row, {}).update(zip(fields[::2], fields[1::2], strict=True))
-            case ["config", "interface", "mtu", port, mtu]:
-                tables["PORT"][port]["mtu"] = mtu
-            case ["config", "feature", "state", feature, state]:
-                tables["FEATURE"][feature]["state"] = state
-            case ["pfcwd", "start", "--action", action, "--restoration-time", _, *ports, detection]:
-                tables["PFC_WD"] = {port: {"action": action, "detection_time": detection} for port in ports}
-            case other:
-                assert other[:2] in (["config", "save"], ["pfcwd", "interval"], ["systemctl", "restart"])
-    return SYSTEMS[nos].read(json.dumps(tables), "switch")
-
-
-def test_remedies_mend_ports(nos):
-    ports, ecn = faulty(nos).ports, Ecn(kmin=1000, kmax=9000, pmax=0.2)
-    roomy = (50_000, None) if nos == "sonic" else (None, 30)
-    for remedy, holds in (
-        (remedies.SetLossless(ports, frozenset({5})), lambda p: (p.qos.lossless, p.qos.global_pause) == ({5}, False)),
-        (remedies.SetWatchdog(ports, 0.4), lambda p: p.qos.watchdog_s == 0.4),
-        (remedies.SetEcn(ports, 3, ecn), lambda p: p.qos.ecn.get(3) == ecn),
-        (remedies.MapDscp(ports, 10, 3), lambda p: p.qos.trust == "dscp" and p.qos.dscp_priority[10] == 3),
-        (remedies.SetMtu(ports, 9000), lambda p: p.mtu == 9000),
-        (remedies.SetHeadroom(ports, 50_000, 30), lambda p: (p.qos.headroom_bytes, p.cable_m) == roomy),
-    ):
-        assert not any(map(holds, ports)), remedy
-        assert [holds(port) for port in mended(nos, remedy).ports] == [True, True], remedy
+    device = SYSTEMS[nos].read(applied(nos, FAULTY[nos], SYSTEMS[nos].commands(faulty(nos), remedy)), "switch")
+    assert not device.not_understood
+    return device
 
 
 @pytest.mark.parametrize("kind", ["ssh", "gnmi", "rest"])

@@ -43,6 +43,8 @@ class Qos(Located):
 
     lossless: frozenset[int] = frozenset()
     """The priorities on which PFC is in effect."""
+    lossless_queues: frozenset[int] | None = field(default=None, compare=False)
+    """Their queues, in systems where a class has a PFC priority apart from its queue's number."""
     global_pause: bool = False
     """Link-level pause (802.3x), in either direction."""
     watchdog_s: float | None = 0
@@ -63,6 +65,10 @@ class Qos(Located):
     """Priorities that go before the others."""
     weights: Mapping[int, int] = field(default_factory=dict)
     """How the others share what is left."""
+    dscp_lines: Mapping[int, int] = field(default_factory=dict, compare=False, repr=False)
+    """By DSCP, the line that classifies it."""
+    queue_lines: Mapping[int, int] = field(default_factory=dict, compare=False, repr=False)
+    """By priority, the line of its queue's settings."""
 
 
 class Slot(NamedTuple):

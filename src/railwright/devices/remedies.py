@@ -22,7 +22,7 @@ class SetWatchdog:
 
 @dataclass(frozen=True)
 class SetEcn:
-    """Thresholds in bytes."""
+    """Thresholds in bytes, or as the system's own export has them."""
 
     ports: tuple[Port, ...]
     priority: int

@@ -108,7 +108,8 @@ def test_of_two_switches_the_one_without_the_usual_priority_is_odd():
 def test_one_server_port_without_pfc_stands_out():
     leaf = switch("leaf0")
     ports = (*leaf.config.ports[:-1], replace(leaf.config.ports[-1], qos=Qos()))
-    (finding,), _ = audited([replace(leaf, config=replace(leaf.config, ports=ports))])
+    (finding, unmarked), _ = audited([replace(leaf, config=replace(leaf.config, ports=ports))])
+    assert unmarked.rule == "ecn-missing"
     assert (finding.rule, finding.fix) == ("pfc-mismatch", "SetLossless")
     assert "off on down7" in finding.message
 

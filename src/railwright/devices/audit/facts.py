@@ -2,8 +2,7 @@
 
 from railwright.devices.audit.inventory import Host, Switch
 from railwright.devices.audit.record import DeviceFacts
-from railwright.devices.audit.rules.dscp import lossless_dscps
-from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.scene import Scene, lossless_dscps
 
 _LINES_LISTED = 100
 _OF_A_SERVICE = ("kind", "name", "port", "encrypted", "confined", "passwords")

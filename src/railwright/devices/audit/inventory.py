@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from railwright.devices.audit.hosts import HostConfig, read_host, resembles_host
+from railwright.devices.audit.transcripts import config_in
 from railwright.devices.model import DeviceConfig
 from railwright.devices.system import System
 from railwright.devices.systems import SYSTEMS
@@ -47,8 +48,6 @@ class Inventory:
     switches: list[Switch] = field(default_factory=list)
     hosts: list[Host] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    paths: list[Path] = field(default_factory=list)
-    """Of the configs."""
 
 
 def take_inventory(paths: Sequence[Path], progress: Callable[[float], None]) -> Inventory:
@@ -69,10 +68,11 @@ def take_inventory(paths: Sequence[Path], progress: Callable[[float], None]) -> 
             raise InputError(f"this is not a config. {_what_is_read()}", place=display(path))
         if device is None:
             inventory.skipped.append(Skipped(display(path), "not a config"))
+        elif isinstance(device, Switch):
+            inventory.switches.append(device)
         else:
-            inventory.paths.append(path)
-            inventory.switches.append(device) if isinstance(device, Switch) else inventory.hosts.append(device)
-    if not inventory.paths:
+            inventory.hosts.append(device)
+    if not (inventory.switches or inventory.hosts):
         broken = [each.reason for each in inventory.skipped if each.broken]
         raise InputError(broken[0] if broken else f"{display(absolute(paths[0]))}: holds no config. {_what_is_read()}")
     return inventory
@@ -86,10 +86,12 @@ def _what_is_read() -> str:
 def _read(path: Path, named: bool) -> Switch | Host | None:
     if not named and path.suffix.lower() in _QUOTING_CONFIGS:
         return None
-    text, file = read_text(path, MOST_BYTES), display(path)
+    text, blanked = config_in(read_text(path, MOST_BYTES))
+    file = display(path)
     signs, system = max(((each.resemblance(text), each) for each in SYSTEMS.values()), key=lambda pair: pair[0])
     if signs:
         config = system.read(text, file)
+        config = replace(config, ignored=config.ignored + blanked)
         return Switch(config.hostname or path.stem, file, config, system)
     return Host(path.stem, file, read_host(text)) if resembles_host(text) else None
 

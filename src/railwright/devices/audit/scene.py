@@ -54,7 +54,16 @@ class Scene:
 
     def mended_lossless(self, switch: Switch, qos: Qos) -> frozenset[int]:
         """What a port pauses once it agrees with its fabric, so that no other rule advises building on a mismatch."""
-        return self.usual_lossless[switch] or qos.lossless
+        usual = self.usual_lossless[switch]
+        # Where only the label on the right queue is wrong, DSCP and ECN will follow it.
+        return qos.lossless if not usual or qos.lossless_queues == usual else usual
+
+    def left_out(self, switch: Switch) -> list[Port]:
+        """The few cabled ports without PFC among many of their speed that have it, unless the far end is audited."""
+        cabled = [port for port in switch.config.ports if port.enabled and port.peer]
+        counts = Counter((port.speed_bps, bool(port.qos.lossless)) for port in cabled)
+        bare = (port for port in cabled if not port.qos.lossless and port.name not in self.links[switch])
+        return [port for port in bare if 4 * counts[port.speed_bps, False] <= counts[port.speed_bps, True]]
 
     def roce_priorities(self, switch: Switch, qos: Qos) -> frozenset[int]:
         """The one that carries RoCE on a port, or all that might."""
@@ -75,11 +84,27 @@ class Scene:
         # A management switch may hang off a port that has PFC only because all ports do.
         if own or switch.config.declares_roce or 4 * len(paused) >= max(len(up), 8):
             own |= paused | {port.name for port in up if port.qos.global_pause}
+            own |= {port.name for port in self.left_out(switch)}
             return tuple(port for port in up if port.name in own or not own)
         return ()
 
     def _marks_roce(self, qos: Qos) -> bool:
-        return self.priority in qos.ecn and (qos.dscp_priority or {}).get(self.dscp, self.priority) == self.priority
+        mapped = qos.dscp_priority or {}
+        return self.priority in qos.ecn and (
+            mapped.get(self.dscp, self.priority) == self.priority
+            or any(mapped.get(dscp) == self.priority for dscp in self._lossless_dscps)
+        )
+
+    @cached_property
+    def _lossless_dscps(self) -> frozenset[int]:
+        """On the first lossless port of any switch."""
+        firsts = (next((port for port in each.config.ports if port.qos.lossless), None) for each in self.switches)
+        return frozenset().union(*(lossless_dscps(port.qos) for port in firsts if port))
+
+
+def lossless_dscps(qos: Qos) -> frozenset[int]:
+    mapping = qos.dscp_priority if qos.dscp_priority and qos.trust in ("dscp", None) else {}
+    return frozenset(dscp for dscp, priority in mapping.items() if priority in qos.lossless)
 
 
 def commonest(values: Iterable[_Value], preferred: Callable[[_Value], float] = lambda value: 0) -> _Value:

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 from railwright.analysis.records import Severity
 from railwright.devices.audit.inventory import Host, Switch
-from railwright.devices.model import Port
+from railwright.devices.model import Port, Service
 from railwright.devices.remedies import Remedy
 
 Topic = Literal["pfc", "watchdog", "headroom", "ecn", "dscp", "mtu", "ports", "balancing", "routing", "management"]
@@ -46,6 +46,19 @@ def grouped(ports: Iterable[Port], key: Callable[[Port], _Key]) -> dict[_Key, tu
 
 def line_of(port: Port, setting: str) -> int:
     return port.qos.lines.get(setting) or port.line or port.qos.line
+
+
+def dscp_line(port: Port, dscp: int) -> int:
+    return port.qos.dscp_lines.get(dscp) or line_of(port, "dscp_priority")
+
+
+def ecn_line(port: Port, priority: int) -> int:
+    ecn = port.qos.ecn.get(priority)
+    return (ecn and ecn.line_of("kmin")) or port.qos.queue_lines.get(priority) or line_of(port, "ecn")
+
+
+def service_text(service: Service) -> str:
+    return service.name + (f" on port {service.port}" if service.port else "")
 
 
 def ports_text(ports: Sequence[Port]) -> str:

@@ -1,14 +1,15 @@
 """The rules of the Network Programmability Security Standard that concern who can log in, from where and how."""
 
 from collections.abc import Iterator
+from functools import partial
 from ipaddress import IPv4Network
 
 from railwright.devices.audit.inventory import Switch
-from railwright.devices.audit.rules.management import for_each_plane, service_text
+from railwright.devices.audit.rules.management import for_each_plane, should_stop
 from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, service_text
 from railwright.devices.model import Management
-from railwright.devices.remedies import ConfineService, RefusePasswords, RemoveShell, StopService
+from railwright.devices.remedies import ConfineService, RefusePasswords, RemoveShell, StopService, UseCertificate
 
 
 @for_each_plane
@@ -16,7 +17,8 @@ def shell(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
     if not plane.accounts or any(account.shell is None for account in plane.accounts):
         yield Unknown(switch, "the config does not show every account's rights")
     for account in plane.accounts:
-        if account.shell and account.login != "locked":
+        # An account without a password here may get a key elsewhere, or log in by TACACS+.
+        if account.shell and (account.login != "locked" or account.name != "root"):
             message = f"The account {account.name} can reach the shell, where commands escape roles and logging."
             advice = "Give it a role without the shell, or waive this for an emergency account."
             yield Objection(switch, account.line_of("shell"), "warning", message, advice, RemoveShell(account))
@@ -30,7 +32,11 @@ def unencrypted(scene: Scene, switch: Switch, plane: Management) -> Iterator[Ver
         elif not service.encrypted:
             message = f"{service_text(service)} is not encrypted, so anyone on the path can read its credentials."
             advice = "Turn it off, and use " + ("SNMPv3 or gNMI." if service.kind == "snmp" else "SSH or TLS.")
-            yield Objection(switch, service.line_of("encrypted"), "error", message, advice, StopService(service))
+            objection = partial(Objection, switch, service.line_of("encrypted"), "error", message)
+            if should_stop(scene, service):
+                yield objection(advice, StopService(service))
+            else:
+                yield objection("Give it a certificate from the site's authority.", UseCertificate(service))
 
 
 @for_each_plane

@@ -5,9 +5,9 @@ from itertools import count
 from typing import get_args
 
 from railwright.devices.audit.inventory import Switch
-from railwright.devices.audit.rules.management import for_each_plane, service_text
+from railwright.devices.audit.rules.management import for_each_plane, is_unused
 from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, service_text
 from railwright.devices.model import Management, Service
 from railwright.devices.remedies import MoveService, RefusePasswords, StopService, UseCertificate
 from railwright.spec.site import Api
@@ -27,7 +27,7 @@ def unused(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]
         yield Unknown(switch, f"the config does not show whether {' or '.join(plane.unknown)} is on")
     if used is None and _apis(plane):
         yield Unknown(switch, "no site.management.apis lists the APIs in use")
-    for api in (api for api in _apis(plane) if used is not None and api.kind not in used):
+    for api in (api for api in _apis(plane) if is_unused(scene, api)):
         message = (
             f"{service_text(api)} is on, and the site does not use it. It is one more way in, which nobody watches."
         )

@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 
 from railwright.devices.audit.inventory import Host, Switch
-from railwright.devices.audit.scene import Scene, commonest
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, line_of, ports_text, priorities_text
-from railwright.devices.model import Port, Qos
+from railwright.devices.audit.scene import Scene, commonest, lossless_dscps
+from railwright.devices.audit.verdicts import (
+    Objection,
+    Unknown,
+    Verdict,
+    dscp_line,
+    grouped,
+    line_of,
+    ports_text,
+    priorities_text,
+)
+from railwright.devices.model import Port
 from railwright.devices.remedies import MapDscp
 from railwright.devices.systems.ranges import condense
 
@@ -33,11 +42,6 @@ def mismatch(scene: Scene) -> Iterator[Verdict]:
 
 def _pick(scene: Scene, choices: frozenset[int]) -> int:
     return next(dscp for dscp in (scene.dscp, scene.site.dscp.roce, min(choices)) if dscp in choices)
-
-
-def lossless_dscps(qos: Qos) -> frozenset[int]:
-    mapping = qos.dscp_priority if qos.dscp_priority and qos.trust in ("dscp", None) else {}
-    return frozenset(dscp for dscp, priority in mapping.items() if priority in qos.lossless)
 
 
 def _accepted(ports: tuple[Port, ...]) -> frozenset[int]:
@@ -71,7 +75,7 @@ def _on_switch(scene: Scene, switch: Switch, dscp: int, certain: bool) -> Iterat
         )
         advice = f"Send DSCP {dscp} to priority {priority}"
         advice += "." if certain else ", or give the hosts' label as site.dscp.roce in --design."
-        line = line_of(chosen[0], "trust" if qos.trust in ("cos", "none") else "dscp_priority")
+        line = line_of(chosen[0], "trust") if qos.trust in ("cos", "none") else dscp_line(chosen[0], dscp)
         remedy = MapDscp(chosen, dscp, priority)
         yield Objection(switch, line, "error" if certain else "warning", message, advice, remedy, "dscp")
 

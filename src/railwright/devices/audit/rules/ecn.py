@@ -5,7 +5,15 @@ from functools import partial
 
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, line_of, ports_text, priorities_text
+from railwright.devices.audit.verdicts import (
+    Objection,
+    Unknown,
+    Verdict,
+    ecn_line,
+    grouped,
+    ports_text,
+    priorities_text,
+)
 from railwright.devices.model import Ecn, Port
 from railwright.devices.remedies import SetEcn
 from railwright.fabric.transports.roce import MARK_ALL_S, MARK_FROM_S, MARKED_AT_KMAX
@@ -27,7 +35,7 @@ def missing(scene: Scene) -> Iterator[Objection]:
             priority = scene.priority if scene.priority in priorities else min(priorities)
             advice = "Mark RoCE's queue, or waive this if the hosts do not use ECN."
             remedy = _marking(scene, switch, chosen, priority)
-            yield Objection(switch, line_of(chosen[0], "ecn"), "warning", message, advice, remedy, "ecn")
+            yield Objection(switch, ecn_line(chosen[0], priority), "warning", message, advice, remedy, "ecn")
     for host in scene.hosts:
         for priority, line in host.config.dcqcn_off:
             if priority == host.config.priority_of(scene.dscp):
@@ -48,33 +56,42 @@ def after_pfc(scene: Scene) -> Iterator[Verdict]:
         late: dict[tuple[int, float], list[Port]] = {}
         unknown = ""
         for port in ports:
-            qos = port.qos
+            qos, pause_bytes = port.qos, _pause_bytes(scene, switch, port)
             for priority in scene.roce_priorities(switch, qos) & qos.lossless & qos.ecn.keys():
                 ecn = qos.ecn[priority]
                 if ecn.unit != "bytes" or ecn.kmin is None:
                     unknown = "the ECN thresholds are not in bytes"
-                elif qos.pause_bytes is None:
+                elif pause_bytes is None:
                     unknown = "the config does not show the depth at which a port pauses"
-                elif ecn.kmin >= qos.pause_bytes:
+                elif ecn.kmin >= pause_bytes:
                     late.setdefault((priority, ecn.kmin), []).append(port)
         if unknown:
             yield Unknown(switch, unknown)
         for (priority, kmin), (first, *others) in late.items():
-            chosen, ecn = (first, *others), first.qos.ecn[priority]
+            chosen, pause_bytes = (first, *others), _pause_bytes(scene, switch, first)
             message = (
                 f"ECN begins at {format_bytes(kmin)} for priority {priority} on {ports_text(chosen)}, and one "
-                f"congested port pauses at about {format_bytes(first.qos.pause_bytes or 0)}. With few senders, "
+                f"congested port pauses at about {format_bytes(pause_bytes or 0)}. With few senders, "
                 "pauses spread before any is told to slow down."
             )
-            remedy, line = _marking(scene, switch, chosen, priority), ecn.line_of("kmin") or line_of(first, "ecn")
+            remedy, line = _marking(scene, switch, chosen, priority), ecn_line(first, priority)
             yield Objection(switch, line, "warning", message, "Mark well below the pause threshold.", remedy, "ecn")
 
 
+def _pause_bytes(scene: Scene, switch: Switch, port: Port) -> int | None:
+    """Where the config shows no pool, a design's switch has one."""
+    comparison = scene.drift.of_switch.get(switch) if scene.drift else None
+    if port.qos.pause_bytes is not None or not comparison or port.name not in comparison.designed:
+        return port.qos.pause_bytes
+    pool, alpha = comparison.intended.buffer_bytes, port.qos.pause_alpha
+    return round(pool * alpha / (1 + alpha)) if pool and alpha else comparison.designed[port.name].qos.pause_bytes
+
+
 def _marking(scene: Scene, switch: Switch, ports: tuple[Port, ...], priority: int) -> SetEcn:
-    """The design's thresholds, or else those that a design would get by default, within half the pause threshold."""
-    pause_bytes = min(port.qos.pause_bytes or float("inf") for port in ports)
+    """The exported thresholds, or else those that a design would get by default, within half the pause threshold."""
+    pause_bytes = min(_pause_bytes(scene, switch, port) or float("inf") for port in ports)
     if scene.drift and switch in scene.drift.of_switch:
-        for port in scene.drift.of_switch[switch].intended.ports:
+        for port in scene.drift.of_switch[switch].expected.ports:
             ecn = port.qos.ecn.get(priority)
             if ecn and ports[0].speed_bps in (None, port.speed_bps) and (ecn.kmin or 0) < pause_bytes:
                 return SetEcn(ports, priority, ecn)

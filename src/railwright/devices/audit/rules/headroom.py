@@ -14,7 +14,9 @@ from railwright.units import format_bytes, format_metres, format_speed
 
 def short(scene: Scene) -> Iterator[Verdict]:
     for switch, all_ports in scene.roce_ports.items():
-        lossless = [port for port in all_ports if port.qos.lossless]
+        # A priority that another rule would make lossy needs none.
+        usual = scene.usual_lossless[switch]
+        lossless = [port for port in all_ports if port.qos.lossless and not port.qos.lossless > usual]
         shown = [port for port in lossless if port.qos.headroom_bytes is not None and port.speed_bps]
         if len(shown) < len(lossless):
             yield Unknown(switch, "the config does not show the headroom in bytes, or the ports' speed")

@@ -1,14 +1,19 @@
 """What the rules about the management plane share."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import wraps
+from typing import get_args
 
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Unknown, Verdict
 from railwright.devices.model import Management, Service
+from railwright.devices.remedies import ConfineService, MoveService, RefusePasswords, StopService, UseCertificate
+from railwright.spec.site import Api
 
 Check = Callable[[Scene, Switch, Management], Iterable[Verdict]]
+_Improvement = MoveService | UseCertificate | ConfineService | RefusePasswords
 
 
 def for_each_plane(check: Check) -> Callable[[Scene], Iterator[Verdict]]:
@@ -16,12 +21,29 @@ def for_each_plane(check: Check) -> Callable[[Scene], Iterator[Verdict]]:
     def rule(scene: Scene) -> Iterator[Verdict]:
         for switch in scene.switches:
             if plane := switch.config.management:
-                yield from check(scene, switch, plane)
+                yield from (_consistent(scene, verdict) for verdict in check(scene, switch, plane))
             else:
                 yield Unknown(switch, "the file is a fragment, without management settings")
 
     return rule
 
 
-def service_text(service: Service) -> str:
-    return service.name + (f" on port {service.port}" if service.port else "")
+def is_unused(scene: Scene, service: Service) -> bool:
+    used = scene.site.management.apis
+    return used is not None and service.kind in get_args(Api) and service.kind not in used
+
+
+def should_stop(scene: Scene, service: Service) -> bool:
+    """gNMI in the clear is given TLS instead, since telemetry has no other way out."""
+    return is_unused(scene, service) or (service.encrypted is False and service.kind != "gnmi")
+
+
+def _consistent(scene: Scene, verdict: Verdict) -> Verdict:
+    """No rule advises improving a service that another would turn off."""
+    if isinstance(verdict, Unknown) or not isinstance(verdict.remedy, _Improvement):
+        return verdict
+    service = verdict.remedy.service
+    if not should_stop(scene, service):
+        return verdict
+    reason = "the site does not use it" if is_unused(scene, service) else "it is not encrypted"
+    return replace(verdict, advice=f"Turn it off, as {reason}.", remedy=StopService(service))

@@ -1,6 +1,5 @@
 """Which priorities pause, and what ends a pause that is stuck."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from railwright.devices.audit.inventory import Host, Switch
@@ -19,7 +18,7 @@ def all_priorities(scene: Scene) -> Iterator[Objection]:
     for switch, ports in scene.roce_ports.items():
         if chosen := tuple(port for port in ports if port.qos.lossless == PRIORITIES):
             message = f"PFC is on for all eight priorities on {ports_text(chosen)}. {consequence}"
-            yield _keep_roce_alone(scene, switch, chosen, "lossless", message)
+            yield _pause_as_usual(scene, switch, chosen, "lossless", message)
     for host in scene.hosts:
         for line in (each.line for each in host.config.lossless if each.value == PRIORITIES):
             message = f"PFC is on for all eight priorities. {consequence}"
@@ -30,15 +29,16 @@ def global_pause(scene: Scene) -> Iterator[Objection]:
     for switch, ports in scene.roce_ports.items():
         if chosen := tuple(port for port in ports if port.qos.global_pause):
             message = f"Link-level pause (802.3x) is on for {ports_text(chosen)}. {_STOPS_ALL}"
-            yield _keep_roce_alone(scene, switch, chosen, "global_pause", message)
+            yield _pause_as_usual(scene, switch, chosen, "global_pause", message)
     for host in scene.hosts:
         for _, line in host.config.global_pause:
             message, command = f"Link-level pause (802.3x) is on. {_STOPS_ALL}", 'ethtool -A "$NIC" rx off tx off'
             yield Objection(host, line, "error", message, "Turn it off, and use PFC.", [command], "pfc")
 
 
-def _keep_roce_alone(scene: Scene, switch: Switch, ports: tuple[Port, ...], setting: str, message: str) -> Objection:
-    kept = scene.roce_priorities(switch, ports[0].qos)
+def _pause_as_usual(scene: Scene, switch: Switch, ports: tuple[Port, ...], setting: str, message: str) -> Objection:
+    usual = scene.usual_lossless[switch]
+    kept = usual if usual and usual != PRIORITIES else scene.roce_priorities(switch, ports[0].qos)
     kept = frozenset([scene.priority]) if kept == PRIORITIES else kept
     advice = f"Pause only {priorities_text(kept)}."
     return Objection(switch, line_of(ports[0], setting), "error", message, advice, SetLossless(ports, kept), "pfc")
@@ -48,8 +48,9 @@ def mismatch(scene: Scene) -> Iterator[Objection]:
     usual_sets = [scene.usual_lossless[fabric[0]] for fabric in scene.fabrics]
     for fabric, usual in zip(scene.fabrics, usual_sets, strict=True):
         agreeing = sum(scene.own_lossless[switch] == usual for switch in fabric)
-        standard = f"{agreeing} of the {len(fabric)} switches have" if len(fabric) > 1 else "its other ports have"
         for switch in fabric:
+            is_usual = scene.own_lossless[switch] == usual
+            standard = "its other ports have" if is_usual else f"{agreeing} of the {len(fabric)} switches have"
             yield from _odd_ports(scene, switch, usual, standard)
     for host in scene.hosts if usual_sets else ():
         for lossless, line in host.config.lossless:
@@ -61,15 +62,16 @@ def mismatch(scene: Scene) -> Iterator[Objection]:
 
 def _odd_ports(scene: Scene, switch: Switch, usual: frozenset[int], standard: str) -> Iterator[Objection]:
     ports, links = scene.roce_ports[switch], scene.links[switch]
+    left_out = {port.name for port in scene.left_out(switch)}
     lossy_throughout = not any(port.qos.lossless for port in ports)
 
     def is_odd(port: Port) -> bool:
         far = links.get(port.name)
         faces_pfc = far is not None and bool(far.port.qos.lossless)
-        return port.qos.lossless != usual and (bool(port.qos.lossless) or faces_pfc or lossy_throughout)
+        needs_pfc = faces_pfc or lossy_throughout or port.name in left_out
+        return port.qos.lossless != usual and (bool(port.qos.lossless) or needs_pfc)
 
-    odd = [*filter(is_odd, ports), *_left_out(scene, switch, usual)]
-    for lossless, chosen in grouped({port.name: port for port in odd}.values(), lambda port: port.qos.lossless).items():
+    for lossless, chosen in grouped(filter(is_odd, ports), lambda port: port.qos.lossless).items():
         found = f"PFC is on for {priorities_text(lossless)}" if lossless else "PFC is off"
         wanted = f"it for {priorities_text(usual)}" if usual else "it off"
         effect = "Traffic on the extra ones is lossless only part of its way." if lossless > usual else _DROPS
@@ -77,16 +79,6 @@ def _odd_ports(scene: Scene, switch: Switch, usual: frozenset[int], standard: st
         advice = "Pause the same priorities everywhere. If these are separate fabrics, audit each alone."
         line = line_of(chosen[0], "lossless")
         yield Objection(switch, line, "error", message, advice, SetLossless(chosen, usual), "pfc")
-
-
-def _left_out(scene: Scene, switch: Switch, usual: frozenset[int]) -> Iterator[Port]:
-    """The few cabled ports without PFC among many of their speed that have it, unless the far end is lossy too."""
-    cabled = [port for port in switch.config.ports if port.enabled and port.peer]
-    counts = Counter((port.speed_bps, bool(port.qos.lossless)) for port in cabled)
-    for port in cabled if usual else ():
-        few = 4 * counts[port.speed_bps, False] <= counts[port.speed_bps, True]
-        if few and not port.qos.lossless and port.name not in scene.links[switch]:
-            yield port
 
 
 def _on_host(host: Host, line: int, message: str, priorities: frozenset[int]) -> Objection:

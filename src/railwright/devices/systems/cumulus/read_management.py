@@ -30,7 +30,7 @@ def read_management(config: Config) -> Management | None:
     rules = list(_control_plane_rules(root))
     return Management(
         services=tuple(_filtered(service, rules) for service in services),
-        accounts=tuple(_accounts(system.at("aaa"))),
+        accounts=tuple(_accounts(system.at("aaa"), system.at("ssh-server", "deny-users"))),
         address=address_of(eth0),
         gateway=ip_settings(eth0).parsed(IPv4Address, "gateway"),
         vrf=vrf_of(eth0, "mgmt"),
@@ -119,8 +119,8 @@ def _snmp(root: Node) -> Iterator[Service]:
     )
 
 
-def _accounts(aaa: Node) -> Iterator[Account]:
-    """The factory's account exists whether or not the file names it."""
+def _accounts(aaa: Node, denied: Node) -> Iterator[Account]:
+    """The factory's account exists whether or not the file names it. One that SSH denies has only the console."""
     for name in dict.fromkeys([*aaa.at("user"), FACTORY_USER]):
         user = aaa.at("user", name)
         role = user.word("role") or ("system-admin" if name == FACTORY_USER else "nvue-monitor")
@@ -128,7 +128,7 @@ def _accounts(aaa: Node) -> Iterator[Account]:
             has_password = name == FACTORY_USER or "password" in user or "hashed-password" in user
             yield Account(
                 name=name,
-                shell=role == "system-admin" or "sudo" in aaa.at("role", role, "class"),
+                shell=name not in denied and (role == "system-admin" or "sudo" in aaa.at("role", role, "class")),
                 login="key" if "ssh" in user else "password" if has_password else "locked",
                 line=user.line_of("role") or user.line,
             )

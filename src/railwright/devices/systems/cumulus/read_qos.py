@@ -44,7 +44,7 @@ def read_qos(qos: Node, profiles: dict[str, str], watchdog_line: int, line: int)
     shared = qos.at("advance-buffer-config", GLOBAL, "ingress-lossless-buffer")
     poll_ms, polls = qos.number("pfc-watchdog", "polling-interval"), qos.number("pfc-watchdog", "robustness")
     lines = {
-        "lossless": pfc.line_of("switch-priority"),
+        "lossless": pfc.line_of("switch-priority") or roce_line,
         "global_pause": pause.line,
         "watchdog_s": watchdog_line,
         "trust": mapping.line_of("trust"),
@@ -67,6 +67,9 @@ def read_qos(qos: Node, profiles: dict[str, str], watchdog_line: int, line: int)
         strict=frozenset(priority for priority, queue in queue_of.items() if shares.get(queue) == 0),
         weights={priority: shares[queue] for priority, queue in queue_of.items() if shares.get(queue)},
         names=profiles | {f"queue {priority}": str(queue) for priority, queue in queue_of.items()},
+        dscp_lines={
+            int(key): one.line_of("switch-priority") for key, one in mapping.at("dscp").items() if key.isdecimal()
+        },
         line=line,
         lines=values.set_lines(**lines),
     )

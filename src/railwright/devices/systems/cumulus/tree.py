@@ -34,7 +34,7 @@ _READ = {
     "acl": rf"{_W} (type \w+|rule {_N} (action (permit|deny)|match .*))",
     "system": rf"hostname {_W}|control-plane acl {_W} inbound"
     rf"|(api|gnmi-server) ({_ON}|port {_N}|(certificate|listening-address|mtls ca-certificate) {_W})"
-    rf"|ssh-server ({_ON}|port {_LIST}|(vrf|pka-only|permit-root-login) {_W})"
+    rf"|ssh-server ({_ON}|port {_LIST}|(vrf|pka-only|permit-root-login|deny-users) {_W})"
     rf"|aaa (role {_W} class {_W}|user {_W}( {_ON}| role {_W})?)|snmp-server ({_ON}|listening-address .*)",
     "service": rf"snmp-server ({_ON}|listening-address .*)",
 }

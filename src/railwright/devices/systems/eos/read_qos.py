@@ -77,6 +77,8 @@ class QosReader:
                 headroom_bytes=headroom.line,
                 pause_alpha=buffers["alpha"].line,
             ),
+            queue_lines={priority: queue.line for priority, queue in queues.items()},
+            dscp_lines={int(dscp): one.line for dscp, one in root.each("dscp").items()} | picked.lines,
             names={
                 "profile": port["profile"].value if profile else "",
                 "scope": "profile" if shared_by_profile else "port",

@@ -51,6 +51,8 @@ class Classification:
 
     classes: dict[int, int] = field(default_factory=dict)
     """By DSCP."""
+    lines: dict[int, int] = field(default_factory=dict)
+    """By DSCP, the line that gives it its class."""
     obscure: set[int] = field(default_factory=set)
     """The classes for which it picks packets by more than DSCP and CoS."""
     by_dscp: bool = False
@@ -65,6 +67,7 @@ def classification(root: Statement, policy: Statement, budget: Budget) -> Classi
         target, class_map = int(action["target"].value), root.named("class_map", name)
         dscps, whole = (list(DSCPS), True) if name == "class-default" else _matched(root, class_map, budget)
         found.classes = dict.fromkeys(dscps, target) | found.classes
+        found.lines = dict.fromkeys(dscps if class_map else (), action["target"].line) | found.lines
         found.obscure |= set() if whole else {target}
         found.by_dscp |= bool(class_map and dscps)
         found.by_cos |= bool(class_map.each("cos"))

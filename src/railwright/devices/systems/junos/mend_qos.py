@@ -60,7 +60,11 @@ def set_cable(ports: Sequence[Port], cable_m: float) -> Iterator[str]:
 
 
 def set_ecn(ports: Sequence[Port], priority: int, ecn: Ecn) -> Iterator[str]:
-    yield "# Junos takes percentages of a queue's buffer, not bytes. These are from Juniper's validated design."
+    if ecn.unit == "percent" and ecn.kmin is not None and ecn.kmax is not None:
+        fill = round(ecn.kmin), round(ecn.kmax)
+    else:
+        fill = write_qos.USUAL_FILL
+        yield "# Junos takes percentages of a queue's buffer, not bytes. These are from Juniper's validated design."
     for members in _alike(ports):
         qos = members[0].qos
         name, queue = _class(qos, priority, list(qos.names.get("free_queues", "")))
@@ -70,7 +74,7 @@ def set_ecn(ports: Sequence[Port], priority: int, ecn: Ecn) -> Iterator[str]:
         if priority in qos.ecn:
             yield f"delete class-of-service schedulers {scheduler} drop-profile-map"
         percent = whole_percent(Draft(), "Junos", ecn.pmax)
-        yield from write_qos.marking_lines(scheduler, f"ECN-{percent}", write_qos.USUAL_FILL, percent)
+        yield from write_qos.marking_lines(scheduler, f"ECN-{fill[0]}-{fill[1]}-{percent}", fill, percent)
         yield from _bind(members, "scheduler_map")
 
 

@@ -92,6 +92,12 @@ class QosReader:
                 paused[name] = one.queue if one.pfc_priority is None else one.pfc_priority
             elif one.no_loss and (tag is not None or (one.queue in paused_tags and not bound.ieee)):
                 paused[name] = one.queue if tag is None else tag
+        if paused_dscps and not paused:
+            # PFC waits for a DSCP that the classifier sends elsewhere, and does not pause those that it sends there.
+            paused = {
+                name: one.pfc_priority for name, one in classes.items() if one.no_loss and one.pfc_priority is not None
+            }
+            dscps = {dscp: "" if name in paused else name for dscp, name in dscps.items()}
         paused = {name: priority for name, priority in paused.items() if priority in PRIORITIES}
         lossless = PRIORITIES & {*paused.values(), *paused_tags}
         declared = {name: one.pfc_priority for name, one in classes.items() if one.pfc_priority is not None}
@@ -110,6 +116,7 @@ class QosReader:
         self._budget.spend(len(classes) + len(used) + 64)
         return Qos(
             lossless=lossless,
+            lossless_queues=None if paused_tags else frozenset(classes[name].queue for name in paused),
             watchdog_s=_watchdog_s(profile["pfc-watchdog"]),
             trust="dscp" if by_dscp else "cos",
             dscp_priority={
@@ -126,6 +133,8 @@ class QosReader:
                 dscp_priority=classifier.line,
                 ecn=min((one.line for one in ecn.values() if one), default=maps[0].line if maps else 0),
             ),
+            queue_lines={priority: one.line for priority, one in schedulers.items()},
+            dscp_lines={dscp: line for line, dscp, _ in self._entries("dscp", classifier)},
             names={
                 "profile": bound.profile if profile else "",
                 "classifier": bound.dscp if classifier else "",
@@ -139,7 +148,7 @@ class QosReader:
             | {f"class {priority}": name for name, priority in priorities.items()}
             | {f"queue {name}": str(one.queue) for name, one in classes.items()}
             | {f"scheduler {name}": scheduler for name, scheduler in used.items()}
-            | {f"dscp {dscp}": name for dscp, name in dscps.items() if classifier},
+            | {f"dscp {dscp}": name for dscp, name in dscps.items() if classifier and name},
         )
 
     def _code_point(self, kind: str, word: str) -> int | None:
@@ -159,16 +168,19 @@ class QosReader:
         classifier = self._cos["classifiers"][kind][name]
         base = classifier["import"].value
         found = dict(self._classified(kind, base, imported=True)) if base and not imported else {}
+        return found | {point: target for _, point, target in self._entries(kind, classifier)}
+
+    def _entries(self, kind: str, classifier: Node) -> list[tuple[int, int, str]]:
+        """Each code point's line, value and class, in the order of the file."""
         entries = [
-            (word.line, self._code_point(kind, text), target)
+            (word.line, point, target)
             for target, one in classifier["forwarding-class"].items()
             for level in one["loss-priority"].values()
             for text, word in level["code-points"].items()
+            if (point := self._code_point(kind, text)) is not None
         ]
         self._budget.spend(len(entries))
-        return found | {
-            point: target for _, point, target in sorted(entries, key=lambda entry: entry[0]) if point is not None
-        }
+        return sorted(entries)
 
     def _ecn(self, scheduler: Node) -> Ecn | None:
         """A scheduler marks by its drop profile, and without one only a full queue would."""

@@ -71,6 +71,7 @@ class QosReader:
         buffer = next((one["pause"] for group, one in sized if group in paused and one["pause"].value), Statement())
         return Qos(
             lossless=lossless,
+            lossless_queues=frozenset(paused) if len(paused) == len(lossless) else None,
             trust="dscp" if picked.by_dscp else None if obscure else "cos" if by_cos else "none",
             dscp_priority=None
             if obscure or by_cos
@@ -90,6 +91,8 @@ class QosReader:
                 headroom_bytes=buffer.line,
                 pause_bytes=buffer.line,
             ),
+            queue_lines={key: one["wred"].line or one.line for key, one in by_priority(queues, priorities).items()},
+            dscp_lines=picked.lines,
             names={
                 "classification": classification if policy else "",
                 "classes": " ".join(policy.each("classes")),

@@ -7,7 +7,7 @@ from ipaddress import IPv4Network
 from typing import assert_never
 
 from railwright.devices import remedies
-from railwright.devices.model import DeviceConfig, Port, Service
+from railwright.devices.model import PRIORITIES, DeviceConfig, Port, Service
 from railwright.devices.systems import drafts
 from railwright.devices.systems.shell import guarded, word
 from railwright.devices.systems.sonic.read_management import FEATURES, GNMI, REST_SERVER, RESTAPI, TELEMETRY
@@ -85,7 +85,9 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
 
 
 def _watched(port: Port) -> dict[str, object]:
-    return {"pfcwd_sw_enable": listed(port.qos.lossless) or "''"}
+    """Those that it has stay, in case it is the lossless ones that are wrong."""
+    watched = {priority for priority in PRIORITIES if str(priority) in port.qos.names["watched"]}
+    return {"pfcwd_sw_enable": listed(port.qos.lossless | watched) or "''"}
 
 
 def _row(port: Port, table: str, priority: int) -> str:

@@ -127,7 +127,12 @@ class QosReader:
                 pause_alpha=buffer.pause_line,
                 pause_bytes=buffer.pause_line,
             ),
+            dscp_lines=self._dscp_lines(dscp_map),
         )
+
+    def _dscp_lines(self, name: str) -> dict[int, int]:
+        lines = self._tables["DSCP_TO_TC_MAP"].field_lines(name)
+        return {int(key): line for key, line in lines.items() if key.isdecimal() and len(key) < 3}
 
     def _numbers(self, table: str, name: str) -> dict[int, int]:
         self.used_names.add(name)
