@@ -32,6 +32,8 @@ def _applied_to_sonic(text, calls):
                 put(*key.split("|", 1), **{k.rstrip("@"): v.split(",") if "@" in k else v for k, v in pairs})
             case ["config", "interface", "mtu", port, mtu]:
                 put("PORT", port, mtu=mtu)
+            case ["config", "interface", "startup", port]:
+                put("PORT", port, admin_status="up")
             case ["config", "feature", "state", feature, state]:
                 put("FEATURE", feature, state=state)
             case ["pfcwd", "start", "--action", action, "--restoration-time", _, *ports, detection]:

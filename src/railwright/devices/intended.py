@@ -75,6 +75,7 @@ class Switches:
                 model=site.models.get(role),
                 role=role,
                 cages=self.panels.cages_of(node),
+                network=network.name,
                 ports=ports,
                 loopback=IPv4Address(int(self._numbering.loopback[switch])),
                 bgp=self._bgp(switch, links, ports),

@@ -197,6 +197,8 @@ class DeviceConfig(Located):
     model: str | None = None
     role: str | None = None
     """Such as `leaf` or `spine`. Only a design gives it."""
+    network: str | None = None
+    """Such as `backend`. Only a design gives it."""
     cages: int | None = None
     """On the front panel. Only a design gives it."""
     ports: tuple[Port, ...] = ()

@@ -52,6 +52,11 @@ class SetHeadroom:
 
 
 @dataclass(frozen=True)
+class EnablePorts:
+    ports: tuple[Port, ...]
+
+
+@dataclass(frozen=True)
 class StopService:
     service: Service
 
@@ -90,4 +95,5 @@ class RemoveShell:
 
 
 ServiceRemedy = StopService | MoveService | UseCertificate | ConfineService | RefusePasswords
-Remedy = SetLossless | SetWatchdog | SetEcn | MapDscp | SetMtu | SetHeadroom | ServiceRemedy | RemoveShell
+PortRemedy = SetLossless | SetWatchdog | SetEcn | MapDscp | SetMtu | SetHeadroom | EnablePorts
+Remedy = PortRemedy | ServiceRemedy | RemoveShell

@@ -103,6 +103,24 @@ def test_a_slow_port_costs_its_share_of_the_speed():
     assert of_rule(audit("--design", "design.yaml", "--no-simulate"), "npss-10")[0]["slowdown"] is None
 
 
+def test_drift_that_cuts_a_host_off_is_an_error_and_spares_the_other_costs():
+    export()
+    edit("leaf1", r"no shutdown(?=\n   mtu)", "shutdown", count=1)
+    edit("leaf0", r"speed 400g-\d", "speed 100g-2", count=1)
+    edit("spine0", "priority 3 no-drop", "priority 4 no-drop")
+    document = audit("--design", "design.yaml", status=1)
+    (cut,) = [each for each in of_rule(document, "npss-10") if each["severity"] == "error"]
+    assert re.search(r"server4:nic0 is cut off.*left\.$", cut["message"])
+    assert (document["costs"][-1]["setting"], document["costs"][-1]["devices"]) == ("all", ["spine0", "leaf0"])
+
+
+def test_each_network_of_a_design_keeps_its_own_priority_and_mtu():
+    storage = {"storage": {"transport": {"kind": "roce", "priority": 4, "mtu": 1024}}, "frontend": {}}
+    Path("design.yaml").write_text(json.dumps(DESIGN | {"networks": DESIGN["networks"] | storage}))
+    export()
+    assert {each["rule"] for each in audit("--design", "design.yaml")["findings"]} == {"npss-2"}
+
+
 def test_a_waived_error_does_not_fail_and_sarif_marks_it():
     export()
     edit("spine0", "priority 3 no-drop", "priority 4 no-drop")

@@ -26,6 +26,11 @@ MISTAKES = [
     ("sonic", "headroom-short", r'"xoff": "\d+"', '"xoff": "2000"', "xoff"),
     ("sonic", "npss-4", '"certs"', '"old"', "gnmi"),
     ("sonic", "npss-9", '("password_authentication": )"false"', r'\1"true"', "password_authentication"),
+    ("sonic", "npss-10", '"up", "speed"', '"down", "speed"', "down"),
+    ("cumulus", "npss-10", END, "nv set interface swp1 link state down", "down"),
+    ("eos", "npss-10", END, "interface Ethernet1/1\n   shutdown", "shutdown"),
+    ("nxos", "npss-10", END, "interface Ethernet1/1\n  shutdown", "shutdown"),
+    ("junos", "npss-10", END, "set interfaces et-0/0/0 disable", "disable"),
     ("cumulus", ALL, r"(pfc \S+ switch-priority) 3", r"\1 0-7", "0-7"),
     ("cumulus", "global-pause", END, "nv set qos link-pause default-global rx enable", "link-pause"),
     ("cumulus", "ecn-missing", "3 ecn enable", "3 ecn disable", "3 ecn disable"),
@@ -92,6 +97,14 @@ def test_a_mistake_is_found_and_all_its_fixes_together_mend_it(tmp_path, nos, ru
         found = findings(tmp_path, {"leaf1": text})
         assert {each.rule for each in found} <= {"npss-10"}
     assert not found
+
+
+def test_the_design_decides_which_switches_are_odd(tmp_path):
+    """Though most have the same mistake."""
+    texts = {name: text.replace("3 no-drop", "4 no-drop") for name, text in exported("eos").items() if name != "leaf0"}
+    found = findings(tmp_path, exported("eos") | texts)
+    assert {each.device for each in found} == texts.keys()
+    assert {each.rule for each in found} == {"pfc-mismatch", "npss-10"}
 
 
 def test_a_service_that_should_be_off_gets_no_other_advice(tmp_path):

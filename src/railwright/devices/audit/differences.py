@@ -9,6 +9,7 @@ from railwright.devices.audit.verdicts import Topic, ports_text, service_text
 from railwright.devices.model import DeviceConfig, Management, Port, Service
 from railwright.devices.remedies import (
     ConfineService,
+    EnablePorts,
     MoveService,
     RefusePasswords,
     Remedy,
@@ -35,7 +36,7 @@ def differences(
     present = [own[name] for name in wanted if name in own]
     if shut := [port for port in present if not port.enabled]:
         sentence = f"The config shuts down {ports_text(shut)}, where the design has a link."
-        yield Difference("ports", sentence, shut[0].line_of("enabled"))
+        yield Difference("ports", sentence, shut[0].line_of("enabled"), EnablePorts(tuple(shut)))
     up = [port for port in present if port.enabled]
     for aspect in port_aspects(intended):
         yield from _of_ports(aspect, up, wanted, designed)

@@ -41,10 +41,6 @@ class Drift:
     """Those that the design has."""
 
     @property
-    def priority(self) -> int:
-        return self.intended[0].roce_priority or 0
-
-    @property
     def unseen(self) -> list[str]:
         """The design's switches that no config was given for."""
         seen = {each.intended.hostname for each in self.of_switch.values()}

@@ -70,6 +70,8 @@ class DriftCost(Record):
     setting: Topic | Literal["all"]
     devices: list[str]
     workloads: dict[str, WorkloadCost]
+    assuming: str | None = None
+    """What was simulated, where the engines cannot give the setting to those devices alone."""
     failure: str | None = None
     """Why the workloads did not finish with it."""
     set: list[str]
@@ -81,15 +83,15 @@ class DriftCost(Record):
 
     @property
     def sentence(self) -> str:
-        simulated = "Simulated" + (f" on all {len(self.devices):,} such devices" if len(self.devices) > 1 else "")
-        simulated = "Simulated with packets that fit" if self.setting == "mtu" else simulated
+        several = f"on all {len(self.devices):,} such devices" if len(self.devices) > 1 else None
+        simulated = " ".join(filter(None, ("Simulated", self.assuming or several)))
         if not self.workloads:
             return f"{simulated}, the workloads do not finish: {self.failure}"
         name, worst = max(self.workloads.items(), key=lambda each: each[1].slowdown)
         if worst.slowdown < NOTICEABLE_SLOWDOWN:
             return f"{simulated}, this does not slow the design's workloads."
         times = f"{format_seconds(worst.time_s)} against {format_seconds(worst.intended_s)}"
-        return f"{simulated}, in {name} {worst.measure} takes {worst.slowdown - 1:,.1%} longer: {times}."
+        return f"{simulated}, {worst.measure} of {name} takes {worst.slowdown - 1:,.1%} longer: {times}."
 
 
 class Audited(Record):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import Literal, TypeVar
 
-from railwright.devices.audit.drift import Drift
+from railwright.devices.audit.drift import Comparison, Drift
 from railwright.devices.audit.inventory import Inventory, Switch
 from railwright.devices.audit.links import find_links, joined_groups
 from railwright.devices.model import Port, Qos
@@ -27,8 +27,16 @@ class Scene:
             self.dscp_source = "site"
         elif sent:
             self.dscp, self.dscp_source = commonest(sent, lambda dscp: dscp == site.dscp.roce), "hosts"
-        self.priority = drift.priority if drift else USUAL_PRIORITY
+
+    def compared(self, switch: Switch) -> Comparison | None:
+        """None unless a design has the switch."""
+        return self.drift.of_switch.get(switch) if self.drift else None
+
+    def priority(self, switch: Switch) -> int:
         """For RoCE, where the configs leave it open."""
+        comparison = self.compared(switch)
+        designed = comparison.intended.roce_priority if comparison else None
+        return USUAL_PRIORITY if designed is None else designed
 
     @cached_property
     def roce_ports(self) -> dict[Switch, tuple[Port, ...]]:
@@ -38,18 +46,27 @@ class Scene:
 
     @cached_property
     def fabrics(self) -> list[list[Switch]]:
-        """The switches that carry RoCE, in the groups that should agree."""
-        return joined_groups(list(self.roce_ports), self.links)
+        """The switches that carry RoCE, in the groups that should agree. No group spans two networks of a design."""
+        fabrics = []
+        for group in joined_groups(list(self.roce_ports), self.links):
+            networks = {each: known.intended.network for each in group if (known := self.compared(each))}
+            first = next(iter(networks.values()), None)
+            for network in dict.fromkeys([first, *networks.values()]):
+                fabrics.append([each for each in group if networks.get(each, first) == network])
+        return fabrics
 
     @cached_property
     def own_lossless(self) -> dict[Switch, frozenset[int]]:
         """The priorities that most of a switch's ports pause."""
-        return {each: self._usual([port.qos.lossless for port in ports]) for each, ports in self.roce_ports.items()}
+        return {
+            switch: _usual([port.qos.lossless for port in ports], self.priority(switch))
+            for switch, ports in self.roce_ports.items()
+        }
 
     @cached_property
     def usual_lossless(self) -> dict[Switch, frozenset[int]]:
-        """Those that most switches of its fabric pause."""
-        usual = [self._usual([self.own_lossless[switch] for switch in fabric]) for fabric in self.fabrics]
+        """Those that the design pauses in a switch's fabric, or else most switches of it."""
+        usual = list(map(self._usual_in, self.fabrics))
         return {switch: lossless for fabric, lossless in zip(self.fabrics, usual, strict=True) for switch in fabric}
 
     def mended_lossless(self, switch: Switch, qos: Qos) -> frozenset[int]:
@@ -71,16 +88,18 @@ class Scene:
         lossless = self.mended_lossless(switch, qos)
         if mapped is not None and (mapped in lossless or not lossless):
             return frozenset([mapped])
-        return lossless or frozenset([self.priority])
+        return lossless or frozenset([self.priority(switch)])
 
-    def _usual(self, sets: list[frozenset[int]]) -> frozenset[int]:
-        """In a tie, the one that is closest to RoCE's priority alone."""
-        return commonest(sets, lambda each: 10 * (self.priority in each) + 9 * bool(each) - len(each))
+    def _usual_in(self, fabric: list[Switch]) -> frozenset[int]:
+        if designed := next(filter(None, map(self.compared, fabric)), None):
+            return commonest(port.qos.lossless for port in designed.expected.ports if port.enabled)
+        return _usual([self.own_lossless[switch] for switch in fabric], USUAL_PRIORITY)
 
     def _roce_ports(self, switch: Switch) -> tuple[Port, ...]:
         up, links = [port for port in switch.config.ports if port.enabled], self.links[switch]
+        priority = self.priority(switch)
         paused = {name for name, far in links.items() if far.port.qos.lossless}
-        own = {port.name for port in up if port.qos.lossless or self._marks_roce(port.qos)}
+        own = {port.name for port in up if port.qos.lossless or self._marks_roce(port.qos, priority)}
         # A management switch may hang off a port that has PFC only because all ports do.
         if own or switch.config.declares_roce or 4 * len(paused) >= max(len(up), 8):
             own |= paused | {port.name for port in up if port.qos.global_pause}
@@ -88,11 +107,11 @@ class Scene:
             return tuple(port for port in up if port.name in own or not own)
         return ()
 
-    def _marks_roce(self, qos: Qos) -> bool:
+    def _marks_roce(self, qos: Qos, priority: int) -> bool:
         mapped = qos.dscp_priority or {}
-        return self.priority in qos.ecn and (
-            mapped.get(self.dscp, self.priority) == self.priority
-            or any(mapped.get(dscp) == self.priority for dscp in self._lossless_dscps)
+        return priority in qos.ecn and (
+            mapped.get(self.dscp, priority) == priority
+            or any(mapped.get(dscp) == priority for dscp in self._lossless_dscps)
         )
 
     @cached_property
@@ -100,6 +119,11 @@ class Scene:
         """On the first lossless port of any switch."""
         firsts = (next((port for port in each.config.ports if port.qos.lossless), None) for each in self.switches)
         return frozenset().union(*(lossless_dscps(port.qos) for port in firsts if port))
+
+
+def _usual(sets: list[frozenset[int]], priority: int) -> frozenset[int]:
+    """In a tie, the one that is closest to RoCE's priority alone."""
+    return commonest(sets, lambda each: 10 * (priority in each) + 9 * bool(each) - len(each))
 
 
 def lossless_dscps(qos: Qos) -> frozenset[int]:

@@ -18,14 +18,17 @@ from railwright.study.auditing.ports import PortPair, own_settings, port_pairs
 
 MOST_APART = 6
 """Up to this many differences are each run alone. More are run by their kind of setting."""
+_ASSUMING = {"mtu": "with all hosts sending packets that fit", "balancing": "as if every switch had it"}
+_Failure = dict[str, Any]
 
 
 @dataclass
 class Variant:
     setting: Topic | Literal["all"]
     devices: list[str]
-    failures: list[dict[str, Any]] = field(default_factory=list)
+    failures: list[_Failure] = field(default_factory=list)
     keys: dict[str, Any] = field(default_factory=dict)
+    assuming: str | None = None
 
     @property
     def needs_packets(self) -> bool:
@@ -39,50 +42,56 @@ def variants_of(
     apart = [*_of_ports(pairs), *_of_links(pairs), *_of_whole_networks(pairs, drift)]
     if len(apart) > MOST_APART:
         topics = dict.fromkeys(each.setting for each in apart)
-        apart = [_joined(topic, [each for each in apart if each.setting == topic]) for topic in topics]
+        apart = [joined(topic, [each for each in apart if each.setting == topic]) for topic in topics]
     if isinstance(roce := fabric.backend.transport, Roce):
         apart += _of_hosts(roce, hosts, findings)
-    return [*apart, _joined("all", apart)] if len(apart) > 1 else apart
+    return apart
 
 
 def _of_ports(pairs: list[PortPair]) -> Iterator[Variant]:
-    counts: dict[tuple[Topic, str], Counter[tuple[str, str, str, str]]] = {}
+    failures: dict[tuple[Topic, str], list[_Failure]] = {}
     for pair in pairs:
         for topic, settings in own_settings(pair).items():
-            entry = pair.network.name, pair.switch, json.dumps(settings), pair.towards
-            counts.setdefault((topic, pair.device), Counter())[entry] += 1
-    for (topic, device), counted in counts.items():
-        towards: dict[tuple[str, str, str, int], list[str]] = {}
-        for (network, switch, text, far), count in counted.items():
-            towards.setdefault((network, switch, text, count), []).append(far)
-        failures = [
-            {"kind": "misconfigured", "network": network, "switch": switch, "towards": ends, "count": count}
-            | json.loads(text)
-            for (network, switch, text, count), ends in towards.items()
-        ]
-        yield Variant(topic, [device], failures)
+            place = {"network": pair.network.name, "switch": pair.switch, "towards": [pair.towards]}
+            failures.setdefault((topic, pair.device), []).append({"kind": "misconfigured", **place, **settings})
+    for (topic, device), listed in failures.items():
+        yield Variant(topic, [device], _gathered(_counted(listed)))
 
 
 def _of_links(pairs: list[PortPair]) -> Iterator[Variant]:
     """A link that both its ends have shut or slowed counts once."""
-    shares: dict[tuple[str, int], tuple[PortPair, float]] = {}
+    failures: dict[str, list[_Failure]] = {}
+    seen = set()
     for pair in pairs:
-        found, expected = pair.found, pair.expected
-        share = float(found is not None and found.enabled)
-        if share and found and found.speed_bps and expected.speed_bps:
-            share = found.speed_bps / expected.speed_bps
-        if share < 1:
-            shares.setdefault((pair.network.name, pair.link // 2), (pair, share))
-    counts: dict[str, Counter[tuple[str, str, str, float]]] = {}
-    for pair, share in shares.values():
-        counts.setdefault(pair.device, Counter())[pair.network.name, pair.switch, pair.towards, share] += 1
-    for device, counted in counts.items():
-        failures: list[dict[str, Any]] = [
-            {"network": network, "link": [switch, far], "count": count}
-            | ({"kind": "link_degraded", "factor": max(share, 1e-3)} if share else {"kind": "link_down"})
-            for (network, switch, far, share), count in counted.items()
-        ]
-        yield Variant("ports", [device], failures)
+        share, cable = _share_of_speed(pair), (pair.network.name, pair.link // 2)
+        if share < 1 and cable not in seen:
+            seen.add(cable)
+            fault = {"kind": "link_degraded", "factor": max(share, 1e-3)} if share else {"kind": "link_down"}
+            place = {"network": pair.network.name, "link": [pair.switch, pair.towards]}
+            failures.setdefault(pair.device, []).append(fault | place)
+    for device, listed in failures.items():
+        yield Variant("ports", [device], _counted(listed))
+
+
+def _share_of_speed(pair: PortPair) -> float:
+    if not (pair.found and pair.found.enabled):
+        return 0
+    found_bps, expected_bps = pair.found.speed_bps, pair.expected.speed_bps
+    return found_bps / expected_bps if found_bps and expected_bps else 1
+
+
+def _counted(failures: list[_Failure]) -> list[_Failure]:
+    """Parallel links give equal ones."""
+    return [json.loads(text) | {"count": count} for text, count in Counter(map(json.dumps, failures)).items()]
+
+
+def _gathered(failures: list[_Failure]) -> list[_Failure]:
+    """One for those that differ only in the far end."""
+    alike: dict[str, _Failure] = {}
+    for failure in failures:
+        pattern = failure | {"towards": []}
+        alike.setdefault(json.dumps(pattern), pattern)["towards"] += failure["towards"]
+    return list(alike.values())
 
 
 def _of_whole_networks(pairs: list[PortPair], drift: Drift) -> Iterator[Variant]:
@@ -90,9 +99,11 @@ def _of_whole_networks(pairs: list[PortPair], drift: Drift) -> Iterator[Variant]
     variants: dict[Topic, Variant] = {}
 
     def note(topic: Topic, pair: PortPair, key: str, value: Any) -> None:
-        variant, key = variants.setdefault(topic, Variant(topic, [])), f"networks.{pair.network.name}.{key}"
+        variant = variants.setdefault(topic, Variant(topic, [], assuming=_ASSUMING[topic]))
+        key = f"networks.{pair.network.name}.{key}"
         variant.keys[key] = min(value, variant.keys.get(key, value))
-        variant.devices += [] if pair.device in variant.devices[-1:] else [pair.device]
+        if pair.device not in variant.devices[-1:]:
+            variant.devices.append(pair.device)
 
     balancing = {
         switch.name: switch.config.balancing
@@ -109,18 +120,24 @@ def _of_whole_networks(pairs: list[PortPair], drift: Drift) -> Iterator[Variant]
 
 
 def _of_hosts(roce: Roce, hosts: Sequence[Host], findings: Sequence[DeviceFinding]) -> Iterator[Variant]:
-    """As if every host had the setting."""
     files, key = {host.file for host in hosts}, "networks.backend.transport"
     if lossy := [each.device for each in findings if each.file in files and each.topic == "dscp"]:
-        yield Variant("dscp", list(dict.fromkeys(lossy)), keys={f"{key}.pfc": False, f"{key}.ecn": False})
+        yield Variant(
+            "dscp",
+            list(dict.fromkeys(lossy)),
+            keys={f"{key}.pfc": False, f"{key}.ecn": False},
+            assuming="as if every host sent it",
+        )
     mtus = {host.name: roce_mtu(min(host.config.mtu).value) for host in hosts if host.config.mtu}
     if small := {name: mtu for name, mtu in mtus.items() if mtu < roce.mtu}:
-        yield Variant("mtu", list(small), keys={f"{key}.mtu": min(small.values())})
+        yield Variant("mtu", list(small), keys={f"{key}.mtu": min(small.values())}, assuming=_ASSUMING["mtu"])
 
 
-def _joined(setting: Topic | Literal["all"], variants: list[Variant]) -> Variant:
+def joined(setting: Topic | Literal["all"], variants: list[Variant]) -> Variant:
     keys = {key: value for each in variants for key, value in each.keys.items()}
     failures = [failure for each in variants for failure in each.failures]
     if any("pfc" in key for key in keys):  # Traffic in a lossy queue meets no port's PFC or ECN.
         failures = [failure for failure in failures if failure["kind"] != "misconfigured"]
-    return Variant(setting, list(dict.fromkeys(name for each in variants for name in each.devices)), failures, keys)
+    devices = list(dict.fromkeys(name for each in variants for name in each.devices))
+    assuming = ", and ".join(dict.fromkeys(each.assuming for each in variants if each.assuming))
+    return Variant(setting, devices, failures, keys, assuming or None)

@@ -5,20 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from railwright.analysis.records import WorkloadResult
 from railwright.devices.audit.record import DriftCost, WorkloadCost
-from railwright.errors import InputError
+from railwright.errors import CutOffError, InputError
 from railwright.run.workload import Watcher, fabric_of, run_workloads
 from railwright.spec.design import Design
-from railwright.study.auditing.as_found import Variant
+from railwright.study.auditing.as_found import Variant, joined
 
 MOST_WHOLE_HOPS = 50_000_000
 """A larger workload is run by its heaviest phases, so that each run takes seconds."""
 PHASES = 2
 _NOISE = "Each cost comes from one seed. Under congestion control, a few percent either way is chance."
-_WHOLE_NETWORK = {
-    "mtu": "A smaller MTU is simulated as all hosts sending packets that fit. Until they do, jobs hang.",
-    "balancing": "Another load balancer is simulated as if every switch of the network had it.",
-    "dscp": "A host's wrong DSCP is simulated as if every host sent it.",
-}
+_HANGS = "Until hosts send packets that fit a smaller MTU, jobs hang."
 
 
 def simulate_variants(design: Design, variants: Sequence[Variant], watch: Watcher) -> tuple[list[DriftCost], list[str]]:
@@ -33,7 +29,10 @@ def simulate_variants(design: Design, variants: Sequence[Variant], watch: Watche
     except InputError as error:
         return [], [f"The differences have no cost in time, as the design could not be simulated: {error.cause}"]
     costs = [_cost(design, engine, variant, intended, watch) for variant in variants]
-    notes = [_WHOLE_NETWORK[each.setting] for each in variants if each.keys and each.setting in _WHOLE_NETWORK]
+    finishing = [variant for variant, cost in zip(variants, costs, strict=True) if not cost.failure]
+    if len(finishing) > 1:
+        costs.append(_cost(design, engine, joined("all", finishing), intended, watch))
+    notes = [_HANGS] if any(each.setting == "mtu" for each in variants) else []
     if "simulation.phases" in engine:
         notes.append(f"The workloads are large, so only their {PHASES} heaviest phases ran as packets.")
     return costs, [*notes, _NOISE]
@@ -72,9 +71,16 @@ def _cost(
                 drops=counters.get("drops"),
                 pause_frames=counters.get("pause_frames"),
             )
+    except CutOffError as error:
+        failure = error.cause.partition(". ")[0].rstrip(".") + "."  # The rest advises on a design's own failures.
     except InputError as error:
         failure = error.cause
     assignments = [f"{key}={json.dumps(value)}" for key, value in keys.items()]
     return DriftCost(
-        setting=variant.setting, devices=variant.devices, workloads=workloads, failure=failure, set=assignments
+        setting=variant.setting,
+        devices=variant.devices,
+        workloads=workloads,
+        assuming=variant.assuming,
+        failure=failure,
+        set=assignments,
     )

@@ -1,10 +1,11 @@
 """How each audited port treats RoCE, where that is not as designed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from railwright.devices.audit.drift import Drift
+from railwright.devices.audit.drift import Comparison, Drift
+from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.verdicts import Topic
 from railwright.devices.intended import routed_networks
 from railwright.devices.model import DeviceConfig, Ecn, Port, Qos
@@ -27,8 +28,8 @@ class PortPair:
     intended: Port
     expected: Port
     found: Port | None
-    far_end: Port | None
-    """As found, if it was audited too."""
+    far_end: Port | None = None
+    """As found, if its switch differs from the design too."""
 
     @property
     def switch(self) -> str:
@@ -41,57 +42,71 @@ class PortPair:
 
 def port_pairs(design: Design, fabric: Fabric, drift: Drift) -> Iterator[PortPair]:
     """Of the switches that differ from the design."""
-    audited = {each.intended.hostname: (switch, each) for switch, each in drift.of_switch.items()}
+    differing = {each.intended.hostname: (switch, each) for switch, each in drift.of_switch.items() if each.differences}
     for network in routed_networks(fabric):
-        panels, rows, found_on = Panels(network), [], {}
+        panels, of_link = Panels(network), {}
         for node, name in enumerate(switch_names(design.site, network), network.graph.hosts):
-            if name in audited and audited[name][1].differences:
-                switch, comparison = audited[name]
-                links = dict(zip((port.name for port in comparison.intended.ports), panels.links_of(node), strict=True))
-                own = {port.name: port for port in switch.config.ports}
-                for expected in comparison.expected.ports:
-                    if intended := comparison.designed.get(expected.name):
-                        found_on[links[intended.name]] = own.get(expected.name)
-                        rows.append(
-                            (switch.name, network, links[intended.name], comparison.intended, intended, expected)
-                        )
-        yield from (PortPair(*row, found_on[row[2]], found_on.get(row[2] ^ 1)) for row in rows)
+            if name in differing:
+                pairs = _of_switch(*differing[name], network, panels.links_of(node))
+                of_link |= {pair.link: pair for pair in pairs}
+        for link, pair in of_link.items():
+            back = of_link.get(link ^ 1)
+            yield replace(pair, far_end=back.found) if back else pair
+
+
+def _of_switch(switch: Switch, comparison: Comparison, network: Network, links: list[int]) -> Iterator[PortPair]:
+    link_of = {port.name: link for port, link in zip(comparison.intended.ports, links, strict=True)}
+    found = {port.name: port for port in switch.config.ports}
+    for expected in comparison.expected.ports:
+        if intended := comparison.designed.get(expected.name):
+            link = link_of[intended.name]
+            yield PortPair(
+                switch.name, network, link, comparison.intended, intended, expected, found.get(expected.name)
+            )
 
 
 def own_settings(pair: PortPair) -> dict[Topic, dict[str, Any]]:
     """By the kind of difference, the keys of a `misconfigured` failure."""
+    settings: dict[Topic, dict[str, Any]] = {}
     transport = pair.network.transport
-    if not (pair.found and pair.found.enabled and isinstance(transport, Roce)):
-        return {}
-    found, expected, designed = pair.found.qos, pair.expected.qos, transport.priority
+    if pair.found and pair.found.enabled and isinstance(transport, Roce):
+        for topic, key, value in _changed_settings(pair, pair.found.qos, transport):
+            if value is not None:
+                settings.setdefault(topic, {})[key] = value
+    return settings
+
+
+def _changed_settings(pair: PortPair, found: Qos, transport: Roce) -> Iterator[tuple[Topic, str, Any]]:
+    expected, designed = pair.expected.qos, transport.priority
+    priority = _priority(found, pair.config)
+    moved = priority != _priority(expected, pair.config)
+    repaused = (found.lossless, found.global_pause) != (expected.lossless, expected.global_pause)
+    pause_topic: Topic = "pfc" if repaused else "dscp"
+
+    ecn = None if priority is None else found.ecn.get(priority)
+    if ecn != expected.ecn.get(designed):
+        thresholds = _thresholds(ecn, expected.ecn.get(designed), pair.intended.qos.ecn.get(designed))
+        yield pause_topic if moved else "ecn", "ecn", thresholds
+    if not transport.pfc:
+        return
+    if moved or repaused:
+        yield pause_topic, "pfc", _paused(pair, found, designed)
+    if found.pause_alpha not in (None, expected.pause_alpha):
+        yield "pfc", "alpha", min(found.pause_alpha or 2**-10, 128)
+    if found.lossless and found.watchdog_s not in (None, expected.watchdog_s):
+        yield "watchdog", "watchdog", min(max(found.watchdog_s, 1e-5), 100) if found.watchdog_s else False
+    if found.headroom_bytes not in (None, expected.headroom_bytes):
+        yield "headroom", "headroom", min(found.headroom_bytes or 0, LARGEST_QUEUE_BYTES)
+
+
+def _paused(pair: PortPair, found: Qos, designed: int) -> list[int] | str | bool:
+    """The engine keeps RoCE on the design's priority, so that stands for whichever the two ends agree on."""
     priority = _priority(found, pair.config)
     far_priority = _priority(pair.far_end.qos, pair.config) if pair.far_end else designed
-    moved = priority != _priority(expected, pair.config)
-    settings: dict[Topic, dict[str, Any]] = {topic: {} for topic in ("dscp", "pfc", "ecn", "watchdog", "headroom")}
-
-    ecn = found.ecn.get(priority) if priority is not None else None
-    if ecn != expected.ecn.get(designed):
-        settings["dscp" if moved else "ecn"]["ecn"] = _thresholds(
-            ecn, expected.ecn.get(designed), pair.intended.qos.ecn.get(designed)
-        )
-    if transport.pfc:
-        if moved or (found.lossless, found.global_pause) != (expected.lossless, expected.global_pause):
-            # The engine keeps RoCE on the design's priority, so that stands for whichever the two ends agree on.
-            pauses = priority in found.lossless and priority == far_priority
-            lossless = sorted(found.lossless - {priority, designed} | ({designed} if pauses else set()))
-            settings["dscp" if moved else "pfc"]["pfc"] = (
-                "port" if found.global_pause and not pauses else lossless or False
-            )
-        if found.pause_alpha not in (None, expected.pause_alpha):
-            settings["pfc"]["alpha"] = min(found.pause_alpha or 2**-10, 128)
-        if found.lossless and found.watchdog_s not in (None, expected.watchdog_s):
-            settings["watchdog"]["watchdog"] = min(max(found.watchdog_s, 1e-5), 100) if found.watchdog_s else False
-        if found.headroom_bytes not in (None, expected.headroom_bytes):
-            settings["headroom"]["headroom"] = min(found.headroom_bytes or 0, LARGEST_QUEUE_BYTES)
-    known = {
-        topic: {key: value for key, value in keys.items() if value is not None} for topic, keys in settings.items()
-    }
-    return {topic: keys for topic, keys in known.items() if keys}
+    others = found.lossless - {priority, designed}
+    if priority in found.lossless and priority == far_priority:
+        return sorted({designed, *others})
+    return "port" if found.global_pause else sorted(others) or False
 
 
 def _priority(qos: Qos, config: DeviceConfig) -> int | None:

@@ -65,6 +65,7 @@ def _with_costs(findings: list[DeviceFinding], costs: list[DriftCost]) -> list[D
     def priced(finding: DeviceFinding) -> DeviceFinding:
         if not (finding.topic and (cost := by_cause.get((finding.topic, finding.device)))):
             return finding
-        return finding.model_copy(update={"slowdown": cost.slowdown, "message": f"{finding.message} {cost.sentence}"})
+        message, severity = f"{finding.message} {cost.sentence}", "error" if cost.failure else finding.severity
+        return finding.model_copy(update={"slowdown": cost.slowdown, "message": message, "severity": severity})
 
     return list(map(priced, findings))

@@ -68,7 +68,7 @@ def _on_switch(scene: Scene, switch: Switch, dscp: int, certain: bool) -> Iterat
             continue
         qos = chosen[0].qos
         lossless = scene.mended_lossless(switch, qos)
-        priority = scene.priority if scene.priority in lossless else min(lossless)
+        priority = scene.priority(switch) if scene.priority(switch) in lossless else min(lossless)
         others = f" Only DSCP {condense(lossless_dscps(qos))} is lossless." if lossless_dscps(qos) else ""
         message = f"{found} on {ports_text(chosen)}.{others} " + (
             _LOSSY if certain else f"If hosts send {dscp}, {_LOSSY}"

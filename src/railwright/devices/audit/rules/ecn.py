@@ -32,7 +32,7 @@ def missing(scene: Scene) -> Iterator[Objection]:
                 f"ECN is off for {priorities_text(priorities)} on {ports_text(chosen)}. "
                 f"DCQCN senders never slow down, so congestion {result}."
             )
-            priority = scene.priority if scene.priority in priorities else min(priorities)
+            priority = scene.priority(switch) if scene.priority(switch) in priorities else min(priorities)
             advice = "Mark RoCE's queue, or waive this if the hosts do not use ECN."
             remedy = _marking(scene, switch, chosen, priority)
             yield Objection(switch, ecn_line(chosen[0], priority), "warning", message, advice, remedy, "ecn")
@@ -80,7 +80,7 @@ def after_pfc(scene: Scene) -> Iterator[Verdict]:
 
 def _pause_bytes(scene: Scene, switch: Switch, port: Port) -> int | None:
     """Where the config shows no pool, a design's switch has one."""
-    comparison = scene.drift.of_switch.get(switch) if scene.drift else None
+    comparison = scene.compared(switch)
     if port.qos.pause_bytes is not None or not comparison or port.name not in comparison.designed:
         return port.qos.pause_bytes
     pool, alpha = comparison.intended.buffer_bytes, port.qos.pause_alpha
@@ -90,8 +90,8 @@ def _pause_bytes(scene: Scene, switch: Switch, port: Port) -> int | None:
 def _marking(scene: Scene, switch: Switch, ports: tuple[Port, ...], priority: int) -> SetEcn:
     """The exported thresholds, or else those that a design would get by default, within half the pause threshold."""
     pause_bytes = min(_pause_bytes(scene, switch, port) or float("inf") for port in ports)
-    if scene.drift and switch in scene.drift.of_switch:
-        for port in scene.drift.of_switch[switch].expected.ports:
+    if comparison := scene.compared(switch):
+        for port in comparison.expected.ports:
             ecn = port.qos.ecn.get(priority)
             if ecn and ports[0].speed_bps in (None, port.speed_bps) and (ecn.kmin or 0) < pause_bytes:
                 return SetEcn(ports, priority, ecn)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from railwright.analysis.records import Severity
-from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.inventory import Host, Switch
 from railwright.devices.audit.scene import Scene, commonest
 from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, ports_text
 from railwright.devices.model import Port
@@ -20,28 +20,35 @@ def roce_mtu(ip_mtu: int) -> int:
 
 
 def mismatch(scene: Scene) -> Iterator[Verdict]:
-    usuals = []
-    designed = [port.mtu for each in scene.drift.intended[:1] for port in each.ports if port.mtu] if scene.drift else []
-    needed = roce_mtu(min(designed, default=_JUMBO))
+    usuals, needs = [], []
     for fabric in scene.fabrics:
-        if mtus := [port.mtu for switch in fabric for port in scene.roce_ports[switch] if port.mtu]:
-            usuals.append(commonest(mtus, float))
+        mtus = [port.mtu for switch in fabric for port in scene.roce_ports[switch] if port.mtu]
+        designed = [port.mtu for each in filter(None, map(scene.compared, fabric)) for port in each.intended.ports]
+        needs.append(roce_mtu(min(filter(None, designed), default=_JUMBO)))
+        if mtus:
+            usuals.append(commonest(filter(None, designed or mtus), float))
         for switch in fabric:
             if any(port.mtu is None for port in scene.roce_ports[switch]):
                 yield Unknown(switch, "the config does not show every port's MTU")
-            yield from _on_switch(scene, switch, usuals[-1], needed) if mtus else ()
+            if mtus:
+                yield from _on_switch(scene, switch, usuals[-1], needs[-1])
     for host in scene.hosts:
-        for mtu, line in host.config.mtu:
-            if usuals and roce_mtu(mtu) > roce_mtu(max(usuals)):
-                wanted, drops = max(usuals), True
-                message = f"The MTU is {mtu}, and the switches' is {wanted}, so they drop full RoCE packets."
-            elif roce_mtu(mtu) < needed:
-                wanted, drops = max(min(usuals, default=_JUMBO), needed + ROCE_HEADROOM_BYTES), False
-                message = f"The MTU is {mtu}, so RoCE's packets shrink from {needed} to {roce_mtu(mtu)} bytes."
-            else:
-                continue
-            command = f'ip link set dev "$NIC" mtu {wanted}'
-            yield Objection(host, line, _severity(drops), message, f"Use {wanted}.", [command], "mtu")
+        yield from _on_host(host, usuals, min(needs, default=roce_mtu(_JUMBO)))
+
+
+def _on_host(host: Host, usuals: list[int], needed: int) -> Iterator[Objection]:
+    """`usuals` has each fabric's MTU, since a host's file does not tell which it is on."""
+    for mtu, line in host.config.mtu:
+        if usuals and roce_mtu(mtu) > roce_mtu(max(usuals)):
+            wanted, drops = max(usuals), True
+            message = f"The MTU is {mtu}, and the switches' is {wanted}, so they drop full RoCE packets."
+        elif roce_mtu(mtu) < needed:
+            wanted, drops = max(min(usuals, default=_JUMBO), needed + ROCE_HEADROOM_BYTES), False
+            message = f"The MTU is {mtu}, so RoCE's packets shrink from {needed} to {roce_mtu(mtu)} bytes."
+        else:
+            continue
+        command = f'ip link set dev "$NIC" mtu {wanted}'
+        yield Objection(host, line, _severity(drops), message, f"Use {wanted}.", [command], "mtu")
 
 
 def _on_switch(scene: Scene, switch: Switch, usual: int, needed: int) -> Iterator[Objection]:
@@ -57,7 +64,7 @@ def _on_switch(scene: Scene, switch: Switch, usual: int, needed: int) -> Iterato
         drops = roce_mtu(mtu) < roce_mtu(usual)
         if drops:
             effect = (
-                f"most ports have {usual}. RoCE packets of {roce_mtu(usual)} bytes are dropped here, and jobs hang."
+                f"the fabric's is {usual}. RoCE packets of {roce_mtu(usual)} bytes are dropped here, and jobs hang."
             )
         elif roce_mtu(mtu) < needed:
             effect = (

@@ -39,7 +39,7 @@ def global_pause(scene: Scene) -> Iterator[Objection]:
 def _pause_as_usual(scene: Scene, switch: Switch, ports: tuple[Port, ...], setting: str, message: str) -> Objection:
     usual = scene.usual_lossless[switch]
     kept = usual if usual and usual != PRIORITIES else scene.roce_priorities(switch, ports[0].qos)
-    kept = frozenset([scene.priority]) if kept == PRIORITIES else kept
+    kept = frozenset([scene.priority(switch)]) if kept == PRIORITIES else kept
     advice = f"Pause only {priorities_text(kept)}."
     return Objection(switch, line_of(ports[0], setting), "error", message, advice, SetLossless(ports, kept), "pfc")
 
@@ -49,14 +49,18 @@ def mismatch(scene: Scene) -> Iterator[Objection]:
     for fabric, usual in zip(scene.fabrics, usual_sets, strict=True):
         agreeing = sum(scene.own_lossless[switch] == usual for switch in fabric)
         for switch in fabric:
-            is_usual = scene.own_lossless[switch] == usual
-            standard = "its other ports have" if is_usual else f"{agreeing} of the {len(fabric)} switches have"
+            if scene.own_lossless[switch] == usual:
+                standard = "its other ports have"
+            elif scene.compared(switch) and 2 * agreeing <= len(fabric):
+                standard = "the design has"
+            else:
+                standard = f"{agreeing} of the {len(fabric)} switches have"
             yield from _odd_ports(scene, switch, usual, standard)
     for host in scene.hosts if usual_sets else ():
         for lossless, line in host.config.lossless:
             if not any(lossless == usual or (lossless and lossless <= usual) for usual in usual_sets):
                 found = f"PFC is on for {priorities_text(lossless)}"
-                message = f"{found}, and the switches have it for {priorities_text(usual_sets[0])}. {_DROPS}"
+                message = f"{found}, and the fabric has it for {priorities_text(usual_sets[0])}. {_DROPS}"
                 yield _on_host(host, line, message, usual_sets[0])
 
 

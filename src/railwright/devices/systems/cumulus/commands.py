@@ -53,6 +53,8 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
         case remedies.MapDscp(ports, dscp, priority):
             for path in _profiles(ports, "mapping"):
                 yield from (f"nv set {path} trust both", f"nv set {path} dscp {dscp} switch-priority {priority}")
+        case remedies.EnablePorts(ports):
+            yield f"nv set interface {_listed(ports)} link state up"
         case remedies.SetMtu(ports, mtu):
             if bonds := dict.fromkeys(word(port.names["bond"]) for port in ports if "bond" in port.names):
                 yield f"nv set interface {','.join(bonds)} link mtu {min(mtu, DEFAULT_MTU)}"

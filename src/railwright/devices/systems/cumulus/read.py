@@ -90,5 +90,9 @@ def _ports(root: Node) -> Iterator[Port]:
             qos=qos,
             names={"bond": bond_of[name]} if name in bond_of else {},
             line=line,
-            lines={"mtu": sized.line_of("link", "mtu") or line, "speed_bps": link.line_of("speed") or line},
+            lines={
+                "mtu": sized.line_of("link", "mtu") or line,
+                "speed_bps": link.line_of("speed") or line,
+                "enabled": link.line_of("state") or line,
+            },
         )

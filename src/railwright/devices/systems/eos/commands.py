@@ -38,6 +38,8 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             yield from _in_qos(device, ports, lambda _: ["qos trust dscp"])
             for policy in dict.fromkeys(filter(None, (port.qos.names.get("policy") for port in ports))):
                 yield f"! Policy map {plain(policy, 'policy')} goes first: see that it leaves DSCP {dscp} alone."
+        case remedies.EnablePorts(ports):
+            yield from _on_ports(ports, "no shutdown")
         case remedies.SetMtu(ports, mtu):
             yield from _on_ports([port for port in ports if port.names.get("mode") != "switched"], f"mtu {mtu}")
             yield from _on_ports([port for port in ports if port.names.get("mode") == "switched"], f"l2 mtu {mtu + 18}")

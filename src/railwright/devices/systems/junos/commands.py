@@ -34,6 +34,9 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             yield from mend_qos.map_dscp(ports, dscp, priority)
         case remedies.SetHeadroom(ports, _, cable_m):
             yield from mend_qos.set_cable(ports, cable_m)
+        case remedies.EnablePorts(ports):
+            names = (name for port in ports for name in (plain(port.name, "port"), mend_qos.owner(port)))
+            yield from (f"delete interfaces {name} disable" for name in dict.fromkeys(names))
         case remedies.SetMtu(ports, mtu):
             for port in {mend_qos.owner(port): port for port in ports}.values():
                 place = f"set interfaces {mend_qos.owner(port)}"

@@ -47,6 +47,8 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
                 yield f"policy-map type qos {policy or 'ROCE-CLASSES'}"
                 yield from (f"  class DSCP-{dscp}{first}", f"    set qos-group {_group(qos, priority)}")
                 yield from _on_ports([] if policy else members, "service-policy type qos input ROCE-CLASSES")
+        case remedies.EnablePorts(ports):
+            yield from _on_ports(ports, "no shutdown")
         case remedies.SetMtu(ports, mtu):
             yield from _on_ports(ports, f"mtu {mtu}")
         case remedies.SetHeadroom(ports, headroom_bytes, _):

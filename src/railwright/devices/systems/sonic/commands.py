@@ -71,6 +71,8 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             bound = {"dscp_to_tc_map": _reference(device, "DSCP_TO_TC_MAP", "ROCE")}
             unmapped = [port for port in ports if not port.qos.names.get("dscp_map")]
             yield from _each(unmapped, lambda _: [_put("PORT_QOS_MAP|$port", bound)])
+        case remedies.EnablePorts(ports):
+            yield from _each(ports, lambda _: ["sudo config interface startup $port"])
         case remedies.SetMtu(ports, mtu):
             bundles = (word(port.names["bundle"]) for port in ports if "bundle" in port.names)
             yield from (_put(f"PORTCHANNEL|{bundle}", {"mtu": mtu}) for bundle in bundles)

@@ -113,6 +113,7 @@ def _ports(tables: Tables, qos: QosReader) -> Iterator[Port]:
             line=row.line,
             lines={
                 "mtu": sized.line_of("mtu"),
+                "enabled": row.line_of("admin_status"),
                 "speed_bps": row.line_of("speed"),
                 "address": address_row.line or row.line,
             },
