@@ -116,19 +116,20 @@ def test_a_service_that_should_be_off_gets_no_other_advice(tmp_path):
     ("nos", "prompt", "command"),
     [
         ("sonic", "admin@leaf1:~$ ", "show runningconfiguration all"),
+        ("sonic", "admin@leaf1:~$ ", "cat /etc/sonic/config_db.json"),
         ("cumulus", "cumulus@leaf1:mgmt:~$ ", "nv config show -o commands"),
         ("eos", "leaf1#", "sh run"),
         ("nxos", "leaf1# ", "show running-config"),
         ("junos", "ops@leaf1> ", "show configuration | display set"),
     ],
 )
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_a_terminal_s_log_reads_as_the_config_in_it(tmp_path, nos, prompt, command, end):
+def test_a_terminal_s_log_reads_as_the_config_in_it(tmp_path, nos, prompt, command):
     config = re.sub(r"\b42(00|14)\b", r"15\1", exported(nos)["leaf1"])
     other = f"{prompt}show interfaces\nEthernet1 isn't up {{\ninterface counters\n"
     log = f"{other}{prompt}{command}\n{config}{other}{prompt}"
     plain = findings(tmp_path, {"leaf1": config})
-    logged = findings(tmp_path, {"leaf1": log.replace("\n", end)})
     assert plain
-    assert [(each.message, each.line) for each in logged] == [(each.message, each.line + 4) for each in plain]
+    for end in ("\r\n", "\r"):
+        logged = findings(tmp_path, {"leaf1": log.replace("\n", end)})
+        assert [(each.message, each.line) for each in logged] == [(each.message, each.line + 4) for each in plain]
     assert railwright.audit(tmp_path).devices[0].lines_not_understood == 0

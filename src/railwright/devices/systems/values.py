@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network, IPv6Network, ip_network
+from socket import AF_INET, inet_pton
 from typing import TypeVar
 
 from railwright.devices.model import Located, Neighbour, Port
@@ -18,7 +19,6 @@ DSCP_NAMES = (
 )
 PORT_NAMES = {"ftp": 21, "ssh": 22, "telnet": 23, "finger": 79, "www": 80, "http": 80, "snmp": 161, "https": 443}
 _SPEED = re.compile(r"(\d{1,7}(?:\.\d)?)([mgt]?)", re.ASCII)
-_ADDRESS = re.compile(r"(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?:/([\d.]{1,15}))?", re.ASCII)
 _MASKS = {str(mask): length for length in range(33) for mask in (length, IPv4Network((0, length)).netmask)}
 _ROCE = re.compile("roce(?!ss|ed)|rdma", re.IGNORECASE)
 
@@ -53,11 +53,10 @@ def interface(word: str) -> IPv4Interface | None:
 
 def _octets(word: str) -> tuple[int, int] | None:
     """An address and the length of its mask. Several times as quick as `ipaddress` is with text."""
-    if not (match := _ADDRESS.fullmatch(word)) or (length := _MASKS.get(match[5] or "32")) is None:
-        return None
+    text, _, mask = word.partition("/")
     try:
-        return int.from_bytes(map(int, match.groups()[:4])), length
-    except ValueError:
+        return int.from_bytes(inet_pton(AF_INET, text)), _MASKS[mask or "32"]
+    except (OSError, ValueError, KeyError):
         return None
 
 
