@@ -89,7 +89,7 @@ def _gathered(failures: list[_Failure]) -> list[_Failure]:
     """One for those that differ only in the far end."""
     alike: dict[str, _Failure] = {}
     for failure in failures:
-        pattern = failure | {"towards": []}
+        pattern: _Failure = failure | {"towards": []}
         alike.setdefault(json.dumps(pattern), pattern)["towards"] += failure["towards"]
     return list(alike.values())
 

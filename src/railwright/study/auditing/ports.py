@@ -44,7 +44,7 @@ def port_pairs(design: Design, fabric: Fabric, drift: Drift) -> Iterator[PortPai
     """Of the switches that differ from the design."""
     differing = {each.intended.hostname: (switch, each) for switch, each in drift.of_switch.items() if each.differences}
     for network in routed_networks(fabric):
-        panels, of_link = Panels(network), {}
+        panels, of_link = Panels(network), dict[int, PortPair]()
         for node, name in enumerate(switch_names(design.site, network), network.graph.hosts):
             if name in differing:
                 pairs = _of_switch(*differing[name], network, panels.links_of(node))

@@ -1,9 +1,10 @@
 """What holds on each port of a SONiC switch, from its maps, queues, buffer profiles and watchdog."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
+from typing import Any, TypeVar, cast
 
 from railwright.devices.model import PRIORITIES, Ecn, Qos
 from railwright.devices.systems import values
@@ -12,6 +13,7 @@ from railwright.devices.systems.sonic.tables import ABSENT, Row, Table, Tables, 
 
 _MARKS_GREEN = {"ecn_all", "ecn_green", "ecn_green_yellow", "ecn_green_red"}
 _QUEUES = 32
+_Read = TypeVar("_Read")
 
 
 @lru_cache(256)
@@ -76,8 +78,13 @@ class QosReader:
         self._watchdogs = by_port(tables["PFC_WD"] or tables["PFC_WD_TABLE"])
         self._queues = _by_port_and_index(tables["QUEUE"])
         self._groups = _by_port_and_index(tables["BUFFER_PG"])
-        self._classes, self._ecn = cache(self._read_classes), cache(self._read_ecn)
-        self._buffer, self._share = cache(self._read_buffer), cache(self._read_share)
+        self._known: dict[tuple[object, ...], Any] = {}
+
+    def _once(self, read: Callable[..., _Read], *names: Hashable) -> _Read:
+        """A cache of bound methods would keep the reader, and so the whole file, until the next collection."""
+        if (key := (read.__name__, *names)) not in self._known:
+            self._known[key] = read(*names)
+        return cast("_Read", self._known[key])
 
     def of(self, port: str, line: int, cable_m: float | None) -> Qos:
         maps, watchdog = self._maps.get(port, ABSENT), self._watchdogs.get(port, ABSENT)
@@ -98,9 +105,14 @@ class QosReader:
         """With only the lines that like ports share."""
         lossless = maps.parsed("pfc_enable", priorities) or frozenset()
         dscp_map = maps.reference("dscp_to_tc_map") or self._maps.get("global", ABSENT).reference("dscp_to_tc_map")
-        classes = self._classes(dscp_map, maps.reference("tc_to_pg_map"), maps.reference("tc_to_queue_map"), lossless)
+        classes = self._once(
+            self._read_classes, dscp_map, maps.reference("tc_to_pg_map"), maps.reference("tc_to_queue_map"), lossless
+        )
         queues = {priority: rows[queue] for priority, queue in classes.queue_of.items() if queue in rows}
-        shares = {priority: self._share(row.reference("scheduler")) for priority, row in queues.items()}
+        shares = {
+            priority: self._once(self._read_share, row.reference("scheduler")) for priority, row in queues.items()
+        }
+        marking = {key: self._once(self._read_ecn, row.reference("wred_profile")) for key, row in queues.items()}
         buffer = self._smallest_buffer(groups, lossless)
         names = {f"class {priority}": str(tc) for priority, tc in classes.class_of.items()}
         names |= {f"QUEUE {priority}": str(queue) for priority, queue in classes.queue_of.items()}
@@ -113,7 +125,7 @@ class QosReader:
             watchdog_s=_watchdog_s(watchdog, maps, lossless),
             trust="dscp" if dscp_map else "cos" if maps.reference("dot1p_to_tc_map") else None,
             dscp_priority=classes.dscp_priority,
-            ecn={p: ecn for p, row in queues.items() if (ecn := self._ecn(row.reference("wred_profile")))},
+            ecn={priority: ecn for priority, ecn in marking.items() if ecn},
             # A length of 0 m tells the buffer manager to give the port no lossless buffer.
             headroom_bytes=0 if lossless and cable_m == 0 and buffer.headroom_bytes is None else buffer.headroom_bytes,
             pause_alpha=buffer.alpha,
@@ -127,11 +139,11 @@ class QosReader:
                 pause_alpha=buffer.pause_line,
                 pause_bytes=buffer.pause_line,
             ),
-            dscp_lines=self._dscp_lines(dscp_map),
+            dscp_lines=self._once(self._dscp_lines, dscp_map),
         )
 
     def _dscp_lines(self, name: str) -> dict[int, int]:
-        lines = self._tables["DSCP_TO_TC_MAP"].field_lines(name)
+        lines = self._tables["DSCP_TO_TC_MAP"].lines.field_lines(name)
         return {int(key): line for key, line in lines.items() if key.isdecimal() and len(key) < 3}
 
     def _numbers(self, table: str, name: str) -> dict[int, int]:
@@ -181,7 +193,10 @@ class QosReader:
         return 0 if row.text("type").upper() == "STRICT" else row.number("weight") or None
 
     def _smallest_buffer(self, groups: dict[int, Row], lossless: frozenset[int]) -> _Buffer:
-        buffers = [self._buffer(groups.get(priority, ABSENT).reference("profile")) for priority in sorted(lossless)]
+        buffers = [
+            self._once(self._read_buffer, groups.get(priority, ABSENT).reference("profile"))
+            for priority in sorted(lossless)
+        ]
         return min(buffers, key=lambda one: (one.headroom_bytes is None, one.headroom_bytes), default=_Buffer())
 
     def _read_buffer(self, name: str) -> _Buffer:

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 from railwright.errors import InputError
@@ -35,10 +36,10 @@ def whole(text: str) -> int:
 class Row:
     """A row that is absent is false, has no fields, and is on line 0."""
 
-    __slots__ = ("_signature", "_table", "fields", "key")
+    __slots__ = ("_lines", "_signature", "fields", "key")
 
-    def __init__(self, key: str, fields: dict[str, Any], table: "Table") -> None:
-        self.key, self.fields, self._table = key, fields, table
+    def __init__(self, key: str, fields: dict[str, Any], lines: "Lines") -> None:
+        self.key, self.fields, self._lines = key, fields, lines
         self._signature = ""
 
     def __bool__(self) -> bool:
@@ -46,7 +47,7 @@ class Row:
 
     @property
     def line(self) -> int:
-        return self._table.place(self.key)[0]
+        return self._lines.place(self.key)[0]
 
     @property
     def signature(self) -> str:
@@ -82,22 +83,19 @@ class Row:
         return self.parsed(field, whole)
 
     def reject(self, field: str = "") -> None:
-        self._table.unreadable.add(self.line_of(field))
+        self._lines.unreadable.add(self.line_of(field))
 
     def line_of(self, field: str) -> int:
-        return self._table.field_lines(self.key).get(field, self.line)
+        return self._lines.field_lines(self.key).get(field, self.line)
 
 
-class Table(dict[str, Row]):
-    """Its rows are found in the text only once a line is asked for, which for the largest tables is seldom."""
+class Lines:
+    """Where a table's rows are. They are looked for only once asked, which for the largest tables is seldom."""
 
     def __init__(self, unreadable: set[int], source: str = "", line: int = 0) -> None:
         self.unreadable, self._source, self._line = unreadable, source, line
         self.places: dict[str, tuple[int, str]] = {}
         self._field_lines: dict[str, dict[str, int]] = {}
-
-    def __missing__(self, key: str) -> Row:
-        return ABSENT
 
     def place(self, key: str) -> tuple[int, str]:
         """A row's line and text."""
@@ -115,7 +113,17 @@ class Table(dict[str, Row]):
         return self._field_lines[key]
 
 
-ABSENT = Row("", {}, Table(set()))
+class Table(dict[str, Row]):
+    """Its rows do not refer back to it, so that a file's tables are freed as soon as it is read."""
+
+    def __init__(self, unreadable: set[int], source: str = "", line: int = 0) -> None:
+        self.lines = Lines(unreadable, source, line)
+
+    def __missing__(self, key: str) -> Row:
+        return ABSENT
+
+
+ABSENT = Row("", {}, Lines(set()))
 
 
 class Tables:
@@ -123,7 +131,7 @@ class Tables:
         self.unreadable: set[int] = set()
         self.spans: dict[str, list[range]] = defaultdict(list)
         """The lines of each table."""
-        self._tables: dict[str, Table] = defaultdict(lambda: Table(self.unreadable))
+        self._tables: dict[str, Table] = defaultdict(partial(Table, self.unreadable))
         self._unread: dict[str, dict[str, Any]] = {}
         try:
             brace = len(text) - len(text.lstrip())
@@ -139,8 +147,8 @@ class Tables:
             elif row:
                 # A dump of the database has one level less, and may wrap each row.
                 rows = self._tables[table]
-                rows[row] = Row(row, value["value"] if isinstance(value.get("value"), dict) else value, rows)
-                rows.places[row] = line, source
+                rows[row] = Row(row, value["value"] if isinstance(value.get("value"), dict) else value, rows.lines)
+                rows.lines.places[row] = line, source
             else:
                 self._tables[table], self._unread[table] = Table(self.unreadable, source, line), value
 
@@ -152,9 +160,9 @@ class Tables:
         if name in self._unread:
             for key, fields in self._unread.pop(name).items():
                 if isinstance(fields, dict):
-                    table[key] = Row(key, fields, table)
+                    table[key] = Row(key, fields, table.lines)
                 else:
-                    self.unreadable.add(table.place(key)[0])
+                    self.unreadable.add(table.lines.place(key)[0])
         return table
 
 
