@@ -1,12 +1,6 @@
 """The network operating systems. Each is one package, registered below."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 from railwright.devices.system import System
+from railwright.devices.systems import cumulus, eos, junos, nxos, sonic
 
-SYSTEMS: dict[str, System] = {
-    name: import_module(f"{__name__}.{name}").SYSTEM
-    for name in ("sonic", "cumulus", "eos", "nxos", "junos")
-    if find_spec(f"{__name__}.{name}")
-}
+SYSTEMS: dict[str, System] = {each.SYSTEM.name: each.SYSTEM for each in (sonic, cumulus, eos, nxos, junos)}

@@ -1,6 +1,7 @@
 """An EOS running config as a DeviceConfig."""
 
 import re
+from typing import Literal
 
 from railwright.devices.model import Bgp, DeviceConfig, Port
 from railwright.devices.peers import described_peer
@@ -89,13 +90,7 @@ def _port(root: Statement, qos: QosReader, name: str, port: Statement, owner: st
         name=name,
         enabled=not port["shutdown"],
         speed_bps=values.speed_bps(port["speed"].value),
-        fec="fc"
-        if fec.value == "fire-code"
-        else "rs"
-        if fec.value
-        else "none"
-        if fec.negated and not any(fec.arguments)
-        else None,
+        fec=_fec(fec),
         mtu=mtu,
         peer=described_peer(port["description"].value),
         description=port["description"].value,
@@ -112,6 +107,12 @@ def _port(root: Statement, qos: QosReader, name: str, port: Statement, owner: st
         ),
         names={"owner": owner, "mode": "routed" if routed else "switched"},
     )
+
+
+def _fec(fec: Statement) -> Literal["rs", "fc", "none"] | None:
+    if fec.value:
+        return "fc" if fec.value == "fire-code" else "rs"
+    return "none" if fec.negated and not any(fec.arguments) else None
 
 
 def _bgp(bgp: Statement, ports: tuple[Port, ...]) -> Bgp | None:
