@@ -130,7 +130,8 @@ def write_topologies(page: Page, swept: Swept) -> None:
             f"""The torus has no switches, and costs {saving["torus"]:.0%} less. But each NIC's 400G is split among six
             links, and most of an all-to-all crosses several of them. A dense step takes
             {slowdowns["dense"]["torus"]:.1f} times as long and an expert step {slowdowns["experts"]["torus"]:.1f}
-            times. This says little of TPU pods, whose links are much faster and whose jobs are laid out for them.""",
+            times. This says little of TPU pods, whose links are much faster and whose jobs are laid out for them.
+            It also needs a NIC that forwards among six links, which is not sold: it is priced as a ConnectX-7.""",
         ]
     )
 

@@ -105,6 +105,12 @@ def test_limits_hold_and_one_that_nothing_meets_is_explained():
     assert railwright.recommend(EXCHANGE, only="uet,connectx-7").findings[0].rule == "nothing-buildable"
 
 
+def test_a_marked_design_that_is_oversubscribed_says_so():
+    for ratio, rules in [("1:1", []), ("3:1", ["thin-network"])]:
+        thin = railwright.recommend(EXCHANGE, only=f"clos,{ratio},dsp,small,uet,400G")
+        assert [finding.rule for finding in thin.findings] == rules
+
+
 def test_a_search_without_an_answer_ends_with_status_1_and_saves_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("d.yaml").write_text(json.dumps(EXCHANGE))

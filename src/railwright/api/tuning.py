@@ -61,7 +61,7 @@ class Tuning(Shown):
 
     @checked
     def save_overlay(self, path: str | PurePath) -> None:
-        """Write the best settings as a design file, to name after the design's own. It replaces only another such."""
+        """Write the best settings as a design file, to load after the design's own. It replaces only another such."""
         destination = absolute(Path(path))
         check_overlay_destination(destination, self._design.input_files())
         write_text(destination, overlay_text(self._tuned))

@@ -94,4 +94,4 @@ def _memory_and_time(found: LaidOut) -> Plot:
         Dots("As given", dots(found.baseline), "pp", size=11),
         Dots("Best", dots(found.best), "gain", size=15),
     ]
-    return scatter_plot(series, axis("Memory on the fullest GPU, GB", rangemode="tozero"), axis(f"Step, {unit}"))
+    return scatter_plot(series, axis("Memory on the fullest GPU (GB)", rangemode="tozero"), axis(f"Step ({unit})"))

@@ -146,7 +146,7 @@ def _price_and_time(found: Recommended, best: Option) -> Plot:
         Dots("As given", [dot(found.baseline)] if found.baseline else [], "pp", size=11),
         Dots("Least money", [dot(best)], "gain", size=15),
     ]
-    up = axis(f"{OBJECTIVES[found.objective].capitalize()}, {unit}")
+    up = axis(f"{OBJECTIVES[found.objective].capitalize()} ({unit})")
     return scatter_plot(series, axis("Cost of the networks", **_COSTS), up)
 
 

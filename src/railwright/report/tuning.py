@@ -91,7 +91,7 @@ def _settings(tuned: Tuned) -> Iterator[Block]:
         [each.key.removeprefix("congestion_control."), each.baseline, each.best, f"{each.low} – {each.high}"]
         for each in tuned.settings
     ]
-    note = "--out FILE.yaml writes the best as an overlay. Name it after the design, in simulate or export."
+    note = "--out FILE.yaml writes the best as an overlay. Put it after the design in simulate or export."
     yield Table(columns, rows, note=note if tuned.best.set else "")
     if tuned.best.set:
         options = [f"--set {shlex.quote(f'{key}={value}')}" for key, value in tuned.best.set.items()]
@@ -116,7 +116,7 @@ def _history(tuned: Tuned) -> Plot:
         Dots("Dropped lossless packets", [dot(t) for t in tuned.trials if t.rejected and t.time_s], "error", size=7),
         Dots("Chosen", [dot(t) for t in tuned.trials if t.set == tuned.best.set], "gain", size=14),
     ]
-    up = axis(f"{OBJECTIVES[tuned.objective].capitalize()}, {unit}", type="log", minorloglabels="complete")
+    up = axis(f"{OBJECTIVES[tuned.objective].capitalize()} ({unit})", type="log", minorloglabels="complete")
     return scatter_plot(series, axis("Trial"), up)
 
 
@@ -129,5 +129,5 @@ def _seeds(tuned: Tuned) -> Plot:
             ("Best", tuned.best.times_s, "gain"),
         )
     ]
-    up = axis(f"{OBJECTIVES[tuned.objective].capitalize()}, {unit}", rangemode="tozero")
+    up = axis(f"{OBJECTIVES[tuned.objective].capitalize()} ({unit})", rangemode="tozero")
     return scatter_plot(series, axis("Fresh seed", dtick=1), up)

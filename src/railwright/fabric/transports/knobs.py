@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from railwright.units import format_bytes, format_seconds, format_speed
+from railwright.units import format_bytes, format_seconds
 
 LARGEST_QUEUE_BYTES = 2**30
 LEAST_ALPHA, MOST_ALPHA = 2**-7, 1
@@ -31,7 +31,7 @@ def _fraction(value: float) -> str:
 KILOBYTES = Scale(1e3, lambda size: f"{round(size / 1e3)}kB", format_bytes)
 MICROSECONDS = Scale(1e-6, lambda time: f"{round(time * 1e6)}us", format_seconds)
 NANOSECONDS = Scale(1e-9, lambda time: f"{round(time * 1e9)}ns", format_seconds)
-MEGABITS = Scale(1e6, lambda speed: f"{round(speed / 1e6)}Mb/s", format_speed)
+MEGABITS = Scale(1e6, lambda speed: f"{round(speed / 1e6)}Mb/s", lambda speed: f"{speed / 1e6:,g} Mb/s")
 PERCENT = Scale(0.01, lambda share: round(share, 2), lambda share: f"{100 * share:g}%")
 POWER_OF_TWO = Scale(None, float, _fraction)
 COUNT = Scale(1, round, lambda count: f"{count:g}")

@@ -60,6 +60,10 @@ def search_findings(
 
     if cause := objection(own):
         note("design-unbuildable", f"The design as given cannot be built: {cause}", "Take one from the frontier.")
+    for option in (option for option, _ in chosen if option.oversubscription > 1 + 1e-9):
+        message = f"The marked design is oversubscribed {option.oversubscription:.2g}:1, which suits these workloads."
+        fix = "Add the others that it must carry, with placement: random if jobs will share it. Or use --only 1:1."
+        note("thin-network", f"{message} Experts or scattered jobs may be much slower on it.", fix)
     if unpriced:
         note("unpriced", f"Left out for want of a price: {', '.join(unpriced)}.", "Give each its price_usd.")
     if faults and frontier:

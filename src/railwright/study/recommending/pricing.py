@@ -27,6 +27,11 @@ class Priced(NamedTuple):
     def backend(self) -> dict[str, Any]:
         return self.cost.networks["backend"]
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether it has at most one switch for each plane."""
+        return bool(self.backend["switches"]["total"] <= self.backend["planes"])
+
 
 def objection(run: RunResult) -> str | None:
     """Why a design that was priced cannot be built."""
@@ -55,12 +60,18 @@ class Pricer:
         probed = self._price("Pricing parts", probes)
         with_pods = {each.candidate.kit for each in probed if each.candidate and each.backend["tiers"] > 2}
         kept = set(kits if exhaustive else self._best_kits(probed))
-        wanted = [Candidate(kit, shape) for kit in kits if kit in kept for shape in space.shapes(kit, kit in with_pods)]
+        # Where one switch holds all hosts, no other shape can be cheaper or faster.
+        flat = {each.candidate.kit: each.candidate.shape for each in probed[::-1] if each.candidate and each.is_flat}
+        wanted = [
+            Candidate(kit, shape)
+            for kit in filter(kept.__contains__, kits)
+            for shape in ([flat[kit]] if kit in flat and not exhaustive else space.shapes(kit, kit in with_pods))
+        ]
         distinct: dict[object, Priced] = {}
         for priced in self._price("Pricing shapes", wanted):
             assert priced.candidate is not None
             (kit, shape), backend = priced.candidate, priced.backend
-            wiring = (shape.kind, shape.rails) if backend["switches"]["total"] > kit.planes else ()
+            wiring = () if priced.is_flat else (shape.kind, shape.rails)
             distinct.setdefault((kit, wiring, str(backend["switches"]), backend["links"]), priced)
         return sorted(distinct.values(), key=lambda each: (round(each.cost.cost_usd), each.cost.power_w))
 

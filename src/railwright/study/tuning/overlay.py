@@ -32,4 +32,4 @@ def overlay_text(tuned: Tuned) -> str:
             branch = branch.setdefault(parent, {})
         branch[name] = value
     verdict = _VERDICTS[tuned.verdict].format(gain=tuned.gain)
-    return f"{_OPENING} Name this file after the design's own.\n# {verdict}\n{yaml_text(tree)}"
+    return f"{_OPENING} Put this file after the design in any command.\n# {verdict}\n{yaml_text(tree)}"
