@@ -11,7 +11,7 @@ from railwright.spec.design import Design
 from railwright.study.auditing.as_found import Variant, joined
 
 MOST_WHOLE_HOPS = 50_000_000
-"""A larger workload is run by its heaviest phases, so that each run takes seconds."""
+"""A larger workload is run by its heaviest phases."""
 PHASES = 2
 _NOISE = "Each cost comes from one seed. Under congestion control, a few percent either way is chance."
 _HANGS = "Until hosts send packets that fit a smaller MTU, jobs hang."
