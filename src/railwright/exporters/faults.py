@@ -46,7 +46,7 @@ def _audited(site: Site, switches: Switches, roce: Roce) -> Iterator[Finding]:
     fullest_cable = int(graph.cable_ends[np.argmax(graph.cable_bps * graph.cable_length_m), 1])
     configs = switches.configs({least_pool, max(fullest_cable, graph.hosts)})
     scene = Scene(Inventory(list(map(_as_audited, configs))), site)
-    scene.priority, scene.dscp_source = roce.priority, "site"
+    scene.dscp_source = "site"
     excused = {"ecn-missing": roce.congestion_control.kind == "rtt", "ecn-after-pfc": pool_bytes[least_pool] <= 0}
     for rule, change in _CHANGES.items():
         found = [

@@ -107,8 +107,8 @@ def _take_guids(path: Path, devices: list[Device], of_hosts: bool) -> None:
             table.refuse(row, f"{holders[guid]} already has this GUID")
     missing = []
     for device in devices:
-        if guid := guids.get(device.name.lower()) or (device.tier and guids.get(device.own_name.lower())):
-            device.guid = guid
+        if listed := guids.get(device.name.lower()) or (guids.get(device.own_name.lower()) if device.tier else None):
+            device.guid = listed
         elif device.tier or of_hosts:
             missing.append(device.name)
     if missing:

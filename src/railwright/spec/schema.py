@@ -22,7 +22,8 @@ def json_schema(model: type[Settings]) -> dict[str, Any]:
 
 class _Generator(GenerateJsonSchema):
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        result, model = super().model_schema(schema), schema["cls"]
+        result = super().model_schema(schema)
+        model: Any = schema["cls"]
         # Any one file may be a part that is merged with others, so no key can be required of it.
         if required := result.pop("required", None):
             result["x-required"] = required

@@ -35,7 +35,7 @@ class Scene:
     def priority(self, switch: Switch) -> int:
         """For RoCE, where the configs leave it open."""
         comparison = self.compared(switch)
-        designed = comparison.intended.roce_priority if comparison else None
+        designed = (comparison.intended if comparison else switch.config).roce_priority
         return USUAL_PRIORITY if designed is None else designed
 
     @cached_property
