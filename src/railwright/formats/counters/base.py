@@ -35,6 +35,8 @@ class Capture:
     passed_over: Counter[str] = field(default_factory=Counter)
     """Metrics that mean nothing here, or belong to no port."""
     notes: list[str] = field(default_factory=list)
+    streamed: set[tuple[str, ...]] = field(default_factory=set)
+    """Devices that sent their values, and may have left out those that did not change."""
 
     def samples(self, key: Key) -> Samples | None:
         """Where a series goes, if it is of use."""
@@ -44,10 +46,10 @@ class Capture:
             self.passed_over[key.metric] += 1
         return found
 
-    def growths(self) -> Iterator[tuple[Key, Meaning, "Growth"]]:
+    def growths(self) -> Iterator["Series"]:
         for key, samples in self.series.items():
-            if (meaning := meaning_of(key.metric)) and len((growth := growth_of(samples)).times_ns) > 1:
-                yield key, meaning, growth
+            if (meaning := meaning_of(key.metric)) and len((growth := growth_of(samples)).times_ns):
+                yield Series(key, meaning, growth)
 
 
 class Growth(NamedTuple):
@@ -56,21 +58,37 @@ class Growth(NamedTuple):
     total: Floats
     """Since the first sample."""
     restarts: int
+    repeated: bool
+    """A time came more than once."""
+    ambiguous: bool
+    """It then had different values, of which the first was kept."""
+
+
+class Series(NamedTuple):
+    key: Key
+    meaning: Meaning
+    growth: Growth
 
 
 def growth_of(samples: Samples) -> Growth:
     """A counter that falls has wrapped, has been cleared or, if it falls by little, was read from a stale cache."""
     times, values = np.array(samples.times_ns, np.int64), np.array(samples.values, np.float64)
     known = (values >= 0) & (values <= 2.0**64)
-    times, first = np.unique(times[known], return_index=True)
-    values = values[known][first]
+    times, first, which = np.unique(times[known], return_index=True, return_inverse=True)
+    every, values = values[known], values[known][first]
+    repeated, ambiguous = len(every) > len(values), bool((every != values[which]).any())
+    # A device that fails to read a counter may answer 0 for a while, and then goes on from where it was.
+    last = np.maximum.accumulate(np.where(values > 0, np.arange(len(values)), 0))
+    following = np.minimum.accumulate(np.where(values > 0, np.arange(len(values)), len(values))[::-1])[::-1]
+    blank = (values == 0) & (values[last] > 0) & (np.append(values, 0)[following] >= values[last])
+    times, values = times[~blank], values[~blank]
     steps, restarts = np.diff(values, prepend=values[:1]), 0
     if (fell := steps < 0).any():
         wrapped = steps + (2.0**32 if values.max() < 2**32 else 2.0**64)
         wraps = fell & ((wrapped <= 2 * steps.max()) | (values - steps > 0.99 * 2.0**64) & (values < 2.0**60))
         cleared = fell & ~wraps & (values < 0.9 * (values - steps))
         steps, restarts = np.select([wraps, cleared], [wrapped, values], steps), int(cleared.sum())
-    return Growth(times, np.maximum.accumulate(np.cumsum(steps)), restarts)
+    return Growth(times, np.maximum.accumulate(np.cumsum(steps)), restarts, repeated, ambiguous)
 
 
 @dataclass(frozen=True)

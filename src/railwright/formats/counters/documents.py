@@ -10,7 +10,7 @@ from railwright.files import display, read_text
 from railwright.files.json import JsonSyntaxError, after_space, json_at, place_at
 from railwright.formats.counters.base import MAX_BYTES, Capture
 
-_TARGET = re.compile(r"^\[[\w.:\[\]-]{1,260}\] ", re.MULTILINE)
+_TARGET = re.compile(r"^\[([\w.:\[\]-]{1,260})\] ", re.MULTILINE)
 """gnmic puts it before each line when it asks several devices."""
 
 
@@ -18,10 +18,12 @@ def is_json(start: str) -> bool:
     return start.lstrip().startswith(("{", "["))
 
 
-def read_documents(path: Path, capture: Capture, title: str, take: Callable[[Any], None]) -> None:
-    """`take` is given each. It may trip over one that is not of its form."""
+def read_documents(path: Path, capture: Capture, title: str, take: Callable[[Any, str], None]) -> None:
+    """`take` is given each, and a name for a device that it leaves unnamed. It may trip over one of another form."""
     text, name, at, taken = read_text(path, MAX_BYTES), display(path), 0, 0
+    targets, line, counted = [], 0, 0
     if _TARGET.match(text):
+        targets = [match[1] if (match := _TARGET.match(each)) else "" for each in text.split("\n")]
         text = _TARGET.sub("", text)
     while (start := after_space(text, at)) < len(text):
         try:
@@ -32,8 +34,9 @@ def read_documents(path: Path, capture: Capture, title: str, take: Callable[[Any
             place = place_at(text, start, name)
             capture.notes.append(f"{place} begins a document that is cut short, and was left out.")
             return
+        line, counted = line + text.count("\n", counted, start), start
         try:
-            take(document)
+            take(document, (targets[line] if targets else "") or path.stem)
         except InputError as error:
             raise InputError(error.cause, place=place_at(text, start, name)) from None
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:

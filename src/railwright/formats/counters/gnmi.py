@@ -21,35 +21,40 @@ _PREDICATE = re.compile(r"([\w-]{1,64})\[([\w-]{1,64})=([^\[\]]*)\]")
 _PREDICATES = re.compile(r"\[[^\[\]]*\]")
 _SONIC_ROW = re.compile(r"/(Ethernet\d+)(?::(\d+))?(?=/|$)")
 """In SONiC's own database, a port or one of its queues."""
+_INDEX = re.compile(r"\.\d+(?=/)")
+"""An event spells the entries of a list as interface.0, and their names as values."""
+_LIST_KEYS, _MOST_LISTS = ("interface-id", "name", "priority"), 8
 _ORIGINS = ("system-name", "target", "source")
 
 
 class _Reader:
-    def __init__(self, capture: Capture, unnamed: str) -> None:
-        self._capture, self._unnamed = capture, unnamed
+    def __init__(self, capture: Capture) -> None:
+        self._capture = capture
 
-    def take(self, document: Any) -> None:
+    def take(self, document: Any, unnamed: str) -> None:
         if isinstance(document, list):
             for each in document:
-                self.take(each)
+                self.take(each, unnamed)
         elif "values" in document:
-            self._event(document)
+            self._event(document, unnamed)
         elif isinstance(inner := document.get("update"), dict):
-            self.take(inner)
+            self.take(inner, unnamed)
         elif several := document.get("notification") or document.get("notifications"):
-            self.take(several)
+            self.take(several, unnamed)
         elif updates := inner or document.get("updates"):
-            self._notification(document, updates)
+            self._notification(document, updates, unnamed)
 
-    def _event(self, event: dict[str, Any]) -> None:
-        where, time_ns = _tagged(tuple(event.get("tags", {}).items()), self._unnamed), _time_ns(event)
+    def _event(self, event: dict[str, Any], unnamed: str) -> None:
+        where, time_ns = _tagged(tuple(event.get("tags", {}).items()), unnamed), _time_ns(event)
+        self._capture.streamed.add(where.device)
         for path, value in event["values"].items():
-            self._value(where, path, value, time_ns)
+            self._value(where, _keyed(path, event["values"]) if "." in path else path, value, time_ns)
 
-    def _notification(self, message: dict[str, Any], updates: list[dict[str, Any]]) -> None:
+    def _notification(self, message: dict[str, Any], updates: list[dict[str, Any]], unnamed: str) -> None:
         prefix, time_ns = message.get("prefix") or "", _time_ns(message)
         names = [prefix.get("target") if isinstance(prefix, dict) else None, *map(message.get, _ORIGINS)]
-        device = tuple(str(name) for name in names if name and not str(name).endswith("_DB")) or (self._unnamed,)
+        device = tuple(str(name) for name in names if name and not str(name).endswith("_DB")) or (unnamed,)
+        self._capture.streamed.add(device)
         where, above = Key(device, "", ""), _path_text(prefix)
         for update in updates:
             path = f"{above}/{_path_text(update.get('Path') or update.get('path') or '')}".rstrip("/")
@@ -63,13 +68,21 @@ class _Reader:
         elif isinstance(value, list):
             for entry in value:
                 if isinstance(entry, dict):
-                    key = "interface-id" if "interface-id" in entry else "name"
-                    self._value(where, f"{path}[{key}={entry.get(key, '')}]", entry, time_ns)
+                    name = next((entry[key] for key in _LIST_KEYS if key in entry), "")
+                    self._value(where, f"{path}[name={name}]", entry, time_ns)
         elif value is not None:
             metric, port, queue = _parts(path)
             if samples := self._capture.samples(Key(where.device, port or where.port, metric, queue or where.queue)):
                 samples.values.append(float(value))
                 samples.times_ns.append(time_ns)
+
+
+def _keyed(path: str, values: dict[str, Any]) -> str:
+    def predicate(index: re.Match[str]) -> str:
+        leaves = (f"{path[: index.end()]}/{key}" for key in _LIST_KEYS)
+        return f"[name={next((values[leaf] for leaf in leaves if leaf in values), '')}]"
+
+    return _INDEX.sub(predicate, path, count=_MOST_LISTS)
 
 
 @lru_cache(2**16)
@@ -109,11 +122,11 @@ def _parts(path: str) -> tuple[str, str, str]:
     metric = _PREDICATES.sub("", path)
     if row := _SONIC_ROW.search(metric):
         return metric.rpartition("/")[2], row[1], row[2] or ""
-    return metric.strip("/"), keys.get("interface", ""), keys.get("queue", "")
+    return metric.strip("/"), keys.get("interface", ""), keys.get("queue") or keys.get("switch-priority", "")
 
 
 def _read(path: Path, capture: Capture) -> None:
-    read_documents(path, capture, TITLE, _Reader(capture, path.stem).take)
+    read_documents(path, capture, TITLE, _Reader(capture).take)
 
 
 def _write(polls: Polls) -> Iterator[str]:

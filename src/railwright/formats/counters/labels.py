@@ -4,9 +4,12 @@ from collections.abc import Mapping
 
 from railwright.formats.counters.base import Key
 
-DEVICES = ("switch", "hostname", "host", "system_name", "sysname", "target", "source", "node", "agent_host", "instance")
+DEVICES = (
+    *("switch", "device_name", "hostname", "system_name", "sysname", "target", "source", "node", "agent_host"),
+    *("host", "instance"),  # These may be the collector's own.
+)
 PORTS = ("interface_name", "interface_interface_id", "interface", "ifname", "ifdescr", "port_name", "port", "name")
-QUEUES = ("queue_name", "queue", "priority", "tc")
+QUEUES = ("queue_name", "queue", "switch_priority_priority", "priority", "tc")
 DEVICE_OR_PORT = "device"
 """node_exporter and SONiC's exporters mean a port by it."""
 

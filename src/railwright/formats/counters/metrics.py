@@ -40,8 +40,8 @@ _PATTERNS: list[tuple[Quantity, str]] = [
     ("pauses", rf"pfc_{_PRIORITY}_{_WAY}_pkts"),
     ("pauses", rf"pause_{_WAY}_pkts"),
     ("pauses", rf"dot3(hc)?{_WAY}pauseframes"),
-    ("marks", r"ecn_(marked_(pkts|packets)|marks)"),
-    ("drops", rf"{_WAY}_(discards(_phy)?|drops?|errs_discard|prio{_PRIORITY}_(buf_)?discards?)"),
+    ("marks", r"ecn_(marked_(pkts|packets|tc)|marks)"),
+    ("drops", rf"{_WAY}_(discards(_phy)?|drops?|errs_discard|no_buffer_discard_uc|prio{_PRIORITY}_(buf_)?discards?)"),
     ("drops", rf"if{_WAY}discards"),
     ("drops", r"(?<!wred_)(?<!in_)dropped_(pkts|packets)"),
     ("errors", r"(?P<way>in)_((fcs_|crc_)?errors(_phy)?|errs(_error)?)"),
@@ -49,8 +49,11 @@ _PATTERNS: list[tuple[Quantity, str]] = [
     ("errors", r"(dot3(hc)?statsfcserrors|fec_uncorrectable_(blocks|words)|crc_errors)(?P<inbound>)"),
 ]
 _COMPILED = [(quantity, re.compile(rf"(?:^|_){pattern}(_total)?$")) for quantity, pattern in _PATTERNS]
-_SAI_DURATION = re.compile(r"pfc_([0-7])_(in|out)_pause_duration")
-_NOT_OF_A_PORT = re.compile(r"(^|_)(subinterface|ipv4|ipv6|input_queues|input_virtual)_")
+_SAI_DURATION = re.compile(r"pfc_([0-7])_(in|out)_pause_duration_us")
+"""Without `_us`, SAI counts quanta."""
+_NOT_READ = re.compile(
+    r"pfc_[0-7]_(in|out)_pause_duration$|(^|_)(subinterface|ipv4|ipv6|input_queues|input_virtual|priority_group|pg)_"
+)
 
 
 @lru_cache(4096)
@@ -58,7 +61,7 @@ def meaning_of(metric: str) -> Meaning | None:
     """From how the name ends, as collectors add their own prefixes."""
     words = re.findall(r"[a-z0-9]+", metric[-LONGEST_NAME:].lower())
     name = _SAI_DURATION.sub(r"\2_prio\1_pause_duration", "_".join(_DIRECTIONS.get(word, word) for word in words))
-    if _NOT_OF_A_PORT.search(name):
+    if _NOT_READ.search(name):
         return None
     for quantity, pattern in _COMPILED:
         if match := pattern.search(name):

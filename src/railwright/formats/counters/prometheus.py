@@ -17,7 +17,7 @@ TITLE = "Prometheus's JSON"
 _OPENING = '{"status": "success", "infos": ["simulated by Railwright"]'
 
 
-def _take(capture: Capture, unnamed: str, answer: dict[str, Any]) -> None:
+def _take(capture: Capture, answer: dict[str, Any], unnamed: str) -> None:
     if answer.get("status") == "error":
         raise InputError(f"Prometheus refused the query: {str(answer.get('error'))[:200]!r}")
     data = answer.get("data", answer)
@@ -39,7 +39,7 @@ def _take(capture: Capture, unnamed: str, answer: dict[str, Any]) -> None:
 
 
 def _read(path: Path, capture: Capture) -> None:
-    read_documents(path, capture, TITLE, partial(_take, capture, path.name.partition(".")[0]))
+    read_documents(path, capture, TITLE, partial(_take, capture))
 
 
 def _write(polls: Polls) -> Iterator[str]:

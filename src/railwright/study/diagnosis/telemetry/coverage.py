@@ -7,8 +7,7 @@ import numpy as np
 
 from railwright.analysis.ports import ecn_of
 from railwright.arrays import Flags
-from railwright.study.diagnosis.telemetry.links import DROPS, Links
-from railwright.study.diagnosis.telemetry.load import FINE_S
+from railwright.study.diagnosis.telemetry.links import DROPS, FINE_S, Links
 from railwright.study.diagnosis.telemetry.matching import Matched
 from railwright.units import format_seconds
 
@@ -51,6 +50,16 @@ def blind_spots(matched: Matched, absent: list[str]) -> Iterator[str]:
         yield f"Devices that are not in the design: {_some(matched.unmatched_devices)}. Name them under site.names."
     if matched.unmatched_ports:
         yield f"Ports that are in use and that the design does not cable: {_some(matched.unmatched_ports)}."
+    if matched.miscabled:
+        yield (
+            f"Links whose ends count very different bytes, so findings may name the wrong neighbour: "
+            f"{_some(matched.miscabled)}. Check the cables with `railwright import --design`."
+        )
+    if matched.ambiguous:
+        yield (
+            f"Counters with several values for one port and time, of which the first was used: "
+            f"{_some(matched.ambiguous)}. If they are of different queues, name that label or column `queue`."
+        )
     if restarts := sum(growth.restarts > 0 for growth in matched.growths):
         yield f"Counters that were cleared, which loses what they had just counted: {restarts:,}."
     longest_ns = GAP_INTERVALS * clock.interval_s * 1e9

@@ -10,6 +10,7 @@ from railwright.arrays import Flags, Floats, Ints, expand
 from railwright.fabric.network import Network
 from railwright.fabric.transports.roce import Pfc
 from railwright.study.diagnosis.telemetry.clock import Clock
+from railwright.study.diagnosis.telemetry.episodes import raised
 from railwright.study.diagnosis.telemetry.naming import Named
 from railwright.study.diagnosis.telemetry.results import Event
 
@@ -35,6 +36,9 @@ FULL, STOPPED = 0.9, 0.05
 """Loads."""
 LASTING = 3
 """Intervals."""
+FINE_S = 100e-6
+"""In a longer interval, bursts at full speed can pass for a steady lower one."""
+USUAL_PACKET_BYTES = 4096
 
 
 def lossless_priorities(network: Network) -> set[int]:
@@ -87,6 +91,14 @@ class Links:
         if rows := self._rows.get("bytes"):
             load[list(rows)] = list(rows.values())
         return np.asarray(8 * load / self.network.link_packet_bps[:, None] / self.clock.lengths_s)
+
+    @cached_property
+    def packets(self) -> Floats:
+        """As if all were full."""
+        return np.asarray(self["bytes"] / getattr(self.network.transport, "mtu", USUAL_PACKET_BYTES))
+
+    def raised(self, counts: Floats) -> Flags:
+        return raised(counts, self.clock.lengths_s)
 
     @cached_property
     def pause_frames(self) -> Floats:

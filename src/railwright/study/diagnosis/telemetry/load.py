@@ -4,8 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from railwright.arrays import Flags
-from railwright.study.diagnosis.telemetry.links import FULL, LASTING, Links, first_of, nearby, worst_first
+from railwright.arrays import Flags, Floats
+from railwright.study.diagnosis.telemetry.episodes import MANY_TIMES
+from railwright.study.diagnosis.telemetry.links import (
+    FINE_S,
+    FULL,
+    LASTING,
+    LONGEST_PAUSE_BITS,
+    Links,
+    first_of,
+    nearby,
+    worst_first,
+)
 from railwright.study.diagnosis.telemetry.results import Event
 from railwright.units import format_seconds, format_speed
 
@@ -14,9 +24,8 @@ UNEVEN = 1.4
 """A link's load over the mean of its set."""
 SLOW, LEVEL = 0.85, 0.03
 """A load below which a link with a standing queue is slow, and by how much such a load may waver."""
-FINE_S = 100e-6
-"""In a longer interval, bursts at full speed can pass for a steady lower one."""
-MANY_TIMES = 10
+MARKED = 1e-4
+"""A smaller share of packets is marked by a passing burst, and shows no lasting queue."""
 KEEPALIVE_S = 90
 """LLDP and BGP leave no working link silent for so long."""
 
@@ -41,12 +50,19 @@ def hot_links(links: Links) -> Iterator[Event]:
 
 
 def _queued(links: Links) -> Flags:
-    return (links["marks"] > 0) | (links.drops > 0)
+    return np.asarray(links["marks"] + links.drops > MARKED * links.packets)
+
+
+def _held(links: Links) -> Flags:
+    """Paused for long enough to explain a queue."""
+    frames_s = links.pause_frames * LONGEST_PAUSE_BITS / links.graph.link_bps[:, None]
+    at_most = np.where(links.has("paused_us")[:, None], links.paused_share, frames_s / links.clock.lengths_s)
+    return links.paused if links.clock.interval_s <= FINE_S else np.asarray(at_most > MARKED)
 
 
 def uneven_links(links: Links) -> Iterator[Event]:
     """One flow fills one link and leaves its siblings idle, at no cost. It is a warning only if a queue builds."""
-    queued, slow, found = _queued(links) & ~links.paused, _ceilings(links), []
+    queued, slow, found = _queued(links) & ~_held(links), _ceilings(links), []
     lasting = min(LASTING, queued.shape[1])
     for group in links.siblings:
         if any(link in slow for link in group.tolist()):
@@ -107,8 +123,8 @@ def _ceilings(links: Links) -> dict[int, tuple[float, Flags]]:
     """A port that marks has a queue. Unless it is paused, it then sends as fast as it can."""
     if links.network.transport.kind == "scheduled":
         return {}
-    marks, free = links["marks"], ~nearby(links.paused)
-    standing = (marks > 0) & free & (links.load < SLOW) & (links.load > 0)
+    marks, free = links["marks"], ~nearby(_held(links))
+    standing = (marks > MARKED * links.packets) & free & (links.load < SLOW) & (links.load > 0)
     if links.clock.interval_s > FINE_S:
         alone = np.zeros_like(standing)
         for group in links.siblings:
@@ -120,6 +136,11 @@ def _ceilings(links: Links) -> dict[int, tuple[float, Flags]]:
     found = {}
     for link in np.flatnonzero(standing.sum(axis=1) >= 2 * LASTING).tolist():
         load, when = links.load[link], standing[link]
+        if links.clock.interval_s > FINE_S and links.network.balancer.kind != "ecmp":
+            # Spread evenly, all links of a set get the same bursts, so the mean need not be level.
+            if (lasting := links.raised(marks[link] * when)).sum() >= max(2 * LASTING, _span(lasting, load) / 2):
+                found[link] = float(load[lasting].max()), lasting
+            continue
         ceiling = float(np.quantile(load[when], 0.75))
         level = np.abs(load / ceiling - 1) <= LEVEL
         first, last = np.flatnonzero(when & level)[[0, -1]] if (when & level).any() else (0, 0)
@@ -131,8 +152,16 @@ def _ceilings(links: Links) -> dict[int, tuple[float, Flags]]:
     return found
 
 
+def _span(when: Flags, load: Floats) -> int:
+    """The intervals from its first to its last in which the link was about as busy."""
+    first, last = np.flatnonzero(when)[[0, -1]]
+    return int((load[first : last + 1] >= load[when].min()).sum())
+
+
 def slow_links(links: Links) -> Iterator[Event]:
-    ceilings = _ceilings(links)
+    ceilings, pace, beside = _ceilings(links), "sent no faster than", ""
+    if links.clock.interval_s > FINE_S:
+        pace, beside = "averaged at most", " An equal-cost link carried as much without one."
     for link, (ceiling, when) in ceilings.items():
         if link ^ 1 in ceilings and (first_of(ceilings[link ^ 1][1]), link ^ 1) < (first_of(when), link):
             continue
@@ -142,7 +171,7 @@ def slow_links(links: Links) -> Iterator[Event]:
             "warning",
             [link, link ^ 1],
             first_of(when),
-            f"{links.label(link)} sent no faster than {ceiling:.0%} of its {format_speed(speed_bps)}, although it had "
-            "a queue and was not paused.",
+            f"{links.label(link)} {pace} {ceiling:.0%} of its {format_speed(speed_bps)}, although it had "
+            f"a queue and was not paused.{beside}",
             "Check the speed and lanes that both ends agreed on, and any shaper on the port.",
         )

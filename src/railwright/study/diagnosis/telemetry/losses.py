@@ -20,7 +20,8 @@ from railwright.study.diagnosis.telemetry.results import Event
 STRAY_ERRORS = 3
 HARMFUL_SHARE = 1e-5
 """Of packets damaged. At 400G that is over a hundred a second, each of which stalls a queue pair."""
-USUAL_PACKET_BYTES = 4096
+STRAY_SHARE = 1e-9
+"""At 400G, less than one a minute."""
 
 
 def drops(links: Links) -> Iterator[Event]:
@@ -33,22 +34,23 @@ def drops(links: Links) -> Iterator[Event]:
         for link, dropped, _ in _by_device(links, np.maximum(by_queue, unsorted)):
             what = _dropped(links, link, dropped, "packets")
             fix = "This transport resends what is dropped. Let fewer send at once if that slows the job."
-            yield links.event("drops", "info", [link], first_of(dropped > 0), what, fix)
+            yield links.event("drops", "info", [link], first_of(links.raised(dropped)), what, fix)
         return
     proven = set()
     for link, dropped, ports in _by_device(links, links["lossless_drops"] + links["lossless_drops_in"][reverse]):
         proven.add(graph.link_src[link])
-        cause, fix = _cause(links, link, dropped > 0)
+        cause, fix = _cause(links, link, when := links.raised(dropped))
         what = f"{_dropped(links, link, dropped, 'packets of a lossless class')} {cause}"
-        yield links.event("lossless-drops", "error", ports, first_of(dropped > 0), what, fix)
+        yield links.event("lossless-drops", "error", ports, first_of(when), what, fix)
     for link, dropped, ports in _by_device(links, unsorted):
         if graph.link_src[link] not in proven:
             # Switches also discard what they have no route or VLAN for, all day long.
             pausing = links.paused[links.leaving(int(graph.link_src[link])) ^ 1].any(axis=0)
-            congested = (nearby(pausing) & (dropped > 0)).any() or links["discards_out"][ports].any()
+            when = links.raised(dropped)
+            congested = (nearby(pausing)[when].mean() > 0.5 and not when.all()) or links["discards_out"][ports].any()
             what = f"{_dropped(links, link, dropped, 'packets')} The counters do not say of which class."
             fix = "Collect drops by queue (dropped-pkts), to see whether the lossless class lost them."
-            yield links.event("drops", "warning" if congested else "info", ports, first_of(dropped > 0), what, fix)
+            yield links.event("drops", "warning" if congested else "info", ports, first_of(when), what, fix)
 
 
 def _by_device(links: Links, dropped: Floats) -> Iterator[tuple[int, Floats, list[int]]]:
@@ -90,17 +92,17 @@ def _cause(links: Links, link: int, when: Flags) -> tuple[str, str]:
 
 
 def errors(links: Links) -> Iterator[Event]:
-    damaged, mtu = links["errors"], getattr(links.network.transport, "mtu", USUAL_PACKET_BYTES)
+    damaged = links["errors"]
     for cable in worst_first(damaged.sum(axis=1).reshape(-1, 2).sum(axis=1)):
         link = 2 * cable + int(damaged[2 * cable + 1].sum() > damaged[2 * cable].sum())
         both = damaged[link] + damaged[link ^ 1]
-        count, first = damaged[link].sum(), first_of(both > 0)
-        packets = links["bytes"][link, first:].sum() / mtu
-        share = count / max(packets, count) if packets else 0
-        rate = f", about one in {1 / share:,.0f}" if share else ""
+        first, last = np.flatnonzero(links.raised(both))[[0, -1]]
+        packets, lost = links.packets[link, first : last + 1].sum(), damaged[link, first : last + 1].sum()
+        count, share = damaged[link].sum(), lost / max(packets, lost) if packets else 0
+        rate = f", about one in {float(f'{1 / share:.2g}'):,.0f} while it lasted" if share else ""
         back = f" The other direction had {damaged[link ^ 1].sum():,.0f}." * bool(damaged[link ^ 1].any())
-        stray = both.sum() < STRAY_ERRORS
-        harmful = share >= HARMFUL_SHARE and np.count_nonzero(both) >= LASTING
+        stray = round(both.sum()) < STRAY_ERRORS or 0 < share < STRAY_SHARE
+        harmful = share >= HARMFUL_SHARE and np.count_nonzero(both[first : last + 1]) >= LASTING
         yield links.event(
             "link-errors",
             "info" if stray else "error" if harmful else "warning",

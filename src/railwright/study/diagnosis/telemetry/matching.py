@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from railwright.arrays import Floats
 from railwright.errors import InputError
 from railwright.formats.counters.base import Capture, Growth, Key
+from railwright.formats.counters.cadence import timed
 from railwright.formats.counters.metrics import Meaning
 from railwright.study.diagnosis.telemetry.clock import Clock
-from railwright.study.diagnosis.telemetry.links import Links, Measure, lossless_priorities
+from railwright.study.diagnosis.telemetry.links import STOPPED, Links, Measure, lossless_priorities
 from railwright.study.diagnosis.telemetry.naming import Directory, Place
 
 _NUMBERED_QUEUE = re.compile(r"(?:^|uc|tc|q|queue|prio|priority|:)[-_ ]?([0-7])$")
@@ -26,10 +28,14 @@ class Matched:
     unmatched_devices: list[str]
     unmatched_ports: list[str]
     """Only those that counted something, as spare ports are no news."""
+    ambiguous: list[str]
+    """Metrics that have several values for one port and time."""
+    miscabled: list[str]
+    """Links whose two ends count different traffic."""
 
 
 def match(capture: Capture, directory: Directory) -> Matched:
-    series = list(capture.growths())
+    series = timed(capture)
     if not series:
         others = ", ".join(repr(name[-60:]) for name in list(capture.passed_over)[:3])
         raise InputError(
@@ -54,7 +60,24 @@ def match(capture: Capture, directory: Directory) -> Matched:
     growths = [growth for *_, growth in placed]
     clock = Clock.of(growths, sum(named.graph.links for named in directory.networks.values()))
     unknown = sorted({names[0] for names, device in devices.items() if not device})
-    return Matched(clock, _links(directory, clock, placed), growths, unknown, sorted(strays))
+    ambiguous = sorted({key.metric.rpartition("/")[2] for _, key, _, growth in placed if growth.ambiguous})
+    miscabled = list(_miscabled(directory, clock, placed))
+    return Matched(clock, _links(directory, clock, placed), growths, unknown, sorted(strays), ambiguous, miscabled)
+
+
+def _miscabled(directory: Directory, clock: Clock, placed: list[tuple[Place, Key, Meaning, Growth]]) -> Iterator[str]:
+    """What one switch sends, the next receives. A server's kernel does not count RDMA, so it proves nothing."""
+    ends: dict[Place, dict[bool, Growth]] = defaultdict(dict)
+    for (network, leaving), key, meaning, growth in placed:
+        if meaning.quantity == "bytes" and not key.queue:
+            ends[network, leaving ^ meaning.inbound][meaning.inbound] = growth
+    for (network, link), both in ends.items():
+        graph = directory.networks[network].graph
+        if len(both) == 2 and graph.cable_ends[link // 2, 0] >= graph.first_forwarder:
+            grown = np.array([clock.spread(growth) for growth in both.values()])
+            less, more = np.sort(grown[:, ~np.isnan(grown).any(axis=0)].sum(axis=1))
+            if 8 * (more - 2 * less) > STOPPED * graph.link_bps[link] * clock.duration_s:
+                yield graph.link_name(link)
 
 
 def _nothing_matches(directory: Directory, first: Key, seen: dict[str, set[str]]) -> InputError:
@@ -62,7 +85,7 @@ def _nothing_matches(directory: Directory, first: Key, seen: dict[str, set[str]]
         device, ports = next(iter(seen.items()))
         return InputError(
             f"no port is one that the design uses, such as {min(ports)[:40]!r} of {device}. Name ports as "
-            "`export --target cables` does, or as the switch's system does."
+            "`export --target cables` does or as the switch's system does, and servers' under site.names.interfaces."
         )
     graph = directory.networks["backend"].graph
     return InputError(

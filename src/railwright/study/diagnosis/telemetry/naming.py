@@ -20,7 +20,8 @@ from railwright.spec import Design
 Place = tuple[str, int]
 """A network, and the link that leaves by a port."""
 
-_SHORT_ETHERNET = re.compile(r"^eth?(?=\d+/)")
+_SHORT_ETHERNET = re.compile(r"^(et(?=\d)|eth(?=\d+/))")
+"""A plain eth0 is the management port."""
 _TCP_PORT = re.compile(r":\d+$")
 
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from railwright.analysis.pauses import LONG_PAUSE
 from railwright.analysis.ports import ecn_of
-from railwright.arrays import Flags
+from railwright.arrays import Flags, Floats, Ints
+from railwright.study.diagnosis.telemetry.episodes import FAINT
 from railwright.study.diagnosis.telemetry.links import (
+    FINE_S,
     FULL,
     LASTING,
     LONGEST_PAUSE_BITS,
@@ -24,6 +26,10 @@ STORM_PAUSES = 2
 """A storm lasts at least as long as so many of the longest pauses."""
 SETTLING_S = 1e-3
 """Pauses are meant to bridge the time that congestion control takes to act."""
+LONG_S = 1.0
+"""A job feels so long a pause, however long the counters run."""
+DWARFED = 100
+"""Pauses that are so many times fewer and shorter than a switch's own did not cause those."""
 ENOUGH_FRAMES = 10
 MEASURABLE_FRAMES = 1000
 """Fewer pauses may not add up to the microsecond in which their time is counted."""
@@ -47,8 +53,9 @@ def _roots(links: Links) -> list[_Root]:
     senders = np.unique(graph.link_dst[links.paused.any(axis=1)])
     for node in senders[senders >= graph.first_forwarder].tolist():
         out = links.leaving(node)
-        when = links.paused[out ^ 1].any(axis=0) & ~nearby(links.paused[out].any(axis=0))
+        when = links.paused[out ^ 1].any(axis=0) & ~_held_up(links, out)
         if when.any():
+            when = _worst_of(links, out ^ 1, when)
             sent, marks = links["bytes"][out] @ when, links["marks"][out] @ when
             paused = (out ^ 1)[links.paused[out ^ 1] @ when]
             # What fills a port is what comes in by the paused ones, so the full port is seldom among those.
@@ -56,6 +63,28 @@ def _roots(links: Links) -> list[_Root]:
             link = out[np.lexsort((sent, ~np.isin(out ^ 1, paused), full, marks))[-1]]
             roots.append(_Root(when, paused.tolist(), int(link)))
     return sorted(roots, key=lambda root: -links.pause_frames[root.paused].sum())
+
+
+def _held_up(links: Links, out: Ints) -> Flags:
+    """When a switch was paused enough for that to be the cause of its own pauses. `out` are the links that leave it."""
+    frames, share = links.pause_frames, links.paused_share
+    counted = [(each[out].max(axis=0), each[out ^ 1].max(axis=0)) for each in (frames, share)]
+    return np.asarray(np.any([DWARFED * _widest(got) > sent for got, sent in counted], axis=0))
+
+
+def _widest(values: Floats) -> Floats:
+    """The largest of each value and its neighbours."""
+    padded = np.pad(values, 1)
+    return np.asarray(np.maximum.reduce([padded[:-2], values, padded[2:]]))
+
+
+def _worst_of(links: Links, paused: Ints | list[int], when: Flags) -> Flags:
+    """The part of `when` in which these links were paused more than now and then."""
+    if links.clock.interval_s <= FINE_S:
+        return when
+    share = links.paused_share[paused].sum(axis=0) * when
+    counts = share * links.clock.lengths_s if share.any() else links.pause_frames[paused].sum(axis=0) * when
+    return links.raised(counts)
 
 
 def _tree(links: Links, first: list[int], when: Flags) -> list[int]:
@@ -69,18 +98,25 @@ def _tree(links: Links, first: list[int], when: Flags) -> list[int]:
     return list(dict.fromkeys(tree))
 
 
-def _long_s(links: Links) -> float:
-    return max(LONG_PAUSE * links.clock.duration_s, SETTLING_S)
+def _long(links: Links, share: Floats) -> bool:
+    """Whether a link was held for a tenth of the time: of all of it, or of a stretch that is long enough."""
+    lengths_s, long_s = links.clock.lengths_s, max(LONG_PAUSE * links.clock.duration_s, SETTLING_S)
+    return bool(((share @ lengths_s >= long_s) | ((share * (share >= LONG_PAUSE)) @ lengths_s >= LONG_S)).any())
 
 
 def _spread(links: Links, tree: list[int], when: Flags) -> tuple[str, bool]:
     """In words, and whether they held up a link between switches, which others' traffic shares, for long."""
-    paused_s = links.paused_share[tree] @ (links.clock.lengths_s * nearby(when))
-    inner = links.between_switches[tree]
+    share, inner = links.paused_share[tree] * nearby(when), links.between_switches[tree]
+    paused_s = share @ links.clock.lengths_s
     words = f"Links paused: {len(tree):,}, {inner.sum():,} of them between switches"
     if (shared_s := paused_s * inner).any():
         words += f", such as {links.graph.link_name(tree[np.argmax(shared_s)])} for {format_seconds(shared_s.max())}"
-    return f"{words}.", bool(shared_s.max() >= _long_s(links))
+    return f"{words}.", _long(links, share[inner])
+
+
+def _building(links: Links, link: int, first: int) -> bool:
+    """Whether the pauses of the interval before were more than stray ones."""
+    return any(each[link, first - 1] > FAINT * each[link, first] for each in (links.pause_frames, links["paused_us"]))
 
 
 def nic_pauses(links: Links) -> Iterator[Event]:
@@ -90,15 +126,16 @@ def nic_pauses(links: Links) -> Iterator[Event]:
     for link in worst_first(from_nic * (paused_s + 1e-12 * (1 + links.pause_frames.sum(axis=1)))):
         stopped, nic = links.paused_share[link] >= FULL, links.device(link ^ 1)
         storm = stopped @ lengths_s >= STORM_PAUSES * LONGEST_PAUSE_BITS / graph.link_bps[link]
-        tree = _tree(links, [link], links.paused[link])
-        spread, far = _spread(links, tree, links.paused[link])
+        when = _worst_of(links, [link], links.paused[link])
+        tree = _tree(links, [link], when)
+        spread, far = _spread(links, tree, when)
         if storm:
             first = first_of(stopped)
             yield links.event(
                 "pause-storm",
                 "error",
                 tree,
-                first - bool(first and links.paused[link, first - 1]),
+                first - bool(first and links.paused[link, first - 1] and _building(links, link, first)),
                 f"For {format_seconds(stopped @ lengths_s)}, {nic} paused {links.label(link)} nonstop. {spread}",
                 f"Reset or replace the NIC. Keep the PFC watchdog on at {links.device(link)}, and the NIC's own storm "
                 "prevention (ethtool --set-tunable DEV pfc-prevention-tout).",
@@ -107,9 +144,9 @@ def nic_pauses(links: Links) -> Iterator[Event]:
             continue
         yield links.event(
             "nic-pauses",
-            "warning" if far or paused_s[link] >= _long_s(links) else "info",
+            "warning" if far or _long(links, links.paused_share[link]) else "info",
             tree,
-            first_of(links.paused[link]),
+            first_of(when),
             f"{nic} could not take in what {links.label(link)} sent, and paused it. {spread}",
             "Check the NIC's PCIe width and speed, and that GPUDirect is on.",
             far=True,

@@ -7,7 +7,7 @@ import numpy as np
 
 from railwright.analysis.outcome import Outcome
 from railwright.analysis.ports import ecn_of
-from railwright.arrays import Flags, Ints
+from railwright.arrays import Flags, Floats, Ints
 from railwright.engine.trace import Polled
 from railwright.errors import InputError
 from railwright.fabric.network import Fabric, Network
@@ -65,12 +65,12 @@ def _shown(fabric: Fabric, network: Network, polled: Polled) -> dict[str, Ints]:
     own, graph = fabric.links_of(network), network.graph
     reverse, up = np.arange(graph.links) ^ 1, _up(fabric, network, polled.times_ps)
 
-    def while_up(counter: Ints) -> Ints:
+    def while_up(counter: Ints, share: Floats) -> Ints:
         """The engine loses what it gives to a link that is down. A switch counts neither bytes nor errors there."""
-        return np.cumsum(np.diff(counter[own], prepend=0) * up, axis=1)
+        return np.cumsum(np.diff(counter[own], prepend=0) * share, axis=1).astype(np.int64)
 
-    sent = while_up(polled.wire_bytes)
-    shown = {"out_octets": sent, "in_octets": sent[reverse], "in_errors": while_up(polled.lost)}
+    sent = while_up(polled.wire_bytes, up)
+    shown = {"out_octets": sent, "in_octets": sent[reverse], "in_errors": while_up(polled.lost, np.floor(up))}
     shown["dropped_pkts" if polled.one_priority else "out_discards"] = polled.drops[own]
     if ecn_of(network.transport):
         shown["ecn_marked_pkts"] = polled.marks[own]
@@ -84,13 +84,15 @@ def _shown(fabric: Fabric, network: Network, polled: Polled) -> dict[str, Ints]:
     return shown
 
 
-def _up(fabric: Fabric, network: Network, times_ps: Ints) -> Flags:
-    """Per link and poll: whether it was up since the poll before."""
-    up, times_s = np.ones((len(network.graph.cable_bps), len(times_ps)), bool), times_ps / 1e12
+def _up(fabric: Fabric, network: Network, times_ps: Ints) -> Floats:
+    """Per link and poll: the share of the time since the poll before for which it was up."""
+    up, times_s = np.ones((len(network.graph.cable_bps), len(times_ps))), times_ps / 1e12
+    before_s = np.append(0, times_s[:-1])
     for fault in fabric.faults.cables:
         if fault.network == network.name and not fault.speed_share:
-            up[fault.cables] &= (times_s <= fault.start_s) | (np.append(0, times_s[:-1]) > fault.end_s)
-    return np.repeat(up, 2, axis=0)
+            down_s = np.minimum(times_s, fault.end_s) - np.maximum(before_s, fault.start_s)
+            up[fault.cables] -= np.maximum(down_s, 0) / np.maximum(times_s - before_s, 1e-12)
+    return np.repeat(np.maximum(up, 0), 2, axis=0)
 
 
 def _obeys(fabric: Fabric, network: Network) -> Flags:
