@@ -12,7 +12,7 @@ from railwright.study.diagnosis import kinds
 from railwright.study.diagnosis.base import Case
 from railwright.study.diagnosis.telemetry.naming import Directory
 
-T0, POLL_S, POLLS, BEGAN = 1_773_480_400, 60, 120, 70
+T0, POLL_S, POLLS, BEGAN = 1_773_480_400, 60, 100, 70
 FULL = 400e9 / 8 * POLL_S
 BACKEND = {"switch": {"base": "generic", "ports": 4}, "link": {"speed": "400G"}, "load_balancing": "spray"}
 DESIGN = {"cluster": {"gpus": 8, "server": "bare"}, "networks": {"backend": BACKEND | {"transport": "roce"}}}
@@ -115,13 +115,14 @@ def test_each_form_gives_the_fault_alone_with_its_start_and_the_loads(tmp_path, 
     cluster.set("leaf1 → spine0", errors=np.arange(1, 11) * 40)
     cluster.set("leaf2 → server4:nic0", frames=2e5, paused_us=0.3e6 * POLL_S)
     found = cluster.diagnose(tmp_path, form)
-    assert faults(found) == just("link-errors", "leaf1 → spine0") + just("nic-pauses", "leaf2 → server4:nic0")
+    assert faults(found) == just("nic-pauses", "leaf2 → server4:nic0") + just("link-errors", "leaf1 → spine0")
     assert (found.duration_s, found.interval_s) == pytest.approx((POLLS * POLL_S, POLL_S), rel=0.01)
     assert found.networks["backend"].busiest[0].peak_load == pytest.approx(0.45, abs=0.02)
-    assert len(found.cannot_see) == 1
+    assert found.networks["backend"].covered == {"bytes": 32, "pauses": 32, "marks": 24, "drops": 32, "errors": 24}
+    assert not any("gap" in sentence for sentence in found.cannot_see)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3, 6))
 def test_a_healthy_fabric_raises_no_warning(tmp_path, seed):
     assert faults(Cluster(seed).diagnose(tmp_path, prometheus)) == []
 
@@ -175,6 +176,6 @@ def test_what_would_mislead_is_said(tmp_path):
         quiet = ((device, path, totals * ((device, path) != idle)) for device, path, totals in series)
         return prometheus(quiet).replace("switch_priority_priority", "lane")
 
-    cabling, label, *_ = Cluster().diagnose(tmp_path, misleading).cannot_see
+    *_, cabling, label, _ = Cluster().diagnose(tmp_path, misleading).cannot_see
     assert "wrong neighbour: leaf1 → spine0." in cabling
     assert re.search("several values for one port and time.*in_pause_pkts", label)

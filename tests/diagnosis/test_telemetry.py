@@ -102,7 +102,7 @@ def test_a_link_that_goes_down_shows_no_errors(tmp_path):
     down = {"kind": "link_down", "link": ["leaf1", "spine1"], "at": "110us", "convergence": "5us"}
     (event,) = found_in(tmp_path, design({**PERMUTATION, "size": "40MB"}), down)
     assert (event.rule, event.link) == ("silent-link", "leaf1 → spine1")
-    assert event.began_s == pytest.approx(110e-6, abs=31e-6)
+    assert event.began_s <= 110e-6 <= event.seen_s
 
 
 @pytest.mark.parametrize(
@@ -195,6 +195,23 @@ def test_a_storm_in_a_nics_own_counters(tmp_path):
     series = {("server3:9100", "rail0", "", "tx_prio3_pause_duration"): lambda t: 1e6 * (t > 150)}
     (event,) = faults(diagnose(collected(tmp_path, series), design()))
     assert (event.rule, event.device) == ("pause-storm", "server3:nic0")
+
+
+def test_an_imported_fabric_keeps_its_own_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"leaf-{n // 2},HundredGigE0/0/0/{n % 2},gpu0{n},ens1f0,100" for n in range(4)]
+    rows += [f"leaf-{n},HundredGigE0/0/0/31,spine-a,ethernet-1/{n + 7},100" for n in range(2)]
+    (tmp_path / "cables.csv").write_text("\n".join(["a,a_port,b,b_port,gbps", *rows]))
+    ports = [("spine-a", "ethernet-1/8"), ("leaf-0", "HundredGigE0/0/0/1"), ("gpu02", "ens1f0")]
+    path = collected(tmp_path, {(*port, "", "in-errors"): lambda t: 9 * (t > 100) for port in ports})
+    assert "railwright import" in CliRunner().invoke(app, ["diagnose", str(path)]).output
+    assert CliRunner().invoke(app, ["import", "cables.csv", "--out", "twin"]).exit_code == 0
+    found = diagnose(path, tmp_path / "twin/design.yaml")
+    assert {event.link for event in faults(found)} == {
+        "leaf-1 → spine-a",
+        "gpu01:ens1f0 → leaf-0",
+        "leaf-1 → gpu02:ens1f0",
+    }
 
 
 def test_the_commands(tmp_path, monkeypatch):

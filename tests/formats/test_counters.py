@@ -38,6 +38,13 @@ def event(ns, value):
     return [{"name": "ports", "timestamp": ns, "tags": tags, "values": {WRITTEN["out_octets"]: str(value)}}]
 
 
+def event_get(ns, value):
+    """A list's entries are numbered, and its keys are among the values."""
+    ports = {"/interfaces/interface.0/name": "Management1", "/interfaces/interface.1/name": "Ethernet1/1"}
+    values = ports | {"/interfaces/interface.1/state/counters/out-octets": str(value)}
+    return [{"name": "get-request", "timestamp": ns, "tags": {"source": "leaf0"}, "values": values}]
+
+
 def protojson(ns, value):
     update = {"path": {"elem": [{"name": "counters"}, {"name": "out-octets"}]}, "val": {"uintVal": str(value)}}
     return {"update": {"timestamp": str(ns), "prefix": {"elem": ELEMENTS, "target": "leaf0"}, "update": [update]}}
@@ -70,7 +77,10 @@ def table(header, row):
 
 
 SAME = {
-    **{form.__name__: stream(form, 2) for form in (gnmic, gnmic_get, event, protojson, protojson_get, pygnmi)},
+    **{
+        form.__name__: stream(form, 2)
+        for form in (gnmic, gnmic_get, event, event_get, protojson, protojson_get, pygnmi)
+    },
     "sync": stream(gnmic) + '{"sync-response": true}',
     "several targets": "".join(f"[leaf0:57400] {line}\n" for line in stream(gnmic_get, 1).splitlines()),
     "snmp": prometheus(__name__="ifHCOutOctets", instance="leaf0", ifName="Ethernet1/1", type="leaf"),
@@ -139,6 +149,12 @@ def test_sonics_exporter_tells_pauses_from_errors_by_a_label(tmp_path):
     assert [meaning for _, meaning, _ in read(tmp_path, text).growths()] == [("pauses", True, "")]
 
 
+def test_only_the_start_of_each_line_tells_protojsons_devices_apart(tmp_path):
+    lines = stream(protojson_get, 1).splitlines()
+    text = "".join(f"[{target}] {line}\n" for target in ("spine0:6030", "spine1:6030") for line in lines)
+    assert [key.device for key in read(tmp_path, text).series] == [("spine0:6030",), ("spine1:6030",)]
+
+
 def test_a_stream_that_was_interrupted_keeps_its_whole_documents(tmp_path):
     capture = read(tmp_path, stream(gnmic, 2)[:-30])
     assert [len(samples.values) for samples in capture.series.values()] == [2]
@@ -158,6 +174,10 @@ def test_a_stream_that_was_interrupted_keeps_its_whole_documents(tmp_path):
         ("SAI_PORT_STAT_PFC_3_RX_PAUSE_DURATION_US", ("paused_us", True, "3")),
         ("SAI_QUEUE_STAT_WRED_ECN_MARKED_PACKETS", ("marks", False, "")),
         ("ifInDiscards", ("drops", True, "")),
+        ("nvswitch_interface_tc_tx_ecn_marked_tc", ("marks", False, "")),
+        ("nvswitch_interface_tc_tx_no_buffer_discard_uc", ("drops", False, "")),
+        ("SAI_PORT_STAT_PFC_3_RX_PAUSE_DURATION", None),
+        ("qos/interfaces/interface/priority-group/state/counters/in-octets", None),
         ("ifOutOctets", None),
         ("node_ethtool_received_prio3_pause_transition", None),
         ("interfaces/interface/subinterfaces/subinterface/state/counters/out-octets", None),
@@ -175,6 +195,8 @@ def test_names_of_counters(metric, meaning):
         ([2**32 - 300, 2**32 - 100, 100], [0, 200, 400], 0),
         ([2**64 - 8192, 4096], [0, 12288], 0),
         ([9000, 9100, 9050, 9200], [0, 100, 100, 200], 0),
+        ([9000, 0, 0, 9010], [0, 10], 0),
+        ([9000, 0, 0, 10], [0, 0, 0, 10], 1),
         ([1, np.nan, 3], [0, 2], 0),
     ],
 )

@@ -16,8 +16,9 @@ def diagnose(
         list[Path], typer.Argument(metavar="LOG...", help="Output of nccl-tests, a burn-in's folder, or port counters.")
     ],
     files: Annotated[
-        list[Path], typer.Option("--design", metavar="DESIGN", help="The cluster as it should be. May be repeated.")
-    ],
+        list[Path] | None,
+        typer.Option("--design", metavar="DESIGN", help="The cluster as it should be. Required; may be repeated."),
+    ] = None,
     assignments: SetOption = None,
     warn_below: Annotated[
         str | None,
@@ -37,6 +38,11 @@ def diagnose(
     from railwright.study.diagnosis import kinds
     from railwright.study.diagnosis.base import Case, Thresholds
 
+    if not files:
+        raise InputError(
+            "give the cluster with --design. If it has no design file, `railwright import --out DIR` writes one from "
+            "LLDP, ibnetdiscover or a cabling sheet."
+        )
     thresholds = Thresholds.of(_share(warn_below, "--warn-below"), _share(error_below, "--error-below"))
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design)

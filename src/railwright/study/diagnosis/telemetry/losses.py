@@ -17,7 +17,7 @@ from railwright.study.diagnosis.telemetry.links import (
 from railwright.study.diagnosis.telemetry.pauses import deaf_ports
 from railwright.study.diagnosis.telemetry.results import Event
 
-STRAY_ERRORS = 3
+STRAY_ERRORS = 10
 HARMFUL_SHARE = 1e-5
 """Of packets damaged. At 400G that is over a hundred a second, each of which stalls a queue pair."""
 STRAY_SHARE = 1e-9
@@ -101,7 +101,8 @@ def errors(links: Links) -> Iterator[Event]:
         count, share = damaged[link].sum(), lost / max(packets, lost) if packets else 0
         rate = f", about one in {float(f'{1 / share:.2g}'):,.0f} while it lasted" if share else ""
         back = f" The other direction had {damaged[link ^ 1].sum():,.0f}." * bool(damaged[link ^ 1].any())
-        stray = round(both.sum()) < STRAY_ERRORS or 0 < share < STRAY_SHARE
+        few = round(both.sum()) < (LASTING if share >= HARMFUL_SHARE else STRAY_ERRORS)
+        stray = few or 0 < share < STRAY_SHARE
         harmful = share >= HARMFUL_SHARE and np.count_nonzero(both[first : last + 1]) >= LASTING
         yield links.event(
             "link-errors",

@@ -60,7 +60,7 @@ def match(capture: Capture, directory: Directory) -> Matched:
     growths = [growth for *_, growth in placed]
     clock = Clock.of(growths, sum(named.graph.links for named in directory.networks.values()))
     unknown = sorted({names[0] for names, device in devices.items() if not device})
-    ambiguous = sorted({key.metric.rpartition("/")[2] for _, key, _, growth in placed if growth.ambiguous})
+    ambiguous = sorted({key.metric[-50:] for _, key, _, growth in placed if growth.ambiguous})
     miscabled = list(_miscabled(directory, clock, placed))
     return Matched(clock, _links(directory, clock, placed), growths, unknown, sorted(strays), ambiguous, miscabled)
 

@@ -25,6 +25,10 @@ _SHORT_ETHERNET = re.compile(r"^(et(?=\d)|eth(?=\d+/))")
 _TCP_PORT = re.compile(r":\d+$")
 
 
+def _plain(port: str) -> str:
+    return _SHORT_ETHERNET.sub("ethernet", port.lower().replace(" ", ""))
+
+
 class Named:
     """One network. Its `graph` has the site's names."""
 
@@ -76,7 +80,7 @@ class Directory:
 
     def ports(self, device: str, seen: set[str]) -> dict[str, Place]:
         """Systems use one name for different ports, so a device keeps the scheme that fits most of its names."""
-        plain = {port: _SHORT_ETHERNET.sub("ethernet", port.lower().replace(" ", "")) for port in seen}
+        plain = {port: _plain(port) for port in seen}
         best: dict[str, Place] = {}
         for scheme in self._of_switch(device) if device in self._switches else self._of_host(device):
             found = {port: scheme[name] for port, name in plain.items() if name in scheme}
@@ -89,8 +93,9 @@ class Directory:
         network, panels, links = named.network, named.panels, named.panels.links_of(node)
         ports = [(panels.slots[link], float(network.graph.link_bps[link])) for link in links]
         systems = system_port_names(self._site, role_of(network, int(network.graph.tier[node])), ports)
-        for names in chain([[panels.names[link] for link in links]], systems):
-            yield {name.lower(): (network.name, link) for name, link in zip(names, links, strict=True)}
+        listed = [[network.graph.port_names[link] for link in links]] if network.graph.port_names else []
+        for names in chain(listed, [[panels.names[link] for link in links]], systems):
+            yield {_plain(name): (network.name, link) for name, link in zip(names, links, strict=True)}
 
     def _of_host(self, device: str) -> Iterator[dict[str, Place]]:
         """As in the cable list, or as `export` names interfaces."""
@@ -101,6 +106,6 @@ class Directory:
             for link in named.panels.links_of(host):
                 at, stem = used[network], "rail" if nic and network == "backend" else network
                 for name in (named.panels.host_port(link, nic), given[at] if at < len(given) else f"{stem}{at}"):
-                    scheme[name.lower()] = network, link
+                    scheme[_plain(name)] = network, link
                 used[network] += 1
         yield scheme

@@ -90,6 +90,11 @@ def _worst_of(links: Links, paused: Ints | list[int], when: Flags) -> Flags:
 def _tree(links: Links, first: list[int], when: Flags) -> list[int]:
     """The paused links from which others lead, paused too, to these."""
     paused, tree, visited = links.paused @ nearby(when), list(first), set()
+    if links.clock.interval_s > FINE_S:
+        # A long interval also holds pauses that have nothing to do with these, and seldom as many.
+        timed = links.paused_share[first].any()
+        amount = (links.paused_share if timed else links.pause_frames) @ nearby(when)
+        paused = (amount * DWARFED > amount[first].max()) & (amount < DWARFED * amount[first].max())
     for link in tree:
         if (node := int(links.graph.link_src[link])) >= links.graph.first_forwarder and node not in visited:
             visited.add(node)
