@@ -35,6 +35,7 @@ SAVED = {
     "quoted decimal commas": 'name,size_bytes,length_m\na,1500000,"0,5"\nb,2000,2\n',
     "title and gaps": 'My "links,,\n\n NAME ,Size (bytes),Length-m,\na,1.5E+06,.5,\n,,\n# b is new\n b ,2e3,2,\n\n',
     "other order": 'length_m,note,size_bytes,name\n0.5,"two\nlines",1500000,a\n2,,2000,b\n',
+    "run-together names": "Name,SizeBytes,LengthM\na,1500000,0.5\nb,2000,2\n",
     "comment as header": "# name,size_bytes,length_m\na,1500000,0.5\nb,2000,2\n",
 }
 

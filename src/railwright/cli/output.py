@@ -32,10 +32,15 @@ def refusing_bad_input(command: Callable[_Parameters, None]) -> Callable[_Parame
         try:
             command(*args, **kwargs)
         except InputError as error:
-            print(printable_lines(str(error)), file=sys.stderr)
+            print(_message(error), file=sys.stderr)
             raise typer.Exit(BAD_INPUT) from None
 
     return run
+
+
+def _message(error: InputError) -> str:
+    """Only the cause may take several lines."""
+    return printable(str(error).removesuffix(error.cause)) + printable_lines(error.cause)
 
 
 def print_json(document: Mapping[str, Any]) -> None:

@@ -21,7 +21,8 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
     # A pipe has no size until it is read.
     known_bytes = os.path.getsize(path) if os.path.isfile(path) else 0  # noqa: PTH113, PTH202
     if known_bytes > limit_bytes or len(content := _read(path, limit_bytes + 1, known_bytes)) > limit_bytes:
-        raise InputError(f"is larger than the limit of {limit_bytes / 1e6:g} MB", place=display(path))
+        limit = f"{limit_bytes / 1e6:g} MB" if limit_bytes >= 1e6 else f"{limit_bytes / 1e3:g} kB"
+        raise InputError(f"is larger than the limit of {limit}", place=display(path))
     return content
 
 

@@ -131,6 +131,9 @@ def _describe(error: MarkedYAMLError, text: str) -> str:
         return str(error.problem)
     if text[error.problem_mark.index :].startswith("\t"):
         return "YAML does not allow a tab here. Use spaces."
+    near = text.split("\n")[max(error.problem_mark.line - 1, 0) : error.problem_mark.line + 1]
+    if any("\N{NO-BREAK SPACE}" in line.partition("#")[0] for line in near):
+        return "this line or the one above has a no-break space, as web pages leave. Type a plain space in its place."
     context = f" ({error.context} on line {error.context_mark.line + 1})" if error.context_mark else ""
     return f"this is not valid YAML: {error.problem}{context}"
 

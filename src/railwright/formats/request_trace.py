@@ -3,7 +3,6 @@
 import io
 import json
 from array import array
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,8 +12,8 @@ from railwright.arrays import Floats, Ints, Ragged, expand, offsets
 from railwright.errors import InputError
 from railwright.files import display, read_text
 from railwright.files.json import JsonSyntaxError, parse_json
-from railwright.formats.numbers import read_number
 from railwright.formats.table import MAX_BYTES, Table, read_table
+from railwright.formats.times import times_ns
 
 MAX_TOKENS = 2**24
 MAX_SPAN_S = 1e8
@@ -60,17 +59,8 @@ def _tokens(table: Table, column: str, least: int) -> Ints:
 
 
 def _seconds(table: Table) -> Floats:
-    cells = table.text("timestamp")
-    if any(np.isfinite(read_number(cells[0], mark)) for mark in ".,"):
-        return table.numbers("timestamp")
-    moments = []
-    for row, cell in enumerate(cells):
-        try:
-            moment = datetime.fromisoformat(cell)
-        except ValueError:
-            table.refuse(row, f"timestamp: {cell[:40]!r} is neither a time like 2023-11-16 18:15:46.68 nor seconds")
-        moments.append(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
-    return np.array([(moment - moments[0]).total_seconds() for moment in moments])
+    times = times_ns(table, "timestamp")
+    return (times - times[0]) / 1e9
 
 
 def _mooncake(path: Path) -> RequestTrace:

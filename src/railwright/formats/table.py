@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import chain, islice
 from pathlib import Path
@@ -28,6 +28,8 @@ MAX_TITLE_LINES = 50
 _LONGEST_HEADER = 500 * MAX_COLUMNS
 _DELIMITERS = ",;\t|"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!")
+"""A row that begins with one is no comment."""
 
 Cell = str | int | float
 
@@ -55,9 +57,19 @@ class Table:
         cells = self._cells(column)
         if column in self._required:
             self._refuse_empty(column)
-        if not "".join(cells).isprintable():
+        characters = "".join(cells)
+        if not characters.isprintable():
+            cells = [cell.replace("\N{NO-BREAK SPACE}", " ") for cell in cells]
             self.require(np.array([cell.isprintable() for cell in cells]), column, "has an invisible character")
+        if "'" in characters:  # `table_text` puts one before what a spreadsheet would run.
+            return [cell[1:] if cell[:1] == "'" and _is_formula(cell[1:]) else cell for cell in cells]
         return cells
+
+    def prose(self, column: str) -> list[str]:
+        """Sentences, each on one line. Unlike names, they may hold any character."""
+        if column in self._required:
+            self._refuse_empty(column)
+        return [" ".join(cell.split()) for cell in self._cells(column)]
 
     def numbers(self, column: str, default: float | None = None) -> NDArray[np.float64]:
         """Finite numbers. `default` fills empty cells; without it, they are refused."""
@@ -131,7 +143,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         raise InputError(f"the table has more than the limit of {MAX_ROWS:,} rows", place=name)
     stream = io.StringIO(text, newline=None)
     del text  # the stream has a copy
-    header = _find_header(stream, name, required)
+    header = _find_header(stream, name, required, optional)
     if header.width > MAX_COLUMNS or header.width * rows > MAX_CELLS:
         cause = f"the table has more than the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
         raise InputError(cause, place=f"{name}:{header.line}")
@@ -165,10 +177,14 @@ def table_text(header: Sequence[str], batches: Iterable[Sequence[Sequence[Cell]]
 def _cell_texts(column: Sequence[Cell]) -> Iterator[str]:
     def text(cell: Cell) -> str:
         if isinstance(cell, str):
-            return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+            return f"'{cell}" if _is_formula(cell) else cell
         return f"{cell:.15g}"
 
     return map({cell: text(cell) for cell in set(column)}.__getitem__, column)
+
+
+def _is_formula(cell: str) -> bool:
+    return cell.lstrip(" ").startswith(_FORMULA_STARTS)
 
 
 def _column_name(cell: str) -> str:
@@ -184,10 +200,12 @@ def _headers(stream: io.StringIO) -> Iterator[_Header]:
                 yield _Header(number, delimiter, [_column_name(cell) for cell in cells])
 
 
-def _find_header(stream: io.StringIO, name: str, required: Sequence[str]) -> _Header:
+def _find_header(stream: io.StringIO, name: str, required: Sequence[str], optional: Sequence[str]) -> _Header:
     """The first line that has all the required columns. The stream is left just after it."""
     best, missing = None, list(required)
-    for header in _headers(stream):
+    spellings = {column.replace("_", ""): column for column in (*optional, *required)}  # SizeBytes is size_bytes too
+    for found in _headers(stream):
+        header = replace(found, names=[spellings.get(each.replace("_", ""), each) for each in found.names])
         lacking = [column for column in required if column not in header.names]
         if not lacking:
             return header
@@ -195,7 +213,8 @@ def _find_header(stream: io.StringIO, name: str, required: Sequence[str]) -> _He
             best, missing = header, lacking
     needed = ", ".join(required)
     if best is None:
-        raise InputError(f"found no header row with the columns {needed}", place=f"{name}:1")
+        late = f". At most {MAX_TITLE_LINES} lines may stand above it." if stream.read(1) else ""
+        raise InputError(f"found no header row with the columns {needed}{late}", place=f"{name}:1")
     close = get_close_matches(missing[0], set(best.names) - set(required), n=1, cutoff=0.5)
     advice = f"Should {close[0]} be {missing[0]}?" if close else f"The table needs {needed}."
     raise InputError(f"the column {missing[0]} is missing. {advice}", place=f"{name}:{best.line}")
@@ -220,7 +239,7 @@ def _rows(stream: io.StringIO, name: str, header: _Header) -> Iterator[tuple[int
     try:
         for row in reader:
             content = "".join(row).strip()
-            if content and not content.startswith("#"):
+            if content and (content[0] != "#" or content.startswith(_SPREADSHEET_ERRORS)):
                 if "\n" in content and any(cell.count(header.delimiter) >= width - 1 for cell in row if "\n" in cell):
                     raise csv.Error("a quote is not closed")
                 if len(row) > width and "".join(row[width:]).strip():

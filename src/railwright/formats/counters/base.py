@@ -12,7 +12,6 @@ from railwright.arrays import Floats, Ints
 from railwright.formats.counters.metrics import Meaning, meaning_of
 
 MAX_BYTES = 500_000_000
-LATEST_NS = 2**62
 
 
 class Key(NamedTuple):

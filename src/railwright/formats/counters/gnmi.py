@@ -10,10 +10,11 @@ from typing import Any
 
 from railwright.errors import InputError
 from railwright.files.json import parse_json
-from railwright.formats.counters.base import LATEST_NS, Capture, Form, Key, Polls
+from railwright.formats.counters.base import Capture, Form, Key, Polls
 from railwright.formats.counters.documents import is_json, read_documents
 from railwright.formats.counters.labels import key_of
 from railwright.formats.counters.metrics import WRITTEN
+from railwright.formats.times import LATEST_NS
 
 TITLE = "gNMI's JSON"
 _NAME = "railwright"

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from railwright.errors import InputError
-from railwright.formats.counters.base import LATEST_NS, Capture, Form, Polls
+from railwright.formats.counters.base import Capture, Form, Polls
 from railwright.formats.counters.documents import is_json, read_documents
 from railwright.formats.counters.labels import key_of
 from railwright.formats.counters.metrics import WRITTEN
+from railwright.formats.times import LATEST_NS
 
 TITLE = "Prometheus's JSON"
 _OPENING = '{"status": "success", "infos": ["simulated by Railwright"]'

@@ -13,8 +13,8 @@ from railwright.files.text import read_opening
 from railwright.formats.counters.base import Capture, Form, Key, Polls
 from railwright.formats.counters.labels import DEVICE_OR_PORT, DEVICES, PORTS, QUEUES
 from railwright.formats.counters.metrics import meaning_of
-from railwright.formats.counters.times import UNITS_NS, times_ns
 from railwright.formats.table import Cell, possible_headers, read_table, table_text
+from railwright.formats.times import UNITS_NS, times_ns
 
 _TIMES = (
     *(f"{word}_{unit}" for word in ("time", "timestamp") for unit in (*UNITS_NS, "utc")),

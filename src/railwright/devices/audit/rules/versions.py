@@ -55,5 +55,5 @@ def _read(path: Path) -> list[tuple[str, str, str]]:
     for row, nos in enumerate(systems):
         if nos.lower() not in spellings:
             table.refuse(row, f"nos: there is no system {nos[:40]!r}. {nearest(nos, SYSTEMS)}")
-    rows = zip(systems, table.text("version"), table.text("advisory"), strict=True)
+    rows = zip(systems, table.text("version"), table.prose("advisory"), strict=True)
     return [(spellings[nos.lower()], version.lower(), advisory) for nos, version, advisory in rows]

@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from railwright.arrays import Ints
-from railwright.formats.counters.base import LATEST_NS
 from railwright.formats.numbers import read_number
 from railwright.formats.table import Table
 
+LATEST_NS = 2**62
 UNITS_NS = {"s": 1e9, "ms": 1e6, "us": 1e3, "ns": 1.0}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_DAYS = (40_000, 60_000)
@@ -26,11 +26,10 @@ def times_ns(table: Table, column: str) -> Ints:
     cells = table.text(column)
     if any(np.isfinite(read_number(cells[0], mark)) for mark in ".,"):
         values = table.numbers(column)
-        times = values * (
-            UNITS_NS.get(column.rpartition("_")[2]) or _unit_ns(table, column, values.max(), np.ptp(values))
-        )
-        table.require((times >= 0) & (times < LATEST_NS), column, f"is out of range. {_ADVICE}")
-        return np.rint(times).astype(np.int64)
+        table.require((values >= 0) & (values < LATEST_NS), column, f"is out of range. {_ADVICE}")
+        unit_ns = UNITS_NS.get(column.rpartition("_")[2]) or _unit_ns(table, column, values.max(), np.ptp(values))
+        table.require(values * unit_ns < LATEST_NS, column, f"is out of range. {_ADVICE}")
+        return np.rint(values * unit_ns).astype(np.int64)
     known, parse = dict.fromkeys(cells, 0), _parser(_day_formats(table, column, cells))
     for cell in known:
         if (moment := parse(cell)) is None or not 1970 < moment.year < 2100:
@@ -42,7 +41,8 @@ def times_ns(table: Table, column: str) -> Ints:
 def _unit_ns(table: Table, column: str, latest: float, span: float) -> float:
     """Only one unit puts a large number in this century."""
     if _SPREADSHEET_DAYS[0] < latest < _SPREADSHEET_DAYS[1] and span < 31:
-        table.refuse(0, f"{column}: these could be seconds or a spreadsheet's days. Name it time_s, or format dates.")
+        advice = "Format days as dates, or count seconds from 0."
+        table.refuse(0, f"{column}: these could be seconds or a spreadsheet's days. {advice}")
     return next((unit for unit in UNITS_NS.values() if latest * unit < LATEST_NS), 1.0)
 
 
