@@ -19,14 +19,14 @@ class Usage(NamedTuple):
     output: str
 
 
-def measure(command: Sequence[object], folder: Path | None = None) -> Usage:
+def measure(command: Sequence[object], folder: Path | None = None, statuses: Sequence[int] = (0,)) -> Usage:
     with tempfile.TemporaryFile("w+") as output:
         began = time.perf_counter()
         process = subprocess.Popen([str(word) for word in command], stdout=output, cwd=folder)
         _, status, usage = os.wait4(process.pid, 0)
         wall_s = time.perf_counter() - began
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode not in statuses:
             sys.exit(f"{command[0]} ended with status {process.returncode}")
         output.seek(0)
         peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)

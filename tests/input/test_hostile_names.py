@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shlex
+from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -86,7 +87,7 @@ def design(name="design.yaml", **more):
     blocks = {
         "cluster": {"gpus": 16, "server": "dgx-h100"},
         "networks": {"backend": {"switch": WILD, "transport": "roce"}},
-        "parts": {"switch": {WILD: {"base": "spectrum-4"}}},
+        "parts": {"switch": {WILD: {"base": "spectrum-4", "name": WILD}}},
         "workloads": {WILD: {"kind": "flows", "pattern": "incast", "size": "20kB"}},
     }
     Path(name).write_text(json.dumps(blocks | more))
@@ -130,6 +131,11 @@ def test_a_study_that_sets_keys_under_a_workloads_name(run):
     job = {"kind": "training", "model": {"base": "llama-3-8b", "layers": 1}, "global_batch": 1, "parallel": {"tp": 2}}
     named = design(cluster={"gpus": 2, "server": {"base": "dgx-h100", "gpus": 2, "nics": 2}}, workloads={WILD: job})
     run("recommend", named, "--layout", "--seeds", "2", "--out", "out/best", "--report", "out/layouts.html")
+    slow = job | {"model": {"base": "llama-3-8b", "layers": 4}, "parallel": {"pp": 2}, "global_batch": 2}
+    named = design(cluster={"gpus": 2, "server": {"base": "dgx-h100", "gpus": 2, "nics": 2}}, workloads={NAME: slow})
+    run("simulate", named, "--report", "out/run.html")
+    advice = re.search("<code>(--set [^<]*workloads[^<]*)</code>", Path("out/run.html").read_text())
+    run("plan", named, *shlex.split(unescape(advice[1])))
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -16,6 +16,7 @@ from railwright.fabric.balancers import Ecmp
 from railwright.fabric.network import Fabric
 from railwright.fabric.topologies.clos import Clos
 from railwright.run.workload import fabric_of, run_workload
+from railwright.spec.assignments import key_part
 from railwright.spec.design import Design
 from railwright.units import format_speed
 
@@ -34,7 +35,9 @@ def suggestions(
 ) -> list[Change]:
     changes = list(_for_a_crowded_fabric(design, fabric, summary)) if fabric_bottleneck(result) else []
     if design.workloads[name].placement != "packed":
-        changes.append(Change("packed", "Pack the job's servers together", {f"workloads.{name}.placement": "packed"}))
+        changes.append(
+            Change("packed", "Pack the job's servers together", {f"workloads.{key_part(name)}.placement": "packed"})
+        )
     if isinstance(result, InferenceResult):
         changes += _for_inference(name, result)
     if isinstance(result, StorageResult):
@@ -68,9 +71,9 @@ def _for_training(design: Design, fabric: Fabric, name: str, result: TrainingRes
         yield Change("speed", f"Use {speed} links and NICs", faster)
     if result.breakdown_s["bubble"] >= LARGE_SHARE * result.step_s:
         chunks, batch = 2 * result.parallel["virtual_stages"], 2 * result.global_batch
-        interleave = {f"workloads.{name}.parallel.virtual_stages": chunks}
+        interleave = {f"workloads.{key_part(name)}.parallel.virtual_stages": chunks}
         yield Change("interleave", f"Interleave {chunks} virtual stages", {**interleave})
-        larger = {f"workloads.{name}.global_batch": batch}
+        larger = {f"workloads.{key_part(name)}.global_batch": batch}
         yield Change("batch", f"Raise the global batch to {batch:,} if the recipe allows", {**larger})
 
 
@@ -78,9 +81,11 @@ def _for_inference(name: str, result: InferenceResult) -> Iterator[Change]:
     if not result.target or result.target.met >= result.target.wanted:
         return
     if result.precision != "fp8":
-        yield Change("fp8", "Serve in fp8 if the model's quality allows", {f"workloads.{name}.precision": "fp8"})
+        yield Change(
+            "fp8", "Serve in fp8 if the model's quality allows", {f"workloads.{key_part(name)}.precision": "fp8"}
+        )
     tp = 2 * result.pools[-1].parallel["tp"]
-    yield Change("tp", f"Use half as many replicas, with tp {tp}", {f"workloads.{name}.parallel.tp": tp})
+    yield Change("tp", f"Use half as many replicas, with tp {tp}", {f"workloads.{key_part(name)}.parallel.tp": tp})
 
 
 def _for_storage(fabric: Fabric, result: StorageResult) -> Iterator[Change]:

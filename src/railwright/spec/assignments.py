@@ -13,7 +13,7 @@ from railwright.spec.sources import Source, plain
 Assignments = Sequence[str] | Mapping[str, object]
 
 ASSIGNMENT = re.compile(r"""((?:"[^"]*"|'[^']*'|[^="'])+)=(\s*\S.*)""", re.DOTALL)
-_PART = r"""(?:"[^"]*"|'[^']*'|[^."'\[\]]+)"""
+_PART = r"""(?:(?:"[^"]*")+|'[^']*'|[^."'\[\]]+)"""
 _PATH = re.compile(rf"{_PART}(?:\.{_PART}|\[[0-9]+\])*")
 
 
@@ -33,10 +33,19 @@ def texts_in(given: object, place: str) -> list[str]:
 
 
 def key_parts(path: str, place: str) -> list[str]:
-    parts = [part.strip("\"'") for part in re.findall(_PART, path)]
+    parts = [_unquoted(part) for part in re.findall(_PART, path)]
     if not _PATH.fullmatch(path) or len(parts) > MAX_DEPTH:
         raise InputError(f"{path!r} is not a key path such as cluster.gpus", place=place)
     return parts
+
+
+def key_part(name: str) -> str:
+    """A name as it stands in a key path."""
+    return name if re.fullmatch(r"[\w-]+", name) else '"' + name.replace('"', '""') + '"'
+
+
+def _unquoted(part: str) -> str:
+    return part[1:-1].replace('""', '"') if part[0] == '"' else part.strip("'")
 
 
 def _split(text: str, place: str) -> tuple[str, object]:

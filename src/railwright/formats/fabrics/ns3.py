@@ -33,7 +33,7 @@ class Words:
     def whole(self, what: str, below: int = MAX_CABLES + 1) -> int:
         word = self.take(what)
         if not (word.isdecimal() and len(word) < 20 and int(word) < below):
-            self.refuse(f"{what} must be a whole number below {below:,}, not {word[:40]!r}")
+            self.refuse(f"{what} must be a whole number from 0 to {below - 1:,}, not {word[:40]!r}")
         return int(word)
 
     def nodes(self, count: int, kind: str, nodes: int) -> set[int]:

@@ -10,6 +10,7 @@ from railwright.analysis.records import Finding
 from railwright.errors import InputError
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
+from railwright.spec.assignments import key_part
 from railwright.study.chance import SEED_KEY, left_to_chance
 from railwright.study.recommending.frontier import BATCH, LEAST_STEP
 from railwright.study.recommending.layouts import Layouts, Split, Variant
@@ -81,7 +82,7 @@ class _Search:
     def __init__(self, design: Design, name: str, runner: Runner, watch: Watcher) -> None:
         others = {} if design.simulation.concurrent else {other: None for other in design.workloads if other != name}
         self._design, self._name, self._runner, self._watch = design.changed({"workloads": others}), name, runner, watch
-        self._prefix = f'workloads."{name}".' if "." in name else f"workloads.{name}."
+        self._prefix = f"workloads.{key_part(name)}."
         self._done: dict[str, tuple[Variant, RunResult]] = {}
         self.refusals: list[str] = []
         self.cannot_see: list[str] = []
