@@ -22,7 +22,7 @@ import atheris
 from fuzz.mutations import mutated
 
 OUT = Path("build/fuzz").absolute()
-MOST_CPU_S, MOST_MEMORY_BYTES, LONGEST_INPUT = 5, 4 * 10**9, 100_000
+MOST_CPU_S, MOST_MEMORY_BYTES, LONGEST_INPUT = 3, 4 * 10**9, 200_000
 _READERS = ("railwright.formats", "railwright.workload.traces", "railwright.study.diagnosis")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from random import Random
 
+_PUMPED_BYTES = 60_000
 _NUMBER = re.compile(rb"\d+(?:\.\d+)?")
 _WORD = re.compile(rb"[\w./:-]+")
 _VALUE = re.compile(rb'"[^"\n]*"(?!:)|(?<=: )[\w.-]+|\[[^][]*\]|\{[^{}]*\}')
@@ -24,6 +25,8 @@ def mutated(data: bytes, random: Random, fallback: Callable[[bytes], bytes]) -> 
                 data = _replaced(data, _WORD, _WORD.findall(data) or [b""], random)
             case 4:
                 data = _reordered(data, random)
+            case 5 if random.random() < 0.15:
+                data = _pumped(data, random)
             case _:
                 data = fallback(data)
     return data
@@ -37,6 +40,13 @@ def _replaced(data: bytes, pattern: re.Pattern[bytes], choices: list[bytes], ran
     if random.random() < 0.2:
         return pattern.sub(lambda each: new if each[0] == old[0] else each[0], data)
     return data[: old.start()] + new + data[old.end() :]
+
+
+def _pumped(data: bytes, random: Random) -> bytes:
+    """A short piece many times over, on which a quadratic pattern or loop hangs."""
+    at = random.randrange(len(data) + 1)
+    piece = random.choice((data[at : at + 1], data[at : at + random.randint(2, 12)], b" ", b"\n", b"1", b"a"))
+    return data[:at] + piece * (_PUMPED_BYTES // max(len(piece), 1)) + data[at:]
 
 
 def _reordered(data: bytes, random: Random) -> bytes:

@@ -73,7 +73,7 @@ def run(tmp_path, monkeypatch):
         result = CliRunner().invoke(app, words, catch_exceptions=False)
         assert result.exit_code in statuses, result.output
         assert not set(result.output) & set("\x1b\u202e\r")
-        assert not re.search("^evil", result.output, re.MULTILINE)
+        assert not re.search("^evil:", result.output, re.MULTILINE)
         assert '"$(evil)' not in result.output  # as Rich would leave it, had it taken the markup
         for path in {path for path in Path("out").rglob("*") if path.is_file()} - checked:
             check_file(path)

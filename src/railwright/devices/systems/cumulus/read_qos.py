@@ -5,6 +5,7 @@ from typing import Literal
 from railwright.devices.model import PRIORITIES, Ecn, Qos
 from railwright.devices.systems import values
 from railwright.devices.systems.cumulus.tree import ABSENT, Node
+from railwright.devices.systems.values import number
 
 GLOBAL = "default-global"
 PROFILES = ("pfc", "link-pause", "mapping", "congestion-control", "egress-scheduler")
@@ -34,7 +35,7 @@ def read_qos(qos: Node, profiles: dict[str, str], watchdog_line: int, line: int)
     pfc, pause, mapping, marking, scheduler = (qos.at(kind, profiles[kind]) for kind in PROFILES)
     roce_line = qos.line_of("roce", "mode") or qos.at("roce").line
     line = roce_line or pfc.line or line
-    listed = frozenset(int(word) for word in pfc.at("switch-priority") if word.isdecimal()) & PRIORITIES
+    listed = PRIORITIES.intersection(map(number, pfc.at("switch-priority")))
     implied = {ROCE_PRIORITY} if mode.startswith("lossless") and profiles["pfc"] == GLOBAL else set()
     lossless = frozenset(listed or implied) if _either_way(pfc) else frozenset()
     trust = _TRUST.get(mapping.word("trust"), "dscp" if mode and profiles["mapping"] == GLOBAL else "cos")
@@ -68,7 +69,9 @@ def read_qos(qos: Node, profiles: dict[str, str], watchdog_line: int, line: int)
         weights={priority: shares[queue] for priority, queue in queue_of.items() if shares.get(queue)},
         names=profiles | {f"queue {priority}": str(queue) for priority, queue in queue_of.items()},
         dscp_lines={
-            int(key): one.line_of("switch-priority") for key, one in mapping.at("dscp").items() if key.isdecimal()
+            dscp: one.line_of("switch-priority")
+            for key, one in mapping.at("dscp").items()
+            if (dscp := number(key)) is not None
         },
         line=line,
         lines=values.set_lines(**lines),
