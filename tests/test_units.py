@@ -98,5 +98,12 @@ def test_formatted_quantities_parse_to_nearly_the_same(amount):
 
 def test_formats():
     assert [units.format_bytes(n) for n in (0, 512, 2**19, 8e9, 999_999)] == ["0 B", "512 B", "512 KiB", "8 GB", "1 MB"]
-    assert [units.format_seconds(t) for t in (0, 6e-7, 0.9996, 12.34)] == ["0 s", "600 ns", "1 s", "12.3 s"]
+    assert [units.format_seconds(t) for t in (0, 6e-7, 0.9996, 12.34)] == ["0 s", "600 ns", "1.00 s", "12.3 s"]
+    assert [units.format_seconds(t) for t in (10.98, 11, 3.4004e-6, 0.1 + 0.2)] == [
+        "11.0 s",
+        "11 s",
+        "3.40 us",
+        "300 ms",
+    ]
+    assert [units.format_watts(w) for w in (17_970, 45_000, 120_400)] == ["18.0 kW", "45 kW", "120 kW"]
     assert [units.format_speed(s) for s in (400e9, 1.6e12, 2e7)] == ["400G", "1.6T", "20M"]

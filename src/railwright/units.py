@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from math import isclose
 from numbers import Real
 from typing import Annotated
 
@@ -138,6 +139,14 @@ def _scaled(amount: float, units: Mapping[str, int | str], digits: int | None = 
     return f"{number.normalize():f}", unit
 
 
+def _measured(amount: float, units: Mapping[str, int | str]) -> str:
+    """Three digits. Zeros at the end are kept if the amount was rounded: 10.98 s is 11.0 s, and 11 s stays so."""
+    number, unit = _scaled(amount, units, digits=3)
+    if abs(float(number)) < 100 and not isclose(float(number) * float(units[unit]), amount):
+        number = f"{Decimal(number):.{2 - Decimal(number).adjusted()}f}"
+    return f"{number} {unit}"
+
+
 def format_bytes(size: float) -> str:
     """Binary units for sizes that were plainly given in them (512 KiB), and decimal units otherwise (1.5 GB)."""
     number, prefix = _scaled(size, _BINARY)
@@ -151,7 +160,7 @@ def format_seconds(seconds: float) -> str:
         return "0 s"
     largest = "s" if abs(seconds) < 600 else "min" if abs(seconds) < 7200 else "h" if abs(seconds) < 172800 else "d"
     names = list(_TIMES)
-    return " ".join(_scaled(seconds, {unit: _TIMES[unit] for unit in names[: names.index(largest) + 1]}, digits=3))
+    return _measured(seconds, {unit: _TIMES[unit] for unit in names[: names.index(largest) + 1]})
 
 
 def format_speed(speed_bps: float) -> str:
@@ -164,7 +173,7 @@ def format_metres(metres: float) -> str:
 
 
 def format_watts(watts: float) -> str:
-    return " ".join(_scaled(watts, _DECIMAL, digits=3)) + "W"
+    return _measured(watts, _DECIMAL) + "W"
 
 
 def _speed_text(speed_bps: float, digits: int | None = None) -> str:
