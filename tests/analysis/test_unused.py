@@ -32,3 +32,19 @@ def test_a_link_table_has_its_own_speeds(tmp_path):
 def test_a_connectx_8_takes_800g_ethernet_only_as_two_links(planes, unable):
     design = cluster(64, "dgx-b300", topology={"planes": planes}, switch="spectrum-4", transport="roce")
     assert ("nic-unable" in {finding.rule for finding in railwright.plan(design).findings}) == unable
+
+
+def test_simulate_and_plan_agree_on_what_a_nic_cannot_do_and_the_advice_avoids_it():
+    design = railwright.load(
+        cluster(64, "dgx-h100", topology={"rails": 1}, switch={"ports": 16}),
+        {"workloads": {"w": {"kind": "flows", "size": "100MB"}}},
+    )
+
+    def unable(changes):
+        answers = (ask(design.changed(changes)) for ask in (railwright.simulate, railwright.plan))
+        return [[each for each in answer.findings if each.rule == "nic-unable"] for answer in answers]
+
+    simulated, planned = unable({"networks.backend.load_balancing": "spray"})
+    assert simulated == planned != []
+    (advice,) = (each for each in railwright.simulate(design).workloads["w"].what_if if each.name == "spray")
+    assert unable(advice.set) == [[], []]

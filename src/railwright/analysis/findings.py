@@ -11,6 +11,7 @@ from railwright.analysis.inference import InferenceResult
 from railwright.analysis.inference_findings import inference_findings
 from railwright.analysis.packet_findings import packet_findings
 from railwright.analysis.pairs import has_many_paths
+from railwright.analysis.part_findings import nic_abilities, spraying
 from railwright.analysis.records import Bottleneck, Finding, WhatIf, WorkloadResult, by_severity
 from railwright.analysis.replay import ReplayResult, replay_findings
 from railwright.analysis.slowdown import slowdown_findings
@@ -96,14 +97,16 @@ def _ecmp_collisions(evidence: Evidence) -> Iterator[Finding]:
             continue
         # If spraying gains nothing, the link is short of capacity and the choice of paths is not to blame.
         if (speedup := _collision_cost(evidence, result, worst)) >= NOTICEABLE:
-            goes_back = getattr(backend.transport, "recovery", None) == "go_back_n"
-            also = " and networks.backend.transport.recovery: selective" if goes_back else ""
+            changes = spraying(backend)
+            if getattr(backend.transport, "recovery", None) == "go_back_n":
+                changes["networks.backend.transport.recovery"] = "selective"
+            settings = " and ".join(f"{key}: {value}" for key, value in changes.items())
             yield Finding(
                 rule="ecmp-collisions",
                 severity="info" if speedup < WORTH_A_WARNING else "warning",
                 message=f"{_ONE_PATH[backend.balancer.kind]} puts {worst.flows:,} flow{'s' * (worst.flows > 1)} "
                 f"on {worst.link}, so {_slowed(worst)}.",
-                fix=f"Set networks.backend.load_balancing: spray{also}{_gain(result, 'spray')}.",
+                fix=f"Set {settings}{_gain(result, 'spray')}.",
                 workload=name,
             )
 
@@ -130,8 +133,9 @@ def _oversubscribed(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(rule="oversubscribed", severity="info", message=message, fix=f"{fix} if other traffic needs it.")
 
 
-def _nic_speed(evidence: Evidence) -> Iterator[Finding]:
+def _nics(evidence: Evidence) -> Iterator[Finding]:
     for network in evidence.fabric.scale_out:
+        yield from nic_abilities(network)
         yield from nic_speed(network)
 
 
@@ -216,7 +220,7 @@ def _of_each(
 
 
 RULES: list[Callable[[Evidence], Iterator[Finding]]] = [
-    _nic_speed,
+    _nics,
     _gpu_memory,
     lambda evidence: packet_findings(evidence.design, evidence.fabric, evidence.workloads),
     lambda evidence: failure_findings(evidence.workloads),

@@ -8,19 +8,34 @@ from railwright.analysis.capacity import nic_key
 from railwright.analysis.plan import Subject
 from railwright.analysis.records import Finding
 from railwright.catalog import Nic, Switch
+from railwright.fabric.network import Network
 from railwright.units import format_speed
 
 
-def nic_abilities(subject: Subject) -> Iterator[Finding]:
-    network, hardware = subject.network, subject.network.bought
+def _able_nic(nic: Nic, able: Callable[[Nic], bool]) -> str | None:
+    """The slowest in the catalog that is able, and no slower than this one."""
+    others = [each for each in map(Nic.named, Nic.names()) if able(each) and each.speed >= nic.speed]
+    return min(others, key=lambda each: each.speed).label if others else None
+
+
+def spraying(network: Network) -> dict[str, str]:
+    """The keys that make a network spray packets: also a NIC that takes them out of order, if it needs one."""
+    changes, nic = {f"networks.{network.name}.load_balancing": "spray"}, network.bought.servers.server.nic
+    if nic and network.transport.kind == "roce" and not nic.reorders:
+        other = _able_nic(nic, lambda each: each.offloads("roce") and each.reorders and each.speed == nic.speed)
+        changes |= {nic_key(network): other} if other else {f"{nic_key(network)}.reorders": "true"}
+    return changes
+
+
+def nic_abilities(network: Network) -> Iterator[Finding]:
+    hardware, place = network.bought, f"networks.{network.name}"
     nic, transport = hardware.servers.server.nic, network.transport.kind
     if nic is None:
         return
-    key = nic_key(network)
 
     def lack(what: str, able: Callable[[Nic], bool], otherwise: str) -> Finding:
-        others = [each for each in map(Nic.named, Nic.names()) if able(each) and each.speed >= nic.speed]
-        swap = f"Set {key}: {min(others, key=lambda each: each.speed).label}, or {otherwise}." if others else ""
+        other = _able_nic(nic, able)
+        swap = f"Set {nic_key(network)}: {other}, or {otherwise}." if other else ""
         message = f"The {nic.label} NIC {what}."
         return Finding(
             rule="nic-unable",
@@ -34,18 +49,18 @@ def nic_abilities(subject: Subject) -> Iterator[Finding]:
 
     links = int(np.bincount(network.graph.link_src)[: hardware.servers.nics].max())
     if not offloads(nic):
-        yield lack(f"does not offload {transport}", offloads, f"change {subject.key}.transport")
+        yield lack(f"does not offload {transport}", offloads, f"change {place}.transport")
     if links > nic.links:
         what = f"takes {nic.links} links, and the {network.name} topology gives it {links}"
-        yield lack(what, lambda each: offloads(each) and each.links >= links, f"change {subject.key}.topology")
+        yield lack(what, lambda each: offloads(each) and each.links >= links, f"change {place}.topology")
     fastest = float(hardware.cable_bps[network.graph.cable_ends[:, 0] < hardware.servers.nics].max())
     if transport not in ("infiniband", "ideal") and fastest > (nic.ethernet_link or np.inf):
         what = f"takes Ethernet links of at most {format_speed(nic.ethernet_link or 0)}"
-        planes = f"set {subject.key}.topology.planes: 2 with links of half the speed"
+        planes = f"set {place}.topology.planes: 2 with links of half the speed"
         yield lack(what, lambda each: offloads(each) and (each.ethernet_link or each.speed) >= fastest, planes)
     if transport == "roce" and network.balancer.per_packet and not nic.reorders:
         what = f"needs RoCE packets in order, and {network.balancer.kind} load balancing reorders them"
-        yield lack(what, lambda each: offloads(each) and each.reorders, f"set {subject.key}.load_balancing: ecmp")
+        yield lack(what, lambda each: offloads(each) and each.reorders, f"set {place}.load_balancing: ecmp")
 
 
 def switch_protocol(subject: Subject) -> Iterator[Finding]:

@@ -163,7 +163,7 @@ def _racks(fabric: Fabric) -> Iterator[Finding]:
 RULES: list[Callable[[Subject], Iterator[Finding]]] = [
     _ib_subnet_size,
     _cable_reach,
-    nic_abilities,
+    lambda subject: nic_abilities(subject.network),
     switch_protocol,
     switch_pairing,
     switch_ports,

@@ -7,13 +7,14 @@ from railwright.analysis.capacity import oversubscribed
 from railwright.analysis.fabric import FabricSummary
 from railwright.analysis.findings import LARGE_SHARE, fabric_bottleneck, hashes_over_paths
 from railwright.analysis.inference import InferenceResult
+from railwright.analysis.part_findings import spraying
 from railwright.analysis.records import WhatIf, WorkloadResult
 from railwright.analysis.storage import StorageResult
 from railwright.analysis.training import TrainingResult
 from railwright.engine.base import Progress
 from railwright.errors import InputError
 from railwright.fabric.balancers import Ecmp
-from railwright.fabric.network import Fabric
+from railwright.fabric.network import Fabric, Network
 from railwright.fabric.topologies.clos import Clos
 from railwright.run.workload import fabric_of, run_workload
 from railwright.spec.assignments import key_part
@@ -45,10 +46,15 @@ def suggestions(
     return changes + (list(_for_training(design, fabric, name, result)) if isinstance(result, TrainingResult) else [])
 
 
+def _spray(network: Network) -> Change:
+    changes = spraying(network)
+    return Change("spray", "Spray packets over all paths" + ", on NICs that can" * (len(changes) > 1), {**changes})
+
+
 def _for_a_crowded_fabric(design: Design, fabric: Fabric, summary: FabricSummary) -> Iterator[Change]:
     balancing, balancer = "networks.backend.load_balancing", fabric.backend.balancer
     if hashes_over_paths(fabric):
-        yield Change("spray", "Spray packets over all paths", {balancing: "spray"})
+        yield _spray(fabric.backend)
         if isinstance(balancer, Ecmp) and balancer.queue_pairs < MANY_QUEUE_PAIRS:
             many = {balancing: f"{{kind: ecmp, queue_pairs: {MANY_QUEUE_PAIRS}}}"}
             yield Change("queue-pairs", f"Use {MANY_QUEUE_PAIRS} queue pairs per connection", {**many})
@@ -97,7 +103,7 @@ def _for_storage(fabric: Fabric, result: StorageResult) -> Iterator[Change]:
         targets = 2 * result.targets
         yield Change("targets", f"Use {targets:,} storage targets", {"networks.storage.targets": targets})
     if network is not fabric.backend and isinstance(network.balancer, Ecmp) and fabric_bottleneck(result, network.name):
-        yield Change("spray", "Spray packets over all paths", {f"networks.{network.name}.load_balancing": "spray"})
+        yield _spray(network)
 
 
 def measure(

@@ -45,7 +45,8 @@ def tried_fields(result: RunResult) -> dict[str, Any]:
 
 def findings_of(result: RunResult) -> list[Finding]:
     """Of its simulation and its plan, the most severe first."""
-    findings = [*result.findings, *(result.cost.findings if result.cost else ())]
+    planned = result.cost.findings if result.cost else ()
+    findings = [*result.findings, *(each for each in planned if each not in result.findings)]
     if result.unpriced:
         message, fix = f"It has no price: {result.unpriced}", "Change that setting, or add the part under `parts`."
         findings.append(Finding(rule="unpriced", severity="warning", message=message, fix=fix))
