@@ -48,14 +48,29 @@ def test_init_writes_one_design(run, tmp_path, template):
 
 
 @pytest.mark.parametrize("template", TEMPLATES)
-def test_each_command_that_a_starter_suggests_gives_another_time(run, tmp_path, template):
-    run("init", template)
-    lines = (tmp_path / f"{template}.yaml").read_text().splitlines()
-    commands = [shlex.split(line[1:])[1:] for line in lines if line.startswith("#   railwright simulate")]
-    results = [json.loads(run(*words, "--json", "--set", "simulation.what_if=false").stdout) for words in commands]
-    plain, *changed = (sum(each["time_s"] for each in result["workloads"].values()) for result in results)
-    assert changed
-    assert all(time_s != pytest.approx(plain, rel=0.01) for time_s in changed)
+def test_the_commands_that_init_suggests_run_and_each_change_matters(run, template):
+    smaller = {"tune": ["--trials", "2", "--seeds", "2"], "recommend": ["--only", "tomahawk-5,roce,400G,clos,1:1"]}
+    lines, times_s = run("init", template).stdout.splitlines(), []
+    commands = [shlex.split(line)[1:] for line in lines if line.startswith("  railwright ")]
+    for words in commands:
+        alone = ["--jobs", "1"] * (words[0] in ("compare", "sweep", "tune", "recommend"))
+        done = run(*words, *smaller.get(words[0], ()), *alone, "--json", "--set", "simulation.what_if=false")
+        assert done.exit_code == 0, done.output
+        document = json.loads(done.stdout)
+        if words is commands[0]:
+            assert "error" not in {each["severity"] for each in document["findings"]}
+        if words[0] == "simulate":
+            times_s.append(sum(each["time_s"] for each in document["workloads"].values()))
+    assert len(commands) > 1
+    assert all(time_s != pytest.approx(times_s[0], rel=0.01) for time_s in times_s[1:])
+
+
+def test_the_default_starter_has_nothing_to_mend(run):
+    run("init")
+    assert json.loads(run("plan", "training.yaml", "--json").stdout)["findings"] == []
+    assert {each["severity"] for each in json.loads(run("simulate", "training.yaml", "--json").stdout)["findings"]} == {
+        "info"
+    }
 
 
 def test_init_never_overwrites(run, tmp_path):

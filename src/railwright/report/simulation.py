@@ -30,7 +30,7 @@ def simulation_page(outcome: Outcome, per_flow: bool = False) -> Page:
 
 def _network(fabric: FabricSummary) -> str:
     built = fabric.oversubscription
-    ratio = f", oversubscribed {built:.3g}:1" if built > 1 else f", undersubscribed 1:{1 / built:.3g}"
+    ratio = f", oversubscribed {built:.3g}:1" if built > 1 else " with uplinks to spare"
     ratio *= abs(built - 1) > 1e-9
     return (
         f"{counted(fabric.switches['total'], 'switch', 'switches')} in {counted(fabric.tiers, 'tier')}{ratio}, "

@@ -1,4 +1,4 @@
-# Bandwidth against message size on 128 H100s, as nccl-tests would report it.
+# Bandwidth against message size, as nccl-tests would report it.
 #
 #   railwright simulate collectives.yaml
 #   railwright simulate collectives.yaml --set 'networks.backend.topology={rails: 1, oversubscription: 3}'

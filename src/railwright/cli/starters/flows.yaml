@@ -1,7 +1,8 @@
-# Synthetic traffic among 256 plain endpoints, to see what a load balancer does.
+# What a load balancer does to synthetic traffic.
 #
 #   railwright simulate flows.yaml
 #   railwright simulate flows.yaml --set networks.backend.load_balancing=spray
+#   railwright sweep flows.yaml --vary simulation.seed=1..5
 version: 1
 
 cluster:

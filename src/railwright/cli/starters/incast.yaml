@@ -1,8 +1,9 @@
-# 32 senders at once into one receiver, packet by packet, to see queues, marks and pauses.
+# The queues, marks and pauses when many send to one.
 #
 #   railwright simulate incast.yaml --report incast.html --trace incast.json
 #   railwright simulate incast.yaml --set networks.backend.transport=uet
 #   railwright simulate incast.yaml --set networks.backend.transport.pfc=false
+#   railwright tune incast.yaml --trials 20 --out tuned.yaml
 version: 1
 
 cluster:

@@ -1,13 +1,14 @@
-# One training step of Llama 3 70B on 256 H100s.
+# How long a training step takes, and where its time goes.
 #
 #   railwright simulate training.yaml
 #   railwright simulate training.yaml --set networks.backend.link.speed=100G
+#   railwright plan training.yaml
 #
 # `railwright catalog` lists the servers, switches and models that have names.
 version: 1
 
 cluster:
-  gpus: 256
+  gpus: 512
   server: dgx-h100            # or {base: dgx-h100, nics: 4} to change a figure
 
 networks:
@@ -19,14 +20,17 @@ networks:
     switch: tomahawk-5
     link: {speed: 400G}
     transport: roce           # or infiniband, uet, scheduled, srd, ttpoe, tcp, ideal
-    load_balancing: ecmp      # or spray, adaptive, {kind: ecmp, queue_pairs: 4}
+    load_balancing: ecmp      # or {kind: ecmp, queue_pairs: 4}; spray needs a server with nic: bluefield-3
 
 workloads:
   pretrain:
     kind: training
     model: llama-3-70b        # or the path of a Hugging Face config.json
-    parallel: {tp: 8, pp: 4}  # data parallelism takes the rest: 256 / (8 × 4) = 8
+    parallel:                 # data parallelism takes the rest: 512 / (8 × 4) = 16
+      tp: 8
+      pp: 4
+      virtual_stages: 2
     sharding: optimizer
-    global_batch: 256         # sequences per step
+    global_batch: 512         # sequences per step
     micro_batch: 1
     seq_len: 8192
