@@ -36,7 +36,7 @@ def test_a_connectx_8_takes_800g_ethernet_only_as_two_links(planes, unable):
 
 def test_simulate_and_plan_agree_on_what_a_nic_cannot_do_and_the_advice_avoids_it():
     design = railwright.load(
-        cluster(64, "dgx-h100", topology={"rails": 1}, switch={"ports": 16}),
+        cluster(64, "dgx-h100", topology={"rails": 1}, switch={"ports": 16}, transport="roce", load_balancing="ecmp"),
         {"workloads": {"w": {"kind": "flows", "size": "100MB"}}},
     )
 
