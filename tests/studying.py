@@ -2,7 +2,7 @@
 
 import pytest
 
-from railwright.study.runs import Runner, RunResult, open_runner
+from railwright.study.runs import Runner, RunResult
 from railwright.study.runs.worker import carry_out
 
 SMALL = {
@@ -32,6 +32,16 @@ class InProcess(Runner):
         return 1
 
 
+class OutOfOrder(InProcess):
+    """As several workers may end their runs."""
+
+    def run(self, designs, **options):
+        return reversed(list(super().run(designs, **options)))
+
+    def workers(self):
+        return 7
+
+
 def run_in_process(module, monkeypatch):
     runner = InProcess()
     monkeypatch.setattr(f"railwright.api.{module}.open_runner", lambda jobs, scheduler: runner)
@@ -39,10 +49,10 @@ def run_in_process(module, monkeypatch):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def in_process_unless_jobs_are_given():
+def searches_in_process():
     """For the modules that import it. Starting a worker takes longer than most small searches."""
     with pytest.MonkeyPatch.context() as patch:
         for module in ("recommending", "tuning"):
-            opened = lambda jobs, scheduler: open_runner(jobs) if jobs else InProcess()  # noqa: E731
+            opened = lambda jobs, scheduler: OutOfOrder() if jobs else InProcess()  # noqa: E731
             patch.setattr(f"railwright.api.{module}.open_runner", opened)
         yield

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from studying import in_process_unless_jobs_are_given  # noqa: F401
+from studying import searches_in_process  # noqa: F401
 from typer.testing import CliRunner
 
 import railwright

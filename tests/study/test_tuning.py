@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from studying import in_process_unless_jobs_are_given  # noqa: F401
+from studying import searches_in_process  # noqa: F401
 from support import LINE, fabric
 from typer.testing import CliRunner
 
