@@ -68,7 +68,7 @@ cdef inline int32_t heap_pop(Heap* heap) noexcept nogil:
 
 
 cdef inline bint _precedes(Keyed a, Keyed b) noexcept nogil:
-    return a.key < b.key or (a.key == b.key and a.item < b.item)
+    return (a.key < b.key) | ((a.key == b.key) & (a.item < b.item))
 
 
 cdef inline void _settle(Heap* heap, int32_t at, Keyed moving) noexcept nogil:
@@ -81,8 +81,8 @@ cdef inline void _settle(Heap* heap, int32_t at, Keyed moving) noexcept nogil:
         at = other
     while 2 * at + 1 < heap.size:
         other = 2 * at + 1
-        if other + 1 < heap.size and _precedes(entries[other + 1], entries[other]):
-            other += 1
+        if other + 1 < heap.size:
+            other += _precedes(entries[other + 1], entries[other])
         if not _precedes(entries[other], moving):
             break
         entries[at] = entries[other]

@@ -9,8 +9,9 @@ from railwright.kernel.memory cimport IntList
 
 cdef struct Variable:
     double rate  # 0 once removed
+    int64_t first  # of its shape's constraints and weights
+    int32_t size
     int32_t bottleneck  # the constraint that holds it at its level, or -1 while new
-    int32_t shape  # its row of constraints and weights
     bint changed
 
 

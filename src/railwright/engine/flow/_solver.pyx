@@ -4,6 +4,9 @@ Picture water rising. Each saturated constraint has a level, and each variable r
 constraints. A change queues the constraints that it touches, and they are taken in rising order: everything below the
 water is final. One whose level rises lets its variables rise with it. One that the water reaches holds every member
 above it. Only variables so moved queue their other constraints.
+
+No processor can predict which members a constraint holds, so the inner loops count and multiply by 0 or 1, which is
+exact, where they would branch.
 """
 
 cimport cython
@@ -14,7 +17,7 @@ from libc.stdlib cimport free
 from railwright.kernel.heap cimport (
     heap_discard, heap_free, heap_holds, heap_least, heap_pop, heap_reserve, heap_set,
 )
-from railwright.kernel.memory cimport append, reserve, resize
+from railwright.kernel.memory cimport append, prefetch, reserve, resize
 
 # Differences below these ratios are rounding. The second is the smaller, so an overload always has a member to lower.
 cdef double SAME_LEVEL = 1 + 1e-11
@@ -34,6 +37,8 @@ cdef class Solver:
                                               room=0, pressed=False, has_removed=False)
         self.constraint_count = len(capacities)
         heap_reserve(&self.queue, self.constraint_count)
+        # `move` writes to the end of this list before it knows whether to keep the item.
+        reserve(&self.pressed.items, &self.pressed.room, <int64_t>self.constraint_count + 1, sizeof(int32_t))
 
     def __dealloc__(self):
         cdef int32_t at
@@ -54,7 +59,7 @@ cdef class Solver:
     cpdef int32_t add(self, int32_t shape) except -1:
         """A new variable. Numbers are used again after their removal has been solved."""
         cdef int32_t variable
-        cdef int64_t at
+        cdef int64_t at, first = self.shape_first[shape], end = self.shape_first[shape + 1]
         cdef double alone = INFINITY
         cdef Constraint* constraint
         if self.unused.size:
@@ -64,8 +69,8 @@ cdef class Solver:
             variable = self.variable_count
             reserve(&self.variables, &self.variable_room, variable + 1, sizeof(Variable))
             self.variable_count += 1
-        self.variables[variable] = Variable(rate=0, bottleneck=-1, shape=shape, changed=False)
-        for at in range(self.shape_first[shape], self.shape_first[shape + 1]):
+        self.variables[variable] = Variable(rate=0, first=first, size=end - first, bottleneck=-1, changed=False)
+        for at in range(first, end):
             constraint = &self.constraints[self.shape_constraint[at]]
             reserve(&constraint.members, &constraint.room, constraint.size + 1, sizeof(Member))
             constraint.members[constraint.size] = Member(self.shape_weight[at], variable)
@@ -76,12 +81,13 @@ cdef class Solver:
         return variable
 
     cpdef int remove(self, int32_t variable) except -1:
-        cdef int32_t number, shape = self.variables[variable].shape
-        cdef int64_t at
+        cdef int32_t number
+        cdef int64_t at, first = self.variables[variable].first
         self.move(variable, 0, -1)
-        for at in range(self.shape_first[shape], self.shape_first[shape + 1]):
+        for at in range(first, first + self.variables[variable].size):
             number = self.shape_constraint[at]
             if not self.constraints[number].has_removed:
+                prefetch(self.constraints[number].members)
                 self.constraints[number].has_removed = True
                 append(&self.with_removed, number)
         return append(&self.removed, variable)
@@ -114,9 +120,8 @@ cdef class Solver:
             constraint = &self.constraints[self.with_removed.items[at]]
             kept = 0
             for member in range(constraint.size):
-                if self.variables[constraint.members[member].variable].rate > 0:
-                    constraint.members[kept] = constraint.members[member]
-                    kept += 1
+                constraint.members[kept] = constraint.members[member]
+                kept += self.variables[constraint.members[member].variable].rate > 0
             constraint.size, constraint.has_removed = kept, False
             if not kept:
                 constraint.load = 0
@@ -130,6 +135,7 @@ cdef class Solver:
         cdef double level = self.fill(number)
         cdef bint rises = level > constraint.level * SAME_LEVEL
         cdef int32_t at, variable
+        cdef int64_t first
         if level == INFINITY:
             constraint.level = level
             return 0
@@ -144,6 +150,10 @@ cdef class Solver:
             return 0
         constraint.level = level
         for at in range(constraint.size):
+            first = self.variables[constraint.members[at].variable].first
+            prefetch(&self.shape_constraint[first])
+            prefetch(&self.shape_weight[first])
+        for at in range(constraint.size):
             variable = constraint.members[at].variable
             if self.variables[variable].bottleneck == number:
                 if self.variables[variable].rate != level:
@@ -156,18 +166,17 @@ cdef class Solver:
         """The level that fills the constraint, if members held elsewhere take no more than they do now."""
         cdef Constraint* constraint = &self.constraints[number]
         cdef double own_weight = 0, own_load = 0, other_weight = 0, other_load = 0, highest = 0
-        cdef double level, higher, weight, load
+        cdef double level, higher, weight, load, own, rising
         cdef Variable* variable
         cdef int32_t at
         for at in range(constraint.size):
             variable, weight = &self.variables[constraint.members[at].variable], constraint.members[at].weight
-            if variable.bottleneck == number:
-                own_weight += weight
-                own_load += weight * variable.rate
-            else:
-                other_weight += weight
-                other_load += weight * variable.rate
-                highest = max(highest, variable.rate)
+            own = variable.bottleneck == number
+            own_weight += weight * own
+            own_load += weight * own * variable.rate
+            other_weight += weight * (1 - own)
+            other_load += weight * (1 - own) * variable.rate
+            highest = max(highest, (1 - own) * variable.rate)
         constraint.load, self.highest_other = own_load + other_load, highest
         if own_weight == 0:
             if other_load <= constraint.capacity * SAME_LEVEL:
@@ -181,10 +190,9 @@ cdef class Solver:
             weight = load = 0
             for at in range(constraint.size):
                 variable = &self.variables[constraint.members[at].variable]
-                if variable.bottleneck == number or variable.rate > level:
-                    weight += constraint.members[at].weight
-                else:
-                    load += constraint.members[at].weight * variable.rate
+                rising = (variable.bottleneck == number) | (variable.rate > level)
+                weight += constraint.members[at].weight * rising
+                load += constraint.members[at].weight * (1 - rising) * variable.rate
             higher = (constraint.capacity - load) / weight if weight else level
             if higher <= level * SAME_RATE:
                 return level
@@ -194,23 +202,30 @@ cdef class Solver:
         """Give a variable a new rate, and tell its constraints."""
         cdef Variable* moved = &self.variables[variable]
         cdef double change = rate - moved.rate
+        cdef const int32_t* numbers = &self.shape_constraint[moved.first]
+        cdef const double* weights = &self.shape_weight[moved.first]
+        cdef Constraint* constraints = self.constraints
         cdef Constraint* constraint
-        cdef int32_t number
-        cdef int64_t at
+        cdef int32_t at, number
+        cdef bint presses
         moved.rate, moved.bottleneck = rate, bottleneck
         if not moved.changed:
             moved.changed = True
             append(&self.changed, variable)
-        for at in range(self.shape_first[moved.shape], self.shape_first[moved.shape + 1]):
-            number = self.shape_constraint[at]
-            constraint = &self.constraints[number]
-            constraint.load += self.shape_weight[at] * change
-            if number == bottleneck:
-                continue
+        for at in range(moved.size):
+            constraints[numbers[at]].load += weights[at] * change
+        for at in range(moved.size):
+            number = numbers[at]
+            constraint = &constraints[number]
             if change < 0:
-                if constraint.level < INFINITY and not heap_holds(&self.queue, number):
+                if <int>((constraint.level < INFINITY) & (number != bottleneck)) > heap_holds(&self.queue, number):
+                    prefetch(constraint.members)
                     heap_set(&self.queue, number, constraint.level)
-            elif not constraint.pressed and (constraint.level < INFINITY or constraint.load > constraint.capacity):
-                constraint.pressed = True
-                append(&self.pressed, number)
+            else:
+                presses = (constraint.level < INFINITY) | (constraint.load > constraint.capacity)
+                presses &= (number != bottleneck) & (not constraint.pressed)
+                prefetch(constraint.members)
+                constraint.pressed |= presses
+                self.pressed.items[self.pressed.size] = number
+                self.pressed.size += presses
         return 0

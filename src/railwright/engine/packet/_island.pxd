@@ -7,6 +7,10 @@ from railwright.kernel.hashing cimport below, scramble
 from railwright.kernel.memory cimport prefetch, reserve
 
 
+cdef extern from *:
+    ctypedef uint64_t Wide "unsigned __int128"
+
+
 cdef inline int schedule(Island* here, Time time, uint64_t kind, uint64_t first, uint64_t second) except -1 nogil:
     cdef Event event = Event(time, kind << 60 | first << 30 | second)
     cdef int32_t at = here.event_count
@@ -35,7 +39,8 @@ cdef inline Event take_event(Island* here) noexcept nogil:
 
 
 cdef inline bint _earlier(Event a, Event b) noexcept nogil:
-    return (a.time < b.time) | ((a.time == b.time) & (a.code < b.code))
+    """As one wide number, which takes two instructions. Times are never negative."""
+    return (<Wide>a.time << 64 | a.code) < (<Wide>b.time << 64 | b.code)
 
 
 cdef inline void _rise(Event* events, int32_t at, Event event) noexcept nogil:

@@ -25,6 +25,7 @@ cdef enum:
 
 cdef int take_turn(Island* here, Runs runs, Mailbox* mail, int32_t threads, int64_t stride, Time start,
                    Time end) except -1 nogil:
+    prefetch_waiting(here, mail.size)
     cdef int32_t at, count = collect(here, mail, threads, stride, start, end)
     cdef const Arrival* arrivals = sort(here.worker, count, end - start)
     cdef Packet* packet
@@ -37,6 +38,13 @@ cdef int take_turn(Island* here, Runs runs, Mailbox* mail, int32_t threads, int6
     while next_time(here) < end:
         dispatch(here, runs, take_event(here))
     return 0
+
+
+cdef inline void prefetch_waiting(const Island* here, int32_t arrivals) noexcept nogil:
+    """A busy turn uses most of the pool, by links that it would follow one cache miss at a time."""
+    cdef int32_t at
+    for at in range(min(here.pool_size, arrivals)):
+        prefetch(&here.pool[at])
 
 
 cdef inline int32_t collect(Island* here, Mailbox* mail, int32_t threads, int64_t stride, Time start,
