@@ -4,7 +4,7 @@ import numpy as np
 from support import custom, fabric, flow_schedule, leaf_spine
 
 from railwright.engine.base import run_to_end
-from railwright.engine.packet import PacketEngine
+from railwright.engine.packet import PacketEngine, PacketOptions
 from railwright.workload.flows.flow_list import FlowList
 
 MTU, HEADER = 1000, 250
@@ -30,7 +30,7 @@ def network(folder, links, transport, **backend):
 def run_packets(built, schedule, seed=1, threads=1):
     """The schedule may be rows of flows."""
     schedule = flow_schedule(built, schedule) if isinstance(schedule, list) else schedule
-    return run_to_end(PacketEngine(built, schedule.transfers, seed, 10**9, threads), schedule.operations)
+    return run_to_end(PacketEngine(built, schedule.transfers, seed, PacketOptions(10**9, threads)), schedule.operations)
 
 
 def with_priorities(built, rows):

@@ -15,14 +15,13 @@ def make_engine(design: Design, fabric: Fabric, threads: int, progress: Progress
     simulation = design.simulation
     if simulation.engine == "flow":
         return FlowEngine(fabric, transfers, simulation.seed)
-    from railwright.engine.packet import PacketEngine, PhaseEngine
+    from railwright.engine.packet import PacketEngine, PacketOptions, PhaseEngine
 
-    if simulation.phases:
-        return PhaseEngine(
-            fabric, transfers, simulation.seed, simulation.max_packet_hops, threads, progress, simulation.phases
-        )
     poll_s = 0.0 if simulation.poll_interval == "auto" else simulation.poll_interval
-    return PacketEngine(fabric, transfers, simulation.seed, simulation.max_packet_hops, threads, progress, poll_s)
+    options = PacketOptions(simulation.max_packet_hops, threads, progress, poll_s)
+    if simulation.phases:
+        return PhaseEngine(fabric, transfers, simulation.seed, options, simulation.phases)
+    return PacketEngine(fabric, transfers, simulation.seed, options)
 
 
 def check_engine(design: Design, threads: int) -> None:

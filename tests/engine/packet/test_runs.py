@@ -9,7 +9,7 @@ import pytest
 from packets import UNCONTROLLED, network, run_packets
 from support import HOP_S, LINE, cluster, fabric, flow_schedule, simulate
 
-from railwright.engine.packet import PacketEngine
+from railwright.engine.packet import PacketEngine, PacketOptions
 from railwright.errors import InputError
 from railwright.run.simulate import simulate_design
 from railwright.spec import load
@@ -58,7 +58,7 @@ def test_flows_inside_a_server_share_its_scale_up_links():
 def test_a_driver_can_add_work_as_time_passes():
     built = fabric(cluster(2))
     flow = flow_schedule(built, [(0, 1, LINE * 1e-3, 0)])
-    engine = PacketEngine(built, flow.transfers, 1, 10**9)
+    engine = PacketEngine(built, flow.transfers, 1, PacketOptions(10**9))
     engine.submit(flow.operations)
     assert (engine.advance(until_s=5e-4).tolist(), engine.now_s) == ([], pytest.approx(5e-4))
     engine.submit(flow.operations)

@@ -2,6 +2,7 @@
 
 from railwright.engine.packet._windows import HAS_THREADS
 from railwright.engine.packet.engine import PacketEngine
+from railwright.engine.packet.options import PacketOptions
 from railwright.engine.packet.phases import PhaseEngine
 
-__all__ = ["HAS_THREADS", "PacketEngine", "PhaseEngine"]
+__all__ = ["HAS_THREADS", "PacketEngine", "PacketOptions", "PhaseEngine"]

@@ -8,7 +8,6 @@ import numpy as np
 
 from railwright.arrays import Ints
 from railwright.engine._agenda import Agenda
-from railwright.engine.base import Progress
 from railwright.engine.changes import Changes
 from railwright.engine.flow import FlowEngine
 from railwright.engine.flow.conditions import fabric_under, require_routes
@@ -22,6 +21,7 @@ from railwright.engine.packet._windows import Windows
 from railwright.engine.packet._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.local import LocalTimes
+from railwright.engine.packet.options import PacketOptions
 from railwright.engine.packet.polling import Poller
 from railwright.engine.packet.protocols import PS
 from railwright.engine.packet.record import record_of
@@ -54,21 +54,10 @@ class _Machine(NamedTuple):
 class PacketEngine:
     """See `Engine`. It notices that an operation has completed up to one window late, a microsecond or so."""
 
-    def __init__(
-        self,
-        fabric: Fabric,
-        transfers: Transfers,
-        seed: int,
-        max_hops: int,
-        threads: int = 1,
-        progress: Progress | None = None,
-        poll_s: float | None = None,
-    ) -> None:
-        """`poll_s` is the interval of a `Poller`, if counters are to be kept over time."""
-        self._poll_s = poll_s
+    def __init__(self, fabric: Fabric, transfers: Transfers, seed: int, options: PacketOptions) -> None:
         self._poller: Poller | None = None
         self._fabric, self._transfers, self._seed = fabric, transfers, seed
-        self._max_hops, self._threads, self._progress = max_hops, threads, progress
+        self._options = options
         flow = FlowEngine(fabric.healthy, transfers, seed)
         self._ledger = Ledger(flow.ledger.router, flow.ledger.sets)
         self._hop_count, self._hops = HopCount(self._ledger), 0.0
@@ -86,12 +75,12 @@ class PacketEngine:
         watchdog = Watchdog(layout)
         runs = Runs(hardware, row_tables(self._ledger.router, layout, self._transfers, self._simulated))
         monitor = Monitor(hardware, max(layout.window_ps, FINEST_SAMPLES_PS))
-        if self._poll_s is not None:
-            self._poller = Poller(layout, hardware, self._poll_s)
+        if self._options.poll_s is not None:
+            self._poller = Poller(layout, hardware, self._options.poll_s)
             monitor.call(self._poller)
         timeout_ps = max(protocol.timeout_ps + protocol.longest_wait_ps for protocol in layout.protocols)
         patience_ps = min(max(PATIENCE_TIMEOUTS * timeout_ps, LEAST_PATIENCE_PS), 2**62) + 2 * watchdog.longest_ps
-        windows = Windows(self._agenda, runs, monitor, layout.window_ps, patience_ps, self._threads)
+        windows = Windows(self._agenda, runs, monitor, layout.window_ps, patience_ps, self._options.threads)
         return _Machine(layout, hardware, runs, monitor, windows, watchdog)
 
     @property
@@ -101,8 +90,8 @@ class PacketEngine:
     def submit(self, operations: Operations) -> None:
         operations.check(self._agenda.size, len(self._transfers))
         self._hops += float(self._hop_count.of(operations).sum())
-        if self._hops > self._max_hops:
-            raise too_large(self._hops, self._max_hops)
+        if self._hops > self._options.max_hops:
+            raise too_large(self._hops, self._options.max_hops)
         self._agenda.submit(self._local.as_durations(operations), self._now_s)
         self._ledger.add(operations)
         if self._changes.lasts:
@@ -144,10 +133,10 @@ class PacketEngine:
 
     def _review(self, counters: dict[str, int]) -> None:
         first_sends, again = counters["packet_hops"], counters["retransmits"] / max(counters["packets"], 1)
-        if first_sends * (1 + again) > self._max_hops:
-            raise too_many_resends(again, self._max_hops)
-        if self._progress and self._hops:
-            self._progress(min(first_sends / self._hops, 1))
+        if first_sends * (1 + again) > self._options.max_hops:
+            raise too_many_resends(again, self._options.max_hops)
+        if self._hops:
+            self._options.progress(min(first_sends / self._hops, 1))
 
     def _apply(self, condition: Condition) -> None:
         layout, hardware, _, _, windows, _ = self._machine

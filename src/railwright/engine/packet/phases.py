@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from railwright.arrays import Floats, Ints, sum_by
-from railwright.engine.base import Progress, run_to_end
+from railwright.engine.base import run_to_end
 from railwright.engine.flow import FlowEngine
 from railwright.engine.packet.engine import PacketEngine
+from railwright.engine.packet.options import PacketOptions
 from railwright.engine.packet.size import HopCount
 from railwright.engine.trace import LinkCounters, Packets, Phase, Trace
 from railwright.errors import InputError
@@ -30,18 +31,9 @@ LEAST_TRANSFER_BYTES = 2**20
 class PhaseEngine:
     """See `Engine`. It takes all its operations before it first advances."""
 
-    def __init__(
-        self,
-        fabric: Fabric,
-        transfers: Transfers,
-        seed: int,
-        max_hops: int,
-        threads: int,
-        progress: Progress,
-        phases: int,
-    ) -> None:
+    def __init__(self, fabric: Fabric, transfers: Transfers, seed: int, options: PacketOptions, phases: int) -> None:
         self._fabric, self._transfers, self._seed = fabric, transfers, seed
-        self._max_hops, self._threads, self._progress, self._phases = max_hops, threads, progress, phases
+        self._options, self._phases = options, phases
         self._whole = FlowEngine(fabric, transfers, seed)
         self._hop_count = HopCount(self._whole.ledger)
         self._batches: list[Operations] = []
@@ -91,19 +83,21 @@ class PhaseEngine:
         moment = moments[np.argmax(moving)]
         chosen = np.flatnonzero((began_s <= moment) & (moment <= ended_s) & (hops > 0))
 
-        share = min(self._max_hops * USUAL_SHARE_OF_LIMIT / hops[chosen].sum(), 1)
+        share = min(self._options.max_hops * USUAL_SHARE_OF_LIMIT / hops[chosen].sum(), 1)
         sample = _shortened(operations, chosen, share, self._whole.ledger.sets.unit)
         sampled_hops, done = self._hop_count.of(sample).sum(), len(self._samples or ())
-        if sampled_hops > self._max_hops:
+        if sampled_hops > self._options.max_hops:
             raise InputError(
                 f"even a short sample of the heaviest communication has about {sampled_hops:.2g} packet-hops, over "
-                f"the limit of {self._max_hops:.2g}. Use --engine flow, or raise simulation.max_packet_hops."
+                f"the limit of {self._options.max_hops:.2g}. Use --engine flow, or raise simulation.max_packet_hops."
             )
 
         def progress(part: float) -> None:
-            self._progress((done + part) / of)
+            self._options.progress((done + part) / of)
 
-        engine = PacketEngine(self._fabric, self._transfers, self._seed, self._max_hops, self._threads, progress)
+        engine = PacketEngine(
+            self._fabric, self._transfers, self._seed, self._options._replace(progress=progress, poll_s=None)
+        )
         packet_run, own = run_to_end(engine, sample), np.isin(chosen, kind)
         assert packet_run.packets is not None
         flow_s, packet_s = (float(each.delivered_s[own].mean()) for each in (self._flow_run(sample), packet_run))
