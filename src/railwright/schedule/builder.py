@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable
+from struct import Struct
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from railwright.schedule.transfers import Transfers
 
 NO_OVERHEAD = Overhead()
 
+_pack_operation = Struct("=5i3d").pack  # lane, label, set, steps, overhead; duration, size, slice
+_OPERATION = np.dtype([("whole", np.int32, 5), ("real", np.float64, 3)])
+
 
 class ScheduleBuilder:
     def __init__(self) -> None:
@@ -18,13 +22,12 @@ class ScheduleBuilder:
         self._lanes: list[Ints] = []
         self._labels: dict[str, int] = {}
         self._overheads: dict[Overhead, int] = {}
-        self._whole = array("i")  # per operation: lane, label, set, steps, overhead
-        self._real = array("d")  # per operation: duration, size, slice
-        self._dependencies = array("i")  # before, after
+        self._operations, self._count = bytearray(), 0
+        self._before, self._after = array("i"), array("i")
         self._calls: dict[LibraryCall, array[int]] = {}
 
     def __len__(self) -> int:
-        return len(self._real) // 3
+        return self._count
 
     def add_lane(self, ranks: Ints) -> int:
         self._lanes.append(ranks.reshape(-1))
@@ -47,10 +50,11 @@ class ScheduleBuilder:
         overhead: Overhead = NO_OVERHEAD,
     ) -> int:
         """Append an operation and return its number. None among its predecessors stands for nothing."""
-        operation = len(self)
+        operation = self._count
+        name = self._labels.setdefault(label, len(self._labels))
         kind = self._overheads.setdefault(overhead, len(self._overheads))
-        self._whole.extend((lane, self._labels.setdefault(label, len(self._labels)), transfer_set, steps, kind))
-        self._real.extend((duration_s, size_bytes, slice_bytes))
+        self._operations += _pack_operation(lane, name, transfer_set, steps, kind, duration_s, size_bytes, slice_bytes)
+        self._count += 1
         for before in after:
             if before is not None:
                 self.depend(before, operation)
@@ -61,12 +65,14 @@ class ScheduleBuilder:
         return self._calls.setdefault(call, array("i"))
 
     def depend(self, before: int, after: int) -> None:
-        self._dependencies.extend((before, after))
+        self._before.append(before)
+        self._after.append(after)
 
     def build(self) -> Schedule:
-        lane, label, transfer_set, steps, kind = np.array(self._whole, np.int32).reshape(-1, 5).T.copy()
-        duration_s, size_bytes, slice_bytes = np.array(self._real).reshape(-1, 3).T.copy()
-        before, after = np.array(self._dependencies, np.int32).reshape(-1, 2).T.copy()
+        rows = np.frombuffer(self._operations, _OPERATION)
+        lane, label, transfer_set, steps, kind = rows["whole"].T.copy()
+        duration_s, size_bytes, slice_bytes = rows["real"].T.copy()
+        before, after = np.array(self._before, np.int32), np.array(self._after, np.int32)
         needs = np.bincount(after, minlength=len(self))
         overhead = np.array(list(self._overheads), float)[kind]
         operations = Operations(

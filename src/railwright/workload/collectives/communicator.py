@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,16 @@ CLEARLY_FASTER = 1.02
 _NO_SOFTWARE = Cost(0.0, LEAST_SLICE_BYTES["simple"], Overhead(), np.inf)
 
 
+class _Prepared(NamedTuple):
+    """A call, worked out once: a training step makes it thousands of times."""
+
+    times: int
+    arguments: tuple[float, int, float, float, int, Overhead]
+    """For `ScheduleBuilder.add`, from the duration on."""
+    operations: "array[int]"
+    """Those that have carried it out."""
+
+
 class Communicator:
     """Groups of two or more ranks. Their connections are set up once, and serve every collective.
 
@@ -39,7 +49,8 @@ class Communicator:
         self._sets: dict[Callable[[Groups], Transfers], int] = {}
         self._chosen: dict[tuple[Op, float], AlgorithmName] = {}
         self._costs: dict[tuple[Op, AlgorithmName, float], tuple[Protocol | None, Cost]] = {}
-        self._calls: dict[tuple[str, float, int], array[int]] = {}
+        self._calls: dict[tuple[Op, AlgorithmName, float, int, float], _Prepared] = {}
+        self._sends: dict[float, _Prepared] = {}
 
     @cached_property
     def span(self) -> Span:
@@ -59,6 +70,11 @@ class Communicator:
         """Returns the last operation. In an all-to-all, one rank may exchange `busiest` times the mean."""
         if algorithm == "auto":
             algorithm = self._auto(op, size_bytes)
+        if (call := (op, algorithm, size_bytes, repeats, busiest)) not in self._calls:
+            self._calls[call] = self._prepare(*call)
+        return self._carry_out(self._calls[call], lane, label, after)
+
+    def _prepare(self, op: Op, algorithm: AlgorithmName, size_bytes: float, repeats: int, busiest: float) -> _Prepared:
         chosen, ranks = OPERATIONS[op].algorithms[algorithm], self._groups.size
         launch_s, slice_bytes, overhead, _ = self._cost(op, algorithm, size_bytes)[1]
         if busiest > 1:
@@ -68,18 +84,17 @@ class Communicator:
         merged = repeats if chosen.laps else 1
         moved_bytes = size_bytes / ranks if chosen.in_chunks else size_bytes
         moves = self._set(chosen.transfers), moved_bytes, slice_bytes, chosen.steps(self.span) * merged, overhead
-        for _ in range(repeats // merged):
-            last = self._called(
-                self._builder.add(lane, label, after, launch_s * merged, *moves), op, size_bytes, merged
-            )
-            after = [last]
-        return last
+        operations = self._builder.add_call(LibraryCall(op, self._groups.ranks, size_bytes, merged))
+        return _Prepared(repeats // merged, (launch_s * merged, *moves), operations)
 
     def send(self, lane: int, label: str, after: Iterable[int | None], size_bytes: float) -> int:
         """In groups of two, from the first to the second."""
-        launch_s, slice_bytes, overhead, _ = self._cost("send_recv", "pxn", size_bytes)[1]
-        moves = self._set(to_partner), size_bytes, slice_bytes, 1, overhead
-        return self._called(self._builder.add(lane, label, after, launch_s, *moves), "send", size_bytes, 1)
+        if size_bytes not in self._sends:
+            launch_s, slice_bytes, overhead, _ = self._cost("send_recv", "pxn", size_bytes)[1]
+            arguments = launch_s, self._set(to_partner), size_bytes, slice_bytes, 1, overhead
+            operations = self._builder.add_call(LibraryCall("send", self._groups.ranks, size_bytes, 1))
+            self._sends[size_bytes] = _Prepared(1, arguments, operations)
+        return self._carry_out(self._sends[size_bytes], lane, label, after)
 
     def fastest(self, op: Op, sizes_bytes: Sequence[float]) -> list[AlgorithmName]:
         """For each size, the library's choice, unless an algorithm that it cannot judge proves faster in a trial."""
@@ -114,11 +129,12 @@ class Communicator:
         idle_s = max(cost.expected_s, cost.launch_s + moved_bytes * cost.overhead.s_per_byte)
         return min(idle_s, within_s) * min(self.span.blocks / WIDE_KERNEL_BLOCKS, 1)
 
-    def _called(self, operation: int, op: str, size_bytes: float, repeats: int) -> int:
-        if (key := (op, size_bytes, repeats)) not in self._calls:
-            self._calls[key] = self._builder.add_call(LibraryCall(op, self._groups.ranks, size_bytes, repeats))
-        self._calls[key].append(operation)
-        return operation
+    def _carry_out(self, call: _Prepared, lane: int, label: str, after: Iterable[int | None]) -> int:
+        for _ in range(call.times):
+            last = self._builder.add(lane, label, after, *call.arguments)
+            call.operations.append(last)
+            after = [last]
+        return last
 
     def _auto(self, op: Op, size_bytes: float) -> AlgorithmName:
         return self._chosen.get((op, size_bytes)) or self.fastest(op, [size_bytes])[0]

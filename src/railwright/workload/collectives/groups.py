@@ -62,8 +62,10 @@ class Groups:
     @cached_property
     def segments(self) -> Segments:
         ranks, gpus = self.ranks.reshape(-1), self.servers.gpus
-        met = first_alike(np.arange(len(ranks)) // self.size * gpus + self.servers.domain(ranks)).astype(np.int64)
-        ordered = ranks[np.argsort(met * gpus + ranks, kind="stable")].reshape(self.ranks.shape)
+        ordered, domains = self.ranks, self.servers.domain(self.ranks)
+        if not ((ordered[:, 1:] > ordered[:, :-1]).all() or (domains[:, 1:] < domains[:, :-1]).all()):
+            met = first_alike(np.arange(len(ranks)) // self.size * gpus + domains.reshape(-1)).astype(np.int64)
+            ordered = ranks[np.argsort(met * gpus + ranks, kind="stable")].reshape(self.ranks.shape)
         opens = _changes(self.servers.domain(ordered))
         starts, segment = np.flatnonzero(opens), np.cumsum(opens, dtype=np.int32).reshape(opens.shape) - 1
         return Segments(ordered, segment, starts, np.diff(starts, append=len(ranks)))

@@ -66,7 +66,7 @@ class Costs:
         """Of one micro-batch, on one GPU."""
         return self.recipe.micro_batch * self.recipe.seq_len // self.layout.cp
 
-    @property
+    @cached_property
     def activation_bytes(self) -> int:
         """What passes from one layer to the next."""
         return self.tokens * self.recipe.model.hidden * VALUE_BYTES

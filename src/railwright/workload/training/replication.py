@@ -17,6 +17,9 @@ class Queued(NamedTuple):
     """See `Communicator.kernel_s`."""
 
 
+NOTHING_QUEUED = Queued()
+
+
 class Replication:
     """One collective per part of the model, queued on one stream as frameworks do."""
 
@@ -33,13 +36,13 @@ class Replication:
 
     def gather(self, parameters: Parameters, after: Sequence[int] = ()) -> Queued:
         """Each GPU updates only its shard of the weights, and fetches the rest."""
-        return self._queue("all_gather", parameters, VALUE_BYTES, after) if self._sharded else Queued()
+        return self._queue("all_gather", parameters, VALUE_BYTES, after) if self._sharded else NOTHING_QUEUED
 
     def reduce(self, parameters: Parameters, after: Sequence[int]) -> Queued:
         return self._queue("reduce_scatter" if self._sharded else "all_reduce", parameters, self._gradient_bytes, after)
 
     def _queue(self, op: Op, parameters: Parameters, value_bytes: int, after: Sequence[int]) -> Queued:
-        queued = Queued()
+        queued = NOTHING_QUEUED
         counts = parameters if self._apart else Parameters(sum(parameters))
         for communicator, count in zip((self._dense, self._experts), counts, strict=True):
             if communicator and count:

@@ -1,19 +1,9 @@
 """One pipeline stage: its passes in order, with the data-parallel traffic woven in."""
 
-from typing import NamedTuple
-
 from railwright.workload.training.costs import Costs, PartCost
 from railwright.workload.training.pipeline import Pass, stage_order
-from railwright.workload.training.replication import Queued, Replication
+from railwright.workload.training.replication import NOTHING_QUEUED, Queued, Replication
 from railwright.workload.training.worker import Worker
-
-
-class _Visit(NamedTuple):
-    """A pass through one part."""
-
-    work: Pass
-    cost: PartCost
-    ends_pass: bool
 
 
 def run_stage(costs: Costs, stage: int, workers: list[Worker], replication: Replication) -> None:
@@ -25,18 +15,19 @@ def run_stage(costs: Costs, stage: int, workers: list[Worker], replication: Repl
 
     gathers: dict[int, Queued] = {}
     if not full:
-        first_uses = [at for at, (work, _, _) in enumerate(visits) if work.forward and work.microbatch == 0]
-        gathers = {at: replication.gather(visits[at].cost.parameters) for at in first_uses}
+        first_uses = [(at, cost) for at, (work, cost, _) in enumerate(visits) if work.forward and work.microbatch == 0]
+        gathers = {at: replication.gather(cost.parameters) for at, cost in first_uses}
         if not overlap:
             gathers = {0: Queued(replication.last)}
-    reduced, postponed, owed_s = Queued(), [], 0.0
+    reduced, postponed, owed_s = NOTHING_QUEUED, [], 0.0
     for at, (work, cost, ends_pass) in enumerate(visits):
         # Fully sharded weights are fetched for every use: with overlap, while the part before them runs.
         for ahead in range(at, min(at + 1 + overlap, len(visits))) if full else ():
             if ahead not in gathers:
-                gathers[ahead] = replication.gather(visits[ahead].cost.parameters, pending())
-        weights = gathers.pop(at, Queued()).operation
-        beside_s = overlap * (gathers.get(at + 1, Queued()).kernel_s + reduced.kernel_s)
+                _, coming, _ = visits[ahead]
+                gathers[ahead] = replication.gather(coming.parameters, pending())
+        weights = gathers.pop(at, NOTHING_QUEUED).operation
+        beside_s = overlap * (gathers.get(at + 1, NOTHING_QUEUED).kernel_s + reduced.kernel_s)
         phases = cost.forward if work.forward else cost.backward
         if beside_s and not full:
             # Charged here, it would fall on one micro-batch in every stage, and add up along the pipeline.
@@ -44,7 +35,7 @@ def run_stage(costs: Costs, stage: int, workers: list[Worker], replication: Repl
         for worker in workers:
             worker.run(work, phases, weights, beside_s)
 
-        reduced = Queued()
+        reduced = NOTHING_QUEUED
         if not work.forward and (full or work.microbatch == layout.microbatches - 1):
             if full or (overlap and at < len(visits) - 1):
                 reduced = replication.reduce(cost.parameters, pending())
@@ -59,9 +50,11 @@ def run_stage(costs: Costs, stage: int, workers: list[Worker], replication: Repl
         replication.reduce(parameters, pending())
 
 
-def _visits(costs: Costs, stage: int) -> list[_Visit]:
-    layout, visits = costs.layout, []
-    for work in stage_order(stage, layout.pp, layout.virtual_stages, layout.microbatches):
-        parts = layout.chunks[work.chunk][:: 1 if work.forward else -1]
-        visits += [_Visit(work, costs.parts[part], at == len(parts)) for at, part in enumerate(parts, start=1)]
-    return visits
+def _visits(costs: Costs, stage: int) -> list[tuple[Pass, PartCost, bool]]:
+    """Each pass through each part, and whether the pass ends there."""
+    layout = costs.layout
+    return [
+        (work, costs.parts[part], at == len(layout.chunks[work.chunk]))
+        for work in stage_order(stage, layout.pp, layout.virtual_stages, layout.microbatches)
+        for at, part in enumerate(layout.chunks[work.chunk][:: 1 if work.forward else -1], start=1)
+    ]

@@ -35,14 +35,13 @@ class Worker:
     def run(self, work: Pass, phases: list[Phase], weights: int | None, beside_s: float) -> None:
         """One part of the model, once its weights have come. Data-parallel traffic runs beside it for `beside_s`."""
         first, label = len(self._builder), "forward" if work.forward else "backward"
-        compute_s = sum(phase.compute_s for phase in phases)
         overlapped = [phase for phase in phases if phase.overlapped]
-        beside_s += sum(self._kernel_s(phase) for phase in overlapped)
         if weights is not None:
             self.pending = [*self.pending, weights]
         # This also gives overlapped work one start.
         if overlapped or beside_s:
-            self.share_processors(min(beside_s, compute_s))
+            beside_s += sum(map(self._kernel_s, overlapped))
+            self.share_processors(min(beside_s, sum(phase.compute_s for phase in phases)))
         for phase in phases:
             before = self.pending
             self._work(label, phase.compute_s)
@@ -69,7 +68,7 @@ class Worker:
             self._peers[peer] = Communicator(self._builder, self._context, pairs)
         after = [*self.pending, self._last_sends.get(peer)]
         send = self._peers[peer].send(self.lane, "pp", after, self._costs.activation_bytes / layout.tp)
-        self.sends[work._replace(chunk=chunk)] = self._last_sends[peer] = send
+        self.sends[Pass(work.forward, work.microbatch, chunk)] = self._last_sends[peer] = send
         if not self._costs.recipe.framework.pp_overlap:
             self.pending = [send]
 
