@@ -5,7 +5,6 @@ Times and memory are of the whole process. htsim is ultraethernet/uet-htsim; giv
 """
 
 import argparse
-import compileall
 import json
 import re
 import tempfile
@@ -14,9 +13,7 @@ from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
-from process import RAILWRIGHT, Usage, measure
-
-import railwright
+from process import RAILWRIGHT, Usage, compile_package, measure
 
 
 class Case(NamedTuple):
@@ -33,7 +30,8 @@ class Case(NamedTuple):
         return sorted(zip(cycle, cycle[1:] + cycle[:1], strict=True))
 
 
-CASES = [Case(8, 32), Case(16, 2), Case(32, 1)]
+HEADLINE = Case(16, 2)
+CASES = [Case(8, 32), HEADLINE, Case(32, 1)]
 THREAD_RUNS = 7
 
 
@@ -104,16 +102,21 @@ def two_threads(case: Case, folder: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("htsim", type=Path, nargs="?", help="without it, only two threads are compared with one")
-    htsim = parser.parse_args().htsim
-    compileall.compile_dir(Path(railwright.__file__).parent, quiet=1)  # As installing the package does.
+    parser.add_argument("--headline", action="store_true", help="run only 1,024 hosts, on one thread")
+    options = parser.parse_args()
+    htsim = options.htsim
+    if options.headline and not htsim:
+        parser.error("--headline needs the path of htsim")
+    compile_package()
     with tempfile.TemporaryDirectory() as folder:
         if htsim:
             print("| Hosts × bytes | Packet-hops | Mean flow (µs), ours / htsim | CPU (s) | Faster by | Memory (MB) |")
             print("|---|--:|--:|--:|--:|--:|")
-            for case in CASES:
+            for case in [HEADLINE] if options.headline else CASES:
                 print(compare(htsim, case, Path(folder)), flush=True)
             print()
-        print(two_threads(CASES[-1], Path(folder)))
+        if not options.headline:
+            print(two_threads(CASES[-1], Path(folder)))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Measuring a whole process."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import railwright
+
 RAILWRIGHT = Path(sys.executable).with_name("railwright")
 
 
@@ -17,6 +20,11 @@ class Usage(NamedTuple):
     cpu_s: float
     peak_mb: float
     output: str
+
+
+def compile_package() -> None:
+    """As installing it does. Where Python may write no bytecode, each run would otherwise compile it again."""
+    compileall.compile_dir(Path(railwright.__file__).parent, quiet=1)
 
 
 def measure(command: Sequence[object], folder: Path | None = None, statuses: Sequence[int] = (0,)) -> Usage:

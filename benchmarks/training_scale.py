@@ -7,7 +7,7 @@ import argparse
 import math
 from pathlib import Path
 
-from process import RAILWRIGHT, measure
+from process import RAILWRIGHT, compile_package, measure
 
 DEMO = Path(__file__).parent.parent / "examples" / "llama-3-405b.yaml"
 
@@ -17,6 +17,7 @@ def main() -> None:
     parser.add_argument("gpus", type=int, nargs="*", default=[2048, 16384, 131072, 1048576])
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="changes the demo's design")
     options = parser.parse_args()
+    compile_package()
 
     print("| Command | GPUs | CPU time (s) | Peak memory (MB) | Growth in time | In memory | n log n allows |")
     print("|---|--:|--:|--:|--:|--:|--:|")
