@@ -1,8 +1,11 @@
+from importlib.resources import files
+
 import pytest
 
 from railwright.catalog import KINDS, Gpu, Model, Server, Switch
 from railwright.catalog.records import records, sources
 from railwright.errors import InputError
+from railwright.files.yaml import parse_yaml
 
 ENTRIES = [(kind, name) for kind in KINDS for name in records(kind)]
 
@@ -12,6 +15,12 @@ def test_every_figure_has_a_source_or_is_a_reasoned_estimate(kind, name):
     for key, figure in records(kind)[name].figures.items():
         assert figure.source in sources() or (figure.source is None and figure.estimate), key
         assert figure.note or not figure.estimate, key
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_fast_parser_reads_the_catalog_as_a_design_file_would_be_read(kind):
+    text = files("railwright.catalog").joinpath(f"data/{kind}.yaml").read_text(encoding="utf-8")
+    assert parse_yaml(text, kind, trusted=True) == parse_yaml(text, kind)
 
 
 def test_every_source_is_cited_and_can_be_found_or_is_marked_second_hand():

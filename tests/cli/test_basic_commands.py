@@ -25,13 +25,16 @@ import atexit, json, sys
 from railwright.catalog import records
 from railwright.cli import main
 parse, texts = records.parse_yaml, []
-records.parse_yaml = lambda text, name: texts.append(text.strip().partition(":")[0]) or parse(text, name)
+records.parse_yaml = lambda text, *a, **k: texts.append(text.strip().partition(":")[0]) or parse(text, *a, **k)
 atexit.register(lambda: print(json.dumps([list(sys.modules), texts]), file=sys.stderr))
 main()
 """
     command = [sys.executable, "-c", script, "simulate", "flows.yaml", "--json"]
     modules, entries = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stderr)
-    assert not {"rich", "jinja2", "plotly", "railwright.report.document"} & set(modules)
+    libraries = ("rich", "jinja2", "plotly", "pandas", "optuna", "distributed")
+    packages = ("devices", "exporters", "study", "engine.packet", "report.document", "report.drawing", "report.html")
+    runners = ("workload.inference.service", "workload.inference.costs", "formats.traces.htsim", "formats.traces.simai")
+    assert not {*libraries, *(f"railwright.{name}" for name in (*packages, *runners))} & set(modules)
     assert "bare" in entries
     assert not {"dgx-h100", "llama-3-8b"} & set(entries)
 

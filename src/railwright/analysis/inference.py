@@ -1,7 +1,7 @@
 """Results of the `inference` workload."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import Field, InstanceOf
@@ -11,9 +11,12 @@ from railwright.analysis.records import Record, Statistics, WorkloadResult
 from railwright.arrays import Flags, Floats
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric
-from railwright.workload.inference.batch import Role
-from railwright.workload.inference.pool import Pool
-from railwright.workload.inference.service import InferenceJob, Target
+from railwright.workload.inference.job import InferenceJob
+from railwright.workload.inference.layout import Role
+from railwright.workload.inference.target import Target
+
+if TYPE_CHECKING:
+    from railwright.workload.inference.pool import Pool
 
 NOTICEABLE_SHARE = 0.05
 
@@ -137,7 +140,7 @@ def inference_result(job: InferenceJob, fabric: Fabric, trace: Trace) -> Inferen
     )
 
 
-def _load(pool: Pool, time_s: float) -> PoolLoad:
+def _load(pool: "Pool", time_s: float) -> PoolLoad:
     costs, batches = pool.plan.costs, [worker.batch for worker in pool.workers]
     return PoolLoad(
         role=pool.plan.role,

@@ -15,7 +15,7 @@ from railwright.fabric.network import Fabric
 from railwright.workload.base import Job
 from railwright.workload.collectives.sweep import CollectiveJob
 from railwright.workload.flows.settings import FlowsJob
-from railwright.workload.inference.service import InferenceJob
+from railwright.workload.inference.job import InferenceJob
 from railwright.workload.storage.checkpoint import CheckpointJob
 from railwright.workload.storage.data_loading import DataLoadingJob
 from railwright.workload.traces.jobs import FlowTraceJob, ProgramJob

@@ -39,7 +39,7 @@ class Record:
 
 
 class _Section(Mapping[str, Record]):
-    """Parses an entry on first use, as a run needs few and YAML is slow. So entries cannot share YAML anchors."""
+    """Parses an entry on first use, as a run needs few. So entries cannot share YAML anchors."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -55,7 +55,7 @@ class _Section(Mapping[str, Record]):
 
     def __getitem__(self, name: str) -> Record:
         if name not in self._parsed:
-            entry = parse_yaml(self._texts[name], str(self._path)).data[name]
+            entry = parse_yaml(self._texts[name], str(self._path), trusted=True).data[name]
             self._parsed[name] = Record(entry.pop("about"), {key: Figure(**figure) for key, figure in entry.items()})
         return self._parsed[name]
 

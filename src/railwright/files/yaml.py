@@ -35,10 +35,11 @@ def read_yaml(path: Path) -> Document:
     return parse_yaml(read_text(path, MAX_BYTES), display(path))
 
 
-def parse_yaml(text: str, name: str) -> Document:
-    """`name` stands for the text in messages."""
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Composer = _LimitedComposer
+def parse_yaml(text: str, name: str, *, trusted: bool = False) -> Document:
+    """`name` stands for the text in messages. Our own text is `trusted` to libyaml: fast, but it cannot be stopped."""
+    yaml = YAML(typ="safe", pure=not trusted)
+    if not trusted:
+        yaml.Composer = _LimitedComposer
     builder = _Builder(yaml)
     with _explained(text, name):
         root = yaml.compose(text)

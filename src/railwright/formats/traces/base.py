@@ -15,6 +15,8 @@ MAX_DEPENDENCIES = 100_000_000
 MAX_SECONDS = 1e6
 MAX_ID = 2**31 - 1
 
+StartUnit = Literal["us", "ns", "ps"]
+
 
 class Note(NamedTuple):
     """Something in a trace that was left out or had to be assumed. It becomes a finding."""

@@ -2,17 +2,14 @@
 
 from array import array
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
 from railwright.errors import InputError, nearest
 from railwright.files import display
 from railwright.formats.flow_sizes import MAX_SIZE_BYTES
-from railwright.formats.traces.base import MAX_OPERATIONS, MAX_SECONDS, Line, Note, lines_of
+from railwright.formats.traces.base import MAX_OPERATIONS, MAX_SECONDS, Line, Note, StartUnit, lines_of
 from railwright.formats.traces.flows import NO_TRIGGER, FlowFile, Triggers
-
-StartUnit = Literal["us", "ns", "ps"]
 
 _UNITS = {"us": (1e-6, "microseconds"), "ns": (1e-9, "nanoseconds"), "ps": (1e-12, "picoseconds")}
 _LATE_START_S = 1.0

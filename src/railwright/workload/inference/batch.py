@@ -3,14 +3,13 @@
 from bisect import bisect_left
 from collections import deque
 from heapq import heappop, heappush
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from railwright.workload.inference.costs import Costs
+from railwright.workload.inference.layout import Role
 from railwright.workload.inference.ledger import Ledger
 from railwright.workload.inference.prefixes import PrefixCache
 from railwright.workload.inference.traffic import Traffic
-
-Role = Literal["both", "prefill", "decode"]
 
 
 class Stretch(NamedTuple):

@@ -1,5 +1,7 @@
 """How a model is divided among the GPUs of a replica, and a job's GPUs among replicas."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from railwright.arrays import Ints
@@ -7,6 +9,8 @@ from railwright.catalog import Model
 from railwright.errors import InputError
 from railwright.settings import Settings
 from railwright.workload.training.layout import require_shards
+
+Role = Literal["both", "prefill", "decode"]
 
 
 class ReplicaParallel(Settings):

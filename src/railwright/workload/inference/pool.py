@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from railwright.arrays import Ints
-from railwright.workload.inference.batch import Batch, Role, Stretch
+from railwright.workload.inference.batch import Batch, Stretch
 from railwright.workload.inference.costs import Costs
+from railwright.workload.inference.layout import Role
 from railwright.workload.inference.ledger import Ledger
 from railwright.workload.inference.traffic import Traffic
 

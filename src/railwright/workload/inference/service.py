@@ -1,63 +1,21 @@
 """The service as time passes: requests arrive, batches iterate, and the KV cache moves."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from itertools import count
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from railwright.errors import InputError
-from railwright.formats.request_trace import RequestTrace
 from railwright.schedule import Operations, Repeats
-from railwright.settings import Settings
-from railwright.units import Seconds
-from railwright.workload.base import Job, News, Turn
-from railwright.workload.inference.clients import Clients, Delays
-from railwright.workload.inference.handover import Handover
+from railwright.workload.base import News, Turn
+from railwright.workload.inference.job import InferenceJob
 from railwright.workload.inference.ledger import Ledger
-from railwright.workload.inference.pool import Pool, PoolPlan, Worker
+from railwright.workload.inference.pool import Pool, Worker
 
 MAX_OPERATIONS = 2_000_000
 EVENTS_PER_TURN = 1000
-
-
-class Target(Settings):
-    """What a request may take at most, as its client sees it."""
-
-    ttft: Seconds | None = None
-    """Until the first token."""
-    tpot: Seconds | None = None
-    """For each further token, on average."""
-    latency: Seconds | None = None
-    """Until the last token."""
-    share: float = Field(0.99, gt=0, le=1)
-    """The share of requests that must meet all of these."""
-
-
-@dataclass(frozen=True)
-class InferenceJob(Job):
-    """Until it has run, its schedule holds the templates that it repeats."""
-
-    gpus: int
-    requests: RequestTrace
-    concurrency: int | None
-    clients: Clients | None
-    delays: Delays
-    target: Target | None
-    pools: list[PoolPlan]
-    """One, or prefill and then decode."""
-    handover: Handover | None
-    end_template: int
-    service: "Service | None" = None
-    """Once it has run."""
-
-    def drive(self) -> Generator[Turn, News, Self]:
-        service = Service(self)
-        yield from service.run()
-        return replace(self, schedule=service.operations.schedule(), service=service)
 
 
 class Service:

@@ -7,10 +7,8 @@ from pydantic import AfterValidator, model_validator
 
 from railwright.errors import InputError, under
 from railwright.files import absolute, display, require_file
+from railwright.formats.traces.base import StartUnit
 from railwright.formats.traces.chakra.rank_files import rank_files
-from railwright.formats.traces.hpcc import read_hpcc
-from railwright.formats.traces.htsim import StartUnit, read_htsim
-from railwright.formats.traces.simai import read_simai
 from railwright.settings import IN_DESIGN_FOLDER
 from railwright.workload.base import Context, Job, WorkloadSettings
 
@@ -39,8 +37,11 @@ class Replay(WorkloadSettings):
         return self.format in ("htsim", "hpcc")
 
     def job(self, context: Context) -> Job:
-        # Loading a design should not load compiled code.
+        # Every design loads these settings, and few need the readers.
         from railwright.formats.traces.chakra.reader import read_chakra
+        from railwright.formats.traces.hpcc import read_hpcc
+        from railwright.formats.traces.htsim import read_htsim
+        from railwright.formats.traces.simai import read_simai
         from railwright.workload.traces.chakra import chakra_job
         from railwright.workload.traces.flows import flows_job
         from railwright.workload.traces.simai import simai_job
