@@ -25,10 +25,10 @@ def heading(diagnosis: TelemetryDiagnosis) -> tuple[str, str]:
 def sections(diagnosis: TelemetryDiagnosis) -> Iterator[Section]:
     for name, watched in diagnosis.networks.items():
         events = [event for event in diagnosis.events if event.network == name]
-        yield Section(f"The {name} network", "", list(_blocks(watched, events)))
+        yield Section(f"The {name} network", "", list(_blocks(watched, events, diagnosis.start)))
 
 
-def _blocks(watched: Watched, events: Sequence[Event]) -> Iterator[Block]:
+def _blocks(watched: Watched, events: Sequence[Event], start: str | None) -> Iterator[Block]:
     drawing, faults = watched.drawing, [event for event in events if event.severity != "info"]
     marks = {event.links[0]: event.rule for event in reversed(faults[:_MARKED])}
     yield FabricMap(
@@ -42,7 +42,7 @@ def _blocks(watched: Watched, events: Sequence[Event]) -> Iterator[Block]:
     for event in [each for each in events if worst[each.rule] is each][:_CHARTS]:
         histories = [drawing.histories[link] for link in event.links[:DRAWN_PER_EVENT] if link in drawing.histories]
         yield Chart(
-            partial(counters_plot, drawing.edges_s, histories, event.began_s),
+            partial(counters_plot, drawing.edges_s, start, histories, event.began_s),
             title=f"{event.rule}: {event.link}",
             note="Counts are per interval. The dotted line is where it began.",
         )
@@ -51,7 +51,7 @@ def _blocks(watched: Watched, events: Sequence[Event]) -> Iterator[Block]:
         names = ("port", "mean", "peak", "pauses", "marks", "drops")
         columns = [Column("link"), *(Column(name, True) for name in names)]
         yield Table(columns, list(map(_row, watched.busiest)), title="Busiest links")
-        yield Chart(partial(counters_plot, drawing.edges_s, histories, None), title="Busiest links over time")
+        yield Chart(partial(counters_plot, drawing.edges_s, start, histories, None), title="Busiest links over time")
     yield Table(
         [Column("counters of"), Column("links", True)],
         [(kind, f"{count:,}") for kind, count in watched.covered.items()],

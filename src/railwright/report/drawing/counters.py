@@ -8,10 +8,14 @@ from railwright.arrays import Floats
 from railwright.report.drawing.axes import Plot, axis, colour, compact, time_unit
 from railwright.report.drawing.ports import COLOURS, stacked_axes
 
+_LONG_UNITS = (("h", 3600.0), ("min", 60.0))
 
-def counters_plot(edges_s: Floats, links: Sequence[tuple[str, dict[str, Floats]]], began_s: float | None) -> Plot:
+
+def counters_plot(
+    edges_s: Floats, start: str | None, links: Sequence[tuple[str, dict[str, Floats]]], began_s: float | None
+) -> Plot:
     """Each link has a value per interval for each panel. A panel that would be empty is left out, except the first."""
-    unit, unit_s = time_unit(float(edges_s[-1]))
+    unit, unit_s = next((each for each in _LONG_UNITS if edges_s[-1] > 3 * each[1]), time_unit(float(edges_s[-1])))
     first, *others = links[0][1]
     titles = [first, *(title for title in others if any(panels[title].any() for _, panels in links))]
     x = compact(edges_s / unit_s)
@@ -30,7 +34,7 @@ def counters_plot(edges_s: Floats, links: Sequence[tuple[str, dict[str, Floats]]
         for at, (name, panels) in enumerate(links)
         for panel, title in enumerate(titles)
     ]
-    layout = stacked_axes(titles, axis(f"time since the first sample ({unit})", range=[x[0], x[-1]]))
+    layout = stacked_axes(titles, axis(f"time since {start or 'the first sample'} ({unit})", range=[x[0], x[-1]]))
     if began_s is not None:
         ends = {"x0": began_s / unit_s, "x1": began_s / unit_s, "y0": 0, "y1": 1, "yref": "paper"}
         layout["shapes"] = [{"type": "line", **ends, "line": {"color": colour("muted"), "dash": "dot", "width": 1.25}}]

@@ -67,10 +67,10 @@ def diagnose_counters(case: Case) -> TelemetryDiagnosis:
 
 
 def _worst_of_each(events: list[Event]) -> Iterator[Event]:
-    for _, group in groupby(events, key=lambda event: (event.severity, event.rule)):
-        alike = list(group)
-        *first, last = alike[:SHOWN_PER_RULE]
-        more = f" {len(alike) - SHOWN_PER_RULE:,} more like it: --json lists them." * (len(alike) > SHOWN_PER_RULE)
+    for (severity, _), group in groupby(events, key=lambda event: (event.severity, event.rule)):
+        alike, shown = list(group), 1 if severity == "info" else SHOWN_PER_RULE
+        *first, last = alike[:shown]
+        more = f" {len(alike) - shown:,} more like it: --json lists them." * (len(alike) > shown)
         yield from (*first, last.model_copy(update={"message": last.message + more}))
 
 

@@ -127,6 +127,14 @@ class Links:
         return share
 
     @cached_property
+    def paused_at_most(self) -> Floats:
+        """The share of the time. Where it is not measured, as if each frame asked for the longest pause."""
+        asked_s = self.pause_frames * LONGEST_PAUSE_BITS / self.graph.link_bps[:, None]
+        return np.where(
+            self.has("paused_us")[:, None], self.paused_share, np.minimum(asked_s / self.clock.lengths_s, 1)
+        )
+
+    @cached_property
     def between_switches(self) -> Flags:
         return np.repeat(self.graph.cable_ends[:, 0] >= self.graph.first_forwarder, 2)
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.arrays import Flags, Floats
-from railwright.study.diagnosis.telemetry.episodes import MANY_TIMES
+from railwright.study.diagnosis.telemetry.episodes import FAINT, MANY_TIMES
 from railwright.study.diagnosis.telemetry.links import (
     FINE_S,
     FULL,
     LASTING,
-    LONGEST_PAUSE_BITS,
     Links,
     first_of,
     nearby,
@@ -55,9 +54,7 @@ def _queued(links: Links) -> Flags:
 
 def _held(links: Links) -> Flags:
     """Paused for long enough to explain a queue."""
-    frames_s = links.pause_frames * LONGEST_PAUSE_BITS / links.graph.link_bps[:, None]
-    at_most = np.where(links.has("paused_us")[:, None], links.paused_share, frames_s / links.clock.lengths_s)
-    return links.paused if links.clock.interval_s <= FINE_S else np.asarray(at_most > MARKED)
+    return links.paused if links.clock.interval_s <= FINE_S else np.asarray(links.paused_at_most > FAINT)
 
 
 def uneven_links(links: Links) -> Iterator[Event]:

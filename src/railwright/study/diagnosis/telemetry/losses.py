@@ -111,6 +111,8 @@ def errors(links: Links) -> Iterator[Event]:
             first,
             f"Damaged packets on {links.graph.link_name(link)}: {count:,.0f} at port {links.port(link ^ 1)} of "
             f"{links.device(link ^ 1)}{rate}.{back}",
-            "Clean and reseat both ends, read the optics' light levels, and replace the cable or module if it goes on.",
+            "So few do no harm. Watch whether they rise."
+            if stray
+            else "Clean and reseat both ends, read the optics' light levels, and replace what keeps failing.",
             far=True,
         )

@@ -89,17 +89,21 @@ def _worst_of(links: Links, paused: Ints | list[int], when: Flags) -> Flags:
 
 def _tree(links: Links, first: list[int], when: Flags) -> list[int]:
     """The paused links from which others lead, paused too, to these."""
-    paused, tree, visited = links.paused @ nearby(when), list(first), set()
-    if links.clock.interval_s > FINE_S:
+    around, tree, visited = nearby(when), list(first), set()
+    own = links.paused_at_most[first][:, around].mean(axis=1).max()
+
+    def paused(into: Ints) -> Flags:
+        if links.clock.interval_s <= FINE_S:
+            return np.asarray(links.paused[into] @ around)
         # A long interval also holds pauses that have nothing to do with these, and seldom as many.
-        timed = links.paused_share[first].any()
-        amount = (links.paused_share if timed else links.pause_frames) @ nearby(when)
-        paused = (amount * DWARFED > amount[first].max()) & (amount < DWARFED * amount[first].max())
+        share = links.paused_at_most[into][:, around].mean(axis=1)
+        return np.asarray((share > max(own / DWARFED, FAINT)) & (share < DWARFED * own))
+
     for link in tree:
         if (node := int(links.graph.link_src[link])) >= links.graph.first_forwarder and node not in visited:
             visited.add(node)
             into = links.leaving(node) ^ 1
-            tree += into[paused[into]].tolist()
+            tree += into[paused(into)].tolist()
     return list(dict.fromkeys(tree))
 
 
@@ -113,6 +117,8 @@ def _spread(links: Links, tree: list[int], when: Flags) -> tuple[str, bool]:
     """In words, and whether they held up a link between switches, which others' traffic shares, for long."""
     share, inner = links.paused_share[tree] * nearby(when), links.between_switches[tree]
     paused_s = share @ links.clock.lengths_s
+    if len(tree) == 1 and not inner.any():
+        return "No link between switches was seen to be held.", False
     words = f"Links paused: {len(tree):,}, {inner.sum():,} of them between switches"
     if (shared_s := paused_s * inner).any():
         words += f", such as {links.graph.link_name(tree[np.argmax(shared_s)])} for {format_seconds(shared_s.max())}"
@@ -147,12 +153,15 @@ def nic_pauses(links: Links) -> Iterator[Event]:
                 far=True,
             )
             continue
+        amount = f"{links.pause_frames[link].sum():,.0f} frames"
+        if paused_s[link]:
+            amount = format_seconds(paused_s[link])
         yield links.event(
             "nic-pauses",
             "warning" if far or _long(links, links.paused_share[link]) else "info",
             tree,
             first_of(when),
-            f"{nic} could not take in what {links.label(link)} sent, and paused it. {spread}",
+            f"{nic} could not take in what {links.label(link)} sent, and paused it ({amount} in all). {spread}",
             "Check the NIC's PCIe width and speed, and that GPUDirect is on.",
             far=True,
         )
