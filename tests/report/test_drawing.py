@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from plotly.graph_objects import Figure
 
-from railwright.analysis.training import Spans, Timeline
+from railwright.analysis.workloads.training import Spans, Timeline
 from railwright.fabric.graph import Graph
 from railwright.report.document import Chart
 from railwright.report.drawing.distribution import MAX_POINTS, distribution_plot

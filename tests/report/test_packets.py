@@ -8,7 +8,7 @@ from support import cluster
 from typer.testing import CliRunner
 
 import railwright
-from railwright.analysis import activity
+from railwright.analysis.traffic import activity
 from railwright.cli import app
 from railwright.engine.trace import LinkSeries
 from railwright.report.drawing.distribution import tail_plot

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import LINE, cluster, outcome, simulate
 
-from railwright.analysis.recovery import Recovery
+from railwright.analysis.workloads.recovery import Recovery
 from railwright.errors import InputError
 from railwright.run.simulate import simulate_design
 from railwright.spec.design import load

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import LINE, cluster, simulate
 
-from railwright.analysis.training import TRAFFIC
+from railwright.analysis.workloads.training import TRAFFIC
 from railwright.catalog import Model
 from railwright.errors import InputError
 from railwright.workload.training.experts import busiest_load

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from railwright.analysis.checked import unchecked
-from railwright.analysis.collective import CollectiveResult
-from railwright.analysis.findings import Evidence, hashes_over_paths
-from railwright.analysis.flows import FEW_ROUND_TRIPS, FlowsResult
-from railwright.analysis.pairs import doubt_about
-from railwright.analysis.replay import ProgramResult
-from railwright.analysis.switching import how_to_switch
-from railwright.analysis.training import TrainingResult
+from railwright.analysis.findings.packets.pairs import doubt_about
+from railwright.analysis.findings.simulation import Evidence, hashes_over_paths
+from railwright.analysis.traffic.switching import how_to_switch
+from railwright.analysis.workloads.collective import CollectiveResult
+from railwright.analysis.workloads.flows import FEW_ROUND_TRIPS, FlowsResult
+from railwright.analysis.workloads.replay import ProgramResult
+from railwright.analysis.workloads.training import TrainingResult
 from railwright.engine.flow.all_to_all import MAX_HASHED_GROUP
 from railwright.engine.flow.forwarding import makes_detours
 from railwright.fabric.transports import Transport

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from railwright.analysis.collective import CollectiveResult
-from railwright.analysis.findings import Evidence
-from railwright.analysis.inference import InferenceResult
-from railwright.analysis.training import TrainingResult
+from railwright.analysis.findings.simulation import Evidence
+from railwright.analysis.workloads.collective import CollectiveResult
+from railwright.analysis.workloads.inference import InferenceResult
+from railwright.analysis.workloads.training import TrainingResult
 from railwright.workload.inference.settings import Inference
 from railwright.workload.training.settings import Training
 

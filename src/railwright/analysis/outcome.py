@@ -5,8 +5,8 @@ from typing import Any, Literal
 from pydantic import SerializeAsAny
 
 from railwright.analysis.fabric import FabricSummary
-from railwright.analysis.flows import FlowsResult
 from railwright.analysis.records import Finding, Record, WorkloadResult
+from railwright.analysis.workloads.flows import FlowsResult
 
 
 class Run(Record):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from railwright.analysis.inference import InferenceResult
 from railwright.analysis.records import WorkloadResult
+from railwright.analysis.workloads.inference import InferenceResult
 from railwright.report.document import Column, Section, Table
 from railwright.report.words import percent
 from railwright.units import format_seconds

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from railwright.analysis.findings.plan import LATENCY_AIM_S
 from railwright.analysis.plan import BillLine, CountedNetwork, NetworkPlan, Planned
-from railwright.analysis.plan_findings import LATENCY_AIM_S
 from railwright.report.document import (
     Bar,
     Bars,

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from railwright.analysis.flows import FlowsResult
 from railwright.analysis.outcome import Outcome
 from railwright.analysis.records import Activity, Port
+from railwright.analysis.workloads.flows import FlowsResult
 from railwright.files.destination import FileKind, check_destination
 from railwright.formats.perfetto import OPENING, Counter, Group, Slice, trace_text
 from railwright.report.series import paused_percent, payload_gbps, queue_bytes

@@ -2,6 +2,7 @@
 
 import time
 
+from railwright.analysis.findings.plan import plan_findings
 from railwright.analysis.outcome import Run
 from railwright.analysis.plan import (
     HOURS_PER_YEAR,
@@ -15,7 +16,6 @@ from railwright.analysis.plan import (
     plan_racks,
     spend_on,
 )
-from railwright.analysis.plan_findings import plan_findings
 from railwright.costing.survey import survey
 from railwright.extras import own_version
 from railwright.run.workload import fabric_of

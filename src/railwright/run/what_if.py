@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from railwright.analysis.capacity import oversubscribed
 from railwright.analysis.fabric import FabricSummary
-from railwright.analysis.findings import LARGE_SHARE, fabric_bottleneck, hashes_over_paths
-from railwright.analysis.inference import InferenceResult
-from railwright.analysis.part_findings import spraying
+from railwright.analysis.findings.parts import spraying
+from railwright.analysis.findings.simulation import LARGE_SHARE, fabric_bottleneck, hashes_over_paths
 from railwright.analysis.records import WhatIf, WorkloadResult
-from railwright.analysis.storage import StorageResult
-from railwright.analysis.training import TrainingResult
+from railwright.analysis.workloads.inference import InferenceResult
+from railwright.analysis.workloads.storage import StorageResult
+from railwright.analysis.workloads.training import TrainingResult
 from railwright.engine.base import Progress
 from railwright.errors import InputError
 from railwright.fabric.balancers import Ecmp

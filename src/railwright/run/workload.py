@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from railwright.analysis.records import WorkloadResult
-from railwright.analysis.slowdown import beside_others
-from railwright.analysis.workloads import analyse
+from railwright.analysis.workloads.concurrency import beside_others
+from railwright.analysis.workloads.kinds import analyse
 from railwright.arrays import Ints
 from railwright.engine.base import Progress
 from railwright.engine.trace import Trace

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from railwright.analysis.failures import NOTICEABLE_SLOWDOWN
+from railwright.analysis.findings.failures import NOTICEABLE_SLOWDOWN
 from railwright.analysis.outcome import Run
 from railwright.analysis.records import Finding, Record
 from railwright.devices.audit.verdicts import Topic

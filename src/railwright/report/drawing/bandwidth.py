@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from railwright.analysis.collective import Point
+from railwright.analysis.workloads.collective import Point
 from railwright.report.drawing.axes import Plot, axis, colour
 from railwright.units import format_bytes, format_seconds
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from railwright.analysis.training import TRAFFIC, Spans, Timeline
+from railwright.analysis.workloads.training import TRAFFIC, Spans, Timeline
 from railwright.arrays import Floats, Ints
 from railwright.report.drawing.axes import Plot, axis, colour, compact, time_unit
 

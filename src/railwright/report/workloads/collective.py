@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.analysis.collective import CollectiveResult
+from railwright.analysis.workloads.collective import CollectiveResult
 from railwright.report.document import Block, Chart, Column, Table
 from railwright.report.drawing.bandwidth import bandwidth_plot
 from railwright.report.words import counted, number, percent

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from railwright.analysis.failures import NOTICEABLE_SLOWDOWN
+from railwright.analysis.findings.failures import NOTICEABLE_SLOWDOWN
 from railwright.analysis.records import RankedFailure, WorkloadResult
 from railwright.report.document import Block, Column, Table
 from railwright.units import format_seconds

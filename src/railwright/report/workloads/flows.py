@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.analysis.flows import (
+from railwright.analysis.workloads.flows import (
     LARGEST_MOUSE_BYTES,
     SIZE_CLASSES,
     SMALLEST_ELEPHANT_BYTES,

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from railwright.analysis.inference import InferenceResult, PoolLoad
-from railwright.analysis.inference_findings import LIMITS, PARTS
+from railwright.analysis.findings.inference import LIMITS, PARTS
 from railwright.analysis.records import Statistics
+from railwright.analysis.workloads.inference import InferenceResult, PoolLoad
 from railwright.report.document import Bar, Bars, Block, Chart, Column, Figure, Figures, Table
 from railwright.report.drawing.distribution import distribution_plot
 from railwright.report.drawing.requests import requests_plot

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import cycle
 
-from railwright.analysis.replay import FlowTraceResult, ProgramResult
-from railwright.analysis.training import TRAFFIC
+from railwright.analysis.workloads.replay import FlowTraceResult, ProgramResult
+from railwright.analysis.workloads.training import TRAFFIC
 from railwright.report.document import Bar, Bars, Block, Column, Figure, Figures, Table
 from railwright.report.words import counted, percent
 from railwright.report.workloads import flows

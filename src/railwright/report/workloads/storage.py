@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.analysis.storage import CheckpointResult, DataLoadingResult, StorageResult
-from railwright.analysis.storage_findings import LIMITS
+from railwright.analysis.findings.storage import LIMITS
+from railwright.analysis.workloads.storage import CheckpointResult, DataLoadingResult, StorageResult
 from railwright.report.document import Block, Chart, Column, Figure, Figures, Table
 from railwright.report.drawing.interval import interval_plot
 from railwright.report.words import counted, number, percent

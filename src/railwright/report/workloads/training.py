@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.analysis.training import TRAFFIC, TrainingResult
+from railwright.analysis.workloads.training import TRAFFIC, TrainingResult
 from railwright.report.document import Bar, Bars, Block, Chart, Figure, Figures
 from railwright.report.drawing.timeline import timeline_note, timeline_plot
 from railwright.report.words import counted, large, number, percent

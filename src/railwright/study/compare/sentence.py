@@ -5,7 +5,7 @@ from math import log
 from statistics import fmean
 from typing import Any
 
-from railwright.analysis.training import TRAFFIC
+from railwright.analysis.workloads.training import TRAFFIC
 from railwright.study.compare.entrant import Entrant
 from railwright.study.spread import clearly_less
 from railwright.study.wording import listed

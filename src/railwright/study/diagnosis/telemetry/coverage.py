@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from railwright.analysis.ports import ecn_of
+from railwright.analysis.traffic.ports import ecn_of
 from railwright.arrays import Flags
 from railwright.study.diagnosis.telemetry.links import DROPS, FINE_S, Links
 from railwright.study.diagnosis.telemetry.matching import Matched

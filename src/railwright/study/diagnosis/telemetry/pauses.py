@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from railwright.analysis.pauses import LONG_PAUSE
-from railwright.analysis.ports import ecn_of
+from railwright.analysis.findings.packets.pauses import LONG_PAUSE
+from railwright.analysis.traffic.ports import ecn_of
 from railwright.arrays import Flags, Floats, Ints
 from railwright.study.diagnosis.telemetry.episodes import FAINT
 from railwright.study.diagnosis.telemetry.links import (

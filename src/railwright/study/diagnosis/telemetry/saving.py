@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from railwright.analysis.outcome import Outcome
-from railwright.analysis.ports import ecn_of
+from railwright.analysis.traffic.ports import ecn_of
 from railwright.arrays import Flags, Floats, Ints
 from railwright.engine.trace import Polled
 from railwright.errors import InputError

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import Field, InstanceOf
 
-from railwright.analysis.links import common_fields
 from railwright.analysis.records import Record, Statistics, WorkloadResult
+from railwright.analysis.traffic.links import common_fields
 from railwright.arrays import Flags, Floats
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric

@@ -6,19 +6,19 @@ from typing import TypeVar
 
 from railwright.analysis.capacity import nic_speed, oversubscribed
 from railwright.analysis.fabric import FabricSummary
-from railwright.analysis.failures import failure_findings
-from railwright.analysis.inference import InferenceResult
-from railwright.analysis.inference_findings import inference_findings
-from railwright.analysis.packet_findings import packet_findings
-from railwright.analysis.pairs import has_many_paths
-from railwright.analysis.part_findings import nic_abilities, spraying
+from railwright.analysis.findings.failures import failure_findings
+from railwright.analysis.findings.inference import inference_findings
+from railwright.analysis.findings.packets.pairs import has_many_paths
+from railwright.analysis.findings.packets.rules import packet_findings
+from railwright.analysis.findings.parts import nic_abilities, spraying
+from railwright.analysis.findings.slowdown import slowdown_findings
+from railwright.analysis.findings.storage import checkpoint_findings, data_loading_findings
+from railwright.analysis.findings.unused import unused_settings
 from railwright.analysis.records import Bottleneck, Finding, WhatIf, WorkloadResult, by_severity
-from railwright.analysis.replay import ReplayResult, replay_findings
-from railwright.analysis.slowdown import slowdown_findings
-from railwright.analysis.storage import CheckpointResult, DataLoadingResult
-from railwright.analysis.storage_findings import checkpoint_findings, data_loading_findings
-from railwright.analysis.training import TRAFFIC, TrainingResult
-from railwright.analysis.unused import unused_settings
+from railwright.analysis.workloads.inference import InferenceResult
+from railwright.analysis.workloads.replay import ReplayResult, replay_findings
+from railwright.analysis.workloads.storage import CheckpointResult, DataLoadingResult
+from railwright.analysis.workloads.training import TRAFFIC, TrainingResult
 from railwright.fabric.balancers import OnePath
 from railwright.fabric.network import Fabric
 from railwright.spec.design import Design

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from railwright.analysis.ports import ecn_of, size_scale
-from railwright.analysis.queues import NetworkRun
+from railwright.analysis.findings.packets.stoppages import stormed_links
 from railwright.analysis.records import Finding
-from railwright.analysis.stoppages import stormed_links
+from railwright.analysis.traffic.ports import ecn_of, size_scale
+from railwright.analysis.traffic.queues import NetworkRun
 from railwright.arrays import Floats, Ints
 from railwright.fabric.headroom import headroom_bytes
 from railwright.fabric.transports import Roce

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from railwright.analysis.records import Finding
-from railwright.analysis.storage import CheckpointResult, DataLoadingResult
+from railwright.analysis.workloads.storage import CheckpointResult, DataLoadingResult
 from railwright.units import format_seconds
 
 WORTH_A_WARNING = 0.01

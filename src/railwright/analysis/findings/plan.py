@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from railwright.analysis.capacity import nic_speed, oversubscribed
-from railwright.analysis.part_findings import nic_abilities, switch_pairing, switch_ports, switch_protocol
+from railwright.analysis.findings.parts import nic_abilities, switch_pairing, switch_ports, switch_protocol
+from railwright.analysis.findings.unused import unused_settings
 from railwright.analysis.plan import BillLine, Subject
 from railwright.analysis.records import Finding, by_severity
-from railwright.analysis.unused import unused_settings
 from railwright.arrays import sum_by
 from railwright.fabric.graph import Graph
 from railwright.fabric.headroom import headroom_bytes

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from railwright.analysis.flows import FlowsResult, flows_result
-from railwright.analysis.links import common_fields
 from railwright.analysis.records import Finding, Record, WorkloadResult
+from railwright.analysis.traffic.links import common_fields
+from railwright.analysis.workloads.flows import FlowsResult, flows_result
 from railwright.arrays import sum_by
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, InstanceOf
 
-from railwright.analysis.breakdown import break_down
-from railwright.analysis.links import common_fields
 from railwright.analysis.records import WorkloadResult
+from railwright.analysis.traffic.links import common_fields
+from railwright.analysis.workloads.breakdown import break_down
 from railwright.arrays import Floats, Ints
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric

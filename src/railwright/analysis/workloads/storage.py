@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import Field, InstanceOf
 
-from railwright.analysis.links import common_fields
 from railwright.analysis.records import WorkloadResult
-from railwright.analysis.recovery import Recovery
+from railwright.analysis.traffic.links import common_fields
+from railwright.analysis.workloads.recovery import Recovery
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric
 from railwright.workload.base import Overlap

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from railwright.analysis.collective import collective_result
-from railwright.analysis.flows import flows_result
-from railwright.analysis.inference import inference_result
 from railwright.analysis.records import WorkloadResult
-from railwright.analysis.replay import flow_trace_result, program_result
-from railwright.analysis.storage import checkpoint_result, data_loading_result
-from railwright.analysis.training import training_result
+from railwright.analysis.workloads.collective import collective_result
+from railwright.analysis.workloads.flows import flows_result
+from railwright.analysis.workloads.inference import inference_result
+from railwright.analysis.workloads.replay import flow_trace_result, program_result
+from railwright.analysis.workloads.storage import checkpoint_result, data_loading_result
+from railwright.analysis.workloads.training import training_result
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric
 from railwright.workload.base import Job

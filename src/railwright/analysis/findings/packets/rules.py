@@ -4,14 +4,19 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from railwright.analysis.flows import FlowsResult
-from railwright.analysis.marks import early_marks
-from railwright.analysis.pairs import COSTLY, goes_back_after_reordering, poor_pairs
-from railwright.analysis.pauses import lossless_drops, pauses
-from railwright.analysis.queues import NetworkRun, network_runs
+from railwright.analysis.findings.packets.marks import early_marks
+from railwright.analysis.findings.packets.pairs import COSTLY, goes_back_after_reordering, poor_pairs
+from railwright.analysis.findings.packets.pauses import lossless_drops, pauses
+from railwright.analysis.findings.packets.stoppages import (
+    head_of_line_blocking,
+    pause_storm,
+    pfc_deadlock,
+    stormed_links,
+)
 from railwright.analysis.records import Finding, Statistics, WorkloadResult
-from railwright.analysis.stoppages import head_of_line_blocking, pause_storm, pfc_deadlock, stormed_links
-from railwright.analysis.switching import how_to_switch
+from railwright.analysis.traffic.queues import NetworkRun, network_runs
+from railwright.analysis.traffic.switching import how_to_switch
+from railwright.analysis.workloads.flows import FlowsResult
 from railwright.arrays import Ints
 from railwright.fabric.network import Fabric
 from railwright.fabric.transports import Ideal, Roce, Uet

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from railwright.analysis.links import common_fields
 from railwright.analysis.records import Record, WorkloadResult
+from railwright.analysis.traffic.links import common_fields
 from railwright.arrays import Ints, sum_by
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric

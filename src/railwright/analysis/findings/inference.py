@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from railwright.analysis.inference import InferenceResult
 from railwright.analysis.records import Finding
+from railwright.analysis.workloads.inference import InferenceResult
 from railwright.units import format_bytes, format_seconds
 
 LARGE_SHARE = 0.2

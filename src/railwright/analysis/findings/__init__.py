@@ -1,0 +1,1 @@
+"""What is wrong with a design. `simulation` and `plan` list the rules of those commands."""

@@ -1,0 +1,1 @@
+"""Findings about queues, marks, pauses and losses. `rules` lists them."""

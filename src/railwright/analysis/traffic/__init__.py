@@ -1,0 +1,1 @@
+"""What the links and queues of a run saw, whatever the workload."""

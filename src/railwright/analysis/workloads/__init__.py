@@ -1,0 +1,1 @@
+"""The result of each kind of workload."""
