@@ -13,7 +13,7 @@ from railwright.catalog import KINDS
 from railwright.cli import app
 from railwright.exporters import TARGETS
 from railwright.spec.design import Networks, Simulation
-from railwright.study.searching import Objective
+from railwright.study.trials.objective import Objective
 
 SHELLS = ["bash", "zsh", "fish"]
 HEAVY = {"numpy", "plotly", "jinja2", "ruamel", "optuna", "distributed", "pandas", "railwright.settings"}

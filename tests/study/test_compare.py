@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 import railwright
 from railwright import InputError, compare, load
 from railwright.cli import app
-from railwright.study.chance import left_to_chance
 from railwright.study.compare.differences import differences
-from railwright.study.spread import clearly_less
+from railwright.study.trials.chance import left_to_chance
+from railwright.study.trials.spread import clearly_less
 
 TRAINING = {"kind": "training", "parallel": {"tp": 8}, "global_batch": 16}
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from railwright import InputError, load
 from railwright.study.sweep.grid import Grid
-from railwright.study.wording import value_text
+from railwright.study.trials.wording import value_text
 
 
 @pytest.mark.parametrize(

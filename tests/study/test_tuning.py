@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import railwright
 from railwright.cli import app
 from railwright.fabric.transports import REAL_TRANSPORTS
-from railwright.study.searching import gain
+from railwright.study.trials.spread import gain
 from railwright.study.tuning.space import Space
 
 SENDERS, SIZE = 5, 2e6

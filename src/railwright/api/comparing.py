@@ -14,7 +14,7 @@ from railwright.study.compare.differences import Difference
 from railwright.study.compare.result import Compared, ComparedDesign, Verdict
 from railwright.study.compare.study import check_size, compare_designs, only_workloads
 from railwright.study.runs import open_runner
-from railwright.study.wording import short_names
+from railwright.study.trials.wording import short_names
 
 if TYPE_CHECKING:
     import pandas

@@ -17,7 +17,8 @@ from railwright.study.recommending.result import LaidOut, Layout, Option, Recomm
 from railwright.study.recommending.saving import save_designs
 from railwright.study.recommending.search import check_searchable, recommend_network
 from railwright.study.runs import open_runner
-from railwright.study.searching import MAX_SEEDS, check_count, narrowed, objective_for
+from railwright.study.trials.chance import MAX_SEEDS
+from railwright.study.trials.objective import check_count, narrowed, objective_for
 
 if TYPE_CHECKING:
     import pandas

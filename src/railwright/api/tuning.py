@@ -11,7 +11,7 @@ from railwright.files import absolute, write_text
 from railwright.run.workload import Watcher
 from railwright.spec import Design
 from railwright.study.runs import open_runner
-from railwright.study.searching import narrowed, objective_for
+from railwright.study.trials.objective import narrowed, objective_for
 from railwright.study.tuning.overlay import check_overlay_destination, overlay_text
 from railwright.study.tuning.result import Confirmed, Tuned, Verdict
 from railwright.study.tuning.search import tune_design

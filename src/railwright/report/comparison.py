@@ -9,8 +9,8 @@ from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values
 from railwright.report.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import counted, dollars, percent
 from railwright.study.compare.result import BreakEven, Compared, ComparedDesign, Verdict
-from railwright.study.records import about
-from railwright.study.wording import listed, value_text
+from railwright.study.trials.records import about
+from railwright.study.trials.wording import listed, value_text
 
 _NAMED_IN_TITLE = 4
 _DESIGNS_ACROSS = 3

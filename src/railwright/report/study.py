@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from railwright.report.words import counted, dollars
-from railwright.study.records import StudyRun
-from railwright.study.spread import Spread, clearly_less
+from railwright.study.trials.records import StudyRun
+from railwright.study.trials.spread import Spread, clearly_less
 from railwright.units import format_seconds, format_watts
 
 _HAS_ERROR = "* The findings name an error, so this time may be out of reach."

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from railwright.analysis.records import Finding
-from railwright.study.chance import left_to_chance
 from railwright.study.compare.differences import Difference
 from railwright.study.compare.entrant import Entrant
 from railwright.study.compare.result import Verdict
-from railwright.study.records import about, findings_of
-from railwright.study.spread import clearly_less
-from railwright.study.wording import listed
+from railwright.study.trials.chance import left_to_chance
+from railwright.study.trials.records import about, findings_of
+from railwright.study.trials.spread import clearly_less
+from railwright.study.trials.wording import listed
 
 _THE_WORK = {"model", "seq_len", "op", "sizes", "file", "pattern", "size", "size_distribution", "requests"}
 """The keys of a workload that say what is done, and not how."""

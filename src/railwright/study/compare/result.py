@@ -6,8 +6,8 @@ from pydantic import Field
 
 from railwright.analysis.records import Finding, Record
 from railwright.study.compare.differences import Difference
-from railwright.study.records import StudyRun, Tried
-from railwright.study.spread import Spread
+from railwright.study.trials.records import StudyRun, Tried
+from railwright.study.trials.spread import Spread
 
 
 class ComparedDesign(Tried):

@@ -7,8 +7,8 @@ from typing import Any
 
 from railwright.analysis.workloads.training import TRAFFIC
 from railwright.study.compare.entrant import Entrant
-from railwright.study.spread import clearly_less
-from railwright.study.wording import listed
+from railwright.study.trials.spread import clearly_less
+from railwright.study.trials.wording import listed
 from railwright.units import format_seconds
 
 _STEP_PARTS = {key: f"waiting for {name} traffic" for key, name in TRAFFIC.items()} | {

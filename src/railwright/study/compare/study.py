@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from railwright.analysis.records import by_severity
 from railwright.errors import InputError
 from railwright.spec import Design
-from railwright.study.chance import SEED_KEY, left_to_chance
 from railwright.study.compare.differences import differences
 from railwright.study.compare.entrant import Entrant
 from railwright.study.compare.findings import compare_findings
 from railwright.study.compare.result import Compared, ComparedDesign
 from railwright.study.compare.verdict import judge
-from railwright.study.records import StudyRun, blind_spots, tried_fields
 from railwright.study.runs import Failure, Runner, RunResult
-from railwright.study.searching import MAX_SEEDS, check_count, narrowed, seeds_after
+from railwright.study.trials.chance import MAX_SEEDS, SEED_KEY, left_to_chance, seeds_after
+from railwright.study.trials.objective import check_count, narrowed
+from railwright.study.trials.records import StudyRun, blind_spots, tried_fields
 
 MAX_DESIGNS = 32
 

@@ -8,7 +8,7 @@ from railwright.study.compare import sentence
 from railwright.study.compare.break_even import Contender, break_evens, rests_on_estimates
 from railwright.study.compare.entrant import Entrant
 from railwright.study.compare.result import Verdict
-from railwright.study.spread import clearly_less
+from railwright.study.trials.spread import clearly_less
 
 _By = Literal["money", "time", "cost"]
 

@@ -10,7 +10,7 @@ from railwright.study.recommending.limits import Limits
 from railwright.study.recommending.pricing import Priced, objection
 from railwright.study.recommending.result import Option
 from railwright.study.runs import RunResult
-from railwright.study.searching import Objective
+from railwright.study.trials.objective import Objective
 from railwright.units import format_speed, format_watts
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from railwright.errors import InputError
 from railwright.run.workload import Watcher
 from railwright.spec import Design
-from railwright.study.chance import SEED_KEY, left_to_chance
 from railwright.study.recommending.candidate import Candidate, Carriage, Refitter, Shape
 from railwright.study.recommending.pricing import Priced
 from railwright.study.runs import Runner, RunResult
-from railwright.study.searching import Objective, gain, seconds, seeds_after
+from railwright.study.trials.chance import SEED_KEY, left_to_chance, seeds_after
+from railwright.study.trials.objective import Objective, seconds
+from railwright.study.trials.spread import gain
 
 LEAST_STEP = 0.005
 """A smaller share of the time, or of the price, is below what the models tell apart."""

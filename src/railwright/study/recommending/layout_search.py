@@ -11,13 +11,13 @@ from railwright.errors import InputError
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
 from railwright.spec.assignments import key_part
-from railwright.study.chance import SEED_KEY, left_to_chance
 from railwright.study.recommending.frontier import BATCH, LEAST_STEP
 from railwright.study.recommending.layouts import Layouts, Split, Variant
 from railwright.study.recommending.result import LaidOut, Layout
-from railwright.study.records import StudyRun
 from railwright.study.runs import Runner, RunResult
-from railwright.study.searching import Setting, gain, seeds_after, unseen
+from railwright.study.trials.chance import SEED_KEY, left_to_chance, seeds_after
+from railwright.study.trials.records import Setting, StudyRun, unseen
+from railwright.study.trials.spread import gain
 from railwright.units import format_bytes
 from railwright.workload.placement import place
 from railwright.workload.training.layout import lay_out

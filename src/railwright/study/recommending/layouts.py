@@ -12,7 +12,7 @@ from railwright.arrays import Ints
 from railwright.catalog import Gpu
 from railwright.errors import InputError
 from railwright.fabric.network import Fabric
-from railwright.study.searching import Setting
+from railwright.study.trials.records import Setting
 from railwright.workload.roofline import VALUE_BYTES
 from railwright.workload.training.costs import Costs, Phase
 from railwright.workload.training.kernels import Kernels

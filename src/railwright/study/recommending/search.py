@@ -17,9 +17,9 @@ from railwright.study.recommending.pricing import Priced, Pricer, objection
 from railwright.study.recommending.result import Counts, Option, Point, Recommended
 from railwright.study.recommending.space import Space, is_stand_in
 from railwright.study.recommending.stock import switches_for
-from railwright.study.records import StudyRun, tried_fields
 from railwright.study.runs import Runner
-from railwright.study.searching import Objective, unseen
+from railwright.study.trials.objective import Objective
+from railwright.study.trials.records import StudyRun, tried_fields, unseen
 from railwright.units import format_speed
 
 

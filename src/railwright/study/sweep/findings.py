@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from railwright.analysis.records import Finding
-from railwright.study.chance import SEED_KEY
-from railwright.study.records import about
 from railwright.study.sweep.result import SweptRun
-from railwright.study.wording import listed, value_text
+from railwright.study.trials.chance import SEED_KEY
+from railwright.study.trials.records import about
+from railwright.study.trials.wording import listed, value_text
 
 _CAUSES_SHOWN = 5
 

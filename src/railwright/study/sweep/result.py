@@ -3,8 +3,8 @@
 from typing import Any, Literal
 
 from railwright.analysis.records import Finding, Record
-from railwright.study.records import StudyRun, Tried
-from railwright.study.spread import Spread
+from railwright.study.trials.records import StudyRun, Tried
+from railwright.study.trials.spread import Spread
 
 
 class SweptRun(Tried):

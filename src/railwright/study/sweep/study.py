@@ -9,16 +9,16 @@ from typing import Any
 from railwright.analysis.records import by_severity
 from railwright.errors import InputError
 from railwright.spec import Design
-from railwright.study.chance import SEED_KEY, left_to_chance
-from railwright.study.records import StudyRun, blind_spots, tried_fields
 from railwright.study.runs import Failure, Runner, RunResult
 from railwright.study.runs.digest import run_key
-from railwright.study.spread import Spread
 from railwright.study.sweep.findings import sweep_findings
 from railwright.study.sweep.grid import Grid
 from railwright.study.sweep.result import Case, Swept, SweptRun
 from railwright.study.sweep.store import Store
 from railwright.study.sweep.table import csv_text
+from railwright.study.trials.chance import SEED_KEY, left_to_chance
+from railwright.study.trials.records import StudyRun, blind_spots, tried_fields
+from railwright.study.trials.spread import Spread
 
 
 def sweep_design(

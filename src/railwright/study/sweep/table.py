@@ -6,7 +6,7 @@ from typing import Any
 from railwright.analysis.rows import workload_rows
 from railwright.formats.table import Cell, table_text
 from railwright.study.sweep.result import Swept
-from railwright.study.wording import value_text
+from railwright.study.trials.wording import value_text
 
 
 def tidy_rows(swept: Swept) -> list[dict[str, Any]]:

@@ -3,8 +3,8 @@
 from typing import Any, Literal
 
 from railwright.analysis.records import Finding, Record
-from railwright.study.records import StudyRun
-from railwright.study.searching import Objective, Setting
+from railwright.study.trials.objective import Objective
+from railwright.study.trials.records import Setting, StudyRun
 
 Verdict = Literal["faster", "lossless", "within-noise", "no-gain", "drops"]
 

@@ -9,9 +9,11 @@ from railwright.engine.packet.size import USE_FLOW
 from railwright.errors import InputError, nearest
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
-from railwright.study.records import StudyRun
 from railwright.study.runs import Runner, RunResult
-from railwright.study.searching import MAX_SEEDS, Objective, Setting, check_count, gain, seconds, seeds_after
+from railwright.study.trials.chance import MAX_SEEDS, seeds_after
+from railwright.study.trials.objective import Objective, check_count, seconds
+from railwright.study.trials.records import Setting, StudyRun
+from railwright.study.trials.spread import gain
 from railwright.study.tuning.findings import OVERFIT, tuning_findings
 from railwright.study.tuning.result import Confirmed, Searched, Trial, Tuned, Verdict
 from railwright.study.tuning.sampling import explore, require_optuna

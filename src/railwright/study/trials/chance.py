@@ -7,6 +7,7 @@ from railwright.workload.flows.settings import Flows
 from railwright.workload.training.settings import Training
 
 SEED_KEY = "simulation.seed"
+MAX_SEEDS = 100
 
 
 def left_to_chance(design: Design) -> list[str]:
@@ -27,3 +28,8 @@ def _has_fixed_traffic(workload: object) -> bool:
     if isinstance(workload, Training):
         return not workload.model.experts
     return isinstance(workload, Collective) or (isinstance(workload, Flows) and workload.file is not None)
+
+
+def seeds_after(design: Design, skipped: int, count: int) -> list[int]:
+    """Counted on from the design's own."""
+    return [(design.simulation.seed + at) % 2**63 for at in range(skipped, skipped + count)]

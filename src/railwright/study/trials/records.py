@@ -9,6 +9,8 @@ from railwright.analysis.records import Finding, Record, by_severity
 from railwright.extras import own_version
 from railwright.study.runs import Runner, RunResult
 
+Setting = str | int | float | bool
+
 
 class StudyRun(Record):
     """Facts about the study itself. All else in its result is repeatable."""
@@ -64,3 +66,8 @@ def blind_spots(results: Iterable[RunResult]) -> list[str]:
     for sentence in (sentence for result in results for sentence in result.cannot_see):
         sentences.setdefault(re.sub(r"[0-9][0-9.,]*", "", sentence), sentence)
     return list(sentences.values())
+
+
+def unseen(run: RunResult) -> list[str]:
+    """What it cannot see, without advice on options that only `simulate` has."""
+    return [sentence for sentence in run.cannot_see if "--engine" not in sentence]

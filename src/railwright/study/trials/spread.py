@@ -1,15 +1,18 @@
 """How a workload's time varies with the seed, and whether a difference is more than that."""
 
+import math
 from collections.abc import Sequence
-from statistics import fmean
+from itertools import cycle, islice
+from statistics import fmean, stdev
 from typing import Self
 
 from railwright.analysis.records import Record
-from railwright.study.records import findings_of
 from railwright.study.runs import RunResult
-from railwright.study.searching import gain
+from railwright.study.trials.records import findings_of
 
 _ROUNDING = 1e-9
+_STUDENT_95 = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23)
+"""Two-sided, from one degree of freedom. With more than are listed, the last errs on the safe side."""
 
 
 class Spread(Record):
@@ -52,3 +55,14 @@ def clearly_less(ours: Sequence[float], theirs: Sequence[float]) -> bool:
     """By a paired t-test on the values of each seed. A lone value stands for every seed."""
     saved, margin = gain(theirs, ours)
     return saved > margin + _ROUNDING
+
+
+def gain(before: Sequence[float], after: Sequence[float]) -> tuple[float, float]:
+    """The share of the time that is saved, and the half-width of its 95% interval.
+
+    Runs are paired by seed, and a lone value stands for every seed.
+    """
+    pairs = islice(zip(cycle(before), cycle(after)), max(len(before), len(after), 2))
+    saved, usual = [old - new for old, new in pairs], fmean(before) or math.inf
+    error = stdev(saved) / math.sqrt(len(saved))
+    return fmean(saved) / usual, _STUDENT_95[min(len(saved) - 1, len(_STUDENT_95)) - 1] * error / usual

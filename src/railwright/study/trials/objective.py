@@ -1,9 +1,6 @@
-"""What studies share: the workloads that count, the time that they are judged by, and its noise."""
+"""What a study is asked: the workloads that count, and the time that they are judged by."""
 
-import math
-import statistics
 from collections.abc import Sequence
-from itertools import cycle, islice
 from typing import Literal, cast, get_args
 
 from railwright.errors import InputError, nearest
@@ -11,12 +8,8 @@ from railwright.spec import Design
 from railwright.study.runs import RunResult
 
 Objective = Literal["time", "mean", "p99"]
-Setting = str | int | float | bool
 
-MAX_SEEDS = 100
 _DISTRIBUTIONS = {"flows": "fct_s", "inference": "latency_s"}
-_STUDENT_95 = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23)
-"""Two-sided, from one degree of freedom. With more than are listed, the last errs on the safe side."""
 
 
 def narrowed(design: Design, workloads: str | Sequence[str]) -> Design:
@@ -50,27 +43,6 @@ def seconds(run: RunResult, objective: Objective) -> float:
     return float(sum(each[_DISTRIBUTIONS[each["kind"]]][objective] for each in run.workloads.values()))
 
 
-def unseen(run: RunResult) -> list[str]:
-    """What it cannot see, without advice on options that only `simulate` has."""
-    return [sentence for sentence in run.cannot_see if "--engine" not in sentence]
-
-
 def check_count(count: int, least: int, most: int, place: str) -> None:
     if not least <= count <= most:
         raise InputError(f"must be from {least} to {most:,}, not {count}", place=place)
-
-
-def seeds_after(design: Design, skipped: int, count: int) -> list[int]:
-    """Counted on from the design's own."""
-    return [(design.simulation.seed + at) % 2**63 for at in range(skipped, skipped + count)]
-
-
-def gain(before: Sequence[float], after: Sequence[float]) -> tuple[float, float]:
-    """The share of the time that is saved, and the half-width of its 95% interval.
-
-    Runs are paired by seed, and a lone value stands for every seed.
-    """
-    pairs = islice(zip(cycle(before), cycle(after)), max(len(before), len(after), 2))
-    saved, usual = [old - new for old, new in pairs], statistics.fmean(before) or math.inf
-    error = statistics.stdev(saved) / math.sqrt(len(saved))
-    return statistics.fmean(saved) / usual, _STUDENT_95[min(len(saved) - 1, len(_STUDENT_95)) - 1] * error / usual
