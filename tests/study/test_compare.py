@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 import railwright
 from railwright import InputError, compare, load
 from railwright.cli import app
-from railwright.study.compare.differences import differences
+from railwright.study.comparing.differences import differences
 from railwright.study.trials.chance import left_to_chance
 from railwright.study.trials.spread import clearly_less
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from railwright import InputError, load
-from railwright.study.sweep.grid import Grid
+from railwright.study.sweeping.grid import Grid
 from railwright.study.trials.wording import value_text
 
 

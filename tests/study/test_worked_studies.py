@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from railwright import load
-from railwright.study.sweep.grid import Grid
+from railwright.study.sweeping.grid import Grid
 from validation.studies import FOLDER, STUDIES
 
 

@@ -10,9 +10,9 @@ from railwright.analysis.records import Finding
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.run.workload import Watcher
-from railwright.study.compare.differences import Difference
-from railwright.study.compare.result import Compared, ComparedDesign, Verdict
-from railwright.study.compare.study import check_size, compare_designs, only_workloads
+from railwright.study.comparing.differences import Difference
+from railwright.study.comparing.result import Compared, ComparedDesign, Verdict
+from railwright.study.comparing.study import check_size, compare_designs, only_workloads
 from railwright.study.runs import open_runner
 from railwright.study.trials.wording import short_names
 

@@ -11,11 +11,11 @@ from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute
 from railwright.run.workload import Watcher
 from railwright.study.runs import open_runner
-from railwright.study.sweep.grid import Grid, Variations
-from railwright.study.sweep.result import Case, Swept, SweptRun
-from railwright.study.sweep.store import Store
-from railwright.study.sweep.study import sweep_design
-from railwright.study.sweep.table import tidy_rows
+from railwright.study.sweeping.grid import Grid, Variations
+from railwright.study.sweeping.result import Case, Swept, SweptRun
+from railwright.study.sweeping.store import Store
+from railwright.study.sweeping.study import sweep_design
+from railwright.study.sweeping.table import tidy_rows
 from railwright.study.trials.objective import narrowed
 
 if TYPE_CHECKING:

@@ -39,7 +39,7 @@ def sweep(
 ) -> None:
     """Price and simulate every combination of some keys' values."""
     from railwright.report.progress import progress_bar
-    from railwright.study.sweep.store import TABLE
+    from railwright.study.sweeping.store import TABLE
 
     design = railwright.load(*files, set=with_engine(assignments, engine))
     if not (out and report and report.parent == out and not out.exists()):  # the sweep makes that folder

@@ -8,7 +8,7 @@ from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
 from railwright.report.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import counted, dollars, percent
-from railwright.study.compare.result import BreakEven, Compared, ComparedDesign, Verdict
+from railwright.study.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
 from railwright.study.trials.records import about
 from railwright.study.trials.wording import listed, value_text
 

@@ -11,8 +11,8 @@ from railwright.report.heading import design_section
 from railwright.report.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import counted, dollars
 from railwright.spec.assignments import key_parts
-from railwright.study.sweep.grid import PLACE
-from railwright.study.sweep.result import Case, Swept
+from railwright.study.sweeping.grid import PLACE
+from railwright.study.sweeping.result import Case, Swept
 from railwright.study.trials.chance import SEED_KEY
 from railwright.study.trials.spread import Spread, clearly_less
 from railwright.study.trials.wording import listed, short_names, value_text

@@ -5,8 +5,8 @@ from math import log
 from typing import NamedTuple
 
 from railwright.analysis.plan import BillLine
-from railwright.study.compare.entrant import Entrant
-from railwright.study.compare.result import BreakEven
+from railwright.study.comparing.entrant import Entrant
+from railwright.study.comparing.result import BreakEven
 
 FURTHEST = 10
 """A part whose price would have to change by a larger factor is not listed."""

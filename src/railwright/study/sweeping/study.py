@@ -11,11 +11,11 @@ from railwright.errors import InputError
 from railwright.spec import Design
 from railwright.study.runs import Failure, Runner, RunResult
 from railwright.study.runs.digest import run_key
-from railwright.study.sweep.findings import sweep_findings
-from railwright.study.sweep.grid import Grid
-from railwright.study.sweep.result import Case, Swept, SweptRun
-from railwright.study.sweep.store import Store
-from railwright.study.sweep.table import csv_text
+from railwright.study.sweeping.findings import sweep_findings
+from railwright.study.sweeping.grid import Grid
+from railwright.study.sweeping.result import Case, Swept, SweptRun
+from railwright.study.sweeping.store import Store
+from railwright.study.sweeping.table import csv_text
 from railwright.study.trials.chance import SEED_KEY, left_to_chance
 from railwright.study.trials.records import StudyRun, blind_spots, tried_fields
 from railwright.study.trials.spread import Spread

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from railwright.analysis.records import by_severity
 from railwright.errors import InputError
 from railwright.spec import Design
-from railwright.study.compare.differences import differences
-from railwright.study.compare.entrant import Entrant
-from railwright.study.compare.findings import compare_findings
-from railwright.study.compare.result import Compared, ComparedDesign
-from railwright.study.compare.verdict import judge
+from railwright.study.comparing.differences import differences
+from railwright.study.comparing.entrant import Entrant
+from railwright.study.comparing.findings import compare_findings
+from railwright.study.comparing.result import Compared, ComparedDesign
+from railwright.study.comparing.verdict import judge
 from railwright.study.runs import Failure, Runner, RunResult
 from railwright.study.trials.chance import MAX_SEEDS, SEED_KEY, left_to_chance, seeds_after
 from railwright.study.trials.objective import check_count, narrowed

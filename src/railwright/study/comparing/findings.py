@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from railwright.analysis.records import Finding
-from railwright.study.compare.differences import Difference
-from railwright.study.compare.entrant import Entrant
-from railwright.study.compare.result import Verdict
+from railwright.study.comparing.differences import Difference
+from railwright.study.comparing.entrant import Entrant
+from railwright.study.comparing.result import Verdict
 from railwright.study.trials.chance import left_to_chance
 from railwright.study.trials.records import about, findings_of
 from railwright.study.trials.spread import clearly_less

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from railwright.analysis.records import Finding
-from railwright.study.sweep.result import SweptRun
+from railwright.study.sweeping.result import SweptRun
 from railwright.study.trials.chance import SEED_KEY
 from railwright.study.trials.records import about
 from railwright.study.trials.wording import listed, value_text

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Literal
 
-from railwright.study.compare import sentence
-from railwright.study.compare.break_even import Contender, break_evens, rests_on_estimates
-from railwright.study.compare.entrant import Entrant
-from railwright.study.compare.result import Verdict
+from railwright.study.comparing import sentence
+from railwright.study.comparing.break_even import Contender, break_evens, rests_on_estimates
+from railwright.study.comparing.entrant import Entrant
+from railwright.study.comparing.result import Verdict
 from railwright.study.trials.spread import clearly_less
 
 _By = Literal["money", "time", "cost"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from railwright.analysis.rows import workload_rows
 from railwright.formats.table import Cell, table_text
-from railwright.study.sweep.result import Swept
+from railwright.study.sweeping.result import Swept
 from railwright.study.trials.wording import value_text
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from railwright.analysis.records import Finding, Record
-from railwright.study.compare.differences import Difference
+from railwright.study.comparing.differences import Difference
 from railwright.study.trials.records import StudyRun, Tried
 from railwright.study.trials.spread import Spread
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from railwright.analysis.workloads.training import TRAFFIC
-from railwright.study.compare.entrant import Entrant
+from railwright.study.comparing.entrant import Entrant
 from railwright.study.trials.spread import clearly_less
 from railwright.study.trials.wording import listed
 from railwright.units import format_seconds
