@@ -1,6 +1,6 @@
 import pytest
-from packets import UNCONTROLLED, incast, star
 from support import custom, flow_table, leaf_spine, outcome
+from support.packets import UNCONTROLLED, incast, star
 
 from railwright.report.simulation import simulation_page
 from railwright.report.terminal import page_text

@@ -2,8 +2,8 @@ import json
 from pathlib import Path
 
 import pytest
-from cablings import rail_optimised, sheet
 from support import fabric
+from support.cablings import rail_optimised, sheet
 from typer.testing import CliRunner
 
 import railwright

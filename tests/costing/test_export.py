@@ -4,8 +4,8 @@ from collections import defaultdict
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from strategies import topologies
 from support import custom, leaf_spine
+from support.strategies import topologies
 
 import railwright
 from railwright.catalog import Medium

@@ -4,8 +4,8 @@ from ipaddress import IPv4Network
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
-from strategies import topologies
 from support import custom, fabric, leaf_spine, next_links, write_table
+from support.strategies import topologies
 
 import railwright
 from railwright.devices.hosts import host_ports

@@ -9,8 +9,8 @@ from ipaddress import IPv4Network
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mending import applied
 from support import cluster
+from support.mending import applied
 
 from railwright.devices import remedies
 from railwright.devices.intended import intended_configs

@@ -2,8 +2,8 @@ from itertools import product
 
 import numpy as np
 import pytest
-from packets import UNCONTROLLED, incast, network, run_packets, star
 from support import LINE, cluster, custom, flow_schedule, flow_table, leaf_spine, outcome, run, simulate
+from support.packets import UNCONTROLLED, incast, network, run_packets, star
 
 from railwright.engine.packet import HAS_THREADS
 from railwright.errors import InputError

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from strategies import topologies
 from support import custom, fabric, write_table
+from support.strategies import topologies
 
 import railwright
 from railwright.errors import InputError

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from hypothesis import given
-from strategies import fat_trees
 from support import cluster, fabric, next_links
+from support.strategies import fat_trees
 
 from railwright.analysis.fabric import summarise
 from railwright.errors import InputError

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from hypothesis import given
-from strategies import link_tables
 from support import custom, fabric, flow_schedule, leaf_spine, next_links, run, write_table
+from support.strategies import link_tables
 
 from railwright.errors import InputError
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import fat_trees, link_tables
 from support import cluster, custom, fabric, next_links
+from support.strategies import fat_trees, link_tables
 
 from railwright.fabric.failures.reroute import routes_around
 from railwright.fabric.shortest import hops_from

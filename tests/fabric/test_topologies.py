@@ -5,8 +5,8 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 import pytest
 from hypothesis import given
-from strategies import topologies
 from support import LINE, cluster, fabric, flow_schedule, run, simulate
+from support.strategies import topologies
 
 from railwright.errors import InputError
 from railwright.fabric.routes import NO_ROUTE

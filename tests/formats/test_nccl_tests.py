@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nccl_logs import log_text, seats_of
+from support.nccl_logs import log_text, seats_of
 
 from railwright.errors import InputError
 from railwright.formats.nccl_tests import MAX_TESTS, read_log

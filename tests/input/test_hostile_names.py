@@ -9,8 +9,8 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from nccl_logs import log_text
-from studying import run_in_process
+from support.nccl_logs import log_text
+from support.studying import run_in_process
 from typer.testing import CliRunner
 
 from railwright.cli import app

@@ -6,7 +6,7 @@ from itertools import count, repeat
 
 import numpy as np
 import pytest
-from studying import run_in_process
+from support.studying import run_in_process
 
 import railwright
 from railwright import InputError

@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
-from namespaces import Machine, real_software, settles
 from support import fabric, next_links
+from support.namespaces import Machine, real_software, settles
 
 import railwright
 from railwright.files.yaml import read_yaml

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from namespaces import Machine, real_software, settles
 from support import fabric, next_links
+from support.namespaces import Machine, real_software, settles
 
 import railwright
 from railwright.fabric.destinations import destination_strides

@@ -2,7 +2,7 @@
 
 import re
 
-from namespaces import Machine, real_software, settles
+from support.namespaces import Machine, real_software, settles
 
 import railwright
 

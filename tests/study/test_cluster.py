@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 from distributed import Client
-from studying import run_in_process
 from support import custom, flow_table, leaf_spine
+from support.studying import run_in_process
 
 import railwright
 

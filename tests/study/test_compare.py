@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from studying import SMALL, run_in_process
 from support import custom, flow_table, leaf_spine
+from support.studying import SMALL, run_in_process
 from typer.testing import CliRunner
 
 import railwright

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from studying import searches_in_process  # noqa: F401
+from support.studying import searches_in_process  # noqa: F401
 from typer.testing import CliRunner
 
 import railwright

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from studying import SMALL, InProcess
+from support.studying import SMALL, InProcess
 
 from railwright import Design, InputError, load
 from railwright.study.runs import open_runner

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from studying import SMALL, run_in_process
 from support import LINE, custom, flow_table, leaf_spine
+from support.studying import SMALL, run_in_process
 from typer.testing import CliRunner
 
 import railwright

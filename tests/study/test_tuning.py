@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from studying import searches_in_process  # noqa: F401
 from support import LINE, fabric
+from support.studying import searches_in_process  # noqa: F401
 from typer.testing import CliRunner
 
 import railwright

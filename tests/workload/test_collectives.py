@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import fat_trees
 from support import HOP_S, LINE, cluster, simulate
+from support.strategies import fat_trees
 
 from railwright.catalog import Server
 from railwright.errors import InputError

@@ -4,8 +4,8 @@ import re
 from functools import cache
 
 import pytest
-from mending import applied
 from support import cluster
+from support.mending import applied
 
 import railwright
 from railwright.devices.intended import intended_configs

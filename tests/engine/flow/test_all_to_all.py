@@ -1,8 +1,8 @@
 import numpy as np
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from strategies import fat_trees, link_tables, topologies
 from support import custom, fabric, run
+from support.strategies import fat_trees, link_tables, topologies
 
 from railwright.schedule import Pattern, ScheduleBuilder, Transfers
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from max_min import finish_times
-from strategies import fat_trees, flow_rows, link_tables, topologies
 from support import HOP_S, LINE, cluster, custom, fabric, flow_schedule, leaf_spine, run, spread_loads
+from support.max_min import finish_times
+from support.strategies import fat_trees, flow_rows, link_tables, topologies
 
 
 @given(links=link_tables(), balancer=st.sampled_from(["spray", "adaptive"]), data=st.data())

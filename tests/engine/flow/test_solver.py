@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from max_min import fair_rates
+from support.max_min import fair_rates
 
 from railwright.arrays import offsets
 from railwright.engine.flow._solver import Solver

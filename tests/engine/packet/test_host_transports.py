@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from packets import MTU, PACKET_S, SIZED, incast, network, run_packets, star
 from support import HOP_S, LINE, cluster, custom, flow_schedule, flow_table, leaf_spine, outcome, run, simulate
+from support.packets import MTU, PACKET_S, SIZED, incast, network, run_packets, star
 
 from railwright.fabric.failures.settings import with_failures
 from railwright.spec import load

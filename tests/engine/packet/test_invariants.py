@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from packets import UNCONTROLLED, incast, network, run_packets
-from strategies import SPEEDS, flow_rows, link_tables
 from support import HOP_S, cluster, fabric, flow_schedule, leaf_spine, run
+from support.packets import UNCONTROLLED, incast, network, run_packets
+from support.strategies import SPEEDS, flow_rows, link_tables
 
 from railwright.engine.packet import HAS_THREADS
 from railwright.fabric.shortest import hops_from

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from packets import UNCONTROLLED, incast, network, run_packets, star
 from support import custom, flow_table, leaf_spine, outcome
+from support.packets import UNCONTROLLED, incast, network, run_packets, star
 
 from railwright.errors import InputError
 from railwright.fabric.failures.settings import with_failures

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from packets import UNCONTROLLED, network, run_packets
 from support import HOP_S, LINE, cluster, fabric, flow_schedule, simulate
+from support.packets import UNCONTROLLED, network, run_packets
 
 from railwright.engine.packet import PacketEngine, PacketOptions
 from railwright.errors import InputError

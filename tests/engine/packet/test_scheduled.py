@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from packets import MTU, PACKET_S, SIZED, incast, network, run_packets, star, with_priorities
 from support import HOP_S, LINE, cluster, fabric, flow_schedule, leaf_spine, run
+from support.packets import MTU, PACKET_S, SIZED, incast, network, run_packets, star, with_priorities
 
 from railwright.errors import InputError
 from railwright.fabric.failures.settings import with_failures

@@ -1,7 +1,18 @@
 import numpy as np
 import pytest
-from packets import HEADER, MTU, PACKET_S, SIZED, UNCONTROLLED, incast, network, run_packets, star, with_priorities
 from support import HOP_S, LINE, leaf_spine
+from support.packets import (
+    HEADER,
+    MTU,
+    PACKET_S,
+    SIZED,
+    UNCONTROLLED,
+    incast,
+    network,
+    run_packets,
+    star,
+    with_priorities,
+)
 
 from railwright.errors import InputError
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from packets import MTU, PACKET_S, SIZED, UNCONTROLLED, incast, network, run_packets, star
 from support import LINE, cluster, fabric, leaf_spine, simulate
+from support.packets import MTU, PACKET_S, SIZED, UNCONTROLLED, incast, network, run_packets, star
 
 from railwright.fabric.reach import reach_of
 

@@ -1,7 +1,7 @@
 import pytest
-from cablings import imported, items, rail_optimised
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.cablings import imported, items, rail_optimised
 
 import railwright
 

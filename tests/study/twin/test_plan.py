@@ -2,10 +2,10 @@ import random
 import re
 
 import pytest
-from cablings import exported, imported, items
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import cluster, flow_table
+from support.cablings import exported, imported, items
 
 import railwright
 from railwright.devices.panels import Panels

@@ -1,6 +1,6 @@
 import csv
 
-from cablings import imported, items, rail_optimised
+from support.cablings import imported, items, rail_optimised
 
 import railwright
 from railwright.study.twin.importing import Request, import_files

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from nccl_logs import cluster, diagnosed, log_text, noisy, rules, seats_of
 from support import simulate
+from support.nccl_logs import cluster, diagnosed, log_text, noisy, rules, seats_of
 from typer.testing import CliRunner
 
 from railwright.cli import app

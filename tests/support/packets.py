@@ -1,11 +1,11 @@
 """Running flows on the packet engine."""
 
 import numpy as np
-from support import custom, fabric, flow_schedule, leaf_spine
 
 from railwright.engine.base import run_to_end
 from railwright.engine.packet import PacketEngine, PacketOptions
 from railwright.workload.flows.flow_list import FlowList
+from support import custom, fabric, flow_schedule, leaf_spine
 
 MTU, HEADER = 1000, 250
 PACKET_S = 25e-9  # of those, at 400G

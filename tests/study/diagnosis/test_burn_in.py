@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from nccl_logs import cluster, diagnosed, log_text, noisy, rules, seats_of
+from support.nccl_logs import cluster, diagnosed, log_text, noisy, rules, seats_of
 from typer.testing import CliRunner
 
 import railwright

@@ -2,11 +2,10 @@
 
 import csv
 
-from support import write_table
-
 import railwright
 from railwright.spec.design import load
 from railwright.study.twin.importing import Request, import_files
+from support import write_table
 
 
 def rail_optimised(units=2, servers=4, rails=2, spines=2, bundle=2):

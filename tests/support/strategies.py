@@ -4,9 +4,9 @@ from math import prod
 
 from hypothesis import reject
 from hypothesis import strategies as st
-from support import cluster, fabric
 
 from railwright.errors import InputError
+from support import cluster, fabric
 
 SPEEDS = st.sampled_from([100, 200, 400])
 

@@ -1,4 +1,4 @@
-"""Small designs for tests."""
+"""Small designs for tests. The modules beside this one hold other fixtures and oracles."""
 
 import numpy as np
 
