@@ -23,7 +23,11 @@ from fuzz.mutations import mutated
 
 OUT = Path("build/fuzz").absolute()
 MOST_CPU_S, MOST_MEMORY_BYTES, LONGEST_INPUT = 3, 4 * 10**9, 200_000
-_READERS = ("railwright.formats", "railwright.workload.traces", "railwright.study.diagnosis")
+_READERS = tuple(
+    f"railwright.{name}"
+    for name in ("units", "files", "formats", "spec", "devices", "workload.traces", "study.twin", "study.diagnosis")
+)
+"""Their coverage guides the search. The rest runs at full speed."""
 
 
 class Hang(BaseException):
@@ -79,7 +83,7 @@ def main() -> None:
     parser.add_argument("harness", nargs="*", help="by default, all")
     parser.add_argument("--seconds", type=int, default=60, help="for each harness")
     options = parser.parse_args()
-    with atheris.instrument_imports(include=["railwright"]):
+    with atheris.instrument_imports(include=list(_READERS)):
         from fuzz.harnesses import HARNESSES
 
         # Or what is imported on first use would guide nothing.

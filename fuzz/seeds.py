@@ -38,7 +38,8 @@ def designs() -> list[bytes]:
 
 def configs(system: str) -> list[bytes]:
     leaf = next(content for name, content in _exported(system, "tenants.a.servers=0") if name.startswith("leaf"))
-    return [leaf, *(path.read_bytes() for path in (_ROOT / "tests/devices/configs").glob(f"*.{system}"))]
+    neglected = (_ROOT / "tests/devices/configs").glob(f"*.{system}")
+    return [leaf, *map(Path.read_bytes, neglected), *samples(f"config.{system}")]
 
 
 def host_settings() -> list[bytes]:

@@ -36,14 +36,19 @@ def _names(value: object) -> list[str]:
     return list(map(str, names))
 
 
+def _is_number(value: Any) -> bool:
+    is_real = isinstance(value, Real) and not isinstance(value, bool)
+    return is_real and bool(-(2**63) < value < 2**63)
+
+
 def _count(value: Any) -> int:
-    if isinstance(value, bool) or not isinstance(value, Real) or not -(2**63) < value < 2**63 or value % 1:
+    if not _is_number(value) or value % 1:
         raise unexpected("a whole number", value)
     return int(value)
 
 
 def _amount(value: Any) -> object:
-    if isinstance(value, str) or (isinstance(value, Real) and abs(value) < 2**63):
+    if isinstance(value, str) or _is_number(value):
         return value
     raise unexpected("a number or text", value)
 

@@ -60,7 +60,7 @@ def _tokens(table: Table, column: str, least: int) -> Ints:
 
 def _seconds(table: Table) -> Floats:
     times = times_ns(table, "timestamp")
-    return (times - times[0]) / 1e9
+    return np.asarray(times - times[0], np.float64) / 1e9
 
 
 def _mooncake(path: Path) -> RequestTrace:

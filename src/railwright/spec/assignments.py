@@ -26,7 +26,7 @@ def assign(draft: Draft, assignments: Assignments, place: str = "--set") -> Draf
 
 
 def texts_in(given: object, place: str) -> list[str]:
-    texts = given if isinstance(given, list) else [] if given is None else [given]
+    texts: list[Any] = given if isinstance(given, list) else [] if given is None else [given]
     for wrong in (text for text in texts if not isinstance(text, str)):
         raise unexpected("texts such as cluster.gpus=1024, or a mapping", wrong, place)
     return texts
