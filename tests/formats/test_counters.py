@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from railwright.errors import InputError
 from railwright.formats.counters import forms_of, read_counters
-from railwright.formats.counters.base import Samples, growth_of
+from railwright.formats.counters.base import Capture, Key, Samples, growth_of
+from railwright.formats.counters.cadence import timed
 from railwright.formats.counters.metrics import WRITTEN, meaning_of
 
 T0 = 1_773_480_413  # 2026-03-14 09:26:53 UTC
@@ -92,6 +93,7 @@ SAME = {
         interface_name="Ethernet1/1",
     ),
     "wide": table("Export\n\nTimestamp;Switch;Interface;TX Bytes;Note", "{ms};leaf0;Ethernet1/1;{v};"),
+    "no reading": table("time,device,port,out_octets,in_errors", "{t},leaf0,Ethernet1/1,{v},N/A"),
     "long": table("time,device,port,counter,value", "{t},leaf0,Ethernet1/1,out-octets,{v}"),
 }
 
@@ -212,3 +214,18 @@ def test_wraps_order_and_repeats_lose_nothing(steps, random):
     readings = [(time, int(total) % 2**32) for time, total in enumerate(totals)] * 2
     random.shuffle(readings)
     assert growth_of(Samples(*map(list, zip(*readings, strict=True)))).total.tolist() == totals.tolist()
+
+
+@settings(max_examples=150)
+@given(st.data(), st.booleans())
+def test_placing_readings_in_time_keeps_their_order_and_sum(data, streamed):
+    capture = Capture(streamed={("a",)} if streamed else set())
+    polls = np.cumsum(data.draw(st.lists(st.sampled_from([1, 15, 15, 60, 900]), min_size=2, max_size=20))) * 10**9
+    for port, metric in (("1", "out-octets"), ("2", "out-octets"), ("1", "in-errors")):
+        times = [time for time in polls.tolist() if not streamed or data.draw(st.booleans())]
+        steps = [data.draw(st.sampled_from([0, 0, 0, 7])) for _ in times]
+        capture.series[Key(("a",), port, metric)] = Samples(times, (1 + np.cumsum(steps)).tolist())
+    for key, _, growth in timed(capture):
+        values = capture.series[key].values
+        assert (np.diff(growth.times_ns) > 0).all()
+        assert growth.total[-1] - growth.total[0] == values[-1] - values[0]

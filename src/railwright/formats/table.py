@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -71,9 +71,11 @@ class Table:
             self._refuse_empty(column)
         return [" ".join(cell.split()) for cell in self._cells(column)]
 
-    def numbers(self, column: str, default: float | None = None) -> NDArray[np.float64]:
-        """Finite numbers. `default` fills empty cells; without it, they are refused."""
+    def numbers(self, column: str, default: float | None = None, blanks: Container[str] = ()) -> NDArray[np.float64]:
+        """Finite numbers. `default` fills empty cells and `blanks`, in lower case; without it, they are refused."""
         cells = self._cells(column)
+        if blanks:
+            cells = ["" if cell.lower() in blanks else cell for cell in cells]
         if default is None:
             self._refuse_empty(column)
         filled = np.fromiter(map(bool, cells), bool, len(cells))
