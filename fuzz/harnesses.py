@@ -61,7 +61,7 @@ def _assigned(path: Path) -> None:
 
 def _shown(result: railwright.Plan | railwright.Result) -> None:
     json.dumps(result.to_dict(), allow_nan=False)
-    result.summary()
+    result._page()
 
 
 def _simulated(workload: dict[str, object], design: dict[str, object] = seeds.CLUSTER) -> None:

@@ -39,5 +39,5 @@ def test_names_stay_text(oddly_named):
 
 def test_an_ascii_terminal_gets_ascii(every_kind):
     stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
-    print_page(every_kind.summary(), Console(file=stream, width=80))
+    print_page(every_kind._page(), Console(file=stream, width=80))
     assert b"####" in stream.buffer.getvalue()

@@ -48,7 +48,7 @@ class Audit(Shown):
         check_sarif_destination(destination)
         write_text(destination, sarif_text(self._audited))
 
-    def summary(self) -> "Page":
+    def _page(self) -> "Page":
         from railwright.report.audit import audit_page
 
         return audit_page(self._audited)

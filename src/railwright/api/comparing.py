@@ -10,6 +10,7 @@ from railwright.analysis.records import Finding
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.run.workload import Watcher
+from railwright.spec.design import files_loaded
 from railwright.study.comparing.differences import Difference
 from railwright.study.comparing.result import Compared, ComparedDesign, Verdict
 from railwright.study.comparing.study import check_size, compare_designs, only_workloads
@@ -61,7 +62,7 @@ class Comparison(Shown):
         ]
         return frame(rows)
 
-    def summary(self) -> "Page":
+    def _page(self) -> "Page":
         from railwright.report.comparison import comparison_page
 
         return comparison_page(self._compared)
@@ -84,9 +85,7 @@ def compare(
     """
     check_size(len(designs), seeds)
     given = [loaded(each) for each in (designs.values() if isinstance(designs, Mapping) else designs)]
-    names = (
-        [str(name) for name in designs] if isinstance(designs, Mapping) else _names([each.files() for each in given])
-    )
+    names = [str(name) for name in designs] if isinstance(designs, Mapping) else _names(list(map(files_loaded, given)))
     named = {name: only_workloads(name, design, workloads) for name, design in zip(names, given, strict=True)}
     watch = partial(progress or (lambda task, done: None), f"{len(named)} designs")
     with open_runner(jobs, scheduler) as runner:

@@ -10,5 +10,5 @@ class Diagnosed(Shown):
     def __init__(self, diagnosis: Diagnosis) -> None:
         self._diagnosis = diagnosis
 
-    def summary(self) -> Page:
+    def _page(self) -> Page:
         return diagnosis_page(self._diagnosis)

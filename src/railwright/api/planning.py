@@ -64,7 +64,7 @@ class Plan(Shown):
         export, inputs = target_named(target)(self._planned), self._planned.blueprint.design.input_files()
         return deliver(target.lower(), export, absolute(Path(folder)), inputs, self.findings)
 
-    def summary(self) -> "Page":
+    def _page(self) -> "Page":
         from railwright.report.plan import plan_page
 
         return plan_page(self._planned)

@@ -63,7 +63,7 @@ class Recommendation(Shown):
         designs = {name: (option.design, option.summary) for name, option in options.items()}
         return save_designs(absolute(Path(folder)), designs, self._design)
 
-    def summary(self) -> "Page":
+    def _page(self) -> "Page":
         from railwright.report.recommending import frontier_page
 
         return frontier_page(self._found)
@@ -103,7 +103,7 @@ class LayoutRecommendation(Shown):
         designs = {"best-layout": (self._found.design, "With the fastest layout.")} if self._found.design else {}
         return save_designs(absolute(Path(folder)), designs, self._design)
 
-    def summary(self) -> "Page":
+    def _page(self) -> "Page":
         from railwright.report.layouts import layouts_page
 
         return layouts_page(self._found)

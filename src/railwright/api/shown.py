@@ -25,8 +25,8 @@ def loaded(design: DesignLike) -> Design:
 
 class Shown(ABC):
     @abstractmethod
-    def summary(self) -> "Page":
-        """The content of the terminal summary and the report, before it is laid out as either."""
+    def _page(self) -> "Page":
+        """The content of the terminal summary and the report, before it is laid out as either. `cli` prints it."""
 
     @checked
     def save_report(self, path: str | PurePath) -> None:
@@ -35,17 +35,17 @@ class Shown(ABC):
 
         destination = absolute(Path(path))
         check_destination(destination)
-        write_text(destination, page_html(self.summary()))
+        write_text(destination, page_html(self._page()))
 
     def __repr__(self) -> str:
         from railwright.report.terminal import page_text
 
-        return page_text(self.summary())
+        return page_text(self._page())
 
     def _repr_html_(self) -> str:
         from railwright.report.html import embedded_html
 
-        return embedded_html(self.summary())
+        return embedded_html(self._page())
 
 
 def frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":

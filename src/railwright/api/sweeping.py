@@ -57,7 +57,7 @@ class Sweep(Shown):
         """The rows of `sweep.csv`: one per run and workload, or per message size of a collective."""
         return frame(tidy_rows(self._swept))
 
-    def summary(self) -> "Page":
+    def _page(self) -> "Page":
         from railwright.report.sweep import sweep_page
 
         return sweep_page(self._swept)

@@ -66,7 +66,7 @@ class Tuning(Shown):
         check_overlay_destination(destination, self._design.input_files())
         write_text(destination, overlay_text(self._tuned))
 
-    def summary(self) -> "Page":
+    def _page(self) -> "Page":
         from railwright.report.tuning import tuning_page
 
         return tuning_page(self._tuned)

@@ -44,5 +44,5 @@ def audit(
         result = railwright.audit(*paths, design=design, simulate=not no_simulate, progress=progress)
     if sarif:
         result.save_sarif(sarif)
-    show(result, report, result.to_dict() if as_json else result.summary(), sarif)
+    show(result, report, result.to_dict() if as_json else result._page(), sarif)
     exit_on_errors(result.findings)

@@ -50,7 +50,7 @@ def diagnose(
         case = Case([absolute(path) for path in paths], design, thresholds, progress or Case.watch)
         found = kinds.diagnose(case)
     result = Diagnosed(found)
-    show(result, report, found.model_dump(mode="json") if as_json else result.summary())
+    show(result, report, found.model_dump(mode="json") if as_json else result._page())
     if any(finding.severity == "error" for finding in found.findings):
         raise typer.Exit(FOUND_ERRORS)
 

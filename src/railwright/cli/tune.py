@@ -65,6 +65,6 @@ def tune(
         )
     if out:
         result.save_overlay(out)
-    show(result, report, result.to_dict() if as_json else result.summary(), out)
+    show(result, report, result.to_dict() if as_json else result._page(), out)
     if result.verdict == "drops":
         raise typer.Exit(FOUND_ERRORS)

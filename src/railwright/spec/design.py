@@ -111,15 +111,7 @@ class Design(Settings):
 
     def input_files(self) -> list[Path]:
         """The design files that it was loaded from, and the files that they name."""
-        return [*self.files(), *self.files_named()]
-
-    def files(self) -> list[Path]:
-        """The design files that it was loaded from."""
-        return list(self._origin.files)
-
-    def files_named(self) -> list[Path]:
-        """Those that a run reads."""
-        return list(_files_named(self.model_dump()))
+        return [*files_loaded(self), *files_named(self)]
 
     @contextmanager
     def locating(self, *prefix: str | int) -> Iterator[None]:
@@ -156,14 +148,24 @@ def load(*sources: str | PurePath | Mapping[str, Any], set: Assignments = ()) ->
     return _finish(assign(draft, set), tuple(absolute(Path(each)) for each in sources if not isinstance(each, Mapping)))
 
 
-def _files_named(settings: object) -> Iterator[Path]:
+def files_loaded(design: Design) -> list[Path]:
+    """The design files that it came from."""
+    return list(design._origin.files)
+
+
+def files_named(design: Design) -> list[Path]:
+    """Those that a run reads."""
+    return list(_paths_in(design.model_dump()))
+
+
+def _paths_in(settings: object) -> Iterator[Path]:
     if isinstance(settings, Path):
         yield settings
     elif isinstance(settings, dict) and (settings.get("kind"), settings.get("format")) == ("trace", "chakra"):
         yield from rank_files(settings["path"]).values()
     elif isinstance(settings, dict | list | tuple):
         for value in settings.values() if isinstance(settings, dict) else settings:
-            yield from _files_named(value)
+            yield from _paths_in(value)
 
 
 def _check_version(source: Source) -> None:

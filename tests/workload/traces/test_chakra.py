@@ -11,6 +11,7 @@ from railwright.formats.traces.chakra import reader, writer
 from railwright.formats.traces.chakra.reader import read_chakra
 from railwright.formats.traces.chakra.schema import CommType, NodeType
 from railwright.spec import load
+from railwright.spec.design import files_named
 from railwright.study.runs.digest import run_key
 from railwright.study.runs.order import Order
 
@@ -233,4 +234,4 @@ def test_a_folder_or_prefix_travels_with_a_run_and_keys_it(tmp_path, prefix):
     assert run_key(design("a", 1)) == run_key(design("b", 1)) != run_key(design("c", 2))
     order = Order.of(design("a", 1))
     moved = order.with_files_at({path: path.replace("/a/run", "/c/run") for path in order.files})
-    assert load(moved.design).files_named() == [tmp_path / "c" / f"run.{rank}.et" for rank in (0, 1)]
+    assert files_named(load(moved.design)) == [tmp_path / "c" / f"run.{rank}.et" for rank in (0, 1)]

@@ -9,6 +9,7 @@ from railwright.files.destination import FileKind, check_destination
 from railwright.files.folder import check_folder, write_files
 from railwright.files.yaml import yaml_text
 from railwright.spec import Design
+from railwright.spec.design import files_named
 
 _OPENING = "# Found by railwright recommend."
 _KIND = FileKind("design", "a design that recommend wrote", "another folder for --out", _OPENING.encode())
@@ -30,7 +31,7 @@ def check_replaceable(folder: Path, names: Iterable[str], origin: Design) -> Non
 def save_designs(folder: Path, designs: Mapping[str, tuple[Mapping[str, Any], str]], origin: Design) -> list[Path]:
     """Each by its name, with a remark. Only files of an earlier search are replaced."""
     check_replaceable(folder, designs, origin)
-    moved = {str(path): os.path.relpath(path.resolve(), folder.resolve()) for path in origin.files_named()}
+    moved = {str(path): os.path.relpath(path.resolve(), folder.resolve()) for path in files_named(origin)}
     texts = {f"{name}.yaml": [design_text(_with(moved, tree), remark)] for name, (tree, remark) in designs.items()}
     return write_files(folder, texts, origin.input_files())
 

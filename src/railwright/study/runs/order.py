@@ -7,6 +7,7 @@ from typing import Any
 from railwright.analysis.records import Record
 from railwright.files import display
 from railwright.spec import Design
+from railwright.spec.design import files_named
 
 
 class Order(Record):
@@ -21,7 +22,7 @@ class Order(Record):
         written = design.to_dict()
         if "what_if" not in design.simulation.model_fields_set:
             written["simulation"]["what_if"] = False  # a study tries its own changes
-        files = {str(path): display(path) for path in design.files_named()}
+        files = {str(path): display(path) for path in files_named(design)}
         return cls(design=written, files=files, price=price, simulate=simulate)
 
     def with_files_at(self, paths: Mapping[str, str]) -> "Order":
