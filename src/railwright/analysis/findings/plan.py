@@ -6,7 +6,7 @@ import numpy as np
 
 from railwright.analysis.capacity import nic_speed, oversubscribed
 from railwright.analysis.findings.parts import nic_abilities, switch_pairing, switch_ports, switch_protocol
-from railwright.analysis.findings.unused import unused_settings
+from railwright.analysis.findings.unused import unused_quotes, unused_settings
 from railwright.analysis.plan import BillLine, Subject
 from railwright.analysis.records import Finding, by_severity
 from railwright.arrays import sum_by
@@ -182,9 +182,5 @@ def plan_findings(subjects: list[Subject], bom: list[BillLine]) -> list[Finding]
     if unpriced := sorted({line.part for line in bom if line.price_basis == "unknown"}):
         message = f"The cost leaves out what has no price: {', '.join(unpriced)}."
         findings.append(Finding(rule="unpriced", severity="warning", message=message, fix="Give each its price_usd."))
-    billed = {line.part.lower() for line in bom}
-    if unused := [name for name in subjects[0].blueprint.design.costing.quotes if name.lower() not in billed]:
-        message = f"costing.quotes has no effect for {', '.join(unused)}: the bill has no part of that name."
-        fix = "Quote each part by its name in the bill. A part of your own does not take the quote of its base."
-        findings.append(Finding(rule="unused-setting", severity="info", message=message, fix=fix))
+    findings += unused_quotes(subjects[0].blueprint.design.costing.quotes, [line.part for line in bom])
     return by_severity(findings)

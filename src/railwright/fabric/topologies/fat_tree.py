@@ -36,18 +36,18 @@ class FatTreeSettings(LeafSettings):
         """For `parts`, which are one of `share` like parts of the cluster. Top switches keep `top_uplinks` free."""
         gpus = parts.servers.gpus
         grown = parts.for_gpus(max(-(-(self.room_for or 0) // share), gpus))
-        one_pod = not self.pod_gpus or self.pod_gpus >= grown.servers.gpus
-        if self.tiers in (None, 1) and one_pod and self.one_leaf(grown, top_uplinks):
+        asks_for_pods = self.pod_gpus is not None and self.pod_gpus < grown.servers.gpus
+        if self.tiers in (None, 1) and not asks_for_pods and self.one_leaf(grown, top_uplinks):
             leaf = self.one_leaf(parts, top_uplinks)
             assert leaf is not None
             return Tree(leaf, [Tier(1, self.homes, leaf.down)])
 
         leaves, room = self.leaves(parts, rails), self.leaves(grown, rails)
         # A pod is rounded up to whole units, and may then hold everything.
-        one_pod = one_pod or self._leaves_in_pod(room) >= room.count
-        if self.tiers and self.tiers < 3 and not one_pod:
+        has_pods = asks_for_pods and self._leaves_in_pod(room) < room.count
+        if self.tiers and self.tiers < 3 and has_pods:
             raise InputError("several pods need cores above their spines. Set tiers: 3.", key=("tiers",))
-        for count in [self.tiers] if self.tiers else range(2 if one_pod else 3, MAX_TIERS + 1):
+        for count in [self.tiers] if self.tiers else range(3 if has_pods else 2, MAX_TIERS + 1):
             if count > 1 and (tiers := self._stack(room, parts.spine_ports, count, top_uplinks)):
                 used = leaves.count * leaves.down
                 return Tree(leaves, [replace(tier, blocks=-(-used // tier.span)) for tier in tiers])

@@ -13,7 +13,6 @@ from railwright.devices.systems.ranges import expand
 API, GNMI = "NVUE API", "gNMI"
 API_PORT, GNMI_PORT = 8765, 9339
 FACTORY_USER = "cumulus"
-FACTORY_RULES = "acl-default-whitelist"
 _LOOPBACK = {"localhost", "localhost-v6", "127.0.0.1", "::1"}
 
 

@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from railwright.devices.model import Slot
-from railwright.devices.systems.sonic.tables import natural_order, parse_config_db
+from railwright.devices.systems.sonic.tables import parse_config_db
 from railwright.errors import InputError
+from railwright.fabric.structure import natural
 from railwright.files.paths import display
 from railwright.files.text import read_text
 from railwright.spec.site import Site
@@ -83,6 +84,6 @@ def _factory_panel(text: str, place: str) -> Panel:
     if not factory.get("PORT") or any("lanes" not in row for row in factory["PORT"].values()):
         raise InputError("a factory config needs a PORT table that gives each port's lanes", place=place)
     cages: dict[str, list[str]] = defaultdict(list)
-    for name in sorted(factory["PORT"], key=natural_order):
+    for name in sorted(factory["PORT"], key=natural):
         cages[str(factory["PORT"][name].get("index", name))].append(name)
-    return Panel(factory, [cages[index] for index in sorted(cages, key=natural_order)], place)
+    return Panel(factory, [cages[index] for index in sorted(cages, key=natural)], place)

@@ -11,7 +11,8 @@ from railwright.devices.systems import values
 from railwright.devices.systems.sonic.read_management import read_management
 from railwright.devices.systems.sonic.read_qos import QosReader, by_port
 from railwright.devices.systems.sonic.read_routing import addresses, read_bgp, read_tenants
-from railwright.devices.systems.sonic.tables import ABSENT, Row, Tables, natural_order
+from railwright.devices.systems.sonic.tables import ABSENT, Row, Tables
+from railwright.fabric.structure import natural
 
 _SIGN = re.compile(
     r'"(DEVICE_METADATA|PORT|PORT_QOS_MAP|PFC_WD|WRED_PROFILE|BUFFER_PG|DSCP_TO_TC_MAP|MGMT_INTERFACE)'
@@ -86,7 +87,7 @@ def _ports(tables: Tables, qos: QosReader) -> Iterator[Port]:
     bundles = {port: name for name, row in tables["PORTCHANNEL"].items() for port in row.text("members").split(",")}
     bundles |= {key.partition("|")[2]: key.partition("|")[0] for key in tables["PORTCHANNEL_MEMBER"]}
     addressed = addresses(tables["INTERFACE"]) | addresses(tables["PORTCHANNEL_INTERFACE"])
-    for name in sorted(rows, key=natural_order):
+    for name in sorted(rows, key=natural):
         row = rows[name]
         routed, bundle = bundles.get(name, name), tables["PORTCHANNEL"][bundles.get(name, "")]
         interface = tables["INTERFACE"][routed] or tables["PORTCHANNEL_INTERFACE"][routed]

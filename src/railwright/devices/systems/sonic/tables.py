@@ -12,7 +12,6 @@ from railwright.files.json import json_at, parse_json
 
 T = TypeVar("T")
 _KEY = re.compile(r'\s*([{,])\s*"([^"\\]*(?:\\.[^"\\]*)*)"\s*:\s*')
-_DIGITS = re.compile(r"(\d+)")
 
 
 def parse_config_db(text: str, name: str) -> dict[str, Any]:
@@ -20,10 +19,6 @@ def parse_config_db(text: str, name: str) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise InputError("a config_db.json is one JSON object, with a key for each table", place=name)
     return document
-
-
-def natural_order(name: str) -> list[str]:
-    return [part.zfill(9) for part in _DIGITS.split(name)]
 
 
 def whole(text: str) -> int:
