@@ -336,3 +336,21 @@ def test_findings(sources, rules, words):
 def test_bad_input_names_its_key(more, message):
     with pytest.raises(InputError, match=message):
         railwright.plan(railwright.load(infiniband(64), more))
+
+
+@pytest.mark.parametrize(
+    ("gpus", "topology", "built"),
+    [
+        (2048, {"pod_gpus": 512}, None),
+        (2048, {"pod_gpus": 600}, "768"),  # 8 rails of leaves with 32 ports down make steps of 256
+        (2048, {"pod_gpus": 600, "rails": 1}, "608"),
+        (2048, {"pod_gpus": 600, "kind": "rail_only"}, "768"),
+        (2048, {"pod_gpus": 300, "dual_homed": True}, "512"),
+        (200, {"pod_gpus": 100}, "200"),
+        (200, {"pod_gpus": 300}, None),
+    ],
+)
+def test_a_pod_that_is_rounded_up_is_named_with_its_size(gpus, topology, built):
+    findings = railwright.plan(design(gpus, switch={"ports": 64}, topology=topology)).findings
+    sizes = [each.message.split(" has ")[1].split()[0] for each in findings if each.rule == "pod-rounded"]
+    assert sizes == ([built] if built else [])

@@ -14,6 +14,7 @@ from railwright.fabric.graph import Graph
 from railwright.fabric.headroom import headroom_bytes
 from railwright.fabric.limits import most_gpus, tiers_of
 from railwright.fabric.network import Fabric
+from railwright.fabric.topologies.fat_tree import FatTreeSettings
 from railwright.units import format_bytes, format_metres, format_seconds, format_watts
 
 UNICAST_LIDS = 0xBFFF  # IB_LID_UCAST_END_HO in OpenSM's ib_types.h.
@@ -103,6 +104,25 @@ def _tier_boundary(subject: Subject) -> Iterator[Finding]:
         )
 
 
+def _pod_rounded(subject: Subject) -> Iterator[Finding]:
+    topology, graph, servers = subject.settings.topology, subject.network.graph, subject.network.bought.parts.servers
+    if not (isinstance(topology, FatTreeSettings) and topology.pod_gpus and np.any(graph.tier == 2)):
+        return
+    lower, upper = graph.cable_ends.T
+    leaves = lower[upper == np.argmax(graph.tier == 2)]
+    last_nic = int(lower[np.isin(upper, leaves) & (lower < servers.nics)].max())
+    # Where each rail has spines of its own, the first spine sees only the first NIC of every period.
+    nics = (last_nic // graph.rail_period + 1) * graph.rail_period
+    if (gpus := min(nics // servers.server.nics * servers.server.gpus, servers.gpus)) > topology.pod_gpus:
+        yield Finding(
+            rule="pod-rounded",
+            severity="info",
+            message=f"{subject.the_network} has {gpus:,} GPUs beneath one set of spines, not the {topology.pod_gpus:,} "
+            "of pod_gpus, because a pod takes a whole leaf on every rail.",
+            fix=f"Set {subject.key}.topology.pod_gpus: {gpus}, or use fewer rails or smaller leaves.",
+        )
+
+
 def _buffers(subject: Subject) -> Iterator[Finding]:
     network, sites, graph = subject.network, subject.plan.sites, subject.network.graph
     if not subject.plan.tiers:
@@ -171,6 +191,7 @@ RULES: list[Callable[[Subject], Iterator[Finding]]] = [
     _capacity,
     _spare_uplinks,
     _tier_boundary,
+    _pod_rounded,
     _latency,
     lambda subject: unused_settings(subject.network, subject.settings),
 ]
