@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from railwright.analysis.findings.simulation import Evidence
+from railwright.analysis.findings.evidence import Evidence
 from railwright.analysis.workloads.collective import CollectiveResult
 from railwright.analysis.workloads.inference import InferenceResult
 from railwright.analysis.workloads.training import TrainingResult

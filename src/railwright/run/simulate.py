@@ -6,7 +6,8 @@ from functools import partial
 
 from railwright.analysis.blind_spots import blind_spots
 from railwright.analysis.fabric import summarise
-from railwright.analysis.findings.simulation import Evidence, find
+from railwright.analysis.findings.evidence import Evidence
+from railwright.analysis.findings.simulation import find
 from railwright.analysis.outcome import Outcome, Run
 from railwright.errors import CutOffError, InputError, nearest
 from railwright.extras import own_version

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from railwright.analysis.capacity import oversubscribed
 from railwright.analysis.fabric import FabricSummary
+from railwright.analysis.findings.bottlenecks import fabric_bottleneck, hashes_over_paths
 from railwright.analysis.findings.parts import spraying
-from railwright.analysis.findings.simulation import LARGE_SHARE, fabric_bottleneck, hashes_over_paths
+from railwright.analysis.findings.training import LARGE_SHARE
 from railwright.analysis.records import WhatIf, WorkloadResult
 from railwright.analysis.workloads.inference import InferenceResult
 from railwright.analysis.workloads.storage import StorageResult

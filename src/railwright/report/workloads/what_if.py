@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from railwright.analysis.findings.simulation import NOTICEABLE
+from railwright.analysis.findings.gains import NOTICEABLE
 from railwright.analysis.records import WorkloadResult
 from railwright.report.document import Block, Change, Changes
 
