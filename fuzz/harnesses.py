@@ -14,6 +14,7 @@ from railwright.devices.systems import SYSTEMS
 from railwright.files import read_text
 from railwright.formats.flow_sizes import read_flow_sizes
 from railwright.formats.huggingface import read_model
+from railwright.formats.nccl_tests import read_log
 from railwright.formats.request_trace import read_requests
 from railwright.formats.traces.chakra.reader import read_chakra
 from railwright.report.diagnosis import diagnosis_page
@@ -124,6 +125,7 @@ HARNESSES = {
     "chakra": Harness("chakra.0.et", _chakra, seeds.chakra),
     "protobuf": Harness("chakra.0.et", read_chakra, seeds.chakra),
     "log": _sampled("log", _diagnosed, "nccl-tests.*"),
+    "log-reader": _sampled("nccl-tests.log", read_log),
     "counters": Harness("counters", _diagnosed, seeds.counters),
     "fabric": Harness("fabric", _imported, seeds.fabrics),
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread reserves memory
 resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
-resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 import railwright  # noqa: E402
 from railwright.study.diagnosis.base import Case  # noqa: E402

@@ -2,6 +2,8 @@
 
 import pytest
 
+from railwright.devices.audit.hosts import read_host
+from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError
 from railwright.files.json import parse_json
 from railwright.files.yaml import parse_yaml
@@ -60,3 +62,17 @@ def test_json_is_read_to_its_limit_with_any_whole_character():
     assert parse_json("[" * 64 + "1" + "]" * 64, "x")
     with pytest.raises(InputError, match="64 levels"):
         parse_json('{"a":' * 64 + "[]" + "}" * 64, "x")
+
+
+def test_a_hosts_setting_is_found_across_empty_lines_and_comments():
+    (setting,) = read_host("env:\n- name: NCCL_IB_TC\n\n  # DSCP 26\n  value: '106'\n").nccl_class
+    assert setting == (106, 5)
+
+
+@pytest.mark.parametrize(
+    "words", ["pfc default-global switch-priority {}", "mapping default-global dscp {} switch-priority 3"]
+)
+def test_a_priority_of_thousands_of_digits_is_passed_over(words):
+    text = f"nv set interface swp1 type swp\nnv set qos {words.format('9' * 5000)}\n"
+    (port,) = SYSTEMS["cumulus"].read(text, "x").ports
+    assert not port.qos.lossless

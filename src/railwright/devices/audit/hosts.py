@@ -78,13 +78,14 @@ def read_host(text: str) -> HostConfig:
 
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:
-    """Without comments, and with continued lines joined."""
+    """Without comments and empty lines, and with continued lines joined."""
     parts: list[str] = []
     for number, line in enumerate([*text.split("\n"), ""], 1):
         code = f" {line}".replace("\t", " ").partition(" #")[0].strip()
         parts.append(code.removesuffix("\\"))
         if not code.endswith("\\"):
-            yield number - len(parts) + 1, " ".join(parts)
+            if any(parts):
+                yield number - len(parts) + 1, " ".join(parts)
             parts = []
 
 
