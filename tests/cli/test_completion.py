@@ -42,7 +42,7 @@ def offered(shell, line):
     [
         ("s", ["simulate", "sweep", "schema"]),
         ("simulate a.yaml --r", ["--report", "--rank-failures"]),
-        ("init ", ["collectives", "flows", "incast", "training"]),
+        ("init ", ["collectives", "flows", "incast", "inference", "purchase", "site", "training"]),
         ("simulate a.yaml --engine ", get_args(Simulation.model_fields["engine"].annotation)),
         ("compare a.yaml b.yaml --engine p", ["packet"]),
         ("export a.yaml --target ", TARGETS),

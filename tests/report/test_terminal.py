@@ -6,6 +6,8 @@ import pytest
 from rich.console import Console
 
 import railwright
+from railwright.report.document import Page, Section, Sentences
+from railwright.report.html import page_html
 from railwright.report.terminal import print_page
 from railwright.units import format_seconds
 
@@ -41,3 +43,11 @@ def test_an_ascii_terminal_gets_ascii(every_kind):
     stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
     print_page(every_kind._page(), Console(file=stream, width=80))
     assert b"####" in stream.buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [("Run `a <b>` <i>", "Run <code>a &lt;b&gt;</code> &lt;i&gt;"), ("a lone ` <b>", "a lone ` &lt;b&gt;")],
+)
+def test_a_page_sets_commands_as_code(text, html):
+    assert f"<li>{html}</li>" in page_html(Page("", "", [Section("", "", [Sentences([text])])], ""))

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from railwright.cli.help import Command, Group
 from railwright.cli.output import refusing_bad_input
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -17,7 +18,9 @@ _REUSED_BYTES = 30_000_000
 """Once it has freed a block this large, glibc reuses the memory of smaller arrays and no longer maps each afresh."""
 
 app = typer.Typer(
+    cls=Group,
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     epilog="To begin: railwright init, then railwright simulate training.yaml",
@@ -40,7 +43,7 @@ _COMMANDS = {
 }
 """Each command, and the name of its module and function. Help keeps this order: design, search, build, operate."""
 for command, name in _COMMANDS.items():
-    app.command(command)(refusing_bad_input(getattr(import_module(f"railwright.cli.{name}"), name)))
+    app.command(command, cls=Command)(refusing_bad_input(getattr(import_module(f"railwright.cli.{name}"), name)))
 
 
 def _show_version(asked: bool) -> None:

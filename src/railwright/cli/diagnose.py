@@ -7,7 +7,7 @@ import typer
 
 import railwright
 from railwright.cli.options import JsonOption, ReportOption, SetOption
-from railwright.cli.output import FOUND_ERRORS, check_report, show
+from railwright.cli.output import check_report, exit_on_errors, show
 from railwright.errors import InputError
 
 
@@ -51,8 +51,7 @@ def diagnose(
         found = kinds.diagnose(case)
     result = Diagnosed(found)
     show(result, report, found.model_dump(mode="json") if as_json else result._page())
-    if any(finding.severity == "error" for finding in found.findings):
-        raise typer.Exit(FOUND_ERRORS)
+    exit_on_errors(found.findings)
 
 
 def _share(text: str | None, option: str) -> float | None:

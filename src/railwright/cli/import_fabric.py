@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import railwright
-from railwright.cli.options import JsonOption, SetOption
-from railwright.cli.output import console, print_json
+from railwright.cli.options import JsonOption, ReportOption, SetOption
+from railwright.cli.output import check_report, show
 from railwright.errors import InputError
 
 
@@ -25,7 +25,7 @@ def import_fabric(
     ] = None,
     design: Annotated[
         list[Path] | None,
-        typer.Option("--design", metavar="DESIGN", help="List the cables that differ from this plan, and the cost."),
+        typer.Option("--design", metavar="DESIGN", help="The plan, to list the cables that differ. May be repeated."),
     ] = None,
     assignments: SetOption = None,
     hosts: Annotated[
@@ -36,13 +36,14 @@ def import_fabric(
         str | None, typer.Option("--speed", metavar="SPEED", help="Of links that the file gives none, such as 400G.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files in DIR even if they were edited.")] = False,
+    report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Turn a running fabric into a design, and check its cabling."""
-    from railwright.report.imported import imported_page, next_step
-    from railwright.report.printable import printable_lines
+    from railwright.api.importing import ImportedFabric
+    from railwright.report.imported import next_step
+    from railwright.report.printable import printable
     from railwright.report.progress import progress_bar
-    from railwright.report.terminal import print_page
     from railwright.study.twin.importing import Request, import_files
 
     if assignments and not design:
@@ -50,13 +51,13 @@ def import_fabric(
     if force and not out:
         raise InputError("replaces files, so it needs --out", place="--force")
     plan = railwright.load(*design, set=assignments or ()) if design else None
+    check_report(report, plan, out)
     with progress_bar() as progress:
         imported = import_files(Request(paths, out, plan, hosts, _speed_bps(speed), force), progress)
-    if as_json:
-        print_json(imported.model_dump(mode="json"))
-        return
-    print_page(imported_page(imported), console())
-    print(printable_lines(next_step(imported)), flush=True)
+    result = ImportedFabric(imported)
+    show(result, report, imported.model_dump(mode="json") if as_json else result._page(), *map(Path, imported.files))
+    if not as_json:
+        print(printable(next_step(imported)), flush=True)
 
 
 def _speed_bps(text: str | None) -> float | None:

@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 
 from railwright.cli.completion import ENGINES, OBJECTIVES
+from railwright.errors import InputError, nearest
 
 DesignFiles = Annotated[
     list[Path], typer.Argument(metavar="DESIGN...", help="Design files; later ones override earlier.")
 ]
 SetOption = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key, such as cluster.gpus=1024.")
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a key, such as cluster.gpus=1024. May be repeated."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 ReportOption = Annotated[
@@ -43,4 +45,6 @@ SchedulerOption = Annotated[
 
 def with_engine(assignments: list[str] | None, engine: str | None) -> list[str]:
     """--engine is short for one more --set."""
+    if engine is not None and engine.lower() not in ENGINES:
+        raise InputError(f"there is no engine {engine!r}. {nearest(engine, ENGINES)}", place="--engine")
     return [*(assignments or ()), *([] if engine is None else [f"simulation.engine={engine}"])]

@@ -60,13 +60,13 @@ def exit_on_errors(findings: "Iterable[Finding]") -> None:
         raise typer.Exit(FOUND_ERRORS)
 
 
-def check_report(report: Path | None, design: "Design") -> None:
-    """Before the work, so that a bad path costs no time."""
-    if report:
+def check_report(report: Path | None, design: "Design | None", out: Path | None = None) -> None:
+    """Before the work, so that a bad path costs no time. It may lie in `out`, a folder that the command makes."""
+    if report and not (report.parent == out and not report.parent.exists()):
         from railwright.files import absolute
         from railwright.report.html import check_destination
 
-        check_destination(absolute(report), design.input_files())
+        check_destination(absolute(report), design.input_files() if design else ())
 
 
 def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page", *also: Path | None) -> None:

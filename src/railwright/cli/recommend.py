@@ -59,7 +59,7 @@ def recommend(
     from railwright.study.recommending.saving import check_replaceable
 
     design = railwright.load(*files, set=with_engine(assignments, engine))
-    check_report(report, design)
+    check_report(report, design, out)
     if out:
         folder = absolute(out)
         names = ["best-layout"] if layout else ["best", *(path.stem for path in folder.glob("frontier-*.yaml"))]

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import railwright
-from railwright.cli.options import DesignFiles, EngineOption, JsonOption, ReportOption, SetOption, WorkloadsOption
+from railwright.cli.options import (
+    DesignFiles,
+    EngineOption,
+    JsonOption,
+    ReportOption,
+    SetOption,
+    WorkloadsOption,
+    with_engine,
+)
 from railwright.cli.output import check_report, show
 from railwright.errors import InputError
 
@@ -41,9 +49,8 @@ def simulate(
     """Predict how the design's workloads run on its network."""
     from railwright.report.progress import progress_bar
 
-    options = {"engine": engine, "rank_failures": rank_failures}
-    shorthand = [f"simulation.{key}={value}" for key, value in options.items() if value is not None]
-    design = railwright.load(*files, set=[*(assignments or ()), *shorthand])
+    ranking = [] if rank_failures is None else [f"simulation.rank_failures={rank_failures}"]
+    design = railwright.load(*files, set=[*with_engine(assignments, engine), *ranking])
     if per_flow:
         _require_flows(design, workloads)
     check_report(report, design)

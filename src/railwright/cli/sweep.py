@@ -42,8 +42,7 @@ def sweep(
     from railwright.study.sweeping.store import TABLE
 
     design = railwright.load(*files, set=with_engine(assignments, engine))
-    if not (out and report and report.parent == out and not out.exists()):  # the sweep makes that folder
-        check_report(report, design)
+    check_report(report, design, out)
     with progress_bar() as progress:
         result = railwright.sweep(
             design, vary, workloads or (), out=out, jobs=jobs, scheduler=scheduler, progress=progress

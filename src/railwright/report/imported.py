@@ -8,7 +8,7 @@ from railwright.report.words import counted, speed
 from railwright.study.twin.records import Comparison, Cost, Imported
 from railwright.units import format_seconds
 
-_MOST_DIFFERENCES = 200
+_MOST_IN_TERMINAL, _MOST_IN_HTML = 40, 2000
 
 
 def imported_page(imported: Imported) -> Page:
@@ -30,8 +30,8 @@ def imported_page(imported: Imported) -> Page:
 
 def next_step(imported: Imported) -> str:
     if not imported.files:
-        return "Nothing was written. Add --out DIR for a design that simulates."
-    return f"Wrote {', '.join(imported.files)}\nNext: railwright simulate {shlex.quote(imported.files[0])}"
+        return "Add --out DIR to write a design that simulates."
+    return f"Next: railwright simulate {shlex.quote(imported.files[0])}"
 
 
 def _more(imported: Imported) -> str:
@@ -55,12 +55,15 @@ def _against(plan: Comparison) -> Iterator[Block]:
     if not plan.differences:
         yield Figures([Figure("No differences", f"in {counted(plan.links, 'link')}")])
     else:
-        more = len(plan.differences) - _MOST_DIFFERENCES
-        yield Table(
-            [Column("cable"), Column("planned"), Column("found")],
-            [(each.kind, each.planned or "", each.found or "") for each in plan.differences[:_MOST_DIFFERENCES]],
-            note=f"And {more:,} more, which --json lists." if more > 0 else "",
-        )
+        for most, in_terminal in ((_MOST_IN_TERMINAL, True), (_MOST_IN_HTML, False)):
+            more = len(plan.differences) - most
+            yield Table(
+                [Column("cable"), Column("planned"), Column("found")],
+                [(each.kind, each.planned or "", each.found or "") for each in plan.differences[:most]],
+                note=f"And {more:,} more: see {'--report or ' * in_terminal}--json." if more > 0 else "",
+                in_terminal=in_terminal,
+                in_html=not in_terminal,
+            )
     if plan.workloads:
         numbers = [Column(name, numeric=True) for name in ("as planned", "as built", "change")]
         rows = [(name, format_seconds(cost.planned_s), *_outcome(cost)) for name, cost in plan.workloads.items()]

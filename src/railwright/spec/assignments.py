@@ -18,11 +18,14 @@ _PATH = re.compile(rf"{_PART}(?:\.{_PART}|\[[0-9]+\])*")
 
 
 def assign(draft: Draft, assignments: Assignments, place: str = "--set") -> Draft:
-    given = plain(assignments, place)
-    pairs = given.items() if isinstance(given, dict) else [_split(text, place) for text in texts_in(given, place)]
-    for path, value in pairs:
+    for path, value in pairs_in(assignments, place):
         draft = draft.overlaid(Source(_nested(draft.shape, draft.tree, key_parts(path, place), value), place))
     return draft
+
+
+def pairs_in(assignments: Assignments, place: str = "--set") -> list[tuple[str, object]]:
+    given = plain(assignments, place)
+    return list(given.items()) if isinstance(given, dict) else [_split(text, place) for text in texts_in(given, place)]
 
 
 def texts_in(given: object, place: str) -> list[str]:

@@ -15,7 +15,7 @@ from railwright.fabric.settings import Cluster, Networks
 from railwright.files import absolute
 from railwright.formats.traces.chakra.rank_files import rank_files
 from railwright.settings import Settings
-from railwright.spec.assignments import Assignments, assign
+from railwright.spec.assignments import Assignments, assign, pairs_in
 from railwright.spec.draft import Draft
 from railwright.spec.own_parts import with_own_parts
 from railwright.spec.shapes import Shape
@@ -140,6 +140,7 @@ class _LocatedError(InputError):
 
 def load(*sources: str | PurePath | Mapping[str, Any], set: Assignments = ()) -> Design:
     """Merge design files or mappings, later over earlier, and then apply `set`."""
+    pairs_in(set)  # First, or the 8 of `--set cluster.gpus 8` would be reported as a missing file.
     draft = Draft(Shape.of(Design))
     for given in sources:
         source = Source.read(given)

@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any, NoReturn
 
 from railwright.catalog import Entry
 from railwright.errors import InputError, Key, nearest
 from railwright.settings import Settings
+from railwright.spec.misplaced import home_of
 from railwright.spec.shapes import Shape, kind_of
 from railwright.spec.sources import Source, plain
+
+_A_SLIP = 0.8
+"""So alike that a name is more likely misspelt than misplaced."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Draft:
     places: Mapping[Key, str | None] = field(default_factory=dict)
 
     def overlaid(self, source: Source) -> "Draft":
-        overlay = _Overlay(source, dict(self.places))
+        overlay = _Overlay(self.shape, source, dict(self.places))
         if not isinstance(source.data, dict | None):
             overlay.refuse((), f"expected a mapping with keys such as {', '.join(self.shape.models[0].model_fields)}")
         tree = overlay.merge(self.shape, self.tree, source.data, ())
@@ -45,6 +50,7 @@ class Draft:
 class _Overlay:
     """Lays one source over the earlier ones, and never changes their tree."""
 
+    root: Shape
     source: Source
     places: dict[Key, str | None]
 
@@ -98,7 +104,7 @@ class _Overlay:
             self.refuse(key, f"kind is missing. Choose from {', '.join(shape.kinds)}.")
         for name, item in value.items():
             if name not in model.model_fields:
-                self.refuse((*key, name), _unknown_key(name, model, shape))
+                self.refuse((*key, name), _unknown_key((*key, name), model, shape, self.root))
             if name in chosen:
                 self._replace(None, (*key, name))
             else:
@@ -159,7 +165,10 @@ def _written(shape: Shape, default: object) -> dict[str, Any]:
     return default.model_dump(mode="json", exclude_unset=True) | ({"kind": kind} if kind else {})
 
 
-def _unknown_key(name: str, model: type[Settings], shape: Shape) -> str:
+def _unknown_key(key: Key, model: type[Settings], shape: Shape, root: Shape) -> str:
+    name = str(key[-1])
     if owners := [kind for kind, other in shape.kinds.items() if name in other.model_fields]:
         return f"this key belongs to kind {' or '.join(owners)}, not {kind_of(model)}"
+    if not get_close_matches(name, model.model_fields, cutoff=_A_SLIP) and (home := home_of(root, key)):
+        return f"unknown key here. Did you mean {home}?"
     return f"unknown key. {nearest(name, model.model_fields)}"

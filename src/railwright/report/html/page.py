@@ -37,9 +37,17 @@ def _templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "kind": lambda block: type(block).__name__}
+    environment.filters |= {"percent": percent, "prose": _prose, "kind": lambda block: type(block).__name__}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
+
+
+def _prose(text: str) -> Markup:
+    """What stands between backticks is set as code."""
+    parts = printable(text).split("`")
+    if len(parts) % 2 == 0:
+        return escape(printable(text))
+    return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
 
 
 def _without_control_characters(value: object) -> object:

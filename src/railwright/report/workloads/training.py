@@ -47,7 +47,8 @@ def blocks(result: TrainingResult, context: Context) -> Iterator[Block]:
             if time_s > 1e-9 * result.step_s
         ],
         title="Where the time goes",
-        note="For the mean GPU. Traffic counts only while compute waits for it.",
+        note="For the mean GPU. Traffic counts only while compute waits for it, and as the network's only if it "
+        "leaves the scale-up domain.",
     )
     yield Figures(
         [

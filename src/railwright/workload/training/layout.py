@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from math import gcd
 from typing import Literal
 
 import numpy as np
@@ -61,9 +62,10 @@ def lay_out(recipe: Recipe, ranks: Ints) -> Layout:
     dp = gpus
     for name, degree in (("tp", tp), ("cp", cp), ("pp", pp)):
         if dp % degree:
+            shares = {"tp": gcd(dp, model.heads), "cp": gcd(dp, recipe.seq_len), "pp": dp}[name]
             raise InputError(
                 f"tp × {'cp × ' * (cp > 1)}pp = {tp * cp * pp} does not divide {gpus} GPU{'s' * (gpus != 1)}. "
-                f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {name}: {_closest(degree, divisors(dp))}.",
+                f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {name}: {_closest(degree, divisors(shares))}.",
                 key=("parallel",),
             )
         dp //= degree

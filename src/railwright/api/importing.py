@@ -1,0 +1,14 @@
+"""What `railwright import` shows. It is not among the public names."""
+
+from railwright.api.shown import Shown
+from railwright.report.document import Page
+from railwright.report.imported import imported_page
+from railwright.study.twin.records import Imported
+
+
+class ImportedFabric(Shown):
+    def __init__(self, imported: Imported) -> None:
+        self._imported = imported
+
+    def _page(self) -> Page:
+        return imported_page(self._imported)
