@@ -8,11 +8,10 @@ import typer
 import railwright
 from railwright.cli.completion import TARGETS_BY_USE, targets
 from railwright.cli.options import DesignFiles, JsonOption, SetOption
-from railwright.cli.output import console, print_json
+from railwright.cli.output import console, named, print_json
 from railwright.errors import InputError
 
 _TARGETS = " ".join(f"{use}: {', '.join(names)}." for use, names in TARGETS_BY_USE.items())
-_MOST_NAMED = 4
 
 
 def export(
@@ -27,7 +26,6 @@ def export(
     from railwright.exporters.base import CANNOT_EXPRESS, TO_SUPPLY
     from railwright.files import display
     from railwright.report.document import Findings, Section, Sentences
-    from railwright.report.printable import printable
     from railwright.report.terminal import print_sections
 
     try:
@@ -48,9 +46,5 @@ def export(
         sections.append(Section("Findings", "", [Findings(others)]))
     print_sections(sections, console())
     if removed:
-        print(printable(f"Removed {_named(removed)}, which the design no longer has"))
-    print(printable(f"Wrote {_named(written)}"), flush=True)
-
-
-def _named(paths: list[str]) -> str:
-    return ", ".join(paths) if len(paths) <= _MOST_NAMED else f"{paths[0]} and {len(paths) - 1:,} more files"
+        print(f"Removed {named(removed)}, which the design no longer has")
+    print(f"Wrote {named(written)}", flush=True)

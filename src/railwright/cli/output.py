@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 JSON_VERSION = 1
 FOUND_ERRORS, BAD_INPUT = 1, 2
+_MOST_NAMED = 4
 
 _Parameters = ParamSpec("_Parameters")
 
@@ -69,6 +70,10 @@ def check_report(report: Path | None, design: "Design | None", out: Path | None 
         check_destination(absolute(report), design.input_files() if design else ())
 
 
+def named(paths: list[str]) -> str:
+    return printable(", ".join(paths) if len(paths) <= _MOST_NAMED else f"{paths[0]} and {len(paths) - 1:,} more files")
+
+
 def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page", *also: Path | None) -> None:
     """Write the report, if one is asked for, and print the JSON document or the summary."""
     if report:
@@ -79,6 +84,6 @@ def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page",
         from railwright.report.terminal import print_page
 
         print_page(content, console())
-        for path in filter(None, (report, *also)):
-            print(f"Wrote {printable(str(path))}")
+        if written := [str(path) for path in (report, *also) if path]:
+            print(f"Wrote {named(written)}")
     sys.stdout.flush()  # Typer ends quietly on a closed pipe, but Python's own flush at exit does not.

@@ -48,11 +48,11 @@ def audit_page(audited: Audited) -> Page:
         f"Audit of {counted(len(devices), 'device')}",
         f"{systems}. RoCE is set up on {carrying:,}.",
         [section for section in sections if section.blocks],
-        f"Railwright {audited.run.railwright}, {format_seconds(audited.run.wall_s)}",
+        f"Audited in {format_seconds(audited.run.wall_s)} by Railwright {audited.run.railwright}.",
     )
 
 
-_DEVICE_COLUMNS = [*map(Column, ("Device", "System", "PFC", "ECN", "DSCP", "MTU")), Column("Unread lines", True)]
+_DEVICE_COLUMNS = [*map(Column, ("device", "system", "PFC", "ECN", "DSCP", "MTU")), Column("unread lines", True)]
 
 
 def _device_row(facts: DeviceFacts) -> list[str]:
@@ -76,7 +76,7 @@ def _long_table(columns: Sequence[Column], rows: Sequence[Sequence[str]], title:
 
 def _skipped(audited: Audited) -> Iterator[Block]:
     rows = [[each["file"], each["reason"].removeprefix(f"{each['file']}:").strip()] for each in audited.skipped]
-    return _long_table([Column("File"), Column("Why")], rows, "Skipped")
+    return _long_table([Column("file"), Column("why")], rows, "Skipped")
 
 
 def _unknown(devices: Sequence[DeviceFacts]) -> Iterator[Block]:
@@ -87,13 +87,13 @@ def _unknown(devices: Sequence[DeviceFacts]) -> Iterator[Block]:
             rules[rule] = None
             files.add(facts.file)
     rows = [[", ".join(rules), f"{len(files):,}", reason] for reason, (rules, files) in reasons.items()]
-    return _long_table([Column("Rule"), Column("Devices", True), Column("Why")], rows)
+    return _long_table([Column("rule"), Column("devices", True), Column("why")], rows)
 
 
 def _waivers(audited: Audited) -> Iterator[Block]:
     counts = Counter((finding.rule, finding.waiver or "") for finding in audited.waived)
     rows = [[rule, f"{count:,}", reason] for (rule, reason), count in counts.items()]
-    yield from _long_table([Column("Rule"), Column("Findings", True), Column("Reason")], rows)
+    yield from _long_table([Column("rule"), Column("findings", True), Column("reason")], rows)
     if audited.idle_waivers:
         yield Sentences(audited.idle_waivers)
 
@@ -110,8 +110,8 @@ def _costs(costs: Sequence[DriftCost]) -> Iterator[Block]:
             rows.append(
                 [where, name, *times, f"{each.slowdown - 1:+,.1%}", "" if each.drops is None else f"{each.drops:,}"]
             )
-    numbers = (Column(name, True) for name in ("Designed", "Found", "Change", "Drops"))
-    return _long_table([Column("Setting"), Column("Workload"), *numbers], rows)
+    numbers = (Column(name, True) for name in ("designed", "found", "change", "drops"))
+    return _long_table([Column("setting"), Column("workload"), *numbers], rows)
 
 
 def _findings(findings: Sequence[DeviceFinding]) -> Iterator[Block]:

@@ -27,4 +27,5 @@ site:
   management: {network: 172.20.0.0/24, ntp: [172.20.0.250], syslog: [172.20.0.251]}
 
 workloads:                    # on which audit and import measure what a fault costs
-  all-reduce: {kind: collective, op: all_reduce, sizes: [1GiB]}
+  all-reduce: {kind: collective, op: all_reduce, sizes: [16MiB]}
+  burst: {kind: flows, pattern: {kind: incast, senders: 32}, size: 1MB}
