@@ -1,5 +1,6 @@
 """The README and the tutorial, as they read. `spec/test_design.py` loads the example designs."""
 
+import json
 import re
 import shlex
 import shutil
@@ -41,10 +42,14 @@ def test_the_tutorial_runs_and_its_last_step_finds_the_fault():
     for name, text in re.findall(r"Save this as `(\S+)`:\n\n```yaml\n(.*?)```", tutorial, re.DOTALL):
         Path(name).write_text(text)
     run_commands(tutorial)
-    spine = min(Path("configs").glob("*spine*"))
-    spine.write_text(spine.read_text().replace("priority 3 no-drop", "priority 4 no-drop"))
-    first = railwright.audit("configs").findings[0]
-    assert (first.rule, first.file) == ("pfc-mismatch", str(spine))
+    leaf = Path("configs/dc1-leaf00.cfg")
+    leaf.write_text(leaf.read_text().replace("priority 3 no-drop", "priority 4 no-drop"))
+    last = re.findall(r"(?m)^    railwright (.+)$", tutorial)[-1]
+    audited = json.loads(CliRunner().invoke(app, [*last.split(), "--json"], catch_exceptions=False).stdout)
+    assert ("pfc-mismatch", str(leaf)) in [(each["rule"], each["file"]) for each in audited["findings"]]
+    (cost,) = audited["costs"]
+    assert list(cost["workloads"]) == ["burst"]
+    assert cost["workloads"]["burst"]["drops"] > 0
 
 
 @pytest.mark.parametrize(

@@ -56,11 +56,16 @@ class Audit(Shown):
 
 @checked
 def audit(
-    *paths: str | PurePath, design: DesignLike | None = None, simulate: bool = True, progress: Watcher | None = None
+    *paths: str | PurePath,
+    design: DesignLike | None = None,
+    workloads: str | Sequence[str] = (),
+    simulate: bool = True,
+    progress: Watcher | None = None,
 ) -> Audit:
     """Check switches' configs and hosts' RoCE settings, in files or folders.
 
     A design supplies the site's policy. If it has a cluster, the configs are compared with it, and the differences are
-    simulated unless `simulate` is false.
+    simulated on the named workloads, or all, unless `simulate` is false.
     """
-    return Audit(audit_files(list(map(Path, paths)), loaded({} if design is None else design), simulate, progress))
+    site = loaded({} if design is None else design)
+    return Audit(audit_files(list(map(Path, paths)), site, simulate, progress, workloads))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import railwright
-from railwright.cli.options import JsonOption, ReportOption, SetOption
+from railwright.cli.options import JsonOption, ReportOption, SetOption, WorkloadsOption
 from railwright.cli.output import check_report, exit_on_errors, show
 from railwright.errors import InputError
 
@@ -20,6 +20,7 @@ def audit(
         ),
     ] = None,
     assignments: SetOption = None,
+    workloads: WorkloadsOption = None,
     no_simulate: Annotated[
         bool, typer.Option("--no-simulate", help="Report differences from the design without their cost.")
     ] = False,
@@ -35,13 +36,17 @@ def audit(
     design = railwright.load(*designs or (), set=assignments or ())
     if no_simulate and not designs:
         raise InputError("applies with --design, as nothing else is simulated.", place="--no-simulate")
+    if workloads and (no_simulate or not designs):
+        raise InputError("chooses what is simulated, so it needs --design without --no-simulate.", place="--workload")
     check_report(report, design)
     if sarif:
         check_sarif_destination(absolute(sarif), design.input_files())
         if report and absolute(report).resolve() == absolute(sarif).resolve():
             raise InputError("names the same file as --report. Use another name, such as audit.sarif.", place="--sarif")
     with progress_bar() as progress:
-        result = railwright.audit(*paths, design=design, simulate=not no_simulate, progress=progress)
+        result = railwright.audit(
+            *paths, design=design, workloads=workloads or (), simulate=not no_simulate, progress=progress
+        )
     if sarif:
         result.save_sarif(sarif)
     show(result, report, result.to_dict() if as_json else result._page(), sarif)

@@ -24,7 +24,7 @@ def simulate_design(
 ) -> Outcome:
     """The results of the named workloads, or of all."""
     began, watch = time.perf_counter(), watcher or (lambda task, done: None)
-    names = _chosen(design, workloads)
+    names = chosen_workloads(design, workloads)
     check_engine(design, threads)
     watch("Building the fabric", 0)
     fabric = fabric_of(design)
@@ -82,7 +82,7 @@ def _check_size(design: Design, fabric: Fabric, names: list[str], watch: Watcher
                 raise too_large(result.packet_hops, simulation.max_packet_hops)
 
 
-def _chosen(design: Design, workloads: Sequence[str]) -> list[str]:
+def chosen_workloads(design: Design, workloads: Sequence[str]) -> list[str]:
     with design.locating("workloads"):
         if not design.workloads:
             raise InputError("there is nothing to simulate. Add one, such as `workloads: {sweep: collective}`.")

@@ -17,15 +17,17 @@ _NOISE = "Each cost comes from one seed. Under congestion control, a few percent
 _HANGS = "Until hosts send packets that fit a smaller MTU, jobs hang."
 
 
-def simulate_variants(design: Design, variants: Sequence[Variant], watch: Watcher) -> tuple[list[DriftCost], list[str]]:
+def simulate_variants(
+    design: Design, names: list[str], variants: Sequence[Variant], watch: Watcher
+) -> tuple[list[DriftCost], list[str]]:
     """The costs, and what they cannot see."""
     if not variants:
         return [], []
-    if not design.workloads:
+    if not names:
         return [], ["The differences have no cost in time, as the design has no workloads. Add one."]
     try:
-        engine = _engine(design, any(each.needs_packets for each in variants), watch)
-        intended = _run(design.changed(engine), "As designed", watch)
+        engine = _engine(design, names, any(each.needs_packets for each in variants), watch)
+        intended = _run(design.changed(engine), names, "As designed", watch)
     except InputError as error:
         return [], [f"The differences have no cost in time, as the design could not be simulated: {error.cause}"]
     costs = [_cost(design, engine, variant, intended, watch) for variant in variants]
@@ -38,18 +40,17 @@ def simulate_variants(design: Design, variants: Sequence[Variant], watch: Watche
     return costs, [*notes, _NOISE]
 
 
-def _engine(design: Design, needs_packets: bool, watch: Watcher) -> dict[str, object]:
+def _engine(design: Design, names: list[str], needs_packets: bool, watch: Watcher) -> dict[str, object]:
     if not needs_packets or design.simulation.engine == "packet":
         return {}
-    hops = sum(result.packet_hops for result in _run(design, "Sizing", watch).values())
-    can_sample = all(workload.kind != "inference" for workload in design.workloads.values())
+    hops = sum(result.packet_hops for result in _run(design, names, "Sizing", watch).values())
+    can_sample = all(design.workloads[name].kind != "inference" for name in names)
     return {"simulation.engine": "packet"} | (
         {"simulation.phases": PHASES} if hops > MOST_WHOLE_HOPS and can_sample else {}
     )
 
 
-def _run(design: Design, label: str, watch: Watcher) -> Mapping[str, WorkloadResult]:
-    names = list(design.workloads)
+def _run(design: Design, names: list[str], label: str, watch: Watcher) -> Mapping[str, WorkloadResult]:
     return run_workloads(design, fabric_of(design), names, lambda task, done: watch(f"{label}: {task}", done))
 
 
@@ -61,7 +62,7 @@ def _cost(
         keys["failures"] = [*design.to_dict()["failures"], *variant.failures]
     workloads, failure = {}, None
     try:
-        for name, result in _run(design.changed(keys), f"As found, {variant.setting}", watch).items():
+        for name, result in _run(design.changed(keys), list(intended), f"As found, {variant.setting}", watch).items():
             time_s, intended_s, counters = result.timed[1], intended[name].timed[1], result.counters or {}
             workloads[name] = WorkloadCost(
                 measure=result.timed[0],

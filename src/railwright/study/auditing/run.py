@@ -15,6 +15,7 @@ from railwright.devices.audit.inventory import take_inventory
 from railwright.devices.audit.record import Audited, DeviceFinding, DriftCost
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.waivers import apply_waivers, check_waivers
+from railwright.run.simulate import chosen_workloads
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec.design import Design
 from railwright.study.auditing.as_found import variants_of
@@ -26,12 +27,17 @@ _CONFIGS_ONLY = (
 
 
 def audit_files(
-    paths: Sequence[Path], design: Design, simulate: bool = True, watcher: Watcher | None = None
+    paths: Sequence[Path],
+    design: Design,
+    simulate: bool = True,
+    watcher: Watcher | None = None,
+    workloads: Sequence[str] = (),
 ) -> Audited:
     """A design without a cluster only supplies the site."""
     began, watch = time.perf_counter(), watcher or (lambda task, done: None)
     with design.locating():
         check_waivers(design.site.audit.waivers)
+    names = chosen_workloads(design, workloads) if workloads else list(design.workloads)
     fabric = fabric_of(design) if design.cluster or "networks" in design.model_fields_set else None
     inventory = take_inventory(paths, partial(watch, "Reading configs"))
     watch("Checking", 0)
@@ -43,7 +49,8 @@ def audit_files(
         unseen = drift.unseen
         notes.append(f"No config was given for {len(unseen):,} of the design's switches, such as {unseen[0]}.")
     if fabric and drift and simulate:
-        costs, more = simulate_variants(design, variants_of(design, fabric, drift, inventory.hosts, findings), watch)
+        variants = variants_of(design, fabric, drift, inventory.hosts, findings)
+        costs, more = simulate_variants(design, names, variants, watch)
         notes += more
     findings = by_severity([*unreadable(inventory.skipped), *_with_costs(findings, costs)])
     standing, waived, idle = apply_waivers(findings, design.site.audit.waivers, date.today())
