@@ -1,8 +1,13 @@
+import json
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
+from support.nccl_logs import log_text, seats_of
+from typer.testing import CliRunner
 
+import railwright
+from railwright.cli import app
 from railwright.report.document import Chart, Page, Section
 from railwright.report.html import page_html
 
@@ -60,3 +65,42 @@ def test_names_stay_text_in_plotly_labels(show):
     plot = {"data": [{"y": [1, 2], "name": name}], "layout": {"height": 200, "showlegend": True}}
     tab = show(page_html(Page("", "", [Section("", "", [Chart(lambda: plot)])], "")))
     assert tab.locator(".legendtext").text_content() == name
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """A folder with a small design, and something for each command to read."""
+    folder = tmp_path_factory.mktemp("site")
+    backend = {"switch": {"base": "tomahawk-5", "ports": 16}, "transport": "roce"}
+    burst = {"kind": "flows", "pattern": {"kind": "incast", "senders": 8}, "size": "200kB"}
+    design = {"cluster": {"gpus": 32}, "networks": {"backend": backend}, "workloads": {"burst": burst}}
+    for name, seed in (("a", 1), ("b", 2)):
+        (folder / f"{name}.yaml").write_text(json.dumps(design | {"simulation": {"seed": seed}}))
+    for target in ("eos", "cables"):
+        railwright.plan(design).export(target, folder / target)
+    (folder / "slow.log").write_text(log_text(seats_of(range(16)), [2**20, 2**30], [1e-4, 3e-2]))
+    return folder
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "plan a.yaml",
+        "simulate a.yaml --engine packet",
+        "compare a.yaml b.yaml --seeds 2 --jobs 1",
+        "sweep a.yaml --vary cluster.gpus=16,32 --jobs 1",
+        "tune a.yaml --trials 2 --seeds 2 --jobs 1",
+        "recommend a.yaml --only tomahawk-5,roce,400G,clos,1:1 --seeds 2 --jobs 1",
+        "audit eos",
+        "import cables/cables.csv --design a.yaml",
+        "diagnose slow.log --design a.yaml",
+    ],
+    ids=lambda command: command.split()[0],
+)
+def test_the_page_of_each_command_fits_a_phone(show, site, monkeypatch, command):
+    monkeypatch.chdir(site)
+    done = CliRunner().invoke(app, [*command.split(), "--report", "page.html"], catch_exceptions=False)
+    assert done.output.count("Wrote page.html") == 1, done.output
+    tab = show((site / "page.html").read_text(encoding="utf-8"), width=390)
+    assert tab.locator(".plot").count() == tab.locator(".plot:has(.trace)").count()
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 390

@@ -136,5 +136,5 @@ def _own_findings(designs: Sequence[ComparedDesign]) -> Iterator[Block]:
     if any(rules.values()):
         rows = [[name, ", ".join(own) or "none"] for name, own in rules.items()]
         note = "`plan` and `simulate` spell them out, and so does the HTML report."
-        yield Table([Column("design"), Column("findings")], rows, note=note)
+        yield Table([Column("design"), Column("findings")], rows, note=note, in_html=False)
         yield Findings([about(design.name, each) for design in designs for each in design.findings], in_terminal=False)

@@ -28,4 +28,4 @@ site:
 
 workloads:                    # on which audit and import measure what a fault costs
   all-reduce: {kind: collective, op: all_reduce, sizes: [16MiB]}
-  burst: {kind: flows, pattern: {kind: incast, senders: 32}, size: 1MB}
+  burst: {kind: flows, pattern: {kind: incast, senders: 256}, size: 2MB}

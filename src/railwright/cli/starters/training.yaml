@@ -20,7 +20,7 @@ networks:
     switch: tomahawk-5
     link: {speed: 400G}
     transport: roce           # or infiniband, uet, scheduled, srd, ttpoe, tcp, ideal
-    load_balancing: ecmp      # or {kind: ecmp, queue_pairs: 4}; spray needs a server with nic: bluefield-3
+    load_balancing: ecmp      # or {kind: ecmp, queue_pairs: 4}; spray needs a NIC such as bluefield-3
 
 workloads:
   pretrain:

@@ -47,7 +47,9 @@ def tried_fields(result: RunResult) -> dict[str, Any]:
 
 def findings_of(result: RunResult) -> list[Finding]:
     """Of its simulation and its plan, the most severe first."""
-    planned = result.cost.findings if result.cost else ()
+    planned = result.cost.findings if result.cost else []
+    if any(each.rule == "oversubscribed" for each in result.findings):  # The plan's warning only asks for this run.
+        planned = [each for each in planned if (each.rule, each.severity) != ("oversubscribed", "warning")]
     findings = [*result.findings, *(each for each in planned if each not in result.findings)]
     if result.unpriced:
         message, fix = f"It has no price: {result.unpriced}", "Change that setting, or add the part under `parts`."
