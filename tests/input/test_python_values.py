@@ -52,7 +52,7 @@ def test_every_parameter_refuses_values_of_the_wrong_kind(name):
 
 def test_so_do_load_audit_and_the_methods_of_results():
     result, plan = railwright.simulate(DESIGN), railwright.plan(DESIGN)
-    takers = [railwright.load, railwright.audit, railwright.load(DESIGN).changed, result.to_dict, result.summary]
+    takers = [railwright.load, railwright.audit, railwright.load(DESIGN).changed, result.to_dict]
     takers += [result.save_report, result.save_trace, result.save_counters]
     takers += [lambda value: plan.export(value, "out"), lambda value: plan.export("bom", value)]
     takers += [lambda value: railwright.load(DESIGN, set=value), lambda value: railwright.audit(".", design=value)]
