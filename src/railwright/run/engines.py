@@ -27,9 +27,12 @@ def make_engine(design: Design, fabric: Fabric, threads: int, progress: Progress
 def check_engine(design: Design, threads: int) -> None:
     """Refuses what would be ignored."""
     simulation = design.simulation
-    if simulation.engine == "flow" and simulation.phases:
-        with design.locating("simulation"):
-            raise InputError("applies to the packet engine. Add --engine packet.", key=("phases",))
+    with design.locating("simulation"):
+        for key in ("phases", "poll_interval"):
+            if simulation.engine == "flow" and getattr(simulation, key):
+                raise InputError("applies to the packet engine. Add --engine packet.", key=(key,))
+        if simulation.phases and simulation.poll_interval:
+            raise InputError("needs the whole run as packets. Leave out simulation.phases.", key=("poll_interval",))
     if threads == 1:
         return
     from railwright.engine.packet import HAS_THREADS

@@ -122,7 +122,7 @@ def test_phases_find_what_the_whole_run_finds_from_part_of_the_packets():
     assert sampled.counters["packets"] < whole.counters["packets"] / 3
 
 
-@pytest.mark.parametrize(("simulation", "threads"), [({"phases": 1}, 1), ({}, 2)])
+@pytest.mark.parametrize(("simulation", "threads"), [({"phases": 1}, 1), ({"poll_interval": "auto"}, 1), ({}, 2)])
 def test_packet_options_are_not_ignored_by_the_flow_engine(simulation, threads):
     with pytest.raises(InputError, match="applies to the packet engine"):
         simulate_design(load(cluster(2), {"workloads": {"w": "flows"}, "simulation": simulation}), threads=threads)
