@@ -1,0 +1,136 @@
+"""All that users' programs and files can rely on, as sets of lines. Run this file to add new lines to the records."""
+
+import contextlib
+import inspect
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import typer
+from typer.testing import CliRunner
+
+import railwright
+from railwright.api.shown import Shown
+from railwright.cli import app
+
+HERE = Path(__file__).parent
+LOG = """\
+# nThread 1 nGpus 1 minBytes 1073741824 maxBytes 1073741824 step: 2(factor) warmup iters: 5 iters: 20 validation: 1
+{ranks}
+#       size         count      type   redop    root     time   algbw   busbw #wrong     time   algbw   busbw #wrong
+  1073741824     268435456     float     sum      -1   107374   10.00   18.75      0   107374   10.00   18.75      0
+"""
+NAMED_BY_USERS = {"workloads", "networks", "transports", "spread"}
+KEYED_BY_DATA = {"design", "set", "unknown", "values", "vary", "tiers"}
+COMMANDS = [
+    "simulate design.yaml --per-flow --rank-failures 1",
+    "simulate design.yaml --workload traffic --engine packet",
+    "plan design.yaml",
+    "compare design.yaml other.yaml --workload traffic --seeds 2 --jobs 1",
+    "sweep small.yaml --vary simulation.seed=1,2 --jobs 1",
+    "tune small.yaml --trials 2 --seeds 2 --jobs 1",
+    "recommend small.yaml --only tomahawk-5,roce,400G,clos --seeds 2 --jobs 1",
+    "export design.yaml --target cables --out cables",
+    "export design.yaml --target eos --out configs",
+    "audit configs --design small.yaml --set networks.backend.transport.ecn.kmin=10kB",
+    "import cables/cables.csv --out twin --design small.yaml",
+    "diagnose all_reduce.log --design small.yaml",
+]
+
+
+def python_names():
+    yield from railwright.__all__
+    public = [getattr(railwright, name) for name in railwright.__all__]
+    for function in filter(inspect.isfunction, public):
+        yield from _signature(function.__name__, function)
+    answers = (each for each in Shown.__subclasses__() if hasattr(each, "to_dict"))
+    for each in {*filter(inspect.isclass, public), *answers}:
+        own = {name for base in each.__mro__ if base.__module__.startswith("railwright") for name in vars(base)}
+        for name in (name for name in own if not name.startswith(("_", "model_")) and name != "summary"):
+            yield f"{each.__name__}.{name}"
+            if inspect.isfunction(member := getattr(each, name)):
+                yield from _signature(f"{each.__name__}.{name}", member)
+
+
+def _signature(name, function):
+    parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
+    yield f"{name}({', '.join(each.name for each in parameters if each.default is each.empty)})"
+    for position, each in enumerate(parameters):
+        if each.default is not each.empty:
+            yield f"{name}({each.name}=)" + ("" if each.kind is each.KEYWORD_ONLY else f" at {position}")
+
+
+def command_line():
+    for name, command in typer.main.get_command(app).commands.items():
+        yield name
+        yield from (f"{name} {flag}" for each in command.params for flag in each.opts if flag.startswith("-"))
+
+
+def design_keys():
+    schema = json.loads(CliRunner().invoke(app, ["schema"]).stdout)
+
+    def walk(part, path, inside=()):
+        if part.get("$ref") in inside:
+            return
+        if "$ref" in part:
+            inside = (*inside, part["$ref"])
+            part = schema["$defs"][part["$ref"].rpartition("/")[2]]
+        if kind := part.get("properties", {}).get("kind", {}).get("const"):
+            path = f"{path}({kind})"
+        for name, child in part.get("properties", {}).items():
+            yield f"{path}.{name}".lstrip(".")
+            if path != ".networks" or name == "backend":  # The others have the same form.
+                yield from walk(child, f"{path}.{name}", inside)
+        named = [part.get("additionalProperties"), *part.get("patternProperties", {}).values()]
+        for child in (*part.get("anyOf", ()), *part.get("oneOf", ()), part.get("items"), *named):
+            yield from walk(child, path, inside) if isinstance(child, dict) else ()
+
+    return walk(schema, "")
+
+
+def json_keys():
+    with _workplace():
+        for command in COMMANDS:
+            done = CliRunner().invoke(app, [*command.split(), "--json"], catch_exceptions=False)
+            assert done.exit_code in (0, 1), f"{command}: {done.output}"
+            yield from key_paths(json.loads(done.stdout), command.split()[0])
+
+
+def key_paths(value, path):
+    if isinstance(value, list):
+        for item in value:
+            yield from key_paths(item, path)
+    elif isinstance(value, dict) and (last := path.rpartition(".")[2]) not in KEYED_BY_DATA:
+        for key, item in value.items():
+            if last in NAMED_BY_USERS:
+                key = f"({item.get('kind', 'name')})" if isinstance(item, dict) else "(name)"
+            yield f"{path}.{key}"
+            yield from key_paths(item, f"{path}.{key}")
+
+
+@contextlib.contextmanager
+def _workplace():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        shutil.copytree(HERE / "version-1", folder, dirs_exist_ok=True)
+        design = railwright.load("design.yaml").to_dict() | {"failures": []}
+        Path("small.yaml").write_text(json.dumps(design | {"workloads": {"traffic": design["workloads"]["traffic"]}}))
+        Path("other.yaml").write_text(Path("design.yaml").read_text().replace("400G", "200G"))
+        ranks = (
+            f"#  Rank {rank} Group 0 Pid 1 on gpu{rank // 8:02} device {rank % 8} [0x18] H100" for rank in range(16)
+        )
+        Path("all_reduce.log").write_text(LOG.format(ranks="\n".join(ranks)))
+        yield
+
+
+SURFACES = {each.__name__: each for each in (python_names, command_line, design_keys, json_keys)}
+
+
+def recorded(name):
+    return set((HERE / f"{name}.txt").read_text(encoding="utf-8").splitlines())
+
+
+if __name__ == "__main__":
+    for name, surface in SURFACES.items():
+        lines = sorted(recorded(name) | set(surface()))
+        (HERE / f"{name}.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
