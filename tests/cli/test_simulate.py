@@ -52,7 +52,7 @@ def test_per_flow_lists_flows_in_the_terminal():
 @pytest.mark.parametrize(
     ("words", "named"),
     [
-        (["--engine", "flwo"], "simulation.engine"),
+        (["--engine", "flwo"], "--engine: there is no engine"),
         (["--workload", "swep", "--per-flow"], "Did you mean sweep"),
         (["--workload", "sweep", "--per-flow"], "kind flows"),
     ],

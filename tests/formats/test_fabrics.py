@@ -290,7 +290,7 @@ def test_a_pattern_names_the_servers(read):
         (TOPOLOGY[: TOPOLOGY.index("lid 3")], "fabric:9: .*cut short"),
         (TOPOLOGY.replace('a0"[3]', 'a0"[1]'), "fabric:19: port 1 of .* already leads elsewhere"),
         ("3 1 2\n0\n0 1 100Gbps 1us 0\n", "fabric:3: the file ends before a node of link 2 of the 2 declared"),
-        ("3 1 1\n0\n0 3 100Gbps 1us 0\n", "fabric:3: .*below 3"),
+        ("3 1 1\n0\n0 3 100Gbps 1us 0\n", "fabric:3: .*from 0 to 2"),
         ("3 1 1\n0\n0 1 fast 1us 0\n", "fabric:3: a link is two nodes"),
         (TREE.replace("Radix_Up", "RadixUp", 1), "fabric:7: .*Did you mean Radix_Up"),
         (TREE.replace("Podsize 8", "Podsize 5"), "Nodes 16 is not a multiple of Podsize"),

@@ -41,7 +41,7 @@ def test_a_size_distribution_is_in_percent_or_in_shares(tmp_path, text):
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("a.csv", HEADER + "01/02/2024 10:00,1,1", "a.csv:2: timestamp: .* is neither"),
+        ("a.csv", HEADER + "01/02/2024 10:00,1,1", "a.csv:2: timestamp: .* could be the month"),
         ("a.csv", HEADER + "0,1,1\n1,1.5,1", "a.csv:3: contexttokens: '1.5' must be a whole number"),
         ("m.jsonl", LINE % (0, 1, []) + '{"timestamp": 1', "m.jsonl:2: each line must be one JSON object"),
         ("m.jsonl", '{"timestamp": 1}', "m.jsonl:1: input_length is missing"),

@@ -125,7 +125,9 @@ def test_collisions_are_where_the_flow_engine_has_them(tmp_path):
     hashed = design(load_balancing="ecmp")
     railwright.simulate(hashed).save_counters(tmp_path / "c.csv")
     found = diagnose(tmp_path / "c.csv", hashed)
-    fluid = railwright.simulate(railwright.load(hashed, set=["simulation.engine=flow"])).workloads["w"]
+    fluid = railwright.simulate(
+        railwright.load(hashed, set=["simulation={engine: flow, poll_interval: null}"])
+    ).workloads["w"]
     assert {event.rule for event in faults(found)} == {"uneven-links"}
     assert fluid.bottlenecks[0].link in {event.link for event in found.events if event.rule == "uneven-links"}
 
