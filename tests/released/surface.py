@@ -47,7 +47,7 @@ def python_names():
     answers = (each for each in Shown.__subclasses__() if hasattr(each, "to_dict"))
     for each in {*filter(inspect.isclass, public), *answers}:
         own = {name for base in each.__mro__ if base.__module__.startswith("railwright") for name in vars(base)}
-        for name in (name for name in own if not name.startswith(("_", "model_")) and name != "summary"):
+        for name in (name for name in own if not name.startswith(("_", "model_"))):
             yield f"{each.__name__}.{name}"
             if inspect.isfunction(member := getattr(each, name)):
                 yield from _signature(f"{each.__name__}.{name}", member)
