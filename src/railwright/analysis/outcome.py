@@ -1,12 +1,14 @@
 """Everything that simulating a design gives."""
 
-from typing import Any, Literal
+import time
+from typing import Any, Literal, Self
 
 from pydantic import SerializeAsAny
 
 from railwright.analysis.fabric import FabricSummary
 from railwright.analysis.records import Finding, Record, WorkloadResult
 from railwright.analysis.workloads.flows import FlowsResult
+from railwright.extras import own_version
 
 
 class Run(Record):
@@ -15,6 +17,11 @@ class Run(Record):
     railwright: str
     wall_s: float
     threads: int
+
+    @classmethod
+    def since(cls, began: float, threads: int = 1) -> Self:
+        """`began` is a reading of `time.perf_counter`."""
+        return cls(railwright=own_version(), wall_s=time.perf_counter() - began, threads=threads)
 
 
 class Outcome(Record):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from railwright.analysis.records import Finding
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
-from railwright.run.workload import Watcher
+from railwright.run.workload import Watcher, unwatched
 from railwright.spec.design import files_loaded
 from railwright.study.comparing.differences import Difference
 from railwright.study.comparing.result import Compared, ComparedDesign, Verdict
@@ -87,7 +87,7 @@ def compare(
     given = [loaded(each) for each in (designs.values() if isinstance(designs, Mapping) else designs)]
     names = [str(name) for name in designs] if isinstance(designs, Mapping) else _names(list(map(files_loaded, given)))
     named = {name: only_workloads(name, design, workloads) for name, design in zip(names, given, strict=True)}
-    watch = partial(progress or (lambda task, done: None), f"{len(named)} designs")
+    watch = partial(progress or unwatched, f"{len(named)} designs")
     with open_runner(jobs, scheduler) as runner:
         watch(0)
         return Comparison(compare_designs(named, seeds, runner, watch))

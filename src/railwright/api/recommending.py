@@ -9,7 +9,7 @@ from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.errors import InputError
 from railwright.files import absolute
-from railwright.run.workload import Watcher
+from railwright.run.workload import Watcher, unwatched
 from railwright.spec import Design
 from railwright.study.recommending.layout_search import recommend_layout
 from railwright.study.recommending.limits import Limits
@@ -133,7 +133,7 @@ def recommend(
     `without` name parts, topologies, transports, speeds and ratios. The result is the same for any `jobs` or
     `scheduler`.
     """
-    design, watch = loaded(design), progress or (lambda task, done: None)
+    design, watch = loaded(design), progress or unwatched
     subject = narrowed(design, workloads)
     check_count(seeds, 2, MAX_SEEDS, "--seeds")
     judged_by = objective_for(subject, objective)

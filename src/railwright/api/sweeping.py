@@ -9,7 +9,7 @@ from railwright.analysis.records import Finding
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute
-from railwright.run.workload import Watcher
+from railwright.run.workload import Watcher, unwatched
 from railwright.study.runs import open_runner
 from railwright.study.sweeping.grid import Grid, Variations
 from railwright.study.sweeping.result import Case, Swept, SweptRun
@@ -81,7 +81,7 @@ def sweep(
     """
     grid, design = Grid(vary), loaded(design)
     design = narrowed(design, workloads) if workloads else design
-    watch = partial(progress or (lambda task, done: None), f"{grid.runs:,} runs")
+    watch = partial(progress or unwatched, f"{grid.runs:,} runs")
     with open_runner(jobs, scheduler) as runner:
         store = None if out is None else Store(absolute(Path(out)), design.input_files())
         watch(0)

@@ -8,7 +8,7 @@ from railwright.analysis.records import Finding
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
 from railwright.files import absolute, write_text
-from railwright.run.workload import Watcher
+from railwright.run.workload import Watcher, unwatched
 from railwright.spec import Design
 from railwright.study.runs import open_runner
 from railwright.study.trials.objective import narrowed, objective_for
@@ -92,6 +92,6 @@ def tune(
     """
     design = loaded(design)
     subject = narrowed(design, workloads)
-    judged_by, watch = objective_for(subject, objective), progress or (lambda task, done: None)
+    judged_by, watch = objective_for(subject, objective), progress or unwatched
     with open_runner(jobs, scheduler) as runner:
         return Tuning(tune_design(subject, network, judged_by, trials, seeds, runner, watch), design)

@@ -7,7 +7,7 @@ import typer
 
 import railwright
 from railwright.cli.options import JsonOption, ReportOption, SetOption, WorkloadsOption
-from railwright.cli.output import check_report, exit_on_errors, show
+from railwright.cli.output import check_apart_from_report, check_report, exit_on_errors, show
 from railwright.errors import InputError
 
 
@@ -41,8 +41,7 @@ def audit(
     check_report(report, design)
     if sarif:
         check_sarif_destination(absolute(sarif), design.input_files())
-        if report and absolute(report).resolve() == absolute(sarif).resolve():
-            raise InputError("names the same file as --report. Use another name, such as audit.sarif.", place="--sarif")
+        check_apart_from_report(sarif, report, "--sarif", "audit.sarif")
     with progress_bar() as progress:
         result = railwright.audit(
             *paths, design=design, workloads=workloads or (), simulate=not no_simulate, progress=progress

@@ -35,6 +35,7 @@ def diagnose(
     from railwright.api.diagnosis import Diagnosed
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
+    from railwright.run.workload import unwatched
     from railwright.study.diagnosis import kinds
     from railwright.study.diagnosis.base import Case, Thresholds
 
@@ -47,7 +48,7 @@ def diagnose(
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design)
     with progress_bar() as progress:
-        case = Case([absolute(path) for path in paths], design, thresholds, progress or Case.watch)
+        case = Case([absolute(path) for path in paths], design, thresholds, progress or unwatched)
         found = kinds.diagnose(case)
     result = Diagnosed(found)
     show(result, report, found.model_dump(mode="json") if as_json else result._page())

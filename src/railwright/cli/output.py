@@ -1,6 +1,7 @@
 """What every command prints in the same way: refusals, JSON, and text without markup."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
@@ -68,6 +69,17 @@ def check_report(report: Path | None, design: "Design | None", out: Path | None 
         from railwright.report.html import check_destination
 
         check_destination(absolute(report), design.input_files() if design else ())
+
+
+def same_file(path: Path, other: Path | None) -> bool:
+    from railwright.files import absolute
+
+    return other is not None and os.path.realpath(absolute(path)) == os.path.realpath(absolute(other))
+
+
+def check_apart_from_report(path: Path, report: Path | None, option: str, example: str) -> None:
+    if same_file(path, report):
+        raise InputError(f"names the same file as --report. Use another name, such as {example}.", place=option)
 
 
 def named(paths: list[str]) -> str:

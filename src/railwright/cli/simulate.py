@@ -1,6 +1,5 @@
 """`railwright simulate`."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +15,7 @@ from railwright.cli.options import (
     WorkloadsOption,
     with_engine,
 )
-from railwright.cli.output import check_report, show
+from railwright.cli.output import check_apart_from_report, check_report, same_file, show
 from railwright.errors import InputError
 
 if TYPE_CHECKING:
@@ -72,8 +71,7 @@ def _check_trace(trace: Path, report: Path | None, design: "Design") -> None:
     from railwright.report.trace import check_trace_destination
 
     check_trace_destination(absolute(trace), design.input_files())
-    if report and os.path.realpath(absolute(report)) == os.path.realpath(absolute(trace)):
-        raise InputError("names the same file as --report. Use another name, such as trace.json.", place="--trace")
+    check_apart_from_report(trace, report, "--trace", "trace.json")
 
 
 def _polling(design: "Design", counters: Path, names: list[str] | None, others: list[Path | None]) -> "Design":
@@ -81,7 +79,7 @@ def _polling(design: "Design", counters: Path, names: list[str] | None, others: 
     from railwright.study.diagnosis.telemetry.saving import check_saving
 
     check_saving(absolute(counters), design, set(names or design.workloads))
-    if os.path.realpath(absolute(counters)) in (os.path.realpath(absolute(other)) for other in others if other):
+    if any(same_file(counters, other) for other in others):
         raise InputError("names the same file as another option. Use another name.", place="--counters")
     return design if design.simulation.poll_interval else design.changed({"simulation.poll_interval": "auto"})
 

@@ -1,6 +1,5 @@
 """`railwright tune`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -18,8 +17,7 @@ from railwright.cli.options import (
     SetOption,
     WorkloadsOption,
 )
-from railwright.cli.output import FOUND_ERRORS, check_report, show
-from railwright.errors import InputError
+from railwright.cli.output import FOUND_ERRORS, check_apart_from_report, check_report, show
 
 
 def tune(
@@ -49,8 +47,7 @@ def tune(
     check_report(report, design)
     if out:
         check_overlay_destination(absolute(out), design.input_files())
-        if report and os.path.realpath(absolute(report)) == os.path.realpath(absolute(out)):
-            raise InputError("names the same file as --report. Use another name, such as tuned.yaml.", place="--out")
+        check_apart_from_report(out, report, "--out", "tuned.yaml")
     with progress_bar() as progress:
         result = railwright.tune(
             design,

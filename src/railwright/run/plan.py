@@ -17,7 +17,6 @@ from railwright.analysis.plan import (
     spend_on,
 )
 from railwright.costing.survey import survey
-from railwright.extras import own_version
 from railwright.run.workload import fabric_of
 from railwright.spec.design import Design
 
@@ -49,7 +48,7 @@ def plan_design(design: Design) -> Planned:
         bom=bom,
         leaves_out=_left_out(blueprint),
         design=design.to_dict(),
-        run=Run(railwright=own_version(), wall_s=time.perf_counter() - began, threads=1),
+        run=Run.since(began),
         blueprint=blueprint,
     )
 

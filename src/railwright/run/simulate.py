@@ -10,12 +10,11 @@ from railwright.analysis.findings.evidence import Evidence
 from railwright.analysis.findings.simulation import find
 from railwright.analysis.outcome import Outcome, Run
 from railwright.errors import CutOffError, InputError, nearest
-from railwright.extras import own_version
 from railwright.fabric.network import Fabric
 from railwright.run.engines import check_engine
 from railwright.run.failures import cost_against, rank_failures
 from railwright.run.what_if import measure, suggestions
-from railwright.run.workload import Watcher, fabric_of, run_workloads
+from railwright.run.workload import Watcher, fabric_of, run_workloads, unwatched
 from railwright.spec.design import Design
 
 
@@ -23,7 +22,7 @@ def simulate_design(
     design: Design, workloads: Sequence[str] = (), watcher: Watcher | None = None, threads: int = 1
 ) -> Outcome:
     """The results of the named workloads, or of all."""
-    began, watch = time.perf_counter(), watcher or (lambda task, done: None)
+    began, watch = time.perf_counter(), watcher or unwatched
     names = chosen_workloads(design, workloads)
     check_engine(design, threads)
     watch("Building the fabric", 0)
@@ -63,7 +62,7 @@ def simulate_design(
         engine=design.simulation.engine,
         cannot_see=blind_spots(evidence),
         design=design.to_dict(),
-        run=Run(railwright=own_version(), wall_s=time.perf_counter() - began, threads=threads),
+        run=Run.since(began, threads),
     )
 
 

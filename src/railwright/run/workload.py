@@ -24,6 +24,10 @@ Watcher = Callable[[str, float], None]
 """Receives what is being simulated, and the share of that which is done."""
 
 
+def unwatched(task: str, done: float) -> None:
+    pass
+
+
 def fabric_of(design: Design) -> Fabric:
     with design.locating():
         fabric = build_fabric(design.cluster, design.networks)
@@ -47,7 +51,7 @@ def run_workloads(
 
 def placed_job(design: Design, fabric: Fabric, name: str) -> tuple[Ints, Job]:
     """A workload's ranks and its job, which is not run."""
-    runner = _Runner(design, fabric, lambda task, done: None, threads=1)
+    runner = _Runner(design, fabric, unwatched, threads=1)
     return runner.placed(name), runner.job(name)
 
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 from railwright.analysis.outcome import Run
@@ -16,7 +15,7 @@ from railwright.devices.audit.record import Audited, DeviceFinding, DriftCost
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.waivers import apply_waivers, check_waivers
 from railwright.run.simulate import chosen_workloads
-from railwright.run.workload import Watcher, fabric_of
+from railwright.run.workload import Watcher, fabric_of, unwatched
 from railwright.spec.design import Design
 from railwright.study.auditing.as_found import variants_of
 from railwright.study.auditing.costs import simulate_variants
@@ -34,7 +33,7 @@ def audit_files(
     workloads: Sequence[str] = (),
 ) -> Audited:
     """A design without a cluster only supplies the site."""
-    began, watch = time.perf_counter(), watcher or (lambda task, done: None)
+    began, watch = time.perf_counter(), watcher or unwatched
     with design.locating():
         check_waivers(design.site.audit.waivers)
     names = chosen_workloads(design, workloads) if workloads else list(design.workloads)
@@ -62,7 +61,7 @@ def audit_files(
         skipped=[{"file": each.file, "reason": each.reason} for each in inventory.skipped],
         costs=costs,
         cannot_see=notes,
-        run=Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=1),
+        run=Run.since(began),
     )
 
 

@@ -12,7 +12,7 @@ from railwright.analysis.records import Finding, Record, Severity
 from railwright.errors import InputError
 from railwright.files import display, require_file
 from railwright.files.text import read_opening
-from railwright.run.workload import Watcher
+from railwright.run.workload import Watcher, unwatched
 from railwright.spec import Design
 
 
@@ -42,7 +42,7 @@ class Case:
     """Absolute, and all of one kind."""
     design: Design
     thresholds: Thresholds = Thresholds()  # noqa: RUF009
-    watch: Watcher = lambda task, done: None
+    watch: Watcher = unwatched
 
 
 class Diagnosis(Record):

@@ -2,7 +2,6 @@
 
 import os
 import time
-from importlib.metadata import version
 from pathlib import Path
 
 from railwright.analysis.outcome import Run
@@ -24,7 +23,7 @@ def diagnose(case: Case) -> Diagnosis:
     if case.thresholds != Thresholds() and not kind.uses_thresholds:
         raise InputError(f"--warn-below and --error-below do not apply to {kind.what}.")
     found = kind.diagnose(case)
-    run = Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=1)
+    run = Run.since(began)
     return found.model_copy(
         update={"findings": by_severity(found.findings), "design": case.design.to_dict(), "run": run}
     )

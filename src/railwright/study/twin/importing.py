@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from railwright.errors import InputError
 from railwright.fabric.build import DEFAULT_LINK_BPS
 from railwright.files import absolute, display
 from railwright.formats.fabrics import files_at, read_fabric
-from railwright.run.workload import Watcher
+from railwright.run.workload import Watcher, unwatched
 from railwright.spec.design import Design
 from railwright.study.twin.comparison import compare
 from railwright.study.twin.findings import fabric_findings
@@ -53,7 +52,7 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
     bps, of_speeds = _speeds(survey, request.speed_bps, plan)
     like_plan = plan.design if plan and plan.nics == survey.nics else None
     hardware = planned_hardware(like_plan, survey) if like_plan else assumed_hardware(survey, bps)
-    comparison, of_plan = compare(survey, plan, watcher or (lambda task, done: None)) if plan else (None, [])
+    comparison, of_plan = compare(survey, plan, watcher or unwatched) if plan else (None, [])
 
     written = []
     if request.out:
@@ -78,7 +77,7 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
         assumptions=[*reasons, *of_speeds, *_of_servers(survey, hardware), *cabling.assumptions],
         plan=comparison,
         files=list(map(display, written)),
-        run=Run(railwright=version("railwright"), wall_s=time.perf_counter() - began, threads=1),
+        run=Run.since(began),
     )
 
 
