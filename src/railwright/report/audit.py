@@ -19,8 +19,8 @@ from railwright.report.document import (
     Sentences,
     Table,
 )
-from railwright.report.words import counted
 from railwright.units import format_seconds
+from railwright.wording import counted
 
 _ROWS_IN_TERMINAL = 20
 _KINDS_PER_RULE = 3

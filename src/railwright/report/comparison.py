@@ -7,10 +7,11 @@ from railwright.report.document import Block, Chart, Column, Findings, Page, Sec
 from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
 from railwright.report.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
-from railwright.report.words import counted, dollars, percent
+from railwright.report.words import dollars, percent
 from railwright.study.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
 from railwright.study.trials.records import about
 from railwright.study.trials.wording import listed, value_text
+from railwright.wording import counted
 
 _NAMED_IN_TITLE = 4
 _DESIGNS_ACROSS = 3

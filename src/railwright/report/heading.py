@@ -6,7 +6,7 @@ from typing import Any
 
 from railwright.files.yaml import yaml_text
 from railwright.report.document import Listing, Section
-from railwright.report.words import counted
+from railwright.wording import counted
 
 
 def cluster_title(gpus: int, servers: int, server: str | None) -> str:

@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Iterator
 
 from railwright.report.document import Block, Column, Figure, Figures, Findings, Page, Section, Sentences, Table
-from railwright.report.words import counted, speed
+from railwright.report.words import speed
 from railwright.study.twin.records import Comparison, Cost, Imported
 from railwright.units import format_seconds
+from railwright.wording import counted
 
 _MOST_IN_TERMINAL, _MOST_IN_HTML = 40, 2000
 

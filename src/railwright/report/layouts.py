@@ -20,9 +20,10 @@ from railwright.report.document import (
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.study import footer
-from railwright.report.words import counted, percent
+from railwright.report.words import percent
 from railwright.study.recommending.result import LaidOut, Layout
 from railwright.units import format_bytes, format_seconds
+from railwright.wording import counted
 
 SHOWN = 10
 

@@ -23,8 +23,9 @@ from railwright.report.document import (
 from railwright.report.drawing.fabric import fabric_picture
 from railwright.report.drawing.racks import floor_plan
 from railwright.report.heading import cluster_title, design_section
-from railwright.report.words import counted, dollars, speed
+from railwright.report.words import dollars, speed
 from railwright.units import format_bytes, format_metres, format_seconds, format_speed, format_watts
+from railwright.wording import counted
 
 _CATEGORIES = {"switch": "switches", "nic": "NICs", "transceiver": "transceivers", "cable": "cables"}
 _MARKS = {"quote": "quote", "list": "list", "estimate": "est.", "unknown": "none"}

@@ -5,10 +5,11 @@ from railwright.analysis.outcome import Outcome
 from railwright.report.document import Findings, Page, Section, Sentences
 from railwright.report.heading import cluster_title, design_section
 from railwright.report.overview import overviews
-from railwright.report.words import counted, speed
+from railwright.report.words import speed
 from railwright.report.workloads import workload_section
 from railwright.report.workloads.context import Context
 from railwright.units import format_seconds
+from railwright.wording import counted
 
 
 def simulation_page(outcome: Outcome, per_flow: bool = False) -> Page:

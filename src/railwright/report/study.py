@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from railwright.report.words import counted, dollars
+from railwright.report.words import dollars
 from railwright.study.trials.records import StudyRun
 from railwright.study.trials.spread import Spread, clearly_less
 from railwright.units import format_seconds, format_watts
+from railwright.wording import counted
 
 _HAS_ERROR = "* The findings name an error, so this time may be out of reach."
 

@@ -9,13 +9,14 @@ from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
 from railwright.report.heading import design_section
 from railwright.report.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
-from railwright.report.words import counted, dollars
+from railwright.report.words import dollars
 from railwright.spec.assignments import key_parts
 from railwright.study.sweeping.grid import PLACE
 from railwright.study.sweeping.result import Case, Swept
 from railwright.study.trials.chance import SEED_KEY
 from railwright.study.trials.spread import Spread, clearly_less
 from railwright.study.trials.wording import listed, short_names, value_text
+from railwright.wording import counted
 
 TERMINAL_ROWS = 40
 NEAR_BEST = 0.01

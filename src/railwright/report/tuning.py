@@ -22,10 +22,11 @@ from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.heading import design_section
 from railwright.report.study import footer
-from railwright.report.words import OBJECTIVES, counted, percent
+from railwright.report.words import OBJECTIVES, percent
 from railwright.study.tuning.overlay import overlay_text
 from railwright.study.tuning.result import Trial, Tuned
 from railwright.units import format_seconds
+from railwright.wording import counted
 
 _COUNTERS = {
     "ecn_marks": "ECN marks",

@@ -29,10 +29,6 @@ def percent(share: float) -> str:
     return "<0.1%" if 1e-9 < share < 0.0005 else f"{share:.1%}"
 
 
-def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
-
-
 def speed(speed_bps: float) -> str:
     """Text such as 400 Gb/s."""
     short = format_speed(speed_bps).removesuffix("b/s")

@@ -6,9 +6,10 @@ from functools import partial
 from railwright.report.document import Block, Change, Changes, Chart, Column, Figure, Figures, Section, Table
 from railwright.report.drawing.axes import Plot, colour
 from railwright.report.drawing.bandwidth import against_size
-from railwright.report.words import counted, number, percent
+from railwright.report.words import number, percent
 from railwright.study.diagnosis.logs.results import JudgedTest, LogDiagnosis, Tried
 from railwright.units import format_bytes, format_seconds
+from railwright.wording import counted
 
 _TERMINAL_ROWS = 8
 _SUSPECT_COLOURS = ("dp", "pp", "tp", "ep", "cp", "imbalance", "overlap")

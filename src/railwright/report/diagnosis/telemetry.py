@@ -6,10 +6,11 @@ from functools import partial
 from railwright.report.document import Block, Chart, Column, FabricMap, Section, Table
 from railwright.report.drawing.counters import counters_plot
 from railwright.report.drawing.fabric import fabric_picture
-from railwright.report.words import counted, percent
+from railwright.report.words import percent
 from railwright.study.diagnosis.telemetry.judge import DRAWN_PER_EVENT
 from railwright.study.diagnosis.telemetry.results import Busy, Event, TelemetryDiagnosis, Watched
 from railwright.units import format_seconds
+from railwright.wording import counted
 
 _CHARTS, _MARKED = 6, 50
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from railwright.arrays import Floats, Ints
 from railwright.fabric.graph import Graph
-from railwright.report.words import counted, percent
+from railwright.report.words import percent
+from railwright.wording import counted
 
 MAX_ROWS = 6
 MAX_SINGLE_NODES = 24

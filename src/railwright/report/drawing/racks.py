@@ -7,8 +7,8 @@ import numpy as np
 
 from railwright.arrays import run_starts
 from railwright.fabric.layout import RACK_KINDS, Layout
-from railwright.report.words import counted
 from railwright.units import format_watts
+from railwright.wording import counted
 
 MAX_COLUMNS, MAX_ROWS = 72, 24
 

@@ -6,9 +6,10 @@ from functools import partial
 from railwright.analysis.workloads.collective import CollectiveResult
 from railwright.report.document import Block, Chart, Column, Table
 from railwright.report.drawing.bandwidth import bandwidth_plot
-from railwright.report.words import counted, number, percent
+from railwright.report.words import number, percent
 from railwright.report.workloads.context import Context
 from railwright.units import format_bytes, format_seconds
+from railwright.wording import counted
 
 _NUMBERS = ("size", "time", "algbw GB/s", "busbw GB/s", "bound GB/s", "of bound")
 

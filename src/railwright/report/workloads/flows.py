@@ -13,9 +13,10 @@ from railwright.analysis.workloads.flows import (
 from railwright.arrays import Floats
 from railwright.report.document import Block, Chart, Column, Figure, Figures, Listing, Table
 from railwright.report.drawing.distribution import tail_plot
-from railwright.report.words import counted, number
+from railwright.report.words import number
 from railwright.report.workloads.context import Context
 from railwright.units import format_bytes, format_seconds
+from railwright.wording import counted
 
 
 def describe(result: FlowsResult) -> str:

@@ -11,9 +11,10 @@ from railwright.analysis.workloads.inference import InferenceResult, PoolLoad
 from railwright.report.document import Bar, Bars, Block, Chart, Column, Figure, Figures, Table
 from railwright.report.drawing.distribution import distribution_plot
 from railwright.report.drawing.requests import requests_plot
-from railwright.report.words import counted, large, number, percent
+from railwright.report.words import large, number, percent
 from railwright.report.workloads.context import Context
 from railwright.units import format_seconds
+from railwright.wording import counted
 
 _COLOURS = {"client_link": "tp", "queue": "bubble", "prefill": "compute", "decode_queue": "pp", "kv_transfer": "dp"}
 

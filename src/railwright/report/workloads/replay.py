@@ -6,10 +6,11 @@ from itertools import cycle
 from railwright.analysis.workloads.replay import FlowTraceResult, ProgramResult
 from railwright.analysis.workloads.training import TRAFFIC
 from railwright.report.document import Bar, Bars, Block, Column, Figure, Figures, Table
-from railwright.report.words import counted, percent
+from railwright.report.words import percent
 from railwright.report.workloads import flows
 from railwright.report.workloads.context import Context
 from railwright.units import format_bytes, format_seconds
+from railwright.wording import counted
 from railwright.workload.traces.jobs import COMPUTING, ON_CPU, WAITING
 
 _FORMATS = {"chakra": "A Chakra trace", "simai": "A SimAI workload", "htsim": "An htsim matrix", "hpcc": "An HPCC file"}

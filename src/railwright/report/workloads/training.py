@@ -6,9 +6,10 @@ from functools import partial
 from railwright.analysis.workloads.training import TRAFFIC, TrainingResult
 from railwright.report.document import Bar, Bars, Block, Chart, Figure, Figures
 from railwright.report.drawing.timeline import timeline_note, timeline_plot
-from railwright.report.words import counted, large, number, percent
+from railwright.report.words import large, number, percent
 from railwright.report.workloads.context import Context
 from railwright.units import format_bytes, format_seconds
+from railwright.wording import counted
 
 _PARTS = {key: f"{name} traffic" for key, name in TRAFFIC.items()} | {
     "bubble": "pipeline bubble",
