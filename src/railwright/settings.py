@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    GetJsonSchemaHandler,
+    TypeAdapter,
+    model_validator,
+)
+from pydantic_core import CoreSchema, PydanticKnownError, core_schema
 
 from railwright.errors import InputError
 from railwright.files import absolute, require_file
@@ -38,6 +47,37 @@ class Settings(BaseModel):
 
 def _admits(annotation: object, flag: bool) -> bool:
     return annotation is bool or annotation is flag or any(_admits(part, flag) for part in get_args(annotation))
+
+
+def kind_of(model: type[Settings]) -> str | None:
+    """The value of `kind` that selects this class."""
+    kind = model.model_fields.get("kind")
+    words = get_args(kind.annotation) if kind else ()
+    return words[0] if len(words) == 1 else None
+
+
+class ByKind:
+    """Marks a union of settings, among which the key `kind` chooses.
+
+    Pydantic's own discriminated union would build the validators of all kinds at every start.
+    """
+
+    @staticmethod
+    def __get_pydantic_core_schema__(union: object, _handler: object) -> CoreSchema:
+        kinds = {kind_of(model): model for model in get_args(union)}
+
+        def validate(value: object) -> Settings:
+            kind = value.get("kind") if isinstance(value, dict) else getattr(value, "kind", None)
+            if not isinstance(kind, str) or kind not in kinds:
+                raise PydanticKnownError("model_type", {"class_name": " or ".join(map(str, kinds))})
+            chosen: type[Settings] = kinds[kind]
+            return chosen.model_validate(value)
+
+        return core_schema.no_info_plain_validator_function(validate, metadata={"union": union})
+
+    @staticmethod
+    def __get_pydantic_json_schema__(schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return handler(TypeAdapter(schema["metadata"]["union"]).core_schema)
 
 
 @dataclass(frozen=True)

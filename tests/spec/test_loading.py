@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from railwright.catalog import Server, Switch
 from railwright.errors import InputError
 from railwright.formats.huggingface import ModelChoice
-from railwright.settings import InputFile, Settings
+from railwright.settings import ByKind, InputFile, Settings
 from railwright.spec.assignments import assign
 from railwright.spec.draft import Draft
 from railwright.spec.schema import json_schema
@@ -51,7 +51,7 @@ class Off(Settings):
     kind: Literal["none"] = "none"
 
 
-Control = Annotated[Window | Replay | Off, Field(discriminator="kind")]
+Control = Annotated[Window | Replay | Off, ByKind]
 
 
 class Root(Settings):

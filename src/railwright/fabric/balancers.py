@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, Field
 
-from railwright.settings import Settings
+from railwright.settings import ByKind, Settings
 from railwright.units import Seconds
 
 
@@ -88,4 +88,4 @@ class Adaptive(Settings):
 OnePath = Ecmp | Destination | Flowlet
 """These keep a steady queue pair on one path."""
 
-Balancer = Annotated[Ecmp | Spray | Adaptive | Flowlet | Reps | Multipath | Destination, Field(discriminator="kind")]
+Balancer = Annotated[Ecmp | Spray | Adaptive | Flowlet | Reps | Multipath | Destination, ByKind]

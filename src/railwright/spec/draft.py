@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 
 from railwright.catalog import Entry
 from railwright.errors import InputError, Key, nearest
-from railwright.settings import Settings
+from railwright.settings import Settings, kind_of
 from railwright.spec.misplaced import home_of
-from railwright.spec.shapes import Shape, kind_of
+from railwright.spec.shapes import Shape
 from railwright.spec.sources import Source, plain
 
 _A_SLIP = 0.8

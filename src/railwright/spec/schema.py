@@ -12,8 +12,8 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from railwright.catalog import Entry
-from railwright.settings import OnMeansDefaults, Settings
-from railwright.spec.shapes import Shape, kind_of
+from railwright.settings import OnMeansDefaults, Settings, kind_of
+from railwright.spec.shapes import Shape
 
 
 def json_schema(model: type[Settings]) -> dict[str, Any]:
@@ -38,10 +38,6 @@ class _Generator(GenerateJsonSchema):
         if issubclass(model, Entry):
             result["properties"]["base"]["examples"] = names
         return result
-
-    def tagged_union_schema(self, schema: core_schema.TaggedUnionSchema) -> JsonSchemaValue:
-        # A mapping may leave out its kind, and then it can match several.
-        return {"anyOf": super().tagged_union_schema(schema)["oneOf"]}
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False

@@ -7,7 +7,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from railwright.catalog import Entry
-from railwright.settings import NamesFile, Settings
+from railwright.settings import NamesFile, Settings, kind_of
 
 
 @dataclass
@@ -78,10 +78,3 @@ class Shape:
             self.models.append(annotation)
         else:
             self.scalar = True
-
-
-def kind_of(model: type[Settings]) -> str | None:
-    """The value of `kind` that selects this class."""
-    kind = model.model_fields.get("kind")
-    words = get_args(kind.annotation) if kind else ()
-    return words[0] if len(words) == 1 else None

@@ -86,18 +86,15 @@ def _explain(draft: Draft, errors: list[ErrorDetails]) -> tuple[Key, str]:
 def _follow(draft: Draft, location: Key) -> tuple[Key, Shape]:
     """The keys in an error's location, without the labels that pydantic adds for the alternatives of unions."""
     key: Key = ()
-    shape, tag = draft.shape, None
+    shape = draft.shape
     value: Any = draft.tree
     for part in location:
-        if part == tag:
-            tag = None
-        elif child := shape.child(value, part):
+        if child := shape.child(value, part):
             key, shape = (*key, part), child
             if isinstance(value, list):
                 value = value[part] if isinstance(part, int) and part < len(value) else None
             else:
                 value = value.get(part) if isinstance(value, dict) else None
-            tag = value.get("kind") if isinstance(value, dict) and len(shape.kinds) > 1 else None
     return key, shape
 
 

@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field
-
+from railwright.settings import ByKind
 from railwright.workload.collectives.sweep import Collective
 from railwright.workload.flows.settings import Flows
 from railwright.workload.inference.settings import Inference
@@ -12,6 +11,4 @@ from railwright.workload.storage.data_loading import DataLoading
 from railwright.workload.traces.settings import Replay
 from railwright.workload.training.settings import Training
 
-Workload = Annotated[
-    Training | Inference | Collective | Flows | Checkpoint | DataLoading | Replay, Field(discriminator="kind")
-]
+Workload = Annotated[Training | Inference | Collective | Flows | Checkpoint | DataLoading | Replay, ByKind]

@@ -16,7 +16,7 @@ from railwright.fabric.failures.naming import cables_between, cables_of, node_na
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Fabric
 from railwright.fabric.transports import Roce, Scheduled
-from railwright.settings import Settings
+from railwright.settings import ByKind, Settings
 from railwright.units import Seconds, format_seconds
 
 MAX_FAULTS = 2000
@@ -193,7 +193,7 @@ class SlowGpu(Timed):
 
 Failure = Annotated[
     LinkDown | LinkDegraded | LinkFlap | SwitchDown | Loss | PauseStorm | RandomLinks | SlowGpu | Misconfigured,
-    Field(discriminator="kind"),
+    ByKind,
 ]
 
 

@@ -2,12 +2,11 @@
 
 from typing import Annotated
 
-from pydantic import Field
-
 from railwright.fabric.topologies.clos import Clos
 from railwright.fabric.topologies.custom import Custom
 from railwright.fabric.topologies.dragonfly_plus import DragonflyPlus
 from railwright.fabric.topologies.rail_only import RailOnly
 from railwright.fabric.topologies.torus import Torus
+from railwright.settings import ByKind
 
-Topology = Annotated[Clos | RailOnly | DragonflyPlus | Torus | Custom, Field(discriminator="kind")]
+Topology = Annotated[Clos | RailOnly | DragonflyPlus | Torus | Custom, ByKind]

@@ -2,8 +2,6 @@
 
 from typing import Annotated, get_args
 
-from pydantic import Field
-
 from railwright.fabric.transports.base import Packetised
 from railwright.fabric.transports.ideal import Ideal
 from railwright.fabric.transports.infiniband import InfiniBand
@@ -13,8 +11,9 @@ from railwright.fabric.transports.srd import Srd
 from railwright.fabric.transports.tcp import Tcp
 from railwright.fabric.transports.ttpoe import Ttpoe
 from railwright.fabric.transports.uet import Uet
+from railwright.settings import ByKind
 
-Transport = Annotated[Roce | InfiniBand | Uet | Scheduled | Srd | Ttpoe | Tcp | Ideal, Field(discriminator="kind")]
+Transport = Annotated[Roce | InfiniBand | Uet | Scheduled | Srd | Ttpoe | Tcp | Ideal, ByKind]
 
 REAL_TRANSPORTS: dict[str, type[Packetised]] = {
     each.model_fields["kind"].default: each for each in get_args(get_args(Transport)[0]) if issubclass(each, Packetised)

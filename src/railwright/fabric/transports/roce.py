@@ -29,7 +29,7 @@ from railwright.fabric.transports.knobs import (
     Knob,
     Leeway,
 )
-from railwright.settings import OnMeansDefaults, Settings
+from railwright.settings import ByKind, OnMeansDefaults, Settings
 from railwright.units import BitsPerSecond, Bytes, Seconds
 
 # Marks begin at 4 µs of queue and are certain from 32 µs: 200 kB and 1.6 MB at 400G.
@@ -138,7 +138,7 @@ class Roce(Packetised):
     """With `false`, switches drop what does not fit."""
     ecn: Annotated[Ecn | Literal[False], OnMeansDefaults] = Ecn()
     """By default marks begin at 4 µs of queue and reach 5% at 32 µs, or sooner in a small buffer."""
-    congestion_control: Annotated[Dcqcn | Rtt | NoCongestionControl, Field(discriminator="kind")] = Dcqcn()
+    congestion_control: Annotated[Dcqcn | Rtt | NoCongestionControl, ByKind] = Dcqcn()
     """How senders answer marks, or delay."""
 
     usual_balancer: ClassVar[Balancer] = Ecmp()

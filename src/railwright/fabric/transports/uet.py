@@ -16,7 +16,7 @@ from railwright.fabric.transports.base import (
     filled,
 )
 from railwright.fabric.transports.knobs import KILOBYTES, LARGEST_QUEUE_BYTES, Knob, Leeway
-from railwright.settings import OnMeansDefaults, Settings
+from railwright.settings import ByKind, OnMeansDefaults, Settings
 from railwright.units import Bytes, Seconds
 
 
@@ -48,7 +48,7 @@ class Uet(Packetised):
     path, or five without trimming."""
     ecn: Annotated[Ecn | Literal[False], OnMeansDefaults] = Ecn()
     """By default marks begin at 20% of that product and are certain at 80%."""
-    congestion_control: Annotated[Nscc | Rccc | NoCongestionControl, Field(discriminator="kind")] = Nscc()
+    congestion_control: Annotated[Nscc | Rccc | NoCongestionControl, ByKind] = Nscc()
     """Who decides when a sender may send."""
 
     usual_balancer: ClassVar[Balancer] = Spray()

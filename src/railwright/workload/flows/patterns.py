@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from railwright.arrays import Floats, Ints
 from railwright.errors import InputError
-from railwright.settings import Settings
+from railwright.settings import ByKind, Settings
 from railwright.units import Seconds, format_seconds
 
 MAX_FLOWS = 5_000_000
@@ -94,4 +94,4 @@ class Poisson(Settings):
         return src, dst, start_s * (self.duration / start_s[-1] if self.duration else 1)
 
 
-TrafficPattern = Annotated[Permutation | Incast | AllToAll | Poisson, Field(discriminator="kind")]
+TrafficPattern = Annotated[Permutation | Incast | AllToAll | Poisson, ByKind]
