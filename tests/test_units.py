@@ -97,7 +97,13 @@ def test_formatted_quantities_parse_to_nearly_the_same(amount):
 
 
 def test_formats():
-    assert [units.format_bytes(n) for n in (0, 512, 2**19, 8e9, 999_999)] == ["0 B", "512 B", "512 KiB", "8 GB", "1 MB"]
+    assert [units.format_bytes(n) for n in (0, 512, 2**19, 8e9)] == ["0 B", "512 B", "512 KiB", "8 GB"]
+    assert [units.format_bytes(n) for n in (78, 999_999, 1_500_001, 1_500_000)] == [
+        "78 B",
+        "1.00 MB",
+        "1.50 MB",
+        "1.5 MB",
+    ]
     assert [units.format_seconds(t) for t in (0, 6e-7, 0.9996, 12.34)] == ["0 s", "600 ns", "1.00 s", "12.3 s"]
     assert [units.format_seconds(t) for t in (10.98, 11, 3.4004e-6, 0.1 + 0.2)] == [
         "11.0 s",

@@ -151,7 +151,7 @@ def format_bytes(size: float) -> str:
     """Binary units for sizes that were plainly given in them (512 KiB), and decimal units otherwise (1.5 GB)."""
     number, prefix = _scaled(size, _BINARY)
     if size % 1000 == 0 or size % 512 or len(number.partition(".")[2]) > 1:
-        number, prefix = _scaled(size, _DECIMAL, digits=3)
+        return _measured(size, _DECIMAL) + "B" if size >= 1000 else f"{size:.0f} B"
     return f"{number} {prefix}B"
 
 

@@ -95,7 +95,22 @@ def test_a_closed_pipe_ends_quietly(words):
     os.close(reader)
     done = subprocess.run([*COMMAND, *words], stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
-    assert done.stderr == b""
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's /dev/full")
+@pytest.mark.parametrize("words", [[], ["--json"]])
+def test_a_full_disk_gets_a_message(words):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*COMMAND, *words], stdout=full, stderr=subprocess.PIPE, check=False)
+    assert (done.returncode, done.stderr) == (2, b"The output cannot be written: No space left on device\n")
+
+
+def test_too_little_memory_gets_a_message(monkeypatch):
+    monkeypatch.setattr("railwright.api.simulation.simulate", lambda *_, **__: bytes(2**60))
+    done = simulate()
+    assert done.exit_code == 2
+    assert done.output.startswith("This needs more memory")
 
 
 def test_progress_is_drawn_on_a_terminal_and_stays_out_of_json():

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from railwright.cli.endings import without_tracebacks
 from railwright.cli.help import Command, Group
-from railwright.cli.output import refusing_bad_input
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 """More than the imports make, none of which is garbage."""
@@ -43,7 +43,7 @@ _COMMANDS = {
 }
 """Each command, and the name of its module and function. Help keeps this order: design, search, build, operate."""
 for command, name in _COMMANDS.items():
-    app.command(command, cls=Command)(refusing_bad_input(getattr(import_module(f"railwright.cli.{name}"), name)))
+    app.command(command, cls=Command)(without_tracebacks(getattr(import_module(f"railwright.cli.{name}"), name)))
 
 
 def _show_version(asked: bool) -> None:

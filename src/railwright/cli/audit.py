@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import railwright
+from railwright.cli.endings import exit_on_errors
 from railwright.cli.options import JsonOption, ReportOption, SetOption, WorkloadsOption
-from railwright.cli.output import check_apart_from_report, check_report, exit_on_errors, show
+from railwright.cli.output import check_apart_from_report, check_report, show
 from railwright.errors import InputError
 
 

@@ -47,4 +47,4 @@ def export(
     print_sections(sections, console())
     if removed:
         print(f"Removed {named(removed)}, which the design no longer has")
-    print(f"Wrote {named(written)}", flush=True)
+    print(f"Wrote {named(written)}")

@@ -57,7 +57,7 @@ def import_fabric(
     result = ImportedFabric(imported)
     show(result, report, imported.model_dump(mode="json") if as_json else result._page(), *map(Path, imported.files))
     if not as_json:
-        print(printable(next_step(imported)), flush=True)
+        print(printable(next_step(imported)))
 
 
 def _speed_bps(text: str | None) -> float | None:

@@ -29,9 +29,9 @@ def init(
         raise InputError("already exists, and init never overwrites. Move it, or use another folder.", place=str(path))
     write_text(path, text)
     commands = [f"  {line[1:].strip()}" for line in text.splitlines() if line.startswith("#   railwright ")]
-    print(f"Wrote {path}", "Next:", *commands, sep="\n", flush=True)
+    print(f"Wrote {path}", "Next:", *commands, sep="\n")
     if name == TEMPLATES[0]:
-        print(f"Other templates: {', '.join(TEMPLATES[1:])}", flush=True)
+        print(f"Other templates: {', '.join(TEMPLATES[1:])}")
 
 
 def purposes() -> list[tuple[str, str]]:

@@ -1,48 +1,24 @@
-"""What every command prints in the same way: refusals, JSON, and text without markup."""
+"""What every command prints in the same way: JSON, and text without markup."""
 
+import errno
 import json
 import os
-import sys
-from collections.abc import Callable, Iterable, Mapping
-from functools import wraps
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from railwright.errors import InputError
-from railwright.report.printable import printable, printable_lines
+from railwright.report.printable import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from railwright.analysis.records import Finding
     from railwright.api.shown import Shown
     from railwright.report.document import Page
     from railwright.spec import Design
 
 JSON_VERSION = 1
-FOUND_ERRORS, BAD_INPUT = 1, 2
 _MOST_NAMED = 4
-
-_Parameters = ParamSpec("_Parameters")
-
-
-def refusing_bad_input(command: Callable[_Parameters, None]) -> Callable[_Parameters, None]:
-    @wraps(command)
-    def run(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> None:
-        try:
-            command(*args, **kwargs)
-        except InputError as error:
-            print(_message(error), file=sys.stderr)
-            raise typer.Exit(BAD_INPUT) from None
-
-    return run
-
-
-def _message(error: InputError) -> str:
-    """Only the cause may take several lines."""
-    return printable(str(error).removesuffix(error.cause)) + printable_lines(error.cause)
 
 
 def print_json(document: Mapping[str, Any]) -> None:
@@ -54,12 +30,11 @@ def console() -> "Console":
     """Standard output, on which text such as [red] stays text."""
     from rich.console import Console
 
-    return Console(markup=False, highlight=False, emoji=False)
+    class Passing(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError(errno.EPIPE, "")  # for `endings`
 
-
-def exit_on_errors(findings: "Iterable[Finding]") -> None:
-    if any(finding.severity == "error" for finding in findings):
-        raise typer.Exit(FOUND_ERRORS)
+    return Passing(markup=False, highlight=False, emoji=False)
 
 
 def check_report(report: Path | None, design: "Design | None", out: Path | None = None) -> None:
@@ -98,4 +73,3 @@ def show(result: "Shown", report: Path | None, content: "dict[str, Any] | Page",
         print_page(content, console())
         if written := [str(path) for path in (report, *also) if path]:
             print(f"Wrote {named(written)}")
-    sys.stdout.flush()  # Typer ends quietly on a closed pipe, but Python's own flush at exit does not.

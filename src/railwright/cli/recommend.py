@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import railwright
+from railwright.cli.endings import FOUND_ERRORS
 from railwright.cli.options import (
     DesignFiles,
     EngineOption,
@@ -18,7 +19,7 @@ from railwright.cli.options import (
     WorkloadsOption,
     with_engine,
 )
-from railwright.cli.output import FOUND_ERRORS, check_report, show
+from railwright.cli.output import check_report, show
 
 _ONLY = "Parts, topologies, transports, speeds or ratios, such as roce,tomahawk-5,400G,3:1. Other kinds stay open."
 

@@ -7,6 +7,7 @@ import typer
 
 import railwright
 from railwright.cli.completion import NETWORKS
+from railwright.cli.endings import FOUND_ERRORS
 from railwright.cli.options import (
     DesignFiles,
     JobsOption,
@@ -17,7 +18,7 @@ from railwright.cli.options import (
     SetOption,
     WorkloadsOption,
 )
-from railwright.cli.output import FOUND_ERRORS, check_apart_from_report, check_report, show
+from railwright.cli.output import check_apart_from_report, check_report, show
 
 
 def tune(
