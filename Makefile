@@ -49,7 +49,7 @@ lint: build dev-tools
 	$(BIN)/cython-lint $(KERNELS)
 	$(BIN)/lint-imports
 
-build: .venv/compiled
+build: .venv/compiled .venv/bytecode
 
 dev-tools: .venv/dev-tools
 
@@ -59,6 +59,11 @@ dev-tools: .venv/dev-tools
 .venv/compiled: pyproject.toml setup.py $(KERNELS) | .venv/bin/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	touch $@
+
+# Where PYTHONDONTWRITEBYTECODE is set, as in many containers, every start would compile the source again.
+.venv/bytecode: $(shell find src -name '*.py') | .venv/bin/python
+	@$(BIN)/python -m compileall -q src
+	@touch $@
 
 .venv/dev-tools: pyproject.toml | .venv/compiled
 	$(BIN)/pip install --quiet --disable-pip-version-check $(shell $(PYTHON) -c "$(LIST_DEV_TOOLS)")
