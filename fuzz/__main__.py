@@ -25,7 +25,16 @@ OUT = Path("build/fuzz").absolute()
 MOST_CPU_S, MOST_MEMORY_BYTES, LONGEST_INPUT = 3, 4 * 10**9, 200_000
 _READERS = tuple(
     f"railwright.{name}"
-    for name in ("units", "files", "formats", "spec", "devices", "workload.traces", "study.twin", "study.diagnosis")
+    for name in (
+        "units",
+        "files",
+        "formats",
+        "spec",
+        "devices",
+        "workload.traces",
+        "study.importing",
+        "study.diagnosing",
+    )
 )
 """Their coverage guides the search. The rest runs at full speed."""
 

@@ -19,9 +19,9 @@ from railwright.formats.request_trace import read_requests
 from railwright.formats.traces.chakra.reader import read_chakra
 from railwright.report.diagnosis import diagnosis_page
 from railwright.report.imported import imported_page
-from railwright.study.diagnosis.base import Case
-from railwright.study.diagnosis.kinds import diagnose
-from railwright.study.twin.importing import Request, import_files
+from railwright.study.diagnosing.base import Case
+from railwright.study.diagnosing.kinds import diagnose
+from railwright.study.importing.study import Request, import_files
 
 _MOST_GPUS_PLANNED = 1024
 

@@ -4,7 +4,7 @@ import csv
 
 import railwright
 from railwright.spec.design import load
-from railwright.study.twin.importing import Request, import_files
+from railwright.study.importing.study import Request, import_files
 from support import write_table
 
 

@@ -3,7 +3,7 @@
 from railwright.api.shown import Shown
 from railwright.report.document import Page
 from railwright.report.imported import imported_page
-from railwright.study.twin.records import Imported
+from railwright.study.importing.result import Imported
 
 
 class ImportedFabric(Shown):

@@ -60,7 +60,7 @@ class Result(Shown):
 
         A name that ends in .csv gives a table, .json gNMI's events and .prom.json a Prometheus range query's answer.
         """
-        from railwright.study.diagnosis.telemetry.saving import save_counters
+        from railwright.study.diagnosing.telemetry.saving import save_counters
 
         save_counters(absolute(Path(path)), self._design, self._outcome)
 

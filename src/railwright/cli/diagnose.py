@@ -33,12 +33,12 @@ def diagnose(
     as_json: JsonOption = False,
 ) -> None:
     """Find out why a running cluster is slower than its design."""
-    from railwright.api.diagnosis import Diagnosed
+    from railwright.api.diagnosing import Diagnosed
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
     from railwright.run.workload import unwatched
-    from railwright.study.diagnosis import kinds
-    from railwright.study.diagnosis.base import Case, Thresholds
+    from railwright.study.diagnosing import kinds
+    from railwright.study.diagnosing.base import Case, Thresholds
 
     if not files:
         raise InputError(

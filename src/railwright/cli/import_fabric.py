@@ -44,7 +44,7 @@ def import_fabric(
     from railwright.report.imported import next_step
     from railwright.report.printable import printable
     from railwright.report.progress import progress_bar
-    from railwright.study.twin.importing import Request, import_files
+    from railwright.study.importing.study import Request, import_files
 
     if assignments and not design:
         raise InputError("changes the plan, so it needs --design", place="--set")

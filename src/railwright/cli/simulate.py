@@ -76,7 +76,7 @@ def _check_trace(trace: Path, report: Path | None, design: "Design") -> None:
 
 def _polling(design: "Design", counters: Path, names: list[str] | None, others: list[Path | None]) -> "Design":
     from railwright.files import absolute
-    from railwright.study.diagnosis.telemetry.saving import check_saving
+    from railwright.study.diagnosing.telemetry.saving import check_saving
 
     check_saving(absolute(counters), design, set(names or design.workloads))
     if any(same_file(counters, other) for other in others):

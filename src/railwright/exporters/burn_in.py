@@ -8,7 +8,7 @@ from railwright.analysis.plan import Planned
 from railwright.devices.site_checks import check_site
 from railwright.errors import InputError
 from railwright.exporters.base import Export, to_supply
-from railwright.study.diagnosis.burn_in.plan import SIZES, STAGES, BurnIn, Stage
+from railwright.study.diagnosing.burn_in.plan import SIZES, STAGES, BurnIn, Stage
 
 TEST_TIMEOUT_S = 300
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from railwright.report.document import Block, Column, Figure, Figures, Findings, Page, Section, Sentences, Table
 from railwright.report.words import speed
-from railwright.study.twin.records import Comparison, Cost, Imported
+from railwright.study.importing.result import Comparison, Cost, Imported
 from railwright.units import format_seconds
 from railwright.wording import counted
 

@@ -8,8 +8,8 @@ from statistics import median
 from railwright.report.document import Block, Chart, Column, Section, Table
 from railwright.report.drawing.axes import Plot, axis, colour
 from railwright.report.words import number, percent
-from railwright.study.diagnosis.burn_in.plan import STAGES
-from railwright.study.diagnosis.burn_in.results import BurnInDiagnosis, Checked
+from railwright.study.diagnosing.burn_in.plan import STAGES
+from railwright.study.diagnosing.burn_in.result import BurnInDiagnosis, Checked
 from railwright.wording import counted
 
 _SLOWEST_SHOWN = 10

@@ -7,7 +7,7 @@ from railwright.report.document import Block, Change, Changes, Chart, Column, Fi
 from railwright.report.drawing.axes import Plot, colour
 from railwright.report.drawing.bandwidth import against_size
 from railwright.report.words import number, percent
-from railwright.study.diagnosis.logs.results import JudgedTest, LogDiagnosis, Tried
+from railwright.study.diagnosing.logs.result import JudgedTest, LogDiagnosis, Tried
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 

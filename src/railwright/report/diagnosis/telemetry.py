@@ -7,8 +7,8 @@ from railwright.report.document import Block, Chart, Column, FabricMap, Section,
 from railwright.report.drawing.counters import counters_plot
 from railwright.report.drawing.fabric import fabric_picture
 from railwright.report.words import percent
-from railwright.study.diagnosis.telemetry.judge import DRAWN_PER_EVENT
-from railwright.study.diagnosis.telemetry.results import Busy, Event, TelemetryDiagnosis, Watched
+from railwright.study.diagnosing.telemetry.judge import DRAWN_PER_EVENT
+from railwright.study.diagnosing.telemetry.result import Busy, Event, TelemetryDiagnosis, Watched
 from railwright.units import format_seconds
 from railwright.wording import counted
 

@@ -1,0 +1,14 @@
+"""What `railwright diagnose` shows. It is not among the public names."""
+
+from railwright.api.shown import Shown
+from railwright.report.diagnosis import diagnosis_page
+from railwright.report.document import Page
+from railwright.study.diagnosing.base import Diagnosis
+
+
+class Diagnosed(Shown):
+    def __init__(self, diagnosis: Diagnosis) -> None:
+        self._diagnosis = diagnosis
+
+    def _page(self) -> Page:
+        return diagnosis_page(self._diagnosis)

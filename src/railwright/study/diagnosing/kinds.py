@@ -1,0 +1,39 @@
+"""The kinds of evidence. Each is a package with a `KIND`, registered below, and is told from its content."""
+
+import os
+import time
+from pathlib import Path
+
+from railwright.analysis.outcome import Run
+from railwright.analysis.records import by_severity
+from railwright.errors import InputError
+from railwright.files import display
+from railwright.study.diagnosing import burn_in, logs, telemetry
+from railwright.study.diagnosing.base import Case, Diagnosis, Kind, Thresholds, start_of
+
+KINDS: list[Kind] = [logs.KIND, telemetry.KIND, burn_in.KIND]
+"""The first that recognises a path takes it."""
+
+
+def diagnose(case: Case) -> Diagnosis:
+    began, kind = time.perf_counter(), _kind_of(case.paths[0])
+    for path in case.paths[1:]:
+        if (other := _kind_of(path)) is not kind:
+            raise InputError(f"is {other.what}, and the first is {kind.what}. Give one kind.", place=display(path))
+    if case.thresholds != Thresholds() and not kind.uses_thresholds:
+        raise InputError(f"--warn-below and --error-below do not apply to {kind.what}.")
+    found = kind.diagnose(case)
+    run = Run.since(began)
+    return found.model_copy(
+        update={"findings": by_severity(found.findings), "design": case.design.to_dict(), "run": run}
+    )
+
+
+def _kind_of(path: Path) -> Kind:
+    start = "" if os.path.isdir(path) else start_of(path)  # noqa: PTH112
+    for kind in KINDS:
+        if kind.recognises(path, start):
+            return kind
+    if "\0" in start:
+        raise InputError("is not UTF-8 text. Unpack it, or save it as UTF-8.", place=display(path))
+    raise InputError(f"is not {', nor '.join(kind.what for kind in KINDS)}.", place=display(path))
