@@ -17,8 +17,8 @@ from railwright.formats.huggingface import read_model
 from railwright.formats.nccl_tests import read_log
 from railwright.formats.request_trace import read_requests
 from railwright.formats.traces.chakra.reader import read_chakra
-from railwright.report.diagnosis import diagnosis_page
-from railwright.report.imported import imported_page
+from railwright.report.pages.diagnosis import diagnosis_page
+from railwright.report.pages.imported import imported_page
 from railwright.study.diagnosing.base import Case
 from railwright.study.diagnosing.kinds import diagnose
 from railwright.study.importing.study import Request, import_files

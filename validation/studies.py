@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from railwright.report import document
-from railwright.report.comparison import comparison_page
+from railwright.report.pages.comparison import comparison_page
 from railwright.report.words import dollars
 from railwright.study.comparing.result import Compared
 from railwright.study.sweeping.result import Case, Swept

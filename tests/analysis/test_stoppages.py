@@ -2,7 +2,7 @@ import pytest
 from support import custom, flow_table, leaf_spine, outcome
 from support.packets import UNCONTROLLED, incast, star
 
-from railwright.report.simulation import simulation_page
+from railwright.report.pages.simulation import simulation_page
 from railwright.report.terminal import page_text
 
 

@@ -155,7 +155,7 @@ def test_the_summary_fits_80_columns_and_the_report_may_lie_in_the_new_folder():
 
 
 def test_a_design_without_workloads_is_priced_and_a_long_table_is_cut(monkeypatch):
-    monkeypatch.setattr("railwright.report.sweep.TERMINAL_ROWS", 2)
+    monkeypatch.setattr("railwright.report.pages.sweep.TERMINAL_ROWS", 2)
     text = str(railwright.sweep({}, "cluster.gpus=64,8,16"))
     assert "The 2 cheapest of 3" in text
     assert [line.split()[0] for line in text.splitlines() if "$" in line] == ["8", "16"]

@@ -49,7 +49,7 @@ class Audit(Shown):
         write_text(destination, sarif_text(self._audited))
 
     def _page(self) -> "Page":
-        from railwright.report.audit import audit_page
+        from railwright.report.pages.audit import audit_page
 
         return audit_page(self._audited)
 

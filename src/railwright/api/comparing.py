@@ -63,7 +63,7 @@ class Comparison(Shown):
         return frame(rows)
 
     def _page(self) -> "Page":
-        from railwright.report.comparison import comparison_page
+        from railwright.report.pages.comparison import comparison_page
 
         return comparison_page(self._compared)
 

@@ -2,7 +2,7 @@
 
 from railwright.api.shown import Shown
 from railwright.report.document import Page
-from railwright.report.imported import imported_page
+from railwright.report.pages.imported import imported_page
 from railwright.study.importing.result import Imported
 
 

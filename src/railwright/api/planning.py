@@ -65,7 +65,7 @@ class Plan(Shown):
         return deliver(target.lower(), export, absolute(Path(folder)), inputs, self.findings)
 
     def _page(self) -> "Page":
-        from railwright.report.plan import plan_page
+        from railwright.report.pages.plan import plan_page
 
         return plan_page(self._planned)
 

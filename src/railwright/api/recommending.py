@@ -64,7 +64,7 @@ class Recommendation(Shown):
         return save_designs(absolute(Path(folder)), designs, self._design)
 
     def _page(self) -> "Page":
-        from railwright.report.recommending import frontier_page
+        from railwright.report.pages.recommending import frontier_page
 
         return frontier_page(self._found)
 
@@ -104,7 +104,7 @@ class LayoutRecommendation(Shown):
         return save_designs(absolute(Path(folder)), designs, self._design)
 
     def _page(self) -> "Page":
-        from railwright.report.layouts import layouts_page
+        from railwright.report.pages.layouts import layouts_page
 
         return layouts_page(self._found)
 

@@ -65,7 +65,7 @@ class Result(Shown):
         save_counters(absolute(Path(path)), self._design, self._outcome)
 
     def _page(self, per_flow: bool = False) -> "Page":
-        from railwright.report.simulation import simulation_page
+        from railwright.report.pages.simulation import simulation_page
 
         return simulation_page(self._outcome, per_flow)
 

@@ -58,7 +58,7 @@ class Sweep(Shown):
         return frame(tidy_rows(self._swept))
 
     def _page(self) -> "Page":
-        from railwright.report.sweep import sweep_page
+        from railwright.report.pages.sweep import sweep_page
 
         return sweep_page(self._swept)
 

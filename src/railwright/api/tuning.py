@@ -67,7 +67,7 @@ class Tuning(Shown):
         write_text(destination, overlay_text(self._tuned))
 
     def _page(self) -> "Page":
-        from railwright.report.tuning import tuning_page
+        from railwright.report.pages.tuning import tuning_page
 
         return tuning_page(self._tuned)
 

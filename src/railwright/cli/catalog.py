@@ -33,7 +33,7 @@ def catalog(
 
 
 def _print(listing: _Listing, one_entry: bool) -> None:
-    from railwright.report.catalog import entries_section, entry_section, kinds_section
+    from railwright.report.pages.catalog import entries_section, entry_section, kinds_section
     from railwright.report.terminal import print_sections
 
     (kind, entries), *others = listing.items()

@@ -41,7 +41,7 @@ def import_fabric(
 ) -> None:
     """Turn a running fabric into a design, and check its cabling."""
     from railwright.api.importing import ImportedFabric
-    from railwright.report.imported import next_step
+    from railwright.report.pages.imported import next_step
     from railwright.report.printable import printable
     from railwright.report.progress import progress_bar
     from railwright.study.importing.study import Request, import_files

@@ -50,7 +50,7 @@ class Diagnosis(Record):
 
     version: Literal[1] = 1
     kind: str
-    """Also the name of the module in `report/diagnosis` that draws it."""
+    """Also the name of the module in `report/pages/diagnosis` that draws it."""
     findings: list[Finding]
     cannot_see: list[str]
     design: dict[str, Any] = Field(default_factory=dict)

@@ -6,8 +6,8 @@ from functools import partial
 from railwright.analysis.workloads.training import TRAFFIC, TrainingResult
 from railwright.report.document import Bar, Bars, Block, Chart, Figure, Figures
 from railwright.report.drawing.timeline import timeline_note, timeline_plot
+from railwright.report.pages.workloads.context import Context
 from railwright.report.words import large, number, percent
-from railwright.report.workloads.context import Context
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 

@@ -18,7 +18,7 @@ from railwright.report.document import (
 )
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
-from railwright.report.study import footer
+from railwright.report.pages.study import footer
 from railwright.report.words import OBJECTIVES, dollars
 from railwright.study.recommending.result import Option, Point, Recommended
 from railwright.study.recommending.saving import design_text

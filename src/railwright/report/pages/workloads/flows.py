@@ -13,8 +13,8 @@ from railwright.analysis.workloads.flows import (
 from railwright.arrays import Floats
 from railwright.report.document import Block, Chart, Column, Figure, Figures, Listing, Table
 from railwright.report.drawing.distribution import tail_plot
+from railwright.report.pages.workloads.context import Context
 from railwright.report.words import number
-from railwright.report.workloads.context import Context
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 

@@ -6,7 +6,7 @@ from functools import partial
 from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
-from railwright.report.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
+from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import dollars, percent
 from railwright.study.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
 from railwright.study.trials.records import about

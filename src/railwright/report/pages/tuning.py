@@ -20,8 +20,8 @@ from railwright.report.document import (
 )
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
-from railwright.report.heading import design_section
-from railwright.report.study import footer
+from railwright.report.pages.heading import design_section
+from railwright.report.pages.study import footer
 from railwright.report.words import OBJECTIVES, percent
 from railwright.study.tuning.overlay import overlay_text
 from railwright.study.tuning.result import Trial, Tuned

@@ -11,8 +11,8 @@ from railwright.analysis.workloads.inference import InferenceResult, PoolLoad
 from railwright.report.document import Bar, Bars, Block, Chart, Column, Figure, Figures, Table
 from railwright.report.drawing.distribution import distribution_plot
 from railwright.report.drawing.requests import requests_plot
+from railwright.report.pages.workloads.context import Context
 from railwright.report.words import large, number, percent
-from railwright.report.workloads.context import Context
 from railwright.units import format_seconds
 from railwright.wording import counted
 

@@ -22,7 +22,7 @@ from railwright.report.document import (
 )
 from railwright.report.drawing.fabric import fabric_picture
 from railwright.report.drawing.racks import floor_plan
-from railwright.report.heading import cluster_title, design_section
+from railwright.report.pages.heading import cluster_title, design_section
 from railwright.report.words import dollars, speed
 from railwright.units import format_bytes, format_metres, format_seconds, format_speed, format_watts
 from railwright.wording import counted

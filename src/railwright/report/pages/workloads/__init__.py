@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from railwright.analysis.records import WorkloadResult
 from railwright.report.document import Block, Section
-from railwright.report.workloads import (
+from railwright.report.pages.workloads import (
     collective,
     failures,
     flows,
@@ -17,7 +17,7 @@ from railwright.report.workloads import (
     training,
     what_if,
 )
-from railwright.report.workloads.context import Context
+from railwright.report.pages.workloads.context import Context
 
 
 class View(NamedTuple):

@@ -7,8 +7,8 @@ from typing import Any
 from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
-from railwright.report.heading import design_section
-from railwright.report.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
+from railwright.report.pages.heading import design_section
+from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import dollars
 from railwright.spec.assignments import key_parts
 from railwright.study.sweeping.grid import PLACE

@@ -19,7 +19,7 @@ from railwright.report.document import (
 )
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
-from railwright.report.study import footer
+from railwright.report.pages.study import footer
 from railwright.report.words import percent
 from railwright.study.recommending.result import LaidOut, Layout
 from railwright.units import format_bytes, format_seconds

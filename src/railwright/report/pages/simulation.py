@@ -3,11 +3,11 @@
 from railwright.analysis.fabric import FabricSummary
 from railwright.analysis.outcome import Outcome
 from railwright.report.document import Findings, Page, Section, Sentences
-from railwright.report.heading import cluster_title, design_section
-from railwright.report.overview import overviews
+from railwright.report.pages.heading import cluster_title, design_section
+from railwright.report.pages.overview import overviews
+from railwright.report.pages.workloads import workload_section
+from railwright.report.pages.workloads.context import Context
 from railwright.report.words import speed
-from railwright.report.workloads import workload_section
-from railwright.report.workloads.context import Context
 from railwright.units import format_seconds
 from railwright.wording import counted
 

@@ -6,9 +6,9 @@ from itertools import cycle
 from railwright.analysis.workloads.replay import FlowTraceResult, ProgramResult
 from railwright.analysis.workloads.training import TRAFFIC
 from railwright.report.document import Bar, Bars, Block, Column, Figure, Figures, Table
+from railwright.report.pages.workloads import flows
+from railwright.report.pages.workloads.context import Context
 from railwright.report.words import percent
-from railwright.report.workloads import flows
-from railwright.report.workloads.context import Context
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 from railwright.workload.traces.jobs import COMPUTING, ON_CPU, WAITING

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from railwright.report.document import Findings, Page, Section, Sentences
-from railwright.report.heading import design_section
+from railwright.report.pages.heading import design_section
 from railwright.study.diagnosing.base import Diagnosis
 from railwright.units import format_seconds
 

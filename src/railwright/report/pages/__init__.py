@@ -1,0 +1,1 @@
+"""The page of each command, and the parts that they share."""
