@@ -141,15 +141,28 @@ def test_faults_stand_out_from_the_background(tmp_path, rule, link, counts):
     assert faults(cluster.diagnose(tmp_path, prometheus)) == just(rule, link)
 
 
-@pytest.mark.parametrize("ecn", [True, False])
-def test_stray_pauses_do_not_hide_where_many_begin(tmp_path, ecn):
+@pytest.mark.parametrize(
+    ("ecn", "load", "rule"),
+    [(False, 0.97, "ecn-never-marks"), (True, 0.2, "pause-root"), (True, 0.4, None), (True, 0.97, None)],
+    ids=["no ECN", "too slow for its pauses", "an incast now and then", "an incast throughout"],
+)
+def test_stray_pauses_do_not_hide_where_many_begin(tmp_path, ecn, load, rule):
     cluster = Cluster()
     cluster.grown["marks"][[link for name, link in cluster.links.items() if name.startswith("leaf0")]] = 0
-    cluster.set("leaf0 → server0:nic0", bytes=0.97 * FULL, marks=1e7 * ecn)
+    cluster.set("leaf0 → server0:nic0", bytes=load * FULL, marks=1e7 * ecn)
     for link in ("spine0 → leaf0", "spine1 → leaf0"):
         cluster.set(link, frames=2e5, paused_us=0.3e6 * POLL_S)
-    rule = "pause-root" if ecn else "ecn-never-marks"
-    assert faults(cluster.diagnose(tmp_path, prometheus)) == just(rule, "leaf0 → server0:nic0")
+    found = cluster.diagnose(tmp_path, prometheus)
+    assert faults(found) == (just(rule, "leaf0 → server0:nic0") if rule else [])
+    assert rule or any(each.link == "leaf0 → server0:nic0" and "incast" in each.message for each in found.events)
+
+
+def test_incasts_that_take_turns_are_no_slow_link(tmp_path):
+    cluster = Cluster()
+    for link in ("leaf0 → server0:nic0", "leaf0 → server1:nic0"):
+        cluster.set(link, bytes=0.4 * FULL, marks=1e7)
+    cluster.set("spine0 → leaf0", frames=2e5, paused_us=0.7e6 * POLL_S, bytes=0.25 * FULL)
+    assert faults(cluster.diagnose(tmp_path, prometheus)) == []
 
 
 def test_a_restart_a_blank_reading_and_a_gap_are_no_faults(tmp_path):

@@ -98,6 +98,20 @@ def test_a_link_at_half_speed(tmp_path):
     assert event.began_s == pytest.approx(100e-6, abs=21e-6)
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".json"], ids=["with the time paused", "without"])
+def test_a_large_incast_is_told_from_a_slow_receiver(tmp_path, suffix):
+    healthy = design(INCAST | {"size": "8MB"}, transport={"kind": "roce", "congestion_control": "none"})
+    healthy["simulation"]["poll_interval"] = "500us"
+    railwright.simulate(healthy).save_counters(tmp_path / f"c{suffix}")
+    found = diagnose(tmp_path / f"c{suffix}", healthy)
+    assert faults(found) == []
+    assert any(event.rule == "pause-root" and "as in an incast" in event.message for event in found.findings)
+    if suffix == ".csv":
+        (event,) = found_in(tmp_path, healthy, {"kind": "link_degraded", "link": ["leaf0", "server0:nic0"]})
+        assert (event.rule, event.link) == ("pause-root", "leaf0 → server0:nic0")
+        assert "slower than designed: it ran at 50%" in event.message
+
+
 def test_a_link_that_goes_down_shows_no_errors(tmp_path):
     down = {"kind": "link_down", "link": ["leaf1", "spine1"], "at": "110us", "convergence": "5us"}
     (event,) = found_in(tmp_path, design({**PERMUTATION, "size": "40MB"}), down)

@@ -14,6 +14,7 @@ WRITTEN = {
     "out_discards": "/interfaces/interface/state/counters/out-discards",
     "out_pause_frames": "/interfaces/interface/ethernet/state/counters/out-mac-pause-frames",
     "in_pause_frames": "/interfaces/interface/ethernet/state/counters/in-mac-pause-frames",
+    "out_pause_duration_us": None,
     "in_pause_duration_us": None,
     "ecn_marked_pkts": "/qos/interfaces/interface/output/queues/queue/state/ecn-marked-pkts",
     "dropped_pkts": "/qos/interfaces/interface/output/queues/queue/state/dropped-pkts",

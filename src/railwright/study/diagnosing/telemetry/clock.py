@@ -71,5 +71,9 @@ class Clock:
     def since(self, interval: int) -> str:
         """Completes "It began …"."""
         date = self.date(interval)
-        when = date.replace("T", " ").replace("Z", " UTC") if date else format_seconds(self.edges_s[interval])
+        when = readable(date) if date else format_seconds(self.edges_s[interval])
         return f"at {when}" if interval else "with the first sample, or before"
+
+
+def readable(date: str) -> str:
+    return date.replace("T", " ").replace("Z", " UTC")

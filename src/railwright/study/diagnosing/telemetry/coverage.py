@@ -1,4 +1,4 @@
-"""What the counters leave out, so that no finding is not taken for health."""
+"""What the counters leave out, so that a lack of findings is not taken for health."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from railwright.arrays import Flags
 from railwright.study.diagnosing.telemetry.links import DROPS, FINE_S, Links
 from railwright.study.diagnosing.telemetry.matching import Matched
 from railwright.units import format_seconds
+from railwright.wording import listed
 
 GAP_INTERVALS = 4
 IMPOSSIBLE_LOAD = 1.2
@@ -69,9 +70,8 @@ def blind_spots(matched: Matched, absent: list[str]) -> Iterator[str]:
         yield f"Series with a gap of over {GAP_INTERVALS} intervals, in which no time can be placed: {gaps:,}."
     merged = f" They were merged from {clock.merged:,} of the counters' own." * (clock.merged > 1)
     hides = " Bursts and pauses last microseconds, so a link with a low mean may still have been full."
-    yield f"Loads are means over intervals of {format_seconds(clock.interval_s)}.{merged}" + hides * (
-        clock.interval_s > FINE_S
-    )
+    means = f"Loads are means over intervals of {format_seconds(clock.interval_s)}.{merged}"
+    yield means + hides if clock.interval_s > FINE_S else means
 
 
 def _of_network(links: Links) -> Iterator[str]:
@@ -102,5 +102,4 @@ def _of_network(links: Links) -> Iterator[str]:
 
 
 def _some(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + f" and {more:,} more" * (more > 0)
+    return listed((name[:60] for name in names), most=_NAMES_SHOWN)

@@ -39,6 +39,7 @@ LASTING = 3
 FINE_S = 100e-6
 """In a longer interval, bursts at full speed can pass for a steady lower one."""
 USUAL_PACKET_BYTES = 4096
+CHECK_SPEED = "Check the speed and lanes that both ends agreed on, and any shaper on the port."
 
 
 def lossless_priorities(network: Network) -> set[int]:

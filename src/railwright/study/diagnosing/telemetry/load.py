@@ -7,6 +7,7 @@ import numpy as np
 from railwright.arrays import Flags, Floats
 from railwright.study.diagnosing.telemetry.episodes import FAINT, MANY_TIMES
 from railwright.study.diagnosing.telemetry.links import (
+    CHECK_SPEED,
     FINE_S,
     FULL,
     LASTING,
@@ -170,5 +171,5 @@ def slow_links(links: Links) -> Iterator[Event]:
             first_of(when),
             f"{links.label(link)} {pace} {ceiling:.0%} of its {format_speed(speed_bps)}, although it had "
             f"a queue and was not paused.{beside}",
-            "Check the speed and lanes that both ends agreed on, and any shaper on the port.",
+            CHECK_SPEED,
         )

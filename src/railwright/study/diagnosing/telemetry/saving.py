@@ -81,6 +81,7 @@ def _shown(fabric: Fabric, network: Network, polled: Polled) -> dict[str, Ints]:
         shown["out_pause_frames"] = frames
         shown["in_pause_frames"] = frames[reverse] * _obeys(fabric, network)[:, None]
         shown["in_pause_duration_us"] = paused_ps // 10**6
+        shown["out_pause_duration_us"] = shown["in_pause_duration_us"][reverse]
     return shown
 
 
