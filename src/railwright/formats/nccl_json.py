@@ -12,6 +12,7 @@ from railwright.formats.nccl_tests import MAX_BYTES, PROGRAM, LoggedTest, Rank, 
 
 _Count = Annotated[int, Field(ge=0, lt=10**15)]
 _ROUNDING_S = 0.5e-12
+_MOST_RANKS = 10**6
 
 
 class _Device(BaseModel):
@@ -23,7 +24,10 @@ class _Device(BaseModel):
 
 
 class _Config(BaseModel):
+    nthreads: int = Field(1, ge=1)
+    ngpus: int = Field(1, ge=1)
     devices: list[_Device] = []
+    """Only the first GPU of each process. Its others follow on, in rank and in number."""
 
 
 class _Run(BaseModel):
@@ -68,8 +72,13 @@ def read_json_output(path: Path) -> LoggedTest:
         raise InputError(f"{first['msg']}.", place=display(path), key=first["loc"]) from None
     program = PROGRAM.search(output.args[0]) if output.args else None
     test = LoggedTest(1, program[1] if program else None, started=True, finished=output.out_of_bounds is not None)
+    per_process = output.config.nthreads * output.config.ngpus
+    if per_process * len(output.config.devices) > _MOST_RANKS:
+        raise InputError(f"it has over {_MOST_RANKS:,} ranks.", place=display(path))
     test.ranks = {
-        each.rank: Rank(each.group, each.hostname, each.device, each.device_info) for each in output.config.devices
+        first.rank + at: Rank(first.group, first.hostname, first.device + at, first.device_info)
+        for first in output.config.devices
+        for at in range(per_process)
     }
     test.wrong_values = output.out_of_bounds.count if output.out_of_bounds else 0
     test.failure = next(filter(None, map(str.strip, output.errors)), None)

@@ -226,6 +226,18 @@ def test_the_json_output_of_nccl_tests_is_read():
         judged(json.dumps(output)[:-9])
 
 
+def test_json_lists_only_the_first_gpu_of_each_process():
+    devices = [{"rank": 8 * at, "group": 0, "hostname": f"server{at}", "device": 0} for at in range(2)]
+    row = {"size": 2**33, "count": 2**31, "type": "float", "root": "     0", "in_place": {"time": 3e4, "bus_bw": 286}}
+    config = {"nthreads": 2, "ngpus": 4, "devices": devices}
+    output = {"args": ["broadcast_perf"], "nccl_version": 22800, "config": config, "results": [row]}
+    found = judged(json.dumps(output | {"out_of_bounds": {"count": 0}}))
+    assert (found.tests[0].ranks, found.tests[0].servers) == (16, 2)
+    assert "ranks-assumed" not in rules(found)
+    with pytest.raises(InputError, match="over 1,000,000 ranks"):
+        judged(json.dumps(output | {"config": config | {"ngpus": 10**9}}))
+
+
 def run(*words):
     Path("design.yaml").write_text(json.dumps(DESIGN))
     return CliRunner().invoke(app, ["diagnose", *words, "--design", "design.yaml"], catch_exceptions=False)
