@@ -35,7 +35,10 @@ COMMANDS = [
     "export design.yaml --target eos --out configs",
     "audit configs --design small.yaml --set networks.backend.transport.ecn.kmin=10kB",
     "import cables/cables.csv --out twin --design small.yaml",
+    "import one-slow.csv --design small.yaml",
     "diagnose all_reduce.log --design small.yaml",
+    "diagnose burn-in --design small.yaml",
+    "diagnose counters.csv --design small.yaml",
 ]
 
 
@@ -92,6 +95,8 @@ def design_keys():
 def json_keys():
     with _workplace():
         for command in COMMANDS:
+            if "one-slow.csv" in command:
+                Path("one-slow.csv").write_bytes(Path("cables/cables.csv").read_bytes().replace(b",400,", b",200,", 1))
             done = CliRunner().invoke(app, [*command.split(), "--json"], catch_exceptions=False)
             assert done.exit_code in (0, 1), f"{command}: {done.output}"
             yield from key_paths(json.loads(done.stdout), command.split()[0])
@@ -116,10 +121,11 @@ def _workplace():
         design = railwright.load("design.yaml").to_dict() | {"failures": []}
         Path("small.yaml").write_text(json.dumps(design | {"workloads": {"traffic": design["workloads"]["traffic"]}}))
         Path("other.yaml").write_text(Path("design.yaml").read_text().replace("400G", "200G"))
-        ranks = (
-            f"#  Rank {rank} Group 0 Pid 1 on gpu{rank // 8:02} device {rank % 8} [0x18] H100" for rank in range(16)
-        )
+        ranks = [f"#  Rank {at} Group 0 Pid 1 on gpu{at // 8:02} device {at % 8} [0x18] H100" for at in range(16)]
         Path("all_reduce.log").write_text(LOG.format(ranks="\n".join(ranks)))
+        Path("burn-in").mkdir()
+        Path("burn-in/server-1-gpu00.log").write_text(LOG.format(ranks="\n".join(ranks[:8])) + "# Avg bus bandwidth")
+        Path("counters.csv").write_text("time,device,port,out_octets,in_errors\n0,leaf0,1,0,0\n1,leaf0,1,9,9\n")
         yield
 
 

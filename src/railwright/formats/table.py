@@ -138,8 +138,11 @@ class _Header:
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
     """Read the named columns, in any order and letter case. The file may have others."""
-    name = display(path)
-    text = read_text(path, MAX_BYTES)
+    return parse_table(read_text(path, MAX_BYTES), display(path), required, optional)
+
+
+def parse_table(text: str, name: str, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
+    """The same, for a file that has been read. `name` is its path in messages."""
     rows = text.count("\n") + text.count("\r") - text.count("\r\n") - 1
     if rows > MAX_ROWS:
         raise InputError(f"the table has more than the limit of {MAX_ROWS:,} rows", place=name)

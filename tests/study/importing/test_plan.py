@@ -154,8 +154,8 @@ def test_a_nic_without_a_link_is_an_error_and_the_rest_is_still_priced(tmp_path,
     plan, rows = across
     result = imported(tmp_path, [(*rows[0][:4], 100), *rows[2:]], plan)
     assert items(result)["unlinked-nic"] == ["server1:nic0"]
-    assert result.plan.workloads["w"].planned_s == pytest.approx(0.2, rel=1e-3)
-    assert result.plan.workloads["w"].built_s == pytest.approx(0.8, rel=1e-3)
+    assert result.plan.workloads["w"].intended_s == pytest.approx(0.2, rel=1e-3)
+    assert result.plan.workloads["w"].time_s == pytest.approx(0.8, rel=1e-3)
 
 
 def test_a_workload_without_a_path_cannot_run(tmp_path, across):

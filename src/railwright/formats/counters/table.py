@@ -11,6 +11,7 @@ from railwright.errors import InputError
 from railwright.files import display
 from railwright.files.text import read_opening
 from railwright.formats.counters.base import Capture, Form, Key, Polls
+from railwright.formats.counters.documents import is_json
 from railwright.formats.counters.labels import DEVICE_OR_PORT, DEVICES, PORTS, QUEUES
 from railwright.formats.counters.metrics import meaning_of
 from railwright.formats.table import Cell, possible_headers, read_table, table_text
@@ -36,7 +37,7 @@ def _header(start: str) -> list[str]:
         counts = any(map(meaning_of, names)) or (_among(_METRICS, names) and "value" in names)
         return bool(counts and (_among(_TIMES, names) or _among(PORTS, names)))
 
-    return [] if start.lstrip().startswith(("{", "[")) else next(filter(fits, possible_headers(start)), [])
+    return [] if is_json(start) else next(filter(fits, possible_headers(start)), [])
 
 
 def _read(path: Path, capture: Capture) -> None:

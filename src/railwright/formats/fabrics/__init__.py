@@ -7,13 +7,12 @@ from pathlib import Path
 from railwright.errors import InputError
 from railwright.files import absolute, display, read_text
 from railwright.formats.fabrics import hpcc, htsim, ibnetdiscover, lldp, sheet, simai
-from railwright.formats.fabrics.cabling import MAX_CABLES, Cabling, Source
+from railwright.formats.fabrics.cabling import MAX_CABLES, OPENING, Cabling, Source
 from railwright.formats.fabrics.roles import Listing, with_roles
+from railwright.wording import listed
 
 MAX_BYTES = 200_000_000
 MAX_FILES = 20_000
-_OPENING = 20_000
-"""The characters by which a format is told."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +65,14 @@ def read_fabric(files: Sequence[Path], hosts: str | None = None) -> Cabling:
     if hosts is not None and isinstance(found, Cabling):
         raise InputError(f"{first.name} itself says which devices are hosts. Leave this out.", place="--hosts")
     cabling = found if isinstance(found, Cabling) else with_roles(found, hosts)
+    place = listed((source.name for source in sources), most=1)
     if not 0 < len(cabling.cables) <= MAX_CABLES:
         cause = f"the limit is {MAX_CABLES:,} links" if cabling.cables else "found no links"
-        raise InputError(cause, place=sources[0].name)
+        raise InputError(cause, place=place)
     if cabling.is_switch().all():
         advice = " Name them with a pattern, such as --hosts 'gpu*'." * isinstance(found, Listing)
-        raise InputError(f"found switches but no servers.{advice}", place=sources[0].name)
+        silent = " LLDP shows only those that announce themselves, as with lldpd." * (first.read is lldp.read)
+        raise InputError(f"found switches but no servers.{advice}{silent}", place=place)
     cabling.tidy_names()
     return cabling
 
@@ -82,8 +83,7 @@ def _text(path: Path) -> str:
 
 def _format_of(source: Source) -> Format:
     for each in FORMATS:
-        if each.recognises(source.text[:_OPENING]):
+        if each.recognises(source.text[:OPENING]):
             return each
-    *others, last = (each.name for each in FORMATS)
     cause = "this is no fabric that Railwright reads" if source.text.strip() else "this file is empty"
-    raise InputError(f"{cause}. It takes {', '.join(others)} or {last}.", place=source.name)
+    raise InputError(f"{cause}. It takes {listed((each.name for each in FORMATS), 'or')}.", place=source.name)

@@ -10,6 +10,8 @@ import numpy as np
 from railwright.arrays import Flags, Floats, Ints
 
 MAX_CABLES = 2_000_000
+OPENING = 20_000
+"""The characters by which a format is told."""
 
 
 class Source(NamedTuple):

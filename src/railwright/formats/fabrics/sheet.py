@@ -1,19 +1,18 @@
 """A cabling sheet: a table with a row for each link, as `export --target cables` writes and installers keep."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from railwright.formats.fabrics.cabling import Cabling, Remark, Source
+from railwright.formats.fabrics.cabling import OPENING, Cabling, Remark, Source
 from railwright.formats.fabrics.roles import Listing, Row
-from railwright.formats.table import Table, read_table
+from railwright.formats.table import Table, parse_table, possible_headers
 from railwright.units import parse_speed
+from railwright.wording import listed
 
 _HEADINGS = (
     ("a", "a_port", "b", "b_port"),
@@ -28,7 +27,6 @@ _HEADINGS = (
     ("from", "from_port", "to", "to_port"),
     ("local_device", "local_port", "remote_device", "remote_port"),
 )
-_TITLE_LINES = 50
 
 
 def recognises(opening: str) -> bool:
@@ -36,8 +34,7 @@ def recognises(opening: str) -> bool:
 
 
 def _headings(text: str) -> tuple[str, str, str, str] | None:
-    for line in text.split("\n", _TITLE_LINES + 1)[: _TITLE_LINES + 1]:
-        cells = {"_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in re.split(r"[,;\t|]", line)}
+    for cells in map(set, possible_headers(text)):
         if found := [each for each in _HEADINGS if {each[0], each[2]} <= cells]:
             return max(found, key=lambda each: len(cells.intersection(each)))
         if cells & {"a_port", "b_port", "gbps"}:  # The table's reader names the column that is missing.
@@ -49,14 +46,14 @@ def read(sources: Sequence[Source]) -> Listing:
     cabling, rows = Cabling("cabling sheet", "roce"), []
     taken: dict[tuple[str, str], tuple[str, str]] = {}
     for source in sources:
-        a, a_port, b, b_port = _headings(source.text) or _HEADINGS[0]
-        table = read_table(Path(source.name), (a, b), (a_port, b_port, "gbps", "speed", "length_m", "network"))
+        a, a_port, b, b_port = _headings(source.text[:OPENING]) or _HEADINGS[0]
+        table = parse_table(source.text, source.name, (a, b), (a_port, b_port, "gbps", "speed", "length_m", "network"))
         length_m = table.numbers("length_m", math.nan)
         table.require(~((length_m < 0) | (length_m > 1e8)), "length_m", "must be from 0 to 100,000,000")
         ends = table.text(a), _ports(table, a_port), table.text(b), _ports(table, b_port)
         cells = zip(*ends, _speeds(table), length_m.tolist(), strict=True)
-        listed = [Row(*row) for row in cells]
-        rows += [listed[at] for at in _of_backend(table, cabling) if _is_new(table, at, listed[at], taken)]
+        own = [Row(*row) for row in cells]
+        rows += [own[at] for at in _of_backend(table, cabling) if _is_new(table, at, own[at], taken)]
     return Listing(cabling, rows)
 
 
@@ -88,7 +85,7 @@ def _of_backend(table: Table, cabling: Cabling) -> Iterator[int]:
     counts = Counter(filter(None, networks))
     chosen = "backend" if "backend" in counts else max(counts, key=counts.__getitem__, default="")
     if others := [f"{count:,} of {name}" for name, count in counts.items() if name != chosen]:
-        message = f"Only the links of {chosen} are imported, and not the {', '.join(others[:5])}."
+        message = f"Only the links of {chosen} are imported, and not the {listed(others, most=5)}."
         cabling.remarks.append(Remark("not-imported", "info", message, "Import another network's rows by themselves."))
     return (at for at, network in enumerate(networks) if network in (chosen, ""))
 

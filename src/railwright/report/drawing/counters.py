@@ -17,7 +17,7 @@ def counters_plot(
     """Each link has a value per interval for each panel. A panel that would be empty is left out, except the first."""
     unit, unit_s = next((each for each in _LONG_UNITS if edges_s[-1] > 3 * each[1]), time_unit(float(edges_s[-1])))
     first, *others = links[0][1]
-    titles = [first, *(title for title in others if any(panels[title].any() for _, panels in links))]
+    titles = [first, *(title for title in others if any(panels[title].round(2).any() for _, panels in links))]
     x = compact(edges_s / unit_s)
     data: list[Plot] = [
         {

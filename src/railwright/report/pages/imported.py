@@ -20,6 +20,8 @@ def imported_page(imported: Imported) -> Page:
     ]
     if imported.plan:
         sections.append(Section("Against the plan", "", list(_against(imported.plan))))
+    if imported.cannot_see:
+        sections.append(Section("What this cannot see", "", [Sentences(imported.cannot_see)]))
     adapters, links = counted(imported.adapters, "adapter"), counted(imported.links, "link")
     return Page(
         title=f"{counted(imported.switches, 'switch', 'switches')}, {adapters}, {links}",
@@ -41,14 +43,15 @@ def _more(imported: Imported) -> str:
 
 
 def _fabric(imported: Imported) -> Iterator[Block]:
-    ranks = [(imported.servers, "hosts")]
+    several = "s" * (imported.servers != 1)
+    ranks = [(imported.servers, f"host{several}")]
     if imported.gpus > imported.servers:
-        ranks = [(imported.gpus, "GPUs"), (imported.servers, "servers"), (imported.rails, "NICs each")]
+        ranks = [(imported.gpus, "GPUs"), (imported.servers, f"server{several}"), (imported.rails, "rails")]
     tiers = [(count, f"{role} switch{'es' * (count != 1)}") for role, count in imported.tiers.items()]
     yield Figures([Figure(f"{count:,}", label) for count, label in ranks + tiers[:3]])
     yield Table(
         [Column("between"), Column("speed", numeric=True), Column("links", numeric=True)],
-        [(each.between, speed(each.gbps * 1e9), f"{each.links:,}") for each in imported.links_by_speed],
+        [(each.between, speed(each.link_bps), f"{each.links:,}") for each in imported.links_by_speed],
     )
 
 
@@ -61,19 +64,18 @@ def _against(plan: Comparison) -> Iterator[Block]:
             yield Table(
                 [Column("cable"), Column("planned"), Column("found")],
                 [(each.kind, each.planned or "", each.found or "") for each in plan.differences[:most]],
+                title="Cables that differ",
                 note=f"And {more:,} more: see {'--report or ' * in_terminal}--json." if more > 0 else "",
                 in_terminal=in_terminal,
                 in_html=not in_terminal,
             )
     if plan.workloads:
         numbers = [Column(name, numeric=True) for name in ("as planned", "as built", "change")]
-        rows = [(name, format_seconds(cost.planned_s), *_outcome(cost)) for name, cost in plan.workloads.items()]
+        rows = [(name, format_seconds(cost.intended_s), *_outcome(cost)) for name, cost in plan.workloads.items()]
         yield Table([Column("workload"), *numbers], rows, title="What the differences cost")
-    if plan.cannot_see:
-        yield Sentences(plan.cannot_see)
 
 
 def _outcome(cost: Cost) -> tuple[str, str]:
-    if cost.built_s is None or cost.slowdown is None:
+    if cost.time_s is None or cost.slowdown is None:
         return "cannot run", ""
-    return format_seconds(cost.built_s), f"{round(cost.slowdown - 1, 3) + 0:+.1%}"
+    return format_seconds(cost.time_s), f"{round(cost.slowdown - 1, 3) + 0:+.1%}"

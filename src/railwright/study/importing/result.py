@@ -18,7 +18,7 @@ class FabricFinding(Finding):
 
 class LinkCount(Record):
     between: str
-    gbps: float
+    link_bps: float
     links: int
 
 
@@ -31,8 +31,9 @@ class Difference(Record):
 class Cost(Record):
     measure: str
     """What `slowdown` compares, in words."""
-    planned_s: float
-    built_s: float | None = None
+    intended_s: float
+    time_s: float | None = None
+    """As built."""
     slowdown: float | None = None
     cannot_run: str | None = None
 
@@ -46,7 +47,6 @@ class Comparison(Record):
     ports_compared: bool
     differences: list[Difference]
     workloads: dict[str, Cost]
-    cannot_see: list[str]
 
 
 class Imported(Record):
@@ -66,6 +66,7 @@ class Imported(Record):
     links_by_speed: list[LinkCount]
     assumptions: list[str]
     plan: Comparison | None
+    cannot_see: list[str]
     files: list[str]
     run: Run
 
@@ -75,10 +76,6 @@ def finding(rule: str, severity: Severity, message: str, items: Sequence[str], f
     more = f"; and {len(items) - _NAMED:,} more" if len(items) > _NAMED else ""
     text = f"{message}: {'; '.join(items[:_NAMED])}{more}."
     return FabricFinding(rule=rule, severity=severity, message=text, fix=fix, items=list(items))
-
-
-def some(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
 
 
 def usual(values: Iterable[_Value]) -> _Value:

@@ -24,11 +24,14 @@ from railwright.study.importing.against_plan.plan import Plan
 from railwright.study.importing.design.hardware import Hardware, assumed_hardware, planned_hardware
 from railwright.study.importing.design.saving import save
 from railwright.study.importing.design.texts import design_texts
-from railwright.study.importing.result import Imported, LinkCount, some
+from railwright.study.importing.result import Imported, LinkCount
 from railwright.study.importing.survey.findings import fabric_findings
 from railwright.study.importing.survey.structure import Survey
 from railwright.units import format_speed
+from railwright.wording import counted, listed
 from railwright.workload.storage.base import StorageWorkload
+
+_WITHOUT_PLAN = "What all switches lack alike, such as a whole spine, shows only against a plan: add --design."
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
     bps, of_speeds = _speeds(survey, request.speed_bps, plan)
     like_plan = plan.design if plan and plan.nics == survey.nics else None
     hardware = planned_hardware(like_plan, survey) if like_plan else assumed_hardware(survey, bps)
-    comparison, of_plan = compare(survey, plan, watcher or unwatched) if plan else (None, [])
+    comparison, of_plan, unseen = compare(survey, plan, watcher or unwatched) if plan else (None, [], [_WITHOUT_PLAN])
 
     written = []
     if request.out:
@@ -76,6 +79,7 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
         links_by_speed=_links_by_speed(survey, bps),
         assumptions=[*reasons, *of_speeds, *_of_servers(survey, hardware), *cabling.assumptions],
         plan=comparison,
+        cannot_see=unseen,
         files=list(map(display, written)),
         run=Run.since(began),
     )
@@ -89,13 +93,15 @@ def _speeds(survey: Survey, given_bps: float | None, plan: Plan | None) -> tuple
         return bps, []
     likely = plan.fabric.backend.bought.parts.link_bps if plan else DEFAULT_LINK_BPS
     speed = given_bps or (likely if plan or unknown.all() else float(np.median(bps[~unknown])))
-    sentence = f"{some(int(unknown.sum()), 'link has', 'links have')} no speed in the file, and {format_speed(speed)}"
+    sentence = (
+        f"{counted(int(unknown.sum()), 'link has', 'links have')} no speed in the file, and {format_speed(speed)}"
+    )
     return np.where(unknown, speed, bps), [f"{sentence} in the design.{' --speed sets another.' * (not given_bps)}"]
 
 
 def _of_servers(survey: Survey, hardware: Hardware) -> Iterator[str]:
     if survey.other_labels:
-        yield f"A server's GPUs are taken not to use {', '.join(survey.other_labels)}. servers.csv says which they use."
+        yield f"A server's GPUs are taken not to use {listed(survey.other_labels)}. servers.csv says which they use."
     if survey.by_ports:
         yield (
             f"Unnamed adapters on the same port of each rail's leaf are taken for a server, as the named ones are so "
@@ -105,7 +111,7 @@ def _of_servers(survey: Survey, hardware: Hardware) -> Iterator[str]:
     if survey.width > survey.nics:
         yield f"A server's {survey.width} ports are taken for {survey.nics} NICs, in the order of their names."
     if idle := np.count_nonzero(~survey.is_switch) - len(hardware.servers) * survey.width:
-        yield f"{some(int(idle), 'adapter runs', 'adapters run')} no rank. Only the GPUs' NICs of whole servers do."
+        yield f"{counted(int(idle), 'adapter runs', 'adapters run')} no rank. Only the GPUs' NICs of whole servers do."
 
 
 def _kept(plan: Design | None) -> dict[str, Any]:
@@ -124,7 +130,7 @@ def _links_by_speed(survey: Survey, bps: Floats) -> list[LinkCount]:
     return [
         LinkCount(
             between=" – ".join(map(survey.role, sorted(survey.ends[cable], key=survey.tier.__getitem__))),
-            gbps=bps[cable] / 1e9,
+            link_bps=bps[cable],
             links=count,
         )
         for cable, count in zip(first.tolist(), counts.tolist(), strict=True)

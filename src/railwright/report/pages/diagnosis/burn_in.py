@@ -18,7 +18,7 @@ _COLOURS = {"server": "optimizer", "rail": "compute", "leaf": "tp", "spine": "pp
 
 def heading(diagnosis: BurnInDiagnosis) -> tuple[str, str]:
     passed = sum(test.status == "ok" for test in diagnosis.tests)
-    return f"Burn-in: {passed:,} of {counted(len(diagnosis.tests), 'test')} passed", diagnosis.folder
+    return f"Burn-in: {passed:,} of {counted(len(diagnosis.tests), 'test')} passed", f"From {diagnosis.folder}"
 
 
 def sections(diagnosis: BurnInDiagnosis) -> Iterator[Section]:
@@ -35,8 +35,11 @@ def _blocks(tests: list[Checked]) -> Iterator[Block]:
             rows.append([stage, *(f"{count:,}" for count in tally), *figures])
     names = ("passed", "slow", "failed", "not judged", "median", "least")
     note = "The last two are shares of the expected bandwidth."
-    yield Table([Column("stage"), *(Column(name, numeric=True) for name in names)], rows, note=note)
-    yield Chart(partial(_plot, tests), title="Each test against the design")
+    yield Table([Column("stage"), *(Column(name, numeric=True) for name in names)], rows, title="By stage", note=note)
+    failed = "A test that failed is at 0. " * any(test.status == "failed" for test in tests)
+    yield Chart(
+        partial(_plot, tests), title="Each test against the design", note=f"{failed}Point at a test to name it."
+    )
 
     if slow := sorted((test for test in tests if test.status == "slow"), key=lambda test: test.efficiency or 0):
         columns = [Column("test"), *(Column(name, numeric=True) for name in ("busbw GB/s", "expected", "efficiency"))]
@@ -54,24 +57,21 @@ def _blocks(tests: list[Checked]) -> Iterator[Block]:
 
 def _plot(tests: list[Checked]) -> Plot:
     """Names of tests hold only letters, digits and `_.-`, so Plotly finds no markup in them."""
-    data = [
-        {
-            "name": stage,
-            "x": [at for at, _ in own],
-            "y": [round(100 * (test.efficiency or 0), 1) for _, test in own],
-            "text": [test.name for _, test in own],
-            "hovertemplate": "%{text}: %{y}%<extra></extra>",
-            "mode": "markers",
-            "marker": {"color": colour(shade), "size": 6},
-        }
-        for stage, shade in _COLOURS.items()
-        if (
-            own := [
-                (at, test)
-                for at, test in enumerate(tests, 1)
-                if test.stage == stage and (test.efficiency or test.status == "failed")
-            ]
-        )
-    ]
+    ran = [(at, test) for at, test in enumerate(tests, 1) if test.efficiency or test.status == "failed"]
+    data = []
+    for stage, shade in _COLOURS.items():
+        if own := {at: test for at, test in ran if test.stage == stage}:
+            data.append(
+                {
+                    "name": stage,
+                    "x": list(own),
+                    "y": [round(100 * (test.efficiency or 0), 1) for test in own.values()],
+                    "text": [test.name for test in own.values()],
+                    "hovertemplate": "%{text}: %{y}%<extra></extra>",
+                    "mode": "markers",
+                    "marker": {"color": colour(shade), "size": 6},
+                    "cliponaxis": False,
+                }
+            )
     layout = {"height": 320, "xaxis": axis("test"), "yaxis": axis("of the expected bandwidth (%)", rangemode="tozero")}
     return {"data": data, "layout": layout}

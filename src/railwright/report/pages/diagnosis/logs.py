@@ -69,7 +69,7 @@ def _suspects(suspects: list[Tried]) -> Iterator[Block]:
     ]
     note = "A misfit of 0.10 is about 10% off the measured curve. Those that would slow nothing are left out."
     yield Table(columns, rows, title="Suspects", note=note)
-    checks = [Change(f"{at}.", each.words, [each.confirm]) for at, each in enumerate(suspects, 1)]
+    checks = [Change(f"{at}.", each.description, [each.confirm]) for at, each in enumerate(suspects, 1)]
     yield Changes(checks, title="How each was simulated, and the command that would confirm it")
 
 

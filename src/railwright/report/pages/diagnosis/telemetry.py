@@ -7,6 +7,7 @@ from railwright.report.document import Block, Chart, Column, FabricMap, Section,
 from railwright.report.drawing.counters import counters_plot
 from railwright.report.drawing.fabric import fabric_picture
 from railwright.report.words import percent
+from railwright.study.diagnosing.telemetry.clock import readable
 from railwright.study.diagnosing.telemetry.judge import DRAWN_PER_EVENT
 from railwright.study.diagnosing.telemetry.result import Busy, Event, TelemetryDiagnosis, Watched
 from railwright.units import format_seconds
@@ -16,7 +17,7 @@ _CHARTS, _MARKED = 6, 50
 
 
 def heading(diagnosis: TelemetryDiagnosis) -> tuple[str, str]:
-    since = f", from {diagnosis.start}" if diagnosis.start else ""
+    since = f", from {readable(diagnosis.start)}" if diagnosis.start else ""
     return (
         f"Port counters over {format_seconds(diagnosis.duration_s)}",
         f"{counted(diagnosis.samples, 'sample')}, every {format_seconds(diagnosis.interval_s)}{since}",
@@ -26,7 +27,9 @@ def heading(diagnosis: TelemetryDiagnosis) -> tuple[str, str]:
 def sections(diagnosis: TelemetryDiagnosis) -> Iterator[Section]:
     for name, watched in diagnosis.networks.items():
         events = [event for event in diagnosis.events if event.network == name]
-        yield Section(f"The {name} network", "", list(_blocks(watched, events, diagnosis.start)))
+        yield Section(
+            f"The {name} network", "", list(_blocks(watched, events, diagnosis.start and readable(diagnosis.start)))
+        )
 
 
 def _blocks(watched: Watched, events: Sequence[Event], start: str | None) -> Iterator[Block]:
@@ -39,8 +42,10 @@ def _blocks(watched: Watched, events: Sequence[Event], start: str | None) -> Ite
         + " Dashed lines have a warning or an error." * bool(marks)
         + " Point at a line to name the link.",
     )
-    worst = {event.rule: event for event in reversed(events)}
-    for event in [each for each in events if worst[each.rule] is each][:_CHARTS]:
+    worst: dict[str, Event] = {}
+    for event in faults or events[:1]:
+        worst.setdefault(event.rule, event)
+    for event in list(worst.values())[:_CHARTS]:
         histories = [drawing.histories[link] for link in event.links[:DRAWN_PER_EVENT] if link in drawing.histories]
         yield Chart(
             partial(counters_plot, drawing.edges_s, start, histories, event.began_s),

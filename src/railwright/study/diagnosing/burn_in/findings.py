@@ -9,8 +9,9 @@ from railwright.study.diagnosing.base import Thresholds
 from railwright.study.diagnosing.burn_in.parts import Blamed, Part, PartKind
 from railwright.study.diagnosing.burn_in.plan import BurnIn
 from railwright.study.diagnosing.burn_in.result import Checked, Culprit, Status
+from railwright.wording import counted, listed
 
-_NAMED = 3
+NAMED = 3
 _MOST_OF_A_KIND = 10
 _ADVICE: dict[PartKind, tuple[str, str]] = {
     "gpus": ("slow-server", "Check its GPUs' clocks and `nvidia-smi nvlink --status`."),
@@ -41,11 +42,6 @@ _GAPS: dict[Status, tuple[str, Severity, str, str]] = {
 }
 
 
-def listed(names: Sequence[str], last: str = "and") -> str:
-    shown = [*names[:_NAMED], f"{len(names) - _NAMED:,} more"] if len(names) > _NAMED + 1 else list(names)
-    return f" {last} ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
-
-
 def _name(part: Part, burn_in: BurnIn) -> str:
     kind, which = part
     if kind == "network":
@@ -53,17 +49,18 @@ def _name(part: Part, burn_in: BurnIn) -> str:
     if kind == "rail":
         return f"rail {which[0]}"
     if kind == "nic":
+        nic = f"NIC {burn_in.wiring.rail(which[0])} of {burn_in.host(which[0])}"
         leaf = burn_in.switches(burn_in.wiring.leaf_of[which[0]])
-        return f"NIC {burn_in.wiring.rail(which[0])} of {burn_in.host(which[0])}" + (
-            f" (to {listed(leaf)})" if leaf else ""
-        )
+        return f"{nic} (to {listed(leaf, most=NAMED)})" if leaf else nic
     words = {
         "gpus": "the GPUs of {}",
         "nics": "the NICs of {}",
         "busy-leaf": "{} under load",
         "uplinks": "the uplinks of {}",
     }
-    name = burn_in.servers[which[0]] if kind in ("gpus", "nics", "server") else listed(burn_in.switches(which))
+    name = (
+        burn_in.servers[which[0]] if kind in ("gpus", "nics", "server") else listed(burn_in.switches(which), most=NAMED)
+    )
     return words.get(kind, "{}").format(name)
 
 
@@ -92,14 +89,21 @@ def _holds(larger: Part, smaller: Part) -> bool:
 def findings_of(
     culprits: list[Culprit], loose: list[Checked], checked: list[Checked], thresholds: Thresholds
 ) -> Iterator[Finding]:
+    yield from _about_culprits(culprits, checked, thresholds)
+    yield from _loose_tests(loose, thresholds)
+    yield from _gaps(checked)
+    yield from _healthy_network(culprits, checked)
+
+
+def _about_culprits(culprits: list[Culprit], checked: list[Checked], thresholds: Thresholds) -> Iterator[Finding]:
     by_name = {test.name: test for test in checked}
     kinds = Counter(culprit.kind for culprit in culprits)
     for kind in (kind for kind, count in kinds.items() if count > _MOST_OF_A_KIND):
         alike = sorted((each for each in culprits if each.kind == kind), key=lambda each: each.efficiency)
         rule, fix = _ADVICE[kind]
         message = (
-            f"The tests point to {listed([each.name for each in alike])}, at as little as {alike[0].efficiency:.0%} of "
-            "the expected bandwidth. --json lists them all."
+            f"The tests point to {listed((each.name for each in alike), most=NAMED)}, at as little as "
+            f"{alike[0].efficiency:.0%} of the expected bandwidth. --json lists them all."
         )
         fix = f"So many may share a setting, or the design may be wrong. Take one: {fix}"
         yield Finding(rule=rule, severity=thresholds.severity(alike[0].efficiency) or "error", message=message, fix=fix)
@@ -108,26 +112,32 @@ def findings_of(
         slowest = min(tests, key=lambda test: test.efficiency or 0)
         rule, fix = _ADVICE[culprit.kind]
         how = f"at {culprit.efficiency:.0%} of the expected bandwidth" if culprit.efficiency else "that failed"
-        message = f"{_tests(tests)} {how} point{'s' * (len(tests) == 1)} to {culprit.name}."
+        message = f"{counted(len(tests), 'test')} {how} point{'s' * (len(tests) == 1)} to {culprit.name}."
         if culprit.alternatives:
-            message += f" It could as well be {listed(culprit.alternatives, 'or')}."
+            message += f" It could as well be {listed(culprit.alternatives, 'or', NAMED)}."
         if slowest.efficiency and culprit.in_network:
             fix += f" `railwright diagnose` on {slowest.name}.log alone ranks the usual causes."
         severity = thresholds.severity(slowest.efficiency or 0) or "error"
         yield Finding(rule=rule, severity=severity, message=message, fix=fix)
 
+
+def _loose_tests(loose: list[Checked], thresholds: Thresholds) -> Iterator[Finding]:
     if slow := [test for test in loose if test.status == "slow"]:
         least = min(test.efficiency or 0 for test in slow)
-        message = f"{_tests(slow)} reached as little as {least:.0%}, and share no faulty part: {_names(slow)}."
+        message = f"No one part accounts for {counted(len(slow), 'slow test')}, as low as {least:.0%}: {_names(slow)}."
         fix = "Run them again. Other traffic, or a link that comes and goes, can slow a single test."
         yield Finding(rule="slow-tests", severity=thresholds.severity(least) or "warning", message=message, fix=fix)
 
+
+def _gaps(checked: list[Checked]) -> Iterator[Finding]:
     for status, (rule, severity, what, fix) in _GAPS.items():
         if tests := [test for test in checked if test.status == status]:
-            why = f" The first: {tests[0].why}" if tests[0].why else ""
-            message = f"{len(tests):,} of {_tests(checked)} {what}: {_names(tests)}.{why}"
+            why = f"{' Take the first.' * (len(tests) > 1)} {tests[0].why}" if tests[0].why else ""
+            message = f"{len(tests):,} of {counted(len(checked), 'test')} {what}: {_names(tests)}.{why}"
             yield Finding(rule=rule, severity=severity, message=message, fix=fix)
 
+
+def _healthy_network(culprits: list[Culprit], checked: list[Checked]) -> Iterator[Finding]:
     network = [test for test in checked if test.stage != "server"]
     passed = [test for test in network if test.status == "ok"]
     inside = {name for culprit in culprits if not culprit.in_network for name in culprit.tests}
@@ -137,7 +147,8 @@ def findings_of(
         message = (
             "The network is not the cause" if complete else "As far as it was tested, the network is not the cause"
         )
-        message += f": {len(passed):,} of its {_tests(network)} reach {least:.0%} of the expected bandwidth or more"
+        tests = f"{len(passed):,} of its {counted(len(network), 'test')}"
+        message += f": {tests} reach {least:.0%} of the expected bandwidth or more"
         message += (
             ", and the others use a server that is slow by itself." if inside & {test.name for test in network} else "."
         )
@@ -145,9 +156,5 @@ def findings_of(
         yield Finding(rule="network-healthy", severity="info", message=message, fix=fix)
 
 
-def _tests(tests: Sequence[Checked]) -> str:
-    return f"{len(tests):,} test{'s' * (len(tests) != 1)}"
-
-
 def _names(tests: Sequence[Checked]) -> str:
-    return listed([test.name for test in tests])
+    return listed([test.name for test in tests], most=NAMED)

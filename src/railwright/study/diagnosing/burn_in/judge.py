@@ -13,7 +13,7 @@ from railwright.fabric.balancers import Ecmp
 from railwright.files import display
 from railwright.formats.nccl_tests import LoggedTest, read_log
 from railwright.study.diagnosing.base import Case, Thresholds
-from railwright.study.diagnosing.burn_in.findings import culprit_of, findings_of, listed
+from railwright.study.diagnosing.burn_in.findings import NAMED, culprit_of, findings_of
 from railwright.study.diagnosing.burn_in.parts import blame
 from railwright.study.diagnosing.burn_in.plan import STAGES, BurnIn, PlannedTest
 from railwright.study.diagnosing.burn_in.result import BurnInDiagnosis, Checked
@@ -21,6 +21,7 @@ from railwright.study.diagnosing.logs.bench import Bench, Trial, busbw_GBps
 from railwright.study.diagnosing.logs.findings import about_the_run
 from railwright.study.diagnosing.logs.measured import Measured
 from railwright.study.diagnosing.logs.seating import host_key
+from railwright.wording import listed
 
 HASHES_TRIED = 8
 _LOG_NAME = re.compile(rf"({'|'.join(STAGES)})-\d+-.*\.log")
@@ -51,7 +52,7 @@ def diagnose_burn_in(case: Case) -> BurnInDiagnosis:
     culprits = [culprit_of(each, burn_in, checked) for each in blamed]
     findings = list(findings_of(culprits, [checked[at] for at in loose], checked, case.thresholds))
     if strangers:
-        message = f"This design's burn-in has no such tests, so their logs were not read: {listed(strangers)}."
+        message = f"Logs of tests that this design's burn-in lacks were not read: {listed(strangers, most=NAMED)}."
         findings.append(Finding(rule="design-mismatch", severity="warning", message=message, fix=fix))
     folder = ", ".join(map(display, case.paths))
     return BurnInDiagnosis(findings=findings, cannot_see=CANNOT_SEE, folder=folder, culprits=culprits, tests=checked)
@@ -85,7 +86,9 @@ class _Checker:
         try:
             logged = [LoggedTest(1), *read_log(path)][-1]
         except InputError as error:
-            return missing.model_copy(update={"status": "failed", "why": f"{error.cause}."})
+            return missing.model_copy(
+                update={"status": "failed", "why": f"Its log was not read: {error.cause.rstrip('.')}."}
+            )
         if fault := next(about_the_run(logged), None):
             return missing.model_copy(update={"status": "failed", "why": fault.message})
         if why := self._misplaced(test, logged):

@@ -10,6 +10,7 @@ from railwright.study.diagnosing.logs.ranking import LARGEST_TOLERANCE, LATENCY_
 from railwright.study.diagnosing.logs.result import JudgedTest, Tried
 from railwright.study.diagnosing.logs.suspects import SUSPECTS
 from railwright.units import format_bytes
+from railwright.wording import listed
 
 SURPRISINGLY_FAST = 1.3
 BANDWIDTH_BOUND_BYTES = 128 * 2**20
@@ -73,7 +74,7 @@ def about_the_result(
 
 
 def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
-    names = ", ".join(each.name for each in likely)
+    names = listed(each.name for each in likely)
     sweep = " A sweep from -b 8 would show latency too." * (test.points[0].size_bytes > LATENCY_BOUND_BYTES)
     if likely and likely[0].verdict == "shown by the log":
         return f"The log shows {likely[0].name}.", "Mend that, and run the test again."
@@ -81,7 +82,7 @@ def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
         rivals = f"{names} fit{'s' * (len(likely) == 1)} too" if likely else "so would any other limit on the rate"
         outlook = (
             f"The log has no size under {format_bytes(test.points[0].size_bytes)}, so it cannot tell why: "
-            f"{' or '.join(untold)} could give this bandwidth, and {rivals}."
+            f"{listed(untold, 'or')} could give this bandwidth, and {rivals}."
         )
         return outlook, "Run it again with -b 8 and NCCL_DEBUG=INFO."
     if len(likely) > 1:
@@ -97,7 +98,7 @@ def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
 
 def _suspected(tried: Tried) -> Finding:
     suspect = SUSPECTS[tried.name]
-    message = f"{tried.words}. That would give {tried.busbw_GBps[-1]:,.4g} GB/s"
+    message = f"{tried.description}. That would give {tried.busbw_GBps[-1]:,.4g} GB/s"
     if not tried.evidence:
         message += f", with a misfit of {tried.misfit:.2f} over the whole curve."
         return Finding(rule=tried.name, severity="info", message=message, fix=f"Run `{tried.confirm}`. {suspect.sign}")

@@ -117,7 +117,7 @@ def _judged(
         verdict, evidence = "cannot tell", "its rate is fitted, and no small size checks it"
     return Tried(
         name=name,
-        words=variant.words,
+        description=variant.words,
         verdict=verdict,
         evidence=evidence,
         misfit=misfit,

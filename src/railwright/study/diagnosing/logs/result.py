@@ -21,7 +21,7 @@ class Tried(Record):
     """A suspect, in the form that fits best."""
 
     name: str
-    words: str
+    description: str
     verdict: Verdict
     evidence: str | None
     misfit: float

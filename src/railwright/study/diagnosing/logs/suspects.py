@@ -13,6 +13,7 @@ from railwright.formats.nccl_debug import DebugFacts
 from railwright.study.diagnosing.logs import clues
 from railwright.study.diagnosing.logs.bench import Bench, Trial
 from railwright.units import format_speed
+from railwright.wording import counted
 from railwright.workload.placement import Placed, place
 
 HASHES_TRIED = 12
@@ -81,7 +82,7 @@ def _sockets(scene: Scene) -> Iterator[Ranged]:
         changes = {"networks.backend.transport": tcp, "networks.backend.load_balancing": "ecmp"}
         if scene.bench.fabric.servers.server.nic:  # One thread serves all the connections of an interface.
             changes |= scene.with_nic_rate(rate_bps)
-        words = f"TCP sockets on {interfaces} interface{'s' * (interfaces > 1)}, at {format_speed(rate_bps)}"
+        words = f"TCP sockets on {counted(interfaces, 'interface')}, at {format_speed(rate_bps)}"
         return Variant(words + " each" * (interfaces > 1), changes | scene.with_nics(interfaces), scene.trial)
 
     for interfaces in sorted({1, min(2, scene.nics), scene.nics}):

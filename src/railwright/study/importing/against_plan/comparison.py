@@ -2,19 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from railwright.run.workload import Watcher
 from railwright.study.importing.against_plan.cost import AsBuilt, costs
 from railwright.study.importing.against_plan.differences import pair_cables
 from railwright.study.importing.against_plan.plan import Plan
-from railwright.study.importing.result import Comparison, FabricFinding, finding, some
+from railwright.study.importing.result import Comparison, FabricFinding, finding
 from railwright.study.importing.survey.structure import Survey
+from railwright.wording import counted
 
 NOTABLE_SLOWDOWN = 1.01
 _KINDS = {"speed": "at another speed", "port": "on another port", "unplanned": "not in the plan"}
 
 
-def compare(survey: Survey, plan: Plan, watch: Watcher) -> tuple[Comparison, list[FabricFinding]]:
+class Compared(NamedTuple):
+    comparison: Comparison
+    findings: list[FabricFinding]
+    cannot_see: list[str]
+
+
+def compare(survey: Survey, plan: Plan, watch: Watcher) -> Compared:
     pairing = pair_cables(survey, plan)
     built = AsBuilt(survey, plan, pairing)
     comparison = Comparison(
@@ -24,19 +32,19 @@ def compare(survey: Survey, plan: Plan, watch: Watcher) -> tuple[Comparison, lis
         ports_compared=pairing.ports_compared,
         differences=pairing.differences,
         workloads=costs(plan, built, watch) if built.differs else {},
-        cannot_see=list(_blind_spots(survey, plan, built, pairing.ports_compared, pairing.matching.by_structure())),
     )
-    return comparison, list(_findings(comparison, [plan.names[host] for host in built.unlinked]))
+    findings = _findings(comparison, [plan.names[host] for host in built.unlinked])
+    return Compared(comparison, list(findings), list(_blind_spots(survey, plan, built, comparison)))
 
 
-def _blind_spots(survey: Survey, plan: Plan, built: AsBuilt, ports: bool, guessed: dict[str, str]) -> Iterator[str]:
-    if guessed:
+def _blind_spots(survey: Survey, plan: Plan, built: AsBuilt, comparison: Comparison) -> Iterator[str]:
+    if guessed := comparison.matched_by_structure:
         name, planned = next(iter(guessed.items()))
         yield (
-            f"{some(len(guessed), 'device is', 'devices are')} matched by structure, such as {name} to {planned}. "
+            f"{counted(len(guessed), 'device is', 'devices are')} matched by structure, such as {name} to {planned}. "
             "That shows neither wrong ports nor like devices that changed places. Give their names under site.names."
         )
-    if not ports:
+    if not comparison.ports_compared:
         yield "Ports are not compared: the file gives none, or numbers them otherwise than the plan."
     if not (survey.cabling.bps() > 0).all():
         yield "Speeds are compared only where the file gives them."
@@ -49,7 +57,7 @@ def _blind_spots(survey: Survey, plan: Plan, built: AsBuilt, ports: bool, guesse
 
 def _findings(comparison: Comparison, unlinked: list[str]) -> Iterator[FabricFinding]:
     if unlinked:
-        message = f"{some(len(unlinked), 'NIC', 'NICs')} of the plan {'has' if len(unlinked) == 1 else 'have'} no link"
+        message = counted(len(unlinked), "NIC of the plan has", "NICs of the plan have") + " no link"
         fix = "Cable them, or keep jobs off those servers. The cost of the other differences takes them as cabled."
         yield finding("unlinked-nic", "error", message, unlinked, fix)
     if kinds := Counter(each.kind for each in comparison.differences):

@@ -74,10 +74,10 @@ def costs(plan: Plan, built: AsBuilt, watch: Watcher) -> dict[str, Cost]:
     for name, meant in run_workloads(
         design, planned, names, lambda task, done: watch(f"{task}, as planned", done)
     ).items():
-        cost = Cost(measure=meant.measure[0], planned_s=meant.time_s)
+        cost = Cost(measure=meant.measure[0], intended_s=meant.time_s)
         try:
             result = run_workloads(design, as_built, [name], lambda task, done: watch(f"{task}, as built", done))[name]
-            outcome: dict[str, object] = {"built_s": result.time_s, "slowdown": result.measure[1] / meant.measure[1]}
+            outcome: dict[str, object] = {"time_s": result.time_s, "slowdown": result.measure[1] / meant.measure[1]}
         except InputError as error:
             outcome = {"cannot_run": error.cause}
         found[name] = cost.model_copy(update=outcome)

@@ -12,8 +12,8 @@ from railwright.fabric.network import Network
 from railwright.fabric.structure import parts_of
 from railwright.formats.fabrics.cabling import Cabling, Remark
 from railwright.study.importing.against_plan.plan import Plan
-from railwright.study.importing.result import some
 from railwright.study.importing.survey.structure import family_of
+from railwright.wording import counted
 
 
 def backend_of(cabling: Cabling, plan: Plan) -> Cabling:
@@ -22,7 +22,9 @@ def backend_of(cabling: Cabling, plan: Plan) -> Cabling:
     for network, parts, links in _other_networks(cabling, plan, part):
         kept &= ~np.isin(part, parts)
         planned = len(network.graph.cable_ends)
-        message = f"{some(links, 'link is', 'links are')} left out as the plan's {network.name} network of {planned:,}."
+        message = (
+            f"{counted(links, 'link is', 'links are')} left out as the plan's {network.name} network of {planned:,}."
+        )
         remarks.append(Remark("not-imported", "info", message, "Import that network's files by themselves."))
     number = (np.cumsum(kept) - 1).tolist()
     return replace(

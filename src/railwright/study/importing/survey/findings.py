@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from railwright.study.importing.result import FabricFinding, finding, some, usual
+from railwright.study.importing.result import FabricFinding, finding, usual
 from railwright.study.importing.survey.structure import Survey, family_of
 from railwright.study.importing.survey.symmetry import missing_uplinks
 from railwright.units import format_speed
+from railwright.wording import counted, listed
 
 _SERIES = 4
 """So many hosts whose names differ only in their numbers are taken to be of one kind."""
@@ -42,14 +43,14 @@ def _slow_links(survey: Survey) -> Iterator[FabricFinding]:
             if bps < normal
         ]
     if slow:
-        message = some(len(slow), "link is slower than its like", "links are slower than their like")
+        message = counted(len(slow), "link is slower than its like", "links are slower than their like")
         fix = "Reseat or replace the cable, and check the speed and width that both ports allow."
         yield finding("slow-link", "warning", message, slow, fix)
 
 
 def _loops(survey: Survey) -> Iterator[FabricFinding]:
     if loops := _cables(survey, np.flatnonzero(survey.is_loop).tolist()):
-        message = some(len(loops), "cable loops", "cables loop") + " back into the same device"
+        message = counted(len(loops), "cable loops", "cables loop") + " back into the same device"
         yield finding("loop", "warning", message, loops, "Unplug each, unless it is a test. The design has no loops.")
 
 
@@ -62,7 +63,7 @@ def _sideways_links(survey: Survey) -> Iterator[FabricFinding]:
         if len(cables) and few and survey.tier.max() > 1:
             role = survey.role(survey.ends[cables[0], 0])
             message = (
-                f"{some(len(cables), 'link joins', 'links join')} one {role} to another, making a loop in the tree"
+                f"{counted(len(cables), 'link joins', 'links join')} one {role} to another, making a loop in the tree"
             )
             fix = "Move each to the next tier. Shortest paths crowd onto it, and a lossless fabric can deadlock."
             yield finding("sideways-link", "warning", message, _cables(survey, cables.tolist()), fix)
@@ -71,7 +72,7 @@ def _sideways_links(survey: Survey) -> Iterator[FabricFinding]:
 def _hosts_on_spines(survey: Survey) -> Iterator[FabricFinding]:
     tiers = survey.tier[survey.ends]
     if links := _cables(survey, np.flatnonzero((tiers.min(axis=1) == 0) & (tiers.max(axis=1) > 1)).tolist()):
-        message = some(len(links), "host link lands", "host links land") + " on a spine"
+        message = counted(len(links), "host link lands", "host links land") + " on a spine"
         fix = "Move each to a leaf, as fat-tree routing expects. A host that is only on spines runs no ranks here."
         yield finding("host-on-spine", "warning", message, links, fix)
 
@@ -94,7 +95,7 @@ def _wrong_rails(survey: Survey) -> Iterator[FabricFinding]:
         if 2 * rails[leaf][rail] < main[leaf][1]
     ]
     if wrong:
-        message = some(len(wrong), "adapter is", "adapters are") + " on the wrong rail"
+        message = counted(len(wrong), "adapter is", "adapters are") + " on the wrong rail"
         fix = (
             "Move the cables. Until then, these servers' traffic crosses the spines where the others' stays in a leaf."
         )
@@ -106,12 +107,11 @@ def _incomplete_servers(survey: Survey) -> Iterator[FabricFinding]:
     short = [each for each in short if each.slots or 2 * len(each.adapters) > survey.width]
     lacking = [sorted({survey.nic_of(slot) for slot in range(survey.width) if slot not in m.slots}) for m in short]
     items = [
-        f"{m.name} has {len(m.slots) or len(m.adapters)}"
-        + (f", lacking rail {', '.join(map(str, rails))}" if m.slots else "")
+        f"{m.name} has {len(m.slots) or len(m.adapters)}" + (f", lacking rail {listed(rails)}" if m.slots else "")
         for m, rails in zip(short, lacking, strict=True)
     ]
     if items:
-        message = f"{some(len(items), 'server has', 'servers have')} fewer than the usual {survey.width} adapters"
+        message = f"{counted(len(items), 'server has', 'servers have')} fewer than the usual {survey.width} adapters"
         fix = "Check those links. These servers run no ranks in the design."
         yield finding("incomplete-server", "warning", message, items, fix)
 
@@ -128,7 +128,7 @@ def _missing_leaves(survey: Survey) -> Iterator[FabricFinding]:
         if len(unit) > 2 and not any(slot in machine.slots for machine in unit)
     ]
     if items:
-        message = some(len(items), "leaf seems", "leaves seem") + " to be missing"
+        message = counted(len(items), "leaf seems", "leaves seem") + " to be missing"
         yield finding("missing-leaf", "warning", message, items, "Check that switch's power and uplinks.")
 
 
@@ -137,7 +137,7 @@ def _unnamed_adapters(survey: Survey) -> Iterator[FabricFinding]:
     unnamed = [number for number, device in enumerate(devices) if not device.is_switch and not device.server]
     items = [f"{devices[each].name} on {survey.names[(survey.neighbours[each] or [each])[0]]}" for each in unnamed]
     if items:
-        message = some(len(items), "adapter names", "adapters name") + " no server, or none that is unique"
+        message = counted(len(items), "adapter names", "adapters name") + " no server, or none that is unique"
         fix = "Give the hosts their names and run rdma-ndd on them, or use ibnetdiscover's --node-name-map."
         yield finding("unnamed-adapters", "info", message, items, fix)
 
@@ -145,7 +145,7 @@ def _unnamed_adapters(survey: Survey) -> Iterator[FabricFinding]:
 def _cut_off(survey: Survey) -> Iterator[FabricFinding]:
     away = np.flatnonzero(~survey.in_design)
     if items := [survey.names[each] for each in away[np.argsort(~survey.is_switch[away], kind="stable")].tolist()]:
-        message = some(len(items), "device has", "devices have") + " no path to the rest"
+        message = counted(len(items), "device has", "devices have") + " no path to the rest"
         yield finding("cut-off", "warning", message, items, "Check their uplinks. The design leaves them out.")
 
 
@@ -156,7 +156,7 @@ def _single_links(survey: Survey) -> Iterator[FabricFinding]:
         if len(others) == 1 and len(survey.neighbours[leaf]) > 2:
             items[frozenset((leaf, *others))] = f"{survey.names[leaf]} – {survey.names[others[0]]}"
     if items:
-        message = some(len(items), "link is", "links are") + " all that joins a leaf to the rest"
+        message = counted(len(items), "link is", "links are") + " all that joins a leaf to the rest"
         yield finding("single-link", "info", message, list(items.values()), "Add a second, so that one can fail.")
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.fabric.structure import natural
-from railwright.study.importing.result import FabricFinding, finding, some, usual
+from railwright.study.importing.result import FabricFinding, finding, usual
 from railwright.study.importing.survey.structure import Survey
+from railwright.wording import counted, listed
 
 _NAMED_PEERS = 4
 
@@ -36,7 +37,7 @@ def missing_uplinks(survey: Survey) -> Iterator[FabricFinding]:
                 "missing-uplinks",
                 "warning",
                 f"By symmetry, {missing:,} of {expected:,} {role} uplinks {'is' if missing == 1 else 'are'} missing, "
-                f"at {some(len(short), 'switch', 'switches')}",
+                f"at {counted(len(short), 'switch', 'switches')}",
                 [text for _, text in sorted(short, key=lambda each: (-each[0], natural(each[1])))],
                 "Check those cables and their ports. A job that spans such a switch waits for its thinner uplinks.",
             )
@@ -74,8 +75,6 @@ def _usual_uplinks(pod: list[Counter[int]]) -> tuple[Counter[int], int]:
 
 def _shortfall(survey: Survey, switch: int, has: Counter[int], pattern: Counter[int], total: int) -> str:
     lacks = sorted((survey.names[upper], count) for upper, count in (pattern - has).items())
-    where = ", ".join(f"{count} to {name}" for name, count in lacks[:_NAMED_PEERS]) + ", …" * (
-        len(lacks) > _NAMED_PEERS
-    )
+    where = listed((f"{count} to {name}" for name, count in lacks), most=_NAMED_PEERS)
     text = f"{survey.names[switch]} has {has.total()} of {total}"
     return f"{text}, lacking {where}" if lacks and pattern.total() == total else text
