@@ -3,12 +3,15 @@ import re
 import shlex
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
 from rich.console import Console
 
 import railwright
-from railwright.report.document import Page, Section, Sentences
+from railwright.report.document import Column, Page, Section, Sentences, Table
 from railwright.report.html import page_html
-from railwright.report.terminal import print_page
+from railwright.report.terminal import print_page, print_sections
 from railwright.units import format_seconds
 
 
@@ -51,3 +54,25 @@ def test_an_ascii_terminal_gets_ascii(every_kind):
 )
 def test_a_page_sets_commands_as_code(text, html):
     assert f"<li>{html}</li>" in page_html(Page("", "", [Section("", "", [Sentences([text])])], ""))
+
+
+def table_lines(columns, rows, width):
+    text = io.StringIO()
+    print_sections([Section("t", "", [Table(columns, rows)])], Console(file=text, width=width))
+    return text.getvalue().splitlines()[2:-1]
+
+
+def test_a_narrow_table_wraps_its_headers_before_its_words_and_numbers():
+    columns = [Column("size"), Column("slowdown p50", numeric=True), Column("time", numeric=True)]
+    assert table_lines(columns, [("elephants", "1.70×", "359 us")], width=29) == [
+        "  size       slowdown    time",
+        "                  p50",
+        "  elephants     1.70×  359 us",
+    ]
+
+
+@given(st.lists(st.tuples(*[st.text("ab 網", max_size=150)] * 3), max_size=4), st.integers(20, 120))
+def test_a_table_fits_any_width_and_loses_nothing(rows, width):
+    lines = table_lines([Column("x"), Column("y", numeric=True), Column("z")], rows, width)
+    assert max(map(cell_len, lines)) <= width
+    assert sorted("".join(lines).replace(" ", "")) == sorted("".join(map("".join, rows)).replace(" ", "") + "xyz")

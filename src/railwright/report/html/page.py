@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup, escape
 
 from railwright.report.document import Chart, Page
+from railwright.report.html.map_layout import MapLayout
 from railwright.report.printable import printable
 from railwright.report.words import percent
 
@@ -36,7 +37,9 @@ def _templates() -> "Environment":
         finalize=_without_control_characters,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # Compiling takes longer than rendering.
     )
+    environment.globals["map_layout"] = MapLayout
     environment.filters |= {"percent": percent, "prose": _prose, "kind": lambda block: type(block).__name__}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
