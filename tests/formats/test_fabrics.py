@@ -1,6 +1,8 @@
 import json
 import math
+import os
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -275,6 +277,27 @@ def test_a_sheet_may_have_a_title_other_headings_and_a_cable_from_each_end(read)
     assert links(cabling) == [("R1-T1 port 1", "r1-n1:1"), ("R1-T1 port 2", "r1-n2:1")]
     assert cabling.bps()[0] == 400e9
     assert math.isnan(cabling.bps()[1])
+
+
+def test_a_sheet_may_come_through_a_pipe_and_mark_what_it_does_not_know():
+    source, sink = os.pipe()
+    os.write(sink, b"a,b,speed,length_m\nh0,s,400G,n/a\nh1,s,-,3\n")
+    os.close(sink)
+    cables = read_fabric([Path(f"/dev/fd/{source}")]).cables
+    os.close(source)
+    assert [each for cable in cables for each in cable[4:6]] == pytest.approx(
+        [4e11, math.nan, math.nan, 3], nan_ok=True
+    )
+
+
+def test_the_ports_report_may_have_no_break_spaces(read):
+    assert read(PORTS.replace("x NDR", "x\N{NO-BREAK SPACE}NDR")).cables == read(PORTS).cables
+
+
+def test_lldp_without_servers_says_why_they_may_be_absent(read):
+    said = {"lldpNeighbors": [{"port": "Ethernet1", "neighborDevice": "spine1", "neighborPort": "Ethernet2"}]}
+    with pytest.raises(InputError, match=r"no servers.*announce themselves"):
+        read(json.dumps(said))
 
 
 def test_a_pattern_names_the_servers(read):

@@ -52,12 +52,13 @@ class _Tally(BaseModel):
 
 
 class _Output(BaseModel):
+    """Its `errors` are no failure: they hold NCCL's last warning, and only a run that came to its end writes them."""
+
     args: list[str] = []
     env: list[str] = []
     config: _Config = _Config()
     results: list[_Result] = []
     out_of_bounds: _Tally | None = None
-    errors: list[str] = []
 
 
 def looks_like_json_output(text: str) -> bool:
@@ -81,7 +82,6 @@ def read_json_output(path: Path) -> LoggedTest:
         for at in range(per_process)
     }
     test.wrong_values = output.out_of_bounds.count if output.out_of_bounds else 0
-    test.failure = next(filter(None, map(str.strip, output.errors)), None)
     for variable in output.env:
         if variable.startswith(("NCCL_", "RCCL_")):
             test.debug.take_command(variable)

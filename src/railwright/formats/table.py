@@ -30,6 +30,8 @@ _DELIMITERS = ",;\t|"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!")
 """A row that begins with one is no comment."""
+BLANKS = frozenset(("n/a", "na", "nan", "null", "-"))
+"""What people and tools put for no value."""
 
 Cell = str | int | float
 

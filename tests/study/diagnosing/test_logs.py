@@ -8,6 +8,7 @@ from support import simulate
 from support.nccl_logs import cluster, diagnosed, log_text, noisy, rules, seats_of
 from typer.testing import CliRunner
 
+import railwright
 from railwright.cli import app
 from railwright.errors import InputError
 from railwright.spec import load
@@ -220,7 +221,7 @@ def test_the_json_output_of_nccl_tests_is_read():
     run = {"time": 2**33 / 49e3, "alg_bw": 49.0, "bus_bw": 49.0, "nwrong": None}
     row = {"size": 2**33, "count": 2**31, "type": "float", "redop": "sum", "root": "    -1", "in_place": run}
     output = {"args": ["./sendrecv_perf"], "nccl_version": 22800, "config": {"devices": devices}, "results": [row]}
-    found = judged(json.dumps(output | {"out_of_bounds": {"count": 0}, "errors": [""]}))
+    found = judged(json.dumps(output | {"out_of_bounds": {"count": 0}, "errors": ["a plugin did not load"]}))
     assert (rules(found), found.tests[0].op, found.tests[0].busbw_GBps) == ([], "send_recv", pytest.approx(49))
     with pytest.raises(InputError, match="not valid JSON"):
         judged(json.dumps(output)[:-9])
@@ -236,6 +237,21 @@ def test_json_lists_only_the_first_gpu_of_each_process():
     assert "ranks-assumed" not in rules(found)
     with pytest.raises(InputError, match="over 1,000,000 ranks"):
         judged(json.dumps(output | {"config": config | {"ngpus": 10**9}}))
+
+
+def test_an_imported_design_has_the_same_suspects():
+    railwright.plan(DESIGN).export("cables", "out")
+    assert CliRunner().invoke(app, ["import", "out/cables.csv", "--out", "built"]).exit_code == 0
+    ports = "server0:7:7 [0] NCCL INFO NET/IB : Using [0]mlx5_0:1/IB [1]mlx5_1:1/IB ; OOB eth0:10.0.0.1<0>"
+    Path("out.log").write_text(logged({"cluster.server.nics": 2}, debug=[ports]))
+    first = diagnosed(Path("out.log").absolute(), Path("built/design.yaml")).tests[0].suspects[0]
+    assert (first.name, first.verdict) == ("fewer-nics", "shown by the log")
+    assert first.efficiency == pytest.approx(1, abs=0.1)
+
+
+def test_an_empty_log_is_called_so():
+    with pytest.raises(InputError, match="is empty"):
+        judged("\n")
 
 
 def run(*words):

@@ -40,6 +40,13 @@ def read_documents(path: Path, capture: Capture, title: str, take: Callable[[Any
         except InputError as error:
             raise InputError(error.cause, place=place_at(text, start, name)) from None
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:100]
-            raise InputError(f"this document is not {title}: {cause}", place=place_at(text, start, name)) from None
+            raise InputError(
+                f"this document is not {title}: {_cause(error)}", place=place_at(text, start, name)
+            ) from None
         taken += 1
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f"it lacks {error}"
+    return str(error)[:100] if isinstance(error, ValueError) else "a value in it is null, too large or of another type"

@@ -14,7 +14,7 @@ from railwright.formats.counters.base import Capture, Form, Key, Polls
 from railwright.formats.counters.documents import is_json
 from railwright.formats.counters.labels import DEVICE_OR_PORT, DEVICES, PORTS, QUEUES
 from railwright.formats.counters.metrics import meaning_of
-from railwright.formats.table import Cell, possible_headers, read_table, table_text
+from railwright.formats.table import BLANKS, Cell, possible_headers, read_table, table_text
 from railwright.formats.times import UNITS_NS, times_ns
 
 _TIMES = (
@@ -22,7 +22,6 @@ _TIMES = (
     *("timestamp", "datetime", "date_time", "time", "date"),
 )
 _METRICS = ("counter", "metric", "field", "path")
-_NO_READING = frozenset(("n/a", "na", "nan", "null", "-"))
 _HEADER = ["time_ns", "device", "port", "queue"]
 
 
@@ -56,7 +55,7 @@ def _read(path: Path, capture: Capture) -> None:
     labels = (table.text(column) if column else repeat("") for column in (device, port, queue, metric))
     for row, label in enumerate(zip(*labels, strict=False)):
         rows[label].append(row)
-    times, columns = times_ns(table, time), {name: table.numbers(name, np.nan, _NO_READING) for name in counters}
+    times, columns = times_ns(table, time), {name: table.numbers(name, np.nan, BLANKS) for name in counters}
     for name, values in columns.items():
         table.require(~(values < 0), name, "is negative, which no counter is")
     for (its_device, its_port, its_queue, its_metric), own in rows.items():

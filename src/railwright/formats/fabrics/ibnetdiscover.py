@@ -14,7 +14,7 @@ from railwright.units import parse_speed
 
 _ID = r'"([SHR])-([0-9a-f]{1,16})"'
 _EXTRAS = r"(?:\[ext \d+\])?\s*(?:\([0-9a-f]+\)\s*)?"
-_RATE = r"(\d{1,2}x|\?\?) ?([a-z]+\d*|\?+)"
+_RATE = r"(\d{1,2}x|\?\?)\s?([a-z]+\d*|\?+)"
 # A terminal's log may lack the tabs.
 _RECORD = re.compile(rf'(?:Switch|Ca|Rt)\s*\d+\s+{_ID}\s*(?:#\s*"(.*)")?', re.IGNORECASE)
 _PORT = re.compile(

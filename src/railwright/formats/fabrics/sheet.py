@@ -10,7 +10,7 @@ import numpy as np
 
 from railwright.formats.fabrics.cabling import OPENING, Cabling, Remark, Source
 from railwright.formats.fabrics.roles import Listing, Row
-from railwright.formats.table import Table, parse_table, possible_headers
+from railwright.formats.table import BLANKS, Table, parse_table, possible_headers
 from railwright.units import parse_speed
 from railwright.wording import listed
 
@@ -48,7 +48,7 @@ def read(sources: Sequence[Source]) -> Listing:
     for source in sources:
         a, a_port, b, b_port = _headings(source.text[:OPENING]) or _HEADINGS[0]
         table = parse_table(source.text, source.name, (a, b), (a_port, b_port, "gbps", "speed", "length_m", "network"))
-        length_m = table.numbers("length_m", math.nan)
+        length_m = table.numbers("length_m", math.nan, BLANKS)
         table.require(~((length_m < 0) | (length_m > 1e8)), "length_m", "must be from 0 to 100,000,000")
         ends = table.text(a), _ports(table, a_port), table.text(b), _ports(table, b_port)
         cells = zip(*ends, _speeds(table), length_m.tolist(), strict=True)
@@ -63,9 +63,9 @@ def _ports(table: Table, column: str) -> list[str]:
 
 
 def _speeds(table: Table) -> list[float]:
-    gbps = table.numbers("gbps", math.nan)
+    gbps = table.numbers("gbps", math.nan, BLANKS)
     table.require(~((gbps < 1e-6) | (gbps > 1e9)), "gbps", "must be from 0.000001 to 1,000,000,000")
-    cells = table.text("speed")
+    cells = ["" if cell.lower() in BLANKS else cell for cell in table.text("speed")]
     bps = np.array([_speed(cell) for cell in cells])
     good = np.array([not cell for cell in cells]) | ((bps >= 1e3) & (bps <= 1e18))
     table.require(good, "speed", "is not a speed with a unit, such as 400G or NDR")

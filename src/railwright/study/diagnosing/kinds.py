@@ -34,6 +34,8 @@ def _kind_of(path: Path) -> Kind:
     for kind in KINDS:
         if kind.recognises(path, start):
             return kind
+    if not start.strip():
+        raise InputError("is empty. Did the job or the collector run?", place=display(path))
     if "\0" in start:
         raise InputError("is not UTF-8 text. Unpack it, or save it as UTF-8.", place=display(path))
     raise InputError(f"is not {', nor '.join(kind.what for kind in KINDS)}.", place=display(path))

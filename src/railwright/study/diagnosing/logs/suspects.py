@@ -49,6 +49,10 @@ class Scene:
     def nics(self) -> int:
         return self.bench.fabric.servers.server.nics
 
+    @property
+    def _is_custom(self) -> bool:
+        return self.bench.design.networks.backend.topology.kind == "custom"
+
     def placements(self) -> Iterator[tuple[str, Trial]]:
         """Hosts that the design does not name may be anywhere in it."""
         yield "", self.trial
@@ -62,15 +66,19 @@ class Scene:
         return {"failures": [*known, {"kind": failure.kind} | failure.model_dump(mode="json", exclude_defaults=True)]}
 
     def with_nic_rate(self, rate_bps: float) -> dict[str, Any]:
-        changes = {"cluster.server.nic.speed": format_speed(rate_bps)}
-        if self.bench.design.networks.backend.topology.kind != "custom":  # Its links would follow the NIC's speed.
+        changes: dict[str, Any] = {"cluster.server.nic.speed": format_speed(rate_bps)}
+        if not self._is_custom:  # Its links would follow the NIC's speed.
             changes["networks.backend.link.speed"] = format_speed(self.bench.fabric.backend.bought.parts.link_bps)
         return changes
 
-    def with_nics(self, nics: int) -> dict[str, Any]:
+    def with_nics(self, nics: int, rate_bps: float | None = None) -> dict[str, Any]:
+        """A table of links names each NIC, so there all stay in use, and share the rate that so many would have."""
+        changes = self.with_nic_rate(rate_bps) if rate_bps else {}
         if nics == self.nics:
-            return {}
-        changes: dict[str, Any] = {"cluster.gpus": self.bench.fabric.servers.gpus, "cluster.server.nics": nics}
+            return changes
+        if self._is_custom:
+            return self.with_nic_rate((rate_bps or float(self.bench.fabric.nic_bps.max())) * nics / self.nics)
+        changes |= {"cluster.gpus": self.bench.fabric.servers.gpus, "cluster.server.nics": nics}
         if getattr(self.bench.design.networks.backend.topology, "rails", None) not in (None, 1):
             changes["networks.backend.topology.rails"] = nics
         return changes
@@ -80,10 +88,10 @@ def _sockets(scene: Scene) -> Iterator[Ranged]:
     def at(interfaces: int, rate_bps: float) -> Variant:
         tcp = {"kind": "tcp", "core_rate": format_speed(rate_bps)}
         changes = {"networks.backend.transport": tcp, "networks.backend.load_balancing": "ecmp"}
-        if scene.bench.fabric.servers.server.nic:  # One thread serves all the connections of an interface.
-            changes |= scene.with_nic_rate(rate_bps)
+        # One thread serves all the connections of an interface.
+        changes |= scene.with_nics(interfaces, rate_bps if scene.bench.fabric.servers.server.nic else None)
         words = f"TCP sockets on {counted(interfaces, 'interface')}, at {format_speed(rate_bps)}"
-        return Variant(words + " each" * (interfaces > 1), changes | scene.with_nics(interfaces), scene.trial)
+        return Variant(words + " each" * (interfaces > 1), changes, scene.trial)
 
     for interfaces in sorted({1, min(2, scene.nics), scene.nics}):
         yield Ranged(SlowPath.named("socket"), partial(at, interfaces))

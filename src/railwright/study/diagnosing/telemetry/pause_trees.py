@@ -55,9 +55,11 @@ def _held_up(links: Links, out: Ints) -> Flags:
 
 
 def _widest(values: Floats) -> Floats:
-    """The largest of each value and its neighbours."""
-    padded = np.pad(values, 1)
-    return np.asarray(np.maximum.reduce([padded[:-2], values, padded[2:]]))
+    """The largest of each interval's value and its neighbours', as devices are not read at the same moment."""
+    wider = values.copy()
+    wider[..., 1:] = np.maximum(wider[..., 1:], values[..., :-1])
+    wider[..., :-1] = np.maximum(wider[..., :-1], values[..., 1:])
+    return wider
 
 
 def worst_of(links: Links, paused: Ints | list[int], when: Flags) -> Flags:
@@ -113,7 +115,7 @@ def too_slow(links: Links, root: Root, paused: Floats) -> Flags:
     A switch pauses only while it holds a queue, and a sound port sends for as long as it has one. So in any interval,
     however long, the loads of the ports that queued add up to at least the share of the time paused."""
     out = links.leaving(int(links.graph.link_src[root.link]))
-    marks = np.array([_widest(each) for each in links["marks"][out]])
+    marks = _widest(links["marks"][out])
     queued = MANY_TIMES * marks >= marks.max(axis=0)  # Where none marks, any may have.
     sending = _widest(np.where(queued, links.load[out], 0).sum(axis=0))
     return np.asarray(root.when & (sending < FULL * paused))
