@@ -14,7 +14,7 @@ from railwright.devices.systems import SYSTEMS
 from railwright.files import read_text
 from railwright.formats.flow_sizes import read_flow_sizes
 from railwright.formats.huggingface import read_model
-from railwright.formats.nccl_tests import read_log
+from railwright.formats.nccl.log import read_log
 from railwright.formats.request_trace import read_requests
 from railwright.formats.traces.chakra.reader import read_chakra
 from railwright.report.pages.diagnosis import diagnosis_page

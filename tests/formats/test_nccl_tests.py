@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support.nccl_logs import log_text, seats_of
 
 from railwright.errors import InputError
-from railwright.formats.nccl_tests import MAX_TESTS, read_log
+from railwright.formats.nccl.log import MAX_TESTS, read_log
 from railwright.study.diagnosing.logs.measured import Measured
 
 SIZES, TIMES_S = [4096, 2**20, 2**30], [50e-6, 100e-6, 0.25]

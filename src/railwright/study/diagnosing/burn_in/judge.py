@@ -11,7 +11,7 @@ from railwright.arrays import Floats
 from railwright.errors import CutOffError, InputError
 from railwright.fabric.balancers import Ecmp
 from railwright.files import display
-from railwright.formats.nccl_tests import LoggedTest, read_log
+from railwright.formats.nccl.log import LoggedTest, read_log
 from railwright.study.diagnosing.base import Case, Thresholds
 from railwright.study.diagnosing.burn_in.findings import NAMED, culprit_of, findings_of
 from railwright.study.diagnosing.burn_in.parts import blame

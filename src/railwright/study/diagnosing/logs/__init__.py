@@ -1,7 +1,7 @@
 """The output of nccl-tests: each test beside what the design should reach, and suspects where it is slow."""
 
-from railwright.formats.nccl_json import looks_like_json_output
-from railwright.formats.nccl_tests import looks_like_log
+from railwright.formats.nccl.json_output import looks_like_json_output
+from railwright.formats.nccl.log import looks_like_log
 from railwright.study.diagnosing.base import Kind
 from railwright.study.diagnosing.logs.judge import diagnose_logs
 

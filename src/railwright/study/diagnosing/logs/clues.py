@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from railwright.formats.nccl_debug import DebugFacts
+from railwright.formats.nccl.debug import DebugFacts
 
 
 class Clue(NamedTuple):

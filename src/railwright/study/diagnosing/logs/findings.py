@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from railwright.analysis.records import Finding
-from railwright.formats.nccl_tests import LoggedTest
+from railwright.formats.nccl.log import LoggedTest
 from railwright.study.diagnosing.base import Thresholds
 from railwright.study.diagnosing.logs.measured import Measured
 from railwright.study.diagnosing.logs.ranking import LARGEST_TOLERANCE, LATENCY_BOUND_BYTES

@@ -13,8 +13,8 @@ from railwright.arrays import Floats
 from railwright.devices.names import server_names
 from railwright.errors import InputError
 from railwright.files import display
-from railwright.formats.nccl_json import looks_like_json_output, read_json_output
-from railwright.formats.nccl_tests import LoggedTest, read_log
+from railwright.formats.nccl.json_output import looks_like_json_output, read_json_output
+from railwright.formats.nccl.log import LoggedTest, read_log
 from railwright.study.diagnosing.base import Case, start_of
 from railwright.study.diagnosing.logs.bench import Bench, Trial, busbw_GBps
 from railwright.study.diagnosing.logs.findings import about_the_result, about_the_run, not_judged, why_it_failed

@@ -11,7 +11,7 @@ import numpy as np
 
 from railwright.arrays import Floats, Ints
 from railwright.fabric.servers import MAX_GPUS
-from railwright.formats.nccl_tests import LoggedTest, Row
+from railwright.formats.nccl.log import LoggedTest, Row
 from railwright.workload.collectives.operations import Op
 
 MOST_SIZES = 40

@@ -11,7 +11,7 @@ from railwright.analysis.records import Finding
 from railwright.arrays import Ints
 from railwright.errors import InputError
 from railwright.fabric.servers import Servers
-from railwright.formats.nccl_tests import LoggedTest, Rank
+from railwright.formats.nccl.log import LoggedTest, Rank
 
 
 @dataclass(frozen=True)

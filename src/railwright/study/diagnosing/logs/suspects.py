@@ -9,7 +9,7 @@ import numpy as np
 
 from railwright.catalog import SlowPath
 from railwright.fabric.failures.settings import LinkDegraded, RandomLinks, Timed
-from railwright.formats.nccl_debug import DebugFacts
+from railwright.formats.nccl.debug import DebugFacts
 from railwright.study.diagnosing.logs import clues
 from railwright.study.diagnosing.logs.bench import Bench, Trial
 from railwright.units import format_speed

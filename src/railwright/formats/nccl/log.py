@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from railwright.errors import InputError
 from railwright.files import display, read_text
-from railwright.formats.nccl_debug import DebugFacts
+from railwright.formats.nccl.debug import DebugFacts
 
 MAX_BYTES = 250 * 10**6
 MAX_TESTS = 200

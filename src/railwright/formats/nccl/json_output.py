@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from railwright.errors import InputError
 from railwright.files import display, read_text
 from railwright.files.json import parse_json
-from railwright.formats.nccl_tests import MAX_BYTES, PROGRAM, LoggedTest, Rank, Row, Timing
+from railwright.formats.nccl.log import MAX_BYTES, PROGRAM, LoggedTest, Rank, Row, Timing
 
 _Count = Annotated[int, Field(ge=0, lt=10**15)]
 _ROUNDING_S = 0.5e-12

@@ -1,0 +1,1 @@
+"""What nccl-tests and NCCL print: the log, its debug lines, and the JSON of -J."""
