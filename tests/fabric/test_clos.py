@@ -8,7 +8,7 @@ from support.strategies import fat_trees
 
 from railwright.analysis.fabric import summarise
 from railwright.errors import InputError
-from railwright.fabric.shortest import shortest_routes
+from railwright.fabric.routing.shortest import shortest_routes
 
 
 # NVIDIA's DGX SuperPOD reference architectures for H100 (Table 4), B200 and, with 144 ports, B300 on XDR.

@@ -8,7 +8,7 @@ from support import cluster, custom, fabric, next_links
 from support.strategies import fat_trees, link_tables
 
 from railwright.fabric.failures.reroute import routes_around
-from railwright.fabric.shortest import hops_from
+from railwright.fabric.routing.shortest import hops_from
 
 OTHERS = [
     cluster(16, topology={"kind": "torus", "dims": [4, 4]}),

@@ -9,7 +9,7 @@ from support import LINE, cluster, fabric, flow_schedule, run, simulate
 from support.strategies import topologies
 
 from railwright.errors import InputError
-from railwright.fabric.routes import NO_ROUTE
+from railwright.fabric.routing.routes import NO_ROUTE
 
 
 def channel_dependencies(graph):

@@ -10,7 +10,7 @@ from support import fabric, next_links
 from support.namespaces import Machine, real_software, settles
 
 import railwright
-from railwright.fabric.destinations import destination_strides
+from railwright.fabric.routing.destinations import destination_strides
 
 pytestmark = real_software
 

@@ -15,10 +15,10 @@ from railwright.costing.bill import Category, Item
 from railwright.costing.prices import Basis
 from railwright.costing.settings import Costing
 from railwright.costing.survey import Survey
-from railwright.fabric.headroom import headroom_bytes, in_flight_bytes
-from railwright.fabric.layout import RACK_KINDS
+from railwright.fabric.measures.headroom import headroom_bytes, in_flight_bytes
+from railwright.fabric.measures.paths import bisection_bps, longest_path
 from railwright.fabric.network import Fabric, Network
-from railwright.fabric.paths import bisection_bps, longest_path
+from railwright.fabric.physical.layout import RACK_KINDS
 from railwright.fabric.settings import NetworkSettings
 from railwright.spec.design import Design
 

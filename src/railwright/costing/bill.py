@@ -14,8 +14,8 @@ from railwright.catalog.records import records
 from railwright.costing.cabling import Cabling
 from railwright.costing.prices import Price, price_of, switch_price
 from railwright.costing.settings import Costing
-from railwright.fabric.layout import stock_length_m
 from railwright.fabric.network import Fabric, Network
+from railwright.fabric.physical.layout import stock_length_m
 from railwright.units import format_metres, format_speed
 
 Category = Literal["switch", "nic", "transceiver", "cable"]

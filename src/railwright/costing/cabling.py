@@ -12,7 +12,7 @@ from railwright.arrays import Flags, Floats, Ints
 from railwright.catalog import Medium
 from railwright.errors import InputError, nearest
 from railwright.fabric.network import Network
-from railwright.fabric.ports import Ports, ports_of
+from railwright.fabric.physical.ports import Ports, ports_of
 from railwright.fabric.settings import Link
 
 _COPPER = {"none": (), "passive": ("dac",), "active": ("dac", "acc", "aec"), "co_packaged": ("cpc",)}

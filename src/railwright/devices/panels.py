@@ -5,7 +5,7 @@ import numpy as np
 from railwright.devices.model import Slot
 from railwright.devices.spellings import as_in_cable_list, slots_named
 from railwright.fabric.network import Network
-from railwright.fabric.ports import ports_of
+from railwright.fabric.physical.ports import ports_of
 
 
 class Panels:

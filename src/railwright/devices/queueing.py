@@ -9,9 +9,9 @@ import numpy as np
 from railwright.arrays import Flags, Floats, sum_by
 from railwright.devices.model import PRIORITIES, Ecn, Qos
 from railwright.devices.pause_delay import chip_headroom_bytes, worst_headroom_bytes
-from railwright.fabric.headroom import PFC_RESERVE_BYTES, headroom_bytes
+from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES, headroom_bytes
+from railwright.fabric.measures.reach import reach_of, scaled
 from railwright.fabric.network import Network
-from railwright.fabric.reach import reach_of, scaled
 from railwright.fabric.transports import Ideal, Roce, Tcp, Uet
 from railwright.fabric.transports.base import CONTROL_PRIORITY
 from railwright.spec.site import Dscp

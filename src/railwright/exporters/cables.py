@@ -9,7 +9,7 @@ from railwright.devices.names import node_names
 from railwright.devices.panels import Panels
 from railwright.devices.site_checks import check_site
 from railwright.exporters.base import Export
-from railwright.fabric.headroom import headroom_bytes
+from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.network import Network
 from railwright.formats.table import Cell, table_text
 

@@ -8,10 +8,10 @@ from railwright.arrays import Floats
 from railwright.catalog import Server
 from railwright.errors import InputError, under
 from railwright.fabric.graph import Graph
-from railwright.fabric.hardware import Hardware
-from railwright.fabric.layout import Layout, lay_out
 from railwright.fabric.limits import refusal
 from railwright.fabric.network import Fabric, Network
+from railwright.fabric.physical.hardware import Hardware
+from railwright.fabric.physical.layout import Layout, lay_out
 from railwright.fabric.scale_up import scale_up_network
 from railwright.fabric.schedulable import check_schedulable
 from railwright.fabric.servers import Servers

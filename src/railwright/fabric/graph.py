@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints, sum_by
-from railwright.fabric.routes import Routes
+from railwright.fabric.routing.routes import Routes
 
 ROLES = ("NIC", "leaf", "spine", "core", "supercore")
 

@@ -10,8 +10,8 @@ from railwright.errors import InputError
 from railwright.fabric.balancers import Balancer
 from railwright.fabric.failures.faults import Faults
 from railwright.fabric.graph import Graph
-from railwright.fabric.hardware import Hardware
-from railwright.fabric.layout import Layout
+from railwright.fabric.physical.hardware import Hardware
+from railwright.fabric.physical.layout import Layout
 from railwright.fabric.servers import Servers
 from railwright.fabric.transports import Transport
 

@@ -7,7 +7,7 @@ from railwright.catalog import ScaleUp
 from railwright.fabric.balancers import Spray
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Network
-from railwright.fabric.routes import DEFAULT, Routes, routes_from_ranges
+from railwright.fabric.routing.routes import DEFAULT, Routes, routes_from_ranges
 from railwright.fabric.servers import Servers
 from railwright.fabric.transports import Ideal
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
-from railwright.fabric.shortest import hops_from
+from railwright.fabric.routing.shortest import hops_from
 
 
 def check_schedulable(graph: Graph, key: tuple[str, ...]) -> None:

@@ -11,7 +11,7 @@ from support.packets import UNCONTROLLED, incast, network, run_packets
 from support.strategies import SPEEDS, flow_rows, link_tables
 
 from railwright.engine.packet import HAS_THREADS
-from railwright.fabric.shortest import hops_from
+from railwright.fabric.routing.shortest import hops_from
 
 LOSSLESS = ["ideal", "infiniband", {"kind": "infiniband", "lane_buffer": 1}, "roce", UNCONTROLLED]
 LOSSLESS += [{"kind": "roce", "congestion_control": "rtt"}]

@@ -3,7 +3,7 @@ import pytest
 from support import LINE, cluster, fabric, leaf_spine, simulate
 from support.packets import MTU, PACKET_S, SIZED, UNCONTROLLED, incast, network, run_packets, star
 
-from railwright.fabric.reach import reach_of
+from railwright.fabric.measures.reach import reach_of
 
 
 def across(hosts, size):

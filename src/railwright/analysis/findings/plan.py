@@ -11,8 +11,8 @@ from railwright.analysis.plan import BillLine, Subject
 from railwright.analysis.records import Finding, by_severity
 from railwright.arrays import sum_by
 from railwright.fabric.graph import Graph
-from railwright.fabric.headroom import headroom_bytes
 from railwright.fabric.limits import most_gpus, tiers_of
+from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.network import Fabric
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
 from railwright.units import format_bytes, format_metres, format_seconds, format_watts

@@ -7,7 +7,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
-from railwright.fabric._lookup cimport find_entry
+from railwright.fabric.routing._lookup cimport find_entry
 from railwright.kernel.export cimport to_array
 from railwright.kernel.hashing cimport hashed_choice, path_label
 from railwright.kernel.memory cimport IntList, append, reserve

@@ -9,9 +9,9 @@ from railwright.engine.flow.lowering import Lowered
 from railwright.errors import CutOffError
 from railwright.fabric.failures.damage import Rerouter, damage_to
 from railwright.fabric.failures.faults import HEALTHY, Condition
+from railwright.fabric.measures.reach import reach_of
 from railwright.fabric.network import NETWORK_ROLES, Fabric, Network
-from railwright.fabric.reach import reach_of
-from railwright.fabric.shortest import hops_from
+from railwright.fabric.routing.shortest import hops_from
 from railwright.fabric.transports.base import Packetised
 from railwright.schedule import Transfers
 from railwright.units import format_seconds

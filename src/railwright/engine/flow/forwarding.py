@@ -7,9 +7,9 @@ import numpy as np
 from railwright.arrays import Floats, Ints, Ragged, expand, first_alike, offsets, sum_by
 from railwright.engine.flow.symmetry import representatives
 from railwright.fabric.balancers import Adaptive, Destination, OnePath
-from railwright.fabric.destinations import destination_strides
 from railwright.fabric.network import Network
-from railwright.fabric.routes import NO_ROUTE, Routes
+from railwright.fabric.routing.destinations import destination_strides
+from railwright.fabric.routing.routes import NO_ROUTE, Routes
 
 
 @dataclass(frozen=True)

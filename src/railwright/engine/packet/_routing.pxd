@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from railwright.engine.packet._state cimport SECOND_LANE, Device, Island, Packet, Port, Tables
 from railwright.engine.packet.balancers._base cimport Balancer
-from railwright.fabric._lookup cimport find_entry
+from railwright.fabric.routing._lookup cimport find_entry
 
 
 cdef inline int64_t entry_for(const Island* here, int32_t device, int32_t address) noexcept nogil:

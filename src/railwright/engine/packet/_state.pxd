@@ -299,7 +299,7 @@ cdef struct Worker:
 
 
 cdef struct Tables:
-    # Routes: see fabric/routes.py. Groups list ports.
+    # Routes: see fabric/routing/routes.py. Groups list ports.
     const int64_t* entry_first
     const int32_t* entry_begins
     const int32_t* entry_group

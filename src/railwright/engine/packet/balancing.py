@@ -9,8 +9,8 @@ from railwright.engine.packet.balancers._flowlet import Flowlets
 from railwright.engine.packet.balancers._multipath import Multipath
 from railwright.engine.packet.balancers._reps import Reps
 from railwright.engine.packet.balancers._spray import EntropySpray, RoundRobin
-from railwright.fabric.destinations import destination_strides
 from railwright.fabric.network import Network
+from railwright.fabric.routing.destinations import destination_strides
 
 
 def balancer_for(network: Network, groups: slice) -> Balancer:

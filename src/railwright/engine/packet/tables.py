@@ -9,7 +9,7 @@ from railwright.arrays import Ints, Ragged, offsets
 from railwright.fabric.failures.damage import Rerouter
 from railwright.fabric.failures.faults import HEALTHY, Condition, Faults
 from railwright.fabric.network import Network
-from railwright.fabric.routes import NO_ROUTE, Routes
+from railwright.fabric.routing.routes import NO_ROUTE, Routes
 
 
 @dataclass(frozen=True)

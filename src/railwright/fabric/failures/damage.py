@@ -8,7 +8,7 @@ from railwright.arrays import Flags, Floats
 from railwright.fabric.failures.faults import CableFault, Condition
 from railwright.fabric.failures.reroute import routes_around
 from railwright.fabric.network import Network
-from railwright.fabric.routes import Routes
+from railwright.fabric.routing.routes import Routes
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ import numpy as np
 
 from railwright.arrays import Flags, Ragged, expand, offsets
 from railwright.fabric.graph import Graph
-from railwright.fabric.routes import NO_ROUTE, Routes
-from railwright.fabric.shortest import shortest_routes_without
+from railwright.fabric.routing.routes import NO_ROUTE, Routes
+from railwright.fabric.routing.shortest import shortest_routes_without
 
 END = 2**31 - 1
 

@@ -11,10 +11,10 @@ from pydantic import model_validator
 from railwright.arrays import Flags, Ints, run_starts
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
+from railwright.fabric.routing.shortest import shortest_routes
 from railwright.fabric.servers import Servers
-from railwright.fabric.shortest import shortest_routes
-from railwright.fabric.structure import natural, parts_of, tiers_of
 from railwright.fabric.topologies.base import Parts, TopologySettings
+from railwright.fabric.topologies.structure import natural, parts_of, tiers_of
 from railwright.formats.table import Table, read_table
 from railwright.settings import InputFile
 

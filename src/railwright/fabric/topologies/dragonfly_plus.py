@@ -11,7 +11,7 @@ from pydantic import Field
 from railwright.arrays import Ragged, expand, offsets
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
-from railwright.fabric.routes import NO_ROUTE, Routes
+from railwright.fabric.routing.routes import NO_ROUTE, Routes
 from railwright.fabric.topologies.base import DoesNotFit, Parts
 from railwright.fabric.topologies.leaves import LeafSettings, Leaves
 from railwright.fabric.topologies.wiring import Tier, Wiring

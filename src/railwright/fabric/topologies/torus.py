@@ -9,7 +9,7 @@ from pydantic import Field
 
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
-from railwright.fabric.routes import Routes, routes_from_ranges
+from railwright.fabric.routing.routes import Routes, routes_from_ranges
 from railwright.fabric.servers import MAX_GPUS
 from railwright.fabric.topologies.base import Parts, TopologySettings
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from railwright.arrays import Ints, expand, offsets
 from railwright.fabric.graph import ROLES, Graph
-from railwright.fabric.routes import DEFAULT, Routes, routes_from_ranges
+from railwright.fabric.routing.routes import DEFAULT, Routes, routes_from_ranges
 from railwright.fabric.topologies.base import Parts
 
 

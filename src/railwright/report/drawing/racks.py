@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from railwright.arrays import run_starts
-from railwright.fabric.layout import RACK_KINDS, Layout
+from railwright.fabric.physical.layout import RACK_KINDS, Layout
 from railwright.units import format_watts
 from railwright.wording import counted
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from railwright.arrays import sum_by
 from railwright.errors import InputError
-from railwright.fabric.headroom import PFC_RESERVE_BYTES, headroom_bytes
+from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES, headroom_bytes
+from railwright.fabric.measures.reach import reach_of
 from railwright.fabric.network import Network
-from railwright.fabric.reach import reach_of
 from railwright.fabric.transports import Ideal
 from railwright.fabric.transports.base import Packetised
 from railwright.fabric.transports.knobs import Knob, Leeway

@@ -10,7 +10,7 @@ from railwright.analysis.records import Finding
 from railwright.analysis.traffic.ports import ecn_of, size_scale
 from railwright.analysis.traffic.queues import NetworkRun
 from railwright.arrays import Floats, Ints
-from railwright.fabric.headroom import headroom_bytes
+from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.roce import Pfc
 from railwright.units import format_bytes, format_seconds

@@ -9,7 +9,7 @@ from typing import Any
 from railwright.devices.model import Slot
 from railwright.devices.systems.sonic.tables import parse_config_db
 from railwright.errors import InputError
-from railwright.fabric.structure import natural
+from railwright.fabric.topologies.structure import natural
 from railwright.files.paths import display
 from railwright.files.text import read_text
 from railwright.spec.site import Site

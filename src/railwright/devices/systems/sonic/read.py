@@ -12,7 +12,7 @@ from railwright.devices.systems.sonic.read_management import read_management
 from railwright.devices.systems.sonic.read_qos import QosReader, by_port
 from railwright.devices.systems.sonic.read_routing import addresses, read_bgp, read_tenants
 from railwright.devices.systems.sonic.tables import ABSENT, Row, Tables
-from railwright.fabric.structure import natural
+from railwright.fabric.topologies.structure import natural
 
 _SIGN = re.compile(
     r'"(DEVICE_METADATA|PORT|PORT_QOS_MAP|PFC_WD|WRED_PROFILE|BUFFER_PG|DSCP_TO_TC_MAP|MGMT_INTERFACE)'

@@ -20,8 +20,8 @@ from railwright.engine.packet.protocols.base import (
 from railwright.engine.packet.protocols.ideal import IDEAL_MTU, ideal_protocol
 from railwright.engine.packet.recovery._base import Recovery
 from railwright.engine.packet.recovery._selective import SelectiveRepeat
+from railwright.fabric.measures.reach import reach_of
 from railwright.fabric.network import Network
-from railwright.fabric.reach import reach_of
 from railwright.fabric.transports import Ideal
 
 __all__ = ["IDEAL_MTU", "PS", "Protocol", "protocol_for"]

@@ -12,8 +12,8 @@ from railwright.engine.packet.recovery._base import Recovery
 from railwright.engine.packet.recovery._selective import SelectiveRepeat
 from railwright.engine.packet.scheduled._egress import Egress
 from railwright.engine.packet.scheduled._ingress import Ingress
+from railwright.fabric.measures.reach import scaled
 from railwright.fabric.network import Network
-from railwright.fabric.reach import scaled
 from railwright.fabric.transports import Transport
 from railwright.fabric.transports.base import CONTROL_PRIORITY, SMALLEST_FRAME_BYTES, Ecn, Packetised, Reach, Rtt
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from railwright.engine.packet.buffers._credits import CreditBuffer
 from railwright.engine.packet.protocols.base import Protocol
-from railwright.fabric.headroom import in_flight_bytes
+from railwright.fabric.measures.headroom import in_flight_bytes
+from railwright.fabric.measures.reach import scaled
 from railwright.fabric.network import Network
-from railwright.fabric.reach import scaled
 from railwright.fabric.transports import InfiniBand
 from railwright.fabric.transports.base import Reach
 

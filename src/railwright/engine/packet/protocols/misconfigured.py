@@ -6,7 +6,7 @@ import numpy as np
 
 from railwright.engine.packet.protocols.base import PS, Protocol, priority_bits
 from railwright.fabric.failures.faults import Faults, Misset
-from railwright.fabric.headroom import PFC_RESERVE_BYTES
+from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES
 from railwright.fabric.network import Network
 
 _PER_LINK = (

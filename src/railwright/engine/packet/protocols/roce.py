@@ -12,9 +12,9 @@ from railwright.engine.packet.protocols.base import (
     priority_bits,
     steered_by_delay,
 )
-from railwright.fabric.headroom import PFC_RESERVE_BYTES, headroom_bytes
+from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES, headroom_bytes
+from railwright.fabric.measures.reach import scaled
 from railwright.fabric.network import Network
-from railwright.fabric.reach import scaled
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.base import Reach
 from railwright.fabric.transports.roce import Pfc

@@ -8,8 +8,8 @@ from railwright.engine.packet.buffers._trimming import TrimmingBuffer
 from railwright.engine.packet.congestion._nscc import Nscc
 from railwright.engine.packet.congestion._rccc import Rccc
 from railwright.engine.packet.protocols.base import LOSSY_ALPHA, Protocol, marking
+from railwright.fabric.measures.reach import scaled
 from railwright.fabric.network import Network
-from railwright.fabric.reach import scaled
 from railwright.fabric.transports import Uet
 from railwright.fabric.transports.base import Reach
 

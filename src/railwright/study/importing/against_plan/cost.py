@@ -6,7 +6,7 @@ import numpy as np
 
 from railwright.errors import InputError
 from railwright.fabric.network import Fabric
-from railwright.fabric.shortest import shortest_routes
+from railwright.fabric.routing.shortest import shortest_routes
 from railwright.run.workload import Watcher, run_workloads
 from railwright.study.importing.against_plan.differences import Pairing
 from railwright.study.importing.against_plan.plan import Plan

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from railwright.arrays import Flags
-from railwright.fabric.structure import natural
+from railwright.fabric.topologies.structure import natural
 from railwright.study.importing.against_plan.likeness import features_of, pair_up
 from railwright.study.importing.against_plan.plan import Plan
 from railwright.study.importing.survey.structure import Survey

@@ -9,7 +9,7 @@ import numpy as np
 from railwright.arrays import Ints
 from railwright.devices.names import switch_names
 from railwright.fabric.network import Network
-from railwright.fabric.structure import parts_of
+from railwright.fabric.topologies.structure import parts_of
 from railwright.formats.fabrics.cabling import Cabling, Remark
 from railwright.study.importing.against_plan.plan import Plan
 from railwright.study.importing.survey.structure import family_of

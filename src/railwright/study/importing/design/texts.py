@@ -9,7 +9,7 @@ import numpy as np
 
 from railwright.arrays import Floats
 from railwright.fabric.build import DELAY_S_PER_M
-from railwright.fabric.structure import natural
+from railwright.fabric.topologies.structure import natural
 from railwright.files.yaml import yaml_text
 from railwright.formats.fabrics.cabling import plain
 from railwright.formats.table import Cell, table_text

@@ -9,7 +9,7 @@ import numpy as np
 
 from railwright.arrays import Flags, Ints, sum_by
 from railwright.fabric.graph import ROLES
-from railwright.fabric.structure import natural, parts_of, tiers_of
+from railwright.fabric.topologies.structure import natural, parts_of, tiers_of
 from railwright.formats.fabrics.cabling import Cabling, plain
 from railwright.study.importing.survey.unnamed import servers_by_ports
 

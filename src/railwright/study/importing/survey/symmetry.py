@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from railwright.fabric.structure import natural
+from railwright.fabric.topologies.structure import natural
 from railwright.study.importing.result import FabricFinding, finding, usual
 from railwright.study.importing.survey.structure import Survey
 from railwright.wording import counted, listed

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from railwright.fabric.structure import natural
+from railwright.fabric.topologies.structure import natural
 from railwright.formats.fabrics.cabling import Cabling
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from railwright.arrays import Floats, Ints
 from railwright.fabric.network import Network
-from railwright.fabric.shortest import hops_from
+from railwright.fabric.routing.shortest import hops_from
 from railwright.fabric.transports.base import Reach
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from railwright.arrays import Flags, Ints
-from railwright.fabric.shortest import hops_from
+from railwright.fabric.routing.shortest import hops_from
 
 
 def natural(name: str) -> list[tuple[int, str]]:

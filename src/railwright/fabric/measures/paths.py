@@ -7,7 +7,7 @@ import numpy as np
 from railwright.arrays import Floats, Ints, Ragged, offsets, sum_by
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Network
-from railwright.fabric.shortest import forwarding_search
+from railwright.fabric.routing.shortest import forwarding_search
 
 MAX_SEARCH_STEPS = 10**8
 """Past this only one end is tried, which is enough in the built-in topologies, whose hosts are all alike."""

@@ -12,7 +12,7 @@ import numpy as np
 from railwright.arrays import Flags, Floats, Ints, expand, sum_by
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
-from railwright.fabric.hardware import Hardware
+from railwright.fabric.physical.hardware import Hardware
 from railwright.fabric.servers import Servers
 from railwright.fabric.settings import Cluster, Racks
 from railwright.units import format_watts

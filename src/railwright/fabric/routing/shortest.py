@@ -4,9 +4,9 @@ import numpy as np
 
 from railwright.arrays import Flags, Ints, Ragged, offsets
 from railwright.errors import InputError
-from railwright.fabric._search import Search
 from railwright.fabric.graph import Graph
-from railwright.fabric.routes import Routes
+from railwright.fabric.routing._search import Search
+from railwright.fabric.routing.routes import Routes
 
 MAX_SEARCH_STEPS = 10**10
 
