@@ -1,7 +1,7 @@
 # Which network to buy for this job, and then how to divide the job on it:
 #
 #   railwright recommend examples/recommend.yaml --budget 4M --out found
-#   railwright recommend found/best.yaml --layout
+#   railwright recommend found/recommended.yaml --layout
 version: 1
 
 cluster: {gpus: 1024, server: dgx-h100}

@@ -31,6 +31,7 @@ COMMANDS = [
     "sweep small.yaml --vary simulation.seed=1,2 --jobs 1",
     "tune small.yaml --trials 2 --seeds 2 --jobs 1",
     "recommend small.yaml --only tomahawk-5,roce,400G,clos --seeds 2 --jobs 1",
+    "recommend training.yaml --layout --seeds 2 --jobs 1",
     "export design.yaml --target cables --out cables",
     "export design.yaml --target eos --out configs",
     "audit configs --design small.yaml --set networks.backend.transport.ecn.kmin=10kB",
@@ -47,13 +48,17 @@ def python_names():
     public = [getattr(railwright, name) for name in railwright.__all__]
     for function in filter(inspect.isfunction, public):
         yield from _signature(function.__name__, function)
-    answers = (each for each in Shown.__subclasses__() if hasattr(each, "to_dict"))
+    answers = (each for each in _leaves(Shown) if hasattr(each, "to_dict"))
     for each in {*filter(inspect.isclass, public), *answers}:
         own = {name for base in each.__mro__ if base.__module__.startswith("railwright") for name in vars(base)}
         for name in (name for name in own if not name.startswith(("_", "model_"))):
             yield f"{each.__name__}.{name}"
             if inspect.isfunction(member := getattr(each, name)):
                 yield from _signature(f"{each.__name__}.{name}", member)
+
+
+def _leaves(base):
+    return [leaf for each in base.__subclasses__() for leaf in _leaves(each) or [each]]
 
 
 def _signature(name, function):
@@ -120,6 +125,8 @@ def _workplace():
         shutil.copytree(HERE / "version-1", folder, dirs_exist_ok=True)
         design = railwright.load("design.yaml").to_dict() | {"failures": []}
         Path("small.yaml").write_text(json.dumps(design | {"workloads": {"traffic": design["workloads"]["traffic"]}}))
+        job = {"kind": "training", "model": "llama-3-8b", "parallel": {"tp": 2}, "global_batch": 1, "seq_len": 128}
+        Path("training.yaml").write_text(json.dumps({"cluster": {"gpus": 2}, "workloads": {"w": job}}))
         Path("other.yaml").write_text(Path("design.yaml").read_text().replace("400G", "200G"))
         ranks = [f"#  Rank {at} Group 0 Pid 1 on gpu{at // 8:02} device {at % 8} [0x18] H100" for at in range(16)]
         Path("all_reduce.log").write_text(LOG.format(ranks="\n".join(ranks)))

@@ -10,12 +10,13 @@ from typer.testing import CliRunner
 import railwright
 from railwright.cli import app
 from railwright.run.workload import fabric_of, run_workload
-from railwright.study.recommending.candidate import Candidate, Refitter, Shape
-from railwright.study.recommending.frontier import Walk
-from railwright.study.recommending.layouts import Layouts
-from railwright.study.recommending.limits import Limits
-from railwright.study.recommending.pricing import Priced
-from railwright.study.recommending.space import Space
+from railwright.study.recommending.layouts.variants import Layouts
+from railwright.study.recommending.networks.candidate import Candidate, Refitter, Shape
+from railwright.study.recommending.networks.description import is_file_name
+from railwright.study.recommending.networks.frontier import Walk
+from railwright.study.recommending.networks.limits import Limits
+from railwright.study.recommending.networks.pricing import Priced
+from railwright.study.recommending.networks.space import Space
 from railwright.study.runs import RunResult
 
 SMALL = {"base": "tomahawk-5", "ports": 4, "port_speed": "800G"}
@@ -65,6 +66,23 @@ def test_saved_designs_can_be_built_and_give_the_same_figures(found, tmp_path):
     assert paths[0].read_text() == "mine"
 
 
+def test_saved_designs_are_named_after_their_networks(found, tmp_path):
+    *names, marked = (path.stem for path in found.save_designs(tmp_path))
+    assert (names, marked) == ([option.name for option in found.frontier], "recommended")
+    assert len(set(names)) == len(names)
+    for option in found.frontier:
+        assert is_file_name(option.name)
+        assert option.name.startswith(f"{option.link_bps / 1e9:.0f}g-uet-")
+        assert ("-3to1" in option.name) == (round(option.oversubscription) == 3)
+    assert not is_file_name("400g-roce-mine")
+
+
+def test_a_fault_in_a_table_ends_the_search_at_once(tmp_path):
+    (tmp_path / "flows.csv").write_text("src,dst,size_bytes,start_s\n0,0,1000,0\n")
+    with pytest.raises(railwright.InputError, match=r"flows\.csv:2: dst"):
+        railwright.recommend(EXCHANGE | {"workloads": {"w": {"kind": "flows", "file": tmp_path / "flows.csv"}}})
+
+
 def test_the_mark_follows_the_price_of_a_gpu_hour(found):
     def money(option, gpu_hour_usd):
         network = option.cost_usd / (4 * 8760) + option.power_w / 1000 * 1.3 * 0.1
@@ -87,7 +105,7 @@ def test_the_command_gives_the_same_with_more_workers(found, tmp_path, monkeypat
     words = ["recommend", "d.yaml", "--only", FEW, "--jobs=2", "--json", "--out=found", "--report=r.html"]
     document = json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
     assert document | {"run": None} == found.to_dict() | {"run": None}
-    assert Path("found/best.yaml").exists()
+    assert Path("found/recommended.yaml").exists()
     assert "Time against cost" in Path("r.html").read_text()
     assert max(map(len, str(found).splitlines())) <= 80
 
@@ -160,7 +178,7 @@ def test_a_step_that_seeds_could_explain_is_none():
     script = {8: [10] * 5, 16: [7, 11, 10, 10, 9], 24: [10.2, 10.1], 32: [10, 8, 8, 8, 8]}
     cost = railwright.plan(EXCHANGE)
     designs = [railwright.load(EXCHANGE, set={"cluster.gpus": gpus}) for gpus in script]
-    priced = [Priced(None, each, cost._planned.model_copy(update={"cost_usd": each.cluster.gpus})) for each in designs]
+    priced = [Priced(None, each, cost._record.model_copy(update={"cost_usd": each.cluster.gpus})) for each in designs]
     steps = Walk(designs[0], "time", 5, Scripted(), lambda task, done: None).frontier(priced, exhaustive=False)
     assert [step.priced.cost.cost_usd for step in steps] == [8, 32]
 
@@ -225,6 +243,8 @@ def test_limits_are_read_as_people_write_them():
     for budget, power in [("$2,500,000", "1.5MW"), ("2.5m", "1500 kW"), (2.5e6, 1.5e6), ("2500K", "1500000")]:
         limits = Limits.read(design, budget, power, ["Rail-Only, NDR", "3:1"], (), "")
         assert (limits.budget_usd, limits.power_w) == (2.5e6, 1.5e6)
+    for budget in (1e6 / 3, np.float32(1e6), np.int64(7)):
+        assert Limits.read(design, budget, None, (), (), ()).budget_usd == budget
     assert limits.only == {"topology": ["rail_only"], "speed": [400e9], "oversubscription": [3]}
 
 
@@ -234,6 +254,8 @@ def test_the_best_layout_fits_and_is_as_fast_as_any(tmp_path):
     (path,) = laid.save_designs(tmp_path)
     result = railwright.simulate(path).workloads["w"]
     assert (result.fits, result.step_s, result.global_batch) == (True, laid.best.time_s, 4)
+    assert laid.best.memory_bytes == result.memory_bytes
+    assert railwright.load(laid.best.design) == railwright.load(path)
     everything = railwright.recommend(TRAINING, layout=True, exhaustive=True)
     assert laid.best.time_s == everything.best.time_s
     assert len(laid.to_frame()) < len(everything.layouts)

@@ -133,7 +133,7 @@ def test_seeds_are_taken_together_and_their_absence_is_named():
     assert [finding.rule for finding in railwright.sweep(hashed, f"{RATIO}=1").findings] == ["one-seed"]
     result = railwright.sweep(hashed, ["simulation.seed=1..3", f"{RATIO}=1,3"])
     assert (result.findings, [case.set for case in result.cases]) == ([], [{RATIO: 1}, {RATIO: 3}])
-    assert result.cases[1].spread["w"].each_s == [run.workloads["w"]["fct_s"]["mean"] for run in result.runs[1::2]]
+    assert result.cases[1].spread["w"].times_s == [run.workloads["w"]["fct_s"]["mean"] for run in result.runs[1::2]]
     assert "over seeds" in str(result)
     assert "on average" in str(railwright.sweep(hashed, "simulation.seed=1,2"))
 

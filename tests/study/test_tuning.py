@@ -49,7 +49,7 @@ def test_the_overlay_and_the_options_give_the_confirmed_time_on_a_seed_that_the_
     tuned.save_overlay(tmp_path / "tuned.yaml")
     options = [f"{key}={value}" for key, value in document["best"]["set"].items()]
     laid_over = railwright.load(incast(TIMID), tmp_path / "tuned.yaml")
-    assert laid_over == railwright.load(incast(TIMID), set=options) == tuned.design
+    assert laid_over == railwright.load(incast(TIMID), set=options) == railwright.load(tuned.best.design)
     again = laid_over.changed({"simulation.engine": "packet", "simulation.seed": document["confirmation_seeds"][1]})
     assert railwright.simulate(again).workloads["w"].time_s == tuned.best.times_s[1]
 
@@ -71,7 +71,7 @@ def test_too_little_headroom_is_mended():
     found = railwright.tune(starved, trials=4, seeds=2)
     assert found.baseline.lossless_drops > 0 == found.best.lossless_drops
     assert found.findings[0].rule == "drops-mended"
-    assert found.design.networks.backend.transport.pfc.headroom > 2e-6 * LINE
+    assert railwright.load(found.best.design).networks.backend.transport.pfc.headroom > 2e-6 * LINE
 
 
 def test_of_settings_that_are_as_fast_the_search_is_led_to_those_that_pause_least(monkeypatch):

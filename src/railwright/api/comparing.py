@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from railwright.analysis.records import Finding
+from railwright.api.answer import Answer
 from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.api.shown import DesignLike, frame, loaded
+from railwright.errors import InputError
 from railwright.run.workload import Watcher, unwatched
-from railwright.spec.design import files_loaded
+from railwright.spec.design import Design, files_loaded
 from railwright.study.comparing.differences import Difference
 from railwright.study.comparing.result import Compared, ComparedDesign, Verdict
 from railwright.study.comparing.study import check_size, compare_designs, only_workloads
@@ -23,33 +24,21 @@ if TYPE_CHECKING:
     from railwright.report.document import Page
 
 
-class Comparison(Shown):
+class Comparison(Answer[Compared]):
     """What `compare` found. Printing it gives the terminal summary, and a notebook shows the report."""
-
-    def __init__(self, compared: Compared) -> None:
-        self._compared = compared
 
     @property
     def designs(self) -> Sequence[ComparedDesign]:
         """In the order given. Their attributes are the keys of the JSON document."""
-        return self._compared.designs
+        return self._record.designs
 
     @property
     def differences(self) -> Sequence[Difference]:
-        return self._compared.differences
+        return self._record.differences
 
     @property
     def verdict(self) -> Verdict:
-        return self._compared.verdict
-
-    @property
-    def findings(self) -> Sequence[Finding]:
-        """The most severe first."""
-        return self._compared.findings
-
-    def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` prints."""
-        return self._compared.model_dump(mode="json")
+        return self._record.verdict
 
     def to_frame(self) -> "pandas.DataFrame":
         """One row per design and workload, with its time over the seeds."""
@@ -57,7 +46,7 @@ class Comparison(Shown):
         rows = [
             {"design": design.name} | design.model_dump(include=figures) | times
             for design in self.designs
-            for times in [{"workload": n} | each.model_dump(exclude={"each_s"}) for n, each in design.spread.items()]
+            for times in [{"workload": n} | each.model_dump(exclude={"times_s"}) for n, each in design.spread.items()]
             or [{}]
         ]
         return frame(rows)
@@ -65,7 +54,7 @@ class Comparison(Shown):
     def _page(self) -> "Page":
         from railwright.report.pages.comparison import comparison_page
 
-        return comparison_page(self._compared)
+        return comparison_page(self._record)
 
 
 @checked
@@ -84,13 +73,23 @@ def compare(
     the workers of the Dask scheduler at the address `scheduler`.
     """
     check_size(len(designs), seeds)
-    given = [loaded(each) for each in (designs.values() if isinstance(designs, Mapping) else designs)]
-    names = [str(name) for name in designs] if isinstance(designs, Mapping) else _names(list(map(files_loaded, given)))
-    named = {name: only_workloads(name, design, workloads) for name, design in zip(names, given, strict=True)}
+    named = {name: only_workloads(name, design, workloads) for name, design in _by_name(designs).items()}
     watch = partial(progress or unwatched, f"{len(named)} designs")
     with open_runner(jobs, scheduler) as runner:
         watch(0)
         return Comparison(compare_designs(named, seeds, runner, watch))
+
+
+def _by_name(designs: Sequence[DesignLike] | Mapping[str, DesignLike]) -> dict[str, Design]:
+    if not isinstance(designs, Mapping):
+        given = [loaded(each) for each in designs]
+        return dict(zip(_names([files_loaded(each) for each in given]), given, strict=True))
+    names = [str(name) for name in designs]
+    if set(names) <= set(Design.model_fields):
+        raise InputError("these are the keys of one design. Give a list, or a name for each.", place="designs")
+    if len(set(names)) < len(names) or not all(name.strip() and name.isprintable() for name in names):
+        raise InputError("each needs a name of its own, on one line.", place="designs")
+    return dict(zip(names, map(loaded, designs.values()), strict=True))
 
 
 def _names(sources: Sequence[Sequence[PurePath]]) -> list[str]:

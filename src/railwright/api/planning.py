@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from railwright.analysis.plan import BillLine, CountedNetwork, Planned
-from railwright.analysis.records import Finding
+from railwright.api.answer import Answer
 from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.api.shown import DesignLike, frame, loaded
 from railwright.files import absolute
 from railwright.run.plan import plan_design
 
@@ -18,37 +18,25 @@ if TYPE_CHECKING:
     from railwright.report.document import Page
 
 
-class Plan(Shown):
+class Plan(Answer[Planned]):
     """What `plan` found. Printing it gives the terminal summary, and a notebook shows the report."""
-
-    def __init__(self, planned: Planned) -> None:
-        self._planned = planned
 
     @property
     def networks(self) -> Mapping[str, CountedNetwork]:
         """By name. Their attributes are the keys of the JSON document."""
-        return self._planned.networks
+        return self._record.networks
 
     @property
     def bom(self) -> Sequence[BillLine]:
-        return self._planned.bom
+        return self._record.bom
 
     @property
     def cost_usd(self) -> float:
-        return self._planned.cost_usd
+        return self._record.cost_usd
 
     @property
     def power_w(self) -> float:
-        return self._planned.power_w
-
-    @property
-    def findings(self) -> Sequence[Finding]:
-        """The most severe first."""
-        return self._planned.findings
-
-    def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` prints."""
-        return self._planned.model_dump(mode="json")
+        return self._record.power_w
 
     def to_frame(self) -> "pandas.DataFrame":
         """The bill of materials."""
@@ -61,13 +49,13 @@ class Plan(Shown):
         from railwright.exporters import target_named
         from railwright.exporters.delivery import deliver
 
-        export, inputs = target_named(target)(self._planned), self._planned.blueprint.design.input_files()
+        export, inputs = target_named(target)(self._record), self._record.blueprint.design.input_files()
         return deliver(target.lower(), export, absolute(Path(folder)), inputs, self.findings)
 
     def _page(self) -> "Page":
         from railwright.report.pages.plan import plan_page
 
-        return plan_page(self._planned)
+        return plan_page(self._record)
 
 
 def plan(design: DesignLike) -> Plan:

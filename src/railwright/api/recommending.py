@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from railwright.analysis.records import Finding
+from railwright.api.answer import Answer
 from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.api.shown import DesignLike, frame, loaded
 from railwright.errors import InputError
 from railwright.files import absolute
 from railwright.run.workload import Watcher, unwatched
 from railwright.spec import Design
-from railwright.study.recommending.layout_search import recommend_layout
-from railwright.study.recommending.limits import Limits
-from railwright.study.recommending.result import LaidOut, Layout, Option, Recommended
-from railwright.study.recommending.saving import save_designs
-from railwright.study.recommending.search import check_searchable, recommend_network
+from railwright.study.recommending.layouts.result import DesignedLayout, LaidOut, Layout
+from railwright.study.recommending.layouts.search import recommend_layout
+from railwright.study.recommending.networks.limits import Limits
+from railwright.study.recommending.networks.result import Option, Recommended
+from railwright.study.recommending.networks.search import check_searchable, recommend_network
+from railwright.study.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, save_designs
 from railwright.study.runs import open_runner
 from railwright.study.trials.chance import MAX_SEEDS
-from railwright.study.trials.objective import check_count, narrowed, objective_for
+from railwright.study.trials.objective import check_count, for_search, objective_for
 
 if TYPE_CHECKING:
     import pandas
@@ -26,30 +27,27 @@ if TYPE_CHECKING:
     from railwright.report.document import Page
 
 
-class Recommendation(Shown):
+class Recommendation(Answer[Recommended]):
     """The networks that `recommend` found. Printing it gives the terminal summary, and a notebook shows the report."""
 
-    def __init__(self, found: Recommended, design: Design) -> None:
-        self._found, self._design = found, design
+    def __init__(self, record: Recommended, design: Design) -> None:
+        super().__init__(record)
+        self._design = design
 
     @property
     def frontier(self) -> Sequence[Option]:
         """The cheapest first. Their attributes are the keys of the JSON document, and `load` takes each `design`."""
-        return self._found.frontier
+        return self._record.frontier
 
     @property
     def best(self) -> Option | None:
         """The one that finishes the work for the least money. None if nothing meets the limits."""
-        return next((option for option in self.frontier if option.least_money), None)
+        return self._record.best
 
     @property
-    def findings(self) -> Sequence[Finding]:
-        """The most severe first."""
-        return self._found.findings
-
-    def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` prints."""
-        return self._found.model_dump(mode="json")
+    def baseline(self) -> Option | None:
+        """The design's own. None if it cannot be priced and simulated."""
+        return self._record.baseline
 
     def to_frame(self) -> "pandas.DataFrame":
         """One row per design on the frontier."""
@@ -58,40 +56,38 @@ class Recommendation(Shown):
 
     @checked
     def save_designs(self, folder: str | PurePath) -> list[Path]:
-        """Write the frontier as design files, with the marked one also as `best.yaml`, and return their paths."""
-        options = {option.name: option for option in self.frontier} | ({"best": self.best} if self.best else {})
+        """Write the frontier as design files, with the marked one also as `recommended.yaml`. Returns the paths."""
+        options = {option.name: option for option in self.frontier} | ({RECOMMENDED: self.best} if self.best else {})
         designs = {name: (option.design, option.summary) for name, option in options.items()}
         return save_designs(absolute(Path(folder)), designs, self._design)
 
     def _page(self) -> "Page":
-        from railwright.report.pages.recommending import frontier_page
+        from railwright.report.pages.frontier import frontier_page
 
-        return frontier_page(self._found)
+        return frontier_page(self._record)
 
 
-class LayoutRecommendation(Shown):
+class LayoutRecommendation(Answer[LaidOut]):
     """The parallel layouts that `recommend` found."""
 
-    def __init__(self, found: LaidOut, design: Design) -> None:
-        self._found, self._design = found, design
+    def __init__(self, record: LaidOut, design: Design) -> None:
+        super().__init__(record)
+        self._design = design
 
     @property
     def layouts(self) -> Sequence[Layout]:
         """The fastest first. Their attributes are the keys of the JSON document."""
-        return self._found.layouts
+        return self._record.layouts
 
     @property
-    def best(self) -> Layout | None:
-        """None if nothing fits in memory."""
-        return self._found.best
+    def best(self) -> DesignedLayout | None:
+        """None if nothing fits in memory. `load` takes its `design`."""
+        return self._record.best
 
     @property
-    def findings(self) -> Sequence[Finding]:
-        return self._found.findings
-
-    def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` prints."""
-        return self._found.model_dump(mode="json")
+    def baseline(self) -> DesignedLayout | None:
+        """The design's own. None if it does not divide the GPUs, the model or the batch."""
+        return self._record.baseline
 
     def to_frame(self) -> "pandas.DataFrame":
         """One row per layout that was simulated."""
@@ -99,14 +95,14 @@ class LayoutRecommendation(Shown):
 
     @checked
     def save_designs(self, folder: str | PurePath) -> list[Path]:
-        """Write the design with the best layout as `best-layout.yaml`, and return its path."""
-        designs = {"best-layout": (self._found.design, "With the fastest layout.")} if self._found.design else {}
+        """Write the design with the best layout as `fastest-layout.yaml`, and return its path."""
+        designs = {FASTEST_LAYOUT: (self.best.design, "With the fastest layout.")} if self.best else {}
         return save_designs(absolute(Path(folder)), designs, self._design)
 
     def _page(self) -> "Page":
         from railwright.report.pages.layouts import layouts_page
 
-        return layouts_page(self._found)
+        return layouts_page(self._record)
 
 
 @checked
@@ -134,7 +130,7 @@ def recommend(
     `scheduler`.
     """
     design, watch = loaded(design), progress or unwatched
-    subject = narrowed(design, workloads)
+    subject = for_search(design, workloads)
     check_count(seeds, 2, MAX_SEEDS, "--seeds")
     judged_by = objective_for(subject, objective)
     if layout:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from railwright.analysis.records import Finding
+from railwright.api.answer import Answer
 from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.api.shown import DesignLike, frame, loaded
 from railwright.files import absolute
 from railwright.run.workload import Watcher, unwatched
 from railwright.study.runs import open_runner
@@ -24,43 +24,37 @@ if TYPE_CHECKING:
     from railwright.report.document import Page
 
 
-class Sweep(Shown):
+class Sweep(Answer[Swept]):
     """What `sweep` found. Printing it gives the terminal summary, and a notebook shows the report."""
-
-    def __init__(self, swept: Swept) -> None:
-        self._swept = swept
 
     @property
     def runs(self) -> Sequence[SweptRun]:
         """The last key changes fastest. Their attributes are the keys of the JSON document."""
-        return self._swept.runs
+        return self._record.runs
 
     @property
     def cases(self) -> Sequence[Case]:
         """The runs that differ only in their seed, taken together."""
-        return self._swept.cases
+        return self._record.cases
 
     @property
     def reused(self) -> int:
-        return self._swept.reused
+        """How many runs an earlier sweep had saved."""
+        return self._record.reused
 
     @property
-    def findings(self) -> Sequence[Finding]:
-        """The most severe first."""
-        return self._swept.findings
-
-    def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` prints."""
-        return self._swept.model_dump(mode="json")
+    def failed(self) -> int:
+        """How many runs have a `failure`."""
+        return self._record.failed
 
     def to_frame(self) -> "pandas.DataFrame":
         """The rows of `sweep.csv`: one per run and workload, or per message size of a collective."""
-        return frame(tidy_rows(self._swept))
+        return frame(tidy_rows(self._record))
 
     def _page(self) -> "Page":
         from railwright.report.pages.sweep import sweep_page
 
-        return sweep_page(self._swept)
+        return sweep_page(self._record)
 
 
 @checked
@@ -79,8 +73,7 @@ def sweep(
     Runs are saved in the folder `out` as they end, and those that are already there are reused. They are made by `jobs`
     local processes, or by the workers of the Dask scheduler at the address `scheduler`.
     """
-    grid, design = Grid(vary), loaded(design)
-    design = narrowed(design, workloads) if workloads else design
+    grid, design = Grid(vary), narrowed(loaded(design), workloads)
     watch = partial(progress or unwatched, f"{grid.runs:,} runs")
     with open_runner(jobs, scheduler) as runner:
         store = None if out is None else Store(absolute(Path(out)), design.input_files())

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from railwright.analysis.records import Finding
+from railwright.api.answer import Answer
 from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.api.shown import DesignLike, frame, loaded
 from railwright.files import absolute, write_text
 from railwright.run.workload import Watcher, unwatched
 from railwright.spec import Design
 from railwright.study.runs import open_runner
-from railwright.study.trials.objective import narrowed, objective_for
+from railwright.study.trials.objective import for_search, objective_for
 from railwright.study.tuning.overlay import check_overlay_destination, overlay_text
 from railwright.study.tuning.result import Confirmed, Tuned, Verdict
 from railwright.study.tuning.search import tune_design
@@ -22,38 +22,26 @@ if TYPE_CHECKING:
     from railwright.report.document import Page
 
 
-class Tuning(Shown):
+class Tuning(Answer[Tuned]):
     """What `tune` found. Printing it gives the terminal summary, and a notebook shows the report."""
 
-    def __init__(self, tuned: Tuned, design: Design) -> None:
-        self._tuned, self._design = tuned, design
+    def __init__(self, record: Tuned, design: Design) -> None:
+        super().__init__(record)
+        self._design = design
 
     @property
     def baseline(self) -> Confirmed:
         """Its attributes are the keys of the JSON document."""
-        return self._tuned.baseline
+        return self._record.baseline
 
     @property
     def best(self) -> Confirmed:
-        return self._tuned.best
+        """`load` takes its `design`."""
+        return self._record.best
 
     @property
     def verdict(self) -> Verdict:
-        return self._tuned.verdict
-
-    @property
-    def design(self) -> Design:
-        """With the best settings."""
-        return self._design.changed(self.best.set)
-
-    @property
-    def findings(self) -> Sequence[Finding]:
-        """The most severe first."""
-        return self._tuned.findings
-
-    def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` prints."""
-        return self._tuned.model_dump(mode="json")
+        return self._record.verdict
 
     def to_frame(self) -> "pandas.DataFrame":
         """One row per trial."""
@@ -64,12 +52,12 @@ class Tuning(Shown):
         """Write the best settings as a design file, to load after the design's own. It replaces only another such."""
         destination = absolute(Path(path))
         check_overlay_destination(destination, self._design.input_files())
-        write_text(destination, overlay_text(self._tuned))
+        write_text(destination, overlay_text(self._record))
 
     def _page(self) -> "Page":
         from railwright.report.pages.tuning import tuning_page
 
-        return tuning_page(self._tuned)
+        return tuning_page(self._record)
 
 
 @checked
@@ -91,7 +79,7 @@ def tune(
     and is the same for any `jobs` or `scheduler`.
     """
     design = loaded(design)
-    subject = narrowed(design, workloads)
+    subject = for_search(design, workloads)
     judged_by, watch = objective_for(subject, objective), progress or unwatched
     with open_runner(jobs, scheduler) as runner:
-        return Tuning(tune_design(subject, network, judged_by, trials, seeds, runner, watch), design)
+        return Tuning(tune_design(design, subject, network, judged_by, trials, seeds, runner, watch), design)

@@ -57,14 +57,15 @@ def recommend(
     """Search for the networks worth buying, by cost against time."""
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
-    from railwright.study.recommending.saving import check_replaceable
+    from railwright.study.recommending.networks.description import is_file_name
+    from railwright.study.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, check_replaceable
 
     design = railwright.load(*files, set=with_engine(assignments, engine))
     check_report(report, design, out)
     if out:
         folder = absolute(out)
-        names = ["best-layout"] if layout else ["best", *(path.stem for path in folder.glob("frontier-*.yaml"))]
-        check_replaceable(folder, names, design)
+        earlier = [path.stem for path in folder.glob("*.yaml") if is_file_name(path.stem)]
+        check_replaceable(folder, [FASTEST_LAYOUT] if layout else [RECOMMENDED, *earlier], design)
     with progress_bar() as progress:
         result = railwright.recommend(
             design,

@@ -2,8 +2,8 @@
 #
 #   railwright plan purchase.yaml
 #   railwright recommend purchase.yaml --budget 6M --out found
-#   railwright compare purchase.yaml found/best.yaml
-#   railwright export found/best.yaml --target bom --out order
+#   railwright compare purchase.yaml found/recommended.yaml
+#   railwright export found/recommended.yaml --target bom --out order
 version: 1
 
 cluster:

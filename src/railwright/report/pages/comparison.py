@@ -10,8 +10,8 @@ from railwright.report.pages.study import best_of, excess_cell, footer, range_ce
 from railwright.report.words import dollars, percent
 from railwright.study.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
 from railwright.study.trials.records import about
-from railwright.study.trials.wording import listed, value_text
-from railwright.wording import counted
+from railwright.study.trials.wording import value_text
+from railwright.wording import counted, listed
 
 _NAMED_IN_TITLE = 4
 _DESIGNS_ACROSS = 3
@@ -104,7 +104,7 @@ def _money(designs: Sequence[ComparedDesign]) -> Table:
 
 def _workload(name: str, designs: Sequence[ComparedDesign]) -> Section:
     spreads = [design.spread[name] for design in designs]
-    best, seeded = best_of(spreads), any(len(spread.each_s) > 1 for spread in spreads)
+    best, seeded = best_of(spreads), any(len(spread.times_s) > 1 for spread in spreads)
     trains = all("network_wait_s" in design.workloads[name] for design in designs)
     rows = []
     for design, spread in zip(designs, spreads, strict=True):

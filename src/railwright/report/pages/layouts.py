@@ -21,7 +21,8 @@ from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.study import footer
 from railwright.report.words import percent
-from railwright.study.recommending.result import LaidOut, Layout
+from railwright.study.recommending.layouts.result import LaidOut, Layout
+from railwright.study.recommending.saving import FASTEST_LAYOUT
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 
@@ -33,7 +34,7 @@ def layouts_page(found: LaidOut) -> Page:
     sections = [Section("Best layout" if found.best else "Findings", "", verdict, verdict=True)]
     if found.best:
         chart = Chart(partial(_memory_and_time, found), title="Memory against time")
-        sections.append(Section("The fastest that fit", "", [chart, _table(found)]))
+        sections.append(Section("The fastest that fit", "", [_table(found), chart]))
         sections.append(Section("What this cannot see", "", [Sentences(found.cannot_see)]))
     return Page(
         title=f"Layouts of {found.workload} on {counted(found.gpus, 'GPU')}",
@@ -50,23 +51,30 @@ def _verdict(found: LaidOut) -> Iterator[Block]:
     figures = [
         Figure(format_seconds(best.time_s), "per step"),
         Figure(percent(best.mfu), "MFU"),
-        Figure(format_bytes(best.memory_bytes), f"of {format_bytes(found.gpu_memory_bytes)}"),
+        Figure(format_bytes(best.memory_bytes["total"]), f"of {format_bytes(found.gpu_memory_bytes)}"),
     ]
     if found.baseline and best.set:
         figures.append(Figure(f"{found.baseline.time_s / best.time_s - 1:+.1%}", "speed over the design's"))
     yield Figures(figures, title=_in_words(best))
     if options := [f"--set {shlex.quote(f'{key}={value}')}" for key, value in best.set.items()]:
-        yield Listing(lambda: options, note="--out DIR saves the design with these.")
+        note = f"--out DIR saves the design with these, as {FASTEST_LAYOUT}.yaml."
+        yield Listing(lambda: options, title="The changes, as options", note=note)
 
 
 def _table(found: LaidOut) -> Table:
-    named = [(str(number), layout) for number, layout in enumerate(found.layouts[:SHOWN], start=1)]
-    named += [("given", found.baseline)] if found.baseline else []
-    rows = [
-        [name, format_seconds(each.time_s), percent(each.mfu), format_bytes(each.memory_bytes), _in_words(each)]
-        for name, each in named
-    ]
-    return Table([*(Column(name, True) for name in ("", "step", "MFU", "memory")), Column("layout")], rows)
+    fastest: dict[tuple[int, ...], Layout] = {}
+    for layout in found.layouts:
+        fastest.setdefault(tuple(layout.parallel[key] for key in ("tp", "cp", "pp", "ep")), layout)
+    rows = [[str(number), *_cells(layout)] for number, layout in enumerate(list(fastest.values())[:SHOWN], start=1)]
+    if found.baseline:
+        rows.append(["given", *_cells(found.baseline)])
+    columns = [*(Column(name, numeric=True) for name in ("", "step", "MFU", "memory")), Column("layout")]
+    return Table(columns, rows, note="The fastest for each division of the GPUs. --json gives all.")
+
+
+def _cells(layout: Layout) -> list[str]:
+    memory = format_bytes(layout.memory_bytes["total"])
+    return [format_seconds(layout.time_s), percent(layout.mfu), memory, _in_words(layout)]
 
 
 def _in_words(layout: Layout) -> str:
@@ -88,7 +96,9 @@ def _memory_and_time(found: LaidOut) -> Plot:
     unit, unit_s = time_unit(found.best.time_s)
 
     def dots(*layouts: Layout | None) -> list[Dot]:
-        return [Dot(each.memory_bytes / 1e9, each.time_s / unit_s, _in_words(each)) for each in layouts if each]
+        return [
+            Dot(each.memory_bytes["total"] / 1e9, each.time_s / unit_s, _in_words(each)) for each in layouts if each
+        ]
 
     series = [
         Dots("Simulated", dots(*(each for each in found.layouts if each.time_s < 3 * found.best.time_s)), size=7),

@@ -22,7 +22,7 @@ def time_cell(spread: Spread) -> str:
 def range_cell(spread: Spread) -> str:
     low, high = format_seconds(spread.min_s), format_seconds(spread.max_s)
     if low == high:
-        return "same" if len(spread.each_s) > 1 else ""
+        return "same" if len(spread.times_s) > 1 else ""
     number, unit = low.split()
     return f"{number if high.endswith(f' {unit}') else low}–{high}"
 

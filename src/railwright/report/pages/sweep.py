@@ -15,8 +15,8 @@ from railwright.study.sweeping.grid import PLACE
 from railwright.study.sweeping.result import Case, Swept
 from railwright.study.trials.chance import SEED_KEY
 from railwright.study.trials.spread import Spread, clearly_less
-from railwright.study.trials.wording import listed, short_names, value_text
-from railwright.wording import counted
+from railwright.study.trials.wording import short_names, value_text
+from railwright.wording import counted, listed
 
 TERMINAL_ROWS = 40
 NEAR_BEST = 0.01

@@ -26,7 +26,7 @@ from railwright.report.words import OBJECTIVES, percent
 from railwright.study.tuning.overlay import overlay_text
 from railwright.study.tuning.result import Trial, Tuned
 from railwright.units import format_seconds
-from railwright.wording import counted
+from railwright.wording import counted, listed
 
 _COUNTERS = {
     "ecn_marks": "ECN marks",
@@ -50,7 +50,7 @@ def tuning_page(tuned: Tuned) -> Page:
     return Page(
         title=f"Tuning {tuned.transport} on the {tuned.network} network",
         subtitle=f"{counted(len(tuned.trials), 'trial')}{f', {rejected} of them rejected' * bool(rejected)}, for the "
-        f"{OBJECTIVES[tuned.objective]} of {', '.join(tuned.workloads)}",
+        f"{OBJECTIVES[tuned.objective]} of {listed(tuned.workload_names)}",
         sections=[
             Section("Result", _VERDICTS[tuned.verdict], list(_result(tuned)), verdict=True),
             Section("Settings", "", list(_settings(tuned))),

@@ -9,7 +9,7 @@ from railwright.study.comparing.result import Verdict
 from railwright.study.trials.chance import left_to_chance
 from railwright.study.trials.records import about, findings_of
 from railwright.study.trials.spread import clearly_less
-from railwright.study.trials.wording import listed
+from railwright.wording import listed
 
 _THE_WORK = {"model", "seq_len", "op", "sizes", "file", "pattern", "size", "size_distribution", "requests"}
 """The keys of a workload that say what is done, and not how."""

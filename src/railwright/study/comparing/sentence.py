@@ -8,8 +8,8 @@ from typing import Any
 from railwright.analysis.workloads.training import TRAFFIC
 from railwright.study.comparing.entrant import Entrant
 from railwright.study.trials.spread import clearly_less
-from railwright.study.trials.wording import listed
 from railwright.units import format_seconds
+from railwright.wording import listed
 
 _STEP_PARTS = {key: f"waiting for {name} traffic" for key, name in TRAFFIC.items()} | {
     "compute": "computing",

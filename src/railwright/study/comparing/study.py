@@ -29,7 +29,7 @@ def check_size(designs: int, seeds: int) -> None:
 
 def only_workloads(name: str, design: Design, chosen: str | Sequence[str]) -> Design:
     try:
-        return narrowed(design, chosen) if chosen else design
+        return narrowed(design, chosen)
     except InputError as error:
         raise _refusal(name, Failure.of(error)) from None
 

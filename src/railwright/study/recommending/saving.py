@@ -11,13 +11,14 @@ from railwright.files.yaml import yaml_text
 from railwright.spec import Design
 from railwright.spec.design import files_named
 
+RECOMMENDED, FASTEST_LAYOUT = "recommended", "fastest-layout"
 _OPENING = "# Found by railwright recommend."
 _KIND = FileKind("design", "a design that recommend wrote", "another folder for --out", _OPENING.encode())
 
 
 def design_text(written: Mapping[str, Any], remark: str) -> str:
     comment = "".join(c if c.isprintable() else " " for c in remark)
-    heading = f"{_OPENING} Another search into this folder replaces the file.\n# {comment}\n"
+    heading = f"{_OPENING} Another search into this folder may replace the file.\n# {comment}\n"
     return heading + yaml_text(_shorthand({"version": 1, **written}))
 
 

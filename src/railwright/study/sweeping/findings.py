@@ -6,7 +6,8 @@ from railwright.analysis.records import Finding
 from railwright.study.sweeping.result import SweptRun
 from railwright.study.trials.chance import SEED_KEY
 from railwright.study.trials.records import about
-from railwright.study.trials.wording import listed, value_text
+from railwright.study.trials.wording import value_text
+from railwright.wording import listed
 
 _CAUSES_SHOWN = 5
 

@@ -13,17 +13,28 @@ _DISTRIBUTIONS = {"flows": "fct_s", "inference": "latency_s"}
 
 
 def narrowed(design: Design, workloads: str | Sequence[str]) -> Design:
-    """With the named workloads alone, or all, and without the reruns that `simulate` adds."""
+    """With the named workloads alone, and the training jobs that they serve. Without names it stays whole."""
+    names = [workloads] if isinstance(workloads, str) else workloads
+    if not names:
+        return design
+    _check_has_work(design)
+    for name in names:
+        if name not in design.workloads:
+            raise InputError(f"there is no workload {name!r}. {nearest(name, design.workloads)}", place="--workload")
+    kept = {*names, *(design.workloads[name].serves for name in names)}
+    return design.changed({"workloads": {name: None for name in design.workloads if name not in kept}})
+
+
+def for_search(design: Design, workloads: str | Sequence[str]) -> Design:
+    """Narrowed, and without the reruns that `simulate` adds."""
+    _check_has_work(design)
+    return narrowed(design, workloads).changed({"simulation.what_if": False, "simulation.rank_failures": None})
+
+
+def _check_has_work(design: Design) -> None:
     with design.locating("workloads"):
         if not design.workloads:
             raise InputError("a study needs one to judge by. Add one, such as `workloads: {train: training}`.")
-    workloads = [workloads] if isinstance(workloads, str) else workloads
-    for name in workloads:
-        if name not in design.workloads:
-            raise InputError(f"there is no workload {name!r}. {nearest(name, design.workloads)}", place="--workload")
-    kept = {*workloads, *(design.workloads[name].serves for name in workloads)} or set(design.workloads)
-    dropped = {name: None for name in design.workloads if name not in kept}
-    return design.changed({"workloads": dropped, "simulation.what_if": False, "simulation.rank_failures": None})
 
 
 def objective_for(design: Design, name: str) -> Objective:

@@ -23,7 +23,7 @@ class Spread(Record):
     mean_s: float
     min_s: float
     max_s: float
-    each_s: list[float]
+    times_s: list[float]
     measure: float
     """The mean of the figure by which designs are ranked. For training it is per token, so that batches may differ."""
     error: str | None
@@ -41,14 +41,14 @@ class Spread(Record):
             mean_s=fmean(times_s),
             min_s=min(times_s),
             max_s=max(times_s),
-            each_s=times_s,
+            times_s=times_s,
             measure=fmean(measure.value for measure in measures),
             error=next((each.rule for each in errors if each.workload in (None, workload)), None),
         )
 
     def measures(self) -> list[float]:
         """Seed by seed."""
-        return [time_s * self.measure / self.mean_s for time_s in self.each_s]
+        return [time_s * self.measure / self.mean_s for time_s in self.times_s]
 
 
 def clearly_less(ours: Sequence[float], theirs: Sequence[float]) -> bool:

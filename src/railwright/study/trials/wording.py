@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 
 def value_text(value: object) -> str:
@@ -27,8 +27,3 @@ def short_names(paths: Sequence[Sequence[str]], joiner: str = ".") -> list[str]:
         return joiner.join(path)
 
     return [shortest(path) for path in paths]
-
-
-def listed(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last

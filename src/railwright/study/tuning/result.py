@@ -28,6 +28,8 @@ class Confirmed(Record):
     """One for each seed."""
     counters: dict[str, float]
     """The mean over the seeds, of the sum over the workloads."""
+    design: dict[str, Any]
+    """A whole design file with these settings, and with the workloads and engine that were given."""
 
     @property
     def lossless_drops(self) -> float:
@@ -50,7 +52,7 @@ class Tuned(Record):
     network: str
     transport: str
     objective: Objective
-    workloads: list[str]
+    workload_names: list[str]
     verdict: Verdict
     gain: float
     """The share of the baseline's time that `best` saves."""

@@ -30,15 +30,23 @@ Changes = dict[str, Setting]
 
 
 def tune_design(
-    design: Design, network: str, objective: Objective, trials: int, seeds: int, runner: Runner, watch: Watcher
+    given: Design,
+    subject: Design,
+    network: str,
+    objective: Objective,
+    trials: int,
+    seeds: int,
+    runner: Runner,
+    watch: Watcher,
 ) -> Tuned:
+    """`subject` is the design with the workloads that count."""
     began = time.perf_counter()
     check_count(trials, 1, MAX_TRIALS, "--trials")
     check_count(seeds, 2, MAX_SEEDS, "--seeds")
     require_optuna()
-    if network not in (named := design.networks.named()):
+    if network not in (named := subject.networks.named()):
         raise InputError(f"the design has no network {network!r}. {nearest(network, named)}", place="--network")
-    design, network = design.changed({"simulation.engine": "packet"}), design.networks.carrier(network)
+    design, network = subject.changed({"simulation.engine": "packet"}), subject.networks.carrier(network)
     built = fabric_of(design).healthy.network(network)
     with design.locating("networks", network, "transport"):
         space = Space.of(built)
@@ -46,13 +54,13 @@ def tune_design(
     search = _Search(design, space, objective, runner, watch)
     used, fresh = seeds_after(design, 0, SEARCH_SEEDS), seeds_after(design, SEARCH_SEEDS, seeds)
     before = search.baseline(fresh)
-    baseline = best = search.confirmed({}, before)
+    baseline = best = _confirmed(given, {}, before, objective)
     search.explore(trials)
     after, values = before, space.designed()
     for trial in search.finalists(used[1:]):
         runs = search.run("Confirming", [trial.set], fresh)[0]
         if not any(map(_rejection, runs)):
-            found = search.confirmed(trial.set, runs)
+            found = _confirmed(given, trial.set, runs, objective)
             if baseline.lossless_drops or found.time_s < baseline.time_s:
                 best, after, values = found, runs, values | search.values[trial.number]
             break
@@ -64,7 +72,7 @@ def tune_design(
         network=network,
         transport=space.transport.kind,
         objective=objective,
-        workloads=list(design.workloads),
+        workload_names=list(design.workloads),
         verdict=verdict,
         gain=saved,
         gain_margin=margin,
@@ -97,9 +105,8 @@ class _Search:
         self._watch("The design as it is", 0)
         runs = self.run("The design as it is", [{}], seeds)[0]
         for failure in (run.failure for run in runs if run.failure):
-            raise failure.model_copy(
-                update={"cause": failure.cause.replace(USE_FLOW, "Tune less traffic; or ")}
-            ).error()
+            cause = failure.cause.replace(USE_FLOW, "Tune less traffic; or ")
+            raise InputError(cause, place=failure.place, key=failure.key)
         counters, simulation = _counters(runs[0]), self._design.simulation
         if not counters["packets"]:
             with self._design.locating("workloads"):
@@ -146,11 +153,6 @@ class _Search:
         ]
         return _ranked(scores)
 
-    def confirmed(self, changes: Changes, runs: Sequence[RunResult]) -> Confirmed:
-        times_s, counters = [seconds(run, self._objective) for run in runs], [_counters(run) for run in runs]
-        means = {name: fmean(each[name] for each in counters) for name in counters[0]}
-        return Confirmed(set=changes, time_s=fmean(times_s), times_s=times_s, counters=means)
-
     def _score(self, trial: Trial) -> float:
         """Among equal times, fewer pauses count as better. On time alone the search would leave an incast to PFC."""
         pausing = min(math.log1p(trial.pause_frames) / math.log1p(self._packets), 1)
@@ -160,6 +162,13 @@ class _Search:
         """Every key is given, even if it stays: a default may follow another key, or change with the design."""
         prefix = f"networks.{self._space.network.name}.transport."
         return {prefix + knob.key: knob.scale.write(values[knob.key]) for knob in self._space.knobs}
+
+
+def _confirmed(design: Design, changes: Changes, runs: Sequence[RunResult], objective: Objective) -> Confirmed:
+    times_s, counters = [seconds(run, objective) for run in runs], [_counters(run) for run in runs]
+    means = {name: fmean(each[name] for each in counters) for name in counters[0]}
+    written = design.changed(changes).as_written()
+    return Confirmed(set=changes, time_s=fmean(times_s), times_s=times_s, counters=means, design=written)
 
 
 def _ranked(scores: list[tuple[float, int, Trial]]) -> list[Trial]:

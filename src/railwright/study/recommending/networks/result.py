@@ -1,11 +1,11 @@
-"""Everything that the two searches give. The fields are the keys of their JSON documents."""
+"""Everything that a search for networks gives. The fields are the keys of the JSON document."""
 
 from typing import Any, Literal
 
 from railwright.analysis.records import Finding, Record
-from railwright.study.recommending.money import Bill
+from railwright.study.recommending.networks.money import Bill
 from railwright.study.trials.objective import Objective
-from railwright.study.trials.records import Setting, StudyRun
+from railwright.study.trials.records import StudyRun
 
 
 class Point(Record):
@@ -59,15 +59,15 @@ class Recommended(Record):
     findings: list[Finding]
     gpus: int
     objective: Objective
-    workloads: list[str]
+    workload_names: list[str]
     budget_usd: float | None
     power_limit_w: float | None
     gpu_hour_usd: float
     years: float
     frontier: list[Option]
     """The cheapest first. Each is dearer and faster than the one before."""
-    least_money: str | None
-    """The `name` of the one that finishes the work for the least money."""
+    best: Option | None
+    """The one that finishes the work for the least money."""
     holds_for_gpu_hour_usd: tuple[float, float | None] | None
     baseline: Option | None
     """The design as it was given, if it can be priced and simulated."""
@@ -77,42 +77,5 @@ class Recommended(Record):
     assumptions: list[str]
     not_tried: dict[str, str]
     """Why, by the word that `--also` takes."""
-    cannot_see: list[str]
-    run: StudyRun
-
-
-class Layout(Record):
-    set: dict[str, Setting]
-    parallel: dict[str, int]
-    """`tp`, `cp`, `pp`, `dp`, `ep` and `virtual_stages`."""
-    order: str
-    micro_batch: int
-    sharding: str
-    recompute: str
-    time_s: float
-    """Of a step: the mean over its seeds."""
-    times_s: list[float]
-    mfu: float
-    memory_bytes: int
-    """On the fullest GPU."""
-    fits: bool
-    breakdown_s: dict[str, float]
-
-
-class LaidOut(Record):
-    version: Literal[1] = 1
-    findings: list[Finding]
-    workload: str
-    gpus: int
-    gpu_memory_bytes: int
-    global_batch: int
-    best: Layout | None
-    baseline: Layout | None
-    """None if the design's own layout does not divide the GPUs, the model or the batch."""
-    layouts: list[Layout]
-    """All that were simulated, the fastest first. Each fits in memory."""
-    considered: int
-    design: dict[str, Any] | None
-    """A whole design file, with the best layout."""
     cannot_see: list[str]
     run: StudyRun

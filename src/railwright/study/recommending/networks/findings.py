@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from railwright.analysis.records import Finding, by_severity
 from railwright.spec import Design
-from railwright.study.recommending.frontier import LEAST_STEP, Timed
-from railwright.study.recommending.limits import Limits
-from railwright.study.recommending.pricing import Priced, objection
-from railwright.study.recommending.result import Option
+from railwright.study.recommending.networks.frontier import Timed
+from railwright.study.recommending.networks.limits import Limits
+from railwright.study.recommending.networks.pricing import Priced, objection
+from railwright.study.recommending.networks.result import Option
+from railwright.study.recommending.step import LEAST_STEP
 from railwright.study.runs import RunResult
 from railwright.study.trials.objective import Objective
 from railwright.units import format_speed, format_watts

@@ -20,16 +20,16 @@ from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.study import footer
 from railwright.report.words import OBJECTIVES, dollars
-from railwright.study.recommending.result import Option, Point, Recommended
-from railwright.study.recommending.saving import design_text
+from railwright.study.recommending.networks.result import Option, Point, Recommended
+from railwright.study.recommending.saving import RECOMMENDED, design_text
 from railwright.units import format_seconds, format_watts
-from railwright.wording import counted
+from railwright.wording import counted, listed
 
 _COSTS = {"type": "log", "tickprefix": "$", "tickformat": "~s"}
 
 
 def frontier_page(found: Recommended) -> Page:
-    counts, best = found.counts, next((option for option in found.frontier if option.least_money), None)
+    counts, best = found.counts, found.best
     limits = [dollars(found.budget_usd)] if found.budget_usd else []
     limits += [format_watts(found.power_limit_w)] if found.power_limit_w else []
     verdict = [*(_verdict(found, best) if best else ()), *([Findings(found.findings)] if found.findings else ())]
@@ -49,7 +49,7 @@ def frontier_page(found: Recommended) -> Page:
     return Page(
         title=f"Networks for {counted(found.gpus, 'GPU')}{' within ' * bool(limits)}{' and '.join(limits)}",
         subtitle=f"{counts.priced:,} priced and {counts.simulated:,} simulated, for the "
-        f"{OBJECTIVES[found.objective]} of {', '.join(found.workloads)}",
+        f"{OBJECTIVES[found.objective]} of {listed(found.workload_names)}",
         sections=sections,
         footer=footer(found.run),
     )
@@ -94,7 +94,7 @@ def _frontier(found: Recommended, best: Option) -> Iterator[Block]:
             dollars(option.cost_usd),
             _time(option),
             format_watts(option.power_w),
-            _money(best.work.total_usd) if option is best else f"{_extra(option, best):+.1%}",
+            _money(best.work.total_usd) if option.least_money else f"{_extra(option, best):+.1%}",
             option.summary,
         ]
         for number, option in enumerate(found.frontier, start=1)
@@ -103,7 +103,11 @@ def _frontier(found: Recommended, best: Option) -> Iterator[Block]:
     note = "Work is what the whole job costs with its GPUs, against the marked design. "
     if any("±" in row[2] for row in rows):
         note += f"± is half the range over {len(found.seeds)} seeds. "
-    yield Table(columns, rows, note=f"{note}--out DIR saves each as a design file.")
+    yield Table(
+        columns,
+        rows,
+        note=f"{note}--out DIR saves each as a design file, and the marked one also as {RECOMMENDED}.yaml.",
+    )
     yield Chart(partial(_price_and_work, found, best), title="What the work costs, GPUs included")
 
 

@@ -2,28 +2,28 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from railwright.analysis.records import Finding
 from railwright.errors import InputError
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
 from railwright.spec.assignments import key_part
-from railwright.study.recommending.frontier import BATCH, LEAST_STEP
-from railwright.study.recommending.layouts import Layouts, Split, Variant
-from railwright.study.recommending.result import LaidOut, Layout
+from railwright.study.recommending.layouts.findings import layout_findings
+from railwright.study.recommending.layouts.result import DesignedLayout, LaidOut, Layout
+from railwright.study.recommending.layouts.variants import Layouts, Split, Variant
+from railwright.study.recommending.step import is_step
 from railwright.study.runs import Runner, RunResult
 from railwright.study.trials.chance import SEED_KEY, left_to_chance, seeds_after
 from railwright.study.trials.records import Setting, StudyRun, unseen
-from railwright.study.trials.spread import gain
-from railwright.units import format_bytes
 from railwright.workload.placement import place
 from railwright.workload.training.layout import lay_out
 from railwright.workload.training.settings import Training
 
 REFINED_SPLITS, FINALISTS = 4, 4
+BATCH = 8
+"""Fixed, so that the result does not depend on the number of workers."""
 _BATCH_STAYS = "The global batch, precision and framework stay as given, since they change what is trained, or how."
 
 
@@ -52,19 +52,22 @@ def recommend_layout(
         search.simulate([[variant] for split in search.best_splits() for variant in layouts.variants(split, True)])
     baseline, ranked = search.confirmed(seeds_after(subject, 0, seeds), job)
     best = ranked[0] if ranked else None
-    if baseline and baseline.fits and not (best and _beats(best, baseline)):
+    if baseline and baseline.fits and not (best and is_step(baseline.times_s, best.times_s)):
         best = baseline
+
+    def with_design(layout: Layout | None) -> DesignedLayout | None:
+        return layout and DesignedLayout(**dict(layout), design=design.changed(layout.set).as_written())
+
     return LaidOut(
-        findings=list(_findings(name, best, baseline, first, search.refusals, gpu.memory)),
+        findings=list(layout_findings(name, best, baseline, first, search.refusals, gpu.memory)),
         workload=name,
         gpus=len(ranks),
         gpu_memory_bytes=gpu.memory,
         global_batch=job.global_batch or 0,
-        best=best,
-        baseline=baseline,
+        best=with_design(best),
+        baseline=with_design(baseline),
         layouts=ranked,
         considered=sum(map(len, first)),
-        design=best and design.changed(best.set).as_written(),
         cannot_see=[_BATCH_STAYS, *search.cannot_see],
         run=StudyRun.since(began, runner),
     )
@@ -95,13 +98,10 @@ class _Search:
             self._watch("Simulating layouts", 1 - len(waiting) / count)
             best_s = min(map(self._step_s, self._done.values()), default=math.inf) if prune else math.inf
             batch: list[Variant] = []
-            while waiting and len(batch) < BATCH // 2:
+            while waiting and len(batch) < BATCH:
                 hopeful = (variant for variant in waiting.pop(0) if variant.least_s < best_s and variant.fits)
-                if (
-                    (variant := next(hopeful, None))
-                    and str(variant.settings) not in self._done
-                    and variant not in batch
-                ):
+                variant = next(hopeful, None)
+                if variant and str(variant.settings) not in self._done and variant not in batch:
                     batch.append(variant)
             designs = [self._design.changed(self._keyed(variant.settings)) for variant in batch]
             for variant, run in zip(batch, self._runner.run_all(designs, price=False), strict=True):
@@ -151,40 +151,7 @@ class _Search:
             time_s=fmean(times_s),
             times_s=times_s,
             mfu=fmean(result["mfu"] for result in results),
-            memory_bytes=first["memory_bytes"]["total"],
+            memory_bytes=first["memory_bytes"],
             fits=first["memory_bytes"]["total"] <= first["gpu_memory_bytes"],
             breakdown_s=first["breakdown_s"],
         )
-
-
-def _beats(found: Layout, own: Layout) -> bool:
-    saved, margin = gain(own.times_s, found.times_s)
-    return saved > max(margin, LEAST_STEP)
-
-
-def _findings(
-    name: str,
-    best: Layout | None,
-    baseline: Layout | None,
-    variants: Sequence[Sequence[Variant]],
-    refusals: Sequence[str],
-    memory_bytes: int,
-) -> Iterator[Finding]:
-    def finding(rule: str, severity: Any, message: str, fix: str) -> Finding:
-        return Finding(rule=rule, severity=severity, message=message, fix=fix, workload=name)
-
-    has = f"a GPU has {format_bytes(memory_bytes)}"
-    if best is None and refusals:
-        yield finding("no-layout", "error", f"No layout can be simulated: {refusals[0]}", "Mend that first.")
-    elif best is None and (every := [variant for each in variants for variant in each]):
-        least = format_bytes(min(variant.memory_bytes for variant in every if variant.sharding == "full"))
-        fix = "Use more GPUs, GPUs with more memory, or a shorter seq_len."
-        yield finding("no-layout", "error", f"No layout fits: the smallest needs {least}, and {has}.", fix)
-    elif best is None:
-        message = "No layout divides these GPUs, the model's heads and the global batch evenly."
-        yield finding("no-layout", "error", message, "Use a global_batch that is a multiple of the number of servers.")
-    elif baseline and not baseline.fits:
-        message = f"The design's own layout needs {format_bytes(baseline.memory_bytes)}, and {has}."
-        yield finding("gpu-memory", "warning", message, "Take the best layout, even if it is slower.")
-    elif best is baseline:
-        yield finding("no-gain", "info", "No layout is clearly faster than the design's own.", "Keep it.")

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from railwright.catalog import Nic, Switch
 from railwright.spec import Design, load
-from railwright.study.recommending.stock import Offer, nics_for, switches_for, written_nic
+from railwright.study.recommending.networks.stock import Offer, nics_for, switches_for, written_nic
 
 _NEEDS = ("dual_homed", "free_ports", "manager_ports")
 _KEPT = {"clos": (*_NEEDS, "room_for", "site_capacity"), "rail_only": (*_NEEDS, "room_for"), "dragonfly_plus": _NEEDS}

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from railwright.errors import InputError
 from railwright.run.workload import Watcher
 from railwright.spec import Design
-from railwright.study.recommending.candidate import Candidate, Kit, Refitter
-from railwright.study.recommending.limits import Limits
-from railwright.study.recommending.space import Space
+from railwright.study.recommending.networks.candidate import Candidate, Kit, Refitter
+from railwright.study.recommending.networks.limits import Limits
+from railwright.study.recommending.networks.space import Space
 from railwright.study.runs import Cost, Runner, RunResult
 
 _UNBUILDABLE_WARNINGS = ("port-speed", "port-count")

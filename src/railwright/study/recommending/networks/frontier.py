@@ -7,15 +7,13 @@ from typing import NamedTuple
 from railwright.errors import InputError
 from railwright.run.workload import Watcher
 from railwright.spec import Design
-from railwright.study.recommending.candidate import Candidate, Carriage, Refitter, Shape
-from railwright.study.recommending.pricing import Priced
+from railwright.study.recommending.networks.candidate import Candidate, Carriage, Refitter, Shape
+from railwright.study.recommending.networks.pricing import Priced
+from railwright.study.recommending.step import LEAST_STEP, is_step
 from railwright.study.runs import Runner, RunResult
 from railwright.study.trials.chance import SEED_KEY, left_to_chance, seeds_after
 from railwright.study.trials.objective import Objective, seconds
-from railwright.study.trials.spread import gain
 
-LEAST_STEP = 0.005
-"""A smaller share of the time, or of the price, is below what the models tell apart."""
 BAD_LUCK = 1.1
 """What one seed may add to the time of a design that is worth more seeds."""
 BATCH = 16
@@ -64,7 +62,7 @@ class Walk:
                     continue
                 self.timed.append(timed)
                 is_whole = len(timed.runs) == len(self.seeds) or not left_to_chance(timed.priced.design)
-                if is_whole and (not steps or self._is_faster(timed, steps[-1])):
+                if is_whole and (not steps or is_step(steps[-1].times_s, timed.times_s)):
                     steps.append(timed)
         return _without_false_savings(steps)
 
@@ -77,8 +75,10 @@ class Walk:
         contenders = list(filter(self._is_sound, (self._timed(priced, [run]) for priced, run in firsts)))
         unlucky = []
         for at, timed in enumerate(contenders):
-            unlucky += [at] * (timed.time_s < bar_s * BAD_LUCK and not exhaustive)
-            bar_s = bar_s if left_to_chance(timed.priced.design) else min(bar_s, timed.time_s)
+            if timed.time_s < bar_s * BAD_LUCK and not exhaustive:
+                unlucky.append(at)
+            if not left_to_chance(timed.priced.design):
+                bar_s = min(bar_s, timed.time_s)
         for at, timed in zip(unlucky, self._on_seeds([contenders[at] for at in unlucky], 2), strict=True):
             contenders[at] = timed
         return contenders
@@ -104,10 +104,6 @@ class Walk:
         causes = list(filter(None, map(fault, timed.runs)))
         self.faults += causes[:1]
         return not causes
-
-    def _is_faster(self, dearer: Timed, cheaper: Timed) -> bool:
-        saved, margin = gain(cheaper.times_s, dearer.times_s)
-        return saved > max(margin, LEAST_STEP)
 
     def _floors(self, candidates: Sequence[Priced]) -> dict[object, float]:
         """For each NIC speed and transport, the time on one switch without delay, which no real wiring beats.

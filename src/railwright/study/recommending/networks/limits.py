@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Real
 from typing import get_args
 
 from railwright.catalog import Medium
@@ -12,7 +13,7 @@ from railwright.catalog.medium import Optics
 from railwright.errors import InputError, nearest
 from railwright.fabric.transports import REAL_TRANSPORTS
 from railwright.spec import Design
-from railwright.study.recommending.stock import nics_for, switches_for
+from railwright.study.recommending.networks.stock import nics_for, switches_for
 from railwright.study.runs import Cost
 from railwright.units import parse_speed, parse_watts
 
@@ -61,11 +62,13 @@ class Limits:
 
 
 def _dollars(value: object) -> float:
-    match = _DOLLARS.fullmatch(str(value).strip().lower())
-    if not match or not float(number := match[1].replace(",", "")):
+    usd = float(value) if isinstance(value, Real) else 0
+    if isinstance(value, str) and (match := _DOLLARS.fullmatch(value.strip().lower())):
+        usd = float(match[1].replace(",", "")) * {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}[match[2]]
+    if usd <= 0:
         cause = f"expected US dollars above 0, not {str(value)[:40]!r}. Write it like 2500000, 2.5M or 800k."
         raise InputError(cause, place="--budget")
-    return float(number) * {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}[match[2]]
+    return usd
 
 
 def _watts(value: object) -> float:

@@ -3,24 +3,26 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from railwright.errors import InputError
 from railwright.run.workload import Watcher
 from railwright.spec import Design
-from railwright.study.recommending.candidate import Refitter
-from railwright.study.recommending.findings import assumptions, nothing_found, search_findings
-from railwright.study.recommending.frontier import Timed, Walk, fault
-from railwright.study.recommending.limits import Limits
-from railwright.study.recommending.money import bill_for, holding_range
-from railwright.study.recommending.pricing import Priced, Pricer, objection
-from railwright.study.recommending.result import Counts, Option, Point, Recommended
-from railwright.study.recommending.space import Space, is_stand_in
-from railwright.study.recommending.stock import switches_for
+from railwright.study.recommending.networks.candidate import Refitter
+from railwright.study.recommending.networks.description import choices, file_names, summary
+from railwright.study.recommending.networks.findings import assumptions, nothing_found, search_findings
+from railwright.study.recommending.networks.frontier import Timed, Walk, fault
+from railwright.study.recommending.networks.limits import Limits
+from railwright.study.recommending.networks.money import bill_for, holding_range
+from railwright.study.recommending.networks.pricing import Priced, Pricer, objection
+from railwright.study.recommending.networks.result import Counts, Option, Point, Recommended
+from railwright.study.recommending.networks.space import Space, is_stand_in
+from railwright.study.recommending.networks.stock import switches_for
 from railwright.study.runs import Runner
 from railwright.study.trials.objective import Objective
 from railwright.study.trials.records import StudyRun, tried_fields, unseen
-from railwright.units import format_speed
+
+_NOT_THE_NETWORK = ((), ("workloads",), ("simulation",), ("costing",))
+"""Keys of refusals that no other network would mend. A fault inside a table has none."""
 
 
 def check_searchable(design: Design) -> None:
@@ -45,8 +47,8 @@ def recommend_network(
     walk, pricer = Walk(subject, objective, seeds, runner, watch), Pricer(subject, limits, runner, watch)
     watch("The design as it is", 0)
     (own,) = runner.run_all([subject])
-    if own.failure and own.failure.key[:1] in (("workloads",), ("simulation",)):
-        raise own.failure.error()  # no other network would mend it
+    if own.failure and own.failure.kind == "refused" and own.failure.key[:1] in _NOT_THE_NETWORK:
+        raise own.failure.error()
     baseline = walk.on_all_seeds(Priced(None, subject, own.cost), own) if own.cost else None
 
     buildable = pricer.buildable(space, exhaustive)
@@ -64,7 +66,7 @@ def recommend_network(
         first = tried_fields(timed.runs[0].model_copy(update={"cost": cost}))
         return Option(
             **dict(_point(timed)),
-            **_facts(timed.priced),
+            **choices(timed.priced),
             **{key: first[key] for key in ("cost_range_usd", "workloads", "findings")},
             name=name,
             least_money=least_money,
@@ -74,8 +76,8 @@ def recommend_network(
             design=refitter.written(candidate) if candidate else design.as_written(),
         )
 
-    width = len(str(len(steps)))
-    frontier = [option(step, f"frontier-{at + 1:0{width}}", at == chosen) for at, step in enumerate(steps)]
+    names = file_names([step.priced for step in steps])
+    frontier = [option(step, names[at], at == chosen) for at, step in enumerate(steps)]
     findings = search_findings(subject, frontier, steps, own, space.unpriced, walk.faults)
     if not steps:
         findings.insert(0, nothing_found(limits, buildable, pricer.objections + Counter(walk.faults)))
@@ -85,13 +87,13 @@ def recommend_network(
         findings=findings,
         gpus=gpus,
         objective=objective,
-        workloads=list(subject.workloads),
+        workload_names=list(subject.workloads),
         budget_usd=limits.budget_usd,
         power_limit_w=limits.power_w,
         gpu_hour_usd=subject.costing.gpu_hour_usd,
         years=subject.costing.years,
         frontier=frontier,
-        least_money=None if chosen is None else frontier[chosen].name,
+        best=None if chosen is None else frontier[chosen],
         holds_for_gpu_hour_usd=None if chosen is None else holding_range(bills[chosen], bills, gpus),
         baseline=baseline and option(baseline, "baseline"),
         others=[_point(timed) for timed in _besides(walk.timed, steps)],
@@ -119,33 +121,12 @@ def _besides(timed: Sequence[Timed], steps: Sequence[Timed]) -> list[Timed]:
     return sorted(others, key=lambda each: each.priced.cost.cost_usd)
 
 
-def _facts(priced: Priced) -> dict[str, Any]:
-    settings, cluster = priced.design.networks.backend, priced.design.cluster
-    nic = cluster.server.nic if cluster else None
-    return {key: priced.backend[key] for key in ("topology", "oversubscription", "tiers", "planes", "link_bps")} | {
-        "rails": getattr(settings.topology, "rails", None),
-        "load_balancing": (settings.load_balancing or settings.transport.usual_balancer).kind,
-        "switch": settings.switch.label if priced.backend["switches"]["total"] else None,
-        "nic": nic and nic.label,
-        "optics": settings.link.optics,
-    }
-
-
 def _point(timed: Timed) -> Point:
-    facts, cost, transport = _facts(timed.priced), timed.priced.cost, timed.priced.backend["transport"]
-    cluster = timed.priced.design.cluster
-    top_of_rack = facts["rails"] == 1 and cluster and cluster.server.nics > 1
-    shape = f"{'top-of-rack ' * bool(top_of_rack)}{facts['topology']}"
-    if facts["oversubscription"] > 1 + 1e-9:
-        shape += f" at {facts['oversubscription']:.2g}:1"
-    per_nic = timed.priced.design.networks.backend.topology.links_per_nic
-    links = f"{per_nic} × " * (per_nic > 1) + format_speed(facts["link_bps"])
-    carriage = f"{transport} ({facts['load_balancing']})" if transport == "roce" else transport
-    parts = filter(None, (facts["switch"], facts["nic"], facts["optics"] != "dsp" and facts["optics"]))
+    priced = timed.priced
     return Point(
-        summary=f"{links} {carriage}, {shape}; {', '.join(parts)}",
-        cost_usd=cost.cost_usd,
-        power_w=cost.power_w,
+        summary=summary(priced),
+        cost_usd=priced.cost.cost_usd,
+        power_w=priced.cost.power_w,
         time_s=timed.time_s,
-        transport=transport,
+        transport=priced.backend["transport"],
     )

@@ -11,9 +11,9 @@ from railwright.fabric.topologies.torus import Torus
 from railwright.fabric.transports import REAL_TRANSPORTS
 from railwright.run.what_if import MANY_QUEUE_PAIRS
 from railwright.spec import Design
-from railwright.study.recommending.candidate import Carriage, Kit, Shape
-from railwright.study.recommending.limits import Choice, Limits
-from railwright.study.recommending.stock import Offer, nics_for, switches_for, without_dearer_twins
+from railwright.study.recommending.networks.candidate import Carriage, Kit, Shape
+from railwright.study.recommending.networks.limits import Choice, Limits
+from railwright.study.recommending.networks.stock import Offer, nics_for, switches_for, without_dearer_twins
 from railwright.units import format_speed
 
 RATIOS = (1.0, 2.0, 3.0, 7.0)

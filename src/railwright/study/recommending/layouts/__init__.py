@@ -1,0 +1,1 @@
+"""The parallel layouts of a training job."""

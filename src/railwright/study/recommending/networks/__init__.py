@@ -1,0 +1,1 @@
+"""The networks that are worth buying, by cost against time."""
