@@ -46,7 +46,9 @@ def test_a_deep_graph_has_few_rows_and_keeps_a_hot_link_inside_a_group():
 
 def test_a_huge_timeline_is_bounded_and_keeps_its_idle_share():
     stage, start_s = np.divmod(np.arange(128 * 2000), 2000)
-    (trace,) = timeline_plot(Timeline(128, {"forward": Spans(stage, start_s, start_s + 0.25)}), 2000)["data"]
+    (trace,) = timeline_plot(Timeline(128, {"forward": Spans(stage, start_s, start_s + 0.25)}, np.arange(128)), 2000)[
+        "data"
+    ]
     assert len(trace["x"]) <= MAX_BARS
     assert sum(trace["x"]) / len(set(trace["y"])) == pytest.approx(500)
 

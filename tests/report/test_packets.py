@@ -25,7 +25,7 @@ def victim():
 
 def events_of(result, folder):
     result.save_trace(folder / "trace.json")
-    return json.loads((folder / "trace.json").read_text())["traceEvents"]
+    return json.loads((folder / "trace.json").read_bytes())["traceEvents"]
 
 
 def test_the_port_that_causes_the_pauses_is_listed_first(victim):
@@ -66,6 +66,19 @@ def test_a_trace_has_each_flow_and_the_ports_counters(victim, tmp_path):
     port = result.busiest_ports[0]
     depths = [event["args"]["bytes"] for event in events if event["name"] == f"{port.link} queue"]
     assert max(depths) == port.peak_queue_bytes
+
+
+def test_names_in_a_trace_are_not_escaped_since_perfetto_would_show_the_escapes(victim, tmp_path):
+    victim.save_trace(tmp_path / "trace.json")
+    link = victim.workloads["victim"].busiest_ports[0].link
+    assert not link.isascii()
+    assert f'"{link} queue"'.encode() in (tmp_path / "trace.json").read_bytes()
+
+
+def test_the_tracks_of_training_are_its_stages(every_kind, tmp_path):
+    events = events_of(every_kind, tmp_path)
+    tracks = {event["args"]["name"] for event in events if (event["name"], event["pid"]) == ("thread_name", 1)}
+    assert tracks == {f"stage {stage} {work}" for stage in range(4) for work in ("compute", "traffic")}
 
 
 def test_slices_on_a_thread_never_overlap(every_kind, tmp_path):

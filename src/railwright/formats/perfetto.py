@@ -48,7 +48,8 @@ def trace_text(groups: Iterable[Group]) -> str:
         for counter in group.counters:
             events += (event | {"pid": pid} for event in _changes(counter))
     document = {"otherData": {"generator": "railwright"}, "displayTimeUnit": "ns", "traceEvents": events}
-    return json.dumps(document, separators=(",", ":"), allow_nan=False)
+    # Perfetto does not decode \u escapes in names.
+    return json.dumps(document, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
 
 
 def _ns(time_s: float) -> int:

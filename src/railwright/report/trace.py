@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from railwright.analysis.outcome import Outcome
-from railwright.analysis.records import Activity, Port
+from railwright.analysis.records import Activity, Port, WorkloadResult
 from railwright.analysis.workloads.flows import FlowsResult
+from railwright.analysis.workloads.training import TrainingResult
 from railwright.files.destination import FileKind, check_destination
 from railwright.formats.perfetto import OPENING, Counter, Group, Slice, trace_text
 from railwright.report.series import paused_percent, payload_gbps, queue_bytes
@@ -32,10 +33,16 @@ def _groups(outcome: Outcome) -> Iterator[Group]:
         activity = result.activity
         part = f"{len(activity.number):,} of {activity.total:,} " if len(activity.number) < activity.total else ""
         are_flows = isinstance(result, FlowsResult)
-        yield Group(f"{name}: {part}{'flows' if are_flows else 'operations'}", _tracks(activity, are_flows))
+        tracks = _tracks(activity, are_flows, _lane_names(result))
+        yield Group(f"{name}: {part}{'flows' if are_flows else 'operations'}", tracks)
 
 
-def _tracks(activity: Activity, are_flows: bool) -> dict[str, list[Slice]]:
+def _lane_names(result: WorkloadResult) -> dict[int, str]:
+    stages = result.timeline.lane_stage.tolist() if isinstance(result, TrainingResult) else []
+    return {lane: f"stage {stage}" for lane, stage in enumerate(stages) if stage >= 0}
+
+
+def _tracks(activity: Activity, are_flows: bool, lane_names: dict[int, str]) -> dict[str, list[Slice]]:
     """Flows go by their sender, and other operations by their lane."""
     tracks, owner = defaultdict(list), activity.src if are_flows else activity.lane
     order = np.lexsort((activity.size_bytes > 0, owner))
@@ -46,7 +53,7 @@ def _tracks(activity: Activity, are_flows: bool) -> dict[str, list[Slice]]:
         if are_flows and src >= 0:
             tracks[f"rank {own}"].append(Slice(f"to rank {dst}", start_s, end_s, details))
         elif not are_flows and end_s > start_s:
-            track = f"lane {own} {'traffic' if size_bytes else 'compute'}"
+            track = lane_names.get(own, f"lane {own}") + (" traffic" if size_bytes else " compute")
             tracks[track].append(Slice(activity.labels[label], start_s, end_s, details))
     return tracks
 

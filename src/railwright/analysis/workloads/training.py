@@ -38,6 +38,8 @@ class Timeline:
     stages: int
     spans: dict[str, Spans]
     """`forward` and `backward` passes, with their tensor-parallel traffic; `optimizer`; `pp` and `dp` transfers."""
+    lane_stage: Ints
+    """The stage of each of the schedule's lanes, or -1 for a lane of another replica."""
 
 
 class TrainingResult(WorkloadResult):
@@ -146,4 +148,4 @@ def _timeline(job: TrainingJob, trace: Trace) -> Timeline:
         if label in ("optimizer", *BETWEEN_LANES):
             shown = np.flatnonzero((schedule.label == at) & (stage >= 0))
             spans[label] = Spans(stage[shown], trace.start_s[shown], trace.delivered_s[shown])
-    return Timeline(stages, spans)
+    return Timeline(stages, spans, job.lane_stage)
