@@ -54,4 +54,5 @@ def test_the_advice_makes_the_job_fit():
 
 
 def test_a_model_too_large_for_the_cluster_is_told_so():
-    assert "Use more GPUs" in finding({"kind": "training", "model": "llama-3-405b", "global_batch": 64})[1].fix
+    _, found = finding({"kind": "training", "model": "llama-3-405b", "global_batch": 64, "seq_len": 512})
+    assert found.fix.endswith("Use more GPUs, and raise tp or pp in parallel.")

@@ -196,6 +196,17 @@ def test_the_target_counts_requests_within_every_limit():
     assert "latency-target" in rules(ticking(), workload)
 
 
+def test_the_advice_for_a_queue_before_prefill_gpus_shortens_it():
+    def served(prefill_gpus):
+        pools = {"prefill_gpus": prefill_gpus, "decode_gpus": 1}
+        workload = service(at_once(8, 1, 2), {"batch_tokens": 1}, disaggregate=pools, target={"ttft": "50ms"})
+        return outcome(ticking(4), workload, what_if=False)
+
+    (finding,) = (each for each in served(1).findings if each.rule == "latency-target")
+    assert finding.fix.startswith("Raise disaggregate.prefill_gpus")
+    assert served(3).workloads["w"].target.met == 1
+
+
 def tick_by_tick(rows, budget, cache_tokens):
     """An oracle that steps through every iteration, with a record per request."""
     waiting = [{"at": at, "read": size, "write": tokens, "room": size + tokens} for at, size, tokens in rows]

@@ -27,6 +27,10 @@ _REMEDIES = {
     "decode_queue": "Raise disaggregate.decode_gpus",
     "kv_transfer": "Raise networks.backend.link.speed",
 }
+_DISAGGREGATED_REMEDIES = _REMEDIES | {
+    "queue": "Raise disaggregate.prefill_gpus",
+    "prefill": "Raise disaggregate.prefill_parallel.tp",
+}
 
 
 def inference_findings(result: InferenceResult) -> Iterator[Finding]:
@@ -45,7 +49,8 @@ def _missed_target(result: InferenceResult) -> Iterator[Finding]:
     parts = result.ttft_breakdown_s
     part = max(parts, key=lambda key: parts[key])
     if worst == "ttft" or (worst == "latency" and result.ttft_s.mean > result.latency_s.mean / 2):
-        remedy = _REMEDIES[part] + ("" if part == "client_link" else _or_fp8(result))
+        remedies = _REMEDIES if len(result.pools) == 1 else _DISAGGREGATED_REMEDIES
+        remedy = remedies[part] + ("" if part == "client_link" else _or_fp8(result))
         fix = f"{remedy}. The mean request spends {format_seconds(parts[part])} {PARTS[part]}."
     else:
         shared = ", set `disaggregate` so that prompts do not hold up answers" if len(result.pools) == 1 else ""

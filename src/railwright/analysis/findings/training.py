@@ -58,7 +58,8 @@ def gpu_memory(evidence: Evidence) -> Iterator[Finding]:
             continue
         total, activations = result.memory_bytes["total"], result.memory_bytes["activations"]
         settings = " and ".join(f"{key}: {str(value).lower()}" for key, value in result.to_fit.items())
-        degrees = "tp, cp or pp" if activations > total / 2 else "tp, pp or ep"
+        for_weights = "tp, pp or ep" if result.active_parameters < result.parameters else "tp or pp"
+        degrees = "tp, cp or pp" if activations > total / 2 else for_weights
         yield Finding(
             rule="gpu-memory",
             severity="error",
