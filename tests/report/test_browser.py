@@ -46,6 +46,7 @@ def test_the_report_is_drawn_on_a_phone_in_either_theme(show, every_kind):
     assert tab.locator("h2").first.inner_text() == "Findings"
     assert tab.locator(".plot:has(.trace path)").count() == tab.locator(".map:has(path)").count() == 3
     assert tab.evaluate("document.documentElement.scrollWidth") <= 390
+    assert tab.locator(".legend .scrollbar:not([height='0'])").count() == 0
 
     background = tab.locator(".main-svg").first.get_attribute("style")
     tab.emulate_media(color_scheme="dark")

@@ -14,6 +14,13 @@ from railwright.fabric.network import Fabric
 
 SLOWED_BELOW = 0.95
 """Of line rate."""
+TRAFFIC_NAMES = TRAFFIC | {
+    "ep": "expert-parallel",
+    "dp_ep": "expert data-parallel",
+    "kv": "KV cache",
+    "write": "checkpoint",
+    "read": "data loading",
+}
 _ONE_PATH = {"ecmp": "ECMP", "destination": "Routing by destination", "flowlet": "Flowlet switching"}
 
 
@@ -34,8 +41,8 @@ def hashes_over_paths(fabric: Fabric) -> bool:
 
 def _slowed(bottleneck: Bottleneck) -> str:
     traffic = bottleneck.traffic
-    named = TRAFFIC | {"ep": "expert-parallel", "kv": "KV cache", "write": "checkpoint", "read": "data loading"}
-    subject = f"{named[traffic]} traffic" if traffic in named else "a flow" if traffic == "flows" else traffic
+    unnamed = "a flow" if traffic == "flows" else traffic
+    subject = f"{TRAFFIC_NAMES[traffic]} traffic" if traffic in TRAFFIC_NAMES else unnamed
     return f"{subject} runs at {bottleneck.share_of_line_rate:.0%} of line rate"
 
 

@@ -10,6 +10,7 @@ from railwright.files import display
 from railwright.formats.flow_sizes import MAX_SIZE_BYTES
 from railwright.formats.traces.base import MAX_OPERATIONS, MAX_SECONDS, Line, Note, StartUnit, lines_of
 from railwright.formats.traces.flows import NO_TRIGGER, FlowFile, Triggers
+from railwright.units import format_seconds
 
 _UNITS = {"us": (1e-6, "microseconds"), "ns": (1e-9, "nanoseconds"), "ps": (1e-12, "picoseconds")}
 _LATE_START_S = 1.0
@@ -112,7 +113,8 @@ class _Matrix:
                 Note(
                     "trace-start-unit",
                     "warning" if last_start_s >= _LATE_START_S else "info",
-                    f"`start` in {name} is read as {self._unit_name}, so the last flow starts at {last_start_s:g} s.",
+                    f"`start` in {name} is read as {self._unit_name}, so the last flow starts at "
+                    f"{format_seconds(last_start_s)}.",
                     "htsim reads microseconds for UEC and RoCE, and picoseconds for NDP. Set start_unit: us or ps.",
                 )
             )

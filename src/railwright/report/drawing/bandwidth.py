@@ -21,6 +21,7 @@ def bandwidth_plot(points: Sequence[Point]) -> Plot:
         "mode": "lines+markers",
         "line": {"color": colour("compute"), "width": 2.5},
         "marker": {"size": 8},
+        "cliponaxis": False,
     }
     bound = {
         "name": "physical bound",

@@ -20,7 +20,7 @@ def requests_plot(sent_s: Floats, ttft_s: Floats, limit_s: float | None) -> Plot
             "y": compact(ttft_s[shown] / up_s),
             "hovertemplate": f"%{{y:.4~r}} {up}, sent at %{{x:.4~r}} {across}<extra></extra>",
             "mode": "markers",
-            "marker": {"color": colour("compute"), "size": 4, "opacity": 0.6},
+            "marker": {"color": colour("compute"), "size": 4 if len(shown) > 500 else 7, "opacity": 0.7},
         }
     ]
     if limit_s is not None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from railwright.arrays import Ints
-from railwright.errors import InputError, nearest
+from railwright.errors import nearest
 from railwright.fabric.network import Fabric
 from railwright.formats.flow_sizes import MAX_SIZE_BYTES
 from railwright.formats.table import Table, read_table
@@ -17,8 +17,6 @@ MAX_START_S = 1e6
 
 def read_flows(path: Path, fabric: Fabric) -> FlowList:
     table = read_table(path, ("src", "dst", "size_bytes", "start_s"), ("priority",))
-    if not len(table):
-        raise InputError(f"{path.name} has no flows below its header.", key=("file",))
     names = _host_names(fabric)
     src, dst = (_ranks(table, column, names, fabric.servers.gpus) for column in ("src", "dst"))
     table.require(src != dst, "dst", "is also this flow's source")

@@ -52,4 +52,4 @@ class Recipe(Settings):
     seq_len: int = Field(8192, ge=1, le=2**24)
     """Tokens per sequence."""
     tokens: float = Field(1e12, ge=1, le=1e18)
-    """In the whole run, for the time to train."""
+    """In the whole run, such as 15e12, for the time to train."""

@@ -25,11 +25,17 @@
     };
   }
 
+  // On a phone each name takes a line of the legend, which would otherwise squeeze the plot.
+  function legendRoom(element, data) {
+    const names = data.filter((trace) => trace.name && trace.showlegend !== false).length;
+    return element.clientWidth < 500 && names > 3 ? 20 * names : 0;
+  }
+
   function draw() {
     const config = { responsive: true, displaylogo: false, modeBarButtons: [["resetScale2d", "toImage"]] };
     for (const element of document.querySelectorAll(".plot")) {
       const { data, layout } = JSON.parse(element.nextElementSibling.textContent, revive);
-      element.style.height = `${layout.height}px`;
+      element.style.height = `${layout.height + legendRoom(element, data)}px`;
       Plotly.react(element, data, { ...layout, height: undefined, template: { layout: theme() } }, config);
     }
   }

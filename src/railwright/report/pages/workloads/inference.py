@@ -83,7 +83,7 @@ def _pool(pool: PoolLoad) -> list[str]:
     degrees = ", ".join(f"{name} {degree}" for name, degree in pool.parallel.items() if degree > 1)
     return [
         "serve" if pool.role == "both" else pool.role,
-        f"{pool.replicas:,} of {degrees or '1 GPU'}",
+        f"{pool.replicas:,} × {degrees or '1 GPU'}",
         percent(pool.busy),
         percent(pool.network_wait),
         number(pool.mean_batch) if pool.mean_batch else "",

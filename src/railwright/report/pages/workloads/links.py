@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from railwright.analysis.findings.bottlenecks import TRAFFIC_NAMES
 from railwright.analysis.records import Bottleneck, WorkloadResult
 from railwright.report.document import Block, Column, FabricMap, Table
 from railwright.report.drawing.fabric import fabric_picture
@@ -43,4 +44,4 @@ def blocks(result: WorkloadResult) -> Iterator[Block]:
 
 
 def _bottleneck(each: Bottleneck) -> tuple[str, ...]:
-    return each.traffic, each.link, f"{each.flows:,}", percent(each.share_of_line_rate)
+    return TRAFFIC_NAMES.get(each.traffic, each.traffic), each.link, f"{each.flows:,}", percent(each.share_of_line_rate)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import cycle
 
+from railwright.analysis.findings.bottlenecks import TRAFFIC_NAMES
 from railwright.analysis.workloads.replay import FlowTraceResult, ProgramResult
 from railwright.analysis.workloads.training import TRAFFIC
 from railwright.report.document import Bar, Bars, Block, Column, Figure, Figures, Table
@@ -14,9 +15,9 @@ from railwright.wording import counted
 from railwright.workload.traces.jobs import COMPUTING, ON_CPU, WAITING
 
 _FORMATS = {"chakra": "A Chakra trace", "simai": "A SimAI workload", "htsim": "An htsim matrix", "hpcc": "An HPCC file"}
-_NAMES = TRAFFIC | {"dp_ep": "expert data-parallel", ON_CPU: "CPU only", WAITING: "waiting for other GPUs"}
-_COLOURS = {COMPUTING: "compute", ON_CPU: "overlap", WAITING: "bubble"}
-_TRAFFIC_COLOURS = ("tp", "dp", "ep", "pp", "cp", "optimizer", "imbalance")
+_NAMES = TRAFFIC_NAMES | {ON_CPU: "CPU only", WAITING: "waiting for other GPUs"}
+_COLOURS = {name: name for name in TRAFFIC} | {COMPUTING: "compute", ON_CPU: "overlap", WAITING: "bubble"}
+_TRAFFIC_COLOURS = ("optimizer", "tp", "dp", "pp", "ep", "cp", "imbalance")
 
 
 def describe(result: FlowTraceResult | ProgramResult) -> str:
@@ -37,7 +38,8 @@ def blocks(result: FlowTraceResult | ProgramResult, context: Context) -> Iterato
             Figure(format_bytes(result.bytes), "moved"),
         ]
     )
-    colours = dict(zip((each.name for each in result.traffic), cycle(_TRAFFIC_COLOURS))) | _COLOURS
+    others = [each.name for each in result.traffic if each.name not in _COLOURS]
+    colours = dict(zip(others, cycle(_TRAFFIC_COLOURS))) | _COLOURS
     yield Bars(
         [
             Bar(_NAMES.get(part, part), format_seconds(time_s), time_s / result.time_s, colours[part])
