@@ -354,3 +354,12 @@ def test_a_pod_that_is_rounded_up_is_named_with_its_size(gpus, topology, built):
     findings = railwright.plan(design(gpus, switch={"ports": 64}, topology=topology)).findings
     sizes = [each.message.split(" has ")[1].split()[0] for each in findings if each.rule == "pod-rounded"]
     assert sizes == ([built] if built else [])
+
+
+def test_a_cord_may_be_priced_by_the_metre_alone():
+    parts = {"medium": {"ours": {"base": "fibre", "price_usd": 0, "price_usd_per_m": 2}}}
+    bom = railwright.plan(infiniband(256, link=FIBRE) | {"parts": parts}).to_frame()
+    cords = bom[bom["part"] == "ours"]
+    metres = [float(text.split()[0]) for text in cords["description"]]
+    assert metres
+    assert list(cords["cost_usd"]) == list(2 * cords["quantity"] * metres)

@@ -141,6 +141,18 @@ def test_unlike_work_and_unlike_gpus_at_one_price_are_named():
     assert {"different-work", "gpu-price"} <= set(rules(compare([design(TRAINING), other])))
 
 
+def test_a_collective_among_fewer_gpus_is_other_work():
+    (finding,) = compare([design(), design().changed({"cluster.gpus": 64})]).findings
+    assert (finding.rule, "number of ranks" in finding.message) == ("different-work", True)
+
+
+def test_a_time_that_hardly_differs_gets_no_explanation_and_no_absurd_price():
+    dear = design(link={"delay": "10ns"})
+    verdict = compare({"cheap": design(costing={"quotes": {"quantum-2": 1}}), "dear": dear}).verdict
+    assert verdict.sentence.endswith("less and its time is within 0.1%.")
+    assert all(each.usd < 100 * each.now_usd for each in verdict.break_even)
+
+
 def test_a_workload_that_would_choose_otherwise_is_named_and_can_decide():
     local = {"workloads.local": {"kind": "collective", "gpus": 8, "sizes": ["1GiB"]}}
     designs = {name: each.changed(local) for name, each in full_and_thin(None).items()}
@@ -186,6 +198,9 @@ def test_the_command_names_designs_after_their_files_and_lays_one_over_all():
     ("designs", "options", "cause"),
     [
         ([SMALL, SMALL | {"costing": {"quotes": {"quantum2": 1}}}], {}, "Did you mean quantum-2"),
+        (SMALL, {}, "keys of one design"),
+        ({1: SMALL, "1": SMALL}, {}, "a name of its own"),
+        ({" ": SMALL, "b": SMALL}, {}, "a name of its own"),
         ([SMALL], {}, "from 2 to 32 designs, not 1"),
         ([SMALL, SMALL], {"seeds": 0}, "--seeds: must be from 1 to 100"),
         ({"a": SMALL, "b": SMALL}, {"workloads": "v"}, r"no workload 'v'.*\(in the design a\)"),

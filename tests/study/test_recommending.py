@@ -17,7 +17,7 @@ from railwright.study.recommending.networks.frontier import Walk
 from railwright.study.recommending.networks.limits import Limits
 from railwright.study.recommending.networks.pricing import Priced
 from railwright.study.recommending.networks.space import Space
-from railwright.study.runs import RunResult
+from railwright.study.runs.result import RunResult
 
 SMALL = {"base": "tomahawk-5", "ports": 4, "port_speed": "800G"}
 EXCHANGE = {

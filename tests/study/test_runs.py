@@ -1,5 +1,6 @@
 """Real processes."""
 
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 from support.studying import SMALL, InProcess
 
 from railwright import Design, InputError, load
-from railwright.study.runs import open_runner
+from railwright.study.runs.opening import open_runner
 from railwright.study.runs.order import Order
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -44,6 +45,11 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"pip install 'railwright\[cluster\]'"):
         open_runner(scheduler=" ")
+
+
+def test_a_dask_worker_imports_nothing_that_only_a_run_needs():
+    code = "import sys, railwright.study.runs.remote; print(*{'numpy', 'pydantic'} & set(sys.modules), end='')"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout == b""
 
 
 @pytest.mark.parametrize("name", ["edge", "inference", "quotes", "three-networks", "traces", "two-sites"])

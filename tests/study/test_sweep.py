@@ -41,6 +41,12 @@ def test_each_run_is_what_plan_and_simulate_give():
         assert run.cost_usd == railwright.plan(design).cost_usd
 
 
+def test_choosing_a_workload_keeps_the_reruns_that_the_design_asks_for(runner):
+    railwright.sweep(SMALL | {"simulation": {"what_if": True}}, {RATIO: [3]}, "w")
+    railwright.sweep(SMALL, {RATIO: [3]}, "w")
+    assert [order.design["simulation"]["what_if"] for order in runner.orders] == [True, False]
+
+
 def test_an_interrupted_sweep_loses_no_finished_run(runner):
     def interrupt(task, done):
         if done > 0.5:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from railwright.study.runs import Runner, RunResult
+from railwright.study.runs.result import RunResult
+from railwright.study.runs.runner import Runner
 from railwright.study.runs.worker import carry_out
 
 SMALL = {

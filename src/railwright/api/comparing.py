@@ -15,7 +15,7 @@ from railwright.spec.design import Design, files_loaded
 from railwright.study.comparing.differences import Difference
 from railwright.study.comparing.result import Compared, ComparedDesign, Verdict
 from railwright.study.comparing.study import check_size, compare_designs, only_workloads
-from railwright.study.runs import open_runner
+from railwright.study.runs.opening import open_runner
 from railwright.study.trials.wording import short_names
 
 if TYPE_CHECKING:

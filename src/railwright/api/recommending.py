@@ -17,7 +17,7 @@ from railwright.study.recommending.networks.limits import Limits
 from railwright.study.recommending.networks.result import Option, Recommended
 from railwright.study.recommending.networks.search import check_searchable, recommend_network
 from railwright.study.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, save_designs
-from railwright.study.runs import open_runner
+from railwright.study.runs.opening import open_runner
 from railwright.study.trials.chance import MAX_SEEDS
 from railwright.study.trials.objective import check_count, for_search, objective_for
 

@@ -10,7 +10,7 @@ from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
 from railwright.files import absolute
 from railwright.run.workload import Watcher, unwatched
-from railwright.study.runs import open_runner
+from railwright.study.runs.opening import open_runner
 from railwright.study.sweeping.grid import Grid, Variations
 from railwright.study.sweeping.result import Case, Swept, SweptRun
 from railwright.study.sweeping.store import Store

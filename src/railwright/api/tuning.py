@@ -10,7 +10,7 @@ from railwright.api.shown import DesignLike, frame, loaded
 from railwright.files import absolute, write_text
 from railwright.run.workload import Watcher, unwatched
 from railwright.spec import Design
-from railwright.study.runs import open_runner
+from railwright.study.runs.opening import open_runner
 from railwright.study.trials.objective import for_search, objective_for
 from railwright.study.tuning.overlay import check_overlay_destination, overlay_text
 from railwright.study.tuning.result import Confirmed, Tuned, Verdict

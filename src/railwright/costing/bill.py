@@ -94,8 +94,8 @@ class Biller:
 
     def _cable(self, medium: Medium, count: int, metres: float, form: str = "") -> Item:
         price = price_of(medium, self._quotes)
-        if price.usd and medium.label.lower() not in self._quotes:
-            price = price.times(1 + metres * medium.price_usd_per_m / price.usd)
+        if price.basis != "unknown" and medium.label.lower() not in self._quotes:
+            price = price.plus(metres * medium.price_usd_per_m)
         about = ", ".join(filter(None, (format_metres(metres), form)))
         return Item("cable", medium.label, about, count, price, 2 * medium.power)
 

@@ -21,6 +21,10 @@ class Price:
     def times(self, factor: float) -> "Price":
         return Price(self.usd * factor, self.low_usd * factor, self.high_usd * factor, self.basis)
 
+    def plus(self, usd: float) -> "Price":
+        """What is added is as uncertain as the rest."""
+        return self.times(1 + usd / self.usd) if self.usd else Price(usd, usd, usd, self.basis)
+
 
 def price_of(part: Part, quotes: Mapping[str, float]) -> Price:
     usd = quotes.get(part.label.lower(), part.price_usd)

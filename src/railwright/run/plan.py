@@ -10,6 +10,8 @@ from railwright.analysis.plan import (
     CountedNetwork,
     Planned,
     Subject,
+)
+from railwright.analysis.plan_figures import (
     bill_lines,
     plan_management,
     plan_network,

@@ -25,7 +25,7 @@ from railwright.report.drawing.racks import floor_plan
 from railwright.report.pages.heading import cluster_title, design_section
 from railwright.report.words import dollars, speed
 from railwright.units import format_bytes, format_metres, format_seconds, format_speed, format_watts
-from railwright.wording import counted
+from railwright.wording import counted, listed
 
 _CATEGORIES = {"switch": "switches", "nic": "NICs", "transceiver": "transceivers", "cable": "cables"}
 _MARKS = {"quote": "quote", "list": "list", "estimate": "est.", "unknown": "none"}
@@ -63,7 +63,7 @@ def _totals(planned: Planned) -> Iterator[Block]:
         ],
         note=f"The cost may lie between {low} and {high}; {planned.estimated_share:.0%} of it rests on "
         "estimated prices, which costing.quotes replaces. "
-        f"Energy is at a PUE of {costing['pue']:g} and ${costing['usd_per_kwh']:g}/kWh.",
+        f"Energy is at a PUE of {costing['pue']:g} and {100 * costing['usd_per_kwh']:g} cents a kWh.",
     )
     yield from _shares("Where the money goes", planned.bom, lambda line: line.cost_usd, dollars)
     yield from _shares("Where the watts go", planned.bom, lambda line: line.power_w, format_watts)
@@ -113,7 +113,7 @@ def _shape(network: NetworkPlan) -> str:
     words.append(f"{format_speed(network.link_bps)} {network.transport}")
     words += [f"oversubscribed {network.oversubscription:.3g}:1"] * (network.oversubscription > 1 + 1e-9)
     words += [counted(network.targets, "storage target")] * (network.targets > 0)
-    words += [f"also carrying {' and '.join(network.carries[1:])}"] * (len(network.carries) > 1)
+    words += [f"also carrying {listed(network.carries[1:])}"] * (len(network.carries) > 1)
     return ", ".join(words)
 
 

@@ -31,7 +31,7 @@ def excess_cell(spread: Spread, best: Spread) -> str:
     """How far it is above the best, in brackets if chance may explain that. Only one with an error can be below."""
     ratio = spread.measure / best.measure
     if abs(ratio - 1) < 1e-9:
-        return "best"
+        return "same" if spread.error and not best.error else "best"
     excess = f"{ratio:,.1f}×" if ratio >= 3 else f"{ratio - 1:+.1%}"
     return f"({excess})" if ratio > 1 and not clearly_less(best.measures(), spread.measures()) else excess
 

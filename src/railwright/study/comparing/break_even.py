@@ -1,15 +1,15 @@
 """The prices at which the winner changes. Money is linear in each of them."""
 
 from collections.abc import Iterator, Sequence
-from math import log
+from math import inf, log
 from typing import NamedTuple
 
 from railwright.analysis.plan import BillLine
 from railwright.study.comparing.entrant import Entrant
 from railwright.study.comparing.result import BreakEven
 
-FURTHEST = 10
-"""A part whose price would have to change by a larger factor is not listed."""
+_FURTHEST = {"part": 10, "gpu_hour": 100, "network": inf}
+"""A price that would have to change by a larger factor is not listed."""
 
 
 class Contender(NamedTuple):
@@ -45,7 +45,7 @@ def break_evens(winner: Contender, rivals: Sequence[Contender]) -> list[BreakEve
     nearest: dict[tuple[str, str, bool], BreakEven] = {}
     found = [each for rival in rivals for each in _against(winner, rival) if each.usd > 0]
     for each in sorted(found, key=_distance):
-        if each.kind != "part" or _distance(each) <= log(FURTHEST):
+        if _distance(each) <= log(_FURTHEST[each.kind]):
             nearest.setdefault((each.kind, each.of, each.usd > each.now_usd), each)
     return list(nearest.values())
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean, geometric_mean
 
 from railwright.spec import Design
-from railwright.study.runs import Cost, RunResult
+from railwright.study.runs.result import Cost, RunResult
 from railwright.study.trials.money import Rate, rate_of
 from railwright.study.trials.records import findings_of
 from railwright.study.trials.spread import Spread

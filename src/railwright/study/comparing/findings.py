@@ -48,6 +48,8 @@ def _unlike_work(entrants: Sequence[Entrant], differences: dict[tuple[str, ...],
         )
     for name in shared:
         keys = [path[2] for path in differences if path[:2] == ("workloads", name) and _THE_WORK & set(path[2:3])]
+        if len({each.results[0].workloads[name].get("ranks") for each in entrants}) > 1:
+            keys.append("number of ranks")
         if keys:
             yield Finding(
                 rule="different-work",

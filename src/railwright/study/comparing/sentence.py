@@ -11,6 +11,7 @@ from railwright.study.trials.spread import clearly_less
 from railwright.units import format_seconds
 from railwright.wording import listed
 
+_LEAST_SHOWN = 0.001
 _STEP_PARTS = {key: f"waiting for {name} traffic" for key, name in TRAFFIC.items()} | {
     "compute": "computing",
     "bubble": "in the pipeline bubble",
@@ -56,13 +57,15 @@ def _reason(winner: Entrant, rival: Entrant) -> str:
     assert rival.rate
     cheaper = winner.rate.usd_per_hour < rival.rate.usd_per_hour
     price = _price(winner, rival)
+    apart = abs(winner.time / rival.time - 1)
+    if cheaper and apart < _LEAST_SHOWN:
+        return f"{price} and its time is {'the same' if apart < 1e-9 else 'within 0.1%'}"
     if clearly_less(winner.times, rival.times):
         faster = f"it takes {_share(1 - winner.time / rival.time)} less time{_cause(winner, rival)}"
         return f"{faster}{' and' if cheaper else ', although'} {price}" if price else faster
     if clearly_less(rival.times, winner.times):
         return f"{price}, although it takes {_share(winner.time / rival.time - 1)} more time{_cause(rival, winner)}"
-    same = "the same" if abs(winner.time / rival.time - 1) < 1e-9 else "no different beyond chance"
-    return f"{price} and its time is {same}" if price else "it is slightly faster"
+    return f"{price} and its time is no different beyond chance" if price else "it is slightly faster"
 
 
 def _price(winner: Entrant, rival: Entrant) -> str:
@@ -124,4 +127,6 @@ def _barred(barred: Sequence[Entrant]) -> str:
 
 
 def _share(share: float) -> str:
-    return "under 0.1%" if share < 0.001 else f"{share:.1%}" if share < 0.1 or 0.99 < share < 1 else f"{share:,.0%}"
+    if share < _LEAST_SHOWN:
+        return "under 0.1%"
+    return f"{share:.1%}" if share < 0.1 or 0.99 < share < 1 else f"{share:,.0%}"

@@ -11,7 +11,8 @@ from railwright.study.comparing.entrant import Entrant
 from railwright.study.comparing.findings import compare_findings
 from railwright.study.comparing.result import Compared, ComparedDesign
 from railwright.study.comparing.verdict import judge
-from railwright.study.runs import Failure, Runner, RunResult
+from railwright.study.runs.result import Failure, RunResult
+from railwright.study.runs.runner import Runner
 from railwright.study.trials.chance import MAX_SEEDS, SEED_KEY, left_to_chance, seeds_after
 from railwright.study.trials.objective import check_count, narrowed
 from railwright.study.trials.records import StudyRun, blind_spots, tried_fields

@@ -1,12 +1,10 @@
 """Runs on the workers of a Dask scheduler, which need share no files with this machine."""
 
-import atexit
 import logging
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,8 @@ from railwright.extras import import_extra, own_version
 from railwright.files.text import read_bytes
 from railwright.formats.traces.base import MAX_FILE_BYTES
 from railwright.study.runs.order import Order
-from railwright.study.runs.processes import Processes
+from railwright.study.runs.processes import CrashError
+from railwright.study.runs.remote import make_run
 from railwright.study.runs.result import RunResult
 from railwright.study.runs.runner import Ended, Runner
 
@@ -63,6 +62,8 @@ class ClusterRunner(Runner):
         with self._asking():
             try:
                 return RunResult.model_validate_json(future.result())
+            except CrashError as error:
+                return RunResult.crashed(str(error))
             except self._dask.KilledWorker:
                 return RunResult.crashed("every worker that tried it died.")
 
@@ -94,24 +95,3 @@ class ClusterRunner(Runner):
     def workers(self) -> int:
         with self._asking():
             return int(sum(self._client.nthreads().values()))
-
-
-def make_run(wanted_version: str, order_json: str, *contents: bytes) -> str:
-    """On a Dask worker. The run has a process of its own, so its crash costs the worker nothing."""
-    if (here := own_version()) != wanted_version:
-        raise RuntimeError(f"a worker has Railwright {here}, and this is {wanted_version}. Install the same on all.")
-    order = Order.model_validate_json(order_json)
-    with tempfile.TemporaryDirectory(prefix="railwright-") as folder:
-        homes = {Path(path).parent: str(number) for number, path in enumerate(order.files)}
-        copies = {path: Path(folder, homes[Path(path).parent], Path(path).name) for path in order.files}
-        for copy, content in zip(copies.values(), contents, strict=True):
-            copy.parent.mkdir(exist_ok=True)
-            copy.write_bytes(content)
-        return _processes().run(order.with_files_at({p: str(copy) for p, copy in copies.items()})).model_dump_json()
-
-
-@cache
-def _processes() -> Processes:
-    processes = Processes()
-    atexit.register(processes.close)
-    return processes

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from railwright.errors import InputError
 from railwright.study.runs.order import Order
-from railwright.study.runs.processes import Processes
+from railwright.study.runs.processes import CrashError, Processes
+from railwright.study.runs.result import RunResult
 from railwright.study.runs.runner import Ended, Runner
 
 MAX_JOBS = 512
@@ -20,7 +21,13 @@ class LocalRunner(Runner):
         self._threads, self._processes = ThreadPoolExecutor(self._jobs), Processes()
 
     def _start(self, order: Order, ended: Ended) -> None:
-        self._threads.submit(self._processes.run, order).add_done_callback(lambda future: ended(future.result))
+        self._threads.submit(self._run, order).add_done_callback(lambda future: ended(future.result))
+
+    def _run(self, order: Order) -> RunResult:
+        try:
+            return RunResult.model_validate_json(self._processes.run(order.model_dump_json()))
+        except CrashError as error:
+            return RunResult.crashed(str(error))
 
     def close(self) -> None:
         self._processes.close()

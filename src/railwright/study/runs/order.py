@@ -16,6 +16,8 @@ class Order(Record):
     """The path of each file that the design names, and what messages call it."""
     price: bool
     simulate: bool
+    copies: dict[str, str]
+    """Where the files lie instead, on another machine."""
 
     @classmethod
     def of(cls, design: Design, price: bool = True, simulate: bool = True) -> "Order":
@@ -23,10 +25,12 @@ class Order(Record):
         if "what_if" not in design.simulation.model_fields_set:
             written["simulation"]["what_if"] = False  # a study tries its own changes
         files = {str(path): display(path) for path in files_named(design)}
-        return cls(design=written, files=files, price=price, simulate=simulate)
+        return cls(design=written, files=files, price=price, simulate=simulate, copies={})
 
     def with_files_at(self, paths: Mapping[str, str]) -> "Order":
         """Files that share a folder must stay in one, as a design may name that folder or a prefix in it."""
+        if not paths:
+            return self
         folders = {Path(old).parent: Path(new).parent for old, new in paths.items()}
 
         def moved(value: Any) -> Any:

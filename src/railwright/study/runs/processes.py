@@ -10,11 +10,12 @@ import sys
 from contextlib import suppress
 from threading import Lock
 
-from railwright.study.runs.order import Order
-from railwright.study.runs.result import RunResult
-
 _Process = subprocess.Popen[bytes]
 _QUICK_START = {"OPENBLAS_NUM_THREADS": "1", "PYDANTIC_DISABLE_PLUGINS": "1"}
+
+
+class CrashError(Exception):
+    """Its text says why a run's process gave no result."""
 
 
 class Processes:
@@ -26,22 +27,23 @@ class Processes:
         self._lock = Lock()
         self._closed = False
 
-    def run(self, order: Order) -> RunResult:
+    def run(self, order_json: str) -> bytes:
+        """The result, as JSON."""
         try:
             process = self._take()
         except OSError as error:
-            return RunResult.crashed(f"its process could not start: {error.strerror}")
+            raise CrashError(f"its process could not start: {error.strerror}") from None
         assert process.stdin is not None
         assert process.stdout is not None
         with suppress(OSError, ValueError):  # it has died, or `close` has ended it
-            process.stdin.write(order.model_dump_json().encode() + b"\n")
+            process.stdin.write(order_json.encode() + b"\n")
             process.stdin.flush()
             if (line := process.stdout.readline()).endswith(b"\n"):
                 with self._lock:
                     self._idle.append(process)
-                return RunResult.model_validate_json(line)
+                return line
             process.wait()
-        return RunResult.crashed(_cause_of_death(_end(process)))
+        raise CrashError(_cause_of_death(_end(process)))
 
     def close(self) -> None:
         with self._lock:

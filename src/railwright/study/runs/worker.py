@@ -18,7 +18,7 @@ from railwright.study.runs.result import Cost, Failure, RunResult
 
 
 def carry_out(order: Order) -> RunResult:
-    began = time.perf_counter()
+    began, order = time.perf_counter(), order.with_files_at(order.copies)
     try:
         design = Design.model_validate(order.design)  # It is whole, so there is nothing to merge.
         simulate = order.simulate and (design.workloads or not order.price)

@@ -11,7 +11,7 @@ from railwright.analysis.records import Record
 from railwright.errors import InputError
 from railwright.files import display, read_text, write_text
 from railwright.files.folder import check_folder, write_files
-from railwright.study.runs import RunResult
+from railwright.study.runs.result import RunResult
 
 TABLE = "sweep.csv"
 _MAX_RUN_BYTES = 200_000_000

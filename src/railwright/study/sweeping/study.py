@@ -9,8 +9,9 @@ from typing import Any
 from railwright.analysis.records import by_severity
 from railwright.errors import InputError
 from railwright.spec import Design
-from railwright.study.runs import Failure, Runner, RunResult
 from railwright.study.runs.digest import run_key
+from railwright.study.runs.result import Failure, RunResult
+from railwright.study.runs.runner import Runner
 from railwright.study.sweeping.findings import sweep_findings
 from railwright.study.sweeping.grid import Grid
 from railwright.study.sweeping.result import Case, Swept, SweptRun

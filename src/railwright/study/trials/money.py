@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from railwright.analysis.plan import HOURS_PER_YEAR
 from railwright.spec import Design
-from railwright.study.runs import Cost
+from railwright.study.runs.result import Cost
 
 
 class Rate(NamedTuple):

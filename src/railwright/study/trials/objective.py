@@ -5,7 +5,7 @@ from typing import Literal, cast, get_args
 
 from railwright.errors import InputError, nearest
 from railwright.spec import Design
-from railwright.study.runs import RunResult
+from railwright.study.runs.result import RunResult
 
 Objective = Literal["time", "mean", "p99"]
 

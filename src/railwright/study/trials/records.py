@@ -7,7 +7,8 @@ from typing import Any, Self
 
 from railwright.analysis.records import Finding, Record, by_severity
 from railwright.extras import own_version
-from railwright.study.runs import Runner, RunResult
+from railwright.study.runs.result import RunResult
+from railwright.study.runs.runner import Runner
 
 Setting = str | int | float | bool
 

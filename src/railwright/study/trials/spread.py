@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from typing import Self
 
 from railwright.analysis.records import Record
-from railwright.study.runs import RunResult
+from railwright.study.runs.result import RunResult
 from railwright.study.trials.records import findings_of
 
 _ROUNDING = 1e-9

@@ -9,7 +9,8 @@ from railwright.engine.packet.size import USE_FLOW
 from railwright.errors import InputError, nearest
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
-from railwright.study.runs import Runner, RunResult
+from railwright.study.runs.result import RunResult
+from railwright.study.runs.runner import Runner
 from railwright.study.trials.chance import MAX_SEEDS, seeds_after
 from railwright.study.trials.objective import Objective, check_count, seconds
 from railwright.study.trials.records import Setting, StudyRun

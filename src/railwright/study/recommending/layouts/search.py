@@ -14,7 +14,8 @@ from railwright.study.recommending.layouts.findings import layout_findings
 from railwright.study.recommending.layouts.result import DesignedLayout, LaidOut, Layout
 from railwright.study.recommending.layouts.variants import Layouts, Split, Variant
 from railwright.study.recommending.step import is_step
-from railwright.study.runs import Runner, RunResult
+from railwright.study.runs.result import RunResult
+from railwright.study.runs.runner import Runner
 from railwright.study.trials.chance import SEED_KEY, left_to_chance, seeds_after
 from railwright.study.trials.records import Setting, StudyRun, unseen
 from railwright.workload.placement import place

@@ -10,7 +10,7 @@ from railwright.study.recommending.networks.limits import Limits
 from railwright.study.recommending.networks.pricing import Priced, objection
 from railwright.study.recommending.networks.result import Option
 from railwright.study.recommending.step import LEAST_STEP
-from railwright.study.runs import RunResult
+from railwright.study.runs.result import RunResult
 from railwright.study.trials.objective import Objective
 from railwright.units import format_speed, format_watts
 

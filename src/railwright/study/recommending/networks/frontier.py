@@ -10,7 +10,8 @@ from railwright.spec import Design
 from railwright.study.recommending.networks.candidate import Candidate, Carriage, Refitter, Shape
 from railwright.study.recommending.networks.pricing import Priced
 from railwright.study.recommending.step import LEAST_STEP, is_step
-from railwright.study.runs import Runner, RunResult
+from railwright.study.runs.result import RunResult
+from railwright.study.runs.runner import Runner
 from railwright.study.trials.chance import SEED_KEY, left_to_chance, seeds_after
 from railwright.study.trials.objective import Objective, seconds
 

@@ -14,7 +14,7 @@ from railwright.errors import InputError, nearest
 from railwright.fabric.transports import REAL_TRANSPORTS
 from railwright.spec import Design
 from railwright.study.recommending.networks.stock import nics_for, switches_for
-from railwright.study.runs import Cost
+from railwright.study.runs.result import Cost
 from railwright.units import parse_speed, parse_watts
 
 Choice = str | float

@@ -7,7 +7,7 @@ from statistics import fmean
 from railwright.analysis.plan import HOURS_PER_YEAR
 from railwright.analysis.records import Record
 from railwright.spec import Design
-from railwright.study.runs import Cost, RunResult
+from railwright.study.runs.result import Cost, RunResult
 from railwright.study.trials.money import rate_of
 from railwright.study.trials.objective import Objective, seconds
 

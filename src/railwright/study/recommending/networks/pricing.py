@@ -12,7 +12,8 @@ from railwright.spec import Design
 from railwright.study.recommending.networks.candidate import Candidate, Kit, Refitter
 from railwright.study.recommending.networks.limits import Limits
 from railwright.study.recommending.networks.space import Space
-from railwright.study.runs import Cost, Runner, RunResult
+from railwright.study.runs.result import Cost, RunResult
+from railwright.study.runs.runner import Runner
 
 _UNBUILDABLE_WARNINGS = ("port-speed", "port-count")
 

@@ -17,7 +17,7 @@ from railwright.study.recommending.networks.pricing import Priced, Pricer, objec
 from railwright.study.recommending.networks.result import Counts, Option, Point, Recommended
 from railwright.study.recommending.networks.space import Space, is_stand_in
 from railwright.study.recommending.networks.stock import switches_for
-from railwright.study.runs import Runner
+from railwright.study.runs.runner import Runner
 from railwright.study.trials.objective import Objective
 from railwright.study.trials.records import StudyRun, tried_fields, unseen
 
