@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, ClassVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -26,6 +26,9 @@ class Settings(BaseModel):
     """Frozen and validated. The docstring under a field is its description in the schema and in the docs."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    derived: ClassVar[dict[str, str]] = {}
+    """Keys that users expect here but cannot set, each with the reason."""
 
     @model_validator(mode="before")
     @classmethod

@@ -88,3 +88,9 @@ def test_the_schema_takes_true_where_the_loader_does(transport, validator):
     design = {"cluster": {"gpus": 8}, "networks": {"backend": {"transport": transport}}}
     validator.validate(design)
     assert load(design) == load(design | {"networks": {"backend": {"transport": transport["kind"]}}})
+
+
+@pytest.mark.parametrize("kind", ["training", "inference"])
+def test_dp_is_said_to_follow_from_the_rest(kind):
+    with pytest.raises(InputError, match=r"parallel.dp: cannot be set: .*gpus / \(tp × pp"):
+        load({"cluster": {"gpus": 8}, "workloads": {"job": {"kind": kind, "parallel": {"dp": 8}}}})

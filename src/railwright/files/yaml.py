@@ -111,10 +111,9 @@ def _explained(text: str, name: str) -> Iterator[None]:
 
 def yaml_text(data: object, inline_width: int | None = None) -> str:
     """In block style, with keys in their order. Given a width, the innermost collections are written on lines of it."""
-    yaml, text = YAML(typ="safe", pure=True) if inline_width else YAML(), io.StringIO()
-    if inline_width:
-        yaml.default_flow_style, yaml.width = None, inline_width
-        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml, text = YAML(typ="safe"), io.StringIO()
+    yaml.default_flow_style, yaml.width = None if inline_width else False, inline_width
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.dump(data, text)
     return text.getvalue()
 

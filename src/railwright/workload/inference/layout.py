@@ -1,6 +1,6 @@
 """How a model is divided among the GPUs of a replica, and a job's GPUs among replicas."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -22,6 +22,8 @@ class ReplicaParallel(Settings):
     """Pipeline stages, which keep as many batches in flight."""
     ep: int = Field(1, ge=1, le=4096)
     """Expert parallelism: how many groups of GPUs share the experts. Each group attends to requests of its own."""
+
+    derived: ClassVar = {"dp": "there are as many replicas as fit, gpus / (tp × pp × ep)"}
 
     @property
     def gpus(self) -> int:

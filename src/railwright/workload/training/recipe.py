@@ -1,6 +1,6 @@
 """What is trained, and how."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -24,6 +24,8 @@ class Parallel(Settings):
     """Expert parallelism: how many neighbouring replicas share one set of experts."""
     order: Literal["tp-cp-pp-dp", "tp-cp-dp-pp"] = "tp-cp-pp-dp"
     """How ranks are laid out, nearest first. The second is Megatron's default, and keeps experts close together."""
+
+    derived: ClassVar = {"dp": "it is what remains, gpus / (tp × pp × cp)"}
 
 
 class Recipe(Settings):
