@@ -7,7 +7,7 @@ secret.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network, IPv6Network
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 PRIORITIES = frozenset(range(8))
 
@@ -26,6 +26,12 @@ class Located:
 
     def line_of(self, name: str) -> int:
         return self.lines.get(name, self.line)
+
+    def placed(self, line: int, lines: Mapping[str, int]) -> Self:
+        """The same settings on other lines. Readers do this for each port, and `replace` takes ten times as long."""
+        moved = object.__new__(type(self))
+        vars(moved).update(vars(self), line=line, lines=lines)
+        return moved
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from railwright.devices.audit.inventory import Host, Switch
 from railwright.devices.audit.record import DeviceFacts
-from railwright.devices.audit.scene import Scene, lossless_dscps
+from railwright.devices.audit.scene import Scene, kinds_of_dscp
 
 _LINES_LISTED = 100
 _OF_A_SERVICE = ("kind", "name", "port", "encrypted", "confined", "passwords")
@@ -22,7 +22,7 @@ def switch_facts(scene: Scene, switch: Switch, unknown: dict[str, str]) -> Devic
         ports=len(ports),
         carries_roce=switch in scene.roce_ports,
         lossless_priorities=sorted({priority for qos in kinds for priority in qos.lossless}),
-        lossless_dscp=sorted({dscp for qos in kinds for dscp in lossless_dscps(qos)}),
+        lossless_dscp=sorted({dscp for dscps in kinds_of_dscp(ports) for dscp in dscps}),
         global_pause=any(qos.global_pause for qos in kinds),
         ecn_priorities=sorted({priority for qos in kinds for priority in qos.ecn}),
         watchdog_ports=sum(bool(port.qos.lossless) and port.qos.watchdog_s != 0 for port in ports),

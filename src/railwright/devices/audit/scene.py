@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 from railwright.devices.audit.drift import Comparison, Drift
 from railwright.devices.audit.inventory import Inventory, Switch
 from railwright.devices.audit.links import find_links, joined_groups
+from railwright.devices.audit.verdicts import grouped
 from railwright.devices.model import Port, Qos
 from railwright.spec.site import Site
 
@@ -124,6 +125,15 @@ class Scene:
 def _usual(sets: list[frozenset[int]], priority: int) -> frozenset[int]:
     """In a tie, the one that is closest to RoCE's priority alone."""
     return commonest(sets, lambda each: 10 * (priority in each) + 9 * bool(each) - len(each))
+
+
+def kinds_of_dscp(ports: Iterable[Port]) -> Counter[frozenset[int]]:
+    """How many of the ports keep each set of labels lossless."""
+    kinds: Counter[frozenset[int]] = Counter()
+    # Like ports share their map, even where each has a Qos of its own.
+    for alike in grouped(ports, lambda port: (id(port.qos.dscp_priority), port.qos.lossless, port.qos.trust)).values():
+        kinds[lossless_dscps(alike[0].qos)] += len(alike)
+    return kinds
 
 
 def lossless_dscps(qos: Qos) -> frozenset[int]:

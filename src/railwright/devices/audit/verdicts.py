@@ -8,6 +8,7 @@ from railwright.analysis.records import Severity
 from railwright.devices.audit.inventory import Host, Switch
 from railwright.devices.model import Port, Service
 from railwright.devices.remedies import Remedy
+from railwright.wording import listed
 
 Topic = Literal["pfc", "watchdog", "headroom", "ecn", "dscp", "mtu", "ports", "balancing", "routing", "management"]
 _Key = TypeVar("_Key", bound=Hashable)
@@ -62,12 +63,9 @@ def service_text(service: Service) -> str:
 
 
 def ports_text(ports: Sequence[Port]) -> str:
-    names = [port.name for port in ports]
-    return " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} other ports"
+    return listed(port.name for port in ports) if len(ports) <= 2 else f"{ports[0].name} and {len(ports) - 1} other ports"
 
 
 def priorities_text(priorities: Iterable[int]) -> str:
-    *others, last = sorted(map(str, priorities)) or [""]
-    if not others:
-        return f"priority {last}" if last else "no priority"
-    return f"priorities {', '.join(others)} and {last}"
+    numbers = sorted(priorities)
+    return f"{'priority' if len(numbers) == 1 else 'priorities'} {listed(numbers)}" if numbers else "no priority"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from railwright.devices.audit.inventory import Host, Switch
-from railwright.devices.audit.scene import Scene, commonest, lossless_dscps
+from railwright.devices.audit.scene import Scene, commonest, kinds_of_dscp, lossless_dscps
 from railwright.devices.audit.verdicts import (
     Objection,
     Unknown,
@@ -46,8 +46,8 @@ def _pick(scene: Scene, choices: frozenset[int]) -> int:
 
 def _accepted(ports: tuple[Port, ...]) -> frozenset[int]:
     """The labels that most of a switch's lossless ports keep lossless."""
-    kinds = grouped((port for port in ports if port.qos.lossless), lambda port: id(port.qos))
-    return lossless_dscps(max(kinds.values(), key=len)[0].qos) if kinds else frozenset()
+    kinds = kinds_of_dscp(port for port in ports if port.qos.lossless)
+    return max(kinds, key=kinds.__getitem__, default=frozenset())
 
 
 def _on_switch(scene: Scene, switch: Switch, dscp: int, certain: bool) -> Iterator[Verdict]:

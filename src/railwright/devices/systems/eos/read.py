@@ -10,7 +10,7 @@ from railwright.devices.systems.eos.grammar import GRAMMAR
 from railwright.devices.systems.eos.read_management import management
 from railwright.devices.systems.eos.read_qos import QosReader
 from railwright.devices.systems.ios import interfaces
-from railwright.devices.systems.ios.statements import Statement, parse
+from railwright.devices.systems.ios.statements import Statement, count_signs, parse
 
 SWITCHED_MTU = 9214
 _HEADER = re.compile(r"! device: \S+ \(([\w-]+), EOS-(\d[\w.]*)", re.ASCII)
@@ -45,7 +45,7 @@ _COMMAND = re.compile(r"^[ \t]*(?:interface|hostname|qos|management|username) ",
 
 
 def resemblance(text: str) -> int:
-    signs = sum(sign in text for sign in _SIGNS)
+    signs = count_signs(text, _SIGNS)
     return signs if signs and _COMMAND.search(text) else 0
 
 

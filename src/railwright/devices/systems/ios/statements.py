@@ -1,8 +1,9 @@
 """Indented text as the statements that hold once all of it has been typed: the last word wins, and sections merge."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from railwright.devices.systems.ios.grammar import Command, Grammar
@@ -95,11 +96,21 @@ _Mode = tuple[int, Grammar, list[Statement]]
 _IGNORED, _UNKNOWN = Grammar(".*"), Grammar()
 
 
+@lru_cache(4096)
+def _command(mode: Grammar, words: str) -> Command | None:
+    """Most lines stand many times in a file, or in every file."""
+    return mode.command(words)
+
+
+def count_signs(text: str, signs: Iterable[str]) -> int:
+    """JSON is no command line, and its files are the longest to search."""
+    return 0 if text.startswith("{") else sum(sign in text for sign in signs)
+
+
 def parse(text: str, name: str, grammar: Grammar) -> Parsed:
     root = Statement(1, on=True, section=True)
     modes: list[_Mode] = [(-1, grammar, [root])]
     flat = not _INDENTED.search(text)
-    known: dict[tuple[Grammar, str], Command | None] = {}
     not_understood, ignored, budget = [], 0, Budget(name)
     for line, indent, words in _lines(text, name):
         if flat:
@@ -108,9 +119,7 @@ def parse(text: str, name: str, grammar: Grammar) -> Parsed:
             while indent <= modes[-1][0]:
                 modes.pop()
         _, mode, sections = modes[-1]
-        if not (command := known.get((mode, words))):
-            command = known[mode, words] = mode.command(words)
-        if command:
+        if command := _command(mode, words):
             if len(sections) == 1 and command.is_plain:
                 sections[0].settings[command.name] = Statement(line, command.arguments, not command.negation)
                 continue

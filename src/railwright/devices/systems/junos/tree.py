@@ -7,10 +7,12 @@ from railwright.devices.systems.limits import Budget, check_depth
 from railwright.errors import InputError
 
 _REST = r"""[^\s{};\[\]"]*+"""
+_WORD = rf"""[^\s{{}};\[\]"#/<]{_REST}(?:(?<=[/:])\[[\d,-]++\]{_REST})?"""
+"""Such as `mtu` or `et-0/0/[0-3]`."""
 _TOKEN = re.compile(
     "|".join(
         (
-            rf"""[^\s{{}};\[\]"#/<]{_REST}(?:(?<=[/:])\[[\d,-]++\]{_REST})?""",  # A word, such as et-0/0/[0-3].
+            f"{_WORD}(?: {_WORD})*+",
             r"[\n{};\[\]]",
             r'"(?:[^"\\]|\\.)*+"?',
             r"#[^\n]*",
@@ -102,7 +104,7 @@ class Parser:
         words: list[str] = []
         for token in _TOKEN.findall(text + "\n"):
             if (first := token[0]) not in '\n;{}"#/':
-                words.append(token)
+                words += token.split(" ")
             elif first == "\n":
                 if words and len(blocks) == 1:
                     self._command(words, line)

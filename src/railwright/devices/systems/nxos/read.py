@@ -8,7 +8,7 @@ from railwright.devices.model import Bgp, DeviceConfig, Port
 from railwright.devices.peers import described_peer
 from railwright.devices.systems import values
 from railwright.devices.systems.ios import interfaces
-from railwright.devices.systems.ios.statements import Statement, parse
+from railwright.devices.systems.ios.statements import Statement, count_signs, parse
 from railwright.devices.systems.nxos.grammar import GRAMMAR
 from railwright.devices.systems.nxos.read_management import management
 from railwright.devices.systems.nxos.read_qos import QosReader
@@ -47,7 +47,7 @@ _COMMAND = re.compile(r"^[ \t]*(?:interface|hostname|switchname|policy-map|usern
 
 
 def resemblance(text: str) -> int:
-    signs = sum(sign in text for sign in _SIGNS)
+    signs = count_signs(text, _SIGNS)
     return signs if signs and _COMMAND.search(text) and not any(sign in text for sign in _OTHERS) else 0
 
 

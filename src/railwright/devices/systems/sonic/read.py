@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import Literal
 
@@ -37,6 +38,7 @@ _NO_BEARING = re.compile(
 _FEC: dict[str, Literal["rs", "fc", "none"]] = {"rs": "rs", "fc": "fc", "none": "none"}
 _BRACKETS = re.compile(r'"\[[A-Z_]{1,40}\|')
 DEFAULT_MTU = 9100
+_in_order = lru_cache(1024)(natural)
 
 
 def resemblance(text: str) -> int:
@@ -87,15 +89,17 @@ def _ports(tables: Tables, qos: QosReader) -> Iterator[Port]:
     bundles = {port: name for name, row in tables["PORTCHANNEL"].items() for port in row.text("members").split(",")}
     bundles |= {key.partition("|")[2]: key.partition("|")[0] for key in tables["PORTCHANNEL_MEMBER"]}
     addressed = addresses(tables["INTERFACE"]) | addresses(tables["PORTCHANNEL_INTERFACE"])
-    for name in sorted(rows, key=natural):
+    channels, channel_interfaces = tables["PORTCHANNEL"], tables["PORTCHANNEL_INTERFACE"]
+    interfaces, neighbours, devices = tables["INTERFACE"], tables["DEVICE_NEIGHBOR"], tables["DEVICE_NEIGHBOR_METADATA"]
+    for name in sorted(rows, key=_in_order):
         row = rows[name]
-        routed, bundle = bundles.get(name, name), tables["PORTCHANNEL"][bundles.get(name, "")]
-        interface = tables["INTERFACE"][routed] or tables["PORTCHANNEL_INTERFACE"][routed]
+        routed, bundle = bundles.get(name, name), channels[bundles.get(name, "")]
+        interface = interfaces[routed] or channel_interfaces[routed]
         address, address_row = addressed.get(routed, (None, ABSENT))
         sized = bundle if "mtu" in bundle.fields else row
         cable_m = cables.get(name, ABSENT).parsed(name, _metres)
-        peer = _peer(tables["DEVICE_NEIGHBOR"][name], row)
-        kind = tables["DEVICE_NEIGHBOR_METADATA"][peer.device].text("type") if peer else ""
+        peer = _peer(neighbours[name], row)
+        kind = devices[peer.device].text("type") if peer else ""
         megabits = row.number("speed")
         yield Port(
             name=name,

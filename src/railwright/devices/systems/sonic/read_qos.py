@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from railwright.devices.model import PRIORITIES, Ecn, Qos
 from railwright.devices.systems import values
 from railwright.devices.systems.ranges import expand
-from railwright.devices.systems.sonic.tables import ABSENT, Row, Table, Tables, whole
+from railwright.devices.systems.sonic.tables import ABSENT, Fields, Row, Table, Tables, whole
 
 _MARKS_GREEN = {"ecn_all", "ecn_green", "ecn_green_yellow", "ecn_green_red"}
 _QUEUES = 32
@@ -33,19 +33,30 @@ def by_port(table: Table) -> dict[str, Row]:
     return {port: row for key, row in table.items() for port in key.split(",")}
 
 
-def _by_port_and_index(table: Table) -> Mapping[str, dict[int, Row]]:
-    rows: dict[str, dict[int, Row]] = defaultdict(dict)
-    for key, row in table.items():
-        ports, _, indices = key.rpartition("|")
-        try:
-            spread = dict.fromkeys(_indices(indices), row)
-        except ValueError:
-            row.reject()
-            continue
-        # A chassis puts the line card and the chip before the port.
-        for port in ports.rpartition("|")[2].split(","):
-            rows[port].update(spread)
-    return rows
+class _Indexed:
+    """A table of queues or priority groups, with keys such as `Ethernet0|3-4`. These hold most of a file's rows."""
+
+    def __init__(self, tables: Tables, name: str) -> None:
+        self._tables, self._name = tables, name
+        self.settings: dict[str, list[tuple[tuple[int, ...], Fields]]] = defaultdict(list)
+        """By port, each row's indices and fields. They are equal for like ports."""
+        self._keys: dict[str, list[str]] = defaultdict(list)
+        for key, fields in tables.fields(name).items():
+            ports, _, indices = key.rpartition("|")
+            try:
+                setting = _indices(indices), fields
+            except ValueError:
+                tables.row(name, key).reject()
+                continue
+            # A chassis puts the line card and the chip before the port.
+            for port in ports.rpartition("|")[2].split(","):
+                self.settings[port].append(setting)
+                self._keys[port].append(key)
+
+    def rows(self, port: str) -> dict[int, Row]:
+        """By index."""
+        listed = zip(self._keys[port], self.settings[port], strict=True)
+        return {index: self._tables.row(self._name, key) for key, (indices, _) in listed for index in indices}
 
 
 @dataclass(frozen=True)
@@ -73,11 +84,12 @@ class QosReader:
         self.pool: str | None = None
         self.used_names: set[str] = set()
         self._tables = tables
-        self._alike: dict[tuple[object, ...], Qos] = {}
+        self._alike: dict[str, Qos] = {}
+        self._last: tuple[object, Qos] = None, Qos()
         self._maps = by_port(tables["PORT_QOS_MAP"])
         self._watchdogs = by_port(tables["PFC_WD"] or tables["PFC_WD_TABLE"])
-        self._queues = _by_port_and_index(tables["QUEUE"])
-        self._groups = _by_port_and_index(tables["BUFFER_PG"])
+        self._queues = _Indexed(tables, "QUEUE")
+        self._groups = _Indexed(tables, "BUFFER_PG")
         self._known: dict[tuple[object, ...], Any] = {}
 
     def _once(self, read: Callable[..., _Read], *names: Hashable) -> _Read:
@@ -88,16 +100,21 @@ class QosReader:
 
     def of(self, port: str, line: int, cable_m: float | None) -> Qos:
         maps, watchdog = self._maps.get(port, ABSENT), self._watchdogs.get(port, ABSENT)
-        queues, groups = self._queues.get(port, {}), self._groups.get(port, {})
-        rows = (maps, watchdog, *queues.values(), *groups.values())
-        key = (len(queues), cable_m == 0, *(row.signature for row in rows))
-        if key not in self._alike:
-            self._alike[key] = self._read(maps, watchdog, queues, groups, cable_m)
-        qos, line = self._alike[key], maps.line or line
+        qos, line = self._shared(port, maps, watchdog, cable_m), maps.line or line
         lines = {"lossless": maps.line_of("pfc_enable") or line, "watchdog_s": watchdog.line or line}
-        if unmarked := qos.lossless - qos.ecn.keys():
-            lines["ecn"] = queues.get(min(unmarked), ABSENT).line or line
-        return replace(qos, line=line, lines={**qos.lines, **lines})
+        if unmarked := qos.lossless.difference(qos.ecn):
+            lines["ecn"] = self._queues.rows(port).get(min(unmarked), ABSENT).line or line
+        return qos.placed(line, {**qos.lines, **lines})
+
+    def _shared(self, port: str, maps: Row, watchdog: Row, cable_m: float | None) -> Qos:
+        """Most ports are like the one before, which is quicker to tell than which other they are like."""
+        queues, groups = self._queues, self._groups
+        own = maps.fields, bool(watchdog), watchdog.fields, queues.settings[port], groups.settings[port], cable_m == 0
+        if own != self._last[0]:
+            if (key := repr(own)) not in self._alike:
+                self._alike[key] = self._read(maps, watchdog, queues.rows(port), groups.rows(port), cable_m)
+            self._last = own, self._alike[key]
+        return self._last[1]
 
     def _read(
         self, maps: Row, watchdog: Row, rows: dict[int, Row], groups: dict[int, Row], cable_m: float | None
@@ -143,7 +160,7 @@ class QosReader:
         )
 
     def _dscp_lines(self, name: str) -> dict[int, int]:
-        lines = self._tables["DSCP_TO_TC_MAP"].lines.field_lines(name)
+        lines = self._tables.lines("DSCP_TO_TC_MAP").field_lines(name)
         return {int(key): line for key, line in lines.items() if key.isdecimal() and len(key) < 3}
 
     def _numbers(self, table: str, name: str) -> dict[int, int]:

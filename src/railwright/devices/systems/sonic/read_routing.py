@@ -26,13 +26,14 @@ def read_bgp(tables: Tables, ports: Sequence[Port]) -> Bgp | None:
     metadata, row = tables["DEVICE_METADATA"]["localhost"], tables["BGP_GLOBALS"]["default"]
     if not (asn := row.number("local_asn") or metadata.number("bgp_asn")):
         return None
+    families = *tables.fields("BGP_NEIGHBOR_AF"), *tables.fields("BGP_PEER_GROUP_AF")
     return Bgp(
         asn=asn,
         router_id=row.parsed("router_id", IPv4Address) or metadata.parsed("bgp_router_id", IPv4Address),
         neighbours=values.neighbours(_sessions(tables), ports),
         networks=values.ipv4_networks(_networks(tables)["default"]),
         max_paths=tables["BGP_GLOBALS_AF"]["default|ipv4_unicast"].number("max_ebgp_paths"),
-        evpn=any(key.endswith("|l2vpn_evpn") for key in (*tables["BGP_NEIGHBOR_AF"], *tables["BGP_PEER_GROUP_AF"])),
+        evpn=any(key.endswith("|l2vpn_evpn") for key in families),
         line=row.line or metadata.line_of("bgp_asn"),
     )
 
@@ -47,7 +48,7 @@ def _sessions(tables: Tables) -> Iterator[tuple[str, int | None, int]]:
 def _networks(tables: Tables) -> defaultdict[str, list[str]]:
     """By VRF."""
     networks = defaultdict(list)
-    for key in tables["BGP_GLOBALS_AF_NETWORK"]:
+    for key in tables.fields("BGP_GLOBALS_AF_NETWORK"):
         vrf, _, network = key.partition("|ipv4_unicast|")
         networks[vrf].append(network)
     return networks

@@ -3,14 +3,15 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Collection, Iterator
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from railwright.errors import InputError
 from railwright.files.json import json_at, parse_json
 
 T = TypeVar("T")
+Fields = dict[str, Any]
 _KEY = re.compile(r'\s*([{,])\s*"([^"\\]*(?:\\.[^"\\]*)*)"\s*:\s*')
 
 
@@ -31,11 +32,10 @@ def whole(text: str) -> int:
 class Row:
     """A row that is absent is false, has no fields, and is on line 0."""
 
-    __slots__ = ("_lines", "_signature", "fields", "key")
+    __slots__ = ("_lines", "fields", "key")
 
-    def __init__(self, key: str, fields: dict[str, Any], lines: "Lines") -> None:
+    def __init__(self, key: str, fields: Fields, lines: "Lines") -> None:
         self.key, self.fields, self._lines = key, fields, lines
-        self._signature = ""
 
     def __bool__(self) -> bool:
         return self is not ABSENT
@@ -43,13 +43,6 @@ class Row:
     @property
     def line(self) -> int:
         return self._lines.place(self.key)[0]
-
-    @property
-    def signature(self) -> str:
-        """The same for rows with the same fields, for the same queues or groups if the key ends in any."""
-        if not self._signature:
-            self._signature = f"{self.key.rpartition('|')[2] if '|' in self.key else bool(self)}{self.fields}"
-        return self._signature
 
     def text(self, field: str, default: str = "") -> str:
         value = self.fields.get(field)
@@ -81,14 +74,16 @@ class Row:
         self._lines.unreadable.add(self.line_of(field))
 
     def line_of(self, field: str) -> int:
-        return self._lines.field_lines(self.key).get(field, self.line)
+        line, source = self._lines.place(self.key)
+        return self._lines.field_lines(self.key).get(field, line) if "\n" in source else line
 
 
 class Lines:
     """Where a table's rows are. They are looked for only once asked, which for the largest tables is seldom."""
 
-    def __init__(self, unreadable: set[int], source: str = "", line: int = 0) -> None:
-        self.unreadable, self._source, self._line = unreadable, source, line
+    def __init__(self, unreadable: set[int], source: str = "", line: int = 0, keys: Collection[str] = ()) -> None:
+        """`keys` are those of all that the table holds, if it holds only objects."""
+        self.unreadable, self._source, self._line, self._keys = unreadable, source, line, keys
         self.places: dict[str, tuple[int, str]] = {}
         self._field_lines: dict[str, dict[str, int]] = {}
 
@@ -96,8 +91,16 @@ class Lines:
         """A row's line and text."""
         if self._source:
             source, self._source = self._source, ""
-            self.places |= {key: (line, text) for key, _, line, text in _members(source, 0, self._line)}
+            self.places |= self._found_in(source)
         return self.places.get(key, (0, ""))
+
+    def _found_in(self, source: str) -> dict[str, tuple[int, str]]:
+        if not self._keys or source.count("{") != len(self._keys) + 1:
+            return {key: (line, text) for key, _, line, text in _members(source, 0, self._line)}
+        # Each further brace opens a row, so nothing needs parsing again.
+        opening, *rows = source[1:-1].split("{")
+        lines = accumulate((row.count("\n") for row in rows), initial=self._line + opening.count("\n"))
+        return {key: (line, row.rpartition("}")[0]) for key, line, row in zip(self._keys, lines, rows, strict=False)}
 
     def field_lines(self, key: str) -> dict[str, int]:
         """Of the fields that begin a line."""
@@ -109,11 +112,6 @@ class Lines:
 
 
 class Table(dict[str, Row]):
-    """Its rows do not refer back to it, so that a file's tables are freed as soon as it is read."""
-
-    def __init__(self, unreadable: set[int], source: str = "", line: int = 0) -> None:
-        self.lines = Lines(unreadable, source, line)
-
     def __missing__(self, key: str) -> Row:
         return ABSENT
 
@@ -126,8 +124,11 @@ class Tables:
         self.unreadable: set[int] = set()
         self.spans: dict[str, list[range]] = defaultdict(list)
         """The lines of each table."""
-        self._tables: dict[str, Table] = defaultdict(partial(Table, self.unreadable))
-        self._unread: dict[str, dict[str, Any]] = {}
+        self._fields: dict[str, dict[str, Fields]] = defaultdict(dict)
+        self._lines: dict[str, Lines] = {}
+        self._tables: dict[str, Table] = {}
+        self._strays: dict[str, set[str]] = {}
+        """By table, the keys of what is no row."""
         try:
             brace = len(text) - len(text.lstrip())
             members = list(_members(text, brace, 1 + text.count("\n", 0, brace)))
@@ -141,24 +142,34 @@ class Tables:
                 self.unreadable.add(line)
             elif row:
                 # A dump of the database has one level less, and may wrap each row.
-                rows = self._tables[table]
-                rows[row] = Row(row, value["value"] if isinstance(value.get("value"), dict) else value, rows.lines)
-                rows.lines.places[row] = line, source
+                self._fields[table][row] = value["value"] if isinstance(value.get("value"), dict) else value
+                self.lines(table).places[row] = line, source
             else:
-                self._tables[table], self._unread[table] = Table(self.unreadable, source, line), value
+                self._fields[table] = rows = {key: each for key, each in value.items() if isinstance(each, dict)}
+                self._strays[table] = value.keys() - rows.keys() if len(rows) < len(value) else set()
+                self._lines[table] = Lines(self.unreadable, source, line, () if self._strays[table] else value)
 
     def __contains__(self, name: str) -> bool:
         return name in self.spans
 
     def __getitem__(self, name: str) -> Table:
-        table = self._tables[name]
-        if name in self._unread:
-            for key, fields in self._unread.pop(name).items():
-                if isinstance(fields, dict):
-                    table[key] = Row(key, fields, table.lines)
-                else:
-                    self.unreadable.add(table.lines.place(key)[0])
-        return table
+        if name not in self._tables:
+            lines = self.lines(name)
+            self._tables[name] = Table({key: Row(key, fields, lines) for key, fields in self.fields(name).items()})
+        return self._tables[name]
+
+    def fields(self, name: str) -> dict[str, Fields]:
+        """By key. Quicker than a Table where there are many rows, and few are looked into."""
+        self.unreadable.update(self.lines(name).place(key)[0] for key in self._strays.pop(name, ()))
+        return self._fields[name]
+
+    def row(self, name: str, key: str) -> Row:
+        return Row(key, self._fields[name][key], self.lines(name))
+
+    def lines(self, name: str) -> Lines:
+        if name not in self._lines:
+            self._lines[name] = Lines(self.unreadable)
+        return self._lines[name]
 
 
 def _members(text: str, brace: int, line: int) -> Iterator[tuple[str, Any, int, str]]:
