@@ -1,17 +1,58 @@
 """`import` knows the names of ports as each system's writer spells them."""
 
+from itertools import product
+
 import pytest
 
+from railwright.catalog import Switch
+from railwright.catalog.records import records
 from railwright.devices.model import Slot
 from railwright.devices.port_names import system_port_names
 from railwright.devices.spellings import slots_named
 from railwright.spec.site import Site
 
+SPEEDS_BPS = [gigabits * 1e9 for gigabits in (10, 25, 40, 50, 100, 200, 400, 800, 1600)]
 
-# Not a 100G cage split in four: SONiC's names for it also fit every second cage of a four-lane switch.
-@pytest.mark.parametrize(("split", "speed_bps"), [(1, 800e9), (2, 400e9), (4, 200e9), (8, 100e9), (1, 25e9)])
-def test_exported_names_are_read_back_as_the_same_slots(split, speed_bps):
+
+def breakouts(switch):
+    speeds = [speed for speed in SPEEDS_BPS if speed <= (switch.port_speed or speed)]
+    return [(switch.ports_at(speed) // switch.ports * switch.ports_per_cage, speed) for speed in speeds]
+
+
+def cages(numbers, split, speed_bps):
     lanes = range(1, split + 1) if split > 1 else [0]
-    slots = [Slot(cage, lane, split) for cage in range(1, 5) for lane in lanes]
-    for names in system_port_names(Site(), "leaf", [(slot, speed_bps) for slot in slots]):
-        assert slots_named(names, [split] * len(slots), infiniband=False) == slots, names
+    return [(Slot(cage, lane, split), speed_bps) for cage in numbers for lane in lanes]
+
+
+def check_round_trip(ports):
+    for names in system_port_names(Site(), "leaf", ports):
+        listed = [(name, slot.split, speed_bps) for name, (slot, speed_bps) in zip(names, ports, strict=True)]
+        assert slots_named(listed, infiniband=False) == [slot for slot, _ in ports], names
+
+
+def test_every_catalog_switch_reads_back_with_any_breakouts_down_and_up():
+    switches = [Switch.named(name) for name in records("switch")]
+    pairs = {pair for switch in switches for pair in product(breakouts(switch), repeat=2)}
+    assert len(pairs) > 50
+    for down, up in pairs:
+        check_round_trip(cages((1, 2, 3), *down) + cages((31, 32), *up))
+
+
+@pytest.mark.parametrize("split", range(1, 9))
+def test_any_breakout_of_any_speed_reads_back(split):
+    for speed_bps in SPEEDS_BPS:
+        check_round_trip(cages((1, 2, 3), split, speed_bps))
+
+
+@pytest.mark.parametrize(
+    ("names", "split", "speed_bps", "expected"),
+    [
+        ("Ethernet0 Ethernet3 Ethernet4 Ethernet9", 4, 25e9, [(1, 1), (1, 4), (2, 1), (3, 2)]),  # SONiC on QSFP28
+        ("Ethernet0 Ethernet4 Ethernet124", 1, 100e9, [(1, 0), (2, 0), (32, 0)]),
+        ("Ethernet1/1 Ethernet1/7 Ethernet2/3", 4, 50e9, [(1, 1), (1, 4), (2, 2)]),  # EOS on OSFP, run slowly
+        ("Ethernet1/1 Ethernet1/2 Ethernet2/4", 4, 100e9, [(1, 1), (1, 2), (2, 4)]),  # EOS on QSFP112
+    ],
+)
+def test_cages_with_other_lanes_than_an_export_assumes(names, split, speed_bps, expected):
+    slots = slots_named([(name, split, speed_bps) for name in names.split()], infiniband=False)
+    assert [slot[:2] for slot in slots] == expected

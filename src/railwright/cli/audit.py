@@ -1,15 +1,24 @@
 """`railwright audit`."""
 
+import sys
+import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import railwright
-from railwright.cli.endings import exit_on_errors
+from railwright.cli.endings import INTERRUPTED, exit_on_errors
 from railwright.cli.options import JsonOption, ReportOption, SetOption, WorkloadsOption
 from railwright.cli.output import check_apart_from_report, check_report, show
 from railwright.errors import InputError
+
+if TYPE_CHECKING:
+    from railwright.run.workload import Watcher
+
+_PATIENCE_S = 5
+_WAY_OUT = """Simulating what the differences cost. Ctrl-C gives the findings now.
+--no-simulate skips this, and --workload chooses what runs."""
 
 
 def audit(
@@ -30,9 +39,11 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Check that running configs are lossless and secure."""
+    from railwright.api.auditing import Audit
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
     from railwright.report.sarif import check_sarif_destination
+    from railwright.study.auditing.run import CostsInterrupted
 
     design = railwright.load(*designs or (), set=assignments or ())
     if no_simulate and not designs:
@@ -43,11 +54,34 @@ def audit(
     if sarif:
         check_sarif_destination(absolute(sarif), design.input_files())
         check_apart_from_report(sarif, report, "--sarif", "audit.sarif")
-    with progress_bar() as progress:
-        result = railwright.audit(
-            *paths, design=design, workloads=workloads or (), simulate=not no_simulate, progress=progress
-        )
+    interrupted = False
+    try:
+        with progress_bar() as bar:
+            result = railwright.audit(
+                *paths, design=design, workloads=workloads or (), simulate=not no_simulate, progress=_with_way_out(bar)
+            )
+    except CostsInterrupted as interruption:
+        result, interrupted = Audit(interruption.audited), True
     if sarif:
         result.save_sarif(sarif)
     show(result, report, result.to_dict() if as_json else result._page(), sarif)
+    if interrupted:
+        raise typer.Exit(INTERRUPTED)
     exit_on_errors(result.findings)
+
+
+def _with_way_out(bar: "Watcher | None") -> "Watcher":
+    """Once the costs keep the user waiting, it says so, also in a log that has no bar."""
+    from railwright.study.auditing.costs import COSTING
+
+    due, said = time.monotonic() + _PATIENCE_S, False
+
+    def watch(task: str, done: float) -> None:
+        nonlocal said
+        if not said and task.startswith(COSTING) and time.monotonic() >= due:
+            print(_WAY_OUT, file=sys.stderr)
+            said = True
+        if bar:
+            bar(task, done)
+
+    return watch

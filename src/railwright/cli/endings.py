@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from railwright.analysis.records import Finding
 
 FOUND_ERRORS, NO_RESULT = 1, 2
+INTERRUPTED = 130
 CLOSED_PIPE = 141
 """As a shell reports SIGPIPE. Typer and Rich would give 1, which says that an audit failed."""
 

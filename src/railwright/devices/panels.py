@@ -26,8 +26,9 @@ class Panels:
     def _take_listed(self) -> bool:
         graph = self._network.graph
         links = np.flatnonzero(graph.link_src >= graph.hosts).tolist()
-        names, usual = [graph.port_names[link] for link in links], [self.slots[link].split for link in links]
-        if (slots := slots_named(names, usual, self._network.transport.kind == "infiniband")) is None:
+        speeds_bps = self._network.bought.cable_bps.tolist()
+        listed = [(graph.port_names[link], self.slots[link].split, speeds_bps[link // 2]) for link in links]
+        if (slots := slots_named(listed, self._network.transport.kind == "infiniband")) is None:
             return False
         places = list(zip(graph.link_src[links].tolist(), slots, strict=True))
         splits = {(node, slot.cage): slot.split for node, slot in places}

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from railwright.devices.model import Slot
-from railwright.devices.systems.cumulus.write import slot_name as cumulus_name
-from railwright.devices.systems.eos.write import slot_name as eos_name
-from railwright.devices.systems.junos.write import slot_name as junos_name
-from railwright.devices.systems.nxos.write import slot_name as nxos_name
+from railwright.devices.spellings import FIXED_NAMES
 from railwright.devices.systems.sonic.panel import panel_of
 from railwright.errors import InputError
 from railwright.spec.site import Site
@@ -15,9 +12,8 @@ from railwright.spec.site import Site
 
 def system_port_names(site: Site, role: str, ports: list[tuple[Slot, float]]) -> Iterator[list[str]]:
     """For each system, the names of ports that are given by their slots and speeds."""
-    yield [cumulus_name(slot) for slot, _ in ports]
-    for namer in (eos_name, nxos_name, junos_name):
-        yield [namer(*port) for port in ports]
+    for spell in FIXED_NAMES:
+        yield [spell(*port) for port in ports]
     panel = panel_of(site, role)
     with suppress(InputError):  # The switch cannot be a SONiC one with this factory config.
         names = [panel.name(*port) for port in ports]

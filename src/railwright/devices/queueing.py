@@ -19,6 +19,12 @@ from railwright.spec.site import Dscp
 ETHERNET_BYTES = 38
 USUAL_MTU, JUMBO_MTU = 1500, 9216
 ROCE_HEADROOM_BYTES = 96  # Linux takes this from an interface's MTU before it picks RoCE's.
+_ECN_CAPABLE = 2
+
+
+def traffic_class(dscp: int) -> int:
+    """The whole byte of the IP header, with the bit that allows ECN."""
+    return 4 * dscp + _ECN_CAPABLE
 
 
 def host_mtu(network: Network) -> int:

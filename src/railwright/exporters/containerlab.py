@@ -4,6 +4,7 @@ import json
 
 from railwright.analysis.plan import Planned
 from railwright.devices.hosts import host_ports
+from railwright.devices.spellings import cumulus_name
 from railwright.exporters import frr
 from railwright.exporters.base import Export, cannot_express, lines, to_supply
 from railwright.exporters.caveats import beyond_configs
@@ -26,15 +27,15 @@ def export(planned: Planned) -> Export:
         files[f"{name}.sh"] = lines([*SCRIPT_HEAD, *frr.linux_commands(config)])
         nodes += _node(name, SWITCH_IMAGE, "daemons:/etc/frr/daemons", f"{name}.conf:/etc/frr/frr.conf")
         links += [
-            [f"{name}:{frr.interface_name(port.slot)}", f"{peer.device}:{frr.interface_name(peer.slot)}"]
+            [f"{name}:{cumulus_name(port.slot)}", f"{peer.device}:{cumulus_name(peer.slot)}"]
             for port in config.ports
-            if (peer := port.peer) and peer.slot and name < peer.device
+            if (peer := port.peer) and port.slot and peer.slot and name < peer.device
         ]
     for name, ports in machines.items():
         commands = (command for number, port in enumerate(ports) for command in routing_commands(number, port))
         files[f"{name}.sh"] = lines([*SCRIPT_HEAD, *commands])
         nodes += _node(name, HOST_IMAGE)
-        links += [[f"{name}:{port.name}", f"{port.switch}:{frr.interface_name(port.slot)}"] for port in ports]
+        links += [[f"{name}:{port.name}", f"{port.switch}:{cumulus_name(port.slot)}"] for port in ports]
     cables = (f"    - endpoints: {json.dumps(ends)}" for ends in links)
     files["fabric.clab.yml"] = lines(["name: fabric", "topology:", "  nodes:", *nodes, "  links:", *cables])
 

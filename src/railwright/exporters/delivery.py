@@ -35,21 +35,21 @@ def deliver(target: str, export: Export, folder: Path, inputs: list[Path], findi
         return Exported(write_files(folder, export.files, inputs), [], findings)
     try:
         earlier = _listed(folder / _LIST.format(target))
-        ours = {name for path in folder.glob(_LIST.format("*")) for name in _listed(path)}
-        there = {name for name in (*earlier, *export.files) if (folder / name).is_file()}
-        intact = {name for name in there & earlier.keys() if _digest(folder / name) == earlier[name]}
+        ours = {entry for path in folder.glob(_LIST.format("*")) for entry in _listed(path).items()}
+        found = {name: _digest(folder / name) for name in {*earlier, *export.files} if (folder / name).is_file()}
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", place=display(folder)) from None
-    for name in sorted(there - ours):
+    for name in sorted(found.keys() - dict(ours).keys()):
         cause = "was not written by an export, so it will not be replaced. Move it, or use another folder."
         raise InputError(cause, place=display(folder / name))
 
-    gone, needed = there - export.files.keys(), set(map(os.path.realpath, inputs))
+    intact = {name for name, _ in found.items() & earlier.items()}
+    gone, needed = found.keys() - export.files.keys(), set(map(os.path.realpath, inputs))
     stale = [folder / name for name in sorted(gone & intact) if os.path.realpath(folder / name) not in needed]
     digests: list[str] = []
     files = {name: _noting(name, pieces, digests) for name, pieces in export.files.items()}
     written = write_files(folder, {**files, _LIST.format(target): digests}, inputs, stale)[:-1]
-    replaced = (there & earlier.keys()) - intact - gone
+    replaced = {name for name, _ in found.items() - ours} - gone
     findings += _changed(replaced, "was replaced", "Make lasting changes in the design, or in files of your own.")
     findings += _changed(gone - intact, "stays, though the design no longer has it", "Remove it if it is not needed.")
     return Exported(written, stale, findings)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from ipaddress import IPv4Network
 
 from railwright.devices.intended import VXLAN_BYTES
-from railwright.devices.model import Bgp, DeviceConfig, Port, Slot, Tenant
-from railwright.devices.peers import describe
+from railwright.devices.model import Bgp, DeviceConfig, Port, Tenant
+from railwright.devices.spellings import cumulus_name
 from railwright.devices.system import Written
+from railwright.devices.systems.drafts import description, port_name
 from railwright.spec.site import Site
 
 MOST_PATHS = 128  # A limit that is set when FRR is built. Debian's is 256.
@@ -36,11 +37,6 @@ def write(config: DeviceConfig, site: Site) -> Written:
     return Written("\n".join(rows) + "\n", left_out, [wanted])
 
 
-def interface_name(slot: Slot | None) -> str:
-    assert slot is not None
-    return f"swp{slot.cage}s{slot.lane - 1}" if slot.lane else f"swp{slot.cage}"
-
-
 def linux_commands(config: DeviceConfig) -> Iterator[str]:
     yield "echo 1 > /proc/sys/net/ipv4/ip_forward"
     yield "echo 1 > /proc/sys/net/ipv4/fib_multipath_hash_policy"  # Hash ports too, which tell queue pairs apart.
@@ -57,14 +53,12 @@ def linux_commands(config: DeviceConfig) -> Iterator[str]:
         yield f"ip link set dev {tunnel} master {bridge} up"
     for port in config.ports:
         master = f" master {port.vrf}" if port.vrf else ""
-        yield f"ip link set dev {interface_name(port.slot)} mtu {port.mtu}{master} up"
+        yield f"ip link set dev {port_name(port, cumulus_name)} mtu {port.mtu}{master} up"
 
 
 def _interface(port: Port) -> list[str]:
-    peer = port.peer
-    description = describe(peer.device, interface_name(peer.slot)) if peer and peer.slot else port.description
-    head = f"interface {interface_name(port.slot)}" + (f" vrf {port.vrf}" if port.vrf else "")
-    return [head, f" description {description}", f" ip address {port.address}", "exit", "!"]
+    head = f"interface {port_name(port, cumulus_name)}" + (f" vrf {port.vrf}" if port.vrf else "")
+    return [head, f" description {description(port, cumulus_name)}", f" ip address {port.address}", "exit", "!"]
 
 
 def _underlay(bgp: Bgp) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,9 @@ from typer.testing import CliRunner
 
 import railwright
 from railwright.cli import app
+from railwright.devices.audit import inventory
 from railwright.devices.systems import SYSTEMS
+from railwright.study.auditing import costs
 
 # Two leaves of four hosts under two spines. The hosts of one leaf send to one host of the other.
 DESIGN = {
@@ -112,6 +115,60 @@ def test_drift_that_cuts_a_host_off_is_an_error_and_spares_the_other_costs():
     (cut,) = [each for each in of_rule(document, "npss-10") if each["severity"] == "error"]
     assert re.search(r"server4:nic0 is cut off.*left\.$", cut["message"])
     assert (document["costs"][-1]["setting"], document["costs"][-1]["devices"]) == ("all", ["spine0", "leaf0"])
+
+
+def test_long_costs_name_the_way_out_and_ctrl_c_keeps_the_findings_and_the_costs_so_far(monkeypatch):
+    export()
+    edit("leaf0", "speed 400g-8", "speed 200g-4", 1)
+    edit("leaf1", "speed 400g-8", "speed 200g-4", 1)
+    whole = run("audit", "out", "--design", "design.yaml", "--json")
+    finished, real = [], costs._cost
+
+    def interrupted_in_the_second(*arguments):
+        if finished:
+            raise KeyboardInterrupt
+        finished.append(real(*arguments))
+        return finished[0]
+
+    monkeypatch.setattr(costs, "_cost", interrupted_in_the_second)
+    monkeypatch.setattr(sys.modules["railwright.cli.audit"], "_PATIENCE_S", 0)
+    cut = run("audit", "out", "--design", "design.yaml", "--json")
+    complete, partial = json.loads(whole.stdout), json.loads(cut.stdout)
+    assert (whole.exit_code, cut.exit_code) == (0, 130)
+    assert cut.stderr.count("Ctrl-C") == 1
+    assert (len(complete["costs"]), partial["costs"]) == (3, complete["costs"][:1])
+    assert len(partial["findings"]) == len(complete["findings"])
+    assert any("interrupted" in note for note in partial["cannot_see"])
+    with pytest.raises(KeyboardInterrupt):
+        railwright.audit("out", design="design.yaml")
+
+
+def test_progress_counts_the_runs():
+    export()
+    edit("leaf0", "speed 400g-8", "speed 200g-4", 1)
+    tasks = {}
+    railwright.audit("out", design="design.yaml", progress=tasks.setdefault)
+    assert list(tasks)[-2:] == ["Cost 1 of 2, as designed: incast", "Cost 2 of 2, ports: incast"]
+
+
+def test_more_files_than_the_limit_are_refused(monkeypatch):
+    export()
+    monkeypatch.setattr(inventory, "MOST_FILES", 3)
+    assert len(audit("out/leaf0.cfg")["devices"]) == 3  # A file that is named twice counts once.
+    Path("out/notes.txt").touch()
+    refused = run("audit", "out")
+    assert (refused.exit_code, refused.stderr) == (2, "out: holds more than the limit of 3 files\n")
+
+
+def test_one_odd_port_of_a_sonic_switch_does_not_set_its_dscp():
+    export("sonic")
+    for path in Path("out").glob("*.json"):
+        tables = json.loads(path.read_text())
+        tables["DSCP_TO_TC_MAP"]["ODD"] = {"10": "3"}
+        tables["PORT_QOS_MAP"]["Ethernet0"]["dscp_to_tc_map"] = "ODD"
+        path.write_text(json.dumps(tables, indent=2))
+    messages = {each["message"].partition(".")[0] for each in of_rule(audit(status=1), "dscp-mismatch")}
+    assert messages == {"DSCP 26 goes to priority 0, not RoCE's, on Ethernet0"}
 
 
 def test_each_network_of_a_design_keeps_its_own_priority_and_mtu():

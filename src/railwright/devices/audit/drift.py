@@ -4,7 +4,7 @@ Each is compared with the design's config as its own system writes it and reads 
 cannot express, is no difference.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -47,11 +47,15 @@ class Drift:
         return [each.hostname or "" for each in self.intended if each.hostname not in seen]
 
 
-def find_drift(design: Design, fabric: Fabric, switches: Sequence[Switch]) -> Drift | None:
+def find_drift(
+    design: Design, fabric: Fabric, switches: Sequence[Switch], progress: Callable[[float], None]
+) -> Drift | None:
     """None if the design has no switch with a config."""
+    progress(0)
     configs = intended_configs(design, fabric)
     by_name, compared = {(each.hostname or "").lower(): each for each in configs}, {}
-    for switch in switches:
+    for done, switch in enumerate(switches):
+        progress(done / len(switches))
         name = switch.name.lower()
         if intended := by_name.get(name) or by_name.get(name.partition(".")[0]):
             with design.locating():

@@ -63,7 +63,9 @@ def service_text(service: Service) -> str:
 
 
 def ports_text(ports: Sequence[Port]) -> str:
-    return listed(port.name for port in ports) if len(ports) <= 2 else f"{ports[0].name} and {len(ports) - 1} other ports"
+    if len(ports) > 2:
+        return f"{ports[0].name} and {len(ports) - 1} other ports"
+    return listed(port.name for port in ports)
 
 
 def priorities_text(priorities: Iterable[int]) -> str:

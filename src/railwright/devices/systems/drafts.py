@@ -1,16 +1,14 @@
 """What the writers of command lines share."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from ipaddress import IPv4Network
 
-from railwright.devices.model import PRIORITIES, DeviceConfig, Port, Qos, Service, Slot
+from railwright.devices.model import PRIORITIES, DeviceConfig, Port, Qos, Service
 from railwright.devices.peers import describe
+from railwright.devices.spellings import Spelling
 from railwright.devices.system import Written
-
-PortNamer = Callable[[Slot, float], str]
-"""From a slot and its link's speed."""
 
 _PLAIN = re.compile(r"\w[\w.:/@*-]{0,127}", re.ASCII)
 
@@ -35,14 +33,14 @@ def plain(name: str, stand_in: str) -> str:
     return name if _PLAIN.fullmatch(name) else f"<{stand_in}>"
 
 
-def port_name(port: Port, namer: PortNamer) -> str:
-    return namer(port.slot, port.speed_bps or 0) if port.slot else port.name
+def port_name(port: Port, spell: Spelling) -> str:
+    return spell(port.slot, port.speed_bps or 0) if port.slot else port.name
 
 
-def description(port: Port, namer: PortNamer) -> str:
+def description(port: Port, spell: Spelling) -> str:
     """With the peer's port as this system calls it."""
     peer = port.peer
-    return describe(peer.device, namer(peer.slot, port.speed_bps or 0)) if peer and peer.slot else port.description
+    return describe(peer.device, spell(peer.slot, port.speed_bps or 0)) if peer and peer.slot else port.description
 
 
 def speed_word(speed_bps: float) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from railwright.exporters.nic.roce import traffic_class
+from railwright.devices.queueing import traffic_class
 from railwright.fabric.balancers import Ecmp
 from railwright.fabric.network import Network
 from railwright.spec.site import Site
@@ -22,7 +22,7 @@ def nccl_settings(site: Site, backend: Network, interfaces: list[str]) -> Iterat
     if site.names.rdma_devices:
         yield f"NCCL_IB_HCA=={','.join(site.names.rdma_devices)}"
     if kind != "infiniband":
-        yield f"NCCL_IB_TC={traffic_class(site.dscp)}"
+        yield f"NCCL_IB_TC={traffic_class(site.dscp.roce)}"
     yield f"NCCL_IB_ADAPTIVE_ROUTING={int(balancer.per_packet and kind != 'scheduled')}"
     if isinstance(balancer, Ecmp) and balancer.queue_pairs > 1:
         yield f"NCCL_IB_QPS_PER_CONNECTION={balancer.queue_pairs}"

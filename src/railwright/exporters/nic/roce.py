@@ -5,21 +5,16 @@ from collections.abc import Iterator
 
 from railwright.devices.hosts import HostPort
 from railwright.fabric.measures.reach import reach_of
+from railwright.devices.queueing import traffic_class
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.base import CONTROL_PRIORITY
 from railwright.fabric.transports.roce import Dcqcn
 from railwright.spec.site import Dscp
 
-ECN_CAPABLE = 2
 ROCE_MTUS = (1024, 2048, 4096)
 LONGEST_CABLE_M = 0xFFFF
 LONGEST_ALPHA_TIMER_US = 131_071
-
-
-def traffic_class(dscp: Dscp) -> int:
-    """The whole byte of the IP header."""
-    return dscp.roce * 4 + ECN_CAPABLE
 
 
 class RoceNic:
@@ -39,8 +34,8 @@ class RoceNic:
         yield f"mlnx_qos -i {name} --dscp2prio set,{dscp.cnp},{CONTROL_PRIORITY}"
         yield f"mlnx_qos -i {name} --pfc {flags} --cable_len {min(max(math.ceil(port.cable_m), 1), LONGEST_CABLE_M)}"
         yield f"device=$(ls /sys/class/net/{name}/device/infiniband)"
-        yield f'cma_roce_tos -d "$device" -t {traffic_class(dscp)}'
-        yield f'echo {traffic_class(dscp)} > "/sys/class/infiniband/$device/tc/1/traffic_class"'
+        yield f'cma_roce_tos -d "$device" -t {traffic_class(dscp.roce)}'
+        yield f'echo {traffic_class(dscp.roce)} > "/sys/class/infiniband/$device/tc/1/traffic_class"'
         for setting, value in self._congestion_control().items():
             yield f"echo {value} > /sys/class/net/{name}/ecn/{setting}"
 

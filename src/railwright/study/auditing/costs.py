@@ -13,45 +13,61 @@ from railwright.study.auditing.as_found import Variant, joined
 MOST_WHOLE_HOPS = 50_000_000
 """A larger workload is run by its heaviest phases."""
 PHASES = 2
+COSTING = "Cost"
+"""What the names of its tasks begin with."""
+_SAMPLED = f"The workloads are large, so only their {PHASES} heaviest phases ran as packets."
 _NOISE = "Each cost comes from one seed. Under congestion control, a few percent either way is chance."
 _HANGS = "Until hosts send packets that fit a smaller MTU, jobs hang."
 
 
-def simulate_variants(
-    design: Design, names: list[str], variants: Sequence[Variant], watch: Watcher
-) -> tuple[list[DriftCost], list[str]]:
-    """The costs, and what they cannot see."""
-    if not variants:
-        return [], []
-    if not names:
-        return [], ["The differences have no cost in time, as the design has no workloads. Add one."]
-    try:
-        engine = _engine(design, names, any(each.needs_packets for each in variants), watch)
-        intended = _run(design.changed(engine), names, "As designed", watch)
-    except InputError as error:
-        return [], [f"The differences have no cost in time, as the design could not be simulated: {error.cause}"]
-    costs = [_cost(design, engine, variant, intended, watch) for variant in variants]
-    finishing = [variant for variant, cost in zip(variants, costs, strict=True) if not cost.failure]
-    if len(finishing) > 1:
-        costs.append(_cost(design, engine, joined("all", finishing), intended, watch))
-    notes = [_HANGS] if any(each.setting == "mtu" for each in variants) else []
-    if "simulation.phases" in engine:
-        notes.append(f"The workloads are large, so only their {PHASES} heaviest phases ran as packets.")
-    return costs, [*notes, _NOISE]
+class Costing:
+    """Holds the costs so far, and what they cannot see, so that an interruption loses neither."""
+
+    def __init__(self, design: Design, names: list[str], watch: Watcher) -> None:
+        self._design, self._names, self._watch = design, names, watch
+        self.costs: list[DriftCost] = []
+        self.notes: list[str] = []
+
+    def simulate(self, variants: Sequence[Variant]) -> None:
+        if not variants:
+            return
+        if not self._names:
+            self.notes.append("The differences have no cost in time, as the design has no workloads. Add one.")
+            return
+        design, runs = self._design, 1 + len(variants) + (len(variants) > 1)
+
+        def watch(number: int, what: str) -> Watcher:
+            return lambda task, done: self._watch(f"{COSTING} {number} of {runs}, {what}: {task}", done)
+
+        try:
+            needs_packets = any(each.needs_packets for each in variants)
+            engine = _engine(design, self._names, needs_packets, watch(1, "as designed"))
+            intended = _run(design.changed(engine), self._names, watch(1, "as designed"))
+        except InputError as error:
+            cause = f"the design could not be simulated: {error.cause}"
+            self.notes.append(f"The differences have no cost in time, as {cause}")
+            return
+        self.notes += [_HANGS] if any(each.setting == "mtu" for each in variants) else []
+        self.notes += [_SAMPLED, _NOISE] if "simulation.phases" in engine else [_NOISE]
+        for number, variant in enumerate(variants, 2):
+            self.costs.append(_cost(design, engine, variant, intended, watch(number, variant.setting)))
+        finishing = [variant for variant, cost in zip(variants, self.costs, strict=True) if not cost.failure]
+        if len(finishing) > 1:
+            self.costs.append(_cost(design, engine, joined("all", finishing), intended, watch(runs, "all")))
 
 
 def _engine(design: Design, names: list[str], needs_packets: bool, watch: Watcher) -> dict[str, object]:
     if not needs_packets or design.simulation.engine == "packet":
         return {}
-    hops = sum(result.packet_hops for result in _run(design, names, "Sizing", watch).values())
+    hops = sum(result.packet_hops for result in _run(design, names, watch).values())
     can_sample = all(design.workloads[name].kind != "inference" for name in names)
     return {"simulation.engine": "packet"} | (
         {"simulation.phases": PHASES} if hops > MOST_WHOLE_HOPS and can_sample else {}
     )
 
 
-def _run(design: Design, names: list[str], label: str, watch: Watcher) -> Mapping[str, WorkloadResult]:
-    return run_workloads(design, fabric_of(design), names, lambda task, done: watch(f"{label}: {task}", done))
+def _run(design: Design, names: list[str], watch: Watcher) -> Mapping[str, WorkloadResult]:
+    return run_workloads(design, fabric_of(design), names, watch)
 
 
 def _cost(
@@ -62,7 +78,7 @@ def _cost(
         keys["failures"] = [*design.to_dict()["failures"], *variant.failures]
     workloads, failure = {}, None
     try:
-        for name, result in _run(design.changed(keys), list(intended), f"As found, {variant.setting}", watch).items():
+        for name, result in _run(design.changed(keys), list(intended), watch).items():
             time_s, intended_s, counters = result.timed[1], intended[name].timed[1], result.counters or {}
             workloads[name] = WorkloadCost(
                 measure=result.timed[0],

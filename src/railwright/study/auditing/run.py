@@ -18,11 +18,19 @@ from railwright.run.simulate import chosen_workloads
 from railwright.run.workload import Watcher, fabric_of, unwatched
 from railwright.spec.design import Design
 from railwright.study.auditing.as_found import variants_of
-from railwright.study.auditing.costs import simulate_variants
+from railwright.study.auditing.costs import Costing
 
 _CONFIGS_ONLY = (
     "An audit reads configs, not devices: it cannot see what the chip was programmed with, or counters under load."
 )
+_INTERRUPTED = "The simulations were interrupted, so some differences from the design have no cost."
+
+
+class CostsInterrupted(KeyboardInterrupt):
+    """Ctrl-C came when all was done but the costs."""
+
+    def __init__(self, audited: Audited) -> None:
+        self.audited = audited
 
 
 def audit_files(
@@ -39,30 +47,35 @@ def audit_files(
     names = chosen_workloads(design, workloads) if workloads else list(design.workloads)
     fabric = fabric_of(design) if design.cluster or "networks" in design.model_fields_set else None
     inventory = take_inventory(paths, partial(watch, "Reading configs"))
+    comparing = partial(watch, "Comparing with the design")
+    drift = find_drift(design, fabric.healthy, inventory.switches, comparing) if fabric else None
     watch("Checking", 0)
-    drift = find_drift(design, fabric.healthy, inventory.switches) if fabric else None
     findings, devices = check(Scene(inventory, design.site, drift))
-    costs: list[DriftCost] = []
-    notes = [_CONFIGS_ONLY]
+    costing, notes, interrupted = Costing(design, names, watch), [_CONFIGS_ONLY], False
     if drift and drift.unseen:
         unseen = drift.unseen
         notes.append(f"No config was given for {len(unseen):,} of the design's switches, such as {unseen[0]}.")
     if fabric and drift and simulate:
-        variants = variants_of(design, fabric, drift, inventory.hosts, findings)
-        costs, more = simulate_variants(design, names, variants, watch)
-        notes += more
-    findings = by_severity([*unreadable(inventory.skipped), *_with_costs(findings, costs)])
+        try:
+            costing.simulate(variants_of(design, fabric, drift, inventory.hosts, findings))
+        except KeyboardInterrupt:
+            interrupted = True
+            notes.append(_INTERRUPTED)
+    findings = by_severity([*unreadable(inventory.skipped), *_with_costs(findings, costing.costs)])
     standing, waived, idle = apply_waivers(findings, design.site.audit.waivers, date.today())
-    return Audited(
+    audited = Audited(
         findings=standing,
         waived=waived,
         idle_waivers=idle,
         devices=devices,
         skipped=[{"file": each.file, "reason": each.reason} for each in inventory.skipped],
-        costs=costs,
-        cannot_see=notes,
+        costs=costing.costs,
+        cannot_see=notes + costing.notes,
         run=Run.since(began),
     )
+    if interrupted:
+        raise CostsInterrupted(audited)
+    return audited
 
 
 def _with_costs(findings: list[DeviceFinding], costs: list[DriftCost]) -> list[DeviceFinding]:

@@ -15,11 +15,11 @@ from railwright.devices.audit.verdicts import (
     priorities_text,
 )
 from railwright.devices.model import Port
+from railwright.devices.queueing import traffic_class
 from railwright.devices.remedies import MapDscp
 from railwright.devices.systems.ranges import condense
 
 _LOSSY = "RoCE is then dropped under congestion, and resends all that followed each drop."
-_ECN_CAPABLE = 2
 
 
 def mismatch(scene: Scene) -> Iterator[Verdict]:
@@ -85,7 +85,7 @@ def _on_host(scene: Scene, host: Host, wanted: frozenset[int]) -> Iterator[Verdi
     config = host.config
     paused = frozenset().union(*(each.value for each in config.lossless))
     right = _pick(scene, wanted) if wanted else scene.site.dscp.roce
-    byte = 4 * right + _ECN_CAPABLE
+    byte = traffic_class(right)
     forcing = f'echo {byte} > "/sys/class/infiniband/$HCA/tc/1/traffic_class"'
     labels = [("The driver's traffic class", config.forced_class, forcing)]
     if not config.forced_class:

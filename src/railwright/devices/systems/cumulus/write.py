@@ -3,7 +3,8 @@
 import shlex
 from collections.abc import Iterator
 
-from railwright.devices.model import Bgp, DeviceConfig, Port, Slot
+from railwright.devices.model import Bgp, DeviceConfig, Port
+from railwright.devices.spellings import cumulus_name
 from railwright.devices.system import Written
 from railwright.devices.systems import drafts
 from railwright.devices.systems.cumulus.read import DEFAULT_MTU, FEC
@@ -31,7 +32,7 @@ def write(device: DeviceConfig, site: Site) -> Written:
     ]
     if device.hostname:
         script.set("system hostname", device.hostname)
-    ports = {slot_name(port.slot) if port.slot else port.name: port for port in device.ports}
+    ports = {drafts.port_name(port, cumulus_name): port for port in device.ports}
     _write_ports(script, ports)
     write_qos(script, device, ports)
     _write_balancing(script, device, ports)
@@ -42,17 +43,13 @@ def write(device: DeviceConfig, site: Site) -> Written:
     return script.written()
 
 
-def slot_name(slot: Slot) -> str:
-    return f"swp{slot.cage}s{slot.lane - 1}" if slot.lane else f"swp{slot.cage}"
-
-
 def _write_ports(script: Script, ports: dict[str, Port]) -> None:
     script.section("Ports")
     cages = {f"swp{port.slot.cage}": (port.slot.split, port) for port in ports.values() if port.slot and port.slot.lane}
     script.set_ports((cage, setting) for cage, split in cages.items() for setting in _breakout(script, *split))
     script.set_ports((name, setting) for name, port in ports.items() for setting in _link(script, port))
     for name, port in ports.items():
-        if description := drafts.description(port, lambda slot, _: slot_name(slot)):
+        if description := drafts.description(port, cumulus_name):
             script.set(f"interface {name}", f"description {shlex.quote(description)}")
         if port.address:
             script.set(f"interface {name}", f"{script.release.ip} address {port.address}")

@@ -1,6 +1,7 @@
 """A DeviceConfig as an EOS startup config."""
 
-from railwright.devices.model import DeviceConfig, Port, Slot
+from railwright.devices.model import DeviceConfig, Port
+from railwright.devices.spellings import cage_lanes, eos_name
 from railwright.devices.system import Written
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
@@ -35,24 +36,11 @@ def write(device: DeviceConfig, site: Site) -> Written:
     return draft.written()
 
 
-def _lanes(slot: Slot, speed_bps: float) -> int:
-    """Of the cage: OSFP and QSFP-DD have eight, QSFP four and SFP one."""
-    cage_bps = speed_bps * slot.split
-    return max(8 if cage_bps >= 400e9 else 4 if cage_bps >= 100e9 or cage_bps == 40e9 else 1, slot.split)
-
-
-def slot_name(slot: Slot, speed_bps: float) -> str:
-    """A port is named after its first lane."""
-    if (lanes := _lanes(slot, speed_bps)) == 1:
-        return f"Ethernet{slot.cage}"
-    return f"Ethernet{slot.cage}/{1 + max(slot.lane - 1, 0) * (lanes // slot.split)}"
-
-
 def _speed(draft: Draft, port: Port) -> str | None:
     if not (port.speed_bps and port.slot):
         return None
     speed = drafts.speed_word(port.speed_bps)
-    for word in (f"{speed}-{_lanes(port.slot, port.speed_bps) // port.slot.split}", speed):
+    for word in (f"{speed}-{cage_lanes(port.slot, port.speed_bps) // port.slot.split}", speed):
         if word in _SPEEDS:
             return f"   speed {word}"
     draft.cannot_express.append(f"EOS has no speed {speed} in a cage of {port.slot.split} ports, so none is set.")
@@ -60,9 +48,9 @@ def _speed(draft: Draft, port: Port) -> str | None:
 
 
 def _port(draft: Draft, port: Port, profile: str) -> None:
-    description = drafts.description(port, slot_name)
+    description = drafts.description(port, eos_name)
     draft.add(
-        f"interface {drafts.port_name(port, slot_name)}",
+        f"interface {drafts.port_name(port, eos_name)}",
         description and f"   description {description}",
         "   no shutdown" if port.enabled else "   shutdown",
         f"   mtu {drafts.fitted_mtu(draft, 'EOS', port.mtu, SWITCHED_MTU)}" if port.mtu else None,

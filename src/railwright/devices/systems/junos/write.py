@@ -3,6 +3,7 @@
 import re
 
 from railwright.devices.model import DeviceConfig, Port, Slot
+from railwright.devices.spellings import junos_name
 from railwright.devices.system import Written
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
@@ -29,16 +30,12 @@ def write(device: DeviceConfig, site: Site) -> Written:
     for port in device.ports:
         _port(draft, port)
     draft.add(f"set interfaces lo0 unit 0 family inet address {device.loopback}/32" if device.loopback else None)
-    write_qos(draft, device, [drafts.port_name(port, slot_name) for port in device.ports])
+    write_qos(draft, device, [drafts.port_name(port, junos_name) for port in device.ports])
     _balancing(draft, device)
     _bgp(draft, device)
     drafts.note_tenants(draft, "Junos", device)
     draft.add("set protocols lldp interface all")
     return draft.written()
-
-
-def slot_name(slot: Slot, _speed_bps: float = 0) -> str:
-    return f"et-0/0/{slot.cage - 1}:{slot.lane - 1}" if slot.lane else f"et-0/0/{slot.cage - 1}"
 
 
 def _cage(model: str, port: Port) -> list[str]:
@@ -48,12 +45,12 @@ def _cage(model: str, port: Port) -> list[str]:
     chassis = f"set chassis fpc 0 pic 0 port {cage - 1}"
     if _CLASSIC.match(model):
         return [f"{chassis} {'channel-speed' if lane else 'speed'} {speed}"]
-    place = chassis if model.upper().startswith("QFX5220") else f"set interfaces {slot_name(Slot(cage))}"
+    place = chassis if model.upper().startswith("QFX5220") else f"set interfaces {junos_name(Slot(cage))}"
     return [f"{place} number-of-sub-ports {split}" if lane else "", f"{place} speed {speed}"]
 
 
 def _port(draft: Draft, port: Port) -> None:
-    place, description = f"set interfaces {drafts.port_name(port, slot_name)}", drafts.description(port, slot_name)
+    place, description = f"set interfaces {drafts.port_name(port, junos_name)}", drafts.description(port, junos_name)
     mtu = port.mtu and drafts.fitted_mtu(draft, "Junos", port.mtu, LARGEST_FRAME - HEADER_BYTES)
     # From 200G on, Reed-Solomon is part of the link's standard, and the switch picks the code.
     chosen = (port.speed_bps or 0) < 200e9

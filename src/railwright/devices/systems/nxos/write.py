@@ -1,6 +1,7 @@
 """A DeviceConfig as an NX-OS startup config, for the Nexus 9000."""
 
-from railwright.devices.model import DeviceConfig, Port, Slot
+from railwright.devices.model import DeviceConfig, Port
+from railwright.devices.spellings import nxos_name
 from railwright.devices.system import Written
 from railwright.devices.systems import drafts, ranges
 from railwright.devices.systems.drafts import Draft
@@ -29,10 +30,6 @@ def write(device: DeviceConfig, site: Site) -> Written:
     return draft.written()
 
 
-def slot_name(slot: Slot, _speed_bps: float) -> str:
-    return f"Ethernet1/{slot.cage}/{slot.lane}" if slot.lane else f"Ethernet1/{slot.cage}"
-
-
 def _breakouts(draft: Draft, device: DeviceConfig) -> None:
     cages: dict[str, set[int]] = {}
     for port in device.ports:
@@ -43,11 +40,11 @@ def _breakouts(draft: Draft, device: DeviceConfig) -> None:
 
 
 def _port(draft: Draft, port: Port, bindings: list[str]) -> None:
-    description = drafts.description(port, slot_name)
+    description = drafts.description(port, nxos_name)
     # From 200G on, Reed-Solomon is part of the link's standard, and the switch picks the code.
     chosen = port.fec and (port.speed_bps or 0) < 200e9
     draft.add(
-        f"interface {drafts.port_name(port, slot_name)}",
+        f"interface {drafts.port_name(port, nxos_name)}",
         description and f"  description {description}",
         "  no switchport",
         f"  speed {port.speed_bps / 1e6:.0f}" if port.speed_bps else None,
@@ -61,7 +58,7 @@ def _port(draft: Draft, port: Port, bindings: list[str]) -> None:
 
 
 def _balancing(draft: Draft, device: DeviceConfig) -> None:
-    between = [drafts.port_name(port, slot_name) for port in device.ports if not port.to_host]
+    between = [drafts.port_name(port, nxos_name) for port in device.ports if not port.to_host]
     if device.balancing in (None, "ecmp") or not between:
         return
     draft.add("hardware profile dlb", f"  dlb-interface {','.join(between)}")

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from railwright.devices.model import Slot
+from railwright.devices.spellings import SONIC_STRIDE, sonic_lanes
 from railwright.devices.systems.sonic.tables import parse_config_db
 from railwright.errors import InputError
 from railwright.fabric.topologies.structure import natural
@@ -32,10 +33,10 @@ class Panel:
         """All those of the slot's cage, when it is split as the slot needs."""
         split = slot.split if slot.lane else 1
         if not self.factory:
-            count = 8 if speed_bps * split >= 400e9 or split > 4 else 4
-            # Names leave room for eight lanes, so that cages of different speeds do not collide.
-            first = (slot.cage - 1) * 8
-            return _split(first, [str(first + lane) for lane in range(max(count, split))], split, str(slot.cage))
+            first, count = (slot.cage - 1) * SONIC_STRIDE, sonic_lanes(slot, speed_bps)
+            if split > count:
+                raise InputError(f"SONiC splits a cage into at most {count} ports, and the design needs {split}.")
+            return _split(first, [str(first + lane) for lane in range(count)], split, str(slot.cage))
         if slot.cage > len(self.cages):
             cause = (
                 f"it has {len(self.cages)} cages, and the design uses cage {slot.cage}. Choose a switch that matches."

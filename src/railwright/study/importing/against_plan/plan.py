@@ -1,7 +1,6 @@
 """The backend of a design, in the terms in which a cabling is compared with it."""
 
 from collections import Counter
-from functools import cache
 
 from railwright.devices.names import host_names, node_names
 from railwright.devices.panels import Panels
@@ -30,11 +29,11 @@ class Plan:
             self.neighbours[one].append(other)
             self.neighbours[other].append(one)
 
-        slots = Panels(network).slots
-        distinct = set(slots)
+        places = [(slot, self.bps[link // 2]) for link, slot in enumerate(Panels(network).slots)]
         said = Counter(port.casefold() for cable in cabling.cables for port in (cable.a_port, cable.b_port))
-        spelling = max(SPELLINGS, key=lambda spell: sum(said[name] for name in set(map(spell, distinct))))
-        self.ports = list(map(cache(spelling), slots))
+        spelled = ({place: spell(*place).casefold() for place in set(places)} for spell in SPELLINGS)
+        closest = max(spelled, key=lambda names: sum(said[name] for name in set(names.values())))
+        self.ports = [closest[place] for place in places]
         """Per link, the port that it leaves by, in the spelling that is closest to the cabling's."""
 
     def end_name(self, link: int, with_port: bool) -> str:
