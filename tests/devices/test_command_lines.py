@@ -122,6 +122,12 @@ def test_what_is_left_out_or_rounded_is_said(nos):
     assert any("Tenants" in sentence for sentence in SYSTEMS[nos].write(shared, site).cannot_express)
 
 
+@pytest.mark.parametrize(("gap", "warns"), [("1024us", False), ("1025us", True)])
+def test_a_flowlet_gap_that_only_some_nexus_chips_take(nos, gap, warns):
+    _, written, _ = round_trip(nos, {}, {"kind": "flowlet", "gap": gap})
+    assert any("Silicon One" in sentence for sentence in written.cannot_express) == (warns and nos == "nxos")
+
+
 @pytest.mark.parametrize("priorities", [{3}, {2, 5}, set()])
 def test_pfc_is_mended(nos, priorities):
     before, after = mended(nos, lambda device: remedies.SetLossless(device.ports, frozenset(priorities)))

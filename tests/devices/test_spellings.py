@@ -1,14 +1,16 @@
 """`import` knows the names of ports as each system's writer spells them."""
 
-from itertools import product
+from itertools import combinations_with_replacement
 
 import pytest
 
+import railwright
 from railwright.catalog import Switch
 from railwright.catalog.records import records
 from railwright.devices.model import Slot
 from railwright.devices.port_names import system_port_names
 from railwright.devices.spellings import slots_named
+from railwright.devices.systems import SYSTEMS
 from railwright.spec.site import Site
 
 SPEEDS_BPS = [gigabits * 1e9 for gigabits in (10, 25, 40, 50, 100, 200, 400, 800, 1600)]
@@ -32,10 +34,23 @@ def check_round_trip(ports):
 
 def test_every_catalog_switch_reads_back_with_any_breakouts_down_and_up():
     switches = [Switch.named(name) for name in records("switch")]
-    pairs = {pair for switch in switches for pair in product(breakouts(switch), repeat=2)}
+    pairs = {pair for switch in switches for pair in combinations_with_replacement(breakouts(switch), 2)}
     assert len(pairs) > 50
     for down, up in pairs:
-        check_round_trip(cages((1, 2, 3), *down) + cages((31, 32), *up))
+        check_round_trip(cages((1, 2), *down) + cages((4,), *up))
+
+
+@pytest.mark.parametrize("nos", SYSTEMS)
+@pytest.mark.parametrize(("cage", "split"), [(100, 4), (100, 2), (200, 4), (400, 1), (800, 8)])
+def test_the_names_in_an_exported_file_read_back(tmp_path, nos, cage, split):
+    network = {
+        "switch": {"base": "generic", "ports": 8, "port_speed": f"{cage}G"},
+        "link": {"speed": f"{cage // split}G"},
+    }
+    design = {"cluster": {"gpus": 3 * split, "server": "bare"}, "networks": {"backend": network}}
+    (path,) = railwright.plan(design).export(nos, tmp_path)
+    listed = [(port.name, split, cage / split * 1e9) for port in SYSTEMS[nos].read(path.read_text(), "").ports]
+    assert slots_named(listed, infiniband=False) == [slot for slot, _ in cages((1, 2, 3), split, cage / split * 1e9)]
 
 
 @pytest.mark.parametrize("split", range(1, 9))

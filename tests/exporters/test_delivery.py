@@ -35,6 +35,15 @@ def test_only_untouched_files_of_the_same_target_are_removed(tmp_path):
     ]
 
 
+def test_another_target_warns_too_when_it_replaces_an_edited_file(tmp_path):
+    plan(256).export("eos", tmp_path)
+    (tmp_path / "leaf1.cfg").write_text("edited")
+    assert [each.message for each in plan(256).export("nxos", tmp_path).findings if each.rule == "changed-file"] == [
+        "leaf1.cfg has changed since it was exported, and was replaced."
+    ]
+    assert "changed-file" not in {each.rule for each in plan(256).export("eos", tmp_path).findings}
+
+
 def test_a_file_that_no_export_wrote_is_not_replaced(tmp_path):
     (tmp_path / "spine2.conf").write_text("a backup of the running config")
     with pytest.raises(InputError, match=r"spine2\.conf: was not written by an export"):

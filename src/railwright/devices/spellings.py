@@ -1,7 +1,8 @@
 """How each kind of switch names its ports, and which slots such names stand for."""
 
+import re
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 
 from railwright.devices.model import Slot
 
@@ -82,17 +83,20 @@ def slots_named(ports: Sequence[tuple[str, int, float]], infiniband: bool) -> li
 
     Each port has its name, how a cage is broken out for its speed, and that speed. It may also have a cage to itself.
     """
-    distinct, fitting = set(ports), []
+    distinct = set(ports)
+    # No spelling gives a cage a number below its own less one.
+    numbers = (int(digits) for name, _, _ in distinct for digits in re.findall("[0-9]{1,9}", name))
+    cages, fitting = range(1, min(max(numbers, default=0) + 1, MOST_CAGES) + 1), []
     for spell in (each for each in SPELLINGS if infiniband or each is not _infiniband_name):
-        slots = {port: slot for port in distinct if (slot := _by_name(spell, *port[1:]).get(port[0].casefold()))}
+        by_name = {kind: _by_name(spell, cages, *kind) for kind in {port[1:] for port in distinct}}
+        slots = {port: slot for port in distinct if (slot := by_name[port[1:]].get(port[0].casefold()))}
         if len(slots) == len(distinct):
             fitting.append(slots)
     best = min(fitting, key=lambda slots: max((slot.cage for slot in slots.values()), default=0), default=None)
     return None if best is None else [best[port] for port in ports]
 
 
-@cache
-def _by_name(spell: Spelling, split: int, speed_bps: float) -> dict[str, Slot]:
-    cages, lanes = range(1, MOST_CAGES + 1), range(split if split > 1 else 0, 0, -1)
+def _by_name(spell: Spelling, cages: range, split: int, speed_bps: float) -> dict[str, Slot]:
+    lanes = range(split if split > 1 else 0, 0, -1)
     slots = [*map(Slot, cages), *(Slot(cage, lane, split) for cage in cages for lane in lanes)]
     return {spell(slot, speed_bps).casefold(): slot for slot in slots}

@@ -8,10 +8,6 @@ from support import cluster, flow_table
 from support.cablings import exported, imported, items
 
 import railwright
-from railwright.devices.panels import Panels
-from railwright.run.workload import fabric_of
-from railwright.spec.design import load
-from railwright.study.importing.against_plan.plan import SPELLINGS
 
 ALL_REDUCE = {"workloads": {"w": {"kind": "collective", "op": "all_reduce", "sizes": ["64MB"]}}}
 
@@ -108,15 +104,6 @@ def test_the_cables_of_the_plan_s_other_networks_are_not_unplanned(tmp_path, pre
     assert not result.plan.differences
     assert result.links == result.plan.links < len(rows)
     assert ({each.rule for each in result.findings}, result.rails) == ({"not-imported"}, 8)
-
-
-@pytest.mark.parametrize("target", ["cumulus", "eos", "sonic", "nxos", "junos"])
-def test_ports_are_spelled_as_each_export_configures_them(tmp_path, target):
-    plan = design(32, ports=16)
-    written = "".join(path.read_text() for path in railwright.plan(load(plan)).export(target, tmp_path))
-    names = set(re.findall(r"swp\d+|ethernet[\d/]+|et-[\d/]+", written.lower()))
-    slots = set(Panels(fabric_of(load(plan)).backend).slots)
-    assert any({spell(slot) for slot in slots if not slot.lane} <= names for spell in SPELLINGS)
 
 
 def test_a_site_that_counts_from_one_is_not_taken_for_miscabled(tmp_path, rows):

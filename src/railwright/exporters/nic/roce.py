@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from railwright.devices.hosts import HostPort
-from railwright.fabric.measures.reach import reach_of
 from railwright.devices.queueing import traffic_class
+from railwright.fabric.measures.reach import reach_of
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.base import CONTROL_PRIORITY

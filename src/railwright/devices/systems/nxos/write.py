@@ -11,6 +11,8 @@ from railwright.spec.site import Site
 
 _FEC = {"rs": "rs-fec", "fc": "fc-fec", "none": "off"}
 _GAPS_US = range(1, 2_000_001)
+"""On Cloud Scale chips."""
+_SILICON_ONE_GAP_US = 1024
 
 
 def write(device: DeviceConfig, site: Site) -> Written:
@@ -65,7 +67,12 @@ def _balancing(draft: Draft, device: DeviceConfig) -> None:
     if device.balancing == "flowlet":
         draft.add("  mode flowlet")
         if device.flowlet_gap_s:
-            draft.add(f"  flowlet-aging {drafts.flowlet_gap_us(draft, 'NX-OS', device.flowlet_gap_s, _GAPS_US)}")
+            gap_us = drafts.flowlet_gap_us(draft, "NX-OS", device.flowlet_gap_s, _GAPS_US)
+            draft.add(f"  flowlet-aging {gap_us}")
+            if gap_us > _SILICON_ONE_GAP_US:
+                draft.cannot_express.append(
+                    f"A Silicon One Nexus refuses a flowlet gap over {_SILICON_ONE_GAP_US:,} microseconds."
+                )
     else:
         draft.add("  mode per-packet")
     if device.balancing == "spray":
