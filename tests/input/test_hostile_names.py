@@ -134,7 +134,7 @@ def test_a_study_that_sets_keys_under_a_workloads_name(run):
     slow = job | {"model": {"base": "llama-3-8b", "layers": 4}, "parallel": {"pp": 2}, "global_batch": 2}
     named = design(cluster={"gpus": 2, "server": {"base": "dgx-h100", "gpus": 2, "nics": 2}}, workloads={NAME: slow})
     run("simulate", named, "--report", "out/run.html")
-    advice = re.search("<code>(--set [^<]*workloads[^<]*)</code>", Path("out/run.html").read_text())
+    advice = re.search("<span>(--set [^<]*workloads[^<]*)</span>", Path("out/run.html").read_text())
     run("plan", named, *shlex.split(unescape(advice[1])))
 
 

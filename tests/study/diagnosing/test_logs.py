@@ -291,10 +291,12 @@ def test_the_summary_fits_80_columns_and_the_report_draws_the_suspects():
         (["fialed.log"], "Did you mean failed.log?"),
         (["failed.log", "--warn-below", "most"], "--warn-below: 'most' is not a share"),
         (["failed.log", "--warn-below", "50", "--error-below", "60"], "--error-below: 60% is above"),
+        (["ports.csv", "--warn-below", "85%"], "--warn-below and --error-below do not apply"),
     ],
 )
 def test_bad_input_is_refused(words, cause):
     Path("failed.log").write_text("# nThread 1\nn1: Test NCCL failure common.cu:1 'remote error'\n")
+    Path("ports.csv").write_text("time,device,port,out_octets\n0,leaf0,Ethernet0,0\n")
     done = run(*words)
     assert done.exit_code == 2
     assert cause in done.stderr

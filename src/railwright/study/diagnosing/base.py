@@ -21,16 +21,17 @@ class Thresholds(NamedTuple):
 
     warning: float = 0.85
     error: float = 0.65
+    given: bool = False
 
     @classmethod
     def of(cls, warning: float | None, error: float | None) -> Self:
         """One that is left out gives way to the other."""
-        usual = cls()
+        usual, given = cls(), (warning, error) != (None, None)
         warning = max(usual.warning, error or 0) if warning is None else warning
         error = min(usual.error, warning) if error is None else error
         if error > warning:
             raise InputError(f"{error:.0%} is above the {warning:.0%} of --warn-below.", place="--error-below")
-        return cls(warning, error)
+        return cls(warning, error, given)
 
     def severity(self, efficiency: float) -> Severity | None:
         return "error" if efficiency < self.error else "warning" if efficiency < self.warning else None

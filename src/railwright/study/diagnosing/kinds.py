@@ -9,7 +9,7 @@ from railwright.analysis.records import by_severity
 from railwright.errors import InputError
 from railwright.files import display
 from railwright.study.diagnosing import burn_in, logs, telemetry
-from railwright.study.diagnosing.base import Case, Diagnosis, Kind, Thresholds, start_of
+from railwright.study.diagnosing.base import Case, Diagnosis, Kind, start_of
 
 KINDS: list[Kind] = [logs.KIND, telemetry.KIND, burn_in.KIND]
 """The first that recognises a path takes it."""
@@ -20,7 +20,7 @@ def diagnose(case: Case) -> Diagnosis:
     for path in case.paths[1:]:
         if (other := _kind_of(path)) is not kind:
             raise InputError(f"is {other.what}, and the first is {kind.what}. Give one kind.", place=display(path))
-    if case.thresholds != Thresholds() and not kind.uses_thresholds:
+    if case.thresholds.given and not kind.uses_thresholds:
         raise InputError(f"--warn-below and --error-below do not apply to {kind.what}.")
     found = kind.diagnose(case)
     run = Run.since(began)
