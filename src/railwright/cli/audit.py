@@ -12,6 +12,7 @@ from railwright.cli.endings import INTERRUPTED, exit_on_errors
 from railwright.cli.options import JsonOption, ReportOption, SetOption, WorkloadsOption
 from railwright.cli.output import check_apart_from_report, check_report, show
 from railwright.errors import InputError
+from railwright.report.printable import printable
 
 if TYPE_CHECKING:
     from railwright.run.workload import Watcher
@@ -71,17 +72,19 @@ def audit(
 
 
 def _with_way_out(bar: "Watcher | None") -> "Watcher":
-    """Once the costs keep the user waiting, it says so, also in a log that has no bar."""
+    """Once the costs keep the user waiting, it says so. A log has no bar, and gets a line for each run."""
     from railwright.study.auditing.costs import COSTING
 
-    due, said = time.monotonic() + _PATIENCE_S, False
+    due, told = time.monotonic() + _PATIENCE_S, set[str]()
 
     def watch(task: str, done: float) -> None:
-        nonlocal said
-        if not said and task.startswith(COSTING) and time.monotonic() >= due:
-            print(_WAY_OUT, file=sys.stderr)
-            said = True
         if bar:
             bar(task, done)
+        if task.startswith(COSTING) and task not in told and time.monotonic() >= due:
+            if not told:
+                print(_WAY_OUT, file=sys.stderr)
+            if not bar:
+                print(printable(task), file=sys.stderr)
+            told.add(task)
 
     return watch

@@ -136,11 +136,22 @@ def test_long_costs_name_the_way_out_and_ctrl_c_keeps_the_findings_and_the_costs
     complete, partial = json.loads(whole.stdout), json.loads(cut.stdout)
     assert (whole.exit_code, cut.exit_code) == (0, 130)
     assert cut.stderr.count("Ctrl-C") == 1
+    assert cut.stderr.splitlines()[2:] == ["Cost 1 of 4, as designed: incast", "Cost 2 of 4, ports: incast"]
     assert (len(complete["costs"]), partial["costs"]) == (3, complete["costs"][:1])
     assert len(partial["findings"]) == len(complete["findings"])
     assert any("interrupted" in note for note in partial["cannot_see"])
     with pytest.raises(KeyboardInterrupt):
         railwright.audit("out", design="design.yaml")
+
+
+def test_a_difference_that_is_too_large_to_simulate_is_not_said_to_stop_the_workloads():
+    export()
+    edit("leaf0", "mtu 4200", "mtu 1500", 1)
+    # Four flows of 977 packets over four hops fit the limit. A quarter of the size does not.
+    settings = "--set", "simulation.engine=packet", "--set", "simulation.max_packet_hops=30000"
+    document = audit("--design", "design.yaml", *settings, status=1)
+    assert (document["costs"], [each["severity"] for each in of_rule(document, "npss-10")]) == ([], ["warning"])
+    assert any("mtu is too large to simulate" in note for note in document["cannot_see"])
 
 
 def test_progress_counts_the_runs():

@@ -15,6 +15,7 @@ MOST_WHOLE_HOPS = 50_000_000
 PHASES = 2
 COSTING = "Cost"
 """What the names of its tasks begin with."""
+_SIZE_LIMIT = "simulation.max_packet_hops"
 _SAMPLED = f"The workloads are large, so only their {PHASES} heaviest phases ran as packets."
 _NOISE = "Each cost comes from one seed. Under congestion control, a few percent either way is chance."
 _HANGS = "Until hosts send packets that fit a smaller MTU, jobs hang."
@@ -49,11 +50,19 @@ class Costing:
             return
         self.notes += [_HANGS] if any(each.setting == "mtu" for each in variants) else []
         self.notes += [_SAMPLED, _NOISE] if "simulation.phases" in engine else [_NOISE]
+        finishing = []
         for number, variant in enumerate(variants, 2):
-            self.costs.append(_cost(design, engine, variant, intended, watch(number, variant.setting)))
-        finishing = [variant for variant, cost in zip(variants, self.costs, strict=True) if not cost.failure]
+            self._keep(cost := _cost(design, engine, variant, intended, watch(number, variant.setting)))
+            finishing += [] if cost.failure else [variant]
         if len(finishing) > 1:
-            self.costs.append(_cost(design, engine, joined("all", finishing), intended, watch(runs, "all")))
+            self._keep(_cost(design, engine, joined("all", finishing), intended, watch(runs, "all")))
+
+    def _keep(self, cost: DriftCost) -> None:
+        """A run over the limit of size shows no fault of the network."""
+        if cost.failure and _SIZE_LIMIT in cost.failure:
+            self.notes.append(f"The run for {cost.setting} is too large to simulate: {cost.failure}")
+        else:
+            self.costs.append(cost)
 
 
 def _engine(design: Design, names: list[str], needs_packets: bool, watch: Watcher) -> dict[str, object]:
@@ -61,9 +70,8 @@ def _engine(design: Design, names: list[str], needs_packets: bool, watch: Watche
         return {}
     hops = sum(result.packet_hops for result in _run(design, names, watch).values())
     can_sample = all(design.workloads[name].kind != "inference" for name in names)
-    return {"simulation.engine": "packet"} | (
-        {"simulation.phases": PHASES} if hops > MOST_WHOLE_HOPS and can_sample else {}
-    )
+    is_large = hops > min(MOST_WHOLE_HOPS, design.simulation.max_packet_hops)
+    return {"simulation.engine": "packet"} | ({"simulation.phases": PHASES} if is_large and can_sample else {})
 
 
 def _run(design: Design, names: list[str], watch: Watcher) -> Mapping[str, WorkloadResult]:
