@@ -262,6 +262,18 @@ def test_the_best_layout_fits_and_is_as_fast_as_any(tmp_path):
     assert "Memory against time" in laid._repr_html_()
 
 
+def test_a_best_layout_that_barely_fits_is_warned_of():
+    def search(memory_bytes):
+        laid = railwright.recommend(
+            railwright.load(TRAINING, set={"cluster.server.gpu.memory": memory_bytes}), layout=True
+        )
+        return laid.best.memory_bytes["total"], "tight-memory" in [finding.rule for finding in laid.findings]
+
+    needed_bytes, warned = search(80 * 10**9)
+    assert not warned
+    assert search(needed_bytes + 10**6) == (needed_bytes, True)
+
+
 def test_no_layout_beats_the_bound_by_which_it_would_be_skipped():
     slow = {"cluster.server": {"gpus": 2, "nics": 2}, "networks.backend.link.speed": "25G"}
     design = railwright.load(TRAINING, set=slow | {"workloads.w.model": {"experts": 4, "top_k": 2}})

@@ -47,6 +47,11 @@ def test_choosing_a_workload_keeps_the_reruns_that_the_design_asks_for(runner):
     assert [order.design["simulation"]["what_if"] for order in runner.orders] == [True, False]
 
 
+def test_a_finding_names_the_setting_that_its_runs_share():
+    (failed,) = railwright.sweep(SMALL, {RATIO: [1, 3], "cluster.gpus": [16, 0]}).findings
+    assert failed.message.startswith("2 of 4 runs (all with cluster.gpus=0) failed")
+
+
 def test_an_interrupted_sweep_loses_no_finished_run(runner):
     def interrupt(task, done):
         if done > 0.5:

@@ -30,9 +30,12 @@ def times_plot(series: Mapping[str, Sequence[Timed]], across: dict[str, object],
         spread = (low, high) if low < high else None
         return Dot(point.x, point.mean_s / unit_s, point.hover, x_range=point.x_range, y_range=spread)
 
+    # Where dots would hide each other, each series is drawn smaller than the one beneath it.
+    coincide = len({(point.x, round(point.mean_s / longest_s, 2)) for point in points}) < len(points)
+    step = min(5, 12 // len(series)) if coincide else 0
     drawn = [
-        Dots(name, [dot(point) for point in own], colour, joined=joined)
-        for (name, own), colour in zip(series.items(), cycle(_COLOURS))
+        Dots(name, [dot(point) for point in own], colour, size=9 + step * (len(series) - at), joined=joined)
+        for at, ((name, own), colour) in enumerate(zip(series.items(), cycle(_COLOURS)), start=1)
     ]
     scale = {"type": "log"} if longest_s > _WIDE_RANGE * shortest_s else {"range": [0, 1.15 * longest_s / unit_s]}
     return scatter_plot(drawn, across, axis(f"Time of {of} ({unit})", **scale))

@@ -42,5 +42,12 @@ def sweep_findings(runs: Sequence[SweptRun], draws: Sequence[str]) -> Iterator[F
 
 
 def _which(some: Sequence[SweptRun], runs: Sequence[SweptRun]) -> str:
-    settings = ", ".join(f"{key}={value_text(value)}" for key, value in some[0].set.items())
-    return f"The run with {settings}" if len(some) == 1 else f"{len(some):,} of {len(runs):,} runs (first {settings})"
+    """Names the settings that they share, which are the likely cause."""
+    first = some[0].set
+    shared = {key: value for key, value in first.items() if all(run.set[key] == value for run in some)}
+    settings = ", ".join(f"{key}={value_text(value)}" for key, value in (shared or first).items())
+    if len(some) == 1:
+        return f"The run with {settings}"
+    if len(some) == len(runs):
+        return f"All {len(runs):,} runs"
+    return f"{len(some):,} of {len(runs):,} runs ({'all with' if shared else 'first'} {settings})"

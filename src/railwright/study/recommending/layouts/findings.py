@@ -7,6 +7,9 @@ from railwright.study.recommending.layouts.result import Layout
 from railwright.study.recommending.layouts.variants import Variant
 from railwright.units import format_bytes
 
+_FULL = 0.95
+"""Of a GPU's memory. Buffers and fragmentation, which are not counted, may well take the rest."""
+
 
 def layout_findings(
     name: str,
@@ -34,3 +37,8 @@ def layout_findings(
         yield finding("gpu-memory", "warning", message, "Take the best layout, even if it is slower.")
     elif best is baseline:
         yield finding("no-gain", "info", "No layout is clearly faster than the design's own.", "Keep it.")
+    if best and best.memory_bytes["total"] > _FULL * memory_bytes:
+        message = f"The best layout needs {format_bytes(best.memory_bytes['total'])} without buffers, and {has}."
+        lowered = f"cluster.server.gpu.memory={0.9 * memory_bytes / 1e6:.0f}MB"
+        fix = f"Unless you have already left room, search again with --set {lowered}."
+        yield finding("tight-memory", "warning", message, fix)

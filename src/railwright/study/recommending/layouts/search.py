@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+from railwright.analysis.records import by_severity
 from railwright.errors import InputError
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
@@ -57,10 +58,10 @@ def recommend_layout(
         best = baseline
 
     def with_design(layout: Layout | None) -> DesignedLayout | None:
-        return layout and DesignedLayout(**dict(layout), design=design.changed(layout.set).as_written())
+        return DesignedLayout(**dict(layout), design=design.changed(layout.set).as_written()) if layout else None
 
     return LaidOut(
-        findings=list(layout_findings(name, best, baseline, first, search.refusals, gpu.memory)),
+        findings=by_severity(list(layout_findings(name, best, baseline, first, search.refusals, gpu.memory))),
         workload=name,
         gpus=len(ranks),
         gpu_memory_bytes=gpu.memory,
