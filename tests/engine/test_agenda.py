@@ -61,7 +61,15 @@ def test_operations_that_wait_for_each_other_are_an_error(pair):
 
 @pytest.mark.parametrize(
     ("column", "value"),
-    [("transfer_set", 1), ("size_bytes", np.nan), ("release_s", -1.0), ("steps", 0), ("slice_bytes", -1.0)],
+    [
+        ("transfer_set", 1),
+        ("size_bytes", np.nan),
+        ("release_s", -1.0),
+        ("steps", 0),
+        ("slice_bytes", -1.0),
+        ("slice_bytes", -np.inf),
+        ("needs", -1),
+    ],
 )
 def test_bad_operations_never_reach_compiled_code(pair, column, value):
     flow = flow_schedule(pair, [(0, 1, 1, 0)])

@@ -41,7 +41,7 @@ def run_to_end(engine: Engine, operations: Operations, progress: Progress | None
 
 def finish(engine: Engine, done: int, submitted: int, progress: Progress | None = None) -> Trace:
     """Runs the rest of what was submitted, of which `done` operations have completed."""
-    stride = submitted // PROGRESS_UPDATES + 1
+    stride = submitted // (PROGRESS_UPDATES if progress else 1) + 1
     while completed := len(engine.advance(completions=stride)):
         done += completed
         if progress:

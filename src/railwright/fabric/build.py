@@ -17,6 +17,7 @@ from railwright.fabric.schedulable import check_schedulable
 from railwright.fabric.servers import Servers
 from railwright.fabric.settings import Cluster, HostNetwork, Networks, NetworkSettings, StorageNetwork
 from railwright.fabric.topologies.base import DoesNotFit, Parts
+from railwright.wording import counted
 
 DELAY_S_PER_M = 5e-9
 DEFAULT_LINK_BPS = 400e9
@@ -53,7 +54,7 @@ def _wire(role: str, cluster: Cluster, networks: Networks, known: Servers | None
     settings, server = networks.named()[role], cluster.server
     if isinstance(settings, HostNetwork):
         if settings.nics > server.gpus:
-            gpus = f"{server.gpus} GPU{'s' * (server.gpus != 1)}"
+            gpus = counted(server.gpus, "GPU")
             cause = f"{settings.nics} NICs are too many for a server's {gpus}. Set nics: {server.gpus}."
             raise InputError(cause, key=("networks", role, "nics"))
         server = server.model_copy(
@@ -120,8 +121,8 @@ def _graph(settings: NetworkSettings, parts: Parts) -> Graph:
 
 def _network(name: str, wired: _Wired, layout: Layout, storage: StorageNetwork | None) -> Network:
     settings, hardware = wired.settings, wired.hardware
-    transport, servers, targets = settings.transport, hardware.servers, hardware.parts.targets
-    nic, target_hosts = servers.server.nic, servers.nics + np.arange(targets)
+    transport, servers = settings.transport, hardware.servers
+    nic, target_hosts = servers.server.nic, hardware.target_hosts
     limit_bps = np.full(wired.graph.nodes, np.inf)
     if nic:
         limit_bps[: wired.graph.hosts] = nic.speed

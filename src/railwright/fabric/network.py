@@ -1,5 +1,6 @@
 """The built Fabric, which is all that the engines know of a cluster."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from railwright.fabric.failures.faults import Faults
 from railwright.fabric.graph import Graph
 from railwright.fabric.physical.hardware import Hardware
 from railwright.fabric.physical.layout import Layout
+from railwright.fabric.routing.routes import Routes
 from railwright.fabric.servers import Servers
 from railwright.fabric.transports import Transport
 
@@ -42,6 +44,9 @@ class Network:
     def bought(self) -> Hardware:
         assert self.hardware is not None
         return self.hardware
+
+    def routed_by(self, routes: Routes) -> "Network":
+        return replace(self, graph=replace(self.graph, make_routes=lambda _: routes))
 
     @property
     def link_packet_bps(self) -> Floats:
@@ -88,6 +93,11 @@ class Fabric:
     def healthy(self) -> "Fabric":
         return replace(self, faults=Faults()) if self.faults else self
 
+    def with_networks(self, change: Callable[[Network], Network]) -> "Fabric":
+        """With each network between servers changed."""
+        changed = {network: change(network) for network in self.scale_out}
+        return replace(self, roles={role: changed[network] for role, network in self.roles.items()})
+
     @property
     def backend(self) -> Network:
         return self.roles["backend"]
@@ -125,7 +135,9 @@ class Fabric:
         servers = self.servers
         between_gpus = (src < servers.gpus) & (dst < servers.gpus)
         together = between_gpus & (servers.domain(src) == servers.domain(dst))
-        return np.where(together, dst, np.where(between_gpus, self.way_out(src, dst, pxn, role), src))
+        hop, leaving = np.where(together, dst, src), np.flatnonzero(between_gpus & ~together)
+        hop[leaving] = self.way_out(src[leaving], dst[leaving], np.broadcast_to(pxn, src.shape)[leaving], role)
+        return hop
 
     def relay_span(self, role: str) -> int:
         """How many neighbouring ranks hold every rail among them."""
@@ -139,6 +151,8 @@ class Fabric:
         Data first crosses the scale-up domain to the GPU on the destination's rail with PXN, or if it has to.
         """
         network, span = self.network(role), self.relay_span(role)
+        if network.graph.island is None and not np.any(pxn):
+            return src
         relay = src - src % span + dst % span
         relay = np.where(relay < self.servers.gpus, relay, src)
         own, other = network.host_of_rank[src], network.host_of_rank[relay]

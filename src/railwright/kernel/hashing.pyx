@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """The hashes of hashing.pxd, over arrays."""
 
 import numpy as np

@@ -14,7 +14,7 @@ from railwright.fabric.network import Fabric
 from railwright.run.engines import check_engine
 from railwright.run.failures import cost_against, rank_failures
 from railwright.run.what_if import measure, suggestions
-from railwright.run.workload import Watcher, fabric_of, run_workloads, unwatched
+from railwright.run.workload import KeptJobs, Watcher, fabric_of, run_workloads, unwatched
 from railwright.spec.design import Design
 
 
@@ -27,9 +27,11 @@ def simulate_design(
     check_engine(design, threads)
     watch("Building the fabric", 0)
     fabric = fabric_of(design)
+    reruns = design.simulation.what_if and design.simulation.engine == "flow"
+    kept: KeptJobs | None = {} if reruns else None
     try:
         _check_size(design, fabric, names, watch)
-        summary, results = summarise(fabric), run_workloads(design, fabric, names, watch, threads)
+        summary, results = summarise(fabric), run_workloads(design, fabric, names, watch, threads, kept)
     except CutOffError as error:
         with design.locating("failures"):
             raise InputError(error.cause) from None
@@ -41,13 +43,12 @@ def simulate_design(
             name: result.model_copy(update={"failures": cost_against(healthy[name], result)})
             for name, result in results.items()
         }
-    reruns = design.simulation.what_if and design.simulation.engine == "flow"
     for name, result in results.items():
         tried = []
         for change in suggestions(design, fabric, summary, name, result) if reruns else ():
             progress = partial(watch, f"{name}, what if: {change.name}")
             progress(0)
-            if what_if := measure(design, fabric, name, result, change, progress):
+            if what_if := measure(design, fabric, name, result, change, progress, kept):
                 tried.append(what_if)
         more: dict[str, object] = {"what_if": sorted(tried, key=lambda each: -each.speedup)}
         if design.simulation.rank_failures:

@@ -1,6 +1,7 @@
 """Changes that might help a workload, and what each one really gains."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from railwright.analysis.capacity import oversubscribed
@@ -17,7 +18,7 @@ from railwright.errors import InputError
 from railwright.fabric.balancers import Ecmp
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.topologies.clos import Clos
-from railwright.run.workload import fabric_of, run_workload
+from railwright.run.workload import KeptJobs, fabric_of, run_workload
 from railwright.spec.assignments import key_part
 from railwright.spec.design import Design
 from railwright.units import format_speed
@@ -30,6 +31,8 @@ class Change(NamedTuple):
     name: str
     words: str
     set: dict[str, str | int]
+    only_balancing: bool = False
+    """Whether links, routes and jobs stay as they are."""
 
 
 def suggestions(
@@ -49,7 +52,8 @@ def suggestions(
 
 def _spray(network: Network) -> Change:
     changes = spraying(network)
-    return Change("spray", "Spray packets over all paths" + ", on NICs that can" * (len(changes) > 1), {**changes})
+    words = "Spray packets over all paths" + ", on NICs that can" * (len(changes) > 1)
+    return Change("spray", words, {**changes}, only_balancing=True)
 
 
 def _for_a_crowded_fabric(design: Design, fabric: Fabric, summary: FabricSummary) -> Iterator[Change]:
@@ -58,7 +62,8 @@ def _for_a_crowded_fabric(design: Design, fabric: Fabric, summary: FabricSummary
         yield _spray(fabric.backend)
         if isinstance(balancer, Ecmp) and balancer.queue_pairs < MANY_QUEUE_PAIRS:
             many = {balancing: f"{{kind: ecmp, queue_pairs: {MANY_QUEUE_PAIRS}}}"}
-            yield Change("queue-pairs", f"Use {MANY_QUEUE_PAIRS} queue pairs per connection", {**many})
+            words = f"Use {MANY_QUEUE_PAIRS} queue pairs per connection"
+            yield Change("queue-pairs", words, {**many}, only_balancing=True)
     topology, nics = design.networks.backend.topology, fabric.servers.server.nics
     found = oversubscribed(fabric.backend, design.networks.backend) if summary.oversubscription > 1 else None
     if found and found.changes:
@@ -108,16 +113,31 @@ def _for_storage(fabric: Fabric, result: StorageResult) -> Iterator[Change]:
 
 
 def measure(
-    design: Design, fabric: Fabric, name: str, result: WorkloadResult, change: Change, progress: Progress
+    design: Design,
+    fabric: Fabric,
+    name: str,
+    result: WorkloadResult,
+    change: Change,
+    progress: Progress,
+    kept: KeptJobs | None,
 ) -> WhatIf | None:
     """None if the changed design cannot be built, or no longer fits in memory."""
     try:
         changed = design.changed([f"{key}={value}" for key, value in change.set.items()])
-        same_fabric = (changed.cluster, changed.networks) == (design.cluster, design.networks)
-        other = run_workload(changed, fabric if same_fabric else fabric_of(changed), name, progress)
+        if (changed.cluster, changed.networks) != (design.cluster, design.networks):
+            fabric = _rebuilt(fabric, changed, change)
+        other = run_workload(changed, fabric, name, progress, kept if change.only_balancing else None)
     except InputError:
         return None
     if isinstance(result, TrainingResult) and isinstance(other, TrainingResult) and result.fits and not other.fits:
         return None
     speedup = result.measure[1] / other.measure[1]
     return WhatIf(name=change.name, change=change.words, set=change.set, time_s=other.time_s, speedup=speedup)
+
+
+def _rebuilt(before: Fabric, changed: Design, change: Change) -> Fabric:
+    """What the change leaves alone is not routed again. None touches the scale-up network."""
+    fabric = replace(fabric_of(changed), scale_up=before.scale_up)
+    if not change.only_balancing:
+        return fabric
+    return fabric.with_networks(lambda network: network.routed_by(before.network(network.name).graph.routes))

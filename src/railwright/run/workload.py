@@ -7,7 +7,7 @@ from functools import partial
 from railwright.analysis.records import WorkloadResult
 from railwright.analysis.workloads.concurrency import beside_others
 from railwright.analysis.workloads.kinds import analyse
-from railwright.arrays import Ints
+from railwright.arrays import Floats, Ints
 from railwright.engine.base import Progress
 from railwright.engine.trace import Trace
 from railwright.fabric.build import build_fabric
@@ -23,6 +23,10 @@ from railwright.workload.placement import place
 Watcher = Callable[[str, float], None]
 """Receives what is being simulated, and the share of that which is done."""
 
+KeptJobs = dict[str, Job]
+"""By workload, jobs that were made without a trial on the fabric, and so hold under any load balancer. A run uses
+those that are there, and adds those that it makes."""
+
 
 def unwatched(task: str, done: float) -> None:
     pass
@@ -34,15 +38,18 @@ def fabric_of(design: Design) -> Fabric:
         return with_failures(fabric, design.failures, design.simulation.seed) if design.failures else fabric
 
 
-def run_workload(design: Design, fabric: Fabric, name: str, progress: Progress | None = None) -> WorkloadResult:
-    return run_workloads(design, fabric, [name], lambda task, done: progress(done) if progress else None)[name]
+def run_workload(
+    design: Design, fabric: Fabric, name: str, progress: Progress | None = None, kept: KeptJobs | None = None
+) -> WorkloadResult:
+    watch: Watcher = (lambda task, done: progress(done)) if progress else unwatched
+    return run_workloads(design, fabric, [name], watch, kept=kept)[name]
 
 
 def run_workloads(
-    design: Design, fabric: Fabric, names: Sequence[str], watch: Watcher, threads: int = 1
+    design: Design, fabric: Fabric, names: Sequence[str], watch: Watcher, threads: int = 1, kept: KeptJobs | None = None
 ) -> dict[str, WorkloadResult]:
     """The results of the named workloads. In a concurrent simulation the others run too."""
-    runner = partial(_Runner, design, fabric, watch, threads)
+    runner = partial(_Runner, design, fabric, watch, threads, kept)
     # Schedules and traces are large, so they are kept only where another workload may need them.
     linked = design.simulation.concurrent or any(each.serves for each in design.workloads.values())
     shared = runner() if linked else None
@@ -51,15 +58,15 @@ def run_workloads(
 
 def placed_job(design: Design, fabric: Fabric, name: str) -> tuple[Ints, Job]:
     """A workload's ranks and its job, which is not run."""
-    runner = _Runner(design, fabric, unwatched, threads=1)
+    runner = _Runner(design, fabric, unwatched, threads=1, kept=None)
     return runner.placed(name), runner.job(name)
 
 
 class _Runner:
-    def __init__(self, design: Design, fabric: Fabric, watch: Watcher, threads: int) -> None:
+    def __init__(self, design: Design, fabric: Fabric, watch: Watcher, threads: int, kept: KeptJobs | None) -> None:
         self._design, self._fabric, self._watch, self._threads = design, fabric, watch, threads
         self._ranks: dict[str, Ints] = {}
-        self._jobs: dict[str, Job] = {}
+        self._kept, self._jobs = kept, dict(kept or {})
         self._runs: dict[tuple[str, ...], dict[str, tuple[Job, Trace]]] = {}
 
     def result(self, name: str) -> WorkloadResult:
@@ -95,17 +102,29 @@ class _Runner:
         return self._ranks[name]
 
     def job(self, name: str) -> Job:
+        ranks = self.placed(name)
         if name not in self._jobs:
-            design, fabric, seed = self._design, self._fabric, self._design.simulation.seed
-            workload = design.workloads[name]
-            served = None if workload.serves is None else self._served(workload.serves, name)
-            ranks = self.placed(name)
-            alone = partial(try_out, fabric.healthy, seed)
-            context = Context(fabric, ranks, seed, design.simulation.fold, alone, design.costing.gpu_hour_usd, served)
-            self._watch(name, 0)
-            with design.locating("workloads", name):
-                self._jobs[name] = workload.job(context)
+            self._jobs[name] = self._make_job(name, ranks)
         return self._jobs[name]
+
+    def _make_job(self, name: str, ranks: Ints) -> Job:
+        design, fabric, seed = self._design, self._fabric, self._design.simulation.seed
+        workload = design.workloads[name]
+        served = None if workload.serves is None else self._served(workload.serves, name)
+        tried = served is not None
+
+        def alone(schedule: Schedule) -> Floats:
+            nonlocal tried
+            tried = True
+            return try_out(fabric.healthy, seed, schedule)
+
+        context = Context(fabric, ranks, seed, design.simulation.fold, alone, design.costing.gpu_hour_usd, served)
+        self._watch(name, 0)
+        with design.locating("workloads", name):
+            job = workload.job(context)
+        if self._kept is not None and not tried:
+            self._kept[name] = job
+        return job
 
     def _served(self, name: str, server: str) -> Served:
         def run_beside(schedule: Schedule) -> Overlap:

@@ -96,15 +96,19 @@ class Operations:
             raise ValueError("the columns of the operations differ in length")
         for name in ("release_s", "duration_s", "size_bytes"):
             require_range(name, getattr(self, name), 0, np.inf)
-        require_range("1 / slice_bytes", 1 / self.slice_bytes, 0, np.inf)
+        if not np.all(self.slice_bytes > 0):
+            raise ValueError("slice_bytes must be above 0")
         if self.overhead.shape != (len(self), len(Overhead._fields)):
             raise ValueError("each operation needs one overhead")
         require_range("overhead", self.overhead, 0, np.inf)
         if slowness := self.slowness:
-            if len(slowness.row) != len(self) or slowness.edges_s[-1] != np.inf:
+            if len(slowness.row) != len(self) or slowness.edges_s[-1:].tolist() != [np.inf]:
                 raise ValueError("slowness needs a row for each operation, and edges up to infinity")
+            if slowness.factors.shape[1:] != slowness.edges_s.shape:
+                raise ValueError("slowness needs a factor for each edge")
             require_range("slowness.row", slowness.row, -1, len(slowness.factors))
             require_range("slowness.factors", slowness.factors, 1, np.inf)
+        require_range("needs", self.needs, 0, 2**31)
         require_range("steps", self.steps, 1, 2**31)
         require_range("transfer_set", self.transfer_set, COMPUTE, sets)
         require_range("before", self.before, 0, first + len(self))

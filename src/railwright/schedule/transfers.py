@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -74,7 +75,7 @@ class Transfers:
         """One set or, with `sets`, that many of equal size. Row values broadcast to the shape of `src`."""
 
         def per_row(values: ArrayLike, dtype: type) -> NDArray[Any]:
-            return np.broadcast_to(np.asarray(values), src.shape).astype(dtype, order="C").reshape(-1)
+            return np.full(src.shape, values, dtype).reshape(-1)
 
         return cls(
             rows=np.full(sets, src.size // sets),
@@ -126,7 +127,7 @@ class Transfers:
         if np.any((self.src == self.dst) & ~np.repeat(all_to_all, self.rows)):
             raise ValueError("a rank cannot send to itself")
 
-    @property
+    @cached_property
     def first(self) -> Ints:
         """Each set's first row, followed by the number of rows."""
         return offsets(self.rows)

@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """The slowest chain of forwarded transfers in a pipeline."""
 
 import numpy as np

@@ -4,13 +4,14 @@ import numpy as np
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport free
 
 from railwright.engine._agenda cimport Agenda, Operation
 from railwright.engine.flow._solver cimport Solver, Variable
-from railwright.kernel.heap cimport Heap, heap_free, heap_least, heap_pop, heap_reserve, heap_set
+from railwright.kernel.heap cimport Heap, heap_discard, heap_free, heap_least, heap_pop, heap_reserve, heap_set
 from railwright.kernel.memory cimport reserve, resize
 
 # Events this close together differ by rounding only, and are solved as one batch.
@@ -23,6 +24,7 @@ cdef struct Flow:
     double left_bytes  # at `since_s`, on the set's largest row
     double rate
     double since_s
+    double drained_s  # when its last byte leaves, at this rate
     double began_s
     double stood_s  # a chain waits out an outage once, not at each hop
     double longest_s  # its longest spell at one rate so far
@@ -45,7 +47,11 @@ cdef class Loop:
         Flow* flows  # by the solver's numbers
         Pace* paces  # by operation
         int32_t flow_room, pace_room
-        Heap draining  # when each flow's last byte leaves, at its present rate
+        Heap draining  # by `drained_s`, or an earlier time if the flow has slowed down: see `next_drained_s`
+        # The timers of the first batch in order, kept out of the agenda's heap until they are due, so that it is small.
+        const double[::1] timetable_s
+        const int32_t[::1] timetable
+        int32_t next_in_timetable
         const int32_t[::1] constraint_link
         double[::1] sent  # per set: the payload that it was given for the present routes
         # Per set: see `Timing`.
@@ -56,6 +62,7 @@ cdef class Loop:
 
     def __init__(self, Agenda agenda not None, unit, double mtu):
         self.agenda, self.unit, self.mtu, self.sent = agenda, unit, mtu, np.zeros(len(unit))
+        self.make_timetable()
 
     def use(self, Solver solver not None, constraint_link, timing):
         """Go on with other routes and capacities. Returns the payload that each set sent over those before."""
@@ -64,6 +71,7 @@ cdef class Loop:
         before = self.set_bytes()
         resize(&moving, count, sizeof(Flow))
         for at in range(count):
+            self.next_drained_s()
             moving[at] = self.flows[heap_pop(&self.draining)]
             self.end_spell(&moving[at])
         self.solver, self.constraint_link, self.sent = solver, constraint_link.astype(np.int32), np.zeros(len(before))
@@ -103,14 +111,32 @@ cdef class Loop:
         for at in range(first, first + len(operations)):
             self.paces[at] = Pace(moving_s=0, flows=0, link=-1)
         self.agenda.submit(operations, self.now_s)
+        if first == 0:
+            self.make_timetable()
+
+    cdef int make_timetable(self) except -1:
+        cdef Heap* timers = &self.agenda.timers
+        cdef int32_t at, count = timers.size
+        times_s, numbers = np.full(count + 1, INFINITY), np.empty(count + 1, np.int32)
+        cdef double[::1] time_s = times_s
+        cdef int32_t[::1] number = numbers
+        for at in reversed(range(count)):
+            time_s[at], number[at] = timers.entries[at].key, timers.entries[at].item
+            heap_discard(timers, number[at])
+        order = np.argsort(times_s)
+        self.timetable_s, self.timetable, self.next_in_timetable = times_s[order], numbers[order], 0
+        return 0
 
     def advance(self, double until_s, int32_t completions, double change_s):
         """As `Engine.advance`, but stops at `change_s` if there is work past it, and then returns True."""
-        cdef double next_s
+        if self.solver is None:
+            raise RuntimeError("the loop needs routes first: call `use`")
+        cdef double next_s, due_s
         cdef int32_t number
         cdef unsigned int batches = 0
         while self.agenda.completed.size < completions:
-            next_s = min(heap_least(&self.agenda.timers), heap_least(&self.draining))
+            next_s = min(heap_least(&self.agenda.timers), self.timetable_s[self.next_in_timetable],
+                         self.next_drained_s())
             if INFINITY > next_s > change_s <= until_s:
                 self.now_s = max(self.now_s, change_s)
                 return True
@@ -118,9 +144,14 @@ cdef class Loop:
                 self.now_s = max(self.now_s, until_s) if until_s < INFINITY else self.now_s
                 break
             self.now_s = max(self.now_s, next_s)
-            while heap_least(&self.draining) <= self.now_s * SAME_TIME:
+            due_s = min(self.now_s * SAME_TIME, DBL_MAX)  # What is empty is due at infinity.
+            while self.next_drained_s() <= due_s:
                 self.finish(heap_pop(&self.draining))
-            while heap_least(&self.agenda.timers) <= self.now_s * SAME_TIME:
+            while self.timetable_s[self.next_in_timetable] <= due_s:
+                heap_set(&self.agenda.timers, self.timetable[self.next_in_timetable],
+                         self.timetable_s[self.next_in_timetable])
+                self.next_in_timetable += 1
+            while heap_least(&self.agenda.timers) <= due_s:
                 number = self.agenda.fire()
                 if number >= 0:
                     self.begin(number)
@@ -149,7 +180,8 @@ cdef class Loop:
             self.deliver(number, self.now_s)
             return 0
         return self.add(Flow(left_bytes=size_bytes * (1 + operation.flag_share), rate=0, since_s=self.now_s,
-                             began_s=self.now_s, stood_s=0, longest_s=-1, bottleneck=-1, operation=number))
+                             drained_s=INFINITY, began_s=self.now_s, stood_s=0, longest_s=-1, bottleneck=-1,
+                             operation=number))
 
     cdef int add(self, Flow flow) except -1:
         cdef const Operation* operation = &self.agenda.operations[flow.operation]
@@ -169,7 +201,7 @@ cdef class Loop:
         return self.solver.remove(variable)
 
     cdef void apply_rates(self) noexcept:
-        cdef int32_t at, number
+        cdef int32_t at, number, place
         cdef Variable* variable
         cdef Flow* flow
         for at in range(self.solver.changed.size):
@@ -179,8 +211,21 @@ cdef class Loop:
             if variable.rate > 0 and variable.rate != flow.rate:
                 self.end_spell(flow)
                 flow.rate, flow.bottleneck = variable.rate, variable.bottleneck
-                heap_set(&self.draining, number, self.now_s + flow.left_bytes / flow.rate)
+                flow.drained_s = self.now_s + flow.left_bytes / flow.rate
+                place = self.draining.position[number]
+                if place < 0 or flow.drained_s < self.draining.entries[place].key:
+                    heap_set(&self.draining, number, flow.drained_s)
         self.solver.changed.size = 0
+
+    cdef inline double next_drained_s(self) noexcept:
+        """Rates change many times in a flow's life, so one that is late moves back only when it comes to the top."""
+        cdef int32_t first
+        while self.draining.size:
+            first = self.draining.entries[0].item
+            if not self.flows[first].drained_s > heap_least(&self.draining):
+                break
+            heap_set(&self.draining, first, self.flows[first].drained_s)
+        return heap_least(&self.draining)
 
     cdef void end_spell(self, Flow* flow) noexcept:
         cdef double spell_s = self.now_s - flow.since_s

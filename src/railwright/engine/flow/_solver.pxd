@@ -1,7 +1,7 @@
 # Weighted max-min fairness. The solver sees only variables (rates) and constraints (capacities).
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from railwright.kernel.heap cimport Heap
 from railwright.kernel.memory cimport IntList
@@ -24,11 +24,15 @@ cdef struct Constraint:
     double capacity
     double load  # the sum of weight × rate
     double level  # the rate of the variables that it holds, or infinity if it has room to spare
+    double filled  # what `fill` last returned
+    double highest_other  # and the highest rate that it found among members held elsewhere
     Member* members
     int32_t size
     int32_t room
-    bint pressed  # a member has risen since its level was last worked out
-    bint has_removed
+    # Bytes, so that the whole fits a cache line.
+    uint8_t moved  # a member has changed since the last `fill`
+    uint8_t pressed  # a member has risen since its level was last worked out
+    uint8_t has_removed
 
 
 @cython.final
@@ -42,7 +46,6 @@ cdef class Solver:
     cdef Heap queue  # constraints to revisit, keyed by a lower bound on the lower of their old and new level
     cdef IntList pressed, with_removed, removed, unused
     cdef IntList changed  # variables whose rate the last `solve` may have changed
-    cdef double highest_other  # set by `fill`: the highest rate among members held elsewhere
 
     cpdef int32_t add(self, int32_t shape) except -1
     cpdef int remove(self, int32_t variable) except -1
@@ -51,4 +54,5 @@ cdef class Solver:
     cdef int sweep(self) except -1 nogil
     cdef int revisit(self, int32_t number, double key) except -1 nogil
     cdef double fill(self, int32_t number) noexcept nogil
+    cdef double fill_afresh(self, int32_t number) noexcept nogil
     cdef int move(self, int32_t variable, double rate, int32_t bottleneck) except -1 nogil

@@ -9,7 +9,12 @@ No processor can predict which members a constraint holds, so the inner loops co
 exact, where they would branch.
 """
 
+import numpy as np
+
+from railwright.arrays import require_range
+
 cimport cython
+from libc.float cimport DBL_MIN
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
@@ -30,11 +35,18 @@ cdef class Solver:
 
     def __init__(self, const double[::1] capacities, shape_first, shape_constraint, shape_weight):
         self.shape_first, self.shape_constraint, self.shape_weight = shape_first, shape_constraint, shape_weight
+        if len(shape_constraint) != len(shape_weight):
+            raise ValueError("each constraint of a shape needs one weight")
+        require_range("shape_first", shape_first, 0, len(shape_constraint) + 1)
+        require_range("shape_constraint", shape_constraint, 0, len(capacities))
+        require_range("shape_weight", shape_weight, DBL_MIN, INFINITY)
+        require_range("capacities", np.asarray(capacities), DBL_MIN, INFINITY)
         cdef int32_t at
         resize(&self.constraints, len(capacities), sizeof(Constraint))
         for at in range(len(capacities)):
-            self.constraints[at] = Constraint(capacity=capacities[at], load=0, level=INFINITY, members=NULL, size=0,
-                                              room=0, pressed=False, has_removed=False)
+            self.constraints[at] = Constraint(capacity=capacities[at], load=0, level=INFINITY, filled=INFINITY,
+                                              highest_other=0, members=NULL, size=0, room=0, moved=False,
+                                              pressed=False, has_removed=False)
         self.constraint_count = len(capacities)
         heap_reserve(&self.queue, self.constraint_count)
         # `move` writes to the end of this list before it knows whether to keep the item.
@@ -54,10 +66,14 @@ cdef class Solver:
         heap_free(&self.queue)
 
     def rate(self, int32_t variable):
+        if not 0 <= variable < self.variable_count:
+            raise ValueError(f"there is no variable {variable}")
         return self.variables[variable].rate
 
     cpdef int32_t add(self, int32_t shape) except -1:
         """A new variable. Numbers are used again after their removal has been solved."""
+        if not 0 <= shape < len(self.shape_first) - 1 or self.shape_first[shape] >= self.shape_first[shape + 1]:
+            raise ValueError(f"shape {shape} loads no constraint")
         cdef int32_t variable
         cdef int64_t at, first = self.shape_first[shape], end = self.shape_first[shape + 1]
         cdef double alone = INFINITY
@@ -81,6 +97,8 @@ cdef class Solver:
         return variable
 
     cpdef int remove(self, int32_t variable) except -1:
+        if not 0 <= variable < self.variable_count or self.variables[variable].rate == 0:
+            raise ValueError(f"there is no variable {variable}")
         cdef int32_t number
         cdef int64_t at, first = self.variables[variable].first
         self.move(variable, 0, -1)
@@ -141,7 +159,7 @@ cdef class Solver:
             return 0
         if rises:
             # Members held elsewhere may yet fall by themselves, so they are left until the water gets here.
-            if self.highest_other > level * SAME_RATE:
+            if constraint.highest_other > level * SAME_RATE:
                 heap_set(&self.queue, number, level)
         elif level * SAME_LEVEL >= constraint.level:
             level = constraint.level
@@ -165,6 +183,12 @@ cdef class Solver:
     cdef double fill(self, int32_t number) noexcept nogil:
         """The level that fills the constraint, if members held elsewhere take no more than they do now."""
         cdef Constraint* constraint = &self.constraints[number]
+        if constraint.moved:
+            constraint.filled, constraint.moved = self.fill_afresh(number), False
+        return constraint.filled
+
+    cdef double fill_afresh(self, int32_t number) noexcept nogil:
+        cdef Constraint* constraint = &self.constraints[number]
         cdef double own_weight = 0, own_load = 0, other_weight = 0, other_load = 0, highest = 0
         cdef double level, higher, weight, load, own, rising
         cdef Variable* variable
@@ -177,7 +201,7 @@ cdef class Solver:
             other_weight += weight * (1 - own)
             other_load += weight * (1 - own) * variable.rate
             highest = max(highest, (1 - own) * variable.rate)
-        constraint.load, self.highest_other = own_load + other_load, highest
+        constraint.load, constraint.highest_other = own_load + other_load, highest
         if own_weight == 0:
             if other_load <= constraint.capacity * SAME_LEVEL:
                 return INFINITY
@@ -214,6 +238,7 @@ cdef class Solver:
             append(&self.changed, variable)
         for at in range(moved.size):
             constraints[numbers[at]].load += weights[at] * change
+            constraints[numbers[at]].moved = True
         for at in range(moved.size):
             number = numbers[at]
             constraint = &constraints[number]

@@ -2,15 +2,17 @@
 
 import numpy as np
 
+from railwright.arrays import require_range
+
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from railwright.fabric.routing._lookup cimport find_entry
 from railwright.kernel.export cimport to_array
 from railwright.kernel.hashing cimport hashed_choice, path_label
-from railwright.kernel.memory cimport IntList, append, reserve
+from railwright.kernel.memory cimport IntList, append, reserve, zeroed
 
 
 cdef struct Path:
@@ -22,6 +24,12 @@ cdef struct Path:
 cdef struct Visit:
     double mass  # the part of the transfer that waits at this node
     Path slowest
+
+
+cdef struct Entry:
+    int32_t low, high  # the addresses that it covers
+    int32_t first, count  # its branches
+    int32_t stride
 
 
 class NoRoute(Exception):
@@ -39,7 +47,7 @@ cdef class Walker:
         double[::1] tally  # per link, for the set in hand
         IntList touched  # the links with a tally
         Visit* visits  # per node
-        int32_t visit_room
+        Entry* recent  # per node, the entry that it used last: the next leg mostly needs it again
         IntList frontier
         IntList out_set, out_link
         double* out_weight
@@ -55,14 +63,13 @@ cdef class Walker:
         self.link_s_per_byte, self.queue_pairs = forwarding.link_s_per_byte, forwarding.queue_pairs
         self.group_stride = forwarding.group_stride
         self.tally = np.zeros(len(self.link_next))
-        cdef int32_t node
-        reserve(&self.visits, &self.visit_room, len(routes.entries), sizeof(Visit))
-        for node in range(self.visit_room):
-            self.visits[node].mass = 0
+        zeroed(&self.visits, len(routes.entries), sizeof(Visit))
+        zeroed(&self.recent, len(routes.entries), sizeof(Entry))
 
     def __dealloc__(self):
         free(self.touched.items)
         free(self.visits)
+        free(self.recent)
         free(self.frontier.items)
         free(self.out_set.items)
         free(self.out_link.items)
@@ -75,6 +82,10 @@ cdef class Walker:
         Returns each set's load as (set, link, weight) rows; then, per leg, the latency of its slowest path and the
         time per byte that storing and forwarding a packet adds.
         """
+        if not len(owner) == len(src) == len(dst) == len(key) == len(weight):
+            raise ValueError("the columns of the legs differ in length")
+        require_range("src", np.asarray(src), 0, len(self.address))
+        require_range("dst", np.asarray(dst), 0, len(self.address))
         times = np.empty((2, len(owner)))
         cdef double[:, ::1] time = times
         cdef Py_ssize_t leg
@@ -95,33 +106,50 @@ cdef class Walker:
 
     cdef Path hash(self, int32_t src, int32_t dst, uint64_t key, double weight) except *:
         cdef Path path, slowest = Path(0, 0, 0)
-        cdef int32_t queue_pair, node, group, link, count, choice
+        cdef int32_t queue_pair, node, link, choice
+        cdef const Entry* entry
         cdef uint32_t label
+        weight /= self.queue_pairs
         for queue_pair in range(self.queue_pairs):
             node, path, label = src, Path(0, 0, 0), path_label(key, queue_pair)
             while node != dst:
-                group = self.group(node, src, dst)
-                count = self.branch_first[group + 1] - self.branch_first[group]
-                if self.group_stride[group]:
-                    choice = self.address[dst] // self.group_stride[group] % count
+                entry = self.entry(node, src, dst)
+                if entry.count == 1:
+                    choice = 0
+                elif entry.stride:
+                    choice = self.address[dst] // entry.stride % entry.count
                 else:
-                    choice = hashed_choice(label, node, count)
-                link = self.branch_link[self.branch_first[group] + choice]
-                self.load(link, weight / self.queue_pairs)
+                    choice = hashed_choice(label, node, entry.count)
+                link = self.branch_link[entry.first + choice]
+                self.load(link, weight)
                 path, node = self.extend(path, link), self.link_next[link]
             if path.latency_s >= slowest.latency_s:
                 slowest = path
         return slowest
 
     cdef Path spread(self, int32_t src, int32_t dst, double weight) except *:
-        cdef int32_t node, group, link, head = 0
-        cdef int64_t branch
+        cdef int32_t node, branch, link, head = 0
+        cdef const Entry* entry
         cdef Visit here
         cdef Visit* there
-        cdef Path path
-        self.visits[src] = Visit(1, Path(0, 0, 0))
+        cdef Path path = Path(0, 0, 0)
+        cdef double mass = 1
+        # Through the bundles of a healthy fabric, there is mostly one way.
+        node = src
+        while node != dst:
+            entry = self.entry(node, src, dst)
+            if entry.count > 1:
+                break
+            link = self.branch_link[entry.first]
+            self.load(link, weight * mass * self.branch_share[entry.first] * self.link_fraction[link])
+            mass *= self.branch_share[entry.first]
+            path, node = self.extend(path, link), self.link_next[link]
+        else:
+            return path
+
+        self.visits[node] = Visit(mass, path)
         self.frontier.size = 0
-        append(&self.frontier, src)
+        append(&self.frontier, node)
         while head < self.frontier.size:
             node = self.frontier.items[head]
             head += 1
@@ -129,8 +157,8 @@ cdef class Walker:
             self.visits[node].mass = 0
             if node == dst:
                 continue
-            group = self.group(node, src, dst)
-            for branch in range(self.branch_first[group], self.branch_first[group + 1]):
+            entry = self.entry(node, src, dst)
+            for branch in range(entry.first, entry.first + entry.count):
                 link = self.branch_link[branch]
                 self.load(link, weight * here.mass * self.branch_share[branch] * self.link_fraction[link])
                 there, path = &self.visits[self.link_next[link]], self.extend(here.slowest, link)
@@ -141,12 +169,19 @@ cdef class Walker:
                 there.mass += here.mass * self.branch_share[branch]
         return self.visits[dst].slowest
 
-    cdef inline int32_t group(self, int32_t node, int32_t src, int32_t dst) except -1:
-        cdef int32_t group = self.entry_group[
-            find_entry(&self.entry_first[0], &self.entry_begins[0], node, self.address[dst])]
+    cdef inline const Entry* entry(self, int32_t node, int32_t src, int32_t dst) except NULL:
+        cdef Entry* entry = &self.recent[node]
+        if entry.low <= self.address[dst] < entry.high:
+            return entry
+        cdef int64_t at = find_entry(&self.entry_first[0], &self.entry_begins[0], node, self.address[dst])
+        cdef int32_t group = self.entry_group[at]
         if group < 0:
             raise NoRoute(src, dst)
-        return group
+        entry.low = self.entry_begins[at]
+        entry.high = self.entry_begins[at + 1] if at + 1 < self.entry_first[node + 1] else INT32_MAX
+        entry.first, entry.stride = self.branch_first[group], self.group_stride[group]
+        entry.count = self.branch_first[group + 1] - entry.first
+        return entry
 
     cdef inline Path extend(self, Path path, int32_t link) noexcept:
         return Path(path.latency_s + self.link_latency_s[link], path.s_per_byte + self.link_s_per_byte[link],

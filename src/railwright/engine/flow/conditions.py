@@ -23,8 +23,7 @@ DEAD_BPS = 1e-12
 def fabric_under(fabric: Fabric, condition: Condition, rerouter: Rerouter) -> Fabric:
     if condition == HEALTHY:
         return fabric
-    changed = {network: _network_under(network, condition, rerouter) for network in fabric.scale_out}
-    return replace(fabric, roles={role: changed[network] for role, network in fabric.roles.items()})
+    return fabric.with_networks(lambda network: _network_under(network, condition, rerouter))
 
 
 def _network_under(network: Network, condition: Condition, rerouter: Rerouter) -> Network:
@@ -37,7 +36,7 @@ def _network_under(network: Network, condition: Condition, rerouter: Rerouter) -
         if fault.network == network.name:
             share[fault.cables] *= 1 - 1e-9
     cable_bps = np.maximum(network.graph.cable_bps * share, DEAD_BPS)
-    return replace(network, graph=replace(network.graph, cable_bps=cable_bps, make_routes=lambda _: routes))
+    return replace(network, graph=replace(network.graph, cable_bps=cable_bps)).routed_by(routes)
 
 
 def _goodput(network: Network, loss: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """How a network's load balancer divides traffic, in the form that the flow engine walks."""
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -35,12 +36,18 @@ class Forwarding:
     link_s_per_byte: Floats
 
 
+_KNOWN: WeakKeyDictionary[Network, Forwarding] = WeakKeyDictionary()
+"""Every workload, trial and rerun on a network makes an engine of its own."""
+
+
 def makes_detours(network: Network) -> bool:
     return isinstance(network.balancer, Adaptive) and network.graph.routes.entry_detour is not None
 
 
 def forwarding_of(network: Network, detours: bool = False) -> Forwarding:
-    direct = _direct(network)
+    if network not in _KNOWN:
+        _KNOWN[network] = _direct(network)
+    direct = _KNOWN[network]
     return _detouring(direct) if detours and makes_detours(network) else direct
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints, sum_by
+from railwright.engine.flow._loads import slowest_s_per_byte
 from railwright.engine.flow.lowering import Lowered, link_bytes
 from railwright.engine.flow.router import Router
 from railwright.schedule import COMPUTE, Operations
@@ -41,19 +42,18 @@ class Ledger:
 
     def line_rate_s(self) -> Floats:
         """See `Sharing`."""
-        return self._sending_s(self.router.fabric.link_at_port[self.sets.loads.link])
+        return self._sending_s(self.router.fabric.link_at_port)
 
     def idle_s(self) -> Floats:
         """See `Sharing`."""
         timing, owner = self.sets.timing, self.owner
         packet_bytes = np.minimum(self.payload_bytes(), self.router.fabric.backend.transport.mtu)
         stored_s = np.append(timing.step_s_per_byte, 0)[owner] * packet_bytes
-        return np.asarray(self._sending_s(slice(None)) + stored_s + 2 * np.append(timing.tail_s, 0)[owner])
+        return np.asarray(self._sending_s(None) + stored_s + 2 * np.append(timing.tail_s, 0)[owner])
 
-    def _sending_s(self, counted: Flags | slice) -> Floats:
-        """On the slowest of the counted loads' links, or in the hosts."""
-        fabric, loads = self.router.fabric, self.sets.loads
-        s_per_byte = np.append(self.sets.host_s_per_byte / self.sets.unit, 0)
-        busy_s = loads.weight[counted] / fabric.link_payload_bytes_per_s[loads.link[counted]]
-        np.maximum.at(s_per_byte, loads.owner[counted], busy_s)
+    def _sending_s(self, counted: Flags | None) -> Floats:
+        """On the slowest of the counted links, or of all, or in the hosts."""
+        sets, capacity = self.sets, self.router.fabric.link_payload_bytes_per_s
+        on_links = slowest_s_per_byte(sets.loads, capacity, counted, len(sets.unit))
+        s_per_byte = np.append(np.maximum(on_links, sets.host_s_per_byte / sets.unit), 0)
         return np.asarray(self.wire_bytes() * s_per_byte[self.owner])

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from railwright.arrays import Floats, Ints, expand, first_alike, offsets, sum_by
+from railwright.arrays import Floats, Ints, first_alike
+from railwright.engine.flow._loads import carried_bytes, shapes, signatures
 from railwright.engine.flow._solver import Solver
 from railwright.engine.flow.all_to_all import route_all_to_all
 from railwright.engine.flow.detours import blend
@@ -13,7 +14,6 @@ from railwright.engine.flow.host_limits import host_s_per_byte
 from railwright.engine.flow.router import Loads, Routed, Router
 from railwright.engine.flow.timing import Timing, timing_of
 from railwright.fabric.network import NETWORK_ROLES
-from railwright.kernel.hashing import combined
 from railwright.schedule import Pattern, Transfers
 
 
@@ -30,14 +30,15 @@ class Lowered:
 def lower(router: Router, transfers: Transfers) -> Lowered:
     unit = np.maximum.reduceat(transfers.share, transfers.first[:-1])
     routed, fabric = _route(router, transfers, unit), router.fabric
-    if any(makes_detours(fabric.network(NETWORK_ROLES[role])) for role in np.unique(transfers.network)):
+    roles = np.flatnonzero(np.bincount(transfers.network))
+    if any(makes_detours(fabric.network(NETWORK_ROLES[role])) for role in roles):
         routed = blend(fabric, transfers, routed, _route(Router(fabric, router.seed, detours=True), transfers, unit))
     timing = timing_of(transfers, *routed[1:])
     return Lowered(unit, routed.loads, timing, host_s_per_byte(fabric, transfers, timing))
 
 
 def _route(router: Router, transfers: Transfers, unit: Floats) -> Routed:
-    first, owner = transfers.first, expand(transfers.rows)[0].astype(np.int32)
+    first, owner = transfers.first, np.repeat(np.arange(len(transfers), dtype=np.int32), transfers.rows)
     all_to_all = transfers.pattern == Pattern.ALL_TO_ALL
     listed = ~all_to_all[owner] if all_to_all.any() else slice(None)
     owner = owner[listed]
@@ -46,10 +47,13 @@ def _route(router: Router, transfers: Transfers, unit: Floats) -> Routed:
         transfers.src[listed],
         transfers.dst[listed],
         transfers.connection[listed],
-        transfers.share[listed] / unit[owner],
-        transfers.pxn[owner],
-        transfers.network[owner],
+        transfers.share[listed] / np.repeat(unit, transfers.rows)[listed],
+        np.repeat(transfers.pxn, transfers.rows)[listed],
+        np.repeat(transfers.network, transfers.rows)[listed],
     )
+    if not all_to_all.any():
+        return routed
+
     loads = [routed.loads]
     latency_s, s_per_byte, remote = np.zeros(first[-1]), np.zeros(first[-1]), np.zeros(first[-1], bool)
     latency_s[listed], s_per_byte[listed], remote[listed] = routed[1:]
@@ -67,8 +71,7 @@ def _route(router: Router, transfers: Transfers, unit: Floats) -> Routed:
 
 def link_bytes(router: Router, sets: Lowered, set_bytes: Floats) -> Floats:
     """What each link carries when each set's largest transfer moves so much."""
-    loads = sets.loads
-    return router.unbundle(sum_by(loads.link, loads.weight * set_bytes[loads.owner], router.fabric.links))
+    return router.unbundle(carried_bytes(sets.loads, set_bytes, router.fabric.links))
 
 
 def solver_for(loads: Loads, capacity: Floats, sets: int) -> tuple[Solver, Ints]:
@@ -76,15 +79,10 @@ def solver_for(loads: Loads, capacity: Floats, sets: int) -> tuple[Solver, Ints]
 
     Links that every set loads alike are one constraint. A ring over a million GPUs thus has a handful.
     """
-    signature = np.zeros(len(capacity), np.uint64)
-    busy_s = loads.weight / capacity[loads.link]
-    np.add.at(signature, loads.link, combined(loads.owner.astype(np.uint64), busy_s.view(np.uint64)))
-    used = np.flatnonzero(np.bincount(loads.link, minlength=len(capacity)))
+    signature = signatures(loads, capacity)
+    used = np.flatnonzero(signature)
     links = used[first_alike(signature[used]) == np.arange(len(used))]
 
     constraint = np.full(len(capacity), -1, np.int32)
     constraint[links] = np.arange(len(links))
-    kept = np.flatnonzero(constraint[loads.link] >= 0)
-    kept = kept[np.argsort(loads.owner[kept], kind="stable")]
-    first = offsets(np.bincount(loads.owner[kept], minlength=sets))
-    return Solver(capacity[links], first, constraint[loads.link[kept]], loads.weight[kept]), links
+    return Solver(capacity[links], *shapes(loads, constraint, sets)), links

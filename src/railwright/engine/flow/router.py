@@ -24,6 +24,8 @@ class Loads(NamedTuple):
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
+        if len(filled := [part for part in parts if len(part.link)]) == 1:
+            return filled[0]
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
@@ -55,7 +57,8 @@ class NetworkRouter:
             owner, link, weight, latency_s, s_per_byte = self._walker.walk(*_int32(owner, src, dst), key, weight)
         except NoRoute as error:
             raise self.no_route(*error.args) from None
-        return Loads(owner, link + self.first_link, weight), latency_s + self.network.host_latency_s, s_per_byte
+        link += self.first_link
+        return Loads(owner, link, weight), latency_s + self.network.host_latency_s, s_per_byte
 
     def no_route(self, src: int, dst: int) -> InputError:
         name = self.network.graph.name
@@ -84,14 +87,14 @@ class Router:
         for index in roles:
             role, rows = NETWORK_ROLES[index], network == index if len(roles) > 1 else slice(None)
             relay[rows] = self.fabric.last_local_hop(src[rows], dst[rows], pxn[rows], role)
-            remote, router = (network == index) & (relay != dst), self.of(role)
+            remote, router = np.flatnonzero((network == index) & (relay != dst)), self.of(role)
             host = router.network.host_of_rank
             more, latency_s[remote], s_per_byte[remote] = router.walk(
                 owner[remote], host[relay[remote]], host[dst[remote]], key[remote], weight[remote]
             )
             loads.append(more)
-        local = relay != src
-        if self.fabric.scale_up and local.any():
+        local = np.flatnonzero(relay != src)
+        if self.fabric.scale_up and len(local):
             scale_up = self.networks[self.fabric.scale_up]
             loads[0], local_s, _ = scale_up.walk(owner[local], src[local], relay[local], key[local], weight[local])
             latency_s[local] += local_s

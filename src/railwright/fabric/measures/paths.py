@@ -36,14 +36,14 @@ def longest_path(network: Network) -> LongestPath:
     source = max(ends, key=lambda host: hops(host)[: graph.hosts].max()) if len(ends) > 1 else ends[0]
     distance = hops(source)
     links = int(distance[: graph.hosts].max())
-    far = int(np.argmax(_latency_s(network, source, distance)))
-    latency_s = _latency_s(network, far, hops(far)).max() + network.host_latency_s if links else 0.0
+    far = int(np.argmax(latency_to_hosts_s(network, source, distance)))
+    latency_s = latency_to_hosts_s(network, far, hops(far)).max() + network.host_latency_s if links else 0.0
     return LongestPath(links, max(links - 1, 0) if graph.first_forwarder else 0, float(latency_s))
 
 
-def _latency_s(network: Network, source: int, distance: Ints) -> Floats:
+def latency_to_hosts_s(network: Network, source: int, distance: Ints) -> Floats:
     """To each host, over the slowest of the shortest paths."""
-    graph, node_s = network.graph, network.node_latency_s
+    graph, link_latency_s = network.graph, network.link_latency_s
     near = distance[graph.link_src]
     onward = (distance[graph.link_dst] == near + 1) & (near >= 0)
     if graph.first_forwarder:
@@ -53,7 +53,7 @@ def _latency_s(network: Network, source: int, distance: Ints) -> Floats:
     latency_s = np.zeros(graph.nodes)
     for hop in range(len(by_hop)):
         src, dst = graph.link_src[by_hop[hop]], graph.link_dst[by_hop[hop]]
-        np.maximum.at(latency_s, dst, latency_s[src] + network.cable_delay_s[by_hop[hop] // 2] + node_s[dst])
+        np.maximum.at(latency_s, dst, latency_s[src] + link_latency_s[by_hop[hop]])
     return latency_s[: graph.hosts]
 
 

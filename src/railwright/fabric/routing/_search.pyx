@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from railwright.arrays import require_range
+
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t
@@ -28,6 +30,10 @@ cdef class Search:
 
     def __init__(self, first, link, neighbour, first_forwarder):
         self.first, self.link, self.neighbour, self.first_forwarder = first, link, neighbour, first_forwarder
+        if len(link) != len(neighbour):
+            raise ValueError("each link needs one neighbour")
+        require_range("first", first, 0, len(link) + 1)
+        require_range("neighbour", neighbour, 0, len(first) - 1)
         self.distance = np.empty(len(first) - 1, np.int32)
         self.queue = np.empty(len(first) - 1, np.int32)
 
@@ -38,14 +44,20 @@ cdef class Search:
         free(self.entry_links.items)
 
     def distances(self, const int32_t[::1] sources):
-        self.queue[:len(sources)] = sources
-        self.flood(len(sources))
+        require_range("sources", np.asarray(sources), 0, len(self.queue))
+        distinct = np.unique(sources)  # The queue has room for each node once.
+        np.asarray(self.queue)[:len(distinct)] = distinct
+        self.flood(len(distinct))
         return np.array(self.distance)
 
     def tables(self, const int32_t[::1] by_address, const int32_t[::1] only_switch):
         """Each entry's node, first address and number of links, and those links end to end."""
         cdef int32_t nodes = len(self.distance), hosts = len(by_address)
         cdef int32_t address, host, switch, node, searched = -1
+        if not hosts == len(only_switch) <= nodes:
+            raise ValueError("each host needs an address, and its only switch or -1")
+        require_range("by_address", np.asarray(by_address), 0, hosts)
+        require_range("only_switch", np.asarray(only_switch), -1, nodes)
         self.last_size = np.full(nodes, -1, np.int32)
         self.last_links = np.zeros(nodes, np.int32)
         for address in range(hosts):

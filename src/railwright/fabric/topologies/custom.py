@@ -48,7 +48,8 @@ class Custom(TopologySettings):
             length_m = table.numbers("length_m", np.nan)
             table.require(~((length_m < 0) | (length_m > 1e8)), "length_m", "must be from 0 to 100,000,000")
 
-        names, hosts, ends = self._nodes(table, parts)
+        servers = read_table(self.servers, ("nic",), ("server",)) if self.servers else None
+        names, hosts, ends = self._nodes(table, servers, parts)
         part = parts_of(len(names), ends)
         has_islands = bool(part.any() and self.servers and not parts.targets)
         period, nics = (_rail_period(part, parts.servers), parts.servers.nics) if has_islands else (1, 0)
@@ -59,19 +60,19 @@ class Custom(TopologySettings):
         ports, ends = _port_names(table, ends[:, 0] > ends[:, 1]), np.sort(ends, axis=1).astype(np.int32)
         name, half = [names[n] for n in order].__getitem__, _first_half(tier[order], ends)
         graph = Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, first_half=half, port_names=ports)
-        if self.servers:
-            graph = replace(graph, server_names=_server_names(read_table(self.servers, ("nic",), ("server",))))
+        if servers is not None:
+            graph = replace(graph, server_names=_server_names(servers))
         if has_islands:
             return replace(graph, rail_period=period, island=np.unique(part[:hosts], return_inverse=True)[1])
         return graph
 
-    def _nodes(self, table: Table, parts: Parts) -> tuple[list[str], int, Ints]:
+    def _nodes(self, table: Table, servers: Table | None, parts: Parts) -> tuple[list[str], int, Ints]:
         """The names with hosts first, how many are hosts, and each link's ends."""
         columns = table.text("a"), table.text("b")
         # Names that differ only in letter case are one node, spelled as at its first use.
         spelling = {name.casefold(): name for pair in reversed(list(zip(*columns, strict=True))) for name in pair}
-        if self.servers:
-            hosts = _listed_hosts(read_table(self.servers, ("nic",), ("server",)), spelling, parts)
+        if servers is not None:
+            hosts = _listed_hosts(servers, spelling, parts)
         else:
             hosts = sorted((key for key in spelling if fnmatchcase(key, self.hosts.casefold())), key=natural)
         if not hosts:
