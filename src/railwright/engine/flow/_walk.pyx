@@ -147,7 +147,7 @@ cdef class Walker:
         else:
             return path
 
-        self.visits[node] = Visit(mass, path)
+        self.visits[node].mass, self.visits[node].slowest = mass, path
         self.frontier.size = 0
         append(&self.frontier, node)
         while head < self.frontier.size:
