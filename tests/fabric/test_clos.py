@@ -86,3 +86,9 @@ def test_oversubscription_is_as_asked(ratio):
 def test_what_cannot_be_built_is_refused_with_what_can(gpus, topology, message):
     with pytest.raises(InputError, match=message):
         fabric(cluster(gpus, "dgx-h100", topology=topology))
+
+
+@pytest.mark.parametrize("key", ["oversubscription", "pod_oversubscription"])
+def test_a_ratio_too_large_to_compute_with_is_refused(key):
+    with pytest.raises(InputError, match=key):
+        fabric(cluster(4096, topology={"kind": "clos", "tiers": 3, "uplinks": 2, key: 1e308}))

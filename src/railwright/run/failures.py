@@ -11,7 +11,7 @@ from railwright.errors import CutOffError
 from railwright.fabric.failures.settings import LinkDown, SwitchDown, with_failures
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Fabric
-from railwright.run.workload import run_workload
+from railwright.run.workload import KeptJobs, run_workload
 from railwright.spec.design import Design
 
 
@@ -26,13 +26,13 @@ def rank_failures(
     load, ranked = result.fabric_load, []
     role = next(role for role, network in fabric.roles.items() if network.graph is load.graph)
     candidates = list(islice(_candidates(load.graph, load.utilisation, role), design.simulation.rank_failures))
+    kept: KeptJobs = {}
     for at, (part, failure) in enumerate(candidates):
         progress(at / len(candidates))
         time_s = slowdown = None
         try:
-            other = run_workload(
-                design, with_failures(fabric, [*design.failures, failure], design.simulation.seed), name
-            )
+            damaged = with_failures(fabric, [*design.failures, failure], design.simulation.seed)
+            other = run_workload(design, damaged, name, kept=kept)
             time_s, slowdown = other.time_s, other.measure[1] / result.measure[1]
         except CutOffError:
             pass

@@ -24,8 +24,8 @@ Watcher = Callable[[str, float], None]
 """Receives what is being simulated, and the share of that which is done."""
 
 KeptJobs = dict[str, Job]
-"""By workload, jobs that were made without a trial on the fabric, and so hold under any load balancer. A run uses
-those that are there, and adds those that it makes."""
+"""By workload, jobs that were made without a trial on the fabric, and so hold under any load balancer and whichever
+links are down. A run uses those that are there, and adds those that it makes."""
 
 
 def unwatched(task: str, done: float) -> None:

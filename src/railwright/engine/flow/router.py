@@ -93,8 +93,8 @@ class Router:
                 owner[remote], host[relay[remote]], host[dst[remote]], key[remote], weight[remote]
             )
             loads.append(more)
-        local = np.flatnonzero(relay != src)
-        if self.fabric.scale_up and len(local):
+        local = relay != src
+        if self.fabric.scale_up and local.any():
             scale_up = self.networks[self.fabric.scale_up]
             loads[0], local_s, _ = scale_up.walk(owner[local], src[local], relay[local], key[local], weight[local])
             latency_s[local] += local_s
