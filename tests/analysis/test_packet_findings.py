@@ -48,6 +48,13 @@ def test_the_headroom_that_is_advised_stops_the_drops(incast):
     assert set(by_rule(run(advised))) == {"pfc-only"}
 
 
+@pytest.mark.parametrize("ecn", [False, True, LATE_MARKS["ecn"]])
+def test_senders_that_steer_by_delay_get_no_advice_on_marks(incast, ecn):
+    found = by_rule(incast(transport={"kind": "roce", "ecn": ecn, "congestion_control": "rtt"}, switch=SMALL_BUFFER))
+    assert not {"pfc-only", "pause-before-ecn"} & set(found)
+    assert "before their delay could slow them" in found["pfc-pauses"].message
+
+
 def test_the_thresholds_that_are_advised_mark_before_pausing(incast):
     late = by_rule(incast(4, transport=LATE_MARKS, switch=SMALL_BUFFER))["pause-before-ecn"]
     assert "never marked" in late.message

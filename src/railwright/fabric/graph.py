@@ -79,6 +79,15 @@ class Graph:
     def link_bps(self) -> Floats:
         return np.repeat(self.cable_bps, 2)
 
+    @cached_property
+    def host_by_name(self) -> dict[str, int]:
+        """Names are casefolded, here and for switches."""
+        return {self.name(node).casefold(): node for node in range(self.hosts)}
+
+    @cached_property
+    def switch_by_name(self) -> dict[str, int]:
+        return {self.name(node).casefold(): node for node in range(self.hosts, self.nodes)}
+
     def node_bps(self) -> Floats:
         """The speed of each node's links together."""
         one, other = self.cable_ends.T

@@ -21,7 +21,8 @@ def stalled(layout: Layout, hardware: Hardware, runs: Runs, since_s: float) -> I
     cause = f"the run stopped making progress at {format_seconds(since_s)}. Stuck flows: {', '.join(shown)}{more}."
     if cycle := cycle_of(hardware.waits()):
         devices = layout.ports.device[cycle]
-        control = "credit" if layout.protocols[layout.devices.protocol[devices[0]]].transport.kind != "roce" else "PFC"
+        transport = layout.protocols[layout.devices.protocol[devices[0]]].transport
+        control = "credit" if transport.kind == "infiniband" else "PFC"
         cause += (
             f" It is a {control} deadlock: each link of {' → '.join(map(name, devices))} waits for the next. "
             "Use a topology whose routes have no such cycle, a lossy transport, or for PFC the watchdog."

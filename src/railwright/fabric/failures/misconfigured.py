@@ -1,24 +1,24 @@
 """The failure in which some ports have other settings than the rest."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from railwright.errors import InputError, under
 from railwright.fabric.failures.faults import Misset
-from railwright.fabric.failures.naming import nodes_named
+from railwright.fabric.failures.naming import node_named
 from railwright.fabric.network import Fabric
 from railwright.fabric.transports import Roce
-from railwright.fabric.transports.base import Priority, QueueBytes
+from railwright.fabric.transports.base import Ecn, Priority, QueueBytes
+from railwright.fabric.transports.roce import PauseAlpha, WatchdogTime
 from railwright.settings import Settings
-from railwright.units import Seconds, format_bytes
 
 _OF_PFC = ("pfc", "watchdog", "alpha", "headroom")
 
 
-class PortEcn(Settings):
+class PortEcn(Ecn):
     """The thresholds that the ports have, whatever their speed."""
 
     kmin: QueueBytes
@@ -27,12 +27,6 @@ class PortEcn(Settings):
     """Every packet is marked above this."""
     pmax: float | None = Field(None, ge=0, le=1)
     """The share that is marked at `kmax`. By default the transport's."""
-
-    @model_validator(mode="after")
-    def _check_order(self) -> Self:
-        if self.kmin > self.kmax:
-            raise InputError(f"must be at least kmin, which is {format_bytes(self.kmin)}.", key=("kmax",))
-        return self
 
 
 class Misconfigured(Settings):
@@ -49,9 +43,9 @@ class Misconfigured(Settings):
     """How many of the parallel links to each device. By default, all."""
     pfc: list[Priority] | Literal[False, "port"] | None = None
     """The priorities for which they send and obey pauses, or `port` for link-level pause."""
-    watchdog: Annotated[Seconds, Field(ge=1e-5, le=100)] | Literal[False] | None = None
+    watchdog: WatchdogTime | Literal[False] | None = None
     """As the transport's `pfc.watchdog`."""
-    alpha: float | None = Field(None, gt=0, le=128)
+    alpha: PauseAlpha | None = None
     """As the transport's `pfc.alpha`."""
     headroom: QueueBytes | None = None
     """Per priority, whatever their speed."""
@@ -75,9 +69,9 @@ class Misconfigured(Settings):
                 raise InputError("needs a transport with PFC.", key=(key,))
         if self.ecn and self.ecn.pmax is None and not transport.ecn:
             raise InputError("give pmax too, as the transport has no ECN.", key=("ecn",))
-        chosen = np.isin(graph.link_src, nodes_named(graph, self.switch, range(graph.hosts, graph.nodes), "switch"))
+        chosen = np.isin(graph.link_src, [node_named(graph, name, "switch") for name in self.switch])
         if self.towards:
-            chosen &= np.isin(graph.link_dst, nodes_named(graph, self.towards, range(graph.nodes), "towards"))
+            chosen &= np.isin(graph.link_dst, [node_named(graph, name, "towards") for name in self.towards])
         if not chosen.any():
             raise InputError(f"no link leads there from {self.switch[0]}.", key=("towards",))
         links = np.flatnonzero(chosen)

@@ -122,7 +122,7 @@ class SwitchDown(Outage):
 
     def faults(self, fabric: Fabric, rng: np.random.Generator) -> Iterator[CableFault]:
         graph = self._graph(fabric)
-        cables = cables_of(graph, node_named(graph, self.switch, range(graph.hosts, graph.nodes), "switch"))
+        cables = cables_of(graph, node_named(graph, self.switch, "switch"))
         yield self._fault(fabric, cables, speed_share=0.0, convergence_s=self.convergence)
 
 
@@ -152,9 +152,7 @@ class PauseStorm(InNetwork):
         graph, transport = self._graph(fabric), fabric.network(self.network).transport
         if not (isinstance(transport, Roce | Scheduled) and transport.pfc) or not graph.first_forwarder:
             raise InputError("a pause storm needs switches, and transport: scheduled, or roce with PFC.", key=("kind",))
-        yield self._fault(
-            fabric, cables_of(graph, node_named(graph, self.host, range(graph.hosts), "host")), storm=True
-        )
+        yield self._fault(fabric, cables_of(graph, node_named(graph, self.host, "host")), storm=True)
 
 
 class RandomLinks(Outage):

@@ -36,6 +36,8 @@ from railwright.units import BitsPerSecond, Bytes, Seconds
 MARK_FROM_S, MARK_ALL_S, MARKED_AT_KMAX = 4e-6, 32e-6, 0.05
 
 Timer = Annotated[Seconds, Field(ge=1e-7, le=1)]
+WatchdogTime = Annotated[Seconds, Field(ge=1e-5, le=100)]
+PauseAlpha = Annotated[float, Field(gt=0, le=128)]
 
 # A ConnectX holds its timers in microseconds and its rates in Mb/s, each in 17 bits, and g in 1,024ths.
 NIC_LONGEST_S, NIC_FASTEST_BPS, NIC_LEAST_GAIN = 131_071e-6, 131_071e6, 2**-10
@@ -53,9 +55,9 @@ class Pfc(Settings):
     """The lossless ones. By default, the transport's `priority`."""
     scope: Literal["priority", "port"] = "priority"
     """`port` is link-level pause (802.3x): every priority is lossless, and a pause stops them all."""
-    watchdog: Annotated[Seconds, Field(ge=1e-5, le=100)] | Literal[False] = 0.2
+    watchdog: WatchdogTime | Literal[False] = 0.2
     """Once a port has been paused for this long, its switch drops what waits there until the pause ends."""
-    alpha: float = Field(0.125, gt=0, le=128)
+    alpha: PauseAlpha = 0.125
     """A port pauses its neighbour once its packets take this multiple of the switch's free buffer."""
     headroom: QueueBytes | None = None
     """Per port and priority, for what arrives while a pause travels. By default, enough for the port's cable."""

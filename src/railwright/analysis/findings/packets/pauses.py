@@ -57,11 +57,12 @@ def pauses(run: NetworkRun) -> Iterator[Finding]:
         return  # Their own findings name the cause.
     if not (isinstance(roce, Roce) and roce.pfc and run.links.pause_frames.any() and (onsets := _onsets(run))):
         return
-    ecn, graph = ecn_of(roce), run.network.graph
-    if ecn is None or roce.congestion_control.kind == "none":
-        missing = ["ecn: true"] * (ecn is None) + ["congestion_control: dcqcn"] * (
-            roce.congestion_control.kind == "none"
-        )
+    ecn, graph, control = ecn_of(roce), run.network.graph, roce.congestion_control.kind
+    if control == "rtt":  # It takes no notice of marks.
+        yield _pause_despite_control(run, onsets[0], "their delay could slow them")
+        return
+    if ecn is None or control == "none":
+        missing = ["ecn: true"] * (ecn is None) + ["congestion_control: dcqcn"] * (control == "none")
         yield Finding(
             rule="pfc-only",
             severity="warning",
@@ -74,7 +75,9 @@ def pauses(run: NetworkRun) -> Iterator[Finding]:
     if early and not (run.result.incast and (ecn.kmax or 0) <= _lone_pause_bytes(run, roce.pfc, early.link)):
         yield _pause_before_ecn(run, roce.pfc, early, ecn.kmin or 0)
     else:
-        yield _pause_despite_ecn(run, onsets[0])
+        first = onsets[0]
+        marked = f", although marks began at {format_seconds(first.mark_s)}" if first.mark_s <= first.pause_s else ""
+        yield _pause_despite_control(run, first, f"DCQCN could slow them{marked}")
 
 
 def _pause_before_ecn(run: NetworkRun, pfc: Pfc, onset: _Onset, kmin: int) -> Finding:
@@ -92,18 +95,17 @@ def _pause_before_ecn(run: NetworkRun, pfc: Pfc, onset: _Onset, kmin: int) -> Fi
     )
 
 
-def _pause_despite_ecn(run: NetworkRun, onset: _Onset) -> Finding:
+def _pause_despite_control(run: NetworkRun, onset: _Onset, too_late: str) -> Finding:
     graph, incast = run.network.graph, run.result.incast
     where = (
         f"{incast.senders:,} senders into {incast.link}" if incast else f"Senders into {graph.link_name(onset.link)}"
     )
-    marked = f", although marks began at {format_seconds(onset.mark_s)}" if onset.mark_s <= onset.pause_s else ""
     between_switches = graph.link_src >= graph.hosts
     spreads = run.links.paused_s[between_switches].max(initial=0) >= LONG_PAUSE * run.span_s
     return Finding(
         rule="pfc-pauses",
         severity="warning" if spreads else "info",
-        message=f"{where} reached the pause threshold before DCQCN could slow them{marked}. {_spread(run)}",
+        message=f"{where} reached the pause threshold before {too_late}. {_spread(run)}",
         fix=f"Let fewer send at once, raise {run.key}.switch.buffer, or try {run.key}.transport: uet, which does not "
         "pause.",
     )

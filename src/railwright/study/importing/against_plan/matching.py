@@ -47,7 +47,7 @@ class Matching:
 
     def _match_names(self) -> None:
         survey, plan = self._survey, self._plan
-        nodes = {plan.graph.name(node).casefold(): node for node in range(plan.graph.nodes)}
+        nodes = plan.graph.host_by_name | plan.graph.switch_by_name
         nodes |= {name.casefold(): node for node, name in enumerate(plan.names)}
         servers = {plan.hosts[server * plan.nics][0].casefold(): server for server in range(plan.servers)}
         for device, node in _by_name(survey.names, nodes).items():
