@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from railwright.engine.packet._state cimport NEVER, Event, Island, News, Packet, Time, Worker
+from railwright.engine.packet._state cimport NEVER, SERVE, Event, Island, News, Packet, Time, Worker
 from railwright.kernel.hashing cimport below, scramble
 from railwright.kernel.memory cimport prefetch, reserve
 
@@ -20,11 +20,41 @@ cdef inline int schedule(Island* here, Time time, uint64_t kind, uint64_t first,
     return 0
 
 
+cdef inline int schedule_serve(Island* here, Time time, uint64_t port) except -1 nogil:
+    """Most events are these. After a full packet one belongs last and after an ACK first, so a ring beats a heap."""
+    cdef Event event = Event(time, <uint64_t>SERVE << 60 | port << 30)
+    cdef Event* ring = here.ring
+    cdef uint32_t at, mask = here.ring_mask, head = here.ring_head, tail = here.ring_tail
+    if tail - head == mask:
+        return schedule(here, time, SERVE, port, 0)
+    if _earlier(event, ring[(head + (tail - head) // 2) & mask]):
+        at = here.ring_head = head - 1
+        while _earlier(ring[(at + 1) & mask], event):
+            ring[at & mask] = ring[(at + 1) & mask]
+            at += 1
+    else:
+        at, here.ring_tail = tail, tail + 1
+        ring[(tail + 1) & mask].time = NEVER
+        while _earlier(event, ring[(at - 1) & mask]):
+            ring[at & mask] = ring[(at - 1) & mask]
+            at -= 1
+    ring[at & mask] = event
+    return 0
+
+
 cdef inline Time next_time(const Island* here) noexcept nogil:
-    return here.events[0].time if here.event_count else NEVER
+    return min(here.ring[here.ring_head & here.ring_mask].time, here.events[0].time if here.event_count else NEVER)
 
 
 cdef inline Event take_event(Island* here) noexcept nogil:
+    cdef Event first = here.ring[here.ring_head & here.ring_mask]
+    if here.event_count and _earlier(here.events[0], first):
+        return _take_from_heap(here)
+    here.ring_head += 1
+    return first
+
+
+cdef inline Event _take_from_heap(Island* here) noexcept nogil:
     """The hole sinks to the bottom, where the last event nearly always belongs, and so needs no test on the way."""
     cdef Event* events = here.events
     cdef Event first = events[0]

@@ -2,10 +2,9 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from railwright.engine.packet._island cimport keep, schedule
+from railwright.engine.packet._island cimport keep, schedule_serve
 from railwright.engine.packet._state cimport (
-    CAME_ON_SECOND_LANE, RESENT, SECOND_LANE, SERVE, TRIMMED, Island, Mailbox, Packet, Port, Protocol, Queue, Time,
-    Worker,
+    CAME_ON_SECOND_LANE, RESENT, SECOND_LANE, TRIMMED, Island, Mailbox, Packet, Port, Protocol, Queue, Time, Worker,
 )
 from railwright.kernel.memory cimport append, prefetch, reserve
 
@@ -26,7 +25,7 @@ cdef inline int wake(Island* here, Port* port) except -1 nogil:
     """Have the port look for something to send, as soon as it is free."""
     if not port.woken and (port.waiting & ~port.blocked) | port.frames_due:
         port.woken = True
-        schedule(here, max(here.now, port.free_at), SERVE, port.number, 0)
+        schedule_serve(here, max(here.now, port.free_at), port.number)
     return 0
 
 

@@ -63,13 +63,16 @@ cdef struct Queue:
     int32_t tail
     int32_t first_flow  # flows of this NIC with something to send
     int32_t last_flow
-    int32_t deficit  # for weighted round robin
-    # Of packets that came in by this port at this priority:
+
+
+cdef struct Account:
+    # Of the packets that came in by one port at one priority.
     int32_t held  # bytes in the buffer or, under credits, bytes that have left it and are yet to be returned
     int32_t in_headroom
 
 
 cdef struct Port:
+    # Nine cache lines of 64 bytes. A passing packet needs only the first two, and half of one for its queue.
     Time free_at
     Time latency
     double ps_per_byte
@@ -89,15 +92,22 @@ cdef struct Port:
     float loss  # the share of arrivals that a failure destroys
     int32_t mark_from
     int32_t mark_all
+    int32_t listed_flows
     int64_t backlog
     int64_t recent_peak  # since the monitor's last sample
     int64_t peak
     int64_t sent_bytes  # payload
     int64_t wire_bytes  # all that it sent
     int64_t limit  # of one queue
-    Queue queues[PRIORITIES]
     int32_t headroom
-    int32_t listed_flows
+    uint8_t storm  # the priorities that a faulty NIC pauses
+    uint8_t discarding  # those that the watchdog has given up on
+    uint8_t lossless  # those for which it sends and obeys PFC pauses
+    uint8_t whole_port  # 802.3x: all priorities share the first one's account, and are paused together
+    double pause_alpha
+    Queue queues[PRIORITIES]
+    Account accounts[PRIORITIES]
+    int32_t deficits[PRIORITIES]  # for weighted round robin
     Time paused_since
     Time paused_for
     Time first_pause  # sent
@@ -107,12 +117,8 @@ cdef struct Port:
     int64_t trims
     int64_t pauses  # sent
     int64_t lost
-    uint8_t storm  # the priorities that a faulty NIC pauses
-    uint8_t discarding  # those that the watchdog has given up on
-    uint8_t lossless  # those for which it sends and obeys PFC pauses
-    uint8_t whole_port  # 802.3x: all priorities share the first one's account, and are paused together
-    double pause_alpha
     double most_marked
+    char padding[16]
 
 
 cdef struct Protocol:
@@ -133,8 +139,17 @@ cdef struct Protocol:
     PyObject* egress
 
 
+cdef struct Ranges:
+    # A device's entries in the routing tables. Apart from the first and last, they mostly cover equal ranges.
+    int64_t first
+    int64_t per_address  # entries, in units of 2^-32
+    int32_t last  # counted from the first
+    int32_t origin  # where the second begins
+
+
 cdef struct Device:
     Protocol* protocol
+    Ranges ranges
     int64_t pool  # the shared part of its buffer
     int64_t used
     int32_t node  # in its network's graph
@@ -284,7 +299,7 @@ cdef struct Arrival:
 cdef struct Worker:
     # What one thread gathers during a window.
     Mailbox* outboxes  # per island
-    Time earliest  # arrival in them
+    Time earliest  # arrival in them, or event of an island that has had its turn
     Counters counters
     IntList addressed  # islands with mail
     IntList proposed  # to the monitor: twice a port's number, plus the list
@@ -322,7 +337,11 @@ cdef struct Island:
     Worker* worker
     Time now
     uint64_t random
-    Event* events  # a binary heap
+    Event* ring  # of SERVE events, sorted, and followed by one whose time is NEVER
+    uint32_t ring_head
+    uint32_t ring_tail
+    uint32_t ring_mask
+    Event* events  # a binary heap of all others
     int32_t event_count
     int32_t event_room
     Packet* pool  # packets that wait

@@ -65,7 +65,7 @@ cdef int serve(Island* here, Port* port) except -1 nogil:
         else:
             send_next(here, port, number)
         if ready & (ready - 1) and not among(device.protocol.strict, number):
-            queue.deficit -= <int>((port.free_at - here.now) / port.ps_per_byte) if port.free_at > here.now else 0
+            port.deficits[number] -= <int>(max(port.free_at - here.now, 0) / port.ps_per_byte)
         if queue.head < 0 and queue.first_flow < 0:
             port.waiting &= ~(1 << number)
     port.woken = False
@@ -78,10 +78,10 @@ cdef inline uint8_t pick_queue(const Protocol* protocol, Port* port, uint8_t rea
         return 31 - leading_zeros(ready & protocol.strict)
     if not ready & (ready - 1):
         return 31 - leading_zeros(ready)
-    while not (among(ready, port.turn) and port.queues[port.turn].deficit > 0):
+    while not (among(ready, port.turn) and port.deficits[port.turn] > 0):
         port.turn = (port.turn + 1) % PRIORITIES
         if among(ready, port.turn):
-            port.queues[port.turn].deficit = min(port.queues[port.turn].deficit, 0) + protocol.quantum[port.turn]
+            port.deficits[port.turn] = min(port.deficits[port.turn], 0) + protocol.quantum[port.turn]
     return port.turn
 
 

@@ -57,8 +57,8 @@ cdef class Windows:
         int64_t number  # of the window
         Worker* workers
         Mailbox* mail  # by the parity of the window in which it was sent, thread and island
-        Heap sleeping  # islands, by their next event
-        IntList due, ended
+        Heap sleeping  # islands that had no turn in the last window, by their next event
+        IntList due, were_due, ended
         uint8_t* is_due  # per island, while `due` is being made
 
     def __init__(self, Agenda agenda not None, Runs runs not None, Monitor monitor not None, Time window,
@@ -87,6 +87,7 @@ cdef class Windows:
         free(self.is_due)
         free(self.workers)
         free(self.due.items)
+        free(self.were_due.items)
         free(self.ended.items)
         heap_free(&self.sleeping)
 
@@ -156,8 +157,6 @@ cdef class Windows:
                 self.turn(at, 0, start, end)
 
         self.clock = end
-        for at in range(count):
-            self.put_to_sleep(self.due.items[at])
         return self.gather()
 
     cdef inline int turn(self, int32_t at, int32_t thread, Time start, Time end) except -1 nogil:
@@ -167,7 +166,9 @@ cdef class Windows:
         here.worker = &self.workers[thread]
         prefetch(self.hardware.islands[following].events)
         prefetch(sent_before[following].packets)
-        return take_turn(here, self.runs, sent_before + island, self.threads, self.islands, start, end)
+        take_turn(here, self.runs, sent_before + island, self.threads, self.islands, start, end)
+        here.worker.earliest = min(here.worker.earliest, next_time(here))
+        return 0
 
     cdef Time start_operations(self, Time start, Time end) except -1:
         """Returns the time of the last timer that it took."""
@@ -191,12 +192,16 @@ cdef class Windows:
         """Those with mail or an event in this window. If there are any, the mailboxes change sides."""
         cdef int32_t thread, at
         cdef Worker* worker
+        self.due, self.were_due = self.were_due, self.due
         self.due.size = 0
         for thread in range(self.threads):
             worker = &self.workers[thread]
             for at in range(worker.addressed.size):
                 self.add_due(worker.addressed.items[at])
             worker.addressed.size, worker.earliest = 0, NEVER
+        for at in range(self.were_due.size):  # Most have mail again, and so never enter the heap.
+            if not self.is_due[self.were_due.items[at]]:
+                self.put_to_sleep(self.were_due.items[at])
         while heap_least(&self.sleeping) < end:
             self.add_due(heap_pop(&self.sleeping))
         self.order_due()
@@ -208,6 +213,7 @@ cdef class Windows:
     cdef inline int add_due(self, int32_t island) except -1:
         if not self.is_due[island]:
             self.is_due[island] = True
+            heap_discard(&self.sleeping, island)
             append(&self.due, island)
         return 0
 

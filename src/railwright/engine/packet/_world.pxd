@@ -1,13 +1,14 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from railwright.engine.packet._state cimport Island, Protocol, World
+from railwright.engine.packet._state cimport Event, Island, Protocol, World
 
 
 @cython.final
 cdef class Hardware:
     cdef World world
     cdef Island* islands
+    cdef Event* rings  # of all islands
     cdef Protocol* protocols
     cdef readonly int32_t port_count, island_count
     cdef object layout, tables  # keep alive what the structs point to

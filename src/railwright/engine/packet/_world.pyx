@@ -6,11 +6,19 @@ cimport cython
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
+from libc.string cimport memset
+from posix.stdlib cimport posix_memalign
 
 from railwright.engine.packet._queues cimport paused_for
-from railwright.engine.packet._state cimport NEVER, PRIORITIES, Device, Island, Port, Protocol, Queue, Tables, Time
+from railwright.engine.packet._state cimport (
+    NEVER, PRIORITIES, Device, Event, Island, Port, Protocol, Queue, Ranges, Tables, Time,
+)
 from railwright.kernel.hashing cimport combine, scramble
 from railwright.kernel.memory cimport zeroed
+
+cdef enum:
+    CACHE_LINE = 64
+    LONGEST_RING = 127
 
 
 @cython.final
@@ -20,8 +28,8 @@ cdef class Hardware:
         zeroed(&self.protocols, len(layout.protocols), sizeof(Protocol))
         for at, protocol in enumerate(layout.protocols):
             fill_protocol(&self.protocols[<int32_t>at], protocol)
-        self.route_by(tables)
         self._add_devices(layout.devices)
+        self.route_by(tables)
         self._add_ports(layout.ports)
 
         cdef int32_t island
@@ -30,12 +38,14 @@ cdef class Hardware:
         for island in range(self.island_count):
             self.islands[island].world, self.islands[island].pool_free = &self.world, -1
             self.islands[island].random = combine(scramble(~seed), island)
+        self._add_rings(np.bincount(layout.devices.island[layout.ports.device], minlength=layout.islands))
 
     def __dealloc__(self):
         cdef int32_t island
         for island in range(self.island_count):
             free(self.islands[island].events)
             free(self.islands[island].pool)
+        free(self.rings)
         free(self.islands)
         free(self.protocols)
         free(self.world.ports)
@@ -44,6 +54,25 @@ cdef class Hardware:
     def route_by(self, tables):
         self.tables = tables
         fill_tables(&self.world.routes, tables)
+        cdef int32_t device
+        for device in range(len(tables.entries)):
+            self.world.devices[device].ranges = ranges_of(&self.world.routes, device)
+
+    def _add_rings(self, const int64_t[::1] ports):
+        """Each island's ring has room for all its ports, up to a length at which a heap is quicker."""
+        cdef int64_t at, size = 0
+        cdef Island* island
+        for at in range(self.island_count):
+            island = &self.islands[at]
+            while island.ring_mask < min(ports[at], LONGEST_RING):
+                island.ring_mask = 2 * island.ring_mask + 1
+            size += island.ring_mask + 1
+        zeroed(&self.rings, size, sizeof(Event))
+        size = 0
+        for at in range(self.island_count):
+            island = &self.islands[at]
+            island.ring, size = self.rings + size, size + island.ring_mask + 1
+            island.ring[0].time = NEVER
 
     def _add_devices(self, devices):
         cdef const int32_t[::1] protocol = devices.protocol, node = devices.node
@@ -51,11 +80,13 @@ cdef class Hardware:
         cdef const int64_t[::1] pool = devices.pool_bytes
         cdef const double[::1] bytes_per_s = devices.bytes_per_s
         cdef int32_t at
+        cdef Device* device
         zeroed(&self.world.devices, len(node), sizeof(Device))
         for at in range(len(node)):
-            self.world.devices[at] = Device(
-                protocol=&self.protocols[protocol[at]], pool=pool[at], used=0, node=node[at], address=address[at],
-                island=island[at], first_asking=-1, last_asking=-1, grants_from=0, bytes_per_s=bytes_per_s[at])
+            device = &self.world.devices[at]
+            device.protocol, device.pool, device.bytes_per_s = &self.protocols[protocol[at]], pool[at], bytes_per_s[at]
+            device.node, device.address, device.island = node[at], address[at], island[at]
+            device.first_asking = device.last_asking = -1
 
     def _add_ports(self, ports):
         cdef const int32_t[::1] device = ports.device, peer = ports.peer
@@ -67,7 +98,9 @@ cdef class Hardware:
         cdef int32_t at, priority
         cdef Port* port
         cdef Queue* queue
-        zeroed(&self.world.ports, len(device), sizeof(Port))
+        if posix_memalign(<void**>&self.world.ports, CACHE_LINE, len(device) * sizeof(Port)):
+            raise MemoryError
+        memset(self.world.ports, 0, len(device) * sizeof(Port))
         self.port_count = len(device)
         for at in range(self.port_count):
             port = &self.world.ports[at]
@@ -130,6 +163,15 @@ cdef int fill_protocol(Protocol* protocol, given) except -1:
     if given.ingress:
         protocol.ingress, protocol.egress = <PyObject*>given.ingress, <PyObject*>given.egress
     return 0
+
+
+cdef Ranges ranges_of(const Tables* tables, int32_t device) noexcept:
+    cdef int64_t first = tables.entry_first[device], last = max(tables.entry_first[device + 1] - first - 1, 0)
+    cdef const int32_t* begins = tables.entry_begins + first
+    if last == 0:
+        return Ranges(first=first, per_address=0, last=0, origin=0)
+    cdef int64_t span = max(begins[last] - begins[1], 1)
+    return Ranges(first=first, per_address=((last - 1 << 32) + span) // span, last=last, origin=begins[1])
 
 
 cdef int fill_tables(Tables* tables, given) except -1:

@@ -12,7 +12,7 @@ cdef class ShortestQueue(Balancer):
     cdef Time detour_bias
 
     def __init__(self, Time detour_bias):
-        self.per_packet, self.detour_bias = True, detour_bias
+        self.per_packet, self.chooses, self.detour_bias = True, True, detour_bias
 
     cdef int32_t reconsider(self, Island* here, Packet* packet, int32_t group, int32_t detour) noexcept nogil:
         """As in UGAL, a detour counts double, since it takes two links for one."""

@@ -6,6 +6,8 @@ from railwright.engine.packet._state cimport Device, Flow, Island, Packet, Port,
 cdef class Balancer:
     # Whether a flow may use all of its NIC's equal-cost ports, and not just the one that `choose` gives.
     cdef bint per_packet
+    # Whether it has a `choose` of its own. If not, switches hash without calling it.
+    cdef bint chooses
 
     # At a sender.
     cdef uint16_t entropy(self, Island* here, Flow* flow) noexcept nogil

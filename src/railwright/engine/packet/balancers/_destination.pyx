@@ -13,7 +13,7 @@ cdef class ByDestination(Balancer):
     cdef int32_t first_group
 
     def __init__(self, stride, int32_t first_group):
-        self.stride, self.first_group = stride, first_group
+        self.chooses, self.stride, self.first_group = True, stride, first_group
 
     cdef int32_t choose(self, Island* here, const Device* device, const Packet* packet, int32_t group,
                         int32_t count) noexcept nogil:

@@ -20,7 +20,8 @@ cdef class Flowlets(Balancer):
     cdef int64_t[:, :, ::1] table  # per switch and entry: when the flowlet ends, and its place
 
     def __init__(self, Time gap, int32_t hosts, int32_t switches):
-        self.gap, self.hosts, self.table = gap, hosts, np.zeros((switches, TABLE_SIZE, 2), np.int64)
+        self.chooses, self.gap, self.hosts = True, gap, hosts
+        self.table = np.zeros((switches, TABLE_SIZE, 2), np.int64)
 
     cdef int32_t choose(self, Island* here, const Device* device, const Packet* packet, int32_t group,
                         int32_t count) noexcept nogil:

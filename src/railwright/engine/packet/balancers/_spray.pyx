@@ -15,7 +15,7 @@ cdef class RoundRobin(Balancer):
     cdef int32_t[::1] turn  # per group
 
     def __init__(self, groups):
-        self.per_packet, self.turn = True, np.zeros(groups, np.int32)
+        self.per_packet, self.chooses, self.turn = True, True, np.zeros(groups, np.int32)
 
     cdef int32_t choose(self, Island* here, const Device* device, const Packet* packet, int32_t group,
                         int32_t count) noexcept nogil:

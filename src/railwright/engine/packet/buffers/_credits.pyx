@@ -27,15 +27,15 @@ cdef class CreditBuffer(SharedBuffer):
     cdef int pass_by(self, Island* here, const Packet* packet) except -1 nogil:
         cdef Port* ingress = &here.world.ports[packet.port]
         cdef uint8_t lane = came_on(packet)
-        ingress.queues[lane].held += packet.size
-        if ingress.queues[lane].held >= ingress.headroom // RETURNS_PER_BUFFER:
+        ingress.accounts[lane].held += packet.size
+        if ingress.accounts[lane].held >= ingress.headroom // RETURNS_PER_BUFFER:
             ingress.frames_due |= 1 << lane
             wake(here, ingress)
         return 0
 
     cdef void write_frame(self, Port* port, Packet* frame) noexcept nogil:
-        frame.value = port.queues[frame.priority].held
-        port.queues[frame.priority].held = 0
+        frame.value = port.accounts[frame.priority].held
+        port.accounts[frame.priority].held = 0
 
     cdef int read_frame(self, Island* here, Port* port, const Packet* frame) except -1 nogil:
         cdef const Protocol* protocol = here.world.devices[port.device].protocol

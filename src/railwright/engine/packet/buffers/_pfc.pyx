@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t
 
 from railwright.engine.packet._queues cimport block, came_on, queue_of, wake
-from railwright.engine.packet._state cimport Device, Island, Packet, Port, Queue
+from railwright.engine.packet._state cimport Account, Device, Island, Packet, Port
 from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
 
 
@@ -27,7 +27,7 @@ cdef class PfcBuffer(SharedBuffer):
             return False
         if not among(ingress.lossless, priority):
             return SharedBuffer.admit(self, here, device, out, packet)
-        cdef Queue* account = &ingress.queues[priority]
+        cdef Account* account = &ingress.accounts[priority]
         cdef int32_t shared = self.shared(account.held + packet.size), more = shared - self.shared(account.held)
         cdef bint fits = shared <= self.threshold(device, ingress) and more <= device.pool - device.used
         cdef bint admitted = fits or account.in_headroom + packet.size <= ingress.headroom
@@ -49,7 +49,7 @@ cdef class PfcBuffer(SharedBuffer):
         cdef uint8_t priority = 0 if ingress.whole_port else came_on(packet)
         if not among(ingress.lossless, priority):
             return SharedBuffer.release(self, here, device, packet)
-        cdef Queue* account = &ingress.queues[priority]
+        cdef Account* account = &ingress.accounts[priority]
         cdef int32_t from_headroom = min(account.in_headroom, packet.size), before = self.shared(account.held)
         account.in_headroom -= from_headroom
         account.held -= packet.size - from_headroom
