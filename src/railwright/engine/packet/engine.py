@@ -14,11 +14,11 @@ from railwright.engine.flow.conditions import fabric_under, require_routes
 from railwright.engine.flow.ledger import Ledger
 from railwright.engine.flow.lowering import Lowered, lower
 from railwright.engine.flow.router import Router
-from railwright.engine.packet._faults import impair
-from railwright.engine.packet._monitor import Monitor
-from railwright.engine.packet._runs import Runs
-from railwright.engine.packet._windows import Windows
-from railwright.engine.packet._world import Hardware
+from railwright.engine.packet.core._faults import impair
+from railwright.engine.packet.core._monitor import Monitor
+from railwright.engine.packet.core._runs import Runs
+from railwright.engine.packet.core._windows import Windows
+from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.local import LocalTimes
 from railwright.engine.packet.options import PacketOptions

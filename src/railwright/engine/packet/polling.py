@@ -3,7 +3,7 @@
 import numpy as np
 
 from railwright.arrays import Ints
-from railwright.engine.packet._world import Hardware
+from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.protocols import PS
 from railwright.engine.trace import Polled

@@ -3,9 +3,9 @@
 import numpy as np
 
 from railwright.arrays import Floats, Ints
-from railwright.engine.packet._monitor import Monitor
-from railwright.engine.packet._windows import Windows
-from railwright.engine.packet._world import Hardware
+from railwright.engine.packet.core._monitor import Monitor
+from railwright.engine.packet.core._windows import Windows
+from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.protocols import PS
 from railwright.engine.trace import LinkCounters, LinkSeries, Packets

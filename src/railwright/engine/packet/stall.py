@@ -3,8 +3,8 @@
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
-from railwright.engine.packet._runs import Runs
-from railwright.engine.packet._world import Hardware
+from railwright.engine.packet.core._runs import Runs
+from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.errors import InputError
 from railwright.units import format_seconds

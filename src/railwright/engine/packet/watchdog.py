@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from railwright.engine.packet._faults import discard, stuck_ports
-from railwright.engine.packet._windows import Windows
-from railwright.engine.packet._world import Hardware
+from railwright.engine.packet.core._faults import discard, stuck_ports
+from railwright.engine.packet.core._windows import Windows
+from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.protocols import PS
 from railwright.engine.packet.stall import cycle_of

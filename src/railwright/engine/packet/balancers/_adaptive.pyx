@@ -3,8 +3,8 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from railwright.engine.packet._state cimport DETOURED, Device, Island, Packet, Time
 from railwright.engine.packet.balancers._base cimport Balancer, least_loaded
+from railwright.engine.packet.core._state cimport DETOURED, Device, Island, Packet, Time
 
 
 @cython.final

@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, uint16_t
 
-from railwright.engine.packet._state cimport Device, Flow, Island, Packet, Port, Time
+from railwright.engine.packet.core._state cimport Device, Flow, Island, Packet, Port, Time
 
 
 cdef class Balancer:

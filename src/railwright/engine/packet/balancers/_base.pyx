@@ -2,8 +2,8 @@
 
 from libc.stdint cimport int32_t, uint16_t
 
-from railwright.engine.packet._island cimport random_below
-from railwright.engine.packet._state cimport NEVER, Device, Flow, Island, Packet, Port, Time
+from railwright.engine.packet.core._island cimport random_below
+from railwright.engine.packet.core._state cimport NEVER, Device, Flow, Island, Packet, Port, Time
 from railwright.kernel.hashing cimport hashed_choice
 
 

@@ -3,8 +3,8 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from railwright.engine.packet._state cimport Device, Island, Packet
 from railwright.engine.packet.balancers._base cimport Balancer
+from railwright.engine.packet.core._state cimport Device, Island, Packet
 
 
 @cython.final

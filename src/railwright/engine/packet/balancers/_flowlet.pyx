@@ -5,8 +5,8 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._state cimport Device, Island, Packet, Time
 from railwright.engine.packet.balancers._base cimport Balancer, least_loaded
+from railwright.engine.packet.core._state cimport Device, Island, Packet, Time
 from railwright.kernel.hashing cimport hashed_choice
 
 cdef enum:

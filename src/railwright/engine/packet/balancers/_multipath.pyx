@@ -3,10 +3,10 @@
 cimport cython
 from libc.stdint cimport int32_t, uint16_t, uint64_t
 
-from railwright.engine.packet._island cimport random_below
-from railwright.engine.packet._messages cimport round_trip
-from railwright.engine.packet._state cimport ACK, Flow, Island, Packet
 from railwright.engine.packet.balancers._base cimport Balancer
+from railwright.engine.packet.core._island cimport random_below
+from railwright.engine.packet.core._messages cimport round_trip
+from railwright.engine.packet.core._state cimport ACK, Flow, Island, Packet
 from railwright.engine.packet.recovery._base cimport Recovery
 
 cdef enum:

@@ -3,9 +3,9 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint16_t
 
-from railwright.engine.packet._island cimport random_below
-from railwright.engine.packet._state cimport ACK, MARKED, TRIMMED_AT_LAST_HOP, Flow, Island, Packet, Time
 from railwright.engine.packet.balancers._base cimport Balancer
+from railwright.engine.packet.core._island cimport random_below
+from railwright.engine.packet.core._state cimport ACK, MARKED, TRIMMED_AT_LAST_HOP, Flow, Island, Packet, Time
 
 cdef enum:
     CACHED = 8

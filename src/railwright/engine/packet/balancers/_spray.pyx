@@ -5,9 +5,9 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, uint16_t
 
-from railwright.engine.packet._island cimport random_below
-from railwright.engine.packet._state cimport DATA, Device, Flow, Island, Packet
 from railwright.engine.packet.balancers._base cimport Balancer
+from railwright.engine.packet.core._island cimport random_below
+from railwright.engine.packet.core._state cimport DATA, Device, Flow, Island, Packet
 
 
 @cython.final

@@ -3,9 +3,9 @@
 cimport cython
 from libc.stdint cimport uint8_t
 
-from railwright.engine.packet._queues cimport block, came_on, wake
-from railwright.engine.packet._state cimport Device, Island, Packet, Port, Protocol
 from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
+from railwright.engine.packet.core._queues cimport block, came_on, wake
+from railwright.engine.packet.core._state cimport Device, Island, Packet, Port, Protocol
 
 cdef enum:
     RETURNS_PER_BUFFER = 8

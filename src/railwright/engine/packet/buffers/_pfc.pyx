@@ -3,9 +3,9 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
 
-from railwright.engine.packet._queues cimport block, came_on, queue_of, wake
-from railwright.engine.packet._state cimport Account, Device, Island, Packet, Port
 from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
+from railwright.engine.packet.core._queues cimport block, came_on, queue_of, wake
+from railwright.engine.packet.core._state cimport Account, Device, Island, Packet, Port
 
 
 @cython.final

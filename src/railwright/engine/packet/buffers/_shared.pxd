@@ -1,6 +1,6 @@
 from libc.stdint cimport uint8_t
 
-from railwright.engine.packet._state cimport Device, Island, Packet, Port
+from railwright.engine.packet.core._state cimport Device, Island, Packet, Port
 
 
 cdef class SharedBuffer:

@@ -1,7 +1,7 @@
 """A shared buffer with dynamic thresholds, which drops what does not fit. The other buffers build on it."""
 
-from railwright.engine.packet._queues cimport queue_of
-from railwright.engine.packet._state cimport Device, Island, Packet, Port
+from railwright.engine.packet.core._queues cimport queue_of
+from railwright.engine.packet.core._state cimport Device, Island, Packet, Port
 
 
 cdef class SharedBuffer:

@@ -2,10 +2,12 @@
 
 cimport cython
 
-from railwright.engine.packet._island cimport random_below
-from railwright.engine.packet._queues cimport queue_of
-from railwright.engine.packet._state cimport DATA, TRIMMED, TRIMMED_AT_LAST_HOP, Device, Island, Packet, Port, Queue
 from railwright.engine.packet.buffers._shared cimport SharedBuffer
+from railwright.engine.packet.core._island cimport random_below
+from railwright.engine.packet.core._queues cimport queue_of
+from railwright.engine.packet.core._state cimport (
+    DATA, TRIMMED, TRIMMED_AT_LAST_HOP, Device, Island, Packet, Port, Queue,
+)
 
 cdef enum:
     CONTROL_QUEUE_LIMITS = 2

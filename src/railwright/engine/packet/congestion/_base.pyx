@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._state cimport Flow, Island, Packet, Time
+from railwright.engine.packet.core._state cimport Flow, Island, Packet, Time
 
 
 cdef class Congestion:

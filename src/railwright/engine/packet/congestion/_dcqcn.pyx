@@ -8,9 +8,9 @@ cimport cython
 from libc.math cimport pow
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._messages cimport blank, send_control
-from railwright.engine.packet._state cimport DATA, MARKED, NEVER, NOTICE, Flow, Island, Packet, Time
 from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._messages cimport blank, send_control
+from railwright.engine.packet.core._state cimport DATA, MARKED, NEVER, NOTICE, Flow, Island, Packet, Time
 
 
 cdef struct Rates:

@@ -4,8 +4,8 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._state cimport MARKED, NACK, NEVER, WANTS_ACK, Flow, Island, Packet, Time
 from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._state cimport MARKED, NACK, NEVER, WANTS_ACK, Flow, Island, Packet, Time
 
 cdef double FEWEST_PACKETS = 2
 

@@ -5,8 +5,8 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._state cimport NEVER, WANTS_ACK, Flow, Island, Packet, Time
 from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._state cimport NEVER, WANTS_ACK, Flow, Island, Packet, Time
 
 
 @cython.final

@@ -7,9 +7,9 @@ with the network's bandwidth-delay product and the target delay. Times here are 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._messages cimport round_trip
-from railwright.engine.packet._state cimport MARKED, NACK, NEVER, WANTS_ACK, Flow, Island, Packet, Time
 from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._messages cimport round_trip
+from railwright.engine.packet.core._state cimport MARKED, NACK, NEVER, WANTS_ACK, Flow, Island, Packet, Time
 
 cdef double REFERENCE_BDP = 150e3, REFERENCE_RTT = 12e-6
 cdef double WINDOW_BDPS = 1.5

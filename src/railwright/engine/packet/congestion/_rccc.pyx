@@ -6,12 +6,12 @@ Demand and credit are running totals of bytes, carried in 32 bits that wrap, so 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-from railwright.engine.packet._island cimport schedule
-from railwright.engine.packet._messages cimport LARGEST_DEMAND, answer, blank, bytes_before, send_control, unwrap
-from railwright.engine.packet._state cimport (
+from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._island cimport schedule
+from railwright.engine.packet.core._messages cimport LARGEST_DEMAND, answer, blank, bytes_before, send_control, unwrap
+from railwright.engine.packet.core._state cimport (
     ACK, GRANT, GRANT_DUE, NEVER, REQUEST, WANTS_ACK, Device, Flow, Island, Packet, Time,
 )
-from railwright.engine.packet.congestion._base cimport Congestion
 
 cdef double FIRST_BDPS = 1.5
 cdef double GRANTED_SHARE = 0.99  # of the receiver's line rate

@@ -8,9 +8,9 @@ cimport cython
 from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._messages cimport round_trip
-from railwright.engine.packet._state cimport ACK, NEVER, WANTS_ACK, Flow, Island, Packet, Time
 from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._messages cimport round_trip
+from railwright.engine.packet.core._state cimport ACK, NEVER, WANTS_ACK, Flow, Island, Packet, Time
 
 cdef double DECREASE_GAIN = 0.8, DEEPEST_CUT = 0.5
 cdef double INCREASE_GAIN = 0.25  # times the root of the window, both in packets

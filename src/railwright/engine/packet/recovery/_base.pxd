@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._state cimport Flow, Island, Packet
+from railwright.engine.packet.core._state cimport Flow, Island, Packet
 
 
 cdef class Recovery:

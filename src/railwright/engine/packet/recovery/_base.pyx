@@ -2,8 +2,8 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._messages cimport answer, bytes_before, send_control
-from railwright.engine.packet._state cimport ACK, ALSO_ACKED, DATA, MARKED, NACK, WANTS_ACK, Flow, Island, Packet
+from railwright.engine.packet.core._messages cimport answer, bytes_before, send_control
+from railwright.engine.packet.core._state cimport ACK, ALSO_ACKED, DATA, MARKED, NACK, WANTS_ACK, Flow, Island, Packet
 
 
 cdef inline int64_t move_to(Flow* flow, int32_t next) noexcept nogil:

@@ -5,8 +5,8 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from railwright.engine.packet._messages cimport answer, round_trip, send_control, size_of, stamp_of
-from railwright.engine.packet._state cimport (
+from railwright.engine.packet.core._messages cimport answer, round_trip, send_control, size_of, stamp_of
+from railwright.engine.packet.core._state cimport (
     ACK, ALSO_ACKED, MARKED, NACK, TRIMMED, TRIMMED_AT_LAST_HOP, WANTS_ACK, Flow, Island, Packet, Receiver, Sender,
     Time,
 )

@@ -3,12 +3,12 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from railwright.engine.packet._island cimport keep, schedule, withdraw
-from railwright.engine.packet._messages cimport unwrap
-from railwright.engine.packet._state cimport (
+from railwright.engine.packet.buffers._shared cimport among
+from railwright.engine.packet.core._island cimport keep, schedule, withdraw
+from railwright.engine.packet.core._messages cimport unwrap
+from railwright.engine.packet.core._state cimport (
     GRANT, LEAF_TIMER, PRIORITIES, REQUEST, RESENT, Island, Packet, Port, Protocol, Tables, Time,
 )
-from railwright.engine.packet.buffers._shared cimport among
 from railwright.engine.packet.scheduled._stage cimport GIVE_UP, GRANT_NEXT, Stage, Tag, host_group, tag_of
 from railwright.engine.packet.scheduled._table cimport Table, free_tables, number_of
 from railwright.kernel.memory cimport zeroed

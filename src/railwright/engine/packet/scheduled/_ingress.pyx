@@ -3,10 +3,10 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
-from railwright.engine.packet._island cimport keep, schedule, withdraw
-from railwright.engine.packet._messages cimport LARGEST_DEMAND, unwrap
-from railwright.engine.packet._state cimport GRANT, LEAF_TIMER, REQUEST, RESENT, Device, Island, Packet, Port, Time
 from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
+from railwright.engine.packet.core._island cimport keep, schedule, withdraw
+from railwright.engine.packet.core._messages cimport LARGEST_DEMAND, unwrap
+from railwright.engine.packet.core._state cimport GRANT, LEAF_TIMER, REQUEST, RESENT, Device, Island, Packet, Port, Time
 from railwright.engine.packet.scheduled._stage cimport ASK_AGAIN, Stage, Tag, set_tag, tag_of
 from railwright.engine.packet.scheduled._table cimport Table, free_tables, number_of
 from railwright.kernel.memory cimport zeroed

@@ -5,8 +5,8 @@
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 
-from railwright.engine.packet._routing cimport entry_for
-from railwright.engine.packet._state cimport DATA, GRANT, REQUEST, Island, Packet, Port, Protocol, Time
+from railwright.engine.packet.core._routing cimport entry_for
+from railwright.engine.packet.core._state cimport DATA, GRANT, REQUEST, Island, Packet, Port, Protocol, Time
 
 cdef enum:  # Timers. An event carries one of these in its last two bits, after an item's number.
     ASK_AGAIN

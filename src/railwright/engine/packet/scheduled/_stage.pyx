@@ -3,10 +3,10 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memset
 
-from railwright.engine.packet._queues cimport enqueue, queue_of
-from railwright.engine.packet._routing cimport route
-from railwright.engine.packet._state cimport GRANT, Device, Island, Packet, Port, Protocol
 from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
+from railwright.engine.packet.core._queues cimport enqueue, queue_of
+from railwright.engine.packet.core._routing cimport route
+from railwright.engine.packet.core._state cimport GRANT, Device, Island, Packet, Port, Protocol
 
 
 cdef class Stage:

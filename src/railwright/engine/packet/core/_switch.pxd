@@ -1,4 +1,4 @@
-from railwright.engine.packet._state cimport Island, Packet, Port
+from railwright.engine.packet.core._state cimport Island, Packet, Port
 
 # A packet or a frame has come in.
 cdef int arrive(Island* here, Packet* packet) except -1 nogil

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
 from railwright.arrays import Ints
-from railwright.engine.packet._world import Hardware
+from railwright.engine.packet.core._world import Hardware
 
 class Monitor:
     def __init__(self, hardware: Hardware, interval: int) -> None: ...

@@ -9,9 +9,9 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 
 from railwright.engine._agenda cimport Operation
-from railwright.engine.packet._state cimport Flow, Protocol, Row, Run, Time
-from railwright.engine.packet._world cimport Hardware
 from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._state cimport Flow, Protocol, Row, Run, Time
+from railwright.engine.packet.core._world cimport Hardware
 from railwright.errors import InputError
 from railwright.kernel.memory cimport append, reserve, zeroed
 

@@ -4,16 +4,16 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memset
 
-from railwright.engine.packet._island cimport keep, next_time, schedule, take_event, withdraw
-from railwright.engine.packet._nic cimport answer_if_silent, offer, time_out
-from railwright.engine.packet._runs cimport Runs
-from railwright.engine.packet._slices cimport handle
-from railwright.engine.packet._state cimport (
+from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._island cimport keep, next_time, schedule, take_event, withdraw
+from railwright.engine.packet.core._nic cimport answer_if_silent, offer, time_out
+from railwright.engine.packet.core._runs cimport Runs
+from railwright.engine.packet.core._slices cimport handle
+from railwright.engine.packet.core._state cimport (
     ACK_DUE, ARRIVE, GRANT_DUE, LEAF_TIMER, SERVE, TIME_OUT, Arrival, Event, Flow, Island, Mailbox, Packet, Port, Time,
     Worker,
 )
-from railwright.engine.packet._switch cimport arrive, serve
-from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._switch cimport arrive, serve
 from railwright.engine.packet.scheduled._stage cimport ring
 from railwright.kernel.memory cimport prefetch, reserve
 

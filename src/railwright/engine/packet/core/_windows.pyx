@@ -12,12 +12,12 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport free
 
 from railwright.engine._agenda cimport Agenda
-from railwright.engine.packet._island cimport next_time, schedule
-from railwright.engine.packet._monitor cimport Monitor
-from railwright.engine.packet._runs cimport Runs
-from railwright.engine.packet._state cimport NEVER, ROW_STARTS, Island, Mailbox, News, Run, Time, Worker
-from railwright.engine.packet._turn cimport take_turn
-from railwright.engine.packet._world cimport Hardware
+from railwright.engine.packet.core._island cimport next_time, schedule
+from railwright.engine.packet.core._monitor cimport Monitor
+from railwright.engine.packet.core._runs cimport Runs
+from railwright.engine.packet.core._state cimport NEVER, ROW_STARTS, Island, Mailbox, News, Run, Time, Worker
+from railwright.engine.packet.core._turn cimport take_turn
+from railwright.engine.packet.core._world cimport Hardware
 from railwright.errors import InputError
 from railwright.kernel.heap cimport Heap, heap_discard, heap_free, heap_least, heap_pop, heap_reserve, heap_set
 from railwright.kernel.memory cimport IntList, append, prefetch, sort_ints, zeroed

@@ -2,12 +2,10 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._island cimport report, schedule
-from railwright.engine.packet._nic cimport offer
-from railwright.engine.packet._runs cimport Runs
-from railwright.engine.packet._state cimport (
-    ROW_STARTS, SLICE_LEFT, SLICE_POSTED, Flow, Island, Row, Run, Time,
-)
+from railwright.engine.packet.core._island cimport report, schedule
+from railwright.engine.packet.core._nic cimport offer
+from railwright.engine.packet.core._runs cimport Runs
+from railwright.engine.packet.core._state cimport ROW_STARTS, SLICE_LEFT, SLICE_POSTED, Flow, Island, Row, Run, Time
 
 
 cdef int handle(Island* here, Runs runs, int kind, int32_t operation, int32_t at) except -1 nogil:

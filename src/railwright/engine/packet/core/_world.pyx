@@ -9,8 +9,8 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 from posix.stdlib cimport posix_memalign
 
-from railwright.engine.packet._queues cimport paused_for
-from railwright.engine.packet._state cimport (
+from railwright.engine.packet.core._queues cimport paused_for
+from railwright.engine.packet.core._state cimport (
     NEVER, PRIORITIES, Device, Event, Island, Port, Protocol, Queue, Ranges, Tables, Time,
 )
 from railwright.kernel.hashing cimport combine, scramble

@@ -3,9 +3,9 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memset
 
-from railwright.engine.packet._queues cimport enqueue
-from railwright.engine.packet._routing cimport route
-from railwright.engine.packet._state cimport ACK, NACK, REQUEST, Flow, Island, Packet, Port, Time
+from railwright.engine.packet.core._queues cimport enqueue
+from railwright.engine.packet.core._routing cimport route
+from railwright.engine.packet.core._state cimport ACK, NACK, REQUEST, Flow, Island, Packet, Port, Time
 from railwright.kernel.hashing cimport path_label
 
 cdef enum:

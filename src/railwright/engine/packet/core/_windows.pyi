@@ -1,8 +1,8 @@
 from collections.abc import Callable
 
 from railwright.engine._agenda import Agenda
-from railwright.engine.packet._monitor import Monitor
-from railwright.engine.packet._runs import Runs
+from railwright.engine.packet.core._monitor import Monitor
+from railwright.engine.packet.core._runs import Runs
 
 HAS_THREADS: bool
 

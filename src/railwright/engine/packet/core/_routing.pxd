@@ -2,8 +2,8 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._state cimport SECOND_LANE, Device, Island, Packet, Port, Ranges, Tables
 from railwright.engine.packet.balancers._base cimport Balancer
+from railwright.engine.packet.core._state cimport SECOND_LANE, Device, Island, Packet, Port, Ranges, Tables
 from railwright.fabric.routing._lookup cimport find_entry
 from railwright.kernel.hashing cimport hashed_choice
 

@@ -1,4 +1,4 @@
-from railwright.engine.packet._world import Hardware
+from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.rows import RowTables
 
 class Runs:

@@ -2,16 +2,16 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from railwright.engine.packet._island cimport report, schedule
-from railwright.engine.packet._messages cimport blank, size_of, stamp_of
-from railwright.engine.packet._queues cimport depart, queue_of, wake
-from railwright.engine.packet._routing cimport entry_for, route, take
-from railwright.engine.packet._state cimport (
+from railwright.engine.packet.balancers._base cimport Balancer
+from railwright.engine.packet.congestion._base cimport Congestion
+from railwright.engine.packet.core._island cimport report, schedule
+from railwright.engine.packet.core._messages cimport blank, size_of, stamp_of
+from railwright.engine.packet.core._queues cimport depart, queue_of, wake
+from railwright.engine.packet.core._routing cimport entry_for, route, take
+from railwright.engine.packet.core._state cimport (
     ACK_DUE, DATA, NACK, NEVER, PACE, REQUEST, RESENT, SLICE_RECEIVED, TIME_OUT, WANTS_ACK, Flow, Island, Packet, Port,
     Protocol, Queue, Sender, Time,
 )
-from railwright.engine.packet.balancers._base cimport Balancer
-from railwright.engine.packet.congestion._base cimport Congestion
 from railwright.engine.packet.recovery._base cimport Recovery
 from railwright.kernel.hashing cimport path_label
 

@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._state cimport Time
-from railwright.engine.packet._world cimport Hardware
+from railwright.engine.packet.core._state cimport Time
+from railwright.engine.packet.core._world cimport Hardware
 from railwright.kernel.memory cimport IntList
 
 

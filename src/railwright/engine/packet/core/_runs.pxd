@@ -2,8 +2,8 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from railwright.engine._agenda cimport Operation
-from railwright.engine.packet._state cimport Flow, Row, Run, Time
-from railwright.engine.packet._world cimport Hardware
+from railwright.engine.packet.core._state cimport Flow, Row, Run, Time
+from railwright.engine.packet.core._world cimport Hardware
 from railwright.kernel.memory cimport IntList
 
 

@@ -2,8 +2,8 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from railwright.engine.packet._island cimport keep, schedule_serve
-from railwright.engine.packet._state cimport (
+from railwright.engine.packet.core._island cimport keep, schedule_serve
+from railwright.engine.packet.core._state cimport (
     CAME_ON_SECOND_LANE, RESENT, SECOND_LANE, TRIMMED, Island, Mailbox, Packet, Port, Protocol, Queue, Time, Worker,
 )
 from railwright.kernel.memory cimport append, prefetch, reserve

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from railwright.engine.packet._state cimport NEVER, SERVE, Event, Island, News, Packet, Time, Worker
+from railwright.engine.packet.core._state cimport NEVER, SERVE, Event, Island, News, Packet, Time, Worker
 from railwright.kernel.hashing cimport below, scramble
 from railwright.kernel.memory cimport prefetch, reserve
 

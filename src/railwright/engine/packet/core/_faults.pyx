@@ -4,11 +4,11 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from railwright.engine.packet._island cimport withdraw
-from railwright.engine.packet._queues cimport wake
-from railwright.engine.packet._state cimport PRIORITIES, Device, Island, Packet, Port, Queue, Time
-from railwright.engine.packet._world cimport Hardware
 from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
+from railwright.engine.packet.core._island cimport withdraw
+from railwright.engine.packet.core._queues cimport wake
+from railwright.engine.packet.core._state cimport PRIORITIES, Device, Island, Packet, Port, Queue, Time
+from railwright.engine.packet.core._world cimport Hardware
 
 
 def impair(Hardware hardware, const double[::1] ps_per_byte, const double[::1] loss, const uint8_t[::1] storm):

@@ -3,14 +3,14 @@
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
-from railwright.engine.packet._island cimport prefetch_slot, random_share, withdraw
-from railwright.engine.packet._nic cimport receive, send_next
-from railwright.engine.packet._queues cimport depart, enqueue, note_depth, queue_of, transmit, wake
-from railwright.engine.packet._routing cimport route
-from railwright.engine.packet._state cimport (
+from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
+from railwright.engine.packet.core._island cimport prefetch_slot, random_share, withdraw
+from railwright.engine.packet.core._nic cimport receive, send_next
+from railwright.engine.packet.core._queues cimport depart, enqueue, note_depth, queue_of, transmit, wake
+from railwright.engine.packet.core._routing cimport route
+from railwright.engine.packet.core._state cimport (
     CAME_ON_SECOND_LANE, DATA, FRAME, MARKED, PRIORITIES, SECOND_LANE, Device, Island, Packet, Port, Protocol, Queue,
 )
-from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
 from railwright.engine.packet.scheduled._stage cimport intercept
 
 

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from railwright.engine.packet._state cimport Event, Island, Protocol, World
+from railwright.engine.packet.core._state cimport Event, Island, Protocol, World
 
 
 @cython.final

@@ -10,9 +10,9 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet._queues cimport BY_DEPTH, BY_PAUSE, paused_for
-from railwright.engine.packet._state cimport Port, Time
-from railwright.engine.packet._world cimport Hardware
+from railwright.engine.packet.core._queues cimport BY_DEPTH, BY_PAUSE, paused_for
+from railwright.engine.packet.core._state cimport Port, Time
+from railwright.engine.packet.core._world cimport Hardware
 from railwright.kernel.memory cimport IntList, sort_ints
 
 cdef enum:

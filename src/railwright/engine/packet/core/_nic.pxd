@@ -1,6 +1,6 @@
 from libc.stdint cimport uint8_t
 
-from railwright.engine.packet._state cimport Flow, Island, Packet, Port
+from railwright.engine.packet.core._state cimport Flow, Island, Packet, Port
 
 # Put a flow in line at a port, if it has something to send.
 cdef int offer(Island* here, Flow* flow) except -1 nogil
