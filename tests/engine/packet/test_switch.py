@@ -35,6 +35,16 @@ def test_two_senders_leave_half_their_data_in_the_queue(tmp_path):
     assert trace.delivered_s.max() == pytest.approx(2 * HOP_S + 2001 * PACKET_S)
 
 
+def test_hundreds_of_busy_ports_on_one_switch_each_keep_their_time(tmp_path):
+    # More than its ring of events holds.
+    start_s = np.random.default_rng(1).integers(0, 100, 200) * 1e-9
+    flows = [(3 * at + sender, 3 * at, 20 * MTU, start) for at, start in enumerate(start_s) for sender in (1, 2)]
+    built = network(tmp_path, star(600), PLAIN | {"pfc": False})
+    delivered_s = np.sort(run_packets(built, flows).delivered_s)
+    last_s = start_s + 2 * HOP_S + 41 * PACKET_S
+    assert delivered_s == pytest.approx(np.sort([*last_s, *last_s - PACKET_S]), abs=1e-11)
+
+
 def test_marks_follow_the_red_curve(tmp_path):
     # The queue rises evenly to 4,000 packets and falls back: a quarter of the packets see none of the ramp, half see
     # it at 20% on average, and a quarter are past it.
