@@ -27,7 +27,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
-    derived: ClassVar[dict[str, str]] = {}
+    model_derived_keys: ClassVar[dict[str, str]] = {}
     """Keys that users expect here but cannot set, each with the reason."""
 
     @model_validator(mode="before")

@@ -167,8 +167,8 @@ def _written(shape: Shape, default: object) -> dict[str, Any]:
 
 def _unknown_key(key: Key, model: type[Settings], shape: Shape, root: Shape) -> str:
     name = str(key[-1])
-    if name in model.derived:
-        return f"cannot be set: {model.derived[name]}. Remove it."
+    if name in model.model_derived_keys:
+        return f"cannot be set: {model.model_derived_keys[name]}. Remove it."
     if owners := [kind for kind, other in shape.kinds.items() if name in other.model_fields]:
         return f"this key belongs to kind {' or '.join(owners)}, not {kind_of(model)}"
     if not get_close_matches(name, model.model_fields, cutoff=_A_SLIP) and (home := home_of(root, key)):

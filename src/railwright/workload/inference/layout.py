@@ -23,7 +23,7 @@ class ReplicaParallel(Settings):
     ep: int = Field(1, ge=1, le=4096)
     """Expert parallelism: how many groups of GPUs share the experts. Each group attends to requests of its own."""
 
-    derived: ClassVar = {"dp": "there are as many replicas as fit, gpus / (tp × pp × ep)"}
+    model_derived_keys: ClassVar = {"dp": "there are as many replicas as fit, gpus / (tp × pp × ep)"}
 
     @property
     def gpus(self) -> int:

@@ -25,7 +25,7 @@ class Parallel(Settings):
     order: Literal["tp-cp-pp-dp", "tp-cp-dp-pp"] = "tp-cp-pp-dp"
     """How ranks are laid out, nearest first. The second is Megatron's default, and keeps experts close together."""
 
-    derived: ClassVar = {"dp": "it is what remains, gpus / (tp × pp × cp)"}
+    model_derived_keys: ClassVar = {"dp": "it is what remains, gpus / (tp × pp × cp)"}
 
 
 class Recipe(Settings):
