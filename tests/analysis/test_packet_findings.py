@@ -55,6 +55,12 @@ def test_senders_that_steer_by_delay_get_no_advice_on_marks(incast, ecn):
     assert "before their delay could slow them" in found["pfc-pauses"].message
 
 
+@pytest.mark.parametrize("kind", ["roce", "scheduled"])
+def test_link_level_pause_is_recorded_for_every_priority(incast, kind):
+    result = incast(2, 10**4, transport={"kind": kind, "pfc": {"scope": "port"}})
+    assert result.workloads["w"].transports["backend"]["pfc"]["priorities"] == list(range(8))
+
+
 def test_the_thresholds_that_are_advised_mark_before_pausing(incast):
     late = by_rule(incast(4, transport=LATE_MARKS, switch=SMALL_BUFFER))["pause-before-ecn"]
     assert "never marked" in late.message

@@ -72,3 +72,9 @@ def test_flowlets_that_reorder_are_blamed_for_going_back(run):
     rows = [(host, 8 + host, 2 * 10**6, 0) for host in range(8)]
     result = run(leaf_spine(2, 3, 8), rows, transport="roce", load_balancing={"kind": "flowlet", "gap": "100ns"})
     assert any("flowlet reorders" in finding.message for finding in result.findings)
+
+
+def test_a_port_that_held_only_acknowledgements_is_not_listed_as_the_cause_of_a_storm(run):
+    storm = {"kind": "pause_storm", "host": "h0", "at": "20us", "until": "1ms"}
+    result = run(star(5), incast(4, 10**6), [storm], transport="roce")
+    assert result.workloads["w"].busiest_ports[0].link == "leaf0 → h0"

@@ -13,6 +13,8 @@ from railwright.schedule import Schedule
 
 DEEPEST, LOSSIEST, MOST_PAUSED = 3, 2, 2
 """How many ports are listed for each reason."""
+SHALLOW = 0.01
+"""Of the deepest queue. One below this caused nothing."""
 
 
 def packet_fields(fabric: Fabric, schedule: Schedule, packets: Packets | None) -> dict[str, Any]:
@@ -52,9 +54,10 @@ def _busiest(packets: Packets) -> list[int]:
     links, chosen = packets.links, []
     sampled = np.zeros(len(links.drops), bool)
     sampled[[series.link for series in packets.series]] = True
+    deep = links.peak_queue_bytes >= SHALLOW * links.peak_queue_bytes.max()
     scores = (
         # A paused port only passes on a queue. The one that is never paused is its cause.
-        (links.peak_queue_bytes * (links.paused_s == 0), 1),
+        (links.peak_queue_bytes * (deep & (links.paused_s == 0)), 1),
         (links.peak_queue_bytes, DEEPEST),
         (links.drops + links.trims + links.lost, LOSSIEST),
         (links.paused_s, MOST_PAUSED),

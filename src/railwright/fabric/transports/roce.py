@@ -70,6 +70,9 @@ class Pfc(Settings):
             raise InputError("has no effect with scope: port, which pauses every priority.", key=("priorities",))
         return self
 
+    def tuned(self, priority: int) -> Self:
+        return filled(self, priorities=list(range(8)) if self.scope == "port" else [priority])
+
     def knobs(self, leeway: Leeway) -> Iterator[Knob]:
         yield Knob("pfc.alpha", POWER_OF_TWO, LEAST_ALPHA, MOST_ALPHA)
         if self.headroom is not None and self.headroom < leeway.headroom_bytes:
@@ -154,7 +157,7 @@ class Roce(Packetised):
         if isinstance(control, Rtt):
             control = control.tuned(reach, self.round_trip_s(reach))
         parts = {
-            "pfc": pfc and filled(pfc, priorities=list(range(8)) if pfc.scope == "port" else [self.priority]),
+            "pfc": pfc and pfc.tuned(self.priority),
             "ecn": ecn and ecn.tuned(kmax * MARK_FROM_S / MARK_ALL_S, kmax, MARKED_AT_KMAX),
             "congestion_control": control,
         }

@@ -53,7 +53,7 @@ class Scheduled(Packetised):
     def tuned(self, reach: Reach) -> Self:
         window_s = self.credit_window or 1.5 * self.round_trip_s(reach)
         return filled(
-            self.model_copy(update={"pfc": filled(self.pfc, priorities=[self.priority])}),
+            self.model_copy(update={"pfc": self.pfc.tuned(self.priority)}),
             credit_window=window_s,
             reassembly_timeout=8 * max(window_s, self.round_trip_s(reach)) * reach.nic_bps / reach.slowest_bps,
             recovery="selective" if reach.nic_links > 1 else "go_back_n",

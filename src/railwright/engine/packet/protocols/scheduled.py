@@ -23,7 +23,7 @@ def finish(protocol: Protocol, scheduled: Scheduled, network: Network, reach: Re
     protocol = roce.finish(protocol, scheduled.at_hosts, network, reach)
     assert isinstance(protocol.buffer, PfcBuffer)
     protocol.buffer.shallow = True
-    lossless = 0xFF if scheduled.pfc.scope == "port" else priority_bits(network, scheduled.pfc.priorities or [])
+    lossless = priority_bits(network, scheduled.pfc.priorities or [])
     return replace(
         protocol,
         recovery=SelectiveRepeat(one_path=reach.nic_links == 1) if scheduled.recovery == "selective" else Recovery(),
