@@ -45,7 +45,7 @@ def main() -> None:
                 usages.append(measure([RAILWRIGHT, "sweep", DESIGN, "--json", *flags, *where]))
         one, two = usages
         runs = json.loads(one.output)["runs"]
-        if runs != json.loads(two.output)["runs"] or any(run["failure"] for run in runs):
+        if runs != json.loads(two.output)["runs"] or any(run["why_failed"] for run in runs):
             raise SystemExit("A run failed, or two workers gave other results than one.")
         print(
             f"| {name} | {len(runs)} | {one.wall_s:.1f} | {two.wall_s:.1f} | {one.wall_s / two.wall_s:.2f} |",

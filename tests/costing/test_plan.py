@@ -242,7 +242,7 @@ def test_what_is_asked_or_bought_in_vain_is_a_finding(given, rule):
 
 def test_co_packaged_optics_are_said_to_be_assumed():
     plan = railwright.plan(design(512, link={"optics": "cpo"})).to_dict()
-    assert any("Co-packaged" in each for each in plan["leaves_out"])
+    assert any("Co-packaged" in each for each in plan["cannot_see"])
 
 
 def test_management_has_a_port_for_every_device():

@@ -8,6 +8,7 @@ import pytest
 from railwright.errors import InputError
 from railwright.files.yaml import read_yaml
 from railwright.spec import Design, Simulation, load
+from railwright.spec.origin import locating
 from railwright.spec.reference import MARKER, with_reference
 from railwright.spec.schema import json_schema
 
@@ -51,16 +52,20 @@ def test_a_design_made_in_python_can_be_changed(design):
 @pytest.mark.parametrize(("key", "line"), [("rails", 6), ("tiers", 5)])
 def test_locating_gives_the_line_of_the_deepest_written_key(design, key, line):
     changed = design.changed({"networks.backend.topology.oversubscription": 2})
-    with pytest.raises(InputError) as refusal, changed.locating("networks", "backend"):
+    with pytest.raises(InputError) as refusal, locating(changed, "networks", "backend"):
         raise InputError("too many", key=("topology", key))
     assert str(refusal.value) == f"d.yaml:{line}: networks.backend.topology.{key}: too many"
 
 
 def test_locating_leaves_a_located_error_alone(design):
-    with pytest.raises(InputError, match=r"^flows\.csv:3: bad$"), design.locating("cluster"):
+    with pytest.raises(InputError, match=r"^flows\.csv:3: bad$"), locating(design, "cluster"):
         raise InputError("bad", place="flows.csv:3")
     unplaced = load({"cluster": {"gpus": 8}})
-    with pytest.raises(InputError, match=r"^cluster\.gpus: bad$"), unplaced.locating("a"), unplaced.locating("cluster"):
+    with (
+        pytest.raises(InputError, match=r"^cluster\.gpus: bad$"),
+        locating(unplaced, "a"),
+        locating(unplaced, "cluster"),
+    ):
         raise InputError("bad", key=("gpus",))
 
 

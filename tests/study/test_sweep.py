@@ -99,11 +99,11 @@ def test_failed_runs_are_recorded_and_tried_again_and_the_rest_go_on():
         document = json.loads(done.stdout)
         unloadable, too_large, good = document["runs"]
         assert (done.exit_code, document["failed"], document["reused"]) == (0, 2, reused)
-        assert unloadable["failure"].startswith("--vary: workloads.w.gpus")
-        assert "128" in too_large["failure"]
-        assert (good["failure"], good["workloads"]["w"]["ranks"]) == (None, 16)
+        assert unloadable["why_failed"].startswith("--vary: workloads.w.gpus")
+        assert "128" in too_large["why_failed"]
+        assert (good["why_failed"], good["workloads"]["w"]["ranks"]) == (None, 16)
     assert [finding["rule"] for finding in document["findings"]] == ["run-failed"] * 2
-    assert [bool(row["failure"]) for row in table()] == [True, True, False]
+    assert [bool(row["why_failed"]) for row in table()] == [True, True, False]
 
 
 def test_a_sweep_of_which_every_run_is_refused_is_bad_input():

@@ -39,7 +39,7 @@ def tuned():
 def test_timid_settings_are_brought_near_the_time_that_the_receivers_link_needs(tuned):
     least_s = SENDERS * SIZE / LINE * (4096 + 82) / 4096
     assert least_s < tuned.best.time_s < 1.25 * least_s < tuned.baseline.time_s / 2
-    assert tuned.verdict == "faster"
+    assert tuned.conclusion == "faster"
     assert len(tuned.to_frame()) == 12
 
 
@@ -90,8 +90,8 @@ def test_of_settings_that_are_as_fast_the_search_is_led_to_those_that_pause_leas
 
 def test_a_link_that_is_already_full_leaves_nothing_to_gain():
     found = railwright.tune(incast("infiniband", 5e5), trials=4, seeds=2).to_dict()
-    assert found["verdict"] in ("no-gain", "within-noise")
-    assert found["verdict"] in [finding["rule"] for finding in found["findings"]]
+    assert found["conclusion"] in ("no-gain", "within-noise")
+    assert found["conclusion"] in [finding["rule"] for finding in found["findings"]]
     assert found["best"]["time_s"] <= found["baseline"]["time_s"]
 
 

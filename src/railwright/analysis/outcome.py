@@ -16,12 +16,15 @@ class Run(Record):
 
     railwright: str
     wall_s: float
-    threads: int
 
     @classmethod
-    def since(cls, began: float, threads: int = 1) -> Self:
-        """`began` is a reading of `time.perf_counter`."""
-        return cls(railwright=own_version(), wall_s=time.perf_counter() - began, threads=threads)
+    def since(cls, began: float, **facts: int) -> Self:
+        """`began` is a reading of `time.perf_counter`, and `facts` are a subclass's fields."""
+        return cls(railwright=own_version(), wall_s=time.perf_counter() - began, **facts)
+
+
+class SimulationRun(Run):
+    threads: int
 
 
 class Outcome(Record):
@@ -35,7 +38,7 @@ class Outcome(Record):
     """What this result leaves out, as sentences."""
     design: dict[str, Any]
     """With every default filled in."""
-    run: Run
+    run: SimulationRun
 
     def document(self, per_flow: bool = False) -> dict[str, Any]:
         document = self.model_dump(mode="json")

@@ -145,7 +145,7 @@ class Planned(Spend):
     networks: dict[str, SerializeAsAny[CountedNetwork]]
     layout: RackPlan
     bom: list[BillLine]
-    leaves_out: list[str]
+    cannot_see: list[str]
     design: dict[str, Any]
     run: Run
     blueprint: InstanceOf[Blueprint] = Field(exclude=True, repr=False)

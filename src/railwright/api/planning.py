@@ -10,6 +10,7 @@ from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
 from railwright.files import absolute
 from railwright.run.plan import plan_design
+from railwright.spec.origin import input_files
 
 if TYPE_CHECKING:
     import pandas
@@ -49,7 +50,7 @@ class Plan(Answer[Planned]):
         from railwright.exporters import target_named
         from railwright.exporters.delivery import deliver
 
-        export, inputs = target_named(target)(self._record), self._record.blueprint.design.input_files()
+        export, inputs = target_named(target)(self._record), input_files(self._record.blueprint.design)
         return deliver(target.lower(), export, absolute(Path(folder)), inputs, self.findings)
 
     def _page(self) -> "Page":

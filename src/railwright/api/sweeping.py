@@ -10,6 +10,7 @@ from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
 from railwright.files import absolute
 from railwright.run.workload import Watcher, unwatched
+from railwright.spec.origin import input_files
 from railwright.study.runs.opening import open_runner
 from railwright.study.sweeping.grid import Grid, Variations
 from railwright.study.sweeping.result import Case, Swept, SweptRun
@@ -44,7 +45,7 @@ class Sweep(Answer[Swept]):
 
     @property
     def failed(self) -> int:
-        """How many runs have a `failure`."""
+        """How many runs have a `why_failed`."""
         return self._record.failed
 
     def to_frame(self) -> "pandas.DataFrame":
@@ -76,6 +77,6 @@ def sweep(
     grid, design = Grid(vary), narrowed(loaded(design), workloads)
     watch = partial(progress or unwatched, f"{grid.runs:,} runs")
     with open_runner(jobs, scheduler) as runner:
-        store = None if out is None else Store(absolute(Path(out)), design.input_files())
+        store = None if out is None else Store(absolute(Path(out)), input_files(design))
         watch(0)
         return Sweep(sweep_design(design, grid, runner, store, watch))

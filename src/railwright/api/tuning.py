@@ -10,10 +10,11 @@ from railwright.api.shown import DesignLike, frame, loaded
 from railwright.files import absolute, write_text
 from railwright.run.workload import Watcher, unwatched
 from railwright.spec import Design
+from railwright.spec.origin import input_files
 from railwright.study.runs.opening import open_runner
 from railwright.study.trials.objective import for_search, objective_for
 from railwright.study.tuning.overlay import check_overlay_destination, overlay_text
-from railwright.study.tuning.result import Confirmed, Tuned, Verdict
+from railwright.study.tuning.result import Conclusion, Confirmed, Tuned
 from railwright.study.tuning.search import tune_design
 
 if TYPE_CHECKING:
@@ -40,8 +41,8 @@ class Tuning(Answer[Tuned]):
         return self._record.best
 
     @property
-    def verdict(self) -> Verdict:
-        return self._record.verdict
+    def conclusion(self) -> Conclusion:
+        return self._record.conclusion
 
     def to_frame(self) -> "pandas.DataFrame":
         """One row per trial."""
@@ -51,7 +52,7 @@ class Tuning(Answer[Tuned]):
     def save_overlay(self, path: str | PurePath) -> None:
         """Write the best settings as a design file, to load after the design's own. It replaces only another such."""
         destination = absolute(Path(path))
-        check_overlay_destination(destination, self._design.input_files())
+        check_overlay_destination(destination, input_files(self._design))
         write_text(destination, overlay_text(self._record))
 
     def _page(self) -> "Page":

@@ -44,6 +44,7 @@ def audit(
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
     from railwright.report.sarif import check_sarif_destination
+    from railwright.spec.origin import input_files
     from railwright.study.auditing.run import CostsInterrupted
 
     design = railwright.load(*designs or (), set=assignments or ())
@@ -53,7 +54,7 @@ def audit(
         raise InputError("chooses what is simulated, so it needs --design without --no-simulate.", place="--workload")
     check_report(report, design)
     if sarif:
-        check_sarif_destination(absolute(sarif), design.input_files())
+        check_sarif_destination(absolute(sarif), input_files(design))
         check_apart_from_report(sarif, report, "--sarif", "audit.sarif")
     interrupted = False
     try:

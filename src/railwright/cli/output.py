@@ -42,8 +42,9 @@ def check_report(report: Path | None, design: "Design | None", out: Path | None 
     if report and not (report.parent == out and not report.parent.exists()):
         from railwright.files import absolute
         from railwright.report.html import check_destination
+        from railwright.spec.origin import input_files
 
-        check_destination(absolute(report), design.input_files() if design else ())
+        check_destination(absolute(report), input_files(design) if design else ())
 
 
 def same_file(path: Path, other: Path | None) -> bool:

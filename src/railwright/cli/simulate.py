@@ -69,8 +69,9 @@ def simulate(
 def _check_trace(trace: Path, report: Path | None, design: "Design") -> None:
     from railwright.files import absolute
     from railwright.report.trace import check_trace_destination
+    from railwright.spec.origin import input_files
 
-    check_trace_destination(absolute(trace), design.input_files())
+    check_trace_destination(absolute(trace), input_files(design))
     check_apart_from_report(trace, report, "--trace", "trace.json")
 
 

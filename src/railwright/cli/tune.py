@@ -42,12 +42,13 @@ def tune(
     """Search ECN, PFC and congestion control on the packet engine."""
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
+    from railwright.spec.origin import input_files
     from railwright.study.tuning.overlay import check_overlay_destination
 
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design)
     if out:
-        check_overlay_destination(absolute(out), design.input_files())
+        check_overlay_destination(absolute(out), input_files(design))
         check_apart_from_report(out, report, "--out", "tuned.yaml")
     with progress_bar() as progress:
         result = railwright.tune(
@@ -64,5 +65,5 @@ def tune(
     if out:
         result.save_overlay(out)
     show(result, report, result.to_dict() if as_json else result._page(), out)
-    if result.verdict == "drops":
+    if result.conclusion == "drops":
         raise typer.Exit(FOUND_ERRORS)

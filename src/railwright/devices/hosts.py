@@ -13,6 +13,7 @@ from railwright.devices.site_checks import check_site
 from railwright.errors import InputError
 from railwright.fabric.network import Fabric, Network
 from railwright.spec.design import Design
+from railwright.spec.origin import locating
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class HostPort:
 def host_ports(design: Design, fabric: Fabric) -> dict[str, list[HostPort]]:
     """By server or storage target, in the order of its networks and NICs."""
     site, networks, machines = design.site, routed_networks(fabric), defaultdict[str, list[HostPort]](list)
-    with design.locating():
+    with locating(design):
         check_site(design, fabric)
         numbered = numberings(design, networks)
     for network in networks:

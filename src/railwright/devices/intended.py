@@ -19,6 +19,7 @@ from railwright.fabric.balancers import Balancer, Flowlet, Spray
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.transports.base import CONTROL_PRIORITY
 from railwright.spec.design import Design
+from railwright.spec.origin import locating
 from railwright.spec.site import Api, ManagementPlane
 
 MOST_PORTS = 1_000_000
@@ -43,7 +44,7 @@ def intended_configs(design: Design, fabric: Fabric, nos: str = "") -> list[Devi
 
 def switches_of(design: Design, fabric: Fabric, nos: str = "") -> "list[Switches]":
     networks = routed_networks(fabric)
-    with design.locating():
+    with locating(design):
         if (ports := sum(each.graph.links - each.graph.hosts for each in networks)) > MOST_PORTS:
             raise InputError(f"configs for {ports:,} ports are over the limit of {MOST_PORTS:,}.", key=("cluster",))
         check_site(design, fabric)

@@ -8,6 +8,7 @@ from railwright.analysis.plan import Planned
 from railwright.devices.site_checks import check_site
 from railwright.errors import InputError
 from railwright.exporters.base import Export, to_supply
+from railwright.spec.origin import locating
 from railwright.study.diagnosing.burn_in.plan import SIZES, STAGES, BurnIn, Stage
 
 TEST_TIMEOUT_S = 300
@@ -78,7 +79,7 @@ submit() {{
 
 def export(planned: Planned) -> Export:
     design, fabric = planned.blueprint.design, planned.blueprint.fabric
-    with design.locating():
+    with locating(design):
         check_site(design, fabric)
         burn_in = BurnIn(design.site, fabric)
         if not burn_in.tests:

@@ -12,6 +12,7 @@ from railwright.exporters.base import Export
 from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.network import Network
 from railwright.formats.table import Cell, table_text
+from railwright.spec.origin import locating
 
 _COLUMNS = ["a", "a_port", "b", "b_port", "length_m", "medium", "gbps", "network"]
 _COLUMNS += ["a_rack", "b_rack", "a_part", "b_part", "delay_ns", "headroom_bytes"]
@@ -20,7 +21,7 @@ _ROWS_AT_ONCE = 50_000
 
 def export(planned: Planned) -> Export:
     blueprint = planned.blueprint
-    with blueprint.design.locating():
+    with locating(blueprint.design):
         check_site(blueprint.design, blueprint.fabric, plain_names=False)
     batches = (batch for network in blueprint.fabric.scale_out for batch in _batches(blueprint, network))
     return Export({"cables.csv": table_text(_COLUMNS, batches)}, fixed_names=True)

@@ -12,6 +12,7 @@ from railwright.formats.traces.base import MAX_OPERATIONS
 from railwright.formats.traces.chakra import writer
 from railwright.formats.traces.chakra.schema import CommType, NodeType
 from railwright.run.workload import placed_job
+from railwright.spec.origin import locating
 from railwright.workload.traces.unfold import Step, node_count, unfold
 
 _NO_NODES_FOR = {
@@ -45,7 +46,7 @@ def export(planned: Planned) -> Export:
             chosen = [key for key in ("algorithm", "protocol") if getattr(workload, key, "auto") != "auto"]
             lost += [f"A trace cannot hold the {key} of {name}." for key in chosen]
     if not files:
-        with design.locating("workloads"):
+        with locating(design, "workloads"):
             reasons = "".join(f" {name}: {reason}." for name, reason in left_out.items())
             raise InputError(f"there is no workload to write as a trace.{reasons}")
     lost += [f"{name} is not written: {reason}." for name, reason in left_out.items()]

@@ -18,6 +18,7 @@ from railwright.errors import InputError
 from railwright.exporters.base import Export, lines, to_supply
 from railwright.exporters.components import components
 from railwright.fabric.network import Fabric
+from railwright.spec.origin import locating
 
 _NUMBERED = re.compile(r"(.*[^0-9])([0-9]{1,9})")
 
@@ -26,7 +27,7 @@ def export(planned: Planned) -> Export:
     design, fabric = planned.blueprint.design, planned.blueprint.fabric
     if not fabric.backend.graph.first_forwarder:
         raise InputError("the backend network has no switches, so it is no tree for Slurm.")
-    with design.locating():
+    with locating(design):
         check_site(design, fabric)
     rows = ["# Switches that serve the same servers stand here as one, under the name of the first."]
     above, key = server_names(design.site, fabric), "Nodes"

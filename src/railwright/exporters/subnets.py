@@ -16,6 +16,7 @@ from railwright.exporters.components import components
 from railwright.fabric.network import Network
 from railwright.files import display
 from railwright.formats.table import read_table
+from railwright.spec.origin import locating
 
 FIRST_STAND_IN = 0x0200_0000_0000_0000  # Locally administered, so no vendor's.
 _GUID = re.compile(r"[0-9a-f]{16}")
@@ -50,7 +51,7 @@ def subnets_of(blueprint: Blueprint) -> list[Subnet]:
     networks = [each for each in fabric.scale_out if each.transport.kind == "infiniband" and each.graph.first_forwarder]
     if not networks:
         raise InputError("the design has no InfiniBand switches. Set networks.backend.transport: infiniband.")
-    with design.locating():
+    with locating(design):
         check_site(design, fabric)
     parts = [(each, at, part) for each in networks for at, part in enumerate(_parts(blueprint, each))]
     devices = [device for _, _, part in parts for device in part]

@@ -11,13 +11,14 @@ from railwright.errors import InputError
 from railwright.exporters.base import Export, cannot_express, to_supply
 from railwright.exporters.caveats import beyond_configs, no_configs, tenant_findings
 from railwright.exporters.faults import design_faults
+from railwright.spec.origin import locating
 from railwright.spec.site import ManagementPlane, Site
 
 
 def export(nos: str, suffix: str, write: Callable[[DeviceConfig, Site], Written], planned: Planned) -> Export:
     blueprint, design = planned.blueprint, planned.blueprint.design
     networks = networks_of(blueprint, nos)
-    with design.locating():
+    with locating(design):
         written = {each.hostname: write(each, design.site) for network in networks for each in network.configs()}
     return Export(
         {f"{name}{suffix}": [each.text] for name, each in written.items()},

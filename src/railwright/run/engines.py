@@ -7,6 +7,7 @@ from railwright.errors import InputError
 from railwright.fabric.network import Fabric
 from railwright.schedule import Schedule, Transfers
 from railwright.spec.design import Design
+from railwright.spec.origin import locating
 
 MAX_THREADS = 256
 
@@ -27,7 +28,7 @@ def make_engine(design: Design, fabric: Fabric, threads: int, progress: Progress
 def check_engine(design: Design, threads: int) -> None:
     """Refuses what would be ignored."""
     simulation = design.simulation
-    with design.locating("simulation"):
+    with locating(design, "simulation"):
         for key in ("phases", "poll_interval"):
             if simulation.engine == "flow" and getattr(simulation, key):
                 raise InputError("applies to the packet engine. Add --engine packet.", key=(key,))

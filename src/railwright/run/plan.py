@@ -21,11 +21,12 @@ from railwright.analysis.plan_figures import (
 from railwright.costing.survey import survey
 from railwright.run.workload import fabric_of
 from railwright.spec.design import Design
+from railwright.spec.origin import locating
 
 
 def plan_design(design: Design) -> Planned:
     began, fabric, costing = time.perf_counter(), fabric_of(design), design.costing
-    with design.locating():
+    with locating(design):
         blueprint = Blueprint(design, fabric, survey(fabric, design.networks, design.parts, costing))
     lines = {name: bill_lines(name, items, costing) for name, items in blueprint.survey.items.items()}
     subjects = [Subject(blueprint, each, plan_network(blueprint, each, lines[each.name])) for each in fabric.scale_out]
@@ -48,7 +49,7 @@ def plan_design(design: Design) -> Planned:
         networks=networks,
         layout=plan_racks(fabric),
         bom=bom,
-        leaves_out=_left_out(blueprint),
+        cannot_see=_left_out(blueprint),
         design=design.to_dict(),
         run=Run.since(began),
         blueprint=blueprint,

@@ -8,7 +8,7 @@ from railwright.analysis.blind_spots import blind_spots
 from railwright.analysis.fabric import summarise
 from railwright.analysis.findings.evidence import Evidence
 from railwright.analysis.findings.simulation import find
-from railwright.analysis.outcome import Outcome, Run
+from railwright.analysis.outcome import Outcome, SimulationRun
 from railwright.errors import CutOffError, InputError, nearest
 from railwright.fabric.network import Fabric
 from railwright.run.engines import check_engine
@@ -16,6 +16,7 @@ from railwright.run.failures import cost_against, rank_failures
 from railwright.run.what_if import measure, suggestions
 from railwright.run.workload import KeptJobs, Watcher, fabric_of, run_workloads, unwatched
 from railwright.spec.design import Design
+from railwright.spec.origin import locating
 
 
 def simulate_design(
@@ -33,7 +34,7 @@ def simulate_design(
         _check_size(design, fabric, names, watch)
         summary, results = summarise(fabric), run_workloads(design, fabric, names, watch, threads, kept)
     except CutOffError as error:
-        with design.locating("failures"):
+        with locating(design, "failures"):
             raise InputError(error.cause) from None
     if design.failures:
         healthy = run_workloads(
@@ -63,7 +64,7 @@ def simulate_design(
         engine=design.simulation.engine,
         cannot_see=blind_spots(evidence),
         design=design.to_dict(),
-        run=Run.since(began, threads),
+        run=SimulationRun.since(began, threads=threads),
     )
 
 
@@ -78,12 +79,12 @@ def _check_size(design: Design, fabric: Fabric, names: list[str], watch: Watcher
     fluid = design.changed({"simulation.engine": "flow"})
     for name, result in run_workloads(fluid, fabric.healthy, names, lambda task, _: watch(f"Sizing {task}", 0)).items():
         if result.packet_hops > simulation.max_packet_hops:
-            with design.locating("workloads", name):
+            with locating(design, "workloads", name):
                 raise too_large(result.packet_hops, simulation.max_packet_hops)
 
 
 def chosen_workloads(design: Design, workloads: Sequence[str]) -> list[str]:
-    with design.locating("workloads"):
+    with locating(design, "workloads"):
         if not design.workloads:
             raise InputError("there is nothing to simulate. Add one, such as `workloads: {sweep: collective}`.")
         for name in workloads:

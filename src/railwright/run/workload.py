@@ -17,6 +17,7 @@ from railwright.run.engines import make_engine, try_out
 from railwright.run.jobs import run_jobs
 from railwright.schedule import Schedule
 from railwright.spec.design import Design
+from railwright.spec.origin import locating
 from railwright.workload.base import Context, Job, Overlap, Served
 from railwright.workload.placement import place
 
@@ -33,7 +34,7 @@ def unwatched(task: str, done: float) -> None:
 
 
 def fabric_of(design: Design) -> Fabric:
-    with design.locating():
+    with locating(design):
         fabric = build_fabric(design.cluster, design.networks)
         return with_failures(fabric, design.failures, design.simulation.seed) if design.failures else fabric
 
@@ -71,7 +72,7 @@ class _Runner:
 
     def result(self, name: str) -> WorkloadResult:
         job, own = self._run((name,))[name]
-        with self._design.locating("workloads", name):
+        with locating(self._design, "workloads", name):
             alone = analyse(job, self._fabric, own)
         if len(names := self._running_with(name)) == 1:
             return alone
@@ -97,7 +98,7 @@ class _Runner:
             else:
                 names = design.workloads if design.simulation.concurrent else [name]
                 jobs = {each: design.workloads[each] for each in names if design.workloads[each].serves is None}
-                with design.locating("workloads"):
+                with locating(design, "workloads"):
                     self._ranks |= place(jobs, self._fabric, design.simulation.seed)
         return self._ranks[name]
 
@@ -120,7 +121,7 @@ class _Runner:
 
         context = Context(fabric, ranks, seed, design.simulation.fold, alone, design.costing.gpu_hour_usd, served)
         self._watch(name, 0)
-        with design.locating("workloads", name):
+        with locating(design, "workloads", name):
             job = workload.job(context)
         if self._kept is not None and not tried:
             self._kept[name] = job
@@ -138,7 +139,7 @@ class _Runner:
     def _run(self, names: tuple[str, ...]) -> dict[str, tuple[Job, Trace]]:
         if names not in self._runs:
             jobs, alone = [self.job(name) for name in names], len(names) == 1
-            with self._design.locating("workloads", *(names if alone else ())):
+            with locating(self._design, "workloads", *(names if alone else ())):
                 runs = self._in_one_engine(names[0] if alone else "All workloads together", jobs)
             self._runs[names] = dict(zip(names, runs, strict=True))
         return self._runs[names]

@@ -1,7 +1,6 @@
 """The design: everything that a run depends on."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal, Self
@@ -13,14 +12,13 @@ from railwright.errors import InputError, nearest
 from railwright.fabric.failures.settings import Failure
 from railwright.fabric.settings import Cluster, Networks
 from railwright.files import absolute
-from railwright.formats.traces.chakra.rank_files import rank_files
 from railwright.settings import Settings
 from railwright.spec.assignments import Assignments, assign, pairs_in
 from railwright.spec.draft import Draft
 from railwright.spec.own_parts import with_own_parts
 from railwright.spec.shapes import Shape
 from railwright.spec.site import Site
-from railwright.spec.sources import Source, plain
+from railwright.spec.sources import Source
 from railwright.spec.tenants import Tenants
 from railwright.spec.validation import validate
 from railwright.units import Seconds
@@ -101,41 +99,15 @@ class Design(Settings):
         """The full design with its defaults filled in, ready for JSON. It loads again to an equal design."""
         return self.model_dump(mode="json")
 
-    def as_written(self) -> dict[str, Any]:
-        """Only what its files and changes gave, with absolute paths. It too loads again to an equal design."""
-        return dict(plain(self._draft().tree))
-
-    def changed(self, assignments: Assignments, *, place: str = "--set") -> "Design":
+    def changed(self, assignments: Assignments) -> "Design":
         """A copy with keys changed as `--set` changes them: `design.changed({"cluster.gpus": 512})`."""
-        return _finish(assign(self._draft(), assignments, place), self._origin.files)
-
-    def input_files(self) -> list[Path]:
-        """The design files that it was loaded from, and the files that they name."""
-        return [*files_loaded(self), *files_named(self)]
-
-    @contextmanager
-    def locating(self, *prefix: str | int) -> Iterator[None]:
-        """Give a file and line to an InputError whose key is relative to the settings at `prefix`."""
-        try:
-            yield
-        except InputError as error:
-            if error.place or isinstance(error, _LocatedError):
-                raise
-            located = self._draft().locate((*prefix, *error.key), error.cause)
-            raise _LocatedError(located.cause, place=located.place, key=located.key) from None
+        return changed_by(self, assignments, "--set")
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         copy = super().model_copy(update=update, deep=deep)
         if update:
             copy._origin = _Origin()  # or `changed` would start from the files and lose the update
         return copy
-
-    def _draft(self) -> Draft:
-        return self._origin.draft or Draft(Shape.of(Design)).overlaid(Source(self.to_dict()))
-
-
-class _LocatedError(InputError):
-    """Its key is already complete, even if the design came from a mapping and so has no place to give."""
 
 
 def load(*sources: str | PurePath | Mapping[str, Any], set: Assignments = ()) -> Design:
@@ -149,24 +121,19 @@ def load(*sources: str | PurePath | Mapping[str, Any], set: Assignments = ()) ->
     return _finish(assign(draft, set), tuple(absolute(Path(each)) for each in sources if not isinstance(each, Mapping)))
 
 
+def changed_by(design: Design, assignments: Assignments, option: str) -> Design:
+    """Messages about the changed keys name the option."""
+    return _finish(assign(draft_of(design), assignments, option), design._origin.files)
+
+
+def draft_of(design: Design) -> Draft:
+    """Of one that `load` did not make, all its settings count as written."""
+    return design._origin.draft or Draft(Shape.of(Design)).overlaid(Source(design.to_dict()))
+
+
 def files_loaded(design: Design) -> list[Path]:
     """The design files that it came from."""
     return list(design._origin.files)
-
-
-def files_named(design: Design) -> list[Path]:
-    """Those that a run reads."""
-    return list(_paths_in(design.model_dump()))
-
-
-def _paths_in(settings: object) -> Iterator[Path]:
-    if isinstance(settings, Path):
-        yield settings
-    elif isinstance(settings, dict) and (settings.get("kind"), settings.get("format")) == ("trace", "chakra"):
-        yield from rank_files(settings["path"]).values()
-    elif isinstance(settings, dict | list | tuple):
-        for value in settings.values() if isinstance(settings, dict) else settings:
-            yield from _paths_in(value)
 
 
 def _check_version(source: Source) -> None:

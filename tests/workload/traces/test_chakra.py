@@ -11,7 +11,7 @@ from railwright.formats.traces.chakra import reader, writer
 from railwright.formats.traces.chakra.reader import read_chakra
 from railwright.formats.traces.chakra.schema import CommType, NodeType
 from railwright.spec import load
-from railwright.spec.design import files_named
+from railwright.spec.origin import files_named
 from railwright.study.runs.digest import run_key
 from railwright.study.runs.order import Order
 

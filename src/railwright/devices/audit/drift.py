@@ -14,6 +14,7 @@ from railwright.devices.intended import intended_configs
 from railwright.devices.model import DeviceConfig, Port
 from railwright.fabric.network import Fabric
 from railwright.spec.design import Design
+from railwright.spec.origin import locating
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def find_drift(
         progress(done / len(switches))
         name = switch.name.lower()
         if intended := by_name.get(name) or by_name.get(name.partition(".")[0]):
-            with design.locating():
+            with locating(design):
                 written = switch.system.write(replace(intended, nos=switch.system.name), design.site)
             compared[switch] = Comparison(switch.config, intended, switch.system.read(written.text, switch.file))
     return Drift(configs, compared) if configs else None

@@ -43,7 +43,7 @@ def plan_page(planned: Planned) -> Page:
             Section("Cost and power", "", list(_totals(planned))),
             *(_network(planned, name, network) for name, network in planned.networks.items()),
             _racks(planned),
-            Section("What this leaves out", "", [Sentences(planned.leaves_out)]),
+            Section("What this leaves out", "", [Sentences(planned.cannot_see)]),
             design_section(planned.design),
         ],
         footer=f"Planned in {format_seconds(planned.run.wall_s)} by Railwright {planned.run.railwright}.",

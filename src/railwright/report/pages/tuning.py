@@ -35,7 +35,7 @@ _COUNTERS = {
     "trims": "Trims",
     "retransmits": "Packets sent again",
 }
-_VERDICTS = {
+_CONCLUSIONS = {
     "faster": "The best settings are faster, beyond what seeds explain.",
     "lossless": "The best settings stop the drops on a lossless class.",
     "within-noise": "The gain is within noise.",
@@ -52,7 +52,7 @@ def tuning_page(tuned: Tuned) -> Page:
         subtitle=f"{counted(len(tuned.trials), 'trial')}{f', {rejected} of them rejected' * bool(rejected)}, for the "
         f"{OBJECTIVES[tuned.objective]} of {listed(tuned.workload_names)}",
         sections=[
-            Section("Result", _VERDICTS[tuned.verdict], list(_result(tuned)), verdict=True),
+            Section("Result", _CONCLUSIONS[tuned.conclusion], list(_result(tuned)), verdict=True),
             Section("Settings", "", list(_settings(tuned))),
             Section("The search", "", [Chart(partial(_history, tuned), title="Each trial", note=note)]),
             Section("What this cannot see", "", [Sentences(tuned.cannot_see)]),

@@ -17,6 +17,7 @@ from railwright.devices.audit.waivers import apply_waivers, check_waivers
 from railwright.run.simulate import chosen_workloads
 from railwright.run.workload import Watcher, fabric_of, unwatched
 from railwright.spec.design import Design
+from railwright.spec.origin import locating
 from railwright.study.auditing.as_found import variants_of
 from railwright.study.auditing.costs import Costing
 
@@ -42,7 +43,7 @@ def audit_files(
 ) -> Audited:
     """A design without a cluster only supplies the site."""
     began, watch = time.perf_counter(), watcher or unwatched
-    with design.locating():
+    with locating(design):
         check_waivers(design.site.audit.waivers)
     names = chosen_workloads(design, workloads) if workloads else list(design.workloads)
     fabric = fabric_of(design) if design.cluster or "networks" in design.model_fields_set else None

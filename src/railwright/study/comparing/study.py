@@ -50,7 +50,7 @@ def compare_designs(
         designs=[_compared(each, first) for each in entrants],
         differences=list(unlike.values()),
         cannot_see=blind_spots(own[0] for own in results.values()),
-        run=StudyRun.since(began, runner),
+        run=StudyRun.of(runner, began),
     )
 
 

@@ -18,6 +18,7 @@ from railwright.files import absolute, display
 from railwright.formats.fabrics import files_at, read_fabric
 from railwright.run.workload import Watcher, unwatched
 from railwright.spec.design import Design
+from railwright.spec.origin import as_written, input_files
 from railwright.study.importing.against_plan.comparison import compare
 from railwright.study.importing.against_plan.other_networks import backend_of
 from railwright.study.importing.against_plan.plan import Plan
@@ -61,7 +62,7 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
     if request.out:
         origin = files[0].name if len(files) == 1 else f"{len(files):,} files"
         texts = design_texts(survey, bps, hardware, origin, _kept(like_plan))
-        inputs = files + (request.design.input_files() if request.design else [])
+        inputs = files + (input_files(request.design) if request.design else [])
         written = save(absolute(request.out), texts, inputs, request.force)
 
     switches = np.flatnonzero(survey.is_switch)
@@ -118,7 +119,7 @@ def _kept(plan: Design | None) -> dict[str, Any]:
     """What an imported design takes over from its plan. It has no storage network."""
     if plan is None:
         return {}
-    written = plan.as_written()
+    written = as_written(plan)
     names = [name for name, each in plan.workloads.items() if not isinstance(each, StorageWorkload)]
     kept = {block: written[block] for block in ("parts", "simulation") if written.get(block)}
     return {"workloads": {name: written["workloads"][name] for name in names}} | kept

@@ -9,7 +9,7 @@ from railwright.files.destination import FileKind, check_destination
 from railwright.files.folder import check_folder, write_files
 from railwright.files.yaml import yaml_text
 from railwright.spec import Design
-from railwright.spec.design import files_named
+from railwright.spec.origin import files_named, input_files
 
 RECOMMENDED, FASTEST_LAYOUT = "recommended", "fastest-layout"
 _OPENING = "# Found by railwright recommend."
@@ -24,7 +24,7 @@ def design_text(written: Mapping[str, Any], remark: str) -> str:
 
 def check_replaceable(folder: Path, names: Iterable[str], origin: Design) -> None:
     paths = [folder / f"{name}.yaml" for name in names]
-    check_folder(folder, paths, origin.input_files())
+    check_folder(folder, paths, input_files(origin))
     for path in filter(Path.exists, paths):
         check_destination(path, _KIND)
 
@@ -34,7 +34,7 @@ def save_designs(folder: Path, designs: Mapping[str, tuple[Mapping[str, Any], st
     check_replaceable(folder, designs, origin)
     moved = {str(path): os.path.relpath(path.resolve(), folder.resolve()) for path in files_named(origin)}
     texts = {f"{name}.yaml": [design_text(_with(moved, tree), remark)] for name, (tree, remark) in designs.items()}
-    return write_files(folder, texts, origin.input_files())
+    return write_files(folder, texts, input_files(origin))
 
 
 def _with(paths: Mapping[str, str], value: Any) -> Any:

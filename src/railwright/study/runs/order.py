@@ -7,7 +7,7 @@ from typing import Any
 from railwright.analysis.records import Record
 from railwright.files import display
 from railwright.spec import Design
-from railwright.spec.design import files_named
+from railwright.spec.origin import files_named
 
 
 class Order(Record):

@@ -8,6 +8,7 @@ from typing import Self
 
 from railwright.errors import InputError
 from railwright.spec import Design
+from railwright.spec.origin import locating
 from railwright.study.runs.order import Order
 from railwright.study.runs.result import Failure, RunResult
 
@@ -91,7 +92,7 @@ def located(result: RunResult, design: Design) -> RunResult:
     if not result.failure or result.failure.kind != "refused":
         return result
     try:
-        with design.locating():
+        with locating(design):
             raise result.failure.error()
     except InputError as error:
         return result.model_copy(update={"failure": Failure.of(error)})

@@ -17,13 +17,13 @@ def sweep_findings(runs: Sequence[SweptRun], draws: Sequence[str]) -> Iterator[F
     causes: dict[str, list[SweptRun]] = {}
     rules: dict[tuple[str, str | None], list[tuple[SweptRun, Finding]]] = {}
     for run in runs:
-        if run.failure:
-            causes.setdefault(run.failure, []).append(run)
+        if run.why_failed:
+            causes.setdefault(run.why_failed, []).append(run)
         for key, finding in {(each.rule, each.workload): each for each in reversed(run.findings)}.items():
             if finding.severity == "error" or finding.rule == "unpriced":
                 rules.setdefault(key, []).append((run, finding))
     for cause, failed in list(causes.items())[:_CAUSES_SHOWN]:
-        more = f" There are {len(causes):,} causes in all: see each run's `failure`." * (len(causes) > _CAUSES_SHOWN)
+        more = f" There are {len(causes):,} causes in all: see each run's `why_failed`." * (len(causes) > _CAUSES_SHOWN)
         yield Finding(
             rule="run-failed",
             severity="error",

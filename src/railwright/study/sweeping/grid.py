@@ -11,6 +11,7 @@ from railwright.errors import InputError, unexpected
 from railwright.files.yaml import parse_yaml
 from railwright.spec import Design
 from railwright.spec.assignments import ASSIGNMENT, key_parts, texts_in
+from railwright.spec.design import changed_by
 from railwright.spec.sources import plain
 
 MAX_RUNS = 10_000
@@ -47,7 +48,7 @@ class Grid:
 
     def apply(self, settings: Mapping[str, Any], design: Design) -> Design:
         """A new `topology` would drop a `topology.rails` that was set before it."""
-        return design.changed({key: settings[key] for key in self._outermost_first}, place=PLACE)
+        return changed_by(design, {key: settings[key] for key in self._outermost_first}, PLACE)
 
 
 def _parsed(text: str) -> tuple[str, Sequence[Any]]:

@@ -9,7 +9,7 @@ from railwright.study.trials.spread import Spread
 
 class SweptRun(Tried):
     set: dict[str, Any]
-    failure: str | None
+    why_failed: str | None
     """The cause, if the run failed. It then has no workloads and no price."""
 
 

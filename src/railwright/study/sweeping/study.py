@@ -31,7 +31,7 @@ def sweep_design(
         assert results[0].failure
         raise results[0].failure.error()
     made = [
-        SweptRun(set=settings, failure=str(result.failure) if result.failure else None, **tried_fields(result))
+        SweptRun(set=settings, why_failed=str(result.failure) if result.failure else None, **tried_fields(result))
         for settings, result in zip(grid, results, strict=True)
     ]
     swept = Swept(
@@ -40,10 +40,10 @@ def sweep_design(
         runs=made,
         cases=_cases(grid, results),
         reused=runs.reused,
-        failed=sum(run.failure is not None for run in made),
+        failed=sum(run.why_failed is not None for run in made),
         cannot_see=blind_spots(results),
         design=design.to_dict(),
-        run=StudyRun.since(began, runner),
+        run=StudyRun.of(runner, began),
     )
     if store:
         store.save_table(csv_text(swept))

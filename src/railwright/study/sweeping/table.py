@@ -14,7 +14,7 @@ def tidy_rows(swept: Swept) -> list[dict[str, Any]]:
     return [
         {"run": number}
         | {key: value_text(value) if isinstance(value, dict | list | None) else value for key, value in run.set.items()}
-        | {"failure": run.failure, "cost_usd": run.cost_usd, "power_w": run.power_w}
+        | {"why_failed": run.why_failed, "cost_usd": run.cost_usd, "power_w": run.power_w}
         | row
         for number, run in enumerate(swept.runs, 1)
         for row in workload_rows(run.workloads) or [{}]

@@ -5,6 +5,7 @@ from typing import Literal, cast, get_args
 
 from railwright.errors import InputError, nearest
 from railwright.spec import Design
+from railwright.spec.origin import locating
 from railwright.study.runs.result import RunResult
 
 Objective = Literal["time", "mean", "p99"]
@@ -32,7 +33,7 @@ def for_search(design: Design, workloads: str | Sequence[str]) -> Design:
 
 
 def _check_has_work(design: Design) -> None:
-    with design.locating("workloads"):
+    with locating(design, "workloads"):
         if not design.workloads:
             raise InputError("a study needs one to judge by. Add one, such as `workloads: {train: training}`.")
 

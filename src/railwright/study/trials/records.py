@@ -1,31 +1,25 @@
 """What the results of studies share."""
 
 import re
-import time
 from collections.abc import Iterable
 from typing import Any, Self
 
+from railwright.analysis.outcome import Run
 from railwright.analysis.records import Finding, Record, by_severity
-from railwright.extras import own_version
 from railwright.study.runs.result import RunResult
 from railwright.study.runs.runner import Runner
 
 Setting = str | int | float | bool
 
 
-class StudyRun(Record):
-    """Facts about the study itself. All else in its result is repeatable."""
-
-    railwright: str
-    wall_s: float
+class StudyRun(Run):
     workers: int
     runs: int
     """Designs that were handed to the workers, to price or to simulate."""
 
     @classmethod
-    def since(cls, began: float, runner: Runner) -> Self:
-        wall_s = time.perf_counter() - began
-        return cls(railwright=own_version(), wall_s=wall_s, workers=runner.workers(), runs=runner.made)
+    def of(cls, runner: Runner, began: float) -> Self:
+        return cls.since(began, workers=runner.workers(), runs=runner.made)
 
 
 class Tried(Record):

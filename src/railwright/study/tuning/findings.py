@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from railwright.analysis.records import Finding, by_severity
-from railwright.study.tuning.result import Confirmed, Trial, Verdict
+from railwright.study.tuning.result import Conclusion, Confirmed, Trial
 
 OVERFIT = (
     "The settings suit these workloads, and the seeds vary only hashes and random traffic. Other traffic may do worse "
@@ -12,7 +12,7 @@ OVERFIT = (
 
 
 def tuning_findings(
-    verdict: Verdict,
+    conclusion: Conclusion,
     baseline: Confirmed,
     best: Confirmed,
     margin: float,
@@ -21,23 +21,23 @@ def tuning_findings(
 ) -> list[Finding]:
     """`remaining` are those of simulating the best settings."""
     grave = [finding for finding in remaining if finding.severity != "info"]
-    return by_severity([*_of_verdict(verdict, baseline, best, margin), *_costs(baseline, best, trials), *grave])
+    return by_severity([*_of_conclusion(conclusion, baseline, best, margin), *_costs(baseline, best, trials), *grave])
 
 
-def _of_verdict(verdict: Verdict, baseline: Confirmed, best: Confirmed, margin: float) -> Iterator[Finding]:
+def _of_conclusion(conclusion: Conclusion, baseline: Confirmed, best: Confirmed, margin: float) -> Iterator[Finding]:
     keep = "Keep the design's settings, or search longer with --trials."
     dropped = f"The design drops {baseline.lossless_drops:,.0f} packets of a lossless class in a run"
-    if verdict == "within-noise":
+    if conclusion == "within-noise":
         noise = f"seeds alone move that by {margin:.1%}" if margin > 0.01 else "under 1% counts as none"
         message = f"The best settings save {1 - best.time_s / baseline.time_s:.1%} on fresh seeds, and {noise}."
         yield Finding(rule="within-noise", severity="warning", message=message, fix=keep)
-    if verdict == "no-gain":
+    if conclusion == "no-gain":
         message = "Nothing that was tried beat the design's own settings on fresh seeds."
         yield Finding(rule="no-gain", severity="info", message=message, fix=keep)
-    if verdict == "lossless":
+    if conclusion == "lossless":
         message, fix = f"{dropped}, and the best settings none.", "Take them, whatever their time."
         yield Finding(rule="drops-mended", severity="warning", message=message, fix=fix)
-    if verdict == "drops":
+    if conclusion == "drops":
         message = f"{dropped}, and no settings that were tried prevent it."
         fix = "Use a switch with a larger buffer or fewer lossless priorities, or remove what sets off the watchdog."
         yield Finding(rule="no-safe-settings", severity="error", message=message, fix=fix)

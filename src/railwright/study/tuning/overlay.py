@@ -10,7 +10,7 @@ from railwright.study.tuning.result import Tuned
 
 _OPENING = "# Found by railwright tune."
 _OVERLAY = FileKind("overlay", "an overlay that tune wrote", "tuned.yaml", _OPENING.encode())
-_VERDICTS = {
+_CONCLUSIONS = {
     "faster": "On fresh seeds these settings save {gain:.1%} of the time.",
     "lossless": "These settings stop the drops on a lossless class.",
     "within-noise": "Their gain of {gain:.1%} is within noise.",
@@ -31,5 +31,5 @@ def overlay_text(tuned: Tuned) -> str:
         for parent in parents:
             branch = branch.setdefault(parent, {})
         branch[name] = value
-    verdict = _VERDICTS[tuned.verdict].format(gain=tuned.gain)
-    return f"{_OPENING} Put this file after the design in any command.\n# {verdict}\n{yaml_text(tree)}"
+    conclusion = _CONCLUSIONS[tuned.conclusion].format(gain=tuned.gain)
+    return f"{_OPENING} Put this file after the design in any command.\n# {conclusion}\n{yaml_text(tree)}"

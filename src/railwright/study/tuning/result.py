@@ -6,7 +6,7 @@ from railwright.analysis.records import Finding, Record
 from railwright.study.trials.objective import Objective
 from railwright.study.trials.records import Setting, StudyRun
 
-Verdict = Literal["faster", "lossless", "within-noise", "no-gain", "drops"]
+Conclusion = Literal["faster", "lossless", "within-noise", "no-gain", "drops"]
 
 
 class Trial(Record):
@@ -53,7 +53,7 @@ class Tuned(Record):
     transport: str
     objective: Objective
     workload_names: list[str]
-    verdict: Verdict
+    conclusion: Conclusion
     gain: float
     """The share of the baseline's time that `best` saves."""
     gain_margin: float

@@ -9,6 +9,7 @@ from railwright.engine.packet.size import USE_FLOW
 from railwright.errors import InputError, nearest
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
+from railwright.spec.origin import as_written, locating
 from railwright.study.runs.result import RunResult
 from railwright.study.runs.runner import Runner
 from railwright.study.trials.chance import MAX_SEEDS, seeds_after
@@ -16,7 +17,7 @@ from railwright.study.trials.objective import Objective, check_count, seconds
 from railwright.study.trials.records import Setting, StudyRun
 from railwright.study.trials.spread import gain
 from railwright.study.tuning.findings import OVERFIT, tuning_findings
-from railwright.study.tuning.result import Confirmed, Searched, Trial, Tuned, Verdict
+from railwright.study.tuning.result import Conclusion, Confirmed, Searched, Trial, Tuned
 from railwright.study.tuning.sampling import explore, require_optuna
 from railwright.study.tuning.space import Space, Values
 
@@ -49,7 +50,7 @@ def tune_design(
         raise InputError(f"the design has no network {network!r}. {nearest(network, named)}", place="--network")
     design, network = subject.changed({"simulation.engine": "packet"}), subject.networks.carrier(network)
     built = fabric_of(design).healthy.network(network)
-    with design.locating("networks", network, "transport"):
+    with locating(design, "networks", network, "transport"):
         space = Space.of(built)
 
     search = _Search(design, space, objective, runner, watch)
@@ -67,14 +68,14 @@ def tune_design(
             break
 
     saved, margin = gain(baseline.times_s, best.times_s)
-    verdict = _verdict(baseline, best, saved > max(margin, AS_GOOD))
+    conclusion = _conclusion(baseline, best, saved > max(margin, AS_GOOD))
     return Tuned(
-        findings=tuning_findings(verdict, baseline, best, margin, search.trials, after[0].findings),
+        findings=tuning_findings(conclusion, baseline, best, margin, search.trials, after[0].findings),
         network=network,
         transport=space.transport.kind,
         objective=objective,
         workload_names=list(design.workloads),
-        verdict=verdict,
+        conclusion=conclusion,
         gain=saved,
         gain_margin=margin,
         baseline=baseline,
@@ -85,7 +86,7 @@ def tune_design(
         confirmation_seeds=fresh,
         cannot_see=[OVERFIT, *after[0].cannot_see],
         design=design.to_dict(),
-        run=StudyRun.since(began, runner),
+        run=StudyRun.of(runner, began),
     )
 
 
@@ -110,7 +111,7 @@ class _Search:
             raise InputError(cause, place=failure.place, key=failure.key)
         counters, simulation = _counters(runs[0]), self._design.simulation
         if not counters["packets"]:
-            with self._design.locating("workloads"):
+            with locating(self._design, "workloads"):
                 raise InputError("no traffic leaves its server, so the network's settings cannot matter.")
         self._packets = counters["packets"]
         if not simulation.phases:  # whose samples grow with the limit
@@ -168,7 +169,7 @@ class _Search:
 def _confirmed(design: Design, changes: Changes, runs: Sequence[RunResult], objective: Objective) -> Confirmed:
     times_s, counters = [seconds(run, objective) for run in runs], [_counters(run) for run in runs]
     means = {name: fmean(each[name] for each in counters) for name in counters[0]}
-    written = design.changed(changes).as_written()
+    written = as_written(design.changed(changes))
     return Confirmed(set=changes, time_s=fmean(times_s), times_s=times_s, counters=means, design=written)
 
 
@@ -189,7 +190,7 @@ def _rejection(run: RunResult) -> str | None:
     return f"{dropped:,} packets of a lossless class were dropped" if dropped else None
 
 
-def _verdict(baseline: Confirmed, best: Confirmed, is_clear: bool) -> Verdict:
+def _conclusion(baseline: Confirmed, best: Confirmed, is_clear: bool) -> Conclusion:
     if baseline.lossless_drops:
         return "drops" if best.lossless_drops else "lossless"
     return "faster" if is_clear else "within-noise" if best.set else "no-gain"

@@ -18,6 +18,7 @@ from railwright.formats.counters.base import Polls
 from railwright.formats.counters.metrics import WRITTEN
 from railwright.run.workload import fabric_of
 from railwright.spec import Design
+from railwright.spec.origin import input_files
 from railwright.study.diagnosing.telemetry.links import LONGEST_PAUSE_BITS, lossless_priorities
 from railwright.study.diagnosing.telemetry.naming import Directory
 
@@ -33,7 +34,7 @@ def check_saving(path: Path, design: Design, workloads: Collection[str]) -> None
         cause = "counters are of one run, and each workload has its own. Choose one with --workload."
     if cause:
         raise InputError(cause, place=display(path))
-    check_destination(path, form_to_write(path)[1], design.input_files())
+    check_destination(path, form_to_write(path)[1], input_files(design))
 
 
 def save_counters(path: Path, design: Design, outcome: Outcome) -> None:

@@ -9,6 +9,7 @@ from railwright.devices.spellings import SPELLINGS
 from railwright.formats.fabrics.cabling import Cabling
 from railwright.run.workload import fabric_of
 from railwright.spec.design import Design
+from railwright.spec.origin import locating
 
 
 class Plan:
@@ -19,7 +20,7 @@ class Plan:
         self.servers, self.nics = self.fabric.servers.count, self.fabric.servers.server.nics
         self.rail_period = max(self.graph.rail_period // self.nics, 1)
         """In servers."""
-        with design.locating():
+        with locating(design):
             check_site(design, self.fabric, plain_names=False)
         self.hosts = host_names(design.site, self.fabric, network)
         self.names = node_names(design.site, self.fabric, network)

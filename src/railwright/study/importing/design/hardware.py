@@ -11,6 +11,7 @@ from railwright.arrays import Flags, Floats, sum_by
 from railwright.catalog import Server
 from railwright.formats.fabrics.cabling import GpuServer
 from railwright.spec.design import Design
+from railwright.spec.origin import as_written
 from railwright.study.importing.result import usual
 from railwright.study.importing.survey.structure import Machine, Survey
 from railwright.units import format_seconds, format_speed
@@ -66,7 +67,7 @@ def assumed_hardware(survey: Survey, bps: Floats) -> Hardware:
 
 
 def planned_hardware(plan: Design, survey: Survey) -> Hardware:
-    written, reason = plan.as_written(), "The servers, switches and transport are those of the plan."
+    written, reason = as_written(plan), "The servers, switches and transport are those of the plan."
     server = (written.get("cluster") or {}).get("server", "dgx-h100") if plan.cluster else "bare"
     backend = (written.get("networks") or {}).get("backend") or {}
     choices = {key: Choice(value, "") for key, value in backend.items() if key != "topology"}

@@ -11,6 +11,7 @@ from railwright.errors import InputError
 from railwright.run.workload import Watcher, fabric_of
 from railwright.spec import Design
 from railwright.spec.assignments import key_part
+from railwright.spec.origin import as_written, locating
 from railwright.study.recommending.layouts.findings import layout_findings
 from railwright.study.recommending.layouts.result import DesignedLayout, LaidOut, Layout
 from railwright.study.recommending.layouts.variants import Layouts, Split, Variant
@@ -34,9 +35,9 @@ def recommend_layout(
 ) -> LaidOut:
     """`subject` is the design as the search runs it. The file is made from `design`."""
     began, (name, job), fabric = time.perf_counter(), _training(subject), fabric_of(subject)
-    with subject.locating("workloads"):
+    with locating(subject, "workloads"):
         ranks = place({name: job}, fabric, subject.simulation.seed)[name]
-    with subject.locating("workloads", name):
+    with locating(subject, "workloads", name):
         if (gpu := fabric.servers.server.gpu) is None:
             raise InputError("training needs a GPU. Set cluster.server to one such as dgx-h100.")
         if job.global_batch is None:  # Its default follows the layout, and layouts must do the same work.
@@ -58,7 +59,7 @@ def recommend_layout(
         best = baseline
 
     def with_design(layout: Layout | None) -> DesignedLayout | None:
-        return DesignedLayout(**dict(layout), design=design.changed(layout.set).as_written()) if layout else None
+        return DesignedLayout(**dict(layout), design=as_written(design.changed(layout.set))) if layout else None
 
     return LaidOut(
         findings=by_severity(list(layout_findings(name, best, baseline, first, search.refusals, gpu.memory))),
@@ -71,7 +72,7 @@ def recommend_layout(
         layouts=ranked,
         considered=sum(map(len, first)),
         cannot_see=[_BATCH_STAYS, *search.cannot_see],
-        run=StudyRun.since(began, runner),
+        run=StudyRun.of(runner, began),
     )
 
 

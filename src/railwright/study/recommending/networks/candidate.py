@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from railwright.catalog import Nic, Switch
 from railwright.spec import Design, load
+from railwright.spec.origin import as_written
 from railwright.study.recommending.networks.stock import Offer, nics_for, switches_for, written_nic
 
 _NEEDS = ("dual_homed", "free_ports", "manager_ports")
@@ -60,7 +61,7 @@ class Refitter:
         return load(self.written(candidate, **backend))
 
     def written(self, candidate: Candidate, **backend: Any) -> dict[str, Any]:
-        tree, kit = self._design.as_written(), candidate.kit
+        tree, kit = as_written(self._design), candidate.kit
         networks = tree.setdefault("networks", {})
         networks["backend"] = _backend(networks.get("backend", {}), candidate) | backend
         server = self._design.cluster and self._design.cluster.server

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from railwright.errors import InputError
 from railwright.run.workload import Watcher
 from railwright.spec import Design
+from railwright.spec.origin import as_written, locating
 from railwright.study.recommending.networks.candidate import Refitter
 from railwright.study.recommending.networks.description import choices, file_names, summary
 from railwright.study.recommending.networks.findings import assumptions, nothing_found, search_findings
@@ -27,7 +28,7 @@ _NOT_THE_NETWORK = ((), ("workloads",), ("simulation",), ("costing",))
 
 def check_searchable(design: Design) -> None:
     if design.cluster is None or design.cluster.gpus is None:
-        with design.locating("cluster"):
+        with locating(design, "cluster"):
             raise InputError("recommend needs the number of GPUs. Add `cluster: {gpus: 1024}`, for example.")
 
 
@@ -73,7 +74,7 @@ def recommend_network(
             estimated_share=cost.estimated_share,
             times_s=timed.times_s,
             work=bill_for(subject, cost, timed.runs, objective),
-            design=refitter.written(candidate) if candidate else design.as_written(),
+            design=refitter.written(candidate) if candidate else as_written(design),
         )
 
     names = file_names([step.priced for step in steps])
@@ -104,7 +105,7 @@ def recommend_network(
         assumptions=assumptions(subject, limits, objective, space.full_bps),
         not_tried=space.not_tried(),
         cannot_see=[] if chosen is None else unseen(steps[chosen].runs[0]),
-        run=StudyRun.since(began, runner),
+        run=StudyRun.of(runner, began),
     )
 
 

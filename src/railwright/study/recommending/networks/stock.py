@@ -8,6 +8,7 @@ from railwright.catalog import Nic, Switch
 from railwright.catalog.part import Part
 from railwright.costing.prices import Price, price_of, switch_price
 from railwright.spec import Design
+from railwright.spec.origin import as_written
 
 _Part = TypeVar("_Part", bound=Part)
 _BESIDES_WIRING = {"base", "name", "price_usd", "quoted", "power", "buffer", "latency", "rack_units"}
@@ -24,7 +25,7 @@ class Offer(Generic[_Part]):
 
 def switches_for(design: Design) -> dict[str, Offer[Switch]]:
     """Those that can be leaves. A scheduled fabric's leaf brings its spine with it."""
-    backend, written = design.networks.backend, design.as_written().get("networks", {}).get("backend", {})
+    backend, written = design.networks.backend, as_written(design).get("networks", {}).get("backend", {})
     used = [(getattr(backend, key), written[key]) for key in ("spine_switch", "switch") if written.get(key)]
     offers = _offers(design, Switch, used)
     spines = {offer.part.spine.base for offer in offers.values() if offer.part.spine}
@@ -59,7 +60,7 @@ def written_nic(design: Design) -> Any:
     """That of the servers, in a form that also holds away from them."""
     assert design.cluster is not None
     assert design.cluster.server.nic is not None
-    nic, given = design.cluster.server.nic, design.as_written().get("cluster", {}).get("server", {}).get("nic")
+    nic, given = design.cluster.server.nic, as_written(design).get("cluster", {}).get("server", {}).get("nic")
     return {"base": nic.base} | given if given else nic.base
 
 
