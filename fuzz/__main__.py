@@ -6,7 +6,6 @@ Run it on the build of `make test-checked` to have the compiled code check its b
 
 import argparse
 import os
-import pkgutil
 import resource
 import signal
 import sys
@@ -19,6 +18,7 @@ from random import Random
 
 import atheris
 
+import railwright
 from fuzz.mutations import mutated
 
 OUT = Path("build/fuzz").absolute()
@@ -87,18 +87,26 @@ def fuzz(name: str, seconds: int) -> None:
     atheris.Fuzz()
 
 
+def _modules() -> list[str]:
+    """Found without importing them."""
+    package = Path(railwright.__file__).parent
+    paths = (path.relative_to(package.parent).with_suffix("") for path in sorted(package.rglob("*.py")))
+    return [".".join(path.parts).removesuffix(".__init__") for path in paths]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m fuzz", description=__doc__)
     parser.add_argument("harness", nargs="*", help="by default, all")
     parser.add_argument("--seconds", type=int, default=60, help="for each harness")
     options = parser.parse_args()
-    with atheris.instrument_imports(include=list(_READERS)):
-        from fuzz.harnesses import HARNESSES
+    # Atheris includes whole top-level packages, and excludes single modules.
+    modules = _modules()
+    readers = [name for name in modules if name.startswith(_READERS)]
+    with atheris.instrument_imports(include=["railwright"], exclude=[name for name in modules if name not in readers]):
+        for name in readers:  # or what is imported on first use would guide nothing
+            import_module(name)
+    from fuzz.harnesses import HARNESSES
 
-        # Or what is imported on first use would guide nothing.
-        for module in pkgutil.walk_packages(sys.modules["railwright"].__path__, "railwright."):
-            if module.name.startswith(_READERS):
-                import_module(module.name)
     if unknown := set(options.harness) - set(HARNESSES):
         parser.error(f"there is no harness {min(unknown)}. Choose from {', '.join(HARNESSES)}.")
     failures = []

@@ -8,7 +8,12 @@ from railwright.units import format_seconds
 NOTICEABLE_SLOWDOWN, GRAVE_SLOWDOWN = 1.001, 1.05
 
 
-def failure_findings(workloads: Mapping[str, WorkloadResult]) -> Iterator[Finding]:
+def failure_findings(workloads: Mapping[str, WorkloadResult], entries: int) -> Iterator[Finding]:
+    if_felt = (
+        "Remove entries from failures one at a time to see which costs most."
+        if entries > 1
+        else "To see which switch or link would cost most, use --rank-failures N."
+    )
     for name, result in workloads.items():
         if cost := result.failures:
             what, time_s = result.timed
@@ -19,9 +24,7 @@ def failure_findings(workloads: Mapping[str, WorkloadResult]) -> Iterator[Findin
                 rule="failures",
                 severity="warning" if cost.slowdown >= GRAVE_SLOWDOWN else "info",
                 message=f"The failures {effect}: {times}.",
-                fix="Remove entries from failures one at a time to see which costs most."
-                if felt
-                else "Check that they begin before the workload ends, and lie on its paths.",
+                fix=if_felt if felt else "Check that they begin before the workload ends, and lie on its paths.",
                 workload=name,
             )
         if fatal := [each for each in result.failure_ranking or () if each.slowdown is None]:

@@ -51,7 +51,7 @@ RULES: list[Callable[[Evidence], Iterator[Finding]]] = [
     _nics,
     gpu_memory,
     lambda evidence: packet_findings(evidence.design, evidence.fabric, evidence.workloads),
-    lambda evidence: failure_findings(evidence.workloads),
+    lambda evidence: failure_findings(evidence.workloads, len(evidence.design.failures)),
     ecmp_collisions,
     oversubscription_cost,
     network_wait,
