@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 import railwright
-from railwright.report.document import Column, Page, Section, Sentences, Table
+from railwright.report.document import Bar, Bars, Column, Page, Section, Sentences, Table
 from railwright.report.html import page_html
 from railwright.report.terminal import print_page, print_sections
 from railwright.units import format_seconds
@@ -71,8 +71,19 @@ def test_a_narrow_table_wraps_its_headers_before_its_words_and_numbers():
     ]
 
 
-@given(st.lists(st.tuples(*[st.text("ab 網", max_size=150)] * 3), max_size=4), st.integers(20, 120))
-def test_a_table_fits_any_width_and_loses_nothing(rows, width):
+def test_a_number_is_never_split():
+    columns = [Column("網"), Column("tokens", numeric=True), Column("time", numeric=True)]
+    assert table_lines(columns, [("網絡", "544,395", "0.0175")], width=12)[-1].split() == ["網絡", "544,395", "0.0175"]
+
+
+def test_a_bar_beside_wide_characters_takes_one_line():
+    text = io.StringIO()
+    print_sections([Section("t", "", [Bars([Bar("網絡網絡", "1 s", 1, "compute")])])], Console(file=text, width=40))
+    assert text.getvalue().splitlines()[2:-1] == ["  網絡網絡  1 s  100.0%  " + "█" * 15]
+
+
+@given(st.lists(st.tuples(*[st.text("ab 網", max_size=150)] * 3), max_size=4), st.integers(36, 120))
+def test_a_table_fits_its_width_and_loses_nothing(rows, width):
     lines = table_lines([Column("x"), Column("y", numeric=True), Column("z")], rows, width)
     assert max(map(cell_len, lines)) <= width
     assert sorted("".join(lines).replace(" ", "")) == sorted("".join(map("".join, rows)).replace(" ", "") + "xyz")

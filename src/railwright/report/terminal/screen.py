@@ -14,7 +14,8 @@ from railwright.report.printable import printable
 
 MAX_WIDTH = 110
 INDENT = 2
-_NARROWEST_WORDS = 8
+_LONGEST_WHOLE = 10
+"""No word or number up to this length is split. Rather a line runs past the edge."""
 _LINES_PER_WRITE = 10_000
 _ASCII = str.maketrans({"→": ">", "█": "#", "▌": "|", "─": "-", "×": "x", "•": "*", "–": "-"})
 
@@ -82,7 +83,7 @@ class Screen:
 
 
 def _fitted(columns: Sequence[Sequence[str]], numeric: Collection[int], room: int) -> list[int]:
-    """The widest column gives way: between words, then in the headers of numbers, and then within words."""
+    """The widest column gives way: between words, then in the headers of numbers, and then within long words."""
     widths = [min(_widest(texts), MAX_WIDTH) for texts in columns]
     if sum(widths) <= room:
         return widths
@@ -90,7 +91,8 @@ def _fitted(columns: Sequence[Sequence[str]], numeric: Collection[int], room: in
     for at, texts in enumerate(columns):
         word = _widest(word for text in texts for word in text.split())
         number = max(word, _widest(texts[1:]))
-        floors.append((widths[at], number, number, 1) if at in numeric else (word, word, _NARROWEST_WORDS, 1))
+        least = min(word, _LONGEST_WHOLE)
+        floors.append((widths[at], number, least) if at in numeric else (word, word, least))
     for floor in zip(*floors, strict=True):
         while sum(widths) > room and (loose := [at for at, width in enumerate(widths) if width > floor[at]]):
             widths[max(loose, key=widths.__getitem__)] -= 1
