@@ -205,3 +205,30 @@ def test_a_damaged_file_is_read_or_refused_with_a_message(nos, random):
 def exported(nos):
     site, devices = intended(nos, tenants={"blue": {"servers": "0-7"}})
     return SYSTEMS[nos].write(devices[0], site).text
+
+
+def confined_to_operators(nos, change):
+    """From an export that lets in 172.16.0.0/16 too."""
+    site, devices = intended(nos, site={"management": {"sources": [str(OPERATORS)]}})
+    text = change(SYSTEMS[nos].write(devices[0], site).text)
+    device = SYSTEMS[nos].read(text, "wide")
+    ssh = device.management.services[0]
+    assert (ssh.kind, len(ssh.allowed)) == ("ssh", 2)
+    commands = SYSTEMS[nos].commands(device, remedies.ConfineService(ssh, (OPERATORS,)))
+    return SYSTEMS[nos].read(applied(nos, text, commands), "mended").management.services[0]
+
+
+@pytest.mark.parametrize("name", ["manage", "own"])
+def test_a_list_that_lets_others_in_is_narrowed(nos, name):
+    ssh = confined_to_operators(
+        nos, lambda text: text.replace("manage-", f"{name}-").replace("MANAGE_", f"{name.upper()}_")
+    )
+    assert (ssh.confined, ssh.allowed) == (True, (OPERATORS,))
+
+
+def test_a_rule_that_other_traffic_needs_is_left(nos):
+    ssh = confined_to_operators(
+        nos,
+        lambda text: text.replace("dest-port 22", "dest-port ANY").replace('"SSH"', '"ANY"').replace("MANAGE_", "OWN_"),
+    )
+    assert IPv4Network("172.16.0.0/16") in ssh.allowed

@@ -9,6 +9,7 @@ from railwright.devices.model import PRIORITIES, DeviceConfig, Port, Qos, Servic
 from railwright.devices.peers import describe
 from railwright.devices.spellings import Spelling
 from railwright.devices.system import Written
+from railwright.wording import listed
 
 _PLAIN = re.compile(r"\w[\w.:/@*-]{0,127}", re.ASCII)
 
@@ -77,8 +78,8 @@ def strict_from_the_top(draft: Draft, title: str, qos: Qos, ranked: Sequence[int
     """The strict priorities of a system on which every queue above a strict one is strict. `ranked` falls."""
     strict = list(ranked[: max((ranked.index(priority) + 1 for priority in qos.strict), default=0)])
     if extra := sorted(set(strict) - qos.strict - {max(PRIORITIES)}):
-        listed = ", ".join(map(str, extra))
-        draft.cannot_express.append(f"On {title} every queue above a strict one is strict too, here also {listed}.")
+        also = listed(extra)
+        draft.cannot_express.append(f"On {title} every queue above a strict one is strict too, here also {also}.")
     return strict
 
 
@@ -124,6 +125,12 @@ def sources_or_own(device: DeviceConfig, given: Sequence[IPv4Network]) -> list[s
     """Failing any, the subnet of the management port."""
     own = device.management and device.management.address
     return [str(network) for network in given] or [str(own.network) if own else "<management-network>"]
+
+
+def too_wide(service: Service, sources: Sequence[IPv4Network]) -> list[str]:
+    """The rules that let others in, of those that the reader noted as `rule PATH`, with their source."""
+    rules = {name.removeprefix("rule "): source for name, source in service.names.items() if name.startswith("rule ")}
+    return [rule for rule, source in rules.items() if not any(map(IPv4Network(source).subnet_of, sources))]
 
 
 def flowlet_gap_us(draft: Draft, title: str, gap_s: float, allowed: range) -> int:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 _PLAIN = re.compile(r"\w[\w./-]{0,79}", re.ASCII)
+BY_HAND = "# A rule that lets others in, and that other traffic needs too, must be split by hand."
 
 
 class UnsafeNameError(Exception):

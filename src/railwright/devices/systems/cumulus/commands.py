@@ -13,8 +13,10 @@ from railwright.devices.systems.cumulus.release import Release
 from railwright.devices.systems.cumulus.script import port_list
 from railwright.devices.systems.cumulus.write_management import SERVERS, access_list
 from railwright.devices.systems.cumulus.write_qos import ecn_settings, watchdog_timers
+from railwright.devices.systems.drafts import too_wide
 from railwright.devices.systems.ranges import condense
-from railwright.devices.systems.shell import comments, guarded, word
+from railwright.devices.systems.shell import BY_HAND, comments, guarded, word
+from railwright.wording import listed
 
 _UNSTATED = Release(14)
 """A file of commands names no release. The keys used here that differ are those that older ones lack."""
@@ -44,7 +46,7 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             yield from comments(release.lacks("the PFC watchdog")) or (
                 f"nv set qos pfc-watchdog polling-interval {poll_ms}",
                 f"nv set qos pfc-watchdog robustness {polls}",
-                f"nv set interface {_listed(ports)} qos pfc-watchdog state enable",
+                f"nv set interface {_port_names(ports)} qos pfc-watchdog state enable",
             )
         case remedies.SetEcn(ports, priority, ecn):
             queue = ports[0].qos.names.get(f"queue {priority}", str(priority)) if ports else str(priority)
@@ -54,12 +56,12 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             for path in _profiles(ports, "mapping"):
                 yield from (f"nv set {path} trust both", f"nv set {path} dscp {dscp} switch-priority {priority}")
         case remedies.EnablePorts(ports):
-            yield f"nv set interface {_listed(ports)} link state up"
+            yield f"nv set interface {_port_names(ports)} link state up"
         case remedies.SetMtu(ports, mtu):
             if bonds := dict.fromkeys(word(port.names["bond"]) for port in ports if "bond" in port.names):
                 yield f"nv set interface {','.join(bonds)} link mtu {min(mtu, DEFAULT_MTU)}"
             if alone := [port for port in ports if "bond" not in port.names]:
-                yield f"nv set interface {_listed(alone)} link mtu {min(mtu, DEFAULT_MTU)}"
+                yield f"nv set interface {_port_names(alone)} link mtu {min(mtu, DEFAULT_MTU)}"
         case remedies.SetHeadroom(ports, _, cable_m):
             yield "# Without fixed sizes, the switch works out headroom from the cable's length."
             for path in _profiles(ports, "pfc"):
@@ -75,7 +77,7 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             yield from _service_commands(device, remedy, release)
 
 
-def _listed(ports: Sequence[Port]) -> str:
+def _port_names(ports: Sequence[Port]) -> str:
     return "PORTS" if any(port.name == EVERY_PORT for port in ports) else port_list(word(port.name) for port in ports)
 
 
@@ -102,6 +104,13 @@ def _service_commands(device: DeviceConfig, remedy: remedies.ServiceRemedy, rele
         case remedies.UseCertificate():
             yield "# First: nv action import system security certificate switch uri-bundle URL"
             yield from comments(release.lacks("API certificates")) or [f"nv set {path} certificate switch"]
+        case remedies.ConfineService(_, sources) if service.allowed and sources:
+            for rule in too_wide(service, sources):
+                acl, _, number = rule.rpartition(" ")
+                yield f"nv set acl {word(acl)} rule {word(number)} match ip source-ip {sources[0]}"
+            if sources[1:]:
+                yield f"# Keep a rule for {listed(sources[1:])} too."
+            yield BY_HAND
         case remedies.ConfineService():
             yield from _confine(device, service, path)
             if remedy.sources and service.port and not release.lacks("access lists by TCP port"):

@@ -26,7 +26,7 @@ def read_management(config: Config) -> Management | None:
         services.append(_api("rest", API, API_PORT, system.at("api"), root))
     if system.is_on("gnmi-server"):
         services.append(_api("gnmi", GNMI, GNMI_PORT, system.at("gnmi-server"), root))
-    rules = list(_control_plane_rules(root))
+    rules = dict(_control_plane_rules(root))
     return Management(
         services=tuple(_filtered(service, rules) for service in services),
         accounts=tuple(_accounts(system.at("aaa"), system.at("ssh-server", "deny-users"))),
@@ -57,7 +57,7 @@ def _ssh(server: Node) -> Iterator[Service]:
             encrypted=True,
             confined=set(server.at("vrf")) == {"mgmt"},
             passwords=server.word("pka-only") != "enabled",
-            alternative="keys",
+            alternative="SSH keys",
             line=server.line,
             lines=_lines(server, port="port", confined="vrf", passwords="pka-only"),
         )
@@ -133,19 +133,21 @@ def _accounts(aaa: Node, denied: Node) -> Iterator[Account]:
             )
 
 
-def _control_plane_rules(root: Node) -> Iterator[Node]:
-    """The site's rules that guard the switch itself from every port, in order."""
+def _control_plane_rules(root: Node) -> Iterator[tuple[str, Node]]:
+    """The site's rules that guard the switch itself from every port, in order, each with its list and number."""
     ports = [node for name, node in root.at("interface").items() if name.startswith("swp")]
     for name, acl in root.at("acl").items():
         everywhere = ports and all(name in port.at("acl") for port in ports)
         if acl.word("type") in ("ipv4", "") and (name in root.at("system", "control-plane", "acl") or everywhere):
-            yield from (rule for _, rule in sorted(acl.at("rule").items(), key=lambda item: item[0].zfill(12)))
+            for number in sorted(acl.at("rule"), key=lambda number: number.zfill(12)):
+                yield f"{name} {number}", acl.at("rule", number)
 
 
-def _filtered(service: Service, rules: list[Node]) -> Service:
+def _filtered(service: Service, rules: dict[str, Node]) -> Service:
     allowed: list[IPv4Network | IPv6Network] = []
     protocol = ("udp", "17") if service.kind == "snmp" else ("tcp", "6")
-    for rule in rules:
+    names = dict(service.names)
+    for path, rule in rules.items():
         match = rule.at("match", "ip")
         ports = match.at(protocol[0], "dest-port") or match.at("dest-port")
         narrower = match.keys() - {"source-ip", "protocol", "dest-port", protocol[0]}
@@ -153,12 +155,20 @@ def _filtered(service: Service, rules: list[Node]) -> Service:
             continue
         source = values.network(match.word("source-ip"))
         if source and source.prefixlen:
-            allowed += [source] if "permit" in rule.at("action") else []
+            if "permit" in rule.at("action"):
+                allowed.append(source)
+                if source.version == 4 and ports and _is_only_for(ports, service):
+                    names[f"rule {path}"] = str(source)
         elif "deny" in rule.at("action"):
-            return replace(service, confined=True, allowed=tuple(dict.fromkeys(allowed)))
+            return replace(service, confined=True, allowed=tuple(dict.fromkeys(allowed)), names=names)
         elif "permit" in rule.at("action"):
             break
     return service
+
+
+def _is_only_for(ports: Node, service: Service) -> bool:
+    """A fix must not narrow a rule that other traffic needs, such as BGP."""
+    return ports.keys() <= {service.kind, str(service.port)}
 
 
 def _lists(ports: Node, service: Service) -> bool:

@@ -25,6 +25,12 @@ class _Server(NamedTuple):
     usual_port: int
     security: Literal["none", "ssh", "tls"]
 
+    @property
+    def alternative(self) -> str:
+        if self.security == "ssh":
+            return "SSH keys"
+        return "client certificates" if self.kind in ("gnmi", "rest") else ""
+
 
 _SERVERS = (
     _Server("ssh", "ssh", "SSH", 22, "ssh"),
@@ -97,11 +103,7 @@ def _services(services: Node, guard: Guard) -> Iterator[Service]:
             usual_port=server.usual_port,
             encrypted=server.security != "none",
             passwords=ssh_passwords if server.security == "ssh" else None if server.name == "finger" else True,
-            alternative="SSH keys"
-            if server.security == "ssh"
-            else "client certificates"
-            if server.kind in ("gnmi", "rest")
-            else "",
+            alternative=server.alternative,
             line=node.line,
             lines=values.set_lines(port=port.value_line),
             names={"path": server.path},

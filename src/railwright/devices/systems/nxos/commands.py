@@ -157,6 +157,7 @@ def _confine(service: Service, sources: list[str]) -> Iterator[str]:
         if vrf := service.names.get("vrf"):
             yield f"no grpc use-vrf {plain(vrf, 'vrf')}"
         yield from ["nxapi use-vrf management"] if service.kind in _WEB else ()
+        yield "! The list replaces any on mgmt0. Permit the replies of time, name and login servers in it too."
         yield from ("interface mgmt0", f"  ip access-group {name} in")
 
 

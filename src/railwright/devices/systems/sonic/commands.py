@@ -9,11 +9,11 @@ from typing import assert_never
 from railwright.devices import remedies
 from railwright.devices.model import PRIORITIES, DeviceConfig, Port, Service
 from railwright.devices.systems import drafts
-from railwright.devices.systems.shell import guarded, word
+from railwright.devices.systems.shell import BY_HAND, guarded, word
 from railwright.devices.systems.sonic.read_management import FEATURES, GNMI, REST_SERVER, RESTAPI, TELEMETRY
 from railwright.devices.systems.sonic.write_buffers import LOSSLESS_POOL, alpha_exponent, lossless_profile
 from railwright.devices.systems.sonic.write_management import CREDENTIALS, access_list, credentials
-from railwright.devices.systems.sonic.write_qos import listed, watchdog_ms, wred_fields
+from railwright.devices.systems.sonic.write_qos import priority_list, watchdog_ms, wred_fields
 
 _SETTINGS = {GNMI: "GNMI|gnmi", TELEMETRY: "TELEMETRY|gnmi", REST_SERVER: "REST_SERVER|default"}
 _CERTIFICATES = {GNMI: "GNMI|certs", TELEMETRY: "TELEMETRY|certs", REST_SERVER: "REST_SERVER|default"}
@@ -49,7 +49,7 @@ def _reference(device: DeviceConfig, table: str, name: str) -> str:
 def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
     match remedy:
         case remedies.SetLossless(ports, priorities):
-            fields = dict.fromkeys(("pfc_enable", "pfcwd_sw_enable"), listed(priorities) or "''")
+            fields = dict.fromkeys(("pfc_enable", "pfcwd_sw_enable"), priority_list(priorities) or "''")
             yield from _each(ports, lambda _: [_put("PORT_QOS_MAP|$port", fields)])
             if any(priorities - port.qos.lossless for port in ports):
                 yield "# A priority that is newly lossless also needs its own group in tc_to_pg_map, and headroom."
@@ -89,7 +89,7 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
 def _watched(port: Port) -> dict[str, object]:
     """Those that it has stay, in case it is the lossless ones that are wrong."""
     watched = {priority for priority in PRIORITIES if str(priority) in port.qos.names["watched"]}
-    return {"pfcwd_sw_enable": listed(port.qos.lossless | watched) or "''"}
+    return {"pfcwd_sw_enable": priority_list(port.qos.lossless | watched) or "''"}
 
 
 def _row(port: Port, table: str, priority: int) -> str:
@@ -171,4 +171,8 @@ def _confine(device: DeviceConfig, service: Service, sources: Sequence[IPv4Netwo
         yield "# Name the management network in the site block, to get the control-plane ACL that confines this."
         return
     yield "# Once there is one control-plane rule, the switch drops what none accepts. Confine SSH first."
+    for rule in drafts.too_wide(service, sources):
+        yield _put("|".join(["ACL_RULE", *map(word, rule.split("|"))]), {"SRC_IP": sources[0]})
     yield from _access_list(service, service.port, sources)
+    if service.allowed:
+        yield BY_HAND

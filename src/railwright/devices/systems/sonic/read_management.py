@@ -62,7 +62,7 @@ def _ssh(tables: Tables) -> Iterator[Service]:
             usual_port=22,
             encrypted=True,
             passwords=row.is_true("password_authentication", default=True),
-            alternative="keys",
+            alternative="SSH keys",
             line=row.line,
             lines={"port": row.line_of("ports"), "passwords": row.line_of("password_authentication")},
         )
@@ -156,10 +156,14 @@ def _upper_case(row: Row) -> Row:
 def _filtered(service: Service, rules: list[tuple[set[str], Row]], management_vrf: bool) -> Service:
     """Once there is any rule, caclmgrd drops what none accepts. The VRF alone does not stop a service listening."""
     allowed: list[IPv4Network | IPv6Network] = []
+    names = dict(service.names)
     for guarded, rule in rules:
         if rule.text("PACKET_ACTION").upper() == "ACCEPT" and _covers(guarded, rule, service):
             source = rule.parsed("SRC_IP" if "SRC_IP" in rule.fields else "SRC_IPV6", values.network)
             allowed.append(source or IPv4Network("0.0.0.0/0"))
+            if allowed[-1].version == 4 and _is_for_one_service(guarded, rule):
+                names[f"rule {rule.key}"] = str(allowed[-1])
+    service = replace(service, names=names)
     if rules and all(network.prefixlen for network in allowed):
         return replace(service, confined=True, allowed=tuple(dict.fromkeys(allowed)))
     return replace(service, confined=service.confined or (None if management_vrf else False))
@@ -170,6 +174,11 @@ def _covers(guarded: set[str], rule: Row, service: Service) -> bool:
         return True
     ports = rule.parsed("L4_DST_PORT" if "L4_DST_PORT" in rule.fields else "L4_DST_PORT_RANGE", _span)
     return "EXTERNAL_CLIENT" in guarded and service.port is not None and service.port in (ports or ())
+
+
+def _is_for_one_service(guarded: set[str], rule: Row) -> bool:
+    """A fix must not narrow a rule that other services need."""
+    return len(guarded) == 1 and "ANY" not in guarded and "L4_DST_PORT_RANGE" not in rule.fields
 
 
 def _span(text: str) -> range:

@@ -47,7 +47,7 @@ class _Profiles:
         return self._draft.reference(table, name)
 
 
-def listed(priorities: frozenset[int]) -> str:
+def priority_list(priorities: frozenset[int]) -> str:
     return ",".join(map(str, sorted(priorities)))
 
 
@@ -62,9 +62,9 @@ def _maps(profiles: _Profiles, qos: Qos) -> dict[str, object]:
     maps["tc_to_pg_map"] = profiles.reference("TC_TO_PRIORITY_GROUP_MAP", groups)
     if qos.lossless:
         maps["pfc_to_queue_map"] = profiles.reference("MAP_PFC_PRIORITY_TO_QUEUE", _SAME)
-        maps["pfc_enable"] = listed(qos.lossless)
+        maps["pfc_enable"] = priority_list(qos.lossless)
         if qos.watchdog_s != 0:
-            maps["pfcwd_sw_enable"] = listed(qos.lossless)
+            maps["pfcwd_sw_enable"] = priority_list(qos.lossless)
     return maps
 
 
