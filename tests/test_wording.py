@@ -1,6 +1,6 @@
 import pytest
 
-from railwright.wording import counted, listed
+from railwright.wording import counted, inflected, listed
 
 
 def test_only_one_takes_the_singular():
@@ -9,6 +9,7 @@ def test_only_one_takes_the_singular():
         "1 switch",
         "2,048 switches",
     ]
+    assert [inflected(count, "rail") for count in (0, 1, 2)] == ["rails", "rail", "rails"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,12 @@ from collections.abc import Iterable
 
 def counted(count: float, noun: str, plural: str = "") -> str:
     """Text such as "1 GPU" or "4,096 GPUs"."""
-    return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
+    return f"{count:,.0f} {inflected(count, noun, plural)}"
+
+
+def inflected(count: float, noun: str, plural: str = "") -> str:
+    """The words alone, for a count that stands elsewhere."""
+    return noun if round(count) == 1 else plural or f"{noun}s"
 
 
 def listed(items: Iterable[object], last: str = "and", most: int | None = None) -> str:

@@ -11,6 +11,7 @@ from railwright.fabric.graph import Graph
 from railwright.fabric.network import Network
 from railwright.fabric.settings import NetworkSettings
 from railwright.units import format_speed
+from railwright.wording import listed
 
 
 class Oversubscribed(NamedTuple):
@@ -41,7 +42,7 @@ def oversubscribed(network: Network, settings: NetworkSettings) -> Oversubscribe
     keys = [key for key in ("oversubscription", "pod_oversubscription") if getattr(settings.topology, key, 1) > 1]
     changes: dict[str, str | int] = {f"networks.{network.name}.topology.{key}": 1 for key in keys}
     where = "between pods" if tier > 1 and "pod_oversubscription" in keys else f"at a {network.graph.role(tier)}"
-    fix = "Set " + " and ".join(f"{key}: 1" for key in changes) if changes else "Add uplinks to the link table"
+    fix = "Set " + listed(f"{key}: 1" for key in changes) if changes else "Add uplinks to the link table"
     return Oversubscribed(f"The {network.name} network is oversubscribed {ratio:.3g}:1 {where}", fix, changes)
 
 

@@ -9,6 +9,7 @@ from railwright.catalog.part import Cooling, Part
 from railwright.catalog.software import Library
 from railwright.errors import InputError
 from railwright.units import BitsPerSecond, Bytes, BytesPerSecond, FlopsPerSecond, Seconds, Watts
+from railwright.wording import counted
 
 MAX_MESH_GPUS = 16
 
@@ -126,7 +127,7 @@ class Server(Entry):
     def _check_parts(self) -> Self:
         if self.nics > self.gpus:
             raise InputError(
-                f"{self.nics} NICs are too many for {self.gpus} GPU{'s' * (self.gpus != 1)}. Set nics: {self.gpus}.",
+                f"{self.nics} NICs are too many for {counted(self.gpus, 'GPU')}. Set nics: {self.gpus}.",
                 key=("nics",),
             )
         domain = self.domain or self.gpus

@@ -12,6 +12,7 @@ from railwright.fabric.network import Fabric, Network
 from railwright.spec.design import Design
 from railwright.spec.naming import WORD, WORD_RULE
 from railwright.spec.site import Site
+from railwright.wording import listed
 
 
 def check_site(design: Design, fabric: Fabric, plain_names: bool = True) -> None:
@@ -68,7 +69,7 @@ def _check_interfaces(site: Site, fabric: Fabric) -> None:
         raise InputError(f"{twice} is named twice.", key=("interfaces",))
     counts = sorted({fabric.servers.server.nics, _most_links(fabric.backend)}) if naming.rdma_devices else None
     if counts and len(set(naming.rdma_devices)) not in counts:
-        cause = f"a server has {' or '.join(map(str, counts))} on the backend, not {len(set(naming.rdma_devices))}."
+        cause = f"a server has {listed(counts, 'or')} on the backend, not {len(set(naming.rdma_devices))}."
         raise InputError(cause, key=("rdma_devices",))
 
 

@@ -10,6 +10,7 @@ from railwright.devices.tenancy import tenancy_of
 from railwright.fabric.balancers import Spray
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce, Uet
+from railwright.wording import inflected, listed
 
 _MOST_FIXED_CAGES = 128
 _TRANSPORTS = {
@@ -88,7 +89,8 @@ def tenant_findings(blueprint: Blueprint) -> list[Finding]:
         message = "The storage targets are on the backend and in no tenant, so no tenant reaches them."
         said.append((message, "Give storage a network of its own, or leak routes between the VRFs."))
     if others := [each.name for each in fabric.scale_out if each is not backend]:
-        message = f"Tenants are kept apart on the backend only. They meet on the {' and '.join(others)} network."
+        shared = f"{listed(others)} {inflected(len(others), 'network')}"
+        message = f"Tenants are kept apart on the backend only. They meet on the {shared}."
         said.append((message, "Separate them there by other means."))
     if servers.domain_size > servers.server.gpus:
         span = servers.domain_size // servers.server.gpus * servers.server.nics

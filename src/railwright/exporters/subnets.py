@@ -17,6 +17,7 @@ from railwright.fabric.network import Network
 from railwright.files import display
 from railwright.formats.table import read_table
 from railwright.spec.origin import locating
+from railwright.wording import listed
 
 FIRST_STAND_IN = 0x0200_0000_0000_0000  # Locally administered, so no vendor's.
 _GUID = re.compile(r"[0-9a-f]{16}")
@@ -108,10 +109,9 @@ def _take_guids(path: Path, devices: list[Device], of_hosts: bool) -> None:
             table.refuse(row, f"{holders[guid]} already has this GUID")
     missing = []
     for device in devices:
-        if listed := guids.get(device.name.lower()) or (guids.get(device.own_name.lower()) if device.tier else None):
-            device.guid = listed
+        if given := guids.get(device.name.lower()) or (guids.get(device.own_name.lower()) if device.tier else None):
+            device.guid = given
         elif device.tier or of_hosts:
             missing.append(device.name)
     if missing:
-        others = f" and {len(missing) - 1:,} more" * (len(missing) > 1)
-        raise InputError(f"has no GUID for {missing[0]}{others}. Add a row for each.", place=display(path))
+        raise InputError(f"has no GUID for {listed(missing, most=1)}. Add a row for each.", place=display(path))

@@ -11,6 +11,7 @@ from railwright.settings import Settings, kind_of
 from railwright.spec.misplaced import home_of
 from railwright.spec.shapes import Shape
 from railwright.spec.sources import Source, plain
+from railwright.wording import listed
 
 _A_SLIP = 0.8
 """So alike that a name is more likely misspelt than misplaced."""
@@ -170,7 +171,7 @@ def _unknown_key(key: Key, model: type[Settings], shape: Shape, root: Shape) -> 
     if name in model.model_derived_keys:
         return f"cannot be set: {model.model_derived_keys[name]}. Remove it."
     if owners := [kind for kind, other in shape.kinds.items() if name in other.model_fields]:
-        return f"this key belongs to kind {' or '.join(owners)}, not {kind_of(model)}"
+        return f"this key belongs to kind {listed(owners, 'or')}, not {kind_of(model)}"
     if not get_close_matches(name, model.model_fields, cutoff=_A_SLIP) and (home := home_of(root, key)):
         return f"unknown key here. Did you mean {home}?"
     return f"unknown key. {nearest(name, model.model_fields)}"

@@ -11,6 +11,7 @@ from railwright.analysis.records import Bottleneck, Finding, WorkloadResult
 from railwright.analysis.workloads.training import TRAFFIC, TrainingResult
 from railwright.fabric.balancers import OnePath
 from railwright.fabric.network import Fabric
+from railwright.wording import counted, listed
 
 SLOWED_BELOW = 0.95
 """Of line rate."""
@@ -69,11 +70,11 @@ def ecmp_collisions(evidence: Evidence) -> Iterator[Finding]:
             changes = spraying(backend)
             if getattr(backend.transport, "recovery", None) == "go_back_n":
                 changes["networks.backend.transport.recovery"] = "selective"
-            settings = " and ".join(f"{key}: {value}" for key, value in changes.items())
+            settings = listed(f"{key}: {value}" for key, value in changes.items())
             yield Finding(
                 rule="ecmp-collisions",
                 severity="info" if speedup < WORTH_A_WARNING else "warning",
-                message=f"{_ONE_PATH[backend.balancer.kind]} puts {worst.flows:,} flow{'s' * (worst.flows > 1)} "
+                message=f"{_ONE_PATH[backend.balancer.kind]} puts {counted(worst.flows, 'flow')} "
                 f"on {worst.link}, so {_slowed(worst)}.",
                 fix=f"Set {settings}{gain_text(result, 'spray')}.",
                 workload=name,

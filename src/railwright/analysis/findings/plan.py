@@ -16,6 +16,7 @@ from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.network import Fabric
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
 from railwright.units import format_bytes, format_metres, format_seconds, format_watts
+from railwright.wording import listed
 
 UNICAST_LIDS = 0xBFFF  # IB_LID_UCAST_END_HO in OpenSM's ib_types.h.
 JUST_PAST = 1.25
@@ -201,7 +202,7 @@ def plan_findings(subjects: list[Subject], bom: list[BillLine]) -> list[Finding]
     findings = [finding for subject in subjects for rule in RULES for finding in rule(subject)]
     findings += _racks(subjects[0].blueprint.fabric)
     if unpriced := sorted({line.part for line in bom if line.price_basis == "unknown"}):
-        message = f"The cost leaves out what has no price: {', '.join(unpriced)}."
+        message = f"The cost leaves out what has no price: {listed(unpriced)}."
         findings.append(Finding(rule="unpriced", severity="warning", message=message, fix="Give each its price_usd."))
     findings += unused_quotes(subjects[0].blueprint.design.costing.quotes, [line.part for line in bom])
     return by_severity(findings)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from railwright.analysis.records import Finding, WorkloadResult
 from railwright.analysis.workloads.storage import StorageResult
 from railwright.units import format_seconds
+from railwright.wording import listed
 
 NOTICEABLE_SLOWDOWN = 1.05
 BRIEF_OVERLAP = 0.5
@@ -27,7 +28,7 @@ def slowdown_findings(results: Mapping[str, WorkloadResult]) -> Iterator[Finding
             yield Finding(
                 rule="shared-gpus",
                 severity="warning",
-                message=f"This job computes on the same GPUs as {', '.join(rivals)}. Jobs share only links here, so "
+                message=f"This job computes on the same GPUs as {listed(rivals)}. Jobs share only links here, so "
                 "each gets those GPUs and their memory in full.",
                 fix="Give each job `gpus`, or `ranks` of its own.",
                 workload=name,

@@ -7,6 +7,7 @@ from railwright.analysis.findings.gains import NOTICEABLE, gain_text, tried_chan
 from railwright.analysis.records import Finding
 from railwright.analysis.workloads.training import TrainingResult
 from railwright.units import format_bytes, format_seconds
+from railwright.wording import listed
 
 LARGE_SHARE = 0.10
 """Of a training step."""
@@ -57,7 +58,7 @@ def gpu_memory(evidence: Evidence) -> Iterator[Finding]:
         if result.fits:
             continue
         total, activations = result.memory_bytes["total"], result.memory_bytes["activations"]
-        settings = " and ".join(f"{key}: {str(value).lower()}" for key, value in result.to_fit.items())
+        settings = listed(f"{key}: {str(value).lower()}" for key, value in result.to_fit.items())
         for_weights = "tp, pp or ep" if result.active_parameters < result.parameters else "tp or pp"
         degrees = "tp, cp or pp" if activations > total / 2 else for_weights
         yield Finding(

@@ -10,6 +10,7 @@ from railwright.fabric.network import Network
 from railwright.fabric.settings import NetworkSettings
 from railwright.fabric.topologies.custom import Custom
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
+from railwright.wording import listed
 
 
 def unused_settings(network: Network, settings: NetworkSettings) -> Iterator[Finding]:
@@ -21,7 +22,7 @@ def unused_settings(network: Network, settings: NetworkSettings) -> Iterator[Fin
 def unused_quotes(quoted: Iterable[str], parts: Iterable[str]) -> Iterator[Finding]:
     billed = {part.lower() for part in parts}
     if unused := [name for name in quoted if name.lower() not in billed]:
-        message = f"costing.quotes has no effect for {', '.join(unused)}: the bill has no part of that name."
+        message = f"costing.quotes has no effect for {listed(unused)}: the bill has no part of that name."
         fix = "Quote each part by its name in the bill. A part of your own does not take the quote of its base."
         yield Finding(rule="unused-setting", severity="info", message=message, fix=fix)
 

@@ -99,13 +99,13 @@ def _tenants(config: DeviceConfig) -> dict[str, int]:
 def _of_members(what: str, found: Mapping[str, int], wanted: Mapping[str, int]) -> Iterator[Difference]:
     """Each has its members with their lines."""
 
-    def listed(items: list[str]) -> str:
+    def first_of(items: list[str]) -> str:
         return f"{what} {items[0]}" + (f" (and {len(items) - 1} more)" if len(items) > 1 else "")
 
     if extra := [each for each in found if each not in wanted]:
-        yield Difference("routing", f"The config has {listed(extra)}, which the design lacks.", found[extra[0]])
+        yield Difference("routing", f"The config has {first_of(extra)}, which the design lacks.", found[extra[0]])
     if lacking := [each for each in wanted if each not in found]:
-        yield Difference("routing", f"The config lacks {listed(lacking)}, which the design has.", 0)
+        yield Difference("routing", f"The config lacks {first_of(lacking)}, which the design has.", 0)
 
 
 def _of_services(found: Management, expected: Management) -> Iterator[Difference]:

@@ -8,7 +8,7 @@ from railwright.analysis.records import Severity
 from railwright.devices.audit.inventory import Host, Switch
 from railwright.devices.model import Port, Service
 from railwright.devices.remedies import Remedy
-from railwright.wording import listed
+from railwright.wording import inflected, listed
 
 Topic = Literal["pfc", "watchdog", "headroom", "ecn", "dscp", "mtu", "ports", "balancing", "routing", "management"]
 _Key = TypeVar("_Key", bound=Hashable)
@@ -70,4 +70,4 @@ def ports_text(ports: Sequence[Port]) -> str:
 
 def priorities_text(priorities: Iterable[int]) -> str:
     numbers = sorted(priorities)
-    return f"{'priority' if len(numbers) == 1 else 'priorities'} {listed(numbers)}" if numbers else "no priority"
+    return f"{inflected(len(numbers), 'priority', 'priorities')} {listed(numbers)}" if numbers else "no priority"

@@ -9,6 +9,7 @@ from railwright.devices.audit.record import DeviceFinding
 from railwright.devices.audit.rules import RULES
 from railwright.errors import InputError, nearest
 from railwright.spec.policy import Waiver
+from railwright.wording import listed
 
 
 class Sorted(NamedTuple):
@@ -37,7 +38,7 @@ def apply_waivers(findings: Sequence[DeviceFinding], waivers: Sequence[Waiver], 
     for at, waiver in enumerate(waivers):
         if at not in used:
             state = "covers no finding" if at in in_force else f"ended on {waiver.until}"
-            result.notes.append(f"The waiver of {waiver.rule} for {', '.join(waiver.devices)} {state}.")
+            result.notes.append(f"The waiver of {waiver.rule} for {listed(waiver.devices)} {state}.")
     return result
 
 

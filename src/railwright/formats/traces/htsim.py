@@ -11,6 +11,7 @@ from railwright.formats.flow_sizes import MAX_SIZE_BYTES
 from railwright.formats.traces.base import MAX_OPERATIONS, MAX_SECONDS, Line, Note, StartUnit, lines_of
 from railwright.formats.traces.flows import NO_TRIGGER, FlowFile, Triggers
 from railwright.units import format_seconds
+from railwright.wording import listed
 
 _UNITS = {"us": (1e-6, "microseconds"), "ns": (1e-9, "nanoseconds"), "ps": (1e-12, "picoseconds")}
 _LATE_START_S = 1.0
@@ -122,6 +123,6 @@ class _Matrix:
             message = f"{name} takes down {self.failures:,} of the links of htsim's own tree. They stay up here."
             notes.append(Note("trace-failures", "warning", message, "Name them under `failures` in the design."))
         if self._unused:
-            message = f"{name} sets {' and '.join(sorted(self._unused))}, but here all flows are alike and separate."
+            message = f"{name} sets {listed(sorted(self._unused))}, but here all flows are alike and separate."
             notes.append(Note("trace-unused-keys", "warning", message, "For priorities, use a `flows` table."))
         return notes

@@ -8,6 +8,7 @@ from railwright.errors import InputError, nearest
 from railwright.files import display
 from railwright.formats.flow_sizes import MAX_SIZE_BYTES
 from railwright.formats.traces.base import MAX_SECONDS, Line, Note, counted_lines, lines_of
+from railwright.wording import listed
 
 TICK_S = 1e-9
 
@@ -78,7 +79,7 @@ def read_simai(path: Path) -> SimaiFile:
 def _header(line: Line) -> dict[str, list[int]]:
     policy, *rest = " ".join(line.words).replace(":", " ").split() or [""]
     if policy.upper() not in _POLICIES:
-        raise line.unexpected(f"a header that begins with {' or '.join(_POLICIES)}")
+        raise line.unexpected(f"a header that begins with {listed(_POLICIES, 'or')}")
     values, words = {}, iter(rest)
     for key in map(str.lower, words):
         if key in _LISTS:

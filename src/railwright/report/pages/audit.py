@@ -20,7 +20,7 @@ from railwright.report.document import (
     Table,
 )
 from railwright.units import format_seconds
-from railwright.wording import counted
+from railwright.wording import counted, inflected
 
 _ROWS_IN_TERMINAL = 20
 _KINDS_PER_RULE = 3
@@ -33,7 +33,7 @@ def audit_page(audited: Audited) -> Page:
     systems = ", ".join(f"{count:,} {nos}" for nos, count in Counter(each.nos for each in devices).items())
     carrying = sum(each.carries_roce for each in devices)
     figures = [
-        Figure(f"{counts[severity]:,}", noun + "s" * (counts[severity] != 1))
+        Figure(f"{counts[severity]:,}", inflected(counts[severity], noun))
         for severity, noun in (("error", "error"), ("warning", "warning"), ("info", "note"))
     ]
     figures.append(Figure(f"{len(audited.waived):,}", "waived"))

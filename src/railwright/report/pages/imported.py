@@ -7,7 +7,7 @@ from railwright.report.document import Block, Column, Figure, Figures, Findings,
 from railwright.report.words import speed
 from railwright.study.importing.result import Comparison, Cost, Imported
 from railwright.units import format_seconds
-from railwright.wording import counted
+from railwright.wording import counted, inflected
 
 _MOST_IN_TERMINAL, _MOST_IN_HTML = 40, 2000
 
@@ -43,12 +43,13 @@ def _more(imported: Imported) -> str:
 
 
 def _fabric(imported: Imported) -> Iterator[Block]:
-    several = "s" * (imported.servers != 1)
-    ranks = [(imported.servers, f"host{several}")]
+    ranks = [(imported.servers, "host")]
     if imported.gpus > imported.servers:
-        ranks = [(imported.gpus, "GPUs"), (imported.servers, f"server{several}"), (imported.rails, "rails")]
-    tiers = [(count, f"{role} switch{'es' * (count != 1)}") for role, count in imported.tiers.items()]
-    yield Figures([Figure(f"{count:,}", label) for count, label in ranks + tiers[:3]])
+        ranks = [(imported.gpus, "GPU"), (imported.servers, "server"), (imported.rails, "rail")]
+    figures = [Figure(f"{count:,}", inflected(count, noun)) for count, noun in ranks]
+    for role, count in list(imported.tiers.items())[:3]:
+        figures.append(Figure(f"{count:,}", f"{role} {inflected(count, 'switch', 'switches')}"))
+    yield Figures(figures)
     yield Table(
         [Column("between"), Column("speed", numeric=True), Column("links", numeric=True)],
         [(each.between, speed(each.link_bps), f"{each.links:,}") for each in imported.links_by_speed],

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from railwright.errors import InputError
 from railwright.schedule import ScheduleBuilder
 from railwright.units import Bytes
+from railwright.wording import listed
 from railwright.workload.base import Context, Job, WorkloadSettings
 from railwright.workload.collectives.communicator import Communicator
 from railwright.workload.collectives.operations import OPERATIONS, AlgorithmName, Op
@@ -50,7 +51,7 @@ class Collective(WorkloadSettings):
         if self.algorithm != "auto" and self.protocol != "auto":
             protocols = OPERATIONS[self.op].algorithms[self.algorithm].protocols
             if self.protocol not in protocols:
-                raise InputError(f"{self.algorithm} uses only {' and '.join(protocols)}.", key=("protocol",))
+                raise InputError(f"{self.algorithm} uses only {listed(protocols)}.", key=("protocol",))
         return self
 
     def job(self, context: Context) -> CollectiveJob:

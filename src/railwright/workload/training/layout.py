@@ -12,6 +12,7 @@ import numpy as np
 from railwright.arrays import Ints
 from railwright.catalog import Model
 from railwright.errors import InputError, under
+from railwright.wording import counted
 from railwright.workload.training.recipe import Parallel, Recipe
 
 Part = Literal["embedding", "layer", "expert layer", "head"]
@@ -64,7 +65,7 @@ def lay_out(recipe: Recipe, ranks: Ints) -> Layout:
         if dp % degree:
             shares = {"tp": gcd(dp, model.heads), "cp": gcd(dp, recipe.seq_len), "pp": dp}[name]
             raise InputError(
-                f"tp × {'cp × ' * (cp > 1)}pp = {tp * cp * pp} does not divide {gpus} GPU{'s' * (gpus != 1)}. "
+                f"tp × {'cp × ' * (cp > 1)}pp = {tp * cp * pp} does not divide {counted(gpus, 'GPU')}. "
                 f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {name}: {_closest(degree, divisors(shares))}.",
                 key=("parallel",),
             )

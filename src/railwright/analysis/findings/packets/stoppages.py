@@ -9,6 +9,7 @@ from railwright.analysis.traffic.queues import NetworkRun
 from railwright.arrays import Ints
 from railwright.fabric.transports import InfiniBand, Roce
 from railwright.units import format_seconds
+from railwright.wording import counted, listed
 
 MUCH_SLOWED = 2
 """A victim's time over that on an idle fabric."""
@@ -31,7 +32,7 @@ def head_of_line_blocking(run: NetworkRun) -> Iterator[Finding]:
         severity="warning" if blocked.slowdown >= MUCH_SLOWED else "info",
         message=f"{'Pauses' if isinstance(transport, Roce) else 'Waits for credit'} that began at "
         f"{run.network.graph.link_name(blocked.origin)} held up {victims} not cross it, for up to "
-        f"{blocked.slowdown:,.1f} times the time on an idle fabric. Worst hit: {', '.join(blocked.worst)}.",
+        f"{blocked.slowdown:,.1f} times the time on an idle fabric. Worst hit: {listed(blocked.worst)}.",
         fix=fix,
     )
 
@@ -50,7 +51,7 @@ def pause_storm(run: NetworkRun) -> Iterator[Finding]:
     link = int(stormed[np.argmax(links.paused_s[stormed])])
     host, others = graph.name(int(graph.link_dst[link])), np.count_nonzero(links.paused_s) - len(stormed)
     hosts = len(np.unique(graph.link_dst[stormed]))
-    spread = f"{others:,} other link{'s were' if others > 1 else ' was'} paused" if others else "No other link paused"
+    spread = f"{counted(others, 'other link was', 'other links were')} paused" if others else "No other link paused"
     fix = f"Repair the NIC of {host}."
     if alarm := next((each for each in run.alarms if link in each.links), None):
         guard = f"The watchdog acted at {format_seconds(alarm.time_s)} and dropped {links.drops[link]:,} packets there."

@@ -10,6 +10,7 @@ from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, service_text
 from railwright.devices.model import Management
 from railwright.devices.remedies import ConfineService, RefusePasswords, RemoveShell, StopService, UseCertificate
+from railwright.wording import listed
 
 
 @for_each_plane
@@ -72,10 +73,9 @@ def ssh_passwords(scene: Scene, switch: Switch, plane: Management) -> Iterator[V
         yield Unknown(switch, "the config does not show whether SSH takes passwords")
     for ssh in (each for each in servers if each.passwords):
         keyless = [account for account in plane.accounts if account.login == "password"]
-        names = ", ".join(account.name for account in keyless[:3]) + (" and others" if len(keyless) > 3 else "")
-        message = "SSH takes passwords, which can be guessed or reused." + (
-            f" No key is set for {names}." if names else ""
-        )
+        message = "SSH takes passwords, which can be guessed or reused."
+        if keyless:
+            message += f" No key is set for {listed((account.name for account in keyless), most=3)}."
         line = ssh.lines.get("passwords") or ssh.line or (keyless[0].line if keyless else 0)
         advice = "Install keys and try them first. Then refuse passwords."
         yield Objection(switch, line, "warning", message, advice, RefusePasswords(ssh))

@@ -11,6 +11,7 @@ from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, servi
 from railwright.devices.model import Management, Service
 from railwright.devices.remedies import MoveService, RefusePasswords, StopService, UseCertificate
 from railwright.spec.site import Api
+from railwright.wording import listed
 
 DEFAULT_PORTS = (80, 443, 830, 6030)
 SSH_PORT = 22
@@ -24,7 +25,7 @@ def _apis(plane: Management) -> list[Service]:
 def unused(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
     used = scene.site.management.apis
     if plane.unknown:
-        yield Unknown(switch, f"the config does not show whether {' or '.join(plane.unknown)} is on")
+        yield Unknown(switch, f"the config does not show whether {listed(plane.unknown, 'or')} is on")
     if used is None and _apis(plane):
         yield Unknown(switch, "no site.management.apis lists the APIs in use")
     for api in (api for api in _apis(plane) if is_unused(scene, api)):

@@ -13,6 +13,7 @@ from railwright.devices.systems import SYSTEMS
 from railwright.errors import nearest
 from railwright.files import display
 from railwright.formats.table import read_table
+from railwright.wording import listed
 
 DAY_S = 86_400
 
@@ -34,7 +35,7 @@ def advised_against(scene: Scene) -> Iterator[Verdict]:
         if config.version is None:
             yield Unknown(switch, "the config does not name its software version")
         elif named := advisories(config.nos, config.version):
-            message = f"{switch.system.title} {config.version} is named in {', '.join(dict.fromkeys(named))}."
+            message = f"{switch.system.title} {config.version} is named in {listed(dict.fromkeys(named))}."
             advice = "Upgrade to a release that mends it, or waive this if the fault cannot be reached."
             yield Objection(switch, config.line_of("version"), "error", message, advice)
         if days > 1:

@@ -9,7 +9,7 @@ from railwright.study.diagnosing.base import Thresholds
 from railwright.study.diagnosing.burn_in.parts import Blamed, Part, PartKind
 from railwright.study.diagnosing.burn_in.plan import BurnIn
 from railwright.study.diagnosing.burn_in.result import Checked, Culprit, Status
-from railwright.wording import counted, listed
+from railwright.wording import counted, inflected, listed
 
 NAMED = 3
 _MOST_OF_A_KIND = 10
@@ -112,7 +112,7 @@ def _about_culprits(culprits: list[Culprit], checked: list[Checked], thresholds:
         slowest = min(tests, key=lambda test: test.efficiency or 0)
         rule, fix = _ADVICE[culprit.kind]
         how = f"at {culprit.efficiency:.0%} of the expected bandwidth" if culprit.efficiency else "that failed"
-        message = f"{counted(len(tests), 'test')} {how} point{'s' * (len(tests) == 1)} to {culprit.name}."
+        message = f"{counted(len(tests), 'test')} {how} {inflected(len(tests), 'points', 'point')} to {culprit.name}."
         if culprit.alternatives:
             message += f" It could as well be {listed(culprit.alternatives, 'or', NAMED)}."
         if slowest.efficiency and culprit.in_network:

@@ -10,7 +10,7 @@ from railwright.study.diagnosing.logs.ranking import LARGEST_TOLERANCE, LATENCY_
 from railwright.study.diagnosing.logs.result import JudgedTest, Tried
 from railwright.study.diagnosing.logs.suspects import SUSPECTS
 from railwright.units import format_bytes
-from railwright.wording import listed
+from railwright.wording import inflected, listed
 
 SURPRISINGLY_FAST = 1.3
 BANDWIDTH_BOUND_BYTES = 128 * 2**20
@@ -79,7 +79,9 @@ def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
     if likely and likely[0].verdict == "shown by the log":
         return f"The log shows {likely[0].name}.", "Mend that, and run the test again."
     if untold := [each.name for each in test.suspects if each.verdict == "cannot tell"]:
-        rivals = f"{names} fit{'s' * (len(likely) == 1)} too" if likely else "so would any other limit on the rate"
+        rivals = (
+            f"{names} {inflected(len(likely), 'fits', 'fit')} too" if likely else "so would any other limit on the rate"
+        )
         outlook = (
             f"The log has no size under {format_bytes(test.points[0].size_bytes)}, so it cannot tell why: "
             f"{listed(untold, 'or')} could give this bandwidth, and {rivals}."

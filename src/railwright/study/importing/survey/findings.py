@@ -9,7 +9,7 @@ from railwright.study.importing.result import FabricFinding, finding, usual
 from railwright.study.importing.survey.structure import Survey, family_of
 from railwright.study.importing.survey.symmetry import missing_uplinks
 from railwright.units import format_speed
-from railwright.wording import counted, listed
+from railwright.wording import counted, inflected, listed
 
 _SERIES = 4
 """So many hosts whose names differ only in their numbers are taken to be of one kind."""
@@ -107,7 +107,8 @@ def _incomplete_servers(survey: Survey) -> Iterator[FabricFinding]:
     short = [each for each in short if each.slots or 2 * len(each.adapters) > survey.width]
     lacking = [sorted({survey.nic_of(slot) for slot in range(survey.width) if slot not in m.slots}) for m in short]
     items = [
-        f"{m.name} has {len(m.slots) or len(m.adapters)}" + (f", lacking rail {listed(rails)}" if m.slots else "")
+        f"{m.name} has {len(m.slots) or len(m.adapters)}"
+        + (f", lacking {inflected(len(rails), 'rail')} {listed(rails)}" if m.slots else "")
         for m, rails in zip(short, lacking, strict=True)
     ]
     if items:

@@ -8,7 +8,7 @@ import numpy as np
 from railwright.fabric.topologies.structure import natural
 from railwright.study.importing.result import FabricFinding, finding, usual
 from railwright.study.importing.survey.structure import Survey
-from railwright.wording import counted, listed
+from railwright.wording import counted, inflected, listed
 
 _NAMED_PEERS = 4
 
@@ -36,7 +36,7 @@ def missing_uplinks(survey: Survey) -> Iterator[FabricFinding]:
             yield finding(
                 "missing-uplinks",
                 "warning",
-                f"By symmetry, {missing:,} of {expected:,} {role} uplinks {'is' if missing == 1 else 'are'} missing, "
+                f"By symmetry, {missing:,} of {expected:,} {role} uplinks {inflected(missing, 'is', 'are')} missing, "
                 f"at {counted(len(short), 'switch', 'switches')}",
                 [text for _, text in sorted(short, key=lambda each: (-each[0], natural(each[1])))],
                 "Check those cables and their ports. A job that spans such a switch waits for its thinner uplinks.",

@@ -13,6 +13,7 @@ from railwright.study.recommending.step import LEAST_STEP
 from railwright.study.runs.result import RunResult
 from railwright.study.trials.objective import Objective
 from railwright.units import format_speed, format_watts
+from railwright.wording import listed
 
 
 def nothing_found(limits: Limits, buildable: Sequence[Priced], objections: Counter[str]) -> Finding:
@@ -66,14 +67,14 @@ def search_findings(
         fix = "Add the others that it must carry, with placement: random if jobs will share it. Or use --only 1:1."
         note("thin-network", f"{message} Experts or scattered jobs may be much slower on it.", fix)
     if unpriced:
-        note("unpriced", f"Left out for want of a price: {', '.join(unpriced)}.", "Give each its price_usd.")
+        note("unpriced", f"Left out for want of a price: {listed(unpriced)}.", "Give each its price_usd.")
     if faults and frontier:
         message = f"{len(faults):,} networks were left out because their simulation failed. The first: {faults[0]}"
         note("failed-runs", message, "Failures that name a link or a switch hold only where that name exists.")
     for _, step in chosen if design.costing.quotes else ():
         lines = [line for line in step.priced.cost.bom if line.price_basis == "estimate" and line.category != "cable"]
         if guessed := dict.fromkeys(line.part for line in lines):
-            message = f"The marked design weighs your quotes against our estimates for {', '.join(guessed)}."
+            message = f"The marked design weighs your quotes against our estimates for {listed(guessed)}."
             note("partly-quoted", message, "Add quotes for these, or keep to quoted parts with --only.")
     return by_severity(findings)
 
