@@ -49,7 +49,7 @@ def pause_storm(run: NetworkRun) -> Iterator[Finding]:
         return
     graph, links, key = run.network.graph, run.links, f"{run.key}.transport.pfc.watchdog"
     link = int(stormed[np.argmax(links.paused_s[stormed])])
-    host, others = graph.name(int(graph.link_dst[link])), np.count_nonzero(links.paused_s) - len(stormed)
+    host, others = graph.name(int(graph.link_dst[link])), int(np.count_nonzero(links.paused_s)) - len(stormed)
     hosts = len(np.unique(graph.link_dst[stormed]))
     spread = f"{counted(others, 'other link was', 'other links were')} paused" if others else "No other link paused"
     fix = f"Repair the NIC of {host}."
