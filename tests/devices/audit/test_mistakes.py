@@ -99,6 +99,22 @@ def test_a_mistake_is_found_and_all_its_fixes_together_mend_it(tmp_path, nos, ru
     assert not found
 
 
+@pytest.mark.parametrize("nos", SYSTEMS)
+def test_ssh_stays_as_closed_on_the_port_that_it_is_told_to_move_to(tmp_path, nos):
+    (tmp_path / "leaf1").write_text(exported(nos)["leaf1"])
+    (move,) = (each for each in railwright.audit(tmp_path).findings if "SSH listens on its default" in each.message)
+    texts = exported(nos)["leaf1"], applied(nos, exported(nos)["leaf1"], move.commands)
+    before, after = (SYSTEMS[nos].read(text, "leaf1").management.services[0] for text in texts)
+    assert (before.port, after.port) == (22, 50200)
+    assert (after.confined, after.allowed) == (True, (design().site.management.network,))
+
+
+def test_a_list_on_what_leaves_a_cumulus_switch_confines_nothing():
+    text = exported("cumulus")["leaf1"]
+    inward, outward = (SYSTEMS["cumulus"].read(each, "leaf1") for each in (text, text.replace("inbound", "outbound")))
+    assert [len(each.management.services[0].allowed) for each in (inward, outward)] == [1, 0]
+
+
 def test_the_design_decides_which_switches_are_odd(tmp_path):
     """Though most have the same mistake."""
     texts = {name: text.replace("3 no-drop", "4 no-drop") for name, text in exported("eos").items() if name != "leaf0"}

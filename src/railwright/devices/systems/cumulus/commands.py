@@ -6,6 +6,7 @@ from typing import assert_never
 
 from railwright.devices import remedies
 from railwright.devices.model import DeviceConfig, Port, Service
+from railwright.devices.systems import drafts
 from railwright.devices.systems.cumulus.read import DEFAULT_MTU, EVERY_PORT
 from railwright.devices.systems.cumulus.read_management import FACTORY_USER
 from railwright.devices.systems.cumulus.read_qos import GLOBAL
@@ -13,7 +14,6 @@ from railwright.devices.systems.cumulus.release import Release
 from railwright.devices.systems.cumulus.script import port_list
 from railwright.devices.systems.cumulus.write_management import SERVERS, access_list
 from railwright.devices.systems.cumulus.write_qos import ecn_settings, watchdog_timers
-from railwright.devices.systems.drafts import too_wide
 from railwright.devices.systems.ranges import condense
 from railwright.devices.systems.shell import BY_HAND, comments, guarded, word
 from railwright.wording import listed
@@ -97,7 +97,10 @@ def _service_commands(device: DeviceConfig, remedy: remedies.ServiceRemedy, rele
         case remedies.MoveService(_, port):
             yield from [f"nv unset {path} port {service.port}"] * (service.kind == "ssh")
             yield f"nv set {path} port {port}"
-            yield f"# The factory's firewall drops unusual ports. Permit {port} in a control-plane ACL first."
+            if (allowed := drafts.sources([service])) and not release.lacks("access lists by TCP port"):
+                yield from access_list(service.kind, port, allowed)
+            else:
+                yield f"# The factory's firewall drops unusual ports. Permit {port} in a control-plane ACL first."
         case remedies.UseCertificate() | remedies.RefusePasswords() if service.kind == "snmp":
             yield from (f"nv unset {path} readonly-community", f"nv unset {path} readonly-community-v6")
             yield f"# Then: nv set {path} username NAME auth-sha PASSWORD encrypt-aes PASSWORD"
@@ -105,7 +108,7 @@ def _service_commands(device: DeviceConfig, remedy: remedies.ServiceRemedy, rele
             yield "# First: nv action import system security certificate switch uri-bundle URL"
             yield from comments(release.lacks("API certificates")) or [f"nv set {path} certificate switch"]
         case remedies.ConfineService(_, sources) if service.allowed and sources:
-            for rule in too_wide(service, sources):
+            for rule in drafts.too_wide(service, sources):
                 acl, _, number = rule.rpartition(" ")
                 yield f"nv set acl {word(acl)} rule {word(number)} match ip source-ip {sources[0]}"
             if sources[1:]:

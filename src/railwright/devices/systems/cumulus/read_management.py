@@ -137,10 +137,14 @@ def _control_plane_rules(root: Node) -> Iterator[tuple[str, Node]]:
     """The site's rules that guard the switch itself from every port, in order, each with its list and number."""
     ports = [node for name, node in root.at("interface").items() if name.startswith("swp")]
     for name, acl in root.at("acl").items():
-        everywhere = ports and all(name in port.at("acl") for port in ports)
-        if acl.word("type") in ("ipv4", "") and (name in root.at("system", "control-plane", "acl") or everywhere):
+        everywhere = ports and all(_guards(port, name) for port in ports)
+        if acl.word("type") in ("ipv4", "") and (_guards(root.at("system", "control-plane"), name) or everywhere):
             for number in sorted(acl.at("rule"), key=lambda number: number.zfill(12)):
                 yield f"{name} {number}", acl.at("rule", number)
+
+
+def _guards(place: Node, acl: str) -> bool:
+    return acl in place.at("acl") and place.at("acl", acl).keys() != {"outbound"}
 
 
 def _filtered(service: Service, rules: dict[str, Node]) -> Service:

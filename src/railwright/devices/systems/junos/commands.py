@@ -1,11 +1,12 @@
 """Remedies as Junos commands."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import assert_never
 
 from railwright.devices import remedies
 from railwright.devices.model import Account, DeviceConfig, Located, Service
-from railwright.devices.systems.drafts import plain, sources_or_own
+from railwright.devices.systems.drafts import plain, sources, sources_or_own
 from railwright.devices.systems.junos import mend_qos
 from railwright.devices.systems.junos.read_management import GRPC
 from railwright.devices.systems.junos.write_management import CLASS, CLASS_LINES, SERVICES, filter_lines, mutual_lines
@@ -46,12 +47,11 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
         case remedies.StopService(service):
             yield from _stop(service)
         case remedies.MoveService(service, port):
-            movable = service.kind not in ("snmp", "telnet", "ftp") and not service.name.startswith(("xnm", "finger"))
-            yield f"{SERVICES} {_path(service)} port {port}" if movable else f"# Junos cannot move {service.name}."
+            yield from _move(device, service, port)
         case remedies.UseCertificate(service):
             yield from _use_certificate(service)
-        case remedies.ConfineService(service, sources):
-            yield from _confine(device, service, sources_or_own(device, sources))
+        case remedies.ConfineService(service, given):
+            yield from _confine(device, service, sources_or_own(device, given))
         case remedies.RefusePasswords(service):
             yield from _refuse_passwords(service)
         case remedies.RemoveShell(account):
@@ -76,6 +76,16 @@ def _stop(service: Service) -> Iterator[str]:
     return _delete(service, snmp if service.kind == "snmp" else f"system services {_path(service)}")
 
 
+def _move(device: DeviceConfig, service: Service, port: int) -> Iterator[str]:
+    """Filters go by port, so the new one needs its own."""
+    if service.kind in ("snmp", "telnet", "ftp") or service.name.startswith(("xnm", "finger")):
+        yield f"# Junos cannot move {service.name}."
+        return
+    if allowed := sources([service]):
+        yield from _confine(device, replace(service, port=port), list(map(str, allowed)))
+    yield f"{SERVICES} {_path(service)} port {port}"
+
+
 def _secure_path(service: Service) -> str:
     path = _path(service)
     return f"{path} tls" if path.startswith("http servers") else _WITH_TLS.get(path, path)
@@ -95,10 +105,10 @@ def _use_certificate(service: Service) -> Iterator[str]:
             yield f"{SERVICES} {path} port {service.port}"
 
 
-def _confine(device: DeviceConfig, service: Service, sources: list[str]) -> Iterator[str]:
+def _confine(device: DeviceConfig, service: Service, allowed: list[str]) -> Iterator[str]:
     """A filter of its own goes before those that the loopback has."""
     name, binding = f"MANAGEMENT-{service.port}", "interfaces lo0 unit 0 family inet filter"
-    yield from filter_lines(name, sources, [service.port or 0], "udp" if service.kind == "snmp" else "tcp")
+    yield from filter_lines(name, allowed, [service.port or 0], "udp" if service.kind == "snmp" else "tcp")
     names = device.management.names if device.management else {}
     others = [plain(other, "filter") for other in names.get("filters", "").split() if other != name]
     if not others:
