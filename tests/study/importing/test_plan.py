@@ -145,6 +145,14 @@ def test_a_nic_without_a_link_is_an_error_and_the_rest_is_still_priced(tmp_path,
     assert result.plan.workloads["w"].time_s == pytest.approx(0.8, rel=1e-3)
 
 
+def test_the_design_keeps_only_the_workloads_that_fit_the_servers_found(tmp_path):
+    training = {"kind": "training", "model": "llama-3-8b", "parallel": {"tp": 8}, "global_batch": 4}
+    plan = design(32) | {"workloads": ALL_REDUCE["workloads"] | {"four-replicas": training}}
+    result = imported(tmp_path, exported(tmp_path, plan)[1:], plan, out=tmp_path / "twin")
+    assert any("leaves out four-replicas, as it has 24 GPUs" in each for each in result.assumptions)
+    assert list(railwright.simulate(tmp_path / "twin/design.yaml").workloads) == ["w"]
+
+
 def test_a_workload_without_a_path_cannot_run(tmp_path, across):
     plan, rows = across
     result = imported(tmp_path, [row for row in rows if row[0] != "leaf0"], plan)

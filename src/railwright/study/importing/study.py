@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -18,11 +17,12 @@ from railwright.files import absolute, display
 from railwright.formats.fabrics import files_at, read_fabric
 from railwright.run.workload import Watcher, unwatched
 from railwright.spec.design import Design
-from railwright.spec.origin import as_written, input_files
+from railwright.spec.origin import input_files
 from railwright.study.importing.against_plan.comparison import compare
 from railwright.study.importing.against_plan.other_networks import backend_of
 from railwright.study.importing.against_plan.plan import Plan
 from railwright.study.importing.design.hardware import Hardware, assumed_hardware, planned_hardware
+from railwright.study.importing.design.inherited import inherited
 from railwright.study.importing.design.saving import save
 from railwright.study.importing.design.texts import design_texts
 from railwright.study.importing.result import Imported, LinkCount
@@ -30,7 +30,6 @@ from railwright.study.importing.survey.findings import fabric_findings
 from railwright.study.importing.survey.structure import Survey
 from railwright.units import format_speed
 from railwright.wording import counted, listed
-from railwright.workload.storage.base import StorageWorkload
 
 _WITHOUT_PLAN = "What all switches lack alike, such as a whole spine, shows only against a plan: add --design."
 
@@ -58,10 +57,12 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
     hardware = planned_hardware(like_plan, survey) if like_plan else assumed_hardware(survey, bps)
     comparison, of_plan, unseen = compare(survey, plan, watcher or unwatched) if plan else (None, [], [_WITHOUT_PLAN])
 
+    gpus = len(hardware.servers) * hardware.gpus_per_server
+    kept, left_out = inherited(like_plan, gpus) if like_plan and request.out else ({}, [])
     written = []
     if request.out:
         origin = files[0].name if len(files) == 1 else f"{len(files):,} files"
-        texts = design_texts(survey, bps, hardware, origin, _kept(like_plan))
+        texts = design_texts(survey, bps, hardware, origin, kept)
         inputs = files + (input_files(request.design) if request.design else [])
         written = save(absolute(request.out), texts, inputs, request.force)
 
@@ -75,10 +76,10 @@ def import_files(request: Request, watcher: Watcher | None = None) -> Imported:
         links=len(cabling.cables),
         servers=len(hardware.servers),
         rails=survey.nics,
-        gpus=len(hardware.servers) * hardware.gpus_per_server,
+        gpus=gpus,
         tiers=Counter(map(survey.role, switches[np.argsort(survey.tier[switches])].tolist())),
         links_by_speed=_links_by_speed(survey, bps),
-        assumptions=[*reasons, *of_speeds, *_of_servers(survey, hardware), *cabling.assumptions],
+        assumptions=[*reasons, *of_speeds, *_of_servers(survey, hardware), *left_out, *cabling.assumptions],
         plan=comparison,
         cannot_see=unseen,
         files=list(map(display, written)),
@@ -113,16 +114,6 @@ def _of_servers(survey: Survey, hardware: Hardware) -> Iterator[str]:
         yield f"A server's {survey.width} ports are taken for {survey.nics} NICs, in the order of their names."
     if idle := np.count_nonzero(~survey.is_switch) - len(hardware.servers) * survey.width:
         yield f"{counted(int(idle), 'adapter runs', 'adapters run')} no rank. Only the GPUs' NICs of whole servers do."
-
-
-def _kept(plan: Design | None) -> dict[str, Any]:
-    """What an imported design takes over from its plan. It has no storage network."""
-    if plan is None:
-        return {}
-    written = as_written(plan)
-    names = [name for name, each in plan.workloads.items() if not isinstance(each, StorageWorkload)]
-    kept = {block: written[block] for block in ("parts", "simulation") if written.get(block)}
-    return {"workloads": {name: written["workloads"][name] for name in names}} | kept
 
 
 def _links_by_speed(survey: Survey, bps: Floats) -> list[LinkCount]:
