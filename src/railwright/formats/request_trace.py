@@ -1,4 +1,4 @@
-"""Traces of inference requests: Azure's CSV and Mooncake's JSON Lines."""
+"""Traces of inference requests: a table such as Azure's, and Mooncake's JSON Lines."""
 
 import io
 import json
@@ -12,13 +12,15 @@ from railwright.arrays import Floats, Ints, Ragged, expand, offsets
 from railwright.errors import InputError
 from railwright.files import display, read_text
 from railwright.files.json import JsonSyntaxError, parse_json
-from railwright.formats.table import MAX_BYTES, Table, read_table
+from railwright.formats.table import MAX_BYTES, Table, parse_table, possible_headers
 from railwright.formats.times import times_ns
 
 MAX_TOKENS = 2**24
 MAX_SPAN_S = 1e8
 BLOCK_TOKENS = 512
 """What each of Mooncake's `hash_ids` stands for."""
+_AZURE_COLUMNS = ("contexttokens", "generatedtokens")
+_HEADER_WITHIN = 2**16
 
 
 class RequestTrace(NamedTuple):
@@ -33,7 +35,7 @@ class RequestTrace(NamedTuple):
 
 
 def read_requests(path: Path) -> RequestTrace:
-    trace = _mooncake(path) if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _azure(path)
+    trace = _mooncake(path) if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _table(path)
     order, blocks = np.argsort(trace.sent_s, kind="stable"), trace.blocks
     sent_s = trace.sent_s[order] - trace.sent_s.min()
     if sent_s[-1] > MAX_SPAN_S:
@@ -46,9 +48,13 @@ def read_requests(path: Path) -> RequestTrace:
     return RequestTrace(sent_s, trace.input_tokens[order], np.maximum(trace.output_tokens[order], 1), blocks)
 
 
-def _azure(path: Path) -> RequestTrace:
-    table = read_table(path, ("timestamp", "contexttokens", "generatedtokens"))
-    return RequestTrace(_seconds(table), _tokens(table, "contexttokens", 1), _tokens(table, "generatedtokens", 0))
+def _table(path: Path) -> RequestTrace:
+    text = read_text(path, MAX_BYTES)
+    headers = ({name.replace("_", "") for name in header} for header in possible_headers(text[:_HEADER_WITHIN]))
+    azure = any(header & set(_AZURE_COLUMNS) for header in headers)
+    inputs, outputs = _AZURE_COLUMNS if azure else ("input_tokens", "output_tokens")
+    table = parse_table(text, display(path), ("timestamp", inputs, outputs))
+    return RequestTrace(_seconds(table), _tokens(table, inputs, 1), _tokens(table, outputs, 0))
 
 
 def _tokens(table: Table, column: str, least: int) -> Ints:

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import HOP_S, LINE, cluster, outcome, simulate, write_table
 
+from railwright.analysis.findings.inference import inference_findings
 from railwright.errors import InputError
 
 TICK_S = 0.01
@@ -93,6 +94,15 @@ def test_only_a_queue_that_keeps_growing_is_an_overload():
 
     assert "overloaded" in rules(ticking(), at(30))
     assert "overloaded" not in rules(ticking(), at(15))
+
+
+def test_the_size_of_an_overload_ignores_the_wait_for_the_last_long_answer(tmp_path):
+    # One request at a time, of 5 ticks of 10 ms, is 20 a second. 40 arrive.
+    rows = [f"{n / 40},1,{5 if n < 99 else 1000}" for n in range(100)]
+    (tmp_path / "requests.csv").write_text("\n".join(["timestamp,input_tokens,output_tokens", *rows]))
+    result = simulate(ticking(), service({"file": str(tmp_path / "requests.csv")}, {"batch_sequences": 1}))
+    (overloaded,) = (each for each in inference_findings(result) if each.rule == "overloaded")
+    assert "about 2.0-fold" in overloaded.fix
 
 
 def test_as_many_replicas_as_fit_share_the_requests():

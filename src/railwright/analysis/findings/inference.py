@@ -69,20 +69,25 @@ def _overloaded(result: InferenceResult) -> Iterator[Finding]:
     """A queue that keeps growing, unlike one that comes and goes with bursts."""
     if not result.offered_per_s or result.requests < ENOUGH_REQUESTS:
         return
-    queued_s = [float(np.median(quarter)) for quarter in np.array_split(result.each.queued_s, 4)]
+    sent_s, queued_s = (
+        [float(np.median(quarter)) for quarter in np.array_split(times_s, 4)]
+        for times_s in (result.each.sent_s, result.each.queued_s)
+    )
     growth_s = queued_s[-1] - queued_s[0]
     if queued_s == sorted(queued_s) and growth_s > max(
         0.05 * result.each.sent_s[-1], result.ttft_breakdown_s["prefill"]
     ):
+        # The run's own rate of answers would count the wait for the last long ones, when the replicas are nearly idle.
+        overload = 1 + growth_s / ((sent_s[-1] - sent_s[0]) or result.each.sent_s[-1])
         parts = result.ttft_breakdown_s
         pool = "decode" if parts["decode_queue"] > parts["queue"] and result.pools[-1].cache_was_full else "prefill"
         key = "gpus" if len(result.pools) == 1 else f"disaggregate.{pool}_gpus"
         yield Finding(
             rule="overloaded",
             severity="warning",
-            message=f"Requests arrive at {result.offered_per_s:.3g} a second and are served at "
-            f"{result.requests_per_s:.3g}, so the queue grows to {format_seconds(queued_s[-1])} and beyond.",
-            fix=f"Raise {key} about {result.offered_per_s / result.requests_per_s:.1f}-fold, or lower requests.rate.",
+            message=f"Requests arrive at {result.offered_per_s:.3g} a second and leave the queue at "
+            f"{result.offered_per_s / overload:.3g}, so the wait grows to {format_seconds(queued_s[-1])} and beyond.",
+            fix=f"Raise {key} about {overload:.1f}-fold, or lower requests.rate.",
         )
 
 
