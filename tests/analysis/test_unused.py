@@ -48,3 +48,10 @@ def test_simulate_and_plan_agree_on_what_a_nic_cannot_do_and_the_advice_avoids_i
     assert simulated == planned != []
     (advice,) = (each for each in railwright.simulate(design).workloads["w"].what_if if each.name == "spray")
     assert unable(advice.set) == [[], []]
+
+
+def test_simulate_and_plan_agree_on_what_a_switch_cannot_carry():
+    design = cluster(16, "dgx-h100", switch="tomahawk-5", transport="infiniband") | {"workloads": {"w": "flows"}}
+    answers = (ask(design) for ask in (railwright.simulate, railwright.plan))
+    simulated, planned = ([each for each in answer.findings if each.rule == "switch-unable"] for answer in answers)
+    assert simulated == planned != []

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from railwright.analysis.capacity import nic_key
+from railwright.analysis.fabric import counts_of
 from railwright.analysis.plan import Subject
 from railwright.analysis.records import Finding
 from railwright.catalog import Nic, Switch
 from railwright.fabric.network import Network
+from railwright.fabric.settings import NetworkSettings
 from railwright.units import format_speed
 
 
@@ -63,8 +65,8 @@ def nic_abilities(network: Network) -> Iterator[Finding]:
         yield lack(what, lambda each: offloads(each) and each.reorders, f"set {place}.load_balancing: ecmp")
 
 
-def switch_protocol(subject: Subject) -> Iterator[Finding]:
-    settings, tiers = subject.settings, subject.plan.tiers
+def switch_protocol(network: Network, settings: NetworkSettings) -> Iterator[Finding]:
+    place, tiers = f"networks.{network.name}", counts_of(network.graph).tiers
     used = {"switch": settings.switch} | ({"spine_switch": settings.spine_switch} if settings.spine_switch else {})
     for key, switch in list(used.items())[:tiers]:
         if settings.transport.kind != "ideal" and switch.protocol not in (None, settings.protocol):
@@ -73,7 +75,7 @@ def switch_protocol(subject: Subject) -> Iterator[Finding]:
                 rule="switch-unable",
                 severity="error",
                 message=f"The {switch.label} is made for {switch.protocol}, not {settings.transport.kind}.",
-                fix=f"Change {subject.key}.transport, or set {subject.key}.{key}: {able[0]}.",
+                fix=f"Change {place}.transport, or set {place}.{key}: {able[0]}.",
             )
         elif settings.transport.kind == "scheduled" and switch.protocol and not switch.schedules:
             leaf = next(each for each in map(Switch.named, Switch.names()) if each.schedules and each.spine)
@@ -82,7 +84,7 @@ def switch_protocol(subject: Subject) -> Iterator[Finding]:
                 rule="switch-unable",
                 severity="error",
                 message=f"The {switch.label} cannot be part of a scheduled fabric.",
-                fix=f"Change {subject.key}.transport, or set {subject.key}.{key}: {able_one.label}.",
+                fix=f"Change {place}.transport, or set {place}.{key}: {able_one.label}.",
             )
 
 

@@ -185,7 +185,7 @@ RULES: list[Callable[[Subject], Iterator[Finding]]] = [
     _ib_subnet_size,
     _cable_reach,
     lambda subject: nic_abilities(subject.network),
-    switch_protocol,
+    lambda subject: switch_protocol(subject.network, subject.settings),
     switch_pairing,
     switch_ports,
     _buffers,

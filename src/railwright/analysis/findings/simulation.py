@@ -9,7 +9,7 @@ from railwright.analysis.findings.evidence import Evidence
 from railwright.analysis.findings.failures import failure_findings
 from railwright.analysis.findings.inference import inference_findings
 from railwright.analysis.findings.packets.rules import packet_findings
-from railwright.analysis.findings.parts import nic_abilities
+from railwright.analysis.findings.parts import nic_abilities, switch_protocol
 from railwright.analysis.findings.slowdown import slowdown_findings
 from railwright.analysis.findings.storage import checkpoint_findings, data_loading_findings
 from railwright.analysis.findings.training import gpu_memory, network_wait, pipeline_bubble
@@ -20,9 +20,10 @@ from railwright.analysis.workloads.replay import ReplayResult, replay_findings
 from railwright.analysis.workloads.storage import CheckpointResult, DataLoadingResult
 
 
-def _nics(evidence: Evidence) -> Iterator[Finding]:
+def _parts(evidence: Evidence) -> Iterator[Finding]:
     for network in evidence.fabric.scale_out:
         yield from nic_abilities(network)
+        yield from switch_protocol(network, evidence.design.networks.named()[network.name])
         yield from nic_speed(network)
 
 
@@ -48,7 +49,7 @@ def _of_each(
 
 
 RULES: list[Callable[[Evidence], Iterator[Finding]]] = [
-    _nics,
+    _parts,
     gpu_memory,
     lambda evidence: packet_findings(evidence.design, evidence.fabric, evidence.workloads),
     lambda evidence: failure_findings(evidence.workloads, len(evidence.design.failures)),
