@@ -50,7 +50,10 @@ def test_an_option_has_one_form_in_all_commands():
         ("plan training.yaml --set networks.storage.speed=1G", "Did you mean networks.storage.link.speed?"),
         ("plan training.yaml --set workloads.pretrain.tp=2", "Did you mean workloads.pretrain.parallel.tp?"),
         ("plan training.yaml --set networks.simulation.seed=2", "Did you mean simulation?"),
-        ("simulate training.yaml --set cluster.gpus=500", "or tp: 4."),  # 10 is closer, but there are 64 heads.
+        (
+            "simulate training.yaml --set cluster.gpus=500",
+            "or tp: 4 and pp: 5.",
+        ),
     ],
 )
 def test_a_slip_gets_advice(command, advice, tmp_path, monkeypatch):

@@ -154,6 +154,8 @@ def test_layers_are_divided_as_evenly_as_they_can_be(layers, pp):
     ("settings", "message"),
     [
         ({"tp": 8, "pp": 2}, "parallel: tp × pp = 16 does not divide 24 GPUs. Use 16 or 32 GPUs, or pp: 1"),
+        ({"tp": 16, "pp": 2}, "Use 32 GPUs, or tp: 8 and pp: 1[.]"),
+        ({"tp": 8, "pp": 2, "virtual_stages": 2}, "or pp: 1 and virtual_stages: 1[.]"),
         ({"tp": 3}, "tp: 16 heads with 16 key-value heads cannot be split 3 ways. Use 2"),
         ({"global_batch": 50}, "global_batch: 50 sequences do not divide among 24 .* Use 48 or 72"),
         ({"pp": 4, "virtual_stages": 5}, "virtual_stages: 16 layers.* Use at most 4"),

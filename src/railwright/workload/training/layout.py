@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from math import gcd
 from typing import Literal
 
 import numpy as np
@@ -60,16 +59,13 @@ def lay_out(recipe: Recipe, ranks: Ints) -> Layout:
     if recipe.seq_len % cp:
         cause = f"{recipe.seq_len} tokens cannot be split {cp} ways. Use {_closest(cp, divisors(recipe.seq_len))}."
         raise InputError(cause, key=("parallel", "cp"))
-    dp = gpus
-    for name, degree in (("tp", tp), ("cp", cp), ("pp", pp)):
-        if dp % degree:
-            shares = {"tp": gcd(dp, model.heads), "cp": gcd(dp, recipe.seq_len), "pp": dp}[name]
-            raise InputError(
-                f"tp × {'cp × ' * (cp > 1)}pp = {tp * cp * pp} does not divide {counted(gpus, 'GPU')}. "
-                f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {name}: {_closest(degree, divisors(shares))}.",
-                key=("parallel",),
-            )
-        dp //= degree
+    dp, spare = divmod(gpus, tp * cp * pp)
+    if spare:
+        raise InputError(
+            f"tp × {'cp × ' * (cp > 1)}pp = {tp * cp * pp} does not divide {counted(gpus, 'GPU')}. "
+            f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {' and '.join(_degrees_dividing(gpus, recipe))}.",
+            key=("parallel",),
+        )
     _check_experts(model, parallel.ep, dp)
     if global_batch and global_batch % (dp * micro_batch):
         raise InputError(
@@ -81,6 +77,22 @@ def lay_out(recipe: Recipe, ranks: Ints) -> Layout:
     return Layout(
         tp, cp, pp, dp, parallel.ep, microbatches, _chunks(model, parallel), ranks, parallel.order.endswith("pp")
     )
+
+
+def _degrees_dividing(gpus: int, recipe: Recipe) -> Iterator[str]:
+    """The keys to change, all together, so that the degrees divide the GPUs."""
+    parallel = recipe.parallel
+    for name, degree, allowed in (
+        ("tp", parallel.tp, _shard_counts(recipe.model)),
+        ("cp", parallel.cp, divisors(recipe.seq_len)),
+        ("pp", parallel.pp, range(1, recipe.model.layers + 3)),
+    ):
+        fitting = _closest(degree, [count for count in allowed if gpus % count == 0])
+        gpus //= fitting
+        if fitting != degree:
+            yield f"{name}: {fitting}"
+    if fitting == 1 and parallel.virtual_stages > 1:
+        yield "virtual_stages: 1"
 
 
 def _check_experts(model: Model, ep: int, dp: int) -> None:
@@ -116,9 +128,12 @@ def _chunks(model: Model, parallel: Parallel) -> list[list[Part]]:
     return chunks
 
 
+def _shard_counts(model: Model) -> list[int]:
+    return [n for n in divisors(model.heads) if model.kv_heads % n == 0 or n % model.kv_heads == 0]
+
+
 def require_shards(model: Model, tp: int) -> None:
-    if model.heads % tp or (model.kv_heads % tp and tp % model.kv_heads):
-        choices = [n for n in divisors(model.heads) if model.kv_heads % n == 0 or n % model.kv_heads == 0]
+    if tp not in (choices := _shard_counts(model)):
         raise InputError(
             f"{model.heads} heads with {model.kv_heads} key-value heads cannot be split {tp} ways. "
             f"Use {_closest(tp, choices)}.",
