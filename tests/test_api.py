@@ -66,3 +66,15 @@ def test_a_report_replaces_only_a_web_page(result, tmp_path):
         result.save_report(design)
     assert page.read_text(encoding="utf-8").startswith("<!doctype html>")
     assert design.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("assignment", "advice"),
+    [
+        ("workloads.swep.sizes=1MiB", "none of this name to change. Did you mean sweep[?] A new one needs a kind"),
+        ("networks.backend.link=800G", "expected a mapping, not 800G. Its keys are speed, "),
+    ],
+)
+def test_a_slip_in_a_change_says_what_to_write(assignment, advice):
+    with pytest.raises(railwright.InputError, match=advice):
+        railwright.load(DESIGN, set=[assignment])

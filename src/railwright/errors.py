@@ -6,6 +6,8 @@ from difflib import get_close_matches
 
 Key = tuple[str | int, ...]
 
+MOST_LISTED = 20
+
 
 class InputError(Exception):
     """Input that cannot be used.
@@ -19,6 +21,8 @@ class InputError(Exception):
         self.cause = cause
         self.place = place
         self.key = key
+        self.option: str | None = None
+        """If `place` is a parameter of a public function, what the command line calls it."""
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.place, ".".join(map(str, self.key)), self.cause) if part)
@@ -52,4 +56,6 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     if close := get_close_matches(word.lower(), spelled, n=1):
         return f"Did you mean {spelled[close[0]]}?"
     shown = list(spelled.values())
-    return f"Choose from {', '.join(shown[:12])}{', …' if len(shown) > 12 else ''}."
+    if len(shown) > MOST_LISTED:
+        return f"Choose from {', '.join(shown[: MOST_LISTED // 2])} and {len(shown) - MOST_LISTED // 2:,} more."
+    return f"Choose from {', '.join(shown)}."

@@ -36,9 +36,24 @@ def test_every_entry_validates_and_survives_a_dump(kind, name):
     assert KINDS[kind].model_validate(entry.model_dump(mode="json")) == entry
 
 
-def test_an_unknown_name_gets_the_nearest():
-    with pytest.raises(InputError, match="Did you mean dgx-h100"):
-        Server.named("dgx-h10")
+@pytest.mark.parametrize(
+    ("kind", "given", "meant"),
+    [
+        ("server", "dgx-h10", "dgx-h100"),
+        ("server", "gb200", "gb200-nvl72"),
+        ("server", "DGX H100", "dgx-h100"),
+        ("switch", "SN5600", "spectrum-4"),
+        ("model", "llama", "llama-3-8b or llama-3-70b or llama-3-405b"),
+    ],
+)
+def test_an_unknown_name_gets_the_nearest(kind, given, meant):
+    with pytest.raises(InputError, match=f"Did you mean {meant}[?]"):
+        KINDS[kind].named(given)
+
+
+def test_a_name_like_none_gets_all_entries():
+    with pytest.raises(InputError, match=", ".join(KINDS["switch"].names())):
+        KINDS["switch"].named("zzz")
 
 
 def test_a_nested_mapping_adjusts_the_part_and_a_nested_name_replaces_it():

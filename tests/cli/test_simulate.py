@@ -52,6 +52,7 @@ def test_per_flow_lists_flows_in_the_terminal():
 @pytest.mark.parametrize(
     ("words", "named"),
     [
+        (["--threads", "0"], "--threads: must be from 1"),
         (["--engine", "flwo"], "--engine: there is no engine"),
         (["--workload", "swep", "--per-flow"], "Did you mean sweep"),
         (["--workload", "sweep", "--per-flow"], "kind flows"),

@@ -102,3 +102,10 @@ def test_numpy_values_and_generators_count_as_plain_ones(monkeypatch):
 def test_the_message_names_the_parameter():
     with pytest.raises(InputError, match=r"^threads: expected a whole number, not 1\.5$"):
         railwright.simulate(DESIGN, threads=1.5)
+
+
+def test_so_does_that_of_a_value_out_of_range():
+    with pytest.raises(InputError, match=r"^threads: must be from 1 to 256"):
+        railwright.simulate(DESIGN, threads=0)
+    with pytest.raises(InputError, match=r"^workloads: there is no workload 'x'"):
+        railwright.tune(DESIGN, "x")

@@ -71,7 +71,7 @@ def test_a_sweep_that_loses_a_worker_gives_the_results_of_a_serial_one(cluster, 
 
         spread = railwright.sweep(design, vary, scheduler=address, progress=kill_a_busy_worker).to_dict()
 
-    with pytest.raises(railwright.InputError, match=r"^--scheduler: the connection .* was lost"):
+    with pytest.raises(railwright.InputError, match=r"^scheduler: the connection .* was lost"):
         railwright.sweep(
             design, vary, scheduler=address, progress=lambda _, done: done and processes["scheduler"].kill()
         )

@@ -202,7 +202,7 @@ def test_the_command_names_designs_after_their_files_and_lays_one_over_all():
         ({1: SMALL, "1": SMALL}, {}, "a name of its own"),
         ({" ": SMALL, "b": SMALL}, {}, "a name of its own"),
         ([SMALL], {}, "from 2 to 32 designs, not 1"),
-        ([SMALL, SMALL], {"seeds": 0}, "--seeds: must be from 1 to 100"),
+        ([SMALL, SMALL], {"seeds": 0}, "seeds: must be from 1 to 100"),
         ({"a": SMALL, "b": SMALL}, {"workloads": "v"}, r"no workload 'v'.*\(in the design a\)"),
         ({"a": SMALL, "b": {"workloads": {"w": "flows"}}}, {}, r"cluster.*\(in the design b\)"),
     ],

@@ -224,11 +224,11 @@ def test_a_price_that_equals_the_catalogs_is_still_a_quote_and_is_not_scaled():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"budget": "2,5M"}, "--budget: expected US dollars"),
-        ({"budget": 0}, "--budget: expected US dollars"),
-        ({"power": "80 kWh"}, "--power: .*not a unit of power"),
-        ({"only": "tomahawk5"}, "--only: .*Did you mean tomahawk-5"),
-        ({"layout": True, "budget": 1}, "--budget: is for choosing a network"),
+        ({"budget": "2,5M"}, "budget: expected US dollars"),
+        ({"budget": 0}, "budget: expected US dollars"),
+        ({"power": "80 kWh"}, "power: .*not a unit of power"),
+        ({"only": "tomahawk5"}, "only: .*Did you mean tomahawk-5"),
+        ({"layout": True, "budget": 1}, "budget: is for choosing a network"),
         ({"layout": True}, "one workload of kind training"),
         ({"workloads": "x"}, "no workload 'x'"),
     ],

@@ -132,8 +132,8 @@ def test_the_margin_is_students_interval_for_paired_runs():
     [
         (incast("ideal"), {}, "networks.backend.transport: ideal has no settings"),
         (incast({"kind": "roce", "pfc": False, "congestion_control": "none"}), {}, "nothing to tune"),
-        (incast("roce"), {"trials": 0}, "--trials: must be from 1"),
-        (incast("roce"), {"network": "storage"}, "--network: the design has no network"),
+        (incast("roce"), {"trials": 0}, "trials: must be from 1"),
+        (incast("roce"), {"network": "storage"}, "network: the design has no network"),
         (incast("roce"), {"objective": "p98"}, "Did you mean p99"),
         (incast("roce") | {"workloads": {"w": "collective"}}, {"objective": "p99"}, "w has none"),
         (incast("roce") | {"workloads": {}}, {}, "needs one to judge by"),

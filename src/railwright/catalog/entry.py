@@ -1,5 +1,6 @@
 """Settings that can start from a named entry of the catalog."""
 
+import re
 from functools import cache
 from typing import Annotated, Any, ClassVar, Self, cast
 
@@ -10,6 +11,8 @@ from railwright.errors import InputError, nearest
 from railwright.settings import Settings
 
 Share = Annotated[float, Field(gt=0, le=1)]
+
+_MOST_OFFERED = 4
 
 
 class Entry(Settings):
@@ -33,8 +36,16 @@ class Entry(Settings):
     def spelled(cls, name: str) -> str:
         """The catalog's own spelling of a name given in any letter case."""
         if name.lower() not in records(cls.section):
-            raise InputError(f"the catalog has no {cls.section} {name!r}. {nearest(name, cls.names())}")
+            raise InputError(f"the catalog has no {cls.section} {name!r}. {cls.meant_by(name)}")
         return name.lower()
+
+    @classmethod
+    def meant_by(cls, word: str) -> str:
+        """A sentence that offers entries. People often give part of a name, or the maker's own, such as SN5600."""
+        entries, wanted = records(cls.section), _words(word)
+        named = [name for name in entries if wanted <= _words(name)]
+        found = named or [name for name in entries if wanted <= _words(entries[name].about)]
+        return f"Did you mean {' or '.join(found)}?" if 0 < len(found) <= _MOST_OFFERED else nearest(word, entries)
 
     @classmethod
     def stands_alone(cls, given: dict[str, Any]) -> bool:
@@ -65,6 +76,10 @@ class Entry(Settings):
         if not isinstance(data, dict) or not isinstance(data.get("base"), str):
             return data
         return cls._override(cls._start_from(data["base"]), {key: data[key] for key in data if key != "base"})
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall("[a-z0-9]+", text.lower()))
 
 
 @cache

@@ -32,6 +32,7 @@ def without_tracebacks(command: Callable[_Parameters, None]) -> Callable[_Parame
             finally:
                 print(end="", flush=True)
         except InputError as error:
+            error.place = error.option or error.place
             # Only the cause may take several lines.
             _refuse(printable(str(error).removesuffix(error.cause)) + printable_lines(error.cause))
         except MemoryError:

@@ -13,7 +13,7 @@ from typing import Annotated, Any, NoReturn
 from pydantic import BeforeValidator, ValidationError
 
 from railwright.catalog import Model
-from railwright.errors import InputError, nearest
+from railwright.errors import InputError
 from railwright.files import absolute, display, read_text
 from railwright.files.json import parse_json
 from railwright.settings import NamesFile
@@ -216,9 +216,7 @@ def _config_path(choice: object, folder: Path) -> Path | None:
     path = absolute(base, folder)
     if os.path.exists(path) or base.lower().endswith(".json"):  # noqa: PTH110
         return path
-    raise InputError(
-        f"{base!r} is neither in the catalog nor a config.json or its folder. {nearest(base, Model.names())}"
-    )
+    raise InputError(f"{base!r} is neither in the catalog nor a config.json or its folder. {Model.meant_by(base)}")
 
 
 def _anchor(choice: object, folder: Path) -> object:

@@ -133,6 +133,9 @@ class _Overlay:
         for name, item in value.items():
             if item is None and name in merged:
                 self._replace(merged.pop(name), (*key, name))
+            elif earlier and name not in merged and _lacks_kind(shape, item):
+                advice = f"{nearest(name, merged)} A new one needs a kind: {', '.join(shape.kinds)}."
+                self.refuse((*key, name), f"there is none of this name to change. {advice}")
             else:
                 merged[name] = self.merge(shape, merged.get(name), item, (*key, name))
         return merged
@@ -152,6 +155,10 @@ class _Overlay:
         if isinstance(earlier, dict | list):
             self.places = {other: place for other, place in self.places.items() if other[: len(key)] != key}
         self.places[key] = self.source.place(key)
+
+
+def _lacks_kind(shape: Shape, value: object) -> bool:
+    return isinstance(value, dict) and "kind" not in value and shape.model_for(value) is None
 
 
 def _written(shape: Shape, default: object) -> dict[str, Any]:

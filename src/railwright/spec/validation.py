@@ -80,7 +80,10 @@ def _explain(draft: Draft, errors: list[ErrorDetails]) -> tuple[Key, str]:
     kinds = [found[2]["type"].split("_")[0] for found in related if found[0] == key]
     forms = ["a name"] if shape.entry or shape.kinds else []
     forms += [*(_EXPECTED[kind] for kind in kinds if kind in _EXPECTED), *map(_show, shape.literals)]
-    return key, f"expected {' or '.join(dict.fromkeys(forms))}, not {_show(given)}"
+    cause = f"expected {' or '.join(dict.fromkeys(forms))}, not {_show(given)}"
+    if forms == ["a mapping"] and shape.models:
+        cause += f". Its keys are {', '.join(shape.models[0].model_fields)}."
+    return key, cause
 
 
 def _follow(draft: Draft, location: Key) -> tuple[Key, Shape]:
