@@ -50,10 +50,10 @@ def test_an_option_has_one_form_in_all_commands():
         ("plan training.yaml --set networks.storage.speed=1G", "Did you mean networks.storage.link.speed?"),
         ("plan training.yaml --set workloads.pretrain.tp=2", "Did you mean workloads.pretrain.parallel.tp?"),
         ("plan training.yaml --set networks.simulation.seed=2", "Did you mean simulation?"),
-        (
-            "simulate training.yaml --set cluster.gpus=500",
-            "or tp: 4 and pp: 5.",
-        ),
+        ("simulate training.yaml --set cluster.gpus=500", "or tp: 4 and pp: 5."),
+        ("audit --design training.yaml training.yaml", "put a --design before it"),
+        ("diagnose --design training.yaml training.yaml", "put a --design before it"),
+        ("import --design training.yaml training.yaml", "put a --design before it"),
     ],
 )
 def test_a_slip_gets_advice(command, advice, tmp_path, monkeypatch):

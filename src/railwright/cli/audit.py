@@ -9,7 +9,7 @@ import typer
 
 import railwright
 from railwright.cli.endings import INTERRUPTED, exit_on_errors
-from railwright.cli.options import JsonOption, ReportOption, SetOption, WorkloadsOption
+from railwright.cli.options import JsonOption, ReportOption, SetOption, WorkloadsOption, spotting_designs
 from railwright.cli.output import check_apart_from_report, check_report, show
 from railwright.errors import InputError
 from railwright.report.printable import printable
@@ -58,7 +58,7 @@ def audit(
         check_apart_from_report(sarif, report, "--sarif", "audit.sarif")
     interrupted = False
     try:
-        with progress_bar() as bar:
+        with spotting_designs(paths), progress_bar() as bar:
             result = railwright.audit(
                 *paths, design=design, workloads=workloads or (), simulate=not no_simulate, progress=_with_way_out(bar)
             )

@@ -7,7 +7,7 @@ import typer
 
 import railwright
 from railwright.cli.endings import exit_on_errors
-from railwright.cli.options import JsonOption, ReportOption, SetOption
+from railwright.cli.options import JsonOption, ReportOption, SetOption, spotting_designs
 from railwright.cli.output import check_report, show
 from railwright.errors import InputError
 
@@ -48,7 +48,7 @@ def diagnose(
     thresholds = Thresholds.of(_share(warn_below, "--warn-below"), _share(error_below, "--error-below"))
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design)
-    with progress_bar() as progress:
+    with spotting_designs(paths), progress_bar() as progress:
         case = Case([absolute(path) for path in paths], design, thresholds, progress or unwatched)
         found = kinds.diagnose(case)
     result = Diagnosed(found)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import railwright
-from railwright.cli.options import JsonOption, ReportOption, SetOption
+from railwright.cli.options import JsonOption, ReportOption, SetOption, spotting_designs
 from railwright.cli.output import check_report, show
 from railwright.errors import InputError
 
@@ -52,7 +52,7 @@ def import_fabric(
         raise InputError("replaces files, so it needs --out", place="--force")
     plan = railwright.load(*design, set=assignments or ()) if design else None
     check_report(report, plan, out)
-    with progress_bar() as progress:
+    with spotting_designs(paths), progress_bar() as progress:
         imported = import_files(Request(paths, out, plan, hosts, _speed_bps(speed), force), progress)
     result = ImportedFabric(imported)
     show(result, report, imported.model_dump(mode="json") if as_json else result._page(), *map(Path, imported.files))

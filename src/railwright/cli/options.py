@@ -1,5 +1,7 @@
 """Arguments and options that commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -48,3 +50,15 @@ def with_engine(assignments: list[str] | None, engine: str | None) -> list[str]:
     if engine is not None and engine.lower() not in ENGINES:
         raise InputError(f"there is no engine {engine!r}. {nearest(engine, ENGINES)}", place="--engine")
     return [*(assignments or ()), *([] if engine is None else [f"simulation.engine={engine}"])]
+
+
+@contextmanager
+def spotting_designs(paths: list[Path]) -> Iterator[None]:
+    """`--design a.yaml b.yaml` makes b.yaml one of the command's own paths, which is then refused as unreadable."""
+    try:
+        yield
+    except InputError as error:
+        names = {path.name for path in paths if path.suffix.lower() in (".yaml", ".yml")}
+        if error.place and Path(error.place).name in names:
+            error.cause += " If it is a design, put a --design before it: each file needs its own."
+        raise
