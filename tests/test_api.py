@@ -78,3 +78,9 @@ def test_a_report_replaces_only_a_web_page(result, tmp_path):
 def test_a_slip_in_a_change_says_what_to_write(assignment, advice):
     with pytest.raises(railwright.InputError, match=advice):
         railwright.load(DESIGN, set=[assignment])
+
+
+def test_oversubscription_may_be_written_as_it_is_printed():
+    keys = [f"networks.backend.topology.{key}" for key in ("oversubscription", "pod_oversubscription")]
+    as_ratios, as_numbers = (railwright.load(DESIGN, set=[f"{key}={ratio}" for key in keys]) for ratio in ("3:1", 3))
+    assert as_ratios == as_numbers

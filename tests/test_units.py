@@ -41,6 +41,7 @@ def test_every_spelling_of_a_speed_is_the_same_float(text):
         (units.parse_bandwidth, "3.35TB/s", 3.35e12),
         (units.parse_flops, "989 TFLOP/s", 989e12),
         (units.parse_metres, "80km", 8e4),
+        (units.parse_ratio, "3 : 2", 1.5),
     ],
 )
 def test_quantities(parse, value, expected):
@@ -50,6 +51,7 @@ def test_quantities(parse, value, expected):
 @pytest.mark.parametrize(
     ("parse", "value", "cause"),
     [
+        (units.parse_ratio, "3:0", "expected a ratio"),
         (units.parse_speed, 400, "needs a unit"),
         (units.parse_speed, "400", "needs a unit"),
         (units.parse_speed, "50GB/s", "bits"),

@@ -15,6 +15,7 @@ from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 
 _NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 _QUANTITY = re.compile(rf"({_NUMBER})\s*([^\d\s.,]*)")
+_RATIO = re.compile(rf"\s*({_NUMBER})\s*:\s*({_NUMBER})\s*")
 _DECIMAL = {"": 1, "k": 10**3, "M": 10**6, "G": 10**9, "T": 10**12, "P": 10**15}
 _BINARY = {"": 1, "Ki": 2**10, "Mi": 2**20, "Gi": 2**30, "Ti": 2**40, "Pi": 2**50}
 _TIMES = {"ps": "1e-12", "ns": "1e-9", "us": "1e-6", "ms": "1e-3", "s": "1", "min": "60", "h": "3600", "d": "86400"}
@@ -128,6 +129,15 @@ def parse_watts(value: object) -> float:
     return float(_POWER.parse(value))
 
 
+def parse_ratio(value: object) -> object:
+    """3:1 is 3. Anything without a colon is left to be read as a number."""
+    if not isinstance(value, str) or ":" not in value:
+        return value
+    if not (match := _RATIO.fullmatch(value)) or not float(match[2]):
+        raise ValueError(f"expected a ratio, not {value[:40]!r}. Write it like 3 or 3:1.")
+    return float(match[1]) / float(match[2])
+
+
 def _scaled(amount: float, units: Mapping[str, int | str], digits: int | None = None) -> tuple[str, str]:
     """The number and unit that read best: the largest unit that fits. Exact, unless `digits` is given."""
     number = Decimal(str(amount) if digits is None else f"{amount:.{digits}g}")
@@ -190,6 +200,11 @@ Bytes = Annotated[int, BeforeValidator(parse_bytes), _SIZE.json_schema()]
 Seconds = Annotated[float, BeforeValidator(parse_seconds), _TIME.json_schema()]
 Metres = Annotated[float, BeforeValidator(parse_metres), _LENGTH.json_schema()]
 Watts = Annotated[float, BeforeValidator(parse_watts), _POWER.json_schema()]
+Ratio = Annotated[
+    float,
+    BeforeValidator(parse_ratio),
+    WithJsonSchema({"type": ["number", "string"], "minimum": 0, "pattern": f"^{_RATIO.pattern}$", "format": "ratio"}),
+]
 BitsPerSecond = Annotated[
     float, BeforeValidator(parse_speed), PlainSerializer(_speed_text), _SPEED.json_schema(*_INFINIBAND_GBPS)
 ]

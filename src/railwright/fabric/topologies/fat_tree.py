@@ -11,6 +11,7 @@ from railwright.fabric.servers import MAX_GPUS
 from railwright.fabric.topologies.base import DoesNotFit, Parts
 from railwright.fabric.topologies.leaves import MAX_RATIO, RATIO_TOLERANCE, LeafSettings, Leaves
 from railwright.fabric.topologies.wiring import Tier, narrowest_fan
+from railwright.units import Ratio
 
 MAX_TIERS = len(ROLES) - 1
 
@@ -27,7 +28,7 @@ class FatTreeSettings(LeafSettings):
     pod_gpus: int | None = Field(None, ge=1, le=MAX_GPUS)
     """GPUs beneath one set of spines, rounded up to a whole leaf on every rail: eight rails of leaves with 64 ports
     down make steps of 512. By default, as many as the spines' ports allow."""
-    pod_oversubscription: float = Field(1, ge=1, le=MAX_RATIO)
+    pod_oversubscription: Ratio = Field(1, ge=1, le=MAX_RATIO)
     """A spine's ports to leaves per port to cores, where there are several pods."""
     room_for: int | None = Field(None, ge=1, le=MAX_GPUS)
     """Size the upper tiers for this many GPUs, so that the cluster can grow without recabling."""

@@ -10,7 +10,7 @@ from railwright.arrays import Ints, expand
 from railwright.errors import InputError
 from railwright.fabric.servers import Servers
 from railwright.fabric.topologies.base import Parts, TopologySettings
-from railwright.units import format_speed
+from railwright.units import Ratio, format_speed
 
 MAX_PLANES = 8
 MAX_RATIO = 10**6
@@ -72,7 +72,7 @@ class LeafSettings(TopologySettings):
     rails: int | None = Field(None, ge=1)
     """How many leaves the NICs of a server, or of a larger scale-up domain, are spread over. By default one per NIC of
     a server; 1 is a top-of-rack design."""
-    oversubscription: float = Field(1, gt=0, le=MAX_RATIO)
+    oversubscription: Ratio = Field(1, gt=0, le=MAX_RATIO)
     """A leaf's ports to servers per port to spines."""
     uplinks: int | None = Field(None, ge=1)
     """A leaf's ports to spines. By default, as many as `oversubscription` leaves when all ports are used."""
