@@ -6,7 +6,7 @@ from railwright.analysis.checked import unchecked
 from railwright.analysis.findings.bottlenecks import hashes_over_paths
 from railwright.analysis.findings.evidence import Evidence
 from railwright.analysis.findings.packets.pairs import doubt_about
-from railwright.analysis.traffic.switching import how_to_switch
+from railwright.analysis.traffic.packet_hops import how_to_switch
 from railwright.analysis.workloads.collective import CollectiveResult
 from railwright.analysis.workloads.flows import FEW_ROUND_TRIPS, FlowsResult
 from railwright.analysis.workloads.replay import ProgramResult

@@ -9,8 +9,8 @@ from railwright.analysis.records import Bottleneck, FabricLoad, TierLoad
 from railwright.analysis.traffic.activity import activity_of
 from railwright.analysis.traffic.incast import heaviest_incast
 from railwright.analysis.traffic.marked import most_marked
+from railwright.analysis.traffic.packet_hops import packet_hops
 from railwright.analysis.traffic.ports import packet_fields
-from railwright.analysis.traffic.switching import packet_hops
 from railwright.analysis.traffic.victims import blocked_by_pauses
 from railwright.arrays import Floats
 from railwright.engine.trace import NO_LINK, LinkCounters, Trace

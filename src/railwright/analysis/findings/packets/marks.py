@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from railwright.analysis.records import Finding
+from railwright.analysis.traffic.network_run import NetworkRun
 from railwright.analysis.traffic.ports import ecn_of
-from railwright.analysis.traffic.queues import NetworkRun
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.roce import MARK_FROM_S, highest_kmax
 from railwright.units import format_bytes

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.analysis.records import Bottleneck, Finding, Severity
+from railwright.analysis.traffic.network_run import NetworkRun
 from railwright.analysis.traffic.ports import ecn_of
-from railwright.analysis.traffic.queues import NetworkRun
 from railwright.fabric.balancers import Flowlet, OnePath, Reps
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Ideal, Roce, Uet

@@ -7,8 +7,8 @@ import numpy as np
 
 from railwright.analysis.findings.packets.stoppages import stormed_links
 from railwright.analysis.records import Finding
+from railwright.analysis.traffic.network_run import NetworkRun
 from railwright.analysis.traffic.ports import ecn_of, size_scale
-from railwright.analysis.traffic.queues import NetworkRun
 from railwright.arrays import Floats, Ints
 from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.transports import Roce

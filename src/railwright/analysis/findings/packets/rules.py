@@ -14,8 +14,8 @@ from railwright.analysis.findings.packets.stoppages import (
     stormed_links,
 )
 from railwright.analysis.records import Finding, Statistics, WorkloadResult
-from railwright.analysis.traffic.queues import NetworkRun, network_runs
-from railwright.analysis.traffic.switching import how_to_switch
+from railwright.analysis.traffic.network_run import NetworkRun, network_runs
+from railwright.analysis.traffic.packet_hops import how_to_switch
 from railwright.analysis.workloads.flows import FlowsResult
 from railwright.arrays import Ints
 from railwright.fabric.network import Fabric

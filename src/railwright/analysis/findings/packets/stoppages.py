@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.analysis.records import Finding
-from railwright.analysis.traffic.queues import NetworkRun
+from railwright.analysis.traffic.network_run import NetworkRun
 from railwright.arrays import Ints
 from railwright.fabric.transports import InfiniBand, Roce
 from railwright.units import format_seconds

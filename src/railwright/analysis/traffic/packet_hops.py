@@ -1,4 +1,4 @@
-"""How to get from the flow engine to packets."""
+"""How large a packet run would be, from a flow run, and the advice on making one."""
 
 from collections.abc import Iterable
 
