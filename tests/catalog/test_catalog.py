@@ -43,7 +43,7 @@ def test_every_entry_validates_and_survives_a_dump(kind, name):
         ("server", "gb200", "gb200-nvl72"),
         ("server", "DGX H100", "dgx-h100"),
         ("switch", "SN5600", "spectrum-4"),
-        ("model", "llama", "llama-3-8b or llama-3-70b or llama-3-405b"),
+        ("model", "llama", "llama-3-8b, llama-3-70b or llama-3-405b"),
     ],
 )
 def test_an_unknown_name_gets_the_nearest(kind, given, meant):

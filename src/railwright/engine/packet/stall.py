@@ -8,17 +8,15 @@ from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.errors import InputError
 from railwright.units import format_seconds
+from railwright.wording import listed
 
 SHOWN = 4
 
 
 def stalled(layout: Layout, hardware: Hardware, runs: Runs, since_s: float) -> InputError:
     name, flows = layout.device_name, sorted(runs.unfinished())
-    shown = [
-        f"{name(src)} → {name(dst)} ({done:,} of {packets:,} packets)" for src, dst, done, packets in flows[:SHOWN]
-    ]
-    more = f" and {len(flows) - SHOWN:,} more" if len(flows) > SHOWN else ""
-    cause = f"the run stopped making progress at {format_seconds(since_s)}. Stuck flows: {', '.join(shown)}{more}."
+    stuck = (f"{name(src)} → {name(dst)} ({done:,} of {packets:,} packets)" for src, dst, done, packets in flows)
+    cause = f"the run stopped making progress at {format_seconds(since_s)}. Stuck flows: {listed(stuck, most=SHOWN)}."
     if cycle := cycle_of(hardware.waits()):
         devices = layout.ports.device[cycle]
         transport = layout.protocols[layout.devices.protocol[devices[0]]].transport

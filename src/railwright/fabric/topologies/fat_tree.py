@@ -12,6 +12,7 @@ from railwright.fabric.topologies.base import DoesNotFit, Parts
 from railwright.fabric.topologies.leaves import MAX_RATIO, RATIO_TOLERANCE, LeafSettings, Leaves
 from railwright.fabric.topologies.wiring import Tier, narrowest_fan
 from railwright.units import Ratio
+from railwright.wording import counted
 
 MAX_TIERS = len(ROLES) - 1
 
@@ -54,7 +55,7 @@ class FatTreeSettings(LeafSettings):
                 return Tree(leaves, [replace(tier, blocks=-(-used // tier.span)) for tier in tiers])
         count = self.tiers or MAX_TIERS
         ports = parts.leaf_ports if count == 1 else parts.spine_ports
-        limit = f"{count} {'tiers' if count > 1 else 'tier'} of {ports}-port switches"
+        limit = f"{counted(count, 'tier')} of {ports}-port switches"
         raise DoesNotFit(limit, key=("tiers",))
 
     def _stack(self, leaves: Leaves, ports: int, count: int, top_uplinks: int) -> list[Tier] | None:

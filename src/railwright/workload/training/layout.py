@@ -11,7 +11,7 @@ import numpy as np
 from railwright.arrays import Ints
 from railwright.catalog import Model
 from railwright.errors import InputError, under
-from railwright.wording import counted
+from railwright.wording import counted, listed
 from railwright.workload.training.recipe import Parallel, Recipe
 
 Part = Literal["embedding", "layer", "expert layer", "head"]
@@ -63,7 +63,7 @@ def lay_out(recipe: Recipe, ranks: Ints) -> Layout:
     if spare:
         raise InputError(
             f"tp × {'cp × ' * (cp > 1)}pp = {tp * cp * pp} does not divide {counted(gpus, 'GPU')}. "
-            f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {' and '.join(_degrees_dividing(gpus, recipe))}.",
+            f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {listed(_degrees_dividing(gpus, recipe))}.",
             key=("parallel",),
         )
     _check_experts(model, parallel.ep, dp)
