@@ -1,4 +1,5 @@
 import json
+import pickle
 import sys
 from importlib.metadata import version
 
@@ -84,3 +85,9 @@ def test_oversubscription_may_be_written_as_it_is_printed():
     keys = [f"networks.backend.topology.{key}" for key in ("oversubscription", "pod_oversubscription")]
     as_ratios, as_numbers = (railwright.load(DESIGN, set=[f"{key}={ratio}" for key in keys]) for ratio in ("3:1", 3))
     assert as_ratios == as_numbers
+
+
+def test_answers_can_pass_between_processes(result):
+    for answer in (result, railwright.plan(DESIGN)):
+        copy = pickle.loads(pickle.dumps(answer))
+        assert (copy.to_dict(), str(copy)) == (answer.to_dict(), str(answer))

@@ -72,6 +72,7 @@ def test_bad_options_are_refused(words, named):
         ("link.html", "is an input"),
         ("missing/r.html", "no folder missing"),
         (".", "is a folder"),
+        ("out.PDF", "cannot be written as .PDF. Use a name such as report.html"),
         ("r" * 300, "cannot be written"),
     ],
     ids=lambda value: value[:16],

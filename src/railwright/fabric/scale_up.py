@@ -1,5 +1,7 @@
 """The network inside a scale-up domain, such as NVLink."""
 
+from functools import partial
+
 import numpy as np
 
 from railwright.arrays import expand
@@ -23,16 +25,12 @@ def scale_up_network(servers: Servers, scale_up: ScaleUp) -> Network:
     else:
         ends = np.stack((ranks, gpus + domain), axis=1, dtype=np.int32)
 
-    def name(node: int) -> str:
-        holder = "server" if size == servers.server.gpus else "domain"
-        return servers.gpu_name(node) if node < gpus else f"{holder}{node - gpus}:scale-up"
-
     graph = Graph(
         tier=np.repeat(np.arange(2, dtype=np.int8), [gpus, 0 if mesh else domain[-1] + 1]),
         cable_ends=ends,
         cable_bps=np.full(len(ends), scale_up.bandwidth * 8 / (size - 1 if mesh else 1)),
         cable_length_m=np.zeros(len(ends)),
-        name=name,
+        name=partial(_name, servers),
         make_routes=_routes,
         roles=("GPU", "scale-up"),
     )
@@ -40,6 +38,11 @@ def scale_up_network(servers: Servers, scale_up: ScaleUp) -> Network:
     return Network(
         "scale-up", graph, ranks.astype(np.int32), delay_s, (0.0, 0.0, 0.0), scale_up.efficiency, Ideal(), Spray()
     )
+
+
+def _name(servers: Servers, node: int) -> str:
+    holder = "server" if servers.domain_size == servers.server.gpus else "domain"
+    return servers.gpu_name(node) if node < servers.gpus else f"{holder}{node - servers.gpus}:scale-up"
 
 
 def _routes(graph: Graph) -> Routes:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from railwright.errors import InputError
 from railwright.files.paths import display
 
+_NEVER_WRITTEN = (".pdf", ".png", ".jpg", ".svg", ".md", ".docx", ".xlsx", ".pptx")
+
 
 class FileKind(NamedTuple):
     noun: str
@@ -34,6 +36,8 @@ def _objection(path: Path, kind: FileKind, inputs: Iterable[Path]) -> str | None
     target = Path(os.path.realpath(path))
     if path.is_dir():
         return f"is a folder. Name a file, such as {kind.example}."
+    if path.suffix.lower() in _NEVER_WRITTEN:
+        return f"the {kind.noun} cannot be written as {path.suffix}. Use a name such as {kind.example}."
     if path.exists() and not os.access(path, os.W_OK):
         return "cannot be written: it is read-only"
     if path.is_file():

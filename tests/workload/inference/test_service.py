@@ -217,6 +217,12 @@ def test_the_advice_for_a_queue_before_prefill_gpus_shortens_it():
     assert served(3).workloads["w"].target.met == 1
 
 
+def test_replicas_are_not_advised_if_the_prompt_alone_misses_the_target():
+    workload = service(at_once(8, 1, 2), {"batch_tokens": 1}, target={"ttft": TICK_S / 2})
+    (finding,) = (each for each in outcome(ticking(), workload).findings if each.rule == "latency-target")
+    assert finding.fix.startswith("Raise parallel.tp")
+
+
 def tick_by_tick(rows, budget, cache_tokens):
     """An oracle that steps through every iteration, with a record per request."""
     waiting = [{"at": at, "read": size, "write": tokens, "room": size + tokens} for at, size, tokens in rows]

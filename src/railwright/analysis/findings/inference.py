@@ -47,7 +47,10 @@ def _missed_target(result: InferenceResult) -> Iterator[Finding]:
         return
     worst = min(target.met_each, key=lambda key: target.met_each[key])
     parts = result.ttft_breakdown_s
-    part = max(parts, key=lambda key: parts[key])
+    unqueued = {key: time_s for key, time_s in parts.items() if key not in ("queue", "decode_queue")}
+    # Replicas shorten only the queues.
+    too_slow_alone = sum(unqueued.values()) > target.limits_s.get("ttft", np.inf)
+    part = max(unqueued if too_slow_alone else parts, key=lambda key: parts[key])
     if worst == "ttft" or (worst == "latency" and result.ttft_s.mean > result.latency_s.mean / 2):
         remedies = _REMEDIES if len(result.pools) == 1 else _DISAGGREGATED_REMEDIES
         remedy = remedies[part] + ("" if part == "client_link" else _or_fp8(result))

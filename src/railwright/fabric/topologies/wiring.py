@@ -100,16 +100,16 @@ class Wiring:
         above = leaves[np.searchsorted(low[leaves[:, 0]], address, side="right")[host] - 1]
         to_leaves = np.stack((np.repeat(host, leaves.shape[1]), above.reshape(-1)), axis=1, dtype=np.int32)
         ends = np.concatenate((to_leaves, node[whole.ends]))
-        first = offsets(np.bincount(tier))
-
-        def name(at: int) -> str:
-            return parts.host_name(at) if at < hosts else parts.switch_name(roles[tier[at]], at - first[tier[at]])
-
+        name = partial(_name, parts, roles, tier, offsets(np.bincount(tier)))
         speed, length_m = np.full(len(ends), parts.link_bps), np.full(len(ends), np.nan)
         graph = Graph(tier, ends, speed, length_m, name, partial(_routes, low, high), roles, planes=planes)
         groups = np.unique(self.low[self.top])
         meshed = len(self.ends) and self.tier[self.ends[-1, 0]] == self.tier[self.ends[-1, 1]]
         return replace(graph, first_half=low < groups[len(groups) // 2]) if meshed else graph
+
+
+def _name(parts: Parts, roles: tuple[str, ...], tier: Ints, first: Ints, node: int) -> str:
+    return parts.switch_name(roles[tier[node]], node - first[tier[node]]) if tier[node] else parts.host_name(node)
 
 
 def _routes(low: Ints, high: Ints, graph: Graph) -> Routes:
