@@ -108,6 +108,8 @@ def _of_the_packet_engine(evidence: Evidence) -> Iterator[str]:
         yield "Collectives inside a scale-up domain take the flow engine's time."
     if simulation.phases:
         yield "Only the sampled phases ran as packets. Counters and ports cover them alone, and charts the first."
+    if simulation.phases_around:
+        yield "Traffic away from simulation.phases_around has the flow engine's time, and is never paused."
     if any(result.concurrency for result in results):
         yield "Counters and ports cover all concurrent jobs together."
     if simulation.what_if:

@@ -1,9 +1,12 @@
 """Where engines are made."""
 
-from railwright.arrays import Floats
+import numpy as np
+
+from railwright.arrays import Floats, Ints
 from railwright.engine.base import Engine, Progress, run_to_end
 from railwright.engine.flow import FlowEngine
 from railwright.errors import InputError
+from railwright.fabric.failures.naming import node_named
 from railwright.fabric.network import Fabric
 from railwright.schedule import Schedule, Transfers
 from railwright.spec.design import Design
@@ -21,8 +24,17 @@ def make_engine(design: Design, fabric: Fabric, threads: int, progress: Progress
     poll_s = 0.0 if simulation.poll_interval == "auto" else simulation.poll_interval
     options = PacketOptions(simulation.max_packet_hops, threads, progress, poll_s)
     if simulation.phases:
-        return PhaseEngine(fabric, transfers, simulation.seed, options, simulation.phases)
+        return PhaseEngine(fabric, transfers, simulation.seed, options, simulation.phases, _switches(design, fabric))
     return PacketEngine(fabric, transfers, simulation.seed, options)
+
+
+def _switches(design: Design, fabric: Fabric) -> Ints:
+    with locating(design, "simulation", "phases_around"):
+        try:
+            names = design.simulation.phases_around or ()
+            return np.array([node_named(fabric.backend.graph, name, "switch") for name in names], np.int32)
+        except InputError as error:
+            raise InputError(error.cause) from None
 
 
 def check_engine(design: Design, threads: int) -> None:
@@ -32,6 +44,8 @@ def check_engine(design: Design, threads: int) -> None:
         for key in ("phases", "poll_interval"):
             if simulation.engine == "flow" and getattr(simulation, key):
                 raise InputError("applies to the packet engine. Add --engine packet.", key=(key,))
+        if simulation.phases_around and not simulation.phases:
+            raise InputError("narrows the phases. Set simulation.phases too.", key=("phases_around",))
         if simulation.phases and simulation.poll_interval:
             raise InputError("needs the whole run as packets. Leave out simulation.phases.", key=("poll_interval",))
     if threads == 1:

@@ -37,6 +37,8 @@ class Simulation(Settings):
     phases: int | None = Field(default=None, ge=1, le=16)
     """The packet engine runs only a sample of this many kinds of communication, the heaviest, and the flow engine the
     whole with the slowdowns that they show."""
+    phases_around: list[str] | None = Field(default=None, min_length=1)
+    """Switches of the backend. The phases hold only the traffic that crosses them, or shares a link with that."""
     poll_interval: Annotated[Seconds, Field(ge=1e-6, le=1e4)] | Literal["auto"] | None = None
     """How often the packet engine reads every port's counters, for `--counters`. `auto` keeps up to 200 polls."""
     seed: int = Field(default=1, ge=0, lt=2**63)

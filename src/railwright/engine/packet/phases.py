@@ -3,10 +3,11 @@
 Operations of one shape (pattern, size and steps) are one kind. For each of the heaviest kinds, take the moment of the
 flow engine's run at which most of them move. Everything on the network at that moment is a phase: it runs on both
 engines, shortened if need be. The whole is then run again, with each operation of the kind longer by what packets
-added.
+added. Given switches, only the traffic around them is weighed, run as packets and slowed.
 """
 
 from dataclasses import fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from railwright.arrays import Floats, Ints, sum_by
 from railwright.engine.base import run_to_end
 from railwright.engine.flow import FlowEngine
+from railwright.engine.packet.around import Around
 from railwright.engine.packet.engine import PacketEngine
 from railwright.engine.packet.options import PacketOptions
 from railwright.engine.packet.size import HopCount
@@ -31,17 +33,32 @@ LEAST_TRANSFER_BYTES = 2**20
 class PhaseEngine:
     """See `Engine`. It takes all its operations before it first advances."""
 
-    def __init__(self, fabric: Fabric, transfers: Transfers, seed: int, options: PacketOptions, phases: int) -> None:
+    def __init__(
+        self, fabric: Fabric, transfers: Transfers, seed: int, options: PacketOptions, phases: int, switches: Ints
+    ) -> None:
         self._fabric, self._transfers, self._seed = fabric, transfers, seed
         self._options, self._phases = options, phases
         self._whole = FlowEngine(fabric, transfers, seed)
-        self._hop_count = HopCount(self._whole.ledger)
+        if len(switches):
+            self._around = Around.switches(fabric, transfers, seed, switches)
+        else:
+            self._around = Around.everything(transfers)
         self._batches: list[Operations] = []
         self._samples: list[tuple[Phase, Packets]] | None = None
 
     @property
     def now_s(self) -> float:
         return self._whole.now_s
+
+    @cached_property
+    def _hop_count(self) -> HopCount:
+        kept = self._around.transfers
+        return HopCount((self._whole if kept is self._transfers else FlowEngine(self._fabric, kept, self._seed)).ledger)
+
+    def _hops(self, operations: Operations) -> Floats:
+        if not len(self._around.transfers):
+            return np.zeros(len(operations))
+        return self._hop_count.of(self._around.operations(operations))
 
     def submit(self, operations: Operations) -> None:
         if self._samples is not None:
@@ -50,18 +67,20 @@ class PhaseEngine:
 
     def _run_samples(self) -> None:
         operations = Operations.join(self._batches)
-        first_run, hops = self._flow_run(operations), self._hop_count.of(operations)
+        first_run, hops = self._flow_run(operations), self._hops(operations)
         shapes = (self._transfers.pattern, self._transfers.rows)
         columns = [np.append(column, 0)[operations.transfer_set] for column in shapes]
         _, kind = np.unique([*columns, operations.size_bytes, operations.steps], axis=1, return_inverse=True)
-        weight = sum_by(kind.reshape(-1), hops)
+        kind, crosses = kind.reshape(-1), self._around.crosses[operations.transfer_set]
+        weight = sum_by(kind, hops * crosses)
         heaviest = [each for each in np.argsort(-weight, kind="stable")[: self._phases] if weight[each]]
 
         self._samples, duration_s = [], operations.duration_s.copy()
         for each in heaviest:
-            phase, packets = self._sample(operations, first_run, hops, np.flatnonzero(kind == each), len(heaviest))
+            alike = np.flatnonzero((kind == each) & (hops > 0))
+            phase, packets, added = self._sample(operations, first_run, hops, alike, len(heaviest))
             moving_s = (first_run.delivered_s - first_run.start_s - operations.duration_s)[phase.operations]
-            duration_s[phase.operations] += max(phase.packet_s / phase.flow_s - 1, 0) * moving_s
+            duration_s[phase.operations] += added * moving_s
             self._samples.append((phase, packets))
         self._whole.submit(replace(operations, duration_s=duration_s))
 
@@ -76,16 +95,18 @@ class PhaseEngine:
     def _flow_run(self, operations: Operations) -> Trace:
         return run_to_end(FlowEngine(self._fabric, self._transfers, self._seed), operations)
 
-    def _sample(self, operations: Operations, run: Trace, hops: Floats, kind: Ints, of: int) -> tuple[Phase, Packets]:
+    def _sample(
+        self, operations: Operations, run: Trace, hops: Floats, kind: Ints, of: int
+    ) -> tuple[Phase, Packets, Floats]:
+        """Also gives, for each operation of the kind, the share of its time that packets add."""
         began_s, ended_s = run.start_s + operations.duration_s, run.delivered_s
-        moments = np.sort(began_s[kind] + ended_s[kind]) / 2
-        moving = np.searchsorted(np.sort(began_s[kind]), moments) - np.searchsorted(np.sort(ended_s[kind]), moments)
-        moment = moments[np.argmax(moving)]
+        crosses = self._around.crosses[operations.transfer_set]
+        moment = _busiest_moment(began_s[kind[crosses[kind]]], ended_s[kind[crosses[kind]]])
         chosen = np.flatnonzero((began_s <= moment) & (moment <= ended_s) & (hops > 0))
 
         share = min(self._options.max_hops * USUAL_SHARE_OF_LIMIT / hops[chosen].sum(), 1)
         sample = _shortened(operations, chosen, share, self._whole.ledger.sets.unit)
-        sampled_hops, done = self._hop_count.of(sample).sum(), len(self._samples or ())
+        sampled_hops, done = self._hops(sample).sum(), len(self._samples or ())
         if sampled_hops > self._options.max_hops:
             raise InputError(
                 f"even a short sample of the heaviest communication has about {sampled_hops:.2g} packet-hops, over "
@@ -95,13 +116,26 @@ class PhaseEngine:
         def progress(part: float) -> None:
             self._options.progress((done + part) / of)
 
-        engine = PacketEngine(
-            self._fabric, self._transfers, self._seed, self._options._replace(progress=progress, poll_s=None)
-        )
-        packet_run, own = run_to_end(engine, sample), np.isin(chosen, kind)
+        options, around = self._options._replace(progress=progress, poll_s=None), self._around
+        engine = PacketEngine(self._fabric, around.transfers, self._seed, options)
+        packet_run, flow_s = run_to_end(engine, around.operations(sample)), self._flow_run(sample).delivered_s
         assert packet_run.packets is not None
-        flow_s, packet_s = (float(each.delivered_s[own].mean()) for each in (self._flow_run(sample), packet_run))
-        return Phase(kind, float(sampled_hops / hops[chosen].sum()), flow_s, packet_s), packet_run.packets
+        # An operation also waits for its transfers that were left out.
+        packet_s = np.maximum(packet_run.delivered_s, flow_s * around.is_cut[sample.transfer_set])
+
+        own, added = np.isin(chosen, kind), np.zeros(len(kind))
+        for crossing in np.unique(crosses[chosen[own]]):  # Those that only compete are slowed by their own share.
+            alike = own & (crosses[chosen] == crossing)
+            added[crosses[kind] == crossing] = max(packet_s[alike].mean() / flow_s[alike].mean() - 1, 0)
+        sampled_share = float(sampled_hops / hops[chosen].sum())
+        phase = Phase(kind, sampled_share, float(flow_s[own].mean()), float(packet_s[own].mean()))
+        return phase, packet_run.packets, added
+
+
+def _busiest_moment(began_s: Floats, ended_s: Floats) -> float:
+    moments = np.sort(began_s + ended_s) / 2
+    moving = np.searchsorted(np.sort(began_s), moments) - np.searchsorted(np.sort(ended_s), moments)
+    return float(moments[np.argmax(moving)])
 
 
 def _shortened(operations: Operations, chosen: Ints, share: float, unit: Floats) -> Operations:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from railwright.analysis.records import WorkloadResult
 from railwright.devices.audit.record import DriftCost, WorkloadCost
@@ -9,16 +10,31 @@ from railwright.errors import CutOffError, InputError
 from railwright.run.workload import Watcher, fabric_of, run_workloads
 from railwright.spec.design import Design
 from railwright.study.auditing.as_found import Variant, joined
+from railwright.study.auditing.sampling import sampling_keys, sampling_notes, to_sample
 
-MOST_WHOLE_HOPS = 50_000_000
-"""A larger workload is run by its heaviest phases."""
-PHASES = 2
 COSTING = "Cost"
 """What the names of its tasks begin with."""
 _SIZE_LIMIT = "simulation.max_packet_hops"
-_SAMPLED = f"The workloads are large, so only their {PHASES} heaviest phases ran as packets."
 _NOISE = "Each cost comes from one seed. Under congestion control, a few percent either way is chance."
 _HANGS = "Until hosts send packets that fit a smaller MTU, jobs hang."
+
+
+@dataclass(frozen=True)
+class _Method:
+    """How the workloads run, in keys of the design."""
+
+    names: list[str]
+    engine: dict[str, object] = field(default_factory=dict)
+    sampling: dict[str, object] = field(default_factory=dict)
+    sampled: list[str] = field(default_factory=list)
+
+    def run(self, design: Design, keys: dict[str, object], watch: Watcher) -> dict[str, WorkloadResult]:
+        whole, results = [name for name in self.names if name not in self.sampled], dict[str, WorkloadResult]()
+        for names, sampling in ((whole, {}), (self.sampled, self.sampling)):
+            if names:
+                changed = design.changed(self.engine | sampling | keys)
+                results |= run_workloads(changed, fabric_of(changed), names, watch)
+        return {name: results[name] for name in self.names}
 
 
 class Costing:
@@ -41,21 +57,21 @@ class Costing:
             return lambda task, done: self._watch(f"{COSTING} {number} of {runs}, {what}: {task}", done)
 
         try:
-            needs_packets = any(each.needs_packets for each in variants)
-            engine = _engine(design, self._names, needs_packets, watch(1, "as designed"))
-            intended = _run(design.changed(engine), self._names, watch(1, "as designed"))
+            method = _method(design, self._names, variants, watch(1, "as designed"))
+            intended = method.run(design, {}, watch(1, "as designed"))
         except InputError as error:
             cause = f"the design could not be simulated: {error.cause}"
             self.notes.append(f"The differences have no cost in time, as {cause}")
             return
         self.notes += [_HANGS] if any(each.setting == "mtu" for each in variants) else []
-        self.notes += [_SAMPLED, _NOISE] if "simulation.phases" in engine else [_NOISE]
+        simulation = design.changed(method.engine | method.sampling).simulation
+        self.notes += [*sampling_notes(simulation, {name: intended[name] for name in method.sampled}), _NOISE]
         finishing = []
         for number, variant in enumerate(variants, 2):
-            self._keep(cost := _cost(design, engine, variant, intended, watch(number, variant.setting)))
+            self._keep(cost := _cost(design, method, variant, intended, watch(number, variant.setting)))
             finishing += [] if cost.failure else [variant]
         if len(finishing) > 1:
-            self._keep(_cost(design, engine, joined("all", finishing), intended, watch(runs, "all")))
+            self._keep(_cost(design, method, joined("all", finishing), intended, watch(runs, "all")))
 
     def _keep(self, cost: DriftCost) -> None:
         """A run over the limit of size shows no fault of the network."""
@@ -65,28 +81,25 @@ class Costing:
             self.costs.append(cost)
 
 
-def _engine(design: Design, names: list[str], needs_packets: bool, watch: Watcher) -> dict[str, object]:
-    if not needs_packets or design.simulation.engine == "packet":
-        return {}
-    hops = sum(result.packet_hops for result in _run(design, names, watch).values())
-    can_sample = all(design.workloads[name].kind != "inference" for name in names)
-    is_large = hops > min(MOST_WHOLE_HOPS, design.simulation.max_packet_hops)
-    return {"simulation.engine": "packet"} | ({"simulation.phases": PHASES} if is_large and can_sample else {})
-
-
-def _run(design: Design, names: list[str], watch: Watcher) -> Mapping[str, WorkloadResult]:
-    return run_workloads(design, fabric_of(design), names, watch)
+def _method(design: Design, names: list[str], variants: Sequence[Variant], watch: Watcher) -> _Method:
+    if design.simulation.engine == "packet":
+        return _Method(names, sampled=names if design.simulation.phases else [])
+    if not any(each.needs_packets for each in variants):
+        return _Method(names)
+    sampled = to_sample(design, _Method(names).run(design, {}, watch))
+    sampling = sampling_keys(design.simulation, variants) if sampled else {}
+    return _Method(names, {"simulation.engine": "packet"}, sampling, sampled)
 
 
 def _cost(
-    design: Design, engine: dict[str, object], variant: Variant, intended: Mapping[str, WorkloadResult], watch: Watcher
+    design: Design, method: _Method, variant: Variant, intended: Mapping[str, WorkloadResult], watch: Watcher
 ) -> DriftCost:
-    keys = engine | variant.keys
+    keys = dict(variant.keys)
     if variant.failures:
         keys["failures"] = [*design.to_dict()["failures"], *variant.failures]
     workloads, failure = {}, None
     try:
-        for name, result in _run(design.changed(keys), list(intended), watch).items():
+        for name, result in method.run(design, keys, watch).items():
             time_s, intended_s, counters = result.timed[1], intended[name].timed[1], result.counters or {}
             workloads[name] = WorkloadCost(
                 measure=result.timed[0],
@@ -100,7 +113,7 @@ def _cost(
         failure = error.cause.partition(". ")[0].rstrip(".") + "."  # The rest advises on a design's own failures.
     except InputError as error:
         failure = error.cause
-    assignments = [f"{key}={json.dumps(value)}" for key, value in keys.items()]
+    assignments = [f"{key}={json.dumps(value)}" for key, value in (method.engine | method.sampling | keys).items()]
     return DriftCost(
         setting=variant.setting,
         devices=variant.devices,
