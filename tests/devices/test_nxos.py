@@ -111,3 +111,22 @@ def test_breakouts_and_headroom_for_a_long_cable():
     far = replace(device, ports=tuple(replace(port, cable_m=300) for port in device.ports))
     headroom_bytes = max(port.qos.headroom_bytes for port in device.ports)
     assert read(SYSTEM.write(far, design.site).text).ports[0].qos.headroom_bytes == headroom_bytes
+
+
+def test_a_guarded_community_hides_no_other_way_into_snmp():
+    guarded = """\
+        ip access-list NEAR
+          10 permit udp 10.9.0.0/24 any
+        ip access-list FAR
+          10 permit udp 10.0.0.0/8 any
+        snmp-server community one group network-operator
+        snmp-server community one use-ipv4acl NEAR
+        snmp-server community two group network-operator
+        snmp-server community two use-ipv4acl FAR
+        snmp-server user probe network-operator auth sha x priv aes-128 y
+    """
+    snmp = [each for each in read("hostname a", guarded).management.services if each.kind == "snmp"]
+    assert [(each.encrypted, each.confined, each.allowed) for each in snmp] == [
+        (False, True, (IPv4Network("10.0.0.0/8"),)),
+        (True, False, ()),
+    ]

@@ -99,3 +99,8 @@ def test_the_schema_takes_true_where_the_loader_does(transport, validator):
 def test_dp_is_said_to_follow_from_the_rest(kind):
     with pytest.raises(InputError, match=r"parallel.dp: cannot be set: .*gpus / \(tp × pp"):
         load({"cluster": {"gpus": 8}, "workloads": {"job": {"kind": kind, "parallel": {"dp": 8}}}})
+
+
+def test_an_unknown_key_of_a_failure_is_not_sent_to_another_section():
+    with pytest.raises(InputError, match=r"Choose from .*fraction"):
+        load({"failures": [{"kind": "random_links", "share": 0.1}]})

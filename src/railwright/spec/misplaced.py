@@ -20,6 +20,8 @@ def home_of(root: Shape, key: Key) -> str | None:
 
     homes = (path for path in _paths(root, ()) if path[-1] == key[-1] and path[0] != "parts")
     elsewhere = [path for path in homes if not shared(path) == len(above) == len(path) - 1]
+    if any(isinstance(part, int) for part in above):  # What is written in a list's item is about that item.
+        elsewhere = [path for path in elsewhere if shared(path)]
     if not elsewhere:
         return None
     home = min(elsewhere, key=lambda path: (-shared(path), len(path)))

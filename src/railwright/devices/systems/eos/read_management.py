@@ -7,6 +7,7 @@ from dataclasses import replace
 from railwright.devices.model import Account, Management, Service, ServiceKind
 from railwright.devices.systems import values
 from railwright.devices.systems.ios import access_lists, interfaces, users
+from railwright.devices.systems.ios.snmp import WayIn, snmp_services
 from railwright.devices.systems.ios.statements import Statement
 from railwright.devices.systems.limits import Budget
 
@@ -143,13 +144,12 @@ class _Services:
         root = self._root
         lists = {one.arguments[2] or "default": one.arguments[1] for one in root.each("snmp_access").values()}
         vrfs = [*root.each("snmp_vrf"), *([] if root.named("snmp_vrf", "default").line else ["default"])]
-        entries = [(one.line, False, one.arguments[1]) for one in root.each("community").values()]
-        entries += [(one.line, " priv " in one.arguments[1], "") for one in root.each("snmp_user").values()]
-        if entries and vrfs:
-            # The weakest way in stands for them all.
-            line, encrypted, own = min(entries, key=lambda entry: (entry[1], bool(entry[2])))
-            service = Service(kind="snmp", name="SNMP", port=161, usual_port=161, encrypted=encrypted, line=line)
-            yield self._reached(service, {vrf: lists.get(vrf, own) for vrf in vrfs})
+        ways = [WayIn(one.line, False, one.arguments[1]) for one in root.each("community").values()]
+        ways += [WayIn(one.line, " priv " in one.arguments[1], "") for one in root.each("snmp_user").values()]
+        if vrfs:
+            yield from snmp_services(
+                ways, lambda service, own: self._reached(service, {vrf: lists.get(vrf, own) for vrf in vrfs})
+            )
 
     def _with_tls(self, service: Service, binding: Statement) -> Service:
         name = binding.arguments[-1] if binding else ""

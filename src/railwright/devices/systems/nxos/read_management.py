@@ -6,6 +6,7 @@ from dataclasses import replace
 from railwright.devices.model import Account, Management, Service
 from railwright.devices.systems import values
 from railwright.devices.systems.ios import access_lists, interfaces, users
+from railwright.devices.systems.ios.snmp import WayIn, snmp_services
 from railwright.devices.systems.ios.statements import Statement
 from railwright.devices.systems.limits import Budget
 
@@ -122,16 +123,12 @@ def _grpc(root: Statement) -> Iterator[Service]:
 
 def _snmp(root: Statement, budget: Budget) -> Iterator[Service]:
     lists = {community: one.arguments[1] for community, one in root.each("community_access").items()}
-    entries = [(one.line, False, lists.get(community, "")) for community, one in root.each("community").items()]
+    ways = [WayIn(one.line, False, lists.get(community, "")) for community, one in root.each("community").items()]
     lists = {user: one.arguments[1] for user, one in root.each("snmp_user_access").items()}
-    entries += [
-        (one.line, " priv " in one.arguments[1], lists.get(user, "")) for user, one in root.each("snmp_user").items()
-    ]
-    if entries and not root["snmp"].negated:
-        # The weakest way in stands for them all.
-        line, encrypted, access = min(entries, key=lambda entry: (entry[1], bool(entry[2])))
-        service = Service(kind="snmp", name="SNMP", port=161, usual_port=161, encrypted=encrypted, line=line)
-        yield _guarded(root, service, access, budget)
+    for user, one in root.each("snmp_user").items():
+        ways.append(WayIn(one.line, " priv " in one.arguments[1], lists.get(user, "")))
+    if not root["snmp"].negated:
+        yield from snmp_services(ways, lambda service, access: _guarded(root, service, access, budget))
 
 
 def _guarded(root: Statement, service: Service, access: str, budget: Budget) -> Service:
