@@ -1,7 +1,7 @@
 """The cost that `railwright audit` finds from samples, beside that of the whole run as packets.
 
 The edits are to the switch that sends on the workload's bottleneck, where they matter most.
-Name workloads to run only those. All take about ten minutes.
+Name workloads to run only those. All take about a quarter of an hour.
 """
 
 import re

@@ -48,7 +48,7 @@ def test_the_tutorial_runs_and_its_last_step_finds_the_fault():
     audited = json.loads(CliRunner().invoke(app, [*last.split(), "--json"], catch_exceptions=False).stdout)
     assert ("pfc-mismatch", str(leaf)) in [(each["rule"], each["file"]) for each in audited["findings"]]
     (cost,) = audited["costs"]
-    assert list(cost["workloads"]) == ["burst"]
+    assert list(cost["workloads"]) == ["pretrain", "burst"]
     assert cost["workloads"]["burst"]["drops"] > 0
 
 
