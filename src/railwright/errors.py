@@ -16,6 +16,9 @@ class InputError(Exception):
     to the settings that it was handed; `spec.origin.locating` turns that into a place.
     """
 
+    _located = False
+    """Its key is complete, even if the design came from a mapping and so has no place to give."""
+
     def __init__(self, cause: str, *, place: str | None = None, key: Key = ()) -> None:
         super().__init__(cause)
         self.cause = cause
@@ -30,6 +33,10 @@ class InputError(Exception):
 
 class CutOffError(InputError):
     """Failures leave a workload without a path that it needs."""
+
+
+class TooLargeError(InputError):
+    """A packet run passes `simulation.max_packet_hops`."""
 
 
 @contextmanager

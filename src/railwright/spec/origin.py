@@ -11,20 +11,16 @@ from railwright.spec.design import Design, draft_of, files_loaded
 from railwright.spec.sources import plain
 
 
-class _LocatedError(InputError):
-    """Its key is already complete, even if the design came from a mapping and so has no place to give."""
-
-
 @contextmanager
 def locating(design: Design, *prefix: str | int) -> Iterator[None]:
     """Gives a file and line to an InputError whose key is relative to the settings at `prefix`."""
     try:
         yield
     except InputError as error:
-        if error.place or isinstance(error, _LocatedError):
-            raise
-        located = draft_of(design).locate((*prefix, *error.key), error.cause)
-        raise _LocatedError(located.cause, place=located.place, key=located.key) from None
+        if not (error.place or error._located):
+            located = draft_of(design).locate((*prefix, *error.key), error.cause)
+            error.place, error.key, error._located = located.place, located.key, True
+        raise
 
 
 def as_written(design: Design) -> dict[str, Any]:

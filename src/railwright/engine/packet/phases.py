@@ -20,7 +20,7 @@ from railwright.engine.packet.engine import PacketEngine
 from railwright.engine.packet.options import PacketOptions
 from railwright.engine.packet.size import HopCount
 from railwright.engine.trace import LinkCounters, Packets, Phase, Trace
-from railwright.errors import InputError
+from railwright.errors import InputError, TooLargeError
 from railwright.fabric.network import Fabric
 from railwright.schedule import Operations, Transfers
 
@@ -108,7 +108,7 @@ class PhaseEngine:
         sample = _shortened(operations, chosen, share, self._whole.ledger.sets.unit)
         sampled_hops, done = self._hops(sample).sum(), len(self._samples or ())
         if sampled_hops > self._options.max_hops:
-            raise InputError(
+            raise TooLargeError(
                 f"even a short sample of the heaviest communication has about {sampled_hops:.2g} packet-hops, over "
                 f"the limit of {self._options.max_hops:.2g}. Use --engine flow, or raise simulation.max_packet_hops."
             )

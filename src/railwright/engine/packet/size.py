@@ -5,7 +5,7 @@ import numpy as np
 from railwright.arrays import Floats, sum_by
 from railwright.engine.flow.ledger import Ledger
 from railwright.engine.packet.protocols import IDEAL_MTU
-from railwright.errors import InputError
+from railwright.errors import TooLargeError
 from railwright.schedule import Operations
 from railwright.units import format_seconds
 
@@ -32,16 +32,16 @@ class HopCount:
         return np.asarray(self.per_packet[sets] * operations.steps * np.maximum(packets, 1))
 
 
-def too_large(hops: float, limit: int) -> InputError:
-    return InputError(
+def too_large(hops: float, limit: int) -> TooLargeError:
+    return TooLargeError(
         f"this packet run has about {hops:.2g} packet-hops, which would take roughly {_roughly(hops)}. "
         f"The limit is {limit:.2g}. {USE_FLOW}raise simulation.max_packet_hops; or, except for inference, "
         "--set simulation.phases=2, which runs only the heaviest communication as packets."
     )
 
 
-def too_many_resends(again: float, limit: int) -> InputError:
-    return InputError(
+def too_many_resends(again: float, limit: int) -> TooLargeError:
+    return TooLargeError(
         f"this packet run has passed the limit of {limit:.2g} packet-hops, because it has sent its data again "
         f"{again:,.1f} times over. Check the transport's congestion_control and recovery, or raise "
         "simulation.max_packet_hops."

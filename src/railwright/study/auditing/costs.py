@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from railwright.analysis.records import WorkloadResult
 from railwright.devices.audit.record import DriftCost, WorkloadCost
-from railwright.errors import CutOffError, InputError
+from railwright.errors import CutOffError, InputError, TooLargeError
 from railwright.run.workload import Watcher, fabric_of, run_workloads
 from railwright.spec.design import Design
 from railwright.study.auditing.as_found import Variant, joined
@@ -14,7 +14,6 @@ from railwright.study.auditing.sampling import sampling_keys, sampling_notes, to
 
 COSTING = "Cost"
 """What the names of its tasks begin with."""
-_SIZE_LIMIT = "simulation.max_packet_hops"
 _NOISE = "Each cost comes from one seed. Under congestion control, a few percent either way is chance."
 _HANGS = "Until hosts send packets that fit a smaller MTU, jobs hang."
 
@@ -68,17 +67,21 @@ class Costing:
         self.notes += [*sampling_notes(simulation, {name: intended[name] for name in method.sampled}), _NOISE]
         finishing = []
         for number, variant in enumerate(variants, 2):
-            self._keep(cost := _cost(design, method, variant, intended, watch(number, variant.setting)))
-            finishing += [] if cost.failure else [variant]
+            if self._finishes(method, variant, intended, watch(number, variant.setting)):
+                finishing.append(variant)
         if len(finishing) > 1:
-            self._keep(_cost(design, method, joined("all", finishing), intended, watch(runs, "all")))
+            self._finishes(method, joined("all", finishing), intended, watch(runs, "all"))
 
-    def _keep(self, cost: DriftCost) -> None:
-        """A run over the limit of size shows no fault of the network."""
-        if cost.failure and _SIZE_LIMIT in cost.failure:
-            self.notes.append(f"The run for {cost.setting} is too large to simulate: {cost.failure}")
-        else:
-            self.costs.append(cost)
+    def _finishes(
+        self, method: _Method, variant: Variant, intended: Mapping[str, WorkloadResult], watch: Watcher
+    ) -> bool:
+        """Keeps its cost. A run over the limit of size has none, as it shows no fault of the network."""
+        try:
+            self.costs.append(_cost(self._design, method, variant, intended, watch))
+        except TooLargeError as error:
+            self.notes.append(f"The run for {variant.setting} is too large to simulate: {error.cause}")
+            return False
+        return not self.costs[-1].failure
 
 
 def _method(design: Design, names: list[str], variants: Sequence[Variant], watch: Watcher) -> _Method:
@@ -109,6 +112,8 @@ def _cost(
                 drops=counters.get("drops"),
                 pause_frames=counters.get("pause_frames"),
             )
+    except TooLargeError:
+        raise
     except CutOffError as error:
         failure = error.cause.partition(". ")[0].rstrip(".") + "."  # The rest advises on a design's own failures.
     except InputError as error:
