@@ -104,3 +104,7 @@ def test_dp_is_said_to_follow_from_the_rest(kind):
 def test_an_unknown_key_of_a_failure_is_not_sent_to_another_section():
     with pytest.raises(InputError, match=r"Choose from .*fraction"):
         load({"failures": [{"kind": "random_links", "share": 0.1}]})
+
+
+def test_assignments_from_a_generator_are_applied():
+    assert load({"cluster": {"gpus": 8}}, set=(each for each in ["cluster.gpus=128"])).cluster.gpus == 128

@@ -14,7 +14,7 @@ from railwright.catalog import Server, Switch
 from railwright.errors import InputError
 from railwright.formats.huggingface import ModelChoice
 from railwright.settings import ByKind, InputFile, Settings
-from railwright.spec.assignments import assign
+from railwright.spec.assignments import assign, pairs_in
 from railwright.spec.draft import Draft
 from railwright.spec.schema import json_schema
 from railwright.spec.shapes import Shape
@@ -71,7 +71,7 @@ def load(*sources, set=()):
     draft = Draft(Shape.of(Root))
     for source in sources:
         draft = draft.overlaid(Source.read(source))
-    return validate(Root, assign(draft, set))
+    return validate(Root, assign(draft, pairs_in(set)))
 
 
 @pytest.fixture(autouse=True)

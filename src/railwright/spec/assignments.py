@@ -17,8 +17,8 @@ _PART = r"""(?:(?:"[^"]*")+|'[^']*'|[^."'\[\]]+)"""
 _PATH = re.compile(rf"{_PART}(?:\.{_PART}|\[[0-9]+\])*")
 
 
-def assign(draft: Draft, assignments: Assignments, place: str = "--set") -> Draft:
-    for path, value in pairs_in(assignments, place):
+def assign(draft: Draft, pairs: list[tuple[str, object]], place: str = "--set") -> Draft:
+    for path, value in pairs:
         draft = draft.overlaid(Source(_nested(draft.shape, draft.tree, key_parts(path, place), value), place))
     return draft
 

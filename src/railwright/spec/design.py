@@ -114,18 +114,20 @@ class Design(Settings):
 
 def load(*sources: str | PurePath | Mapping[str, Any], set: Assignments = ()) -> Design:
     """Merge design files or mappings, later over earlier, and then apply `set`."""
-    pairs_in(set)  # First, or the 8 of `--set cluster.gpus 8` would be reported as a missing file.
+    pairs = pairs_in(set)  # First, or the 8 of `--set cluster.gpus 8` would be reported as a missing file.
     draft = Draft(Shape.of(Design))
     for given in sources:
         source = Source.read(given)
         _check_version(source)
         draft = draft.overlaid(source)
-    return _finish(assign(draft, set), tuple(absolute(Path(each)) for each in sources if not isinstance(each, Mapping)))
+    return _finish(
+        assign(draft, pairs), tuple(absolute(Path(each)) for each in sources if not isinstance(each, Mapping))
+    )
 
 
 def changed_by(design: Design, assignments: Assignments, option: str) -> Design:
     """Messages about the changed keys name the option."""
-    return _finish(assign(draft_of(design), assignments, option), design._origin.files)
+    return _finish(assign(draft_of(design), pairs_in(assignments, option), option), design._origin.files)
 
 
 def draft_of(design: Design) -> Draft:
