@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from railwright.api.answer import Answer
 from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.api.shown import DesignLike, frame, loaded
 from railwright.devices.audit.record import Audited, DeviceFacts, DeviceFinding
 from railwright.files import absolute, write_text
 from railwright.report.sarif import check_sarif_destination, sarif_text
@@ -18,24 +19,17 @@ if TYPE_CHECKING:
     from railwright.report.document import Page
 
 
-class Audit(Shown):
+class Audit(Answer[Audited]):
     """What `audit` found. Printing it gives the terminal summary, and a notebook shows the report."""
-
-    def __init__(self, audited: Audited) -> None:
-        self._audited = audited
 
     @property
     def findings(self) -> Sequence[DeviceFinding]:
         """Those not waived, the most severe first. Their attributes are the keys of the JSON document."""
-        return self._audited.findings
+        return self._record.findings
 
     @property
     def devices(self) -> Sequence[DeviceFacts]:
-        return self._audited.devices
-
-    def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` prints."""
-        return self._audited.model_dump(mode="json")
+        return self._record.devices
 
     def to_frame(self) -> "pandas.DataFrame":
         """The findings."""
@@ -46,12 +40,12 @@ class Audit(Shown):
         """An existing file is replaced only if it is a SARIF log."""
         destination = absolute(Path(path))
         check_sarif_destination(destination)
-        write_text(destination, sarif_text(self._audited))
+        write_text(destination, sarif_text(self._record))
 
     def _page(self) -> "Page":
         from railwright.report.pages.audit import audit_page
 
-        return audit_page(self._audited)
+        return audit_page(self._record)
 
 
 @checked

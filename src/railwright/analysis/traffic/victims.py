@@ -36,5 +36,5 @@ def _name(schedule: Schedule, operation: int) -> str:
     transfers, own = schedule.transfers, schedule.operations.transfer_set[operation]
     if transfers.rows[own] > 1:
         return f"{schedule.labels[schedule.label[operation]]} traffic"
-    row = transfers.rows[:own].sum()
+    row = transfers.first[own]
     return f"rank {transfers.src[row]} → {transfers.dst[row]}"

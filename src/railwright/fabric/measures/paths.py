@@ -7,6 +7,7 @@ import numpy as np
 from railwright.arrays import Floats, Ints, Ragged, offsets, sum_by
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Network
+from railwright.fabric.routing._search import Search
 from railwright.fabric.routing.shortest import forwarding_search
 
 MAX_SEARCH_STEPS = 10**8
@@ -36,12 +37,21 @@ def longest_path(network: Network) -> LongestPath:
     source = max(ends, key=lambda host: hops(host)[: graph.hosts].max()) if len(ends) > 1 else ends[0]
     distance = hops(source)
     links = int(distance[: graph.hosts].max())
-    far = int(np.argmax(latency_to_hosts_s(network, source, distance)))
-    latency_s = latency_to_hosts_s(network, far, hops(far)).max() + network.host_latency_s if links else 0.0
-    return LongestPath(links, max(links - 1, 0) if graph.first_forwarder else 0, float(latency_s))
+    latency_s = slowest_path(network, search, source, distance)[1] if links else 0.0
+    return LongestPath(links, max(links - 1, 0) if graph.first_forwarder else 0, latency_s)
 
 
-def latency_to_hosts_s(network: Network, source: int, distance: Ints) -> Floats:
+def slowest_path(network: Network, search: Search, source: int, distance: Ints) -> tuple[Ints, float]:
+    """From the host farthest from `source`: the hops to each node, and the longest latency to a host, with both NICs.
+
+    That host is an end of a longest path in a tree, and near enough elsewhere.
+    """
+    far = int(np.argmax(_latency_to_hosts_s(network, source, distance)))
+    hops = search.distances(np.array([far], np.int32))
+    return hops, float(_latency_to_hosts_s(network, far, hops).max()) + network.host_latency_s
+
+
+def _latency_to_hosts_s(network: Network, source: int, distance: Ints) -> Floats:
     """To each host, over the slowest of the shortest paths."""
     graph, link_latency_s = network.graph, network.link_latency_s
     near = distance[graph.link_src]

@@ -19,6 +19,7 @@ from railwright.report.document import (
     Sentences,
     Table,
 )
+from railwright.report.pages.heading import run_footer
 from railwright.units import format_seconds
 from railwright.wording import counted, inflected
 
@@ -48,7 +49,7 @@ def audit_page(audited: Audited) -> Page:
         f"Audit of {counted(len(devices), 'device')}",
         f"{systems}. RoCE is set up on {carrying:,}.",
         [section for section in sections if section.blocks],
-        f"Audited in {format_seconds(audited.run.wall_s)} by Railwright {audited.run.railwright}.",
+        run_footer("Audited", audited.run),
     )
 
 

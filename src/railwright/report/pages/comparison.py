@@ -6,6 +6,7 @@ from functools import partial
 from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
+from railwright.report.pages.heading import cannot_see_section
 from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import dollars, percent
 from railwright.study.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
@@ -28,7 +29,7 @@ def comparison_page(compared: Compared) -> Page:
         Section("Money", "", [_money(designs)]),
         *(_workload(name, [design for design in designs if name in design.spread]) for name in workloads),
         Section("Findings of each design", "", list(_own_findings(designs))),
-        Section("What this cannot see", "", [Sentences(compared.cannot_see)] if compared.cannot_see else []),
+        cannot_see_section(compared.cannot_see),
     ]
     return Page(
         title=f"{listed(names) if len(names) <= _NAMED_IN_TITLE else f'{len(names)} designs'} compared",

@@ -18,6 +18,7 @@ from railwright.report.document import (
 )
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.report.pages.heading import cannot_see_section
 from railwright.report.pages.study import footer
 from railwright.report.words import OBJECTIVES, dollars
 from railwright.study.recommending.networks.result import Option, Point, Recommended
@@ -43,7 +44,7 @@ def frontier_page(found: Recommended) -> Page:
             Section("Frontier", "", list(_frontier(found, best))),
             Section("Assumptions", "", [Sentences(found.assumptions)]),
             *left_out,
-            Section("What this cannot see", "", [Sentences(found.cannot_see)]),
+            cannot_see_section(found.cannot_see),
             Section("Design", "", [Listing(text.splitlines, title="The marked design", in_terminal=False)]),
         ]
     return Page(

@@ -1,16 +1,27 @@
 """What the pages of all commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from railwright.analysis.outcome import Run
 from railwright.files.yaml import yaml_text
-from railwright.report.document import Listing, Section
+from railwright.report.document import Listing, Section, Sentences
+from railwright.units import format_seconds
 from railwright.wording import counted
 
 
 def cluster_title(gpus: int, servers: int, server: str | None) -> str:
     return f"{counted(gpus, 'GPU')} in {counted(servers, f'{server} server' if server else 'server')}"
+
+
+def cannot_see_section(sentences: Sequence[str]) -> Section:
+    return Section("What this cannot see", "", [Sentences(sentences)] if sentences else [])
+
+
+def run_footer(done: str, run: Run) -> str:
+    """`done` is a word such as Planned."""
+    return f"{done} in {format_seconds(run.wall_s)} by Railwright {run.railwright}."
 
 
 def design_section(design: dict[str, Any]) -> Section:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from railwright.report.document import Block, Column, Figure, Figures, Findings, Page, Section, Sentences, Table
+from railwright.report.pages.heading import cannot_see_section, run_footer
 from railwright.report.words import speed
 from railwright.study.importing.result import Comparison, Cost, Imported
 from railwright.units import format_seconds
@@ -21,13 +22,13 @@ def imported_page(imported: Imported) -> Page:
     if imported.plan:
         sections.append(Section("Against the plan", "", list(_against(imported.plan))))
     if imported.cannot_see:
-        sections.append(Section("What this cannot see", "", [Sentences(imported.cannot_see)]))
+        sections.append(cannot_see_section(imported.cannot_see))
     adapters, links = counted(imported.adapters, "adapter"), counted(imported.links, "link")
     return Page(
         title=f"{counted(imported.switches, 'switch', 'switches')}, {adapters}, {links}",
         subtitle=f"Read as {imported.format}",
         sections=sections,
-        footer=f"Imported in {format_seconds(imported.run.wall_s)} by Railwright {imported.run.railwright}.",
+        footer=run_footer("Imported", imported.run),
     )
 
 

@@ -14,11 +14,11 @@ from railwright.report.document import (
     Listing,
     Page,
     Section,
-    Sentences,
     Table,
 )
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.report.pages.heading import cannot_see_section
 from railwright.report.pages.study import footer
 from railwright.report.words import percent
 from railwright.study.recommending.layouts.result import LaidOut, Layout
@@ -35,7 +35,7 @@ def layouts_page(found: LaidOut) -> Page:
     if found.best:
         chart = Chart(partial(_memory_and_time, found), title="Memory against time")
         sections.append(Section("The fastest that fit", "", [_table(found), chart]))
-        sections.append(Section("What this cannot see", "", [Sentences(found.cannot_see)]))
+        sections.append(cannot_see_section(found.cannot_see))
     return Page(
         title=f"Layouts of {found.workload} on {counted(found.gpus, 'GPU')}",
         subtitle=f"{found.considered:,} considered and {len(found.layouts):,} simulated, for a global batch of "

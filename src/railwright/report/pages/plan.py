@@ -22,7 +22,7 @@ from railwright.report.document import (
 )
 from railwright.report.drawing.fabric import fabric_picture
 from railwright.report.drawing.racks import floor_plan
-from railwright.report.pages.heading import cluster_title, design_section
+from railwright.report.pages.heading import cluster_title, design_section, run_footer
 from railwright.report.words import dollars, speed
 from railwright.units import format_bytes, format_metres, format_seconds, format_speed, format_watts
 from railwright.wording import counted, listed
@@ -46,7 +46,7 @@ def plan_page(planned: Planned) -> Page:
             Section("What this leaves out", "", [Sentences(planned.cannot_see)]),
             design_section(planned.design),
         ],
-        footer=f"Planned in {format_seconds(planned.run.wall_s)} by Railwright {planned.run.railwright}.",
+        footer=run_footer("Planned", planned.run),
     )
 
 

@@ -2,8 +2,8 @@
 
 from railwright.analysis.fabric import FabricSummary
 from railwright.analysis.outcome import Outcome
-from railwright.report.document import Findings, Page, Section, Sentences
-from railwright.report.pages.heading import cluster_title, design_section
+from railwright.report.document import Findings, Page, Section
+from railwright.report.pages.heading import cannot_see_section, cluster_title, design_section
 from railwright.report.pages.overview import overviews
 from railwright.report.pages.workloads import workload_section
 from railwright.report.pages.workloads.context import Context
@@ -21,7 +21,7 @@ def simulation_page(outcome: Outcome, per_flow: bool = False) -> Page:
             Section("Findings", "", [Findings(outcome.findings)], verdict=True),
             *(workload_section(name, result, context) for name, result in outcome.workloads.items()),
             *overviews(outcome.workloads),
-            Section("What this cannot see", "", [Sentences(outcome.cannot_see)]),
+            cannot_see_section(outcome.cannot_see),
             design_section(outcome.design),
         ],
         footer=f"Simulated in {format_seconds(outcome.run.wall_s)} by the {outcome.engine} engine of "

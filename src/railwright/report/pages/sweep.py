@@ -7,7 +7,7 @@ from typing import Any
 from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
-from railwright.report.pages.heading import design_section
+from railwright.report.pages.heading import cannot_see_section, design_section
 from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import dollars
 from railwright.spec.assignments import key_parts
@@ -124,7 +124,7 @@ def sweep_page(swept: Swept) -> Page:
     sections = [
         Section("Result", "", verdict, verdict=True),
         *([view.workload(name) for name in workloads] or [view.prices()] * bool(swept.cases)),
-        Section("What this cannot see", "", [Sentences(swept.cannot_see)] if swept.cannot_see else []),
+        cannot_see_section(swept.cannot_see),
         design_section(swept.design),
     ]
     return Page(

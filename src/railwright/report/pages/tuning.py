@@ -15,12 +15,11 @@ from railwright.report.document import (
     Listing,
     Page,
     Section,
-    Sentences,
     Table,
 )
 from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
-from railwright.report.pages.heading import design_section
+from railwright.report.pages.heading import cannot_see_section, design_section
 from railwright.report.pages.study import footer
 from railwright.report.words import OBJECTIVES, percent
 from railwright.study.tuning.overlay import overlay_text
@@ -55,7 +54,7 @@ def tuning_page(tuned: Tuned) -> Page:
             Section("Result", _CONCLUSIONS[tuned.conclusion], list(_result(tuned)), verdict=True),
             Section("Settings", "", list(_settings(tuned))),
             Section("The search", "", [Chart(partial(_history, tuned), title="Each trial", note=note)]),
-            Section("What this cannot see", "", [Sentences(tuned.cannot_see)]),
+            cannot_see_section(tuned.cannot_see),
             design_section(tuned.design),
         ],
         footer=footer(tuned.run),

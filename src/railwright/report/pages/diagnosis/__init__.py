@@ -2,10 +2,9 @@
 
 from importlib import import_module
 
-from railwright.report.document import Findings, Page, Section, Sentences
-from railwright.report.pages.heading import design_section
+from railwright.report.document import Findings, Page, Section
+from railwright.report.pages.heading import cannot_see_section, design_section, run_footer
 from railwright.study.diagnosing.base import Diagnosis
-from railwright.units import format_seconds
 
 
 def diagnosis_page(diagnosis: Diagnosis) -> Page:
@@ -17,8 +16,8 @@ def diagnosis_page(diagnosis: Diagnosis) -> Page:
         sections=[
             Section("Findings", "", [Findings(diagnosis.findings)], verdict=True),
             *view.sections(diagnosis),
-            Section("What this cannot see", "", [Sentences(diagnosis.cannot_see)]),
+            cannot_see_section(diagnosis.cannot_see),
             design_section(diagnosis.design),
         ],
-        footer=f"Diagnosed in {format_seconds(run.wall_s)} by Railwright {run.railwright}." if run else "",
+        footer=run_footer("Diagnosed", run) if run else "",
     )

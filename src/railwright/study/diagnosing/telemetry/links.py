@@ -1,11 +1,13 @@
 """A network's counters by link and interval, and the plain facts that several rules use."""
 
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from railwright.analysis.records import Severity
+from railwright.analysis.traffic.packet_hops import USUAL_MTU
 from railwright.arrays import Flags, Floats, Ints, expand
 from railwright.fabric.network import Network
 from railwright.fabric.transports.roce import Pfc
@@ -38,8 +40,9 @@ LASTING = 3
 """Intervals."""
 FINE_S = 100e-6
 """In a longer interval, bursts at full speed can pass for a steady lower one."""
-USUAL_PACKET_BYTES = 4096
 CHECK_SPEED = "Check the speed and lanes that both ends agreed on, and any shaper on the port."
+
+_Value = TypeVar("_Value", np.bool_, np.float64)
 
 
 def lossless_priorities(network: Network) -> set[int]:
@@ -50,15 +53,15 @@ def lossless_priorities(network: Network) -> set[int]:
     return set(getattr(pfc, "priorities", None) or [usual]) if pfc else set()
 
 
-def nearby(when: Flags | np.bool_, intervals: int = 1) -> Flags:
-    """Also true so many intervals before and after, as devices are not read at the same moment."""
-    flags = np.asarray(when)
+def nearby(values: NDArray[_Value] | _Value, intervals: int = 1) -> NDArray[_Value]:
+    """The largest within so many intervals, as devices are not read at the same moment. A flag spreads to them."""
+    widest = np.asarray(values)
     for _ in range(intervals):
-        wider = flags.copy()
-        wider[..., 1:] |= flags[..., :-1]
-        wider[..., :-1] |= flags[..., 1:]
-        flags = wider
-    return flags
+        wider = widest.copy()
+        wider[..., 1:] = np.maximum(wider[..., 1:], widest[..., :-1])
+        wider[..., :-1] = np.maximum(wider[..., :-1], widest[..., 1:])
+        widest = wider
+    return widest
 
 
 class Links:
@@ -96,7 +99,7 @@ class Links:
     @cached_property
     def packets(self) -> Floats:
         """As if all were full."""
-        return np.asarray(self["bytes"] / getattr(self.network.transport, "mtu", USUAL_PACKET_BYTES))
+        return np.asarray(self["bytes"] / getattr(self.network.transport, "mtu", USUAL_MTU))
 
     def raised(self, counts: Floats) -> Flags:
         return raised(counts, self.clock.lengths_s)

@@ -51,15 +51,7 @@ def _held_up(links: Links, out: Ints) -> Flags:
     """When a switch was paused enough for that to be the cause of its own pauses. `out` are the links that leave it."""
     frames, share = links.pause_frames, links.paused_share
     counted = [(each[out].max(axis=0), each[out ^ 1].max(axis=0)) for each in (frames, share)]
-    return np.asarray(np.any([DWARFED * _widest(got) > sent for got, sent in counted], axis=0))
-
-
-def _widest(values: Floats) -> Floats:
-    """The largest of each interval's value and its neighbours', as devices are not read at the same moment."""
-    wider = values.copy()
-    wider[..., 1:] = np.maximum(wider[..., 1:], values[..., :-1])
-    wider[..., :-1] = np.maximum(wider[..., :-1], values[..., 1:])
-    return wider
+    return np.asarray(np.any([DWARFED * nearby(got) > sent for got, sent in counted], axis=0))
 
 
 def worst_of(links: Links, paused: Ints | list[int], when: Flags) -> Flags:
@@ -115,7 +107,7 @@ def too_slow(links: Links, root: Root, paused: Floats) -> Flags:
     A switch pauses only while it holds a queue, and a sound port sends for as long as it has one. So in any interval,
     however long, the loads of the ports that queued add up to at least the share of the time paused."""
     out = links.leaving(int(links.graph.link_src[root.link]))
-    marks = _widest(links["marks"][out])
+    marks = nearby(links["marks"][out])
     queued = MANY_TIMES * marks >= marks.max(axis=0)  # Where none marks, any may have.
-    sending = _widest(np.where(queued, links.load[out], 0).sum(axis=0))
+    sending = nearby(np.where(queued, links.load[out], 0).sum(axis=0))
     return np.asarray(root.when & (sending < FULL * paused))
