@@ -9,6 +9,9 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network, IPv6Network
 from typing import Literal, NamedTuple, Self
 
+from railwright.devices.filters import Filter
+from railwright.devices.policy import Policy, Source
+
 PRIORITIES = frozenset(range(8))
 
 ServiceKind = Literal["ssh", "telnet", "ftp", "snmp", "rest", "restconf", "netconf", "gnmi", "other"]
@@ -43,6 +46,19 @@ class Ecn(Located):
     """From 0 to 1."""
 
 
+class RateLimit(NamedTuple):
+    """A shaper or a policer. It has either a rate or a share of the port's speed."""
+
+    bps: float | None = None
+    share: float | None = None
+    priority: int | None = None
+    """None for the whole port."""
+    drops: bool = False
+    """A policer drops what exceeds the rate, where a shaper delays it."""
+    inbound: bool = False
+    line: int = 0
+
+
 @dataclass(frozen=True, kw_only=True)
 class Qos(Located):
     """What holds on a port, after profiles, wildcards and global switches. Like ports may share one."""
@@ -71,6 +87,9 @@ class Qos(Located):
     """Priorities that go before the others."""
     weights: Mapping[int, int] = field(default_factory=dict)
     """How the others share what is left."""
+    limits: tuple[RateLimit, ...] = field(default=(), compare=False)
+    lacks_buffers: bool = False
+    """The config gives other lossless ports a buffer profile, or headroom, and this one none."""
     dscp_lines: Mapping[int, int] = field(default_factory=dict, compare=False, repr=False)
     """By DSCP, the line that classifies it."""
     queue_lines: Mapping[int, int] = field(default_factory=dict, compare=False, repr=False)
@@ -117,15 +136,74 @@ class Port(Located):
     address: IPv4Interface | None = None
     vrf: str | None = None
     qos: Qos = field(default_factory=Qos)
+    inbound: tuple[Filter, ...] = ()
+    """A packet must pass each of them."""
+    outbound: tuple[Filter, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interface(Located):
+    """An IPv4 address that is no Port's `address`: of a loopback, a VLAN or a subinterface, or a port's secondary one.
+
+    The management port's is left out.
+    """
+
+    name: str
+    address: IPv4Interface
+    ports: tuple[str, ...] = ()
+    """The names of the front-panel ports that carry it."""
+    is_loopback: bool = False
+    enabled: bool = True
+    vrf: str | None = None
+    inbound: tuple[Filter, ...] = ()
+    outbound: tuple[Filter, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Neighbour(Located):
     port: str
-    """The `name` of the port that reaches it, or empty if unknown."""
+    """The `name` of the Port or Interface that reaches it, or empty if none does."""
     address: IPv4Address | None = None
-    """None for an unnumbered session."""
+    """None for an unnumbered session, and for one that `listens`."""
     asn: int | None = None
+    """None where it takes any other AS than its own (`external`), or one of `asns`."""
+    asns: tuple[range, ...] = ()
+    listens: IPv4Network | None = None
+    """It accepts a session from any address in here, and opens none."""
+    enabled: bool = True
+    """False if it or its group is shut down, or if it lacks what the system needs to start it, such as an AS."""
+    passive: bool = False
+    has_password: bool = False
+    ipv4: bool = True
+    """Whether it carries IPv4 unicast routes."""
+    evpn: bool = False
+    local_asn: int | None = None
+    """The AS that the switch presents on this session, in place of its own."""
+    allow_own_as: int = 0
+    """How often the switch's own AS may stand in a path that it accepts."""
+    as_override: bool = False
+    imports: Policy | None = None
+    """None lets all routes pass. A prefix list and a route map on one session are joined into one policy."""
+    exports: Policy | None = None
+    sends_communities: bool = True
+    originates_default: bool = False
+    most_prefixes: int | None = None
+    """The session is closed if it brings more. None too where the limit only warns."""
+    is_reflector_client: bool = False
+    next_hop_self: bool = False
+
+
+class Origin(NamedTuple):
+    """How routes of the switch's own enter BGP."""
+
+    source: Source
+    """For `network`, any route in the table will do, so this is `connected`."""
+    network: IPv4Network | None = None
+    """Of an aggregate or a `network` statement. None redistributes all of `source`."""
+    policy: Policy | None = None
+    summary_only: bool = False
+    """An aggregate that holds back the routes inside it."""
+    line: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,10 +212,42 @@ class Bgp(Located):
     router_id: IPv4Address | None = None
     neighbours: tuple[Neighbour, ...] = ()
     networks: tuple[IPv4Network, ...] = ()
-    """What it announces in the default VRF."""
+    """Its `network` statements in the default VRF."""
+    origins: tuple[Origin, ...] = ()
+    """Redistribution, aggregates, and those of `networks` that have a policy."""
+    checks_networks: bool = True
+    """Whether a `network` is announced only while the table has that very route."""
+    enabled: bool = True
     max_paths: int | None = None
+    """Of eBGP. None if the system's limit is too high to matter."""
+    multipath_relax: bool = True
+    """Whether equal paths may lead through different ASes."""
+    checks_peer_as: bool = False
+    """Whether it sends no route to a neighbour whose AS is already in the path, whatever that neighbour allows."""
     evpn: bool = False
     """Whether its sessions also carry EVPN routes."""
+
+
+class StaticRoute(NamedTuple):
+    """In the default VRF. With neither a next hop nor a port, it drops."""
+
+    network: IPv4Network
+    next_hop: IPv4Address | None = None
+    port: str = ""
+    """The `name` of a Port or Interface."""
+    is_floating: bool = False
+    """Its distance is above eBGP's, so it is used only while BGP has no route."""
+    line: int = 0
+
+
+class Doubt(NamedTuple):
+    """A line that may change where packets go, in a way that is beyond the model."""
+
+    line: int
+    what: str
+    """A noun in fixed words, such as `OSPF` or `a BGP setting`. It quotes nothing from the file."""
+    port: str = ""
+    """The `name` of the one Port or Interface that it bears on, as a neighbour's setting does. Empty for all."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,6 +258,10 @@ class Tenant(Located):
     vni: int
     vlan: int
     networks: tuple[IPv4Network, ...] = ()
+    redistributes: bool = False
+    """Whether it announces all its connected networks, beside `networks`."""
+    enabled: bool = True
+    """False if its routes are not exported to EVPN, or its tunnel is down."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -209,7 +323,12 @@ class DeviceConfig(Located):
     """On the front panel. Only a design gives it."""
     ports: tuple[Port, ...] = ()
     loopback: IPv4Address | None = None
+    interfaces: tuple[Interface, ...] = ()
+    forwards: bool = True
+    """False if IPv4 routing is off."""
     bgp: Bgp | None = None
+    static_routes: tuple[StaticRoute, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     tenants: tuple[Tenant, ...] = ()
     balancing: Literal["ecmp", "flowlet", "adaptive", "spray"] | None = None
     flowlet_gap_s: float | None = None

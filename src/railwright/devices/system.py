@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from railwright.devices.lines import Line
 from railwright.devices.model import DeviceConfig
 from railwright.devices.remedies import Remedy
 from railwright.spec.site import Site
@@ -31,3 +32,5 @@ class System:
     """From a text, and the name that stands for it in messages. They quote no line, which might hold a secret."""
     commands: Callable[[DeviceConfig, Remedy], Sequence[str]]
     """The lines that mend a device as it was read, or comments where the system cannot be so mended."""
+    lines: Callable[[str, str], Sequence[Line]] = lambda text, name: ()
+    """Every statement of a text that `read` takes, in the file's order."""

@@ -1,0 +1,83 @@
+"""Packet filters in no vendor's words: the IPv4 access lists of ports and of the control plane."""
+
+from collections.abc import Iterable, Iterator
+from ipaddress import IPv4Network, collapse_addresses
+from typing import Literal, NamedTuple
+
+ANYWHERE = IPv4Network("0.0.0.0/0")
+TCP, UDP = 6, 17
+CLIENT_PORTS = range(49_152, 65_536)
+"""RoCE takes its source ports from these, and so do most clients."""
+
+
+class FilterEntry(NamedTuple):
+    """None matches anything. A reader leaves out entries that match no first packet of an IPv4 flow."""
+
+    action: Literal["permit", "deny"]
+    protocols: frozenset[int] | None = None
+    sources: tuple[IPv4Network, ...] | None = None
+    destinations: tuple[IPv4Network, ...] | None = None
+    source_ports: tuple[range, ...] | None = None
+    ports: tuple[range, ...] | None = None
+    """At the destination."""
+    dscps: frozenset[int] | None = None
+    police_bps: float | None = None
+    """A permit drops what exceeds this rate."""
+    is_unknown: bool = False
+    """It has a further condition, or an action such as a redirect, that is beyond the model."""
+    line: int = 0
+    name: str = ""
+    """What a command calls it, such as its sequence number."""
+
+    def covers(self, protocol: int, port: int, dscp: int) -> bool:
+        """Whatever the addresses. A deny counts if it stops some source ports, and a permit if it passes all."""
+        return (
+            (self.protocols is None or protocol in self.protocols)
+            and (self.ports is None or any(port in each for each in self.ports))
+            and (self.dscps is None or dscp in self.dscps)
+            and (self.source_ports is None or self._covers_clients(self.source_ports))
+        )
+
+    def _covers_clients(self, spans: tuple[range, ...]) -> bool:
+        if self.action == "deny":
+            return any(span.start <= CLIENT_PORTS[-1] and span.stop > CLIENT_PORTS[0] for span in spans)
+        return any(CLIENT_PORTS[0] in span and CLIENT_PORTS[-1] in span for span in spans)
+
+
+class Filter(NamedTuple):
+    """The first entry that matches decides. What none matches passes, so a reader adds its system's implicit deny."""
+
+    name: str
+    entries: tuple[FilterEntry, ...]
+    line: int = 0
+    """Where it is bound."""
+
+
+def admitted(entries: Iterable[FilterEntry], protocol: int, port: int) -> tuple[IPv4Network, ...]:
+    """The sources from which a new connection to a port of the switch itself may pass. ANYWHERE if all may.
+
+    In doubt a source counts as let in: a deny that is unknown, or names a destination, stops nobody.
+    """
+    passed: list[IPv4Network] = []
+    denied: list[IPv4Network] = []
+    for entry in entries:
+        if not entry.covers(protocol, port, dscp=0):
+            continue
+        sources = (ANYWHERE,) if entry.sources is None else entry.sources
+        if entry.action == "permit":
+            passed += [part for source in sources for part in _without(source, denied)]
+        elif not entry.is_unknown and entry.destinations in (None, (ANYWHERE,)):
+            denied += sources
+        if ANYWHERE in denied:
+            break
+    passed += _without(ANYWHERE, denied)
+    return (ANYWHERE,) if list(collapse_addresses(passed)) == [ANYWHERE] else tuple(dict.fromkeys(passed))
+
+
+def _without(network: IPv4Network, holes: list[IPv4Network]) -> Iterator[IPv4Network]:
+    inside = [hole for hole in holes if hole.overlaps(network)]
+    if not inside:
+        yield network
+    elif not any(network.subnet_of(hole) for hole in inside):
+        for half in network.subnets():
+            yield from _without(half, inside)
