@@ -10,6 +10,7 @@ from railwright.devices.audit.inventory import Inventory, Switch
 from railwright.devices.audit.links import find_links, joined_groups
 from railwright.devices.audit.verdicts import grouped
 from railwright.devices.model import Port, Qos
+from railwright.fabric.network import Fabric
 from railwright.spec.site import Site
 
 USUAL_PRIORITY = 3
@@ -17,7 +18,11 @@ _Value = TypeVar("_Value", bound=Hashable)
 
 
 class Scene:
-    def __init__(self, inventory: Inventory, site: Site, drift: Drift | None = None) -> None:
+    def __init__(
+        self, inventory: Inventory, site: Site, drift: Drift | None = None, fabric: Fabric | None = None
+    ) -> None:
+        self.fabric = fabric
+        """The design's, if it has a cluster."""
         self.switches, self.hosts, self.site, self.drift = inventory.switches, inventory.hosts, site, drift
         self.links = find_links(self.switches)
         self.dscp = site.dscp.roce

@@ -51,7 +51,7 @@ def audit_files(
     comparing = partial(watch, "Comparing with the design")
     drift = find_drift(design, fabric.healthy, inventory.switches, comparing) if fabric else None
     watch("Checking", 0)
-    findings, devices = check(Scene(inventory, design.site, drift))
+    findings, devices = check(Scene(inventory, design.site, drift, fabric))
     costing, notes, interrupted = Costing(design, names, watch), [_CONFIGS_ONLY], False
     if drift and drift.unseen:
         unseen = drift.unseen
