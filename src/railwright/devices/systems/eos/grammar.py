@@ -1,12 +1,13 @@
 """The EOS commands that the audit reads, and those that it knows to have no bearing."""
 
+from railwright.devices.systems.eos import grammar_management
 from railwright.devices.systems.ios import access_lists, classes, interfaces
-from railwright.devices.systems.ios.grammar import Grammar, Rule, each
+from railwright.devices.systems.ios.grammar import Block, Grammar, Rule, each
 
 _SECONDS = r"(\d{1,4}(?:\.\d{1,4})?)"
 
 _QUEUE = Grammar(
-    "random-detect (?:drop|ecn count|non-ect)|bandwidth guaranteed|shape|latency|banner",
+    Block("(?:random-detect (?:drop|ecn count|non-ect)|bandwidth guaranteed|shape|latency|banner) ..."),
     ecn=r"random-detect ecn (?:minimum-threshold # (\w+) maximum-threshold # (\w+)(?: max-mark-probability #)?)"
     r"(?: weight \d+)?",
     strict="priority (strict)",
@@ -25,10 +26,14 @@ _QOS: dict[str, str | Rule] = {
 }
 _QOS_IGNORED = "qos (?:cos|dscp)|shape|mc-tx-queue|banner"
 _INTERFACE = Grammar(
-    f"{_QOS_IGNORED}|switchport|spanning-tree|ipv6|ip|lldp|lacp|logging|load-interval|phy|mlag|evpn|sflow|ptp|bfd|isis|"
-    "pim|mpls|vxlan|storm-control|link|transceiver|snmp|dcbx|encapsulation|vrrp|arp|mac|dot1x|poe|flow|autostate|"
-    "port-channel|queue-monitor|traffic-loopback|error-correction|node-segment|link-debounce|multicast|dhcp|tcp|sync-e|tunnel|pvlan|mac-address|"
-    "vmtracer|l2-protocol",
+    Block(
+        "(?:"
+        f"{_QOS_IGNORED}|switchport|spanning-tree|ipv6|ip|lldp|lacp|logging|load-interval|phy|mlag|evpn|sflow|ptp|bfd|isis|"
+        "pim|mpls|vxlan|storm-control|link|transceiver|snmp|dcbx|encapsulation|vrrp|arp|mac|dot1x|poe|flow|autostate|"
+        "port-channel|queue-monitor|traffic-loopback|error-correction|node-segment|link-debounce|multicast|dhcp|tcp|sync-e|tunnel|pvlan|mac-address|"
+        "vmtracer|l2-protocol"
+        ") ..."
+    ),
     **interfaces.SETTINGS,
     **_QOS,
     profile=r"service-profile (\S+)",
@@ -38,78 +43,49 @@ _INTERFACE = Grammar(
     vrf=r"vrf (?:forwarding )?(\S+)",
 )
 
-_ACCESS = r"ip access-group (\S+)(?: in)?"
-_VRF_ACCESS = each(r"ip access-group ((\S+) vrf (\S+))(?: in)?")
-_IN_VRF = each(r"vrf (\S+)", Grammar("ipv6", shutdown="shutdown", access=_ACCESS))
-_LOGIN = Grammar(
-    "idle-timeout|cipher|key-exchange|mac|hostkey|connection|fips|client-alive|log-level|login|ipv6|qos|rekey|"
-    "session-limit|authentication empty-passwords|logging|trusted-ca|compression",
-    shutdown="shutdown",
-    port="server-port #",
-    methods="authentication (?:protocol|mode) (.+)",
-    access=_ACCESS,
-    vrf_access=_VRF_ACCESS,
-    vrf=_IN_VRF,
-)
-_EAPI = Grammar(
-    r"protocol (?:unix-socket|http localhost|https (?:certificate|cipher|key-exchange|mac))|default-services|session|"
-    "cors|qos|log-level|header|validate-output",
-    shutdown="shutdown",
-    http="protocol http(?: port #)?",
-    https="protocol https(?: port #)?",
-    ssl=r"protocol https (?:port # )?ssl profile (\S+)",
-    vrf=_IN_VRF,
-)
-_TRANSPORT = Grammar(
-    "authorization|authentication|notification|qos|ipv6|accounting|listen-addresses|connection",
-    shutdown="shutdown",
-    port="port #",
-    ssl=r"ssl profile (\S+)",
-    vrf=r"vrf (\S+)",
-    access=_ACCESS,
-)
-_API = Grammar(
-    "provider|transport grpc-tunnel|operation", transport=each(r"transport ((?:grpc|ssh|https) \S+)", _TRANSPORT)
-)
-_SSL = Grammar(
-    "tls|cipher|cipher-list|fips|chain|crl|trust certificate (?:requirement|policy)|revocation|diffie-hellman",
-    certificate=r"certificate (?:auto-certificate )?(\S+)(?: key \S+)?",
-    trust=each(r"trust certificate (\S+)"),
-)
 _NETWORK = each(r"network ([\d./]+)(?: route-map \S+)?")
 _BGP = Grammar(
-    "neighbor|bgp|redistribute|address-family|vrf|vlan|vlan-aware-bundle|distance|graceful-restart|timers|update|"
-    "graceful-restart-helper|aggregate-address|vpws|ucmp|maximum-paths",
+    Block(
+        "(?:"
+        "neighbor|bgp|redistribute|address-family|vrf|vlan|vlan-aware-bundle|distance|graceful-restart|timers|update|"
+        "graceful-restart-helper|aggregate-address|vpws|ucmp|maximum-paths"
+        ") ..."
+    ),
     router_id=r"router-id (\S+)",
     paths=r"maximum-paths #(?: ecmp \d+)?",
     asn=each(r"neighbor (\S+) remote-as (\S+)"),
     group=each(r"neighbor (\S+) peer[ -]group (\S+)"),
     unnumbered=Rule(r"neighbor interface (\S+) peer-group (\S+)(?: remote-as (\S+)| .*)?", keys=interfaces.names),
     network=_NETWORK,
-    ipv4=Rule("address-family ipv4", Grammar("neighbor|bgp|redistribute|next-hop", network=_NETWORK)),
-    evpn=Rule("address-family evpn", Grammar(".*", active=each(r"neighbor (\S+) activate"))),
+    ipv4=Rule("address-family ipv4", Grammar(Block("(?:neighbor|bgp|redistribute|next-hop) ..."), network=_NETWORK)),
+    evpn=Rule("address-family evpn", Grammar(Block(".*"), active=each(r"neighbor (\S+) activate"))),
 )
 _BUFFERS = Grammar(
-    "egress|ingress (?:reserved|resume|priority-group)",
+    Block("(?:egress|ingress (?:reserved|resume|priority-group)) ..."),
     headroom="ingress headroom (?:(bytes|cells) )?#",
     alpha=r"ingress threshold ([1248]|1/[1-9]\d{0,2})",
 )
-_CLASS = Grammar("set|police", target="set traffic-class ([0-7])")
+_CLASS = Grammar(Block("(?:set|police) ..."), target="set traffic-class ([0-7])")
 
 GRAMMAR = Grammar(
-    "aaa|agent|alias|arp|banner|boot|clock|configure|cvx|daemon|dhcp|dns|dot1x|enable|errdisable|event-handler|"
-    "event-monitor|hardware|ip|ipv6|lacp|link|lldp|load-balance|load-interval|logging|mac|"
-    "maintenance|management (?:accounts|api models|console|cvx|defaults|tech-support)|mcs|mlag|monitor|mpls|ntp|"
-    "peer-filter|platform|policy-map type (?:copp|pbr)|class-map type (?:copp|pbr)|port-channel|prompt|ptp|"
-    "priority-flow-control pause watchdog (?:default (?:recovery-time|polling-interval)|override|hardware)|"
-    "qos (?:rewrite|random-detect|map (?:cos|exp|traffic-class))|queue-monitor|radius-server|redundancy|route-map|"
-    "router|schedule|service|sflow|snmp-server|spanning-tree|switchport|system l1|tacacs-server|terminal|transceiver|"
-    "vlan|vrf|write|flow|stun|application|dynamic|match-list|patch|vmtracer|group|tap|track|poe|sync-e",
+    *grammar_management.HARMLESS,
+    Block(
+        "(?:"
+        "agent|alias|arp|banner|boot|clock|configure|cvx|dhcp|dns|dot1x|errdisable|event-handler|"
+        "event-monitor|hardware|ip|ipv6|lacp|link|lldp|load-balance|load-interval|logging|mac|"
+        "maintenance|mcs|mlag|monitor|mpls|ntp|"
+        "peer-filter|platform|policy-map type (?:copp|pbr)|class-map type (?:copp|pbr)|port-channel|prompt|ptp|"
+        "priority-flow-control pause watchdog (?:default (?:recovery-time|polling-interval)|override|hardware)|"
+        "qos (?:rewrite|random-detect|map (?:cos|exp|traffic-class))|queue-monitor|redundancy|route-map|"
+        "router|schedule|service|sflow|spanning-tree|switchport|system l1|terminal|transceiver|"
+        "vlan|vrf|write|flow|stun|application|dynamic|match-list|patch|vmtracer|group|tap|track|poe|sync-e"
+        ") ..."
+    ),
     hostname=r"hostname (\S+)",
-    defaults=Rule("interface defaults", Grammar("ethernet", mtu="mtu #")),
+    defaults=Rule("interface defaults", Grammar("ethernet ...", mtu="mtu #")),
     interface=Rule("interface (.+)", _INTERFACE, interfaces.names),
     routed="switchport default mode routed",
-    profile=each(r"qos profile (\S+)", Grammar(_QOS_IGNORED, **_QOS)),
+    profile=each(r"qos profile (\S+)", Grammar(Block(f"(?:{_QOS_IGNORED}) ..."), **_QOS)),
     dscp=Rule("qos map dscp (.+?) to traffic-class ([0-7])(?: .*)?", keys=classes.code_points),
     queue=Rule("qos map traffic-class (.+?) to (?:uc-)?tx-queue ([0-7])", keys=classes.code_points),
     class_map=each(r"class-map (?:type qos )?match-any (\S+)", classes.CLASS_MAP),
@@ -125,19 +101,5 @@ GRAMMAR = Grammar(
     access_list=each(r"ip access-list (?:standard )?(\S+)", access_lists.ENTRIES),
     gateway=each(r"ip route ((?:vrf \S+ )?)0\.0\.0\.0/0 ([\d.]+)"),
     bgp=Rule(r"router bgp (\S+)", _BGP),
-    user=each("username (.+)"),
-    root="aaa root (secret|nopassword)(?: .*)?",
-    authorization=r"aaa authorization commands (?:\S+ default (.+))",
-    role=each(r"role (\S+)", access_lists.ENTRIES),
-    ssh=Rule("management ssh", _LOGIN),
-    telnet=Rule("management telnet", _LOGIN),
-    eapi=Rule("management api http-commands", _EAPI),
-    api=each("management api (gnmi|netconf|restconf|gribi)", _API),
-    security=Rule("management security", Grammar(".*", ssl=each(r"ssl profile (\S+)", _SSL))),
-    control_plane=Rule("system control-plane", Grammar(".*", access=_ACCESS, vrf_access=_VRF_ACCESS)),
-    community=each(r"snmp-server community (\S+)(?: view \S+)?(?: r[ow])?(?: ipv6 \S+)?(?: (\S+))?"),
-    snmp_user=each(r"snmp-server user (\S+) \S+ v3(.*)"),
-    snmp_vrf=each(r"snmp-server vrf (\S+)"),
-    snmp_access=each(r"snmp-server ipv4 access-list ((\S+)(?: vrf (\S+))?)"),
-    terminattr=Rule("daemon TerminAttr", Grammar(".*", command="exec (.+)", shutdown="shutdown")),
+    **grammar_management.RULES,
 )

@@ -17,11 +17,11 @@ class _Entries(Grammar):
     """An entry may begin with its sequence number."""
 
     def __init__(self) -> None:
-        super().__init__(r"(?:\d+ )?remark|counters|statistics|fragments", entry=each(r"entry ((\d{0,10}) ?(.*))"))
+        super().__init__(r"(?:(?:\d+ )?remark|counters|statistics) ...", entry=each(r"entry ((\d{0,10}) ?(.*))"))
 
     def command(self, text: str) -> Command | None:
         action = text.lstrip("0123456789 ")
-        return super().command(f"entry {text}") if action.startswith(("permit ", "deny ")) else None
+        return super().command(f"entry {text}") if action.startswith(("permit ", "deny ")) else super().command(text)
 
 
 ENTRIES = _Entries()

@@ -35,7 +35,7 @@ def code_points(text: str) -> list[str]:
 
 
 CLASS_MAP = Grammar(
-    "description",
+    "description ...",
     dscp=Rule("match (?:ip )?dscp (.+?)(?: ecn .*)?", keys=code_points),
     precedence=Rule("match (?:ip )?precedence (.+)", keys=code_points),
     cos=Rule("match cos (.+)", keys=code_points),

@@ -1,15 +1,22 @@
-"""The commands that one mode of a command line takes."""
+"""The commands that one mode of a command line takes.
+
+A pattern is a regular expression for a whole statement, without its `no` or `default`. In it, `#` stands for a number
+and ` ...` for any further words, or none.
+"""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
+
+from railwright.devices.lines import Status
 
 
 @dataclass(frozen=True)
 class Rule:
     pattern: str
-    """It begins with a plain word. Its groups are the statement's arguments, and `#` stands for a number's."""
+    """It begins with a plain word. Its groups and numbers are the statement's arguments."""
     inner: "Grammar | None" = None
     """The mode that it opens."""
     keys: Callable[[str], list[str]] | None = None
@@ -21,37 +28,72 @@ def each(pattern: str, inner: "Grammar | None" = None) -> Rule:
     return Rule(pattern, inner, lambda key: [key])
 
 
+class Block(NamedTuple):
+    """A line that is harmless in itself, and opens a mode. By default, nothing in that mode can have a bearing."""
+
+    pattern: str
+    inner: "Grammar | None" = None
+
+
+class Doubtful(NamedTuple):
+    """Commands that may change where packets go, and are beyond the model. Their negations are harmless."""
+
+    what: str
+    pattern: str
+
+
 class Command(NamedTuple):
-    name: str
-    inner: "Grammar | None"
-    keys: list[str] | None
-    arguments: tuple[str, ...]
-    negation: str
+    name: str = ""
+    inner: "Grammar | None" = None
+    keys: list[str] | None = None
+    arguments: tuple[str, ...] = ()
+    negation: str = ""
     """`no`, `default` or nothing."""
     is_plain: bool = False
     """Whether it only takes the place of the last of its name."""
+    status: Status = "modelled"
+    doubt: str = ""
+    """For one that is not understood: what it is, if it may change where packets go."""
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.replace("#", r"(\d{1,9})").replace(" ...", "(?: .*)?"), re.ASCII)
 
 
 class Grammar:
-    def __init__(self, ignored: str = "(?!)", /, **rules: str | Rule) -> None:
-        """`ignored` matches the first words of commands that have no bearing on the audit. A rule goes before it."""
-        self._ignored = re.compile(rf"(?:no |default )?(?:{ignored})(?: |$)")
-        self._rules: dict[str, list[tuple[str, Rule, re.Pattern[str]]]] = {}
-        for name, given in rules.items():
-            rule = Rule(given) if isinstance(given, str) else given
-            pattern = re.compile(rule.pattern.replace("#", r"(\d{1,9})"), re.ASCII)
-            self._rules.setdefault(re.split(r"[ (]", rule.pattern)[0], []).append((name, rule, pattern))
+    def __init__(self, *others: str | Block | Doubtful, doubt: str = "", **rules: str | Rule) -> None:
+        """`rules` go first, and then `others` in their order, of which a plain pattern is of harmless lines.
 
-    def ignores(self, text: str) -> bool:
-        return bool(self._ignored.match(text))
+        A harmless pattern covers its negation too, and one that begins with `no ` covers only that. `doubt` is what an
+        unknown line here is called, in a mode where it may change where packets go.
+        """
+        self._given_others, self._given_rules = others, rules
+        self.doubt = doubt
+
+    @cached_property
+    def _rules(self) -> dict[str, list[tuple[str, Rule, re.Pattern[str]]]]:
+        """By first word. Compiled on first use, since a run meets few of the modes."""
+        rules: dict[str, list[tuple[str, Rule, re.Pattern[str]]]] = {}
+        for name, given in self._given_rules.items():
+            rule = Rule(given) if isinstance(given, str) else given
+            rules.setdefault(re.split(r"[ (]", rule.pattern)[0], []).append((name, rule, _compiled(rule.pattern)))
+        return rules
+
+    @cached_property
+    def _others(self) -> list[tuple[re.Pattern[str], str | Block | Doubtful]]:
+        return [(_compiled(one if isinstance(one, str) else one.pattern), one) for one in self._given_others]
 
     def command(self, text: str) -> Command | None:
+        """None if this mode does not know it."""
         negation, _, rest = text.partition(" ")
         if negation not in ("no", "default"):
             negation, rest = "", text
-        candidates = self._rules.get(rest.partition(" ")[0], ())
+        return self._modelled(rest, negation) or self._other(text, rest, negation)
+
+    def _modelled(self, text: str, negation: str) -> Command | None:
+        candidates = self._rules.get(text.partition(" ")[0], ())
         for name, rule, pattern in candidates:
-            if match := pattern.fullmatch(rest):
+            if match := pattern.fullmatch(text):
                 try:
                     keys = rule.keys(match[1]) if rule.keys else None
                 except ValueError:
@@ -60,6 +102,21 @@ class Grammar:
                 return Command(name, rule.inner, keys, match.groups(""), negation, is_plain)
         for name, rule, _ in candidates if negation else ():
             # A negation may leave out the arguments.
-            if not rule.keys and rule.pattern.startswith((f"{rest} (", f"{rest} #")):
-                return Command(name, None, None, (), negation)
+            if not rule.keys and rule.pattern.startswith((f"{text} (", f"{text} #")):
+                return Command(name, negation=negation)
         return None
+
+    def _other(self, whole: str, text: str, negation: str) -> Command | None:
+        for pattern, other in self._others:
+            if not (pattern.fullmatch(text) or (negation and pattern.fullmatch(whole))):
+                continue
+            if negation or isinstance(other, str):
+                return Command(status="harmless")
+            if isinstance(other, Block):
+                return Command(inner=other.inner or ANYTHING, status="harmless")
+            return Command(status="not understood", doubt=other.what)
+        return None
+
+
+ANYTHING = Grammar(Block(".*"))
+"""A mode in which nothing can have a bearing."""

@@ -66,7 +66,7 @@ class Statement:
 
     def take(self, command: Command, line: int) -> list["Statement"]:
         """Types a command here, and gives the statements that it makes or enters."""
-        name, inner, keys, arguments, negation, _ = command
+        name, inner, keys, arguments, negation = command[:5]
         table = self.settings if keys is None else self.lists.setdefault(name, {})
         taken = []
         for key in (name,) if keys is None else keys:
@@ -93,7 +93,7 @@ class Parsed:
 
 _Mode = tuple[int, Grammar, list[Statement]]
 """The indent of the line that opened it, what it takes, and the sections that it fills."""
-_IGNORED, _UNKNOWN = Grammar(".*"), Grammar()
+_UNKNOWN = Grammar()
 
 
 @lru_cache(4096)
@@ -119,7 +119,7 @@ def parse(text: str, name: str, grammar: Grammar) -> Parsed:
             while indent <= modes[-1][0]:
                 modes.pop()
         _, mode, sections = modes[-1]
-        if command := _command(mode, words):
+        if (command := _command(mode, words)) and command.name:
             if len(sections) == 1 and command.is_plain:
                 sections[0].settings[command.name] = Statement(line, command.arguments, not command.negation)
                 continue
@@ -130,12 +130,12 @@ def parse(text: str, name: str, grammar: Grammar) -> Parsed:
             if command.inner and not command.negation:
                 modes.append((indent, command.inner, taken))
             continue
-        if harmless := mode.ignores(words) or words in ("exit", "end"):
+        if (command and command.status == "harmless") or words in ("exit", "end"):
             ignored += 1
         else:
             not_understood.append(line)
         if not flat:
-            modes.append((indent, _IGNORED if harmless else _UNKNOWN, []))
+            modes.append((indent, (command and command.inner) or _UNKNOWN, []))
             check_depth(len(modes), name, line)
         elif words in ("exit", "end"):
             del modes[max(1, len(modes) - 1) if words == "exit" else 1 :]
@@ -144,9 +144,9 @@ def parse(text: str, name: str, grammar: Grammar) -> Parsed:
 
 def _leave_modes(modes: list[_Mode], words: str) -> None:
     """Without indents, a command belongs to the innermost mode that takes it, as it does on a switch."""
-    for takes in (Grammar.command, Grammar.ignores):
+    for status in ("modelled", "harmless"):
         for depth in reversed(range(len(modes))):
-            if takes(modes[depth][1], words):
+            if (command := _command(modes[depth][1], words)) and command.status == status:
                 del modes[depth + 1 :]
                 return
 
