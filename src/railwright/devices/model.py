@@ -16,6 +16,8 @@ PRIORITIES = frozenset(range(8))
 
 ServiceKind = Literal["ssh", "telnet", "ftp", "snmp", "rest", "restconf", "netconf", "gnmi", "other"]
 """`rest` is the system's own API over HTTP or HTTPS, such as eAPI, NX-API or NVUE's."""
+TRAPS = "SNMP notification"
+"""The name of the `snmp` service that stands for traps and informs sent in the clear. It has no port, and is confined."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -283,6 +285,10 @@ class Service(Located):
     """Whether a management VRF or an access list keeps it from the data ports' hosts."""
     allowed: tuple[IPv4Network | IPv6Network, ...] = ()
     """The sources that an access list lets in, if there is one."""
+    vrfs: frozenset[str] = field(default=frozenset(), compare=False)
+    """Those that it listens in, on a system where each service has its own. The default VRF is `default`."""
+    blocked: bool = False
+    """Filters drop every new connection to it."""
     passwords: bool | None = None
     """Whether a password alone gets in."""
     alternative: str = ""
@@ -295,7 +301,9 @@ class Account(Located):
     shell: bool | None = None
     """Whether it can reach the operating system's shell."""
     login: Literal["key", "password", "open", "locked"] | None = None
-    """`key` if it has an SSH key, and `open` if it needs nothing at all."""
+    """`key` if it has an SSH key, `open` if it needs nothing at all, and `locked` too if SSH refuses it by name."""
+    is_built_in: bool = False
+    """Like root, it can be kept from the shell only by refusing its logins."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -307,6 +315,8 @@ class Management(Located):
     vrf: str | None = None
     unknown: tuple[str, ...] = ()
     """The names of services of which the file does not tell whether they are on."""
+    remote_accounts: bool = False
+    """Whether logins go to TACACS+, RADIUS or LDAP, whose accounts the file does not show."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -34,3 +34,5 @@ class System:
     """The lines that mend a device as it was read, or comments where the system cannot be so mended."""
     lines: Callable[[str, str], Sequence[Line]] = lambda text, name: ()
     """Every statement of a text that `read` takes, in the file's order."""
+    comment: str = "#"
+    """What begins a line that its command line passes over."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from railwright.devices.audit.facts import host_facts, switch_facts
 from railwright.devices.audit.inventory import Host, Skipped, Switch
+from railwright.devices.audit.lockouts import safe_commands
 from railwright.devices.audit.record import DeviceFacts, DeviceFinding
 from railwright.devices.audit.rules import RULES
 from railwright.devices.audit.scene import Scene
@@ -21,7 +22,7 @@ def check(scene: Scene) -> tuple[list[DeviceFinding], list[DeviceFacts]]:
             if isinstance(verdict, Unknown):
                 reasons[verdict.device][name][verdict.reason] = None
             else:
-                findings.append(_finding(name, verdict))
+                findings.append(_finding(scene, name, verdict))
 
     def unknown(device: Switch | Host) -> dict[str, str]:
         return {name: "; ".join(each) for name, each in reasons[device].items()}
@@ -46,13 +47,13 @@ def unreadable(skipped: Sequence[Skipped]) -> Iterator[DeviceFinding]:
         )
 
 
-def _finding(rule: str, objection: Objection) -> DeviceFinding:
+def _finding(scene: Scene, rule: str, objection: Objection) -> DeviceFinding:
     device, remedy = objection.device, objection.remedy
     if isinstance(remedy, Sequence):
         commands = list(remedy)
     else:
         assert isinstance(device, Switch)
-        commands = list(device.system.commands(device.config, remedy))
+        commands = safe_commands(scene, device, remedy)
     return DeviceFinding(
         rule=rule,
         severity=objection.severity,

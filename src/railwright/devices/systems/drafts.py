@@ -34,6 +34,12 @@ def plain(name: str, stand_in: str) -> str:
     return name if _PLAIN.fullmatch(name) else f"<{stand_in}>"
 
 
+def held(comment: str, first: str, lines: Iterable[str]) -> list[str]:
+    """A fix as comments, under what must be done before it is safe to paste."""
+    commented = (line if line.startswith(comment) else f"{comment} {line}" for line in lines)
+    return [f"{comment} First {first}. Then:", *commented]
+
+
 def port_name(port: Port, spell: Spelling) -> str:
     return spell(port.slot, port.speed_bps or 0) if port.slot else port.name
 

@@ -1,0 +1,120 @@
+"""Keeps a pasted fix from cutting off an operator, or an API in use.
+
+A system's commands open the new way in before they close the old one. Where that needs something that the config does
+not show, such as a key or a certificate, the commands are printed as comments under what to do first.
+"""
+
+import re
+from collections.abc import Sequence
+from ipaddress import IPv4Network
+from typing import get_args
+
+from railwright.devices import remedies
+from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.scene import Scene
+from railwright.devices.filters import ANYWHERE
+from railwright.devices.model import Account, Management, Service
+from railwright.devices.systems.drafts import held
+from railwright.spec.site import Api
+from railwright.wording import listed
+
+_PLACEHOLDER = re.compile(r"<[a-z-]+>")
+
+
+def safe_commands(scene: Scene, switch: Switch, remedy: remedies.Remedy) -> list[str]:
+    lines, comment = list(switch.system.commands(switch.config, remedy)), switch.system.comment
+    live = [line for line in lines if not line.startswith(comment)]
+    plane = switch.config.management
+    if not (live and plane and isinstance(remedy, remedies.ServiceRemedy | remedies.RemoveShell)):
+        return lines
+    if isinstance(remedy, remedies.ServiceRemedy) and remedy.service.kind == "snmp":
+        if not isinstance(remedy, remedies.ConfineService):
+            return lines
+    first = _first_step(scene, plane, remedy)
+    # A line with a placeholder fails, and those after it would still be taken.
+    if not first and any(map(_PLACEHOLDER.search, live)):
+        first = "fill in the words in angle brackets"
+    return held(comment, first, lines) if first else lines
+
+
+def site_sources(scene: Scene) -> tuple[IPv4Network, ...]:
+    """The networks from which switches are managed, or none if nothing says so."""
+    site = scene.site.management
+    is_known = scene.drift is not None or not site.model_fields_set.isdisjoint({"network", "sources"})
+    return (site.network, *site.sources) if is_known else ()
+
+
+def _first_step(scene: Scene, plane: Management, remedy: remedies.ServiceRemedy | remedies.RemoveShell) -> str:
+    """What must be done before the commands are safe, or nothing."""
+    match remedy:
+        case remedies.StopService(service):
+            return _before_stopping(scene, plane, service)
+        case remedies.ConfineService() if not _port_serves_operators(scene, plane):
+            networks = listed(remedy.sources, "or") if remedy.sources else "the management network"
+            return f"see that operators and clients all come from {networks}, through the management port"
+        case remedies.UseCertificate(service):
+            return f"install the certificate, and have the clients of {service.name} trust its authority"
+        case remedies.RefusePasswords(service) if service.kind != "ssh" and service.alternative != "SSH keys":
+            return f"install the authority, and give each client of {service.name} a certificate from it"
+        case remedies.RefusePasswords() if not _all_have_keys(plane):
+            return "give each account that logs in an SSH key, and try it"
+        case remedies.RemoveShell(account) if account.is_built_in and _may_log_in(plane, account):
+            return "see that you can log in and configure the switch with another account"
+    return ""
+
+
+def _before_stopping(scene: Scene, plane: Management, service: Service) -> str:
+    others = [each for each in plane.services if each is not service]
+    successors = [each for each in others if each.encrypted and _reaches_as_far(scene, plane, each, service)]
+    if service.kind == "ssh":
+        return "see that nobody needs this way in"
+    if service.kind == "telnet":
+        if not any(each.kind == "ssh" and (each.passwords or _all_have_keys(plane)) for each in successors):
+            return f"log in by SSH, from each place and with each account that uses {service.name}"
+    elif _is_in_use(scene, service):
+        if not any(each.kind == service.kind and (each.passwords or not service.passwords) for each in successors):
+            return f"serve {service.name} with TLS, and move its clients there"
+    for other in others:
+        if other.port == service.port and other.encrypted and other.kind != service.kind and _is_in_use(scene, other):
+            return f"see that {other.name}, which shares its server, can do without it"
+    return ""
+
+
+def _is_in_use(scene: Scene, service: Service) -> bool:
+    """An API may be, unless the site or its design says otherwise."""
+    used: Sequence[str] | None = scene.site.management.apis
+    if used is None:
+        used = ["gnmi"] if scene.drift else get_args(Api)
+    return service.kind in used
+
+
+def _reaches_as_far(scene: Scene, plane: Management, new: Service, old: Service) -> bool:
+    """Whether the operators who reach the old service reach the new one."""
+    if new.blocked:
+        return False
+    if new.confined is False:
+        return new.vrfs >= old.vrfs
+    is_served = _port_serves_operators(scene, plane)
+    if not is_served:
+        return new.confined == old.confined and new.allowed == old.allowed and new.vrfs >= old.vrfs
+    admitted = [each for each in new.allowed if isinstance(each, IPv4Network)] if new.allowed else [ANYWHERE]
+    is_on_port = not new.vrfs or (plane.vrf or "default") in new.vrfs
+    return is_on_port and all(any(map(source.subnet_of, admitted)) for source in site_sources(scene))
+
+
+def _port_serves_operators(scene: Scene, plane: Management) -> bool:
+    """Whether the management port is on the site's management network, and has a way back to every source."""
+    sources = site_sources(scene)
+    if not (plane.address and any(plane.address.ip in source for source in sources)):
+        return False
+    return bool(plane.gateway) or all(source.subnet_of(plane.address.network) for source in sources)
+
+
+def _all_have_keys(plane: Management) -> bool:
+    logins = {account.login for account in plane.accounts if account.shell is not False or not account.is_built_in}
+    return logins - {"locked"} == {"key"} and not plane.remote_accounts
+
+
+def _may_log_in(plane: Management, account: Account) -> bool:
+    takes_passwords = any(each.passwords is not False for each in plane.services if each.kind in ("ssh", "telnet"))
+    return account.login != "locked" and (account.login != "password" or takes_passwords)
