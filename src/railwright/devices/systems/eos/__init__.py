@@ -5,4 +5,4 @@ from railwright.devices.systems.eos.commands import commands
 from railwright.devices.systems.eos.read import read, resemblance
 from railwright.devices.systems.eos.write import write
 
-SYSTEM = System("eos", "Arista EOS", ".cfg", write, resemblance, read, commands)
+SYSTEM = System("eos", "Arista EOS", ".cfg", write, resemblance, read, commands, comment="!")

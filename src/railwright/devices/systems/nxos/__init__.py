@@ -5,4 +5,4 @@ from railwright.devices.systems.nxos.commands import commands
 from railwright.devices.systems.nxos.read import read, resemblance
 from railwright.devices.systems.nxos.write import write
 
-SYSTEM = System("nxos", "Cisco NX-OS", ".cfg", write, resemblance, read, commands)
+SYSTEM = System("nxos", "Cisco NX-OS", ".cfg", write, resemblance, read, commands, comment="!")
