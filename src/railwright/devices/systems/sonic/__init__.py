@@ -2,9 +2,16 @@
 
 from railwright.devices.system import System
 from railwright.devices.systems.sonic.commands import commands
-from railwright.devices.systems.sonic.read import read, resemblance
+from railwright.devices.systems.sonic.read import lines, read, resemblance
 from railwright.devices.systems.sonic.write import write
 
 SYSTEM = System(
-    name="sonic", title="SONiC", suffix=".json", write=write, resemblance=resemblance, read=read, commands=commands
+    name="sonic",
+    title="SONiC",
+    suffix=".json",
+    write=write,
+    resemblance=resemblance,
+    read=read,
+    commands=commands,
+    lines=lines,
 )

@@ -1,17 +1,22 @@
 """What holds on each port of a SONiC switch, from its maps, queues, buffer profiles and watchdog."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
-from railwright.devices.model import PRIORITIES, Ecn, Qos
+from railwright.devices.model import PRIORITIES, Ecn, Qos, RateLimit
 from railwright.devices.systems import values
 from railwright.devices.systems.ranges import expand
-from railwright.devices.systems.sonic.tables import ABSENT, Fields, Row, Table, Tables, whole
+from railwright.devices.systems.sonic.schema import QOS_TABLES
+from railwright.devices.systems.sonic.tables import ABSENT, Fields, Place, Row, Section, Source, Table, Tables, whole
 
-_MARKS_GREEN = {"ecn_all", "ecn_green", "ecn_green_yellow", "ecn_green_red"}
+_MARKS_GREEN = dict.fromkeys(("ecn_all", "ecn_green", "ecn_green_yellow", "ecn_green_red"), True) | dict.fromkeys(
+    ("ecn_none", "ecn_yellow", "ecn_red", "ecn_yellow_red"), False
+)
+_IS_STRICT = {"strict": True, "dwrr": False, "wrr": False}
+_BREAKS_PAUSES = {"drop": True, "forward": True, "alert": False}
 _QUEUES = 32
 _Read = TypeVar("_Read")
 
@@ -33,29 +38,84 @@ def by_port(table: Table) -> dict[str, Row]:
     return {port: row for key, row in table.items() for port in key.split(",")}
 
 
-class _Indexed:
+class PortUse(NamedTuple):
+    name: str
+    line: int
+    enabled: bool
+    has_no_cable: bool
+    """Its length is 0 m."""
+
+
+class SwitchQos(NamedTuple):
+    by_port: dict[str, Qos]
+    pool: str | None
+    """The one that lossless profiles draw on."""
+    pool_bytes: int | None
+    used_names: frozenset[str]
+    rejected: dict[Place, int]
+
+
+def read_qos(tables: Tables, ports: tuple[PortUse, ...]) -> SwitchQos:
+    found = _read_alike(tuple(tables.sources[name] for name in QOS_TABLES if name in tables), ports)
+    tables.rejected |= found.rejected
+    return found
+
+
+@lru_cache(16)
+def _read_alike(sources: tuple[Source, ...], ports: tuple[PortUse, ...]) -> SwitchQos:
+    """Many switches of a fabric have the same QoS on the same lines."""
+    tables = Tables(sources)
+    reader = _QosReader(tables)
+    found = {port.name: reader.of(port) for port in ports}
+    lossless = {port.name: found[port.name] for port in ports if port.enabled and found[port.name].lossless}
+    lacking = [name for name, qos in lossless.items() if qos.lacks_buffers]
+    # Where no port has a profile, the switch has yet to work them out. It gives none to a port that is down.
+    blamed = set(lacking) if len(lacking) < len(lossless) else set()
+    for name, qos in found.items():
+        if qos.lacks_buffers and name not in blamed:
+            found[name] = replace(qos, lacks_buffers=False)
+    return SwitchQos(found, reader.pool, reader.pool_bytes, frozenset(reader.used_names), tables.rejected)
+
+
+class _Index:
     """A table of queues or priority groups, with keys such as `Ethernet0|3-4`. These hold most of a file's rows."""
 
-    def __init__(self, tables: Tables, name: str) -> None:
-        self._tables, self._name = tables, name
+    def __init__(self, section: Section | None) -> None:
         self.settings: dict[str, list[tuple[tuple[int, ...], Fields]]] = defaultdict(list)
         """By port, each row's indices and fields. They are equal for like ports."""
-        self._keys: dict[str, list[str]] = defaultdict(list)
-        for key, fields in tables.fields(name).items():
+        self.keys: dict[str, list[str]] = defaultdict(list)
+        self.bad_keys: list[str] = []
+        for key, fields in (section.rows if section else {}).items():
             ports, _, indices = key.rpartition("|")
             try:
                 setting = _indices(indices), fields
             except ValueError:
-                tables.row(name, key).reject()
+                self.bad_keys.append(key)
                 continue
             # A chassis puts the line card and the chip before the port.
             for port in ports.rpartition("|")[2].split(","):
                 self.settings[port].append(setting)
-                self._keys[port].append(key)
+                self.keys[port].append(key)
+
+
+_index = lru_cache(16)(_Index)
+
+
+class _Indexed:
+    """An index in one file."""
+
+    def __init__(self, tables: Tables, name: str) -> None:
+        self._tables, self._name = tables, name
+        self._index = _index(tables.sources[name].section if name in tables else None)
+        for key in self._index.bad_keys:
+            tables.row(name, key).reject()
+
+    def settings(self, port: str) -> list[tuple[tuple[int, ...], Fields]]:
+        return self._index.settings.get(port, [])
 
     def rows(self, port: str) -> dict[int, Row]:
         """By index."""
-        listed = zip(self._keys[port], self.settings[port], strict=True)
+        listed = zip(self._index.keys.get(port, ()), self.settings(port), strict=True)
         return {index: self._tables.row(self._name, key) for key, (indices, _) in listed for index in indices}
 
 
@@ -77,7 +137,7 @@ class _Buffer:
     pause_line: int = 0
 
 
-class QosReader:
+class _QosReader:
     def __init__(self, tables: Tables) -> None:
         self.pool_bytes: int | None = None
         """Of the pool that the lossless profiles read so far draw on."""
@@ -98,39 +158,47 @@ class QosReader:
             self._known[key] = read(*names)
         return cast("_Read", self._known[key])
 
-    def of(self, port: str, line: int, cable_m: float | None) -> Qos:
+    def of(self, use: PortUse) -> Qos:
+        port = use.name
         maps, watchdog = self._maps.get(port, ABSENT), self._watchdogs.get(port, ABSENT)
-        qos, line = self._shared(port, maps, watchdog, cable_m), maps.line or line
+        qos, line = self._shared(port, maps, watchdog, use.has_no_cable), maps.line or use.line
         lines = {"lossless": maps.line_of("pfc_enable") or line, "watchdog_s": watchdog.line or line}
         if unmarked := qos.lossless.difference(qos.ecn):
             lines["ecn"] = self._queues.rows(port).get(min(unmarked), ABSENT).line or line
         return qos.placed(line, {**qos.lines, **lines})
 
-    def _shared(self, port: str, maps: Row, watchdog: Row, cable_m: float | None) -> Qos:
+    def _shared(self, port: str, maps: Row, watchdog: Row, has_no_cable: bool) -> Qos:
         """Most ports are like the one before, which is quicker to tell than which other they are like."""
         queues, groups = self._queues, self._groups
-        own = maps.fields, bool(watchdog), watchdog.fields, queues.settings[port], groups.settings[port], cable_m == 0
+        own = maps.fields, bool(watchdog), watchdog.fields, queues.settings(port), groups.settings(port), has_no_cable
         if own != self._last[0]:
-            if (key := repr(own)) not in self._alike:
-                self._alike[key] = self._read(maps, watchdog, queues.rows(port), groups.rows(port), cable_m)
-            self._last = own, self._alike[key]
+            if (key := repr(own)) in self._alike:
+                qos = self._alike[key]
+            else:
+                rejected = len(self._tables.rejected)
+                qos = self._read(maps, watchdog, queues.rows(port), groups.rows(port), has_no_cable)
+                if len(self._tables.rejected) > rejected:  # A like port has the same fault on lines of its own.
+                    return qos
+                self._alike[key] = qos
+            self._last = own, qos
         return self._last[1]
 
-    def _read(
-        self, maps: Row, watchdog: Row, rows: dict[int, Row], groups: dict[int, Row], cable_m: float | None
-    ) -> Qos:
+    def _read(self, maps: Row, watchdog: Row, rows: dict[int, Row], groups: dict[int, Row], has_no_cable: bool) -> Qos:
         """With only the lines that like ports share."""
         lossless = maps.parsed("pfc_enable", priorities) or frozenset()
-        dscp_map = maps.reference("dscp_to_tc_map") or self._maps.get("global", ABSENT).reference("dscp_to_tc_map")
-        classes = self._once(
-            self._read_classes, dscp_map, maps.reference("tc_to_pg_map"), maps.reference("tc_to_queue_map"), lossless
-        )
+        trusting = maps if maps.reference("dscp_to_tc_map") else self._maps.get("global", ABSENT)
+        dscp_map = self._named(trusting, "dscp_to_tc_map", "DSCP_TO_TC_MAP")
+        group_map = self._named(maps, "tc_to_pg_map", "TC_TO_PRIORITY_GROUP_MAP")
+        queue_map = self._named(maps, "tc_to_queue_map", "TC_TO_QUEUE_MAP")
+        classes = self._once(self._read_classes, dscp_map, group_map, queue_map, lossless)
         queues = {priority: rows[queue] for priority, queue in classes.queue_of.items() if queue in rows}
         shares = {
             priority: self._once(self._read_share, row.reference("scheduler")) for priority, row in queues.items()
         }
         marking = {key: self._once(self._read_ecn, row.reference("wred_profile")) for key, row in queues.items()}
         buffer = self._smallest_buffer(groups, lossless)
+        self._check_pauses(maps, "pfc_to_queue_map", "MAP_PFC_PRIORITY_TO_QUEUE", lossless, classes.queue_of)
+        self._check_pauses(maps, "pfc_to_pg_map", "PFC_PRIORITY_TO_PRIORITY_GROUP_MAP", lossless, {})
         names = {f"class {priority}": str(tc) for priority, tc in classes.class_of.items()}
         names |= {f"QUEUE {priority}": str(queue) for priority, queue in classes.queue_of.items()}
         for table, indexed in (("QUEUE", queues), ("BUFFER_PG", groups)):
@@ -144,7 +212,9 @@ class QosReader:
             dscp_priority=classes.dscp_priority,
             ecn={priority: ecn for priority, ecn in marking.items() if ecn},
             # A length of 0 m tells the buffer manager to give the port no lossless buffer.
-            headroom_bytes=0 if lossless and cable_m == 0 and buffer.headroom_bytes is None else buffer.headroom_bytes,
+            headroom_bytes=(buffer.headroom_bytes or 0) if lossless and has_no_cable else buffer.headroom_bytes,
+            lacks_buffers=not all(self._has_profile(groups.get(priority, ABSENT)) for priority in lossless),
+            limits=tuple(self._limits(maps, queues)),
             pause_alpha=buffer.alpha,
             pause_bytes=buffer.pause_bytes,
             strict=frozenset(priority for priority, share in shares.items() if share == 0),
@@ -159,9 +229,42 @@ class QosReader:
             dscp_lines=self._once(self._dscp_lines, dscp_map),
         )
 
+    def _named(self, row: Row, field: str, table: str) -> str:
+        """orchagent applies nothing of a row that names what does not exist. A fragment may lack the whole table."""
+        name = row.reference(field)
+        if name and table in self._tables and name not in self._tables.fields(table):
+            row.reject(field)
+        return name
+
+    def _check_pauses(
+        self, maps: Row, field: str, table: str, lossless: frozenset[int], expected: Mapping[int, int]
+    ) -> None:
+        """The model has a pause stop the queue, and come from the group, that holds its own priority."""
+        mapped = self._once(self._numbers, table, self._named(maps, field, table))
+        for priority in lossless.intersection(mapped):
+            if mapped[priority] != expected.get(priority, priority):
+                maps.reject(field)
+
+    def _has_profile(self, group: Row) -> bool:
+        """NULL asks the dynamic buffer manager to work one out."""
+        name = group.reference("profile")
+        return name == "NULL" or name in self._tables.fields("BUFFER_PROFILE")
+
+    def _limits(self, maps: Row, queues: dict[int, Row]) -> Iterator[RateLimit]:
+        for priority, row in ((None, maps), *queues.items()):
+            scheduler = self._tables["SCHEDULER"][self._named(row, "scheduler", "SCHEDULER")]
+            if not (rate := scheduler.number("pir")):
+                continue
+            if scheduler.text("meter_type", "bytes").lower() == "bytes":
+                yield RateLimit(bps=8.0 * rate, priority=priority, line=scheduler.line_of("pir"))
+            else:
+                scheduler.reject("pir")
+
     def _dscp_lines(self, name: str) -> dict[int, int]:
-        lines = self._tables.lines("DSCP_TO_TC_MAP").field_lines(name)
-        return {int(key): line for key, line in lines.items() if key.isdecimal() and len(key) < 3}
+        row = self._tables["DSCP_TO_TC_MAP"][name]
+        if row.is_one_line:
+            return {}
+        return {int(key): row.line_of(key) for key in row.fields if key.isdecimal() and len(key) < 3}
 
     def _numbers(self, table: str, name: str) -> dict[int, int]:
         self.used_names.add(name)
@@ -192,7 +295,7 @@ class QosReader:
     def _read_ecn(self, name: str) -> Ecn | None:
         self.used_names.add(name)
         row = self._tables["WRED_PROFILE"][name]
-        if row.text("ecn").lower() not in _MARKS_GREEN or not row.is_true("wred_green_enable"):
+        if not row.choice("ecn", _MARKS_GREEN) or not row.is_true("wred_green_enable"):
             return None
         percent = row.number("green_drop_probability")
         fields = {"kmin": "green_min_threshold", "kmax": "green_max_threshold", "pmax": "green_drop_probability"}
@@ -207,7 +310,7 @@ class QosReader:
     def _read_share(self, name: str) -> int | None:
         """A scheduler's weight, or 0 if it is strict."""
         row = self._tables["SCHEDULER"][name]
-        return 0 if row.text("type").upper() == "STRICT" else row.number("weight") or None
+        return 0 if row.choice("type", _IS_STRICT) else row.number("weight") or None
 
     def _smallest_buffer(self, groups: dict[int, Row], lossless: frozenset[int]) -> _Buffer:
         buffers = [
@@ -241,7 +344,8 @@ def _alpha(exponent: str) -> float:
 
 def _watchdog_s(watchdog: Row, maps: Row, lossless: frozenset[int]) -> float | None:
     watched = maps.parsed("pfcwd_sw_enable", priorities)
-    if not watchdog or watchdog.text("action").lower() == "alert" or (watched is not None and not lossless <= watched):
+    only_alerts = watchdog.choice("action", _BREAKS_PAUSES) is False
+    if not watchdog or only_alerts or (watched is not None and not lossless <= watched):
         return 0
     milliseconds = watchdog.parsed("detection_time", whole)
     return milliseconds / 1000 if milliseconds else None
