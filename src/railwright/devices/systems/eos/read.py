@@ -10,7 +10,8 @@ from railwright.devices.systems.eos.grammar import GRAMMAR
 from railwright.devices.systems.eos.read_management import management
 from railwright.devices.systems.eos.read_qos import QosReader
 from railwright.devices.systems.ios import interfaces
-from railwright.devices.systems.ios.statements import Statement, count_signs, parse
+from railwright.devices.systems.ios.parser import count_signs, parse
+from railwright.devices.systems.ios.statements import Statement
 
 SWITCHED_MTU = 9214
 _HEADER = re.compile(r"! device: \S+ \(([\w-]+), EOS-(\d[\w.]*)", re.ASCII)

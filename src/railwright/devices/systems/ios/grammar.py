@@ -5,9 +5,9 @@ and ` ...` for any further words, or none.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from railwright.devices.lines import Status
@@ -16,7 +16,7 @@ from railwright.devices.lines import Status
 @dataclass(frozen=True)
 class Rule:
     pattern: str
-    """It begins with a plain word. Its groups and numbers are the statement's arguments."""
+    """Its groups and numbers are the statement's arguments. One that begins with a plain word is quicker to find."""
     inner: "Grammar | None" = None
     """The mode that it opens."""
     keys: Callable[[str], list[str]] | None = None
@@ -56,8 +56,20 @@ class Command(NamedTuple):
     """For one that is not understood: what it is, if it may change where packets go."""
 
 
+@cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace("#", r"(\d{1,9})").replace(" ...", "(?: .*)?"), re.ASCII)
+
+
+def _shortened(rule: Rule) -> Iterator[str]:
+    """Its pattern up to each argument, since a negation may leave out all but the one that names something."""
+    depth, named = 0, not rule.keys
+    for place, sign in enumerate(rule.pattern):
+        depth += (sign == "(") - (sign == ")")
+        if not depth and rule.pattern.startswith((" (", " #"), place):
+            if named and not rule.pattern.startswith(" (?", place):
+                yield rule.pattern[:place]
+            named = True
 
 
 class Grammar:
@@ -69,41 +81,41 @@ class Grammar:
         """
         self._given_others, self._given_rules = others, rules
         self.doubt = doubt
+        self.command = lru_cache(4096)(self._find)
+        """None for a line that this mode does not know. Most lines stand many times in a file, or in every file."""
 
     @cached_property
     def _rules(self) -> dict[str, list[tuple[str, Rule, re.Pattern[str]]]]:
-        """By first word. Compiled on first use, since a run meets few of the modes."""
+        """By first word, or "" for any. Compiled on first use, since a run meets few of the modes."""
         rules: dict[str, list[tuple[str, Rule, re.Pattern[str]]]] = {}
         for name, given in self._given_rules.items():
             rule = Rule(given) if isinstance(given, str) else given
-            rules.setdefault(re.split(r"[ (]", rule.pattern)[0], []).append((name, rule, _compiled(rule.pattern)))
-        return rules
+            rules.setdefault(re.split(r"[ (#]", rule.pattern)[0], []).append((name, rule, _compiled(rule.pattern)))
+        return {word: listed + rules.get("", []) if word else listed for word, listed in rules.items()}
 
     @cached_property
     def _others(self) -> list[tuple[re.Pattern[str], str | Block | Doubtful]]:
         return [(_compiled(one if isinstance(one, str) else one.pattern), one) for one in self._given_others]
 
-    def command(self, text: str) -> Command | None:
-        """None if this mode does not know it."""
+    def _find(self, text: str) -> Command | None:
         negation, _, rest = text.partition(" ")
         if negation not in ("no", "default"):
             negation, rest = "", text
         return self._modelled(rest, negation) or self._other(text, rest, negation)
 
     def _modelled(self, text: str, negation: str) -> Command | None:
-        candidates = self._rules.get(text.partition(" ")[0], ())
-        for name, rule, pattern in candidates:
-            if match := pattern.fullmatch(text):
-                try:
-                    keys = rule.keys(match[1]) if rule.keys else None
-                except ValueError:
-                    return None
-                is_plain = not (rule.inner or rule.keys or negation == "default")
-                return Command(name, rule.inner, keys, match.groups(""), negation, is_plain)
-        for name, rule, _ in candidates if negation else ():
-            # A negation may leave out the arguments.
-            if not rule.keys and rule.pattern.startswith((f"{text} (", f"{text} #")):
-                return Command(name, negation=negation)
+        candidates = self._rules.get(text.partition(" ")[0]) or self._rules.get("", [])
+        try:
+            for name, rule, pattern in candidates:
+                if match := pattern.fullmatch(text):
+                    return _command(name, rule, match.groups(""), negation)
+            for name, rule, pattern in candidates if negation else ():
+                for shortened in _shortened(rule):
+                    if match := _compiled(shortened).fullmatch(text):
+                        omitted = ("",) * (pattern.groups - match.re.groups)
+                        return _command(name, rule, match.groups("") + omitted, negation)
+        except ValueError:
+            pass
         return None
 
     def _other(self, whole: str, text: str, negation: str) -> Command | None:
@@ -116,6 +128,11 @@ class Grammar:
                 return Command(inner=other.inner or ANYTHING, status="harmless")
             return Command(status="not understood", doubt=other.what)
         return None
+
+
+def _command(name: str, rule: Rule, arguments: tuple[str, ...], negation: str) -> Command:
+    keys = rule.keys(arguments[0]) if rule.keys else None
+    return Command(name, rule.inner, keys, arguments, negation, not (rule.inner or rule.keys or negation == "default"))
 
 
 ANYTHING = Grammar(Block(".*"))

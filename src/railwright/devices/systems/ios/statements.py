@@ -1,17 +1,12 @@
-"""Indented text as the statements that hold once all of it has been typed: the last word wins, and sections merge."""
+"""The statements that hold once all of a config has been typed: the last word wins, and sections merge."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable
 from typing import Any
 
-from railwright.devices.systems.ios.grammar import Command, Grammar
-from railwright.devices.systems.limits import Budget, check_depth
-from railwright.errors import InputError
+from railwright.devices.systems.ios.grammar import Command
 
-_BANNER = re.compile(r"banner (?:motd|login|exec)(?: (\^C|.)(.*))?|comment")
-_INDENTED = re.compile(r"^[ \t]+[a-z]", re.MULTILINE)
+UNREAD = "unread"
+"""The list of a section's lines that are not understood and may change where packets go. The value of each is what."""
 _NOTHING: dict[str, Any] = {}
 
 
@@ -42,6 +37,10 @@ class Statement:
     def negated(self) -> bool:
         return bool(self.line) and not self.on
 
+    @property
+    def unread(self) -> Iterable["Statement"]:
+        return self.all(UNREAD).values()
+
     def all(self, name: str) -> dict[str, "Statement"]:
         """With those that are negated."""
         return self.lists.get(name, {})
@@ -70,7 +69,8 @@ class Statement:
         table = self.settings if keys is None else self.lists.setdefault(name, {})
         taken = []
         for key in (name,) if keys is None else keys:
-            if negation or not inner or not table.get(key):
+            if negation or not inner or not _stands(table, key):
+                # Taken out first, so that a table keeps the order of the lines.
                 table.pop(key, None)
                 if negation == "default":
                     continue
@@ -79,89 +79,12 @@ class Statement:
         return taken
 
 
+def _stands(table: dict[str, Statement], key: str) -> bool:
+    """Whether a section is there to be entered again. `no route-map A` also ends `route-map A permit 10`."""
+    if not (section := table.get(key)):
+        return False
+    whole = table.get(key.partition(" ")[0], ABSENT)
+    return whole.on or whole.line < section.line
+
+
 ABSENT = Statement()
-
-
-@dataclass(frozen=True)
-class Parsed:
-    root: Statement
-    not_understood: tuple[int, ...]
-    ignored: int
-    budget: Budget
-    """What is left for following its profiles and access lists."""
-
-
-_Mode = tuple[int, Grammar, list[Statement]]
-"""The indent of the line that opened it, what it takes, and the sections that it fills."""
-_UNKNOWN = Grammar()
-
-
-@lru_cache(4096)
-def _command(mode: Grammar, words: str) -> Command | None:
-    """Most lines stand many times in a file, or in every file."""
-    return mode.command(words)
-
-
-def count_signs(text: str, signs: Iterable[str]) -> int:
-    """JSON is no command line, and its files are the longest to search."""
-    return 0 if text.startswith("{") else sum(sign in text for sign in signs)
-
-
-def parse(text: str, name: str, grammar: Grammar) -> Parsed:
-    root = Statement(1, on=True, section=True)
-    modes: list[_Mode] = [(-1, grammar, [root])]
-    flat = not _INDENTED.search(text)
-    not_understood, ignored, budget = [], 0, Budget(name)
-    for line, indent, words in _lines(text, name):
-        if flat:
-            _leave_modes(modes, words)
-        else:
-            while indent <= modes[-1][0]:
-                modes.pop()
-        _, mode, sections = modes[-1]
-        if (command := _command(mode, words)) and command.name:
-            if len(sections) == 1 and command.is_plain:
-                sections[0].settings[command.name] = Statement(line, command.arguments, not command.negation)
-                continue
-            taken = sections[0].take(command, line) if sections else []
-            if len(sections) > 1 or len(taken) > 1:
-                budget.spend(len(sections) * len(command.keys or "1"))
-                taken += [statement for section in sections[1:] for statement in section.take(command, line)]
-            if command.inner and not command.negation:
-                modes.append((indent, command.inner, taken))
-            continue
-        if (command and command.status == "harmless") or words in ("exit", "end"):
-            ignored += 1
-        else:
-            not_understood.append(line)
-        if not flat:
-            modes.append((indent, (command and command.inner) or _UNKNOWN, []))
-            check_depth(len(modes), name, line)
-        elif words in ("exit", "end"):
-            del modes[max(1, len(modes) - 1) if words == "exit" else 1 :]
-    return Parsed(root, tuple(not_understood), ignored, budget)
-
-
-def _leave_modes(modes: list[_Mode], words: str) -> None:
-    """Without indents, a command belongs to the innermost mode that takes it, as it does on a switch."""
-    for status in ("modelled", "harmless"):
-        for depth in reversed(range(len(modes))):
-            if (command := _command(modes[depth][1], words)) and command.status == status:
-                del modes[depth + 1 :]
-                return
-
-
-def _lines(text: str, name: str) -> Iterator[tuple[int, int, str]]:
-    """The number, indent and words of each line that is no comment. A banner gives only its first."""
-    lines = enumerate(text.split("\n"), 1)
-    for number, line in lines:
-        words = " ".join(line.split())
-        if not words or words[0] in "!#":
-            continue
-        if words[0] in "bc" and (banner := _BANNER.fullmatch(words)):
-            end = banner[1]
-            ends = (end in later if end else later.strip() == "EOF" for _, later in lines)
-            if not (end and end in banner[2]) and not any(ends):
-                raise InputError("this banner or comment never ends. Is the file cut short?", place=f"{name}:{number}")
-            words = "banner"
-        yield number, len(line) - len(line.lstrip()), words

@@ -8,7 +8,8 @@ from railwright.devices.model import Bgp, DeviceConfig, Port
 from railwright.devices.peers import described_peer
 from railwright.devices.systems import values
 from railwright.devices.systems.ios import interfaces
-from railwright.devices.systems.ios.statements import Statement, count_signs, parse
+from railwright.devices.systems.ios.parser import count_signs, parse
+from railwright.devices.systems.ios.statements import Statement
 from railwright.devices.systems.nxos.grammar import GRAMMAR
 from railwright.devices.systems.nxos.read_management import management
 from railwright.devices.systems.nxos.read_qos import QosReader
