@@ -21,7 +21,7 @@ def run(*words, file="sheet.csv"):
 
 
 def contents():
-    return {path.name: path.read_bytes() for path in Path("twin").iterdir()}
+    return {path.name: path.read_bytes() for path in Path("twin").iterdir() if path.is_file()}
 
 
 def test_servers_get_their_gpus_and_scale_up_domain():
@@ -98,6 +98,7 @@ def test_an_edited_file_is_replaced_only_by_force(name):
     assert (done.exit_code, contents()) == (2, edited)
     assert f"{name}: was edited" in done.stderr
     assert (run("--out", "twin", "--force").exit_code, contents()) == (0, fresh)
+    assert Path("twin/.railwright-kept", f"{name}.1").read_bytes() == fresh[name] + b"# mine\n"
 
 
 def test_an_input_is_never_replaced():

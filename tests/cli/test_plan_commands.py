@@ -31,7 +31,7 @@ def test_targets_share_a_folder_and_the_cable_list_has_every_link():
     for target in ("bom", "cables"):
         done = run("export", "--target", target, "--out", "out", "--json")
         assert json.loads(done.stdout)["files"] == [f"out/{target}.csv"]
-    assert sorted(path.name for path in Path("out").iterdir()) == ["bom.csv", "cables.csv"]
+    assert sorted(path.name for path in Path("out").glob("[!.]*")) == ["bom.csv", "cables.csv"]
     links = sum(networks[name]["links"] for name in ("backend", "frontend", "storage"))
     assert len(Path("out/cables.csv").read_text().splitlines()) == 1 + links
 

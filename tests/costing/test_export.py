@@ -70,5 +70,5 @@ def test_a_failed_export_leaves_the_old_folder_whole(tmp_path, folder):
 
     (tmp_path / "one").write_text("old")
     with pytest.raises(InputError, match="No space left"):
-        write_files(tmp_path / folder, {"one": ["new"], "two": disk_fills()})
+        write_files(tmp_path / folder, {"one": ["new"], "two": disk_fills()}, "bom")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"one": "old"}

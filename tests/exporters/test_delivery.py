@@ -17,7 +17,7 @@ def plan(gpus):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 def test_only_untouched_files_of_the_same_target_are_removed(tmp_path):
@@ -31,7 +31,7 @@ def test_only_untouched_files_of_the_same_target_are_removed(tmp_path):
     assert {path.name for path in tmp_path.glob("*.conf")} == {"leaf0.conf", "leaf99.conf", "spine3.conf", "nccl.conf"}
     assert len(list(tmp_path.glob("server*.sh"))) == 32
     assert [each.message for each in done.findings if each.rule == "changed-file"] == [
-        "spine3.conf has changed since it was exported, and stays, though the design no longer has it."
+        "Files that the design no longer has stay, as they were edited: spine3.conf."
     ]
 
 
@@ -39,7 +39,8 @@ def test_another_target_warns_too_when_it_replaces_an_edited_file(tmp_path):
     plan(256).export("eos", tmp_path)
     (tmp_path / "leaf1.cfg").write_text("edited")
     assert [each.message for each in plan(256).export("nxos", tmp_path).findings if each.rule == "changed-file"] == [
-        "leaf1.cfg has changed since it was exported, and was replaced."
+        "Files that were edited, or were not exported, have been replaced. "
+        "Copies are kept: .railwright-kept/leaf1.cfg.1."
     ]
     assert "changed-file" not in {each.rule for each in plan(256).export("eos", tmp_path).findings}
 
@@ -57,7 +58,7 @@ def test_exporting_again_restores_the_same_bytes_and_names_what_had_changed(tmp_
     (tmp_path / "leaf1.conf").write_text("edited")
     done = plan(256).export("frr", tmp_path)
     assert contents(tmp_path) == first
-    assert any("leaf1.conf has changed" in each.message for each in done.findings)
+    assert [(path.name, path.read_text()) for path in done.kept] == [("leaf1.conf.1", "edited")]
 
 
 def test_a_list_of_files_cannot_point_outside_its_folder(tmp_path):
@@ -69,18 +70,35 @@ def test_a_list_of_files_cannot_point_outside_its_folder(tmp_path):
     assert (tmp_path / "precious").exists()
 
 
-def test_a_failure_at_the_last_step_brings_back_replaced_and_removed_files(tmp_path):
-    for name in ("kept", "stale"):
-        (tmp_path / name).write_text("old")
-    with pytest.raises(InputError, match="cannot be written"):
-        write_files(tmp_path, {"kept": ["new"], "added": ["new"]}, stale=[tmp_path / "stale", tmp_path / "vanished"])
-    assert contents(tmp_path) == {"kept": b"old", "stale": b"old"}
+@pytest.mark.parametrize(("target", "name"), [("slurm", "topology.conf"), ("bom", "bom.csv"), ("cables", "cables.csv")])
+def test_a_copy_is_kept_of_the_user_s_own_list_but_not_of_an_exported_one(tmp_path, target, name):
+    (tmp_path / name).write_text("mine")
+    assert [path.read_text() for path in plan(64).export(target, tmp_path).kept] == ["mine"]
+    assert plan(256).export(target, tmp_path).kept == []
+
+
+def test_files_that_another_target_left_are_named(tmp_path):
+    plan(256).export("eos", tmp_path)
+    plan(64).export("bom", tmp_path)
+    done = plan(64).export("nxos", tmp_path)
+    assert {*done, *done.left} == set(tmp_path.glob("[!.]*"))
+    warning, note = (each for each in done.findings if each.rule == "other-export")
+    assert (warning.severity, note.severity) == ("warning", "info")
+    assert "of the eos export: leaf1.cfg, leaf2.cfg" in warning.message
+
+
+def test_an_audit_does_not_take_a_kept_copy_for_a_config(tmp_path):
+    (path,) = plan(64).export("eos", tmp_path)
+    path.write_text(f"{path.read_text()}! mine\n")
+    assert plan(64).export("eos", tmp_path).kept
+    audited = railwright.audit(tmp_path).to_dict()
+    assert (len(audited["devices"]), audited["skipped"]) == (1, [])
 
 
 @pytest.mark.parametrize("name", ["../up", "/root", "a\\b", "..", "a\nb"])
 def test_no_file_lands_outside_the_folder(tmp_path, name):
     with pytest.raises(InputError, match="cannot be the name"):
-        write_files(tmp_path / "out", {name: ["x"]})
+        write_files(tmp_path / "out", {name: ["x"]}, "eos")
 
 
 @pytest.mark.parametrize("target", ["sonic", "frr", "nic", "slurm", "containerlab", "opensm", "ibsim"])

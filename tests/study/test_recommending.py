@@ -60,6 +60,9 @@ def test_saved_designs_can_be_built_and_give_the_same_figures(found, tmp_path):
         assert plan.cost_usd == option.cost_usd
         assert "error" not in [finding.severity for finding in plan.findings]
         assert railwright.simulate(path).workloads["w"].time_s == option.times_s[0]
+    paths[0].write_text(edited := f"{paths[0].read_text()}# mine\n")
+    found.save_designs(tmp_path / "found")
+    assert [each.read_text() for each in (tmp_path / "found/.railwright-kept").iterdir()] == [edited]
     paths[0].write_text("mine")
     with pytest.raises(railwright.InputError, match="not a design that recommend wrote"):
         found.save_designs(tmp_path / "found")

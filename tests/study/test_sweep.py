@@ -85,6 +85,13 @@ def test_a_run_whose_input_changes_meanwhile_is_not_saved(tmp_path, runner, monk
     assert not list(Path("out/runs").iterdir())
 
 
+def test_a_copy_is_kept_of_a_table_that_was_edited():
+    railwright.sweep(SMALL, f"{RATIO}=1", out="out")
+    Path("out/sweep.csv").write_text("with my notes")
+    railwright.sweep(SMALL, f"{RATIO}=1", out="out")
+    assert Path("out/.railwright-kept/sweep.csv.1").read_text() == "with my notes"
+
+
 def test_a_damaged_run_is_made_again():
     first = railwright.sweep(SMALL, f"{RATIO}=1,3", out="out")
     saved = next(Path("out/runs").iterdir())

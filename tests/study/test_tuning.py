@@ -54,6 +54,16 @@ def test_the_overlay_and_the_options_give_the_confirmed_time_on_a_seed_that_the_
     assert railwright.simulate(again).workloads["w"].time_s == tuned.best.times_s[1]
 
 
+def test_a_copy_is_kept_of_an_overlay_that_was_edited(tuned, tmp_path, caplog):
+    path = tmp_path / "tuned.yaml"
+    for _ in range(2):
+        tuned.save_overlay(path)
+    path.write_text(edited := f"{path.read_text()}name: mine\n")
+    tuned.save_overlay(path)
+    assert [each.read_text() for each in (tmp_path / ".railwright-kept").iterdir()] == [edited]
+    assert ".railwright-kept/tuned.yaml.1" in caplog.text
+
+
 def test_the_command_gives_the_same_with_more_workers(tuned, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("d.yaml").write_text(json.dumps(incast(TIMID)))

@@ -46,7 +46,8 @@ class Plan(Answer[Planned]):
     @checked
     def export(self, target: str, folder: str | PurePath) -> "Exported":
         """Write a target's files, all or none. It returns a list of their paths, which also has `findings`, and in
-        `removed` the files of an earlier export that the design no longer has. Other files in the folder stay."""
+        `removed` the files of an earlier export that the design no longer has. `kept` has the copies of edited files
+        that were replaced, and `left` the files of other exports. Other files in the folder stay."""
         from railwright.exporters import target_named
         from railwright.exporters.delivery import deliver
 

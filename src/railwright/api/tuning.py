@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from railwright.api.answer import Answer
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
-from railwright.files import absolute, write_text
+from railwright.files import absolute
 from railwright.run.workload import Watcher, unwatched
 from railwright.spec import Design
 from railwright.spec.origin import input_files
 from railwright.study.runs.opening import open_runner
 from railwright.study.trials.objective import for_search, objective_for
-from railwright.study.tuning.overlay import check_overlay_destination, overlay_text
+from railwright.study.tuning.overlay import save_overlay
 from railwright.study.tuning.result import Conclusion, Confirmed, Tuned
 from railwright.study.tuning.search import tune_design
 
@@ -51,9 +51,7 @@ class Tuning(Answer[Tuned]):
     @checked
     def save_overlay(self, path: str | PurePath) -> None:
         """Write the best settings as a design file, to load after the design's own. It replaces only another such."""
-        destination = absolute(Path(path))
-        check_overlay_destination(destination, input_files(self._design))
-        write_text(destination, overlay_text(self._record))
+        save_overlay(absolute(Path(path)), self._record, input_files(self._design))
 
     def _page(self) -> "Page":
         from railwright.report.pages.tuning import tuning_page

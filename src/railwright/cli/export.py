@@ -36,7 +36,8 @@ def export(
     written, removed = list(map(display, done)), list(map(display, done.removed))
     if as_json:
         findings = [finding.model_dump(mode="json") for finding in done.findings]
-        print_json({"files": written, "removed": removed, "findings": findings})
+        kept, left = list(map(display, done.kept)), list(map(display, done.left))
+        print_json({"files": written, "removed": removed, "kept": kept, "left": left, "findings": findings})
         return
     headings, sections = {CANNOT_EXPRESS: "Not in these files", TO_SUPPLY: "For the site to supply"}, []
     for rule, heading in headings.items():

@@ -13,7 +13,8 @@ class Export:
     findings: Sequence[Finding] = ()
     """What the target cannot express, and what the site must supply."""
     fixed_names: bool = False
-    """Whether every design gives the same files. Otherwise they are listed, so that stale ones can be removed."""
+    """Whether every design gives the same files. A file of the user's with such a name is replaced, and a copy kept.
+    Other targets refuse: their names are devices', and such a file may be a backup."""
 
 
 CANNOT_EXPRESS, TO_SUPPLY = "cannot-express", "to-supply"

@@ -1,19 +1,25 @@
 """Text files: read within a size limit, and written whole or not at all."""
 
+import math
 import os
 import re
 import shutil
-from contextlib import suppress
+import zlib
 from pathlib import Path
-from typing import Literal
 
 from railwright.errors import InputError
+from railwright.files.exclusive import locked, signals_held
 from railwright.files.paths import display, require_file
 
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 """Half a character, which escapes and undecodable arguments leave in text. It cannot be written."""
 
-_ENCODING = "utf-8-sig"
+NOT_TEXT = "is not text. Unpack it, or save it as UTF-8."
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_PARTS_OF_CHARACTERS = bytes(range(0x80, 0x100))
+_NEVER_IN_TEXT = re.compile(r"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
+_SAMPLE_LENGTH = 4096
 _PIECE_BYTES = 2**20
 
 
@@ -26,18 +32,35 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
     return content
 
 
-def read_text(path: Path, limit_bytes: int, errors: Literal["strict", "replace"] = "strict") -> str:
-    """The text of a UTF-8 file, with or without a byte order mark. Line ends are left as they are."""
-    try:
-        return read_bytes(path, limit_bytes).decode(_ENCODING, errors)
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError("this is not UTF-8 text. Save the file as UTF-8.", place=f"{display(path)}:{line}") from None
+def read_text(path: Path, limit_bytes: int) -> str:
+    """Line ends are left as they are."""
+    text = decode(read_bytes(path, limit_bytes))
+    if is_binary(text):
+        raise InputError(NOT_TEXT, place=display(path))
+    return text
 
 
 def read_opening(path: Path) -> str:
     """Enough of any file to tell its kind."""
-    return _read(path, _PIECE_BYTES).decode(_ENCODING, "replace")
+    content = _read(path, _PIECE_BYTES)
+    return decode(content if len(content) < _PIECE_BYTES else content.rstrip(_PARTS_OF_CHARACTERS))
+
+
+def decode(content: bytes) -> str:
+    """As UTF-8, as UTF-16 with its byte order mark, or as Windows-1252, whose five gaps Latin-1 fills."""
+    from charset_normalizer import from_bytes
+
+    # With next to no sample to judge by, and no limit on its mess, the first encoding that fits is taken.
+    matches = from_bytes(
+        content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    return str(matches.best())
+
+
+def is_binary(text: str) -> bool:
+    """A tenth of compressed or random bytes are control characters that not even a terminal's log has."""
+    sample = text[:_SAMPLE_LENGTH].replace("\r\0", "")
+    return len(_NEVER_IN_TEXT.findall(sample)) > max(len(sample) / 30, 2)
 
 
 def _read(path: Path, most_bytes: int, known_bytes: int = 0) -> bytes:
@@ -55,19 +78,26 @@ def _read(path: Path, most_bytes: int, known_bytes: int = 0) -> bytes:
 
 def write_text(path: Path, text: str) -> None:
     """Replace the file in one step, so that a failure leaves what was there before."""
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".railwright-{os.urandom(6).hex()}.tmp"
     try:
         if path.exists() and not path.is_file():
             # A pipe or a device, such as /dev/stdout, must be written to, not replaced.
             path.write_text(text, encoding="utf-8")
-            return
-        draft.write_text(text, encoding="utf-8")
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        else:
+            _replace(Path(os.path.realpath(path)), text)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", place=display(path)) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+
+
+def _replace(path: Path, text: str) -> None:
+    """The draft's name follows from the file's, so the next run removes what a killed one left."""
+    draft = path.parent / f".railwright-{zlib.crc32(os.fsencode(path.name)):08x}.tmp"
+    with signals_held() as allow_stop, locked(draft.with_suffix(".lock"), allow_stop):
+        draft.unlink(missing_ok=True)
+        try:
+            with draft.open("x", encoding="utf-8") as file:
+                file.write(text)
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

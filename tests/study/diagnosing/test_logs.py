@@ -205,7 +205,9 @@ def test_a_pasted_log_reads_like_the_saved_one():
     rows = judged("\n".join(line for line in text.splitlines() if not line.startswith("#"))).tests[0]
     assert (rows.op, rows.ranks, rows.efficiency) == (saved.op, saved.ranks, saved.efficiency)
     Path("out.log").write_text(text, encoding="utf-16")
-    assert "out.log: is not UTF-8 text" in run("out.log").stderr
+    assert run("out.log").exit_code == 0
+    Path("out.log").write_bytes(bytes(range(256)))
+    assert "out.log: is not text" in run("out.log").stderr
 
 
 def test_wrong_results_and_failures_are_errors():

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from railwright.errors import InputError
-from railwright.files import display, read_text
+from railwright.files import display
+from railwright.files.text import decode, read_bytes
 from railwright.formats.nccl.debug import DebugFacts
 
 MAX_BYTES = 250 * 10**6
@@ -88,7 +89,7 @@ def read_log(path: Path) -> list[LoggedTest]:
     """The tests that began, with or without results."""
     reader = _Reader()
     # Drivers and crashing processes print bytes that are not text.
-    text = read_text(path, MAX_BYTES, errors="replace")
+    text = decode(read_bytes(path, MAX_BYTES))
     for number, line in enumerate(text.splitlines(), 1):
         reader.take(number, line[:_LONGEST_LINE])
         if len(reader.tests) > MAX_TESTS:

@@ -8,6 +8,7 @@ from railwright.analysis.outcome import Run
 from railwright.analysis.records import by_severity
 from railwright.errors import InputError
 from railwright.files import display
+from railwright.files.text import NOT_TEXT, is_binary
 from railwright.study.diagnosing import burn_in, logs, telemetry
 from railwright.study.diagnosing.base import Case, Diagnosis, Kind, start_of
 
@@ -36,6 +37,6 @@ def _kind_of(path: Path) -> Kind:
             return kind
     if not start.strip():
         raise InputError("is empty. Did the job or the collector run?", place=display(path))
-    if "\0" in start:
-        raise InputError("is not UTF-8 text. Unpack it, or save it as UTF-8.", place=display(path))
+    if is_binary(start):
+        raise InputError(NOT_TEXT, place=display(path))
     raise InputError(f"is not {', nor '.join(kind.what for kind in KINDS)}.", place=display(path))

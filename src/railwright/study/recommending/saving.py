@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from railwright.files.destination import FileKind, check_destination
-from railwright.files.folder import check_folder, write_files
+from railwright.files.folder import announce, check_folder, write_files
 from railwright.files.yaml import yaml_text
 from railwright.spec import Design
 from railwright.spec.origin import files_named, input_files
@@ -34,7 +34,9 @@ def save_designs(folder: Path, designs: Mapping[str, tuple[Mapping[str, Any], st
     check_replaceable(folder, designs, origin)
     moved = {str(path): os.path.relpath(path.resolve(), folder.resolve()) for path in files_named(origin)}
     texts = {f"{name}.yaml": [design_text(_with(moved, tree), remark)] for name, (tree, remark) in designs.items()}
-    return write_files(folder, texts, input_files(origin))
+    written = write_files(folder, texts, "recommend", input_files(origin))
+    announce(written.kept)
+    return written.paths
 
 
 def _with(paths: Mapping[str, str], value: Any) -> Any:

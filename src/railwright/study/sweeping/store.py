@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from railwright.analysis.records import Record
 from railwright.errors import InputError
 from railwright.files import display, read_text, write_text
-from railwright.files.folder import check_folder, write_files
+from railwright.files.folder import announce, check_folder, write_files
 from railwright.study.runs.result import RunResult
 
 TABLE = "sweep.csv"
@@ -46,4 +46,4 @@ class Store:
         write_text(self._runs / f"{key}.json", _Saved(set=dict(settings), result=result).model_dump_json())
 
     def save_table(self, text: Iterable[str]) -> None:
-        write_files(self._folder, {TABLE: text}, self._inputs)
+        announce(write_files(self._folder, {TABLE: text}, "sweep", self._inputs).kept)

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from railwright.files import write_text
 from railwright.files.destination import FileKind, check_destination
+from railwright.files.folder import announce, write_files
 from railwright.files.yaml import yaml_text
 from railwright.study.tuning.result import Tuned
 
@@ -21,6 +23,15 @@ _CONCLUSIONS = {
 
 def check_overlay_destination(path: Path, inputs: Iterable[Path]) -> None:
     check_destination(path, _OVERLAY, inputs)
+
+
+def save_overlay(path: Path, tuned: Tuned, inputs: Iterable[Path]) -> None:
+    check_overlay_destination(path, inputs)
+    target = path.resolve()
+    if path.exists() and not path.is_file():
+        write_text(path, overlay_text(tuned))
+    else:
+        announce(write_files(target.parent, {target.name: [overlay_text(tuned)]}, "tune").kept)
 
 
 def overlay_text(tuned: Tuned) -> str:
