@@ -3,7 +3,20 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from railwright.devices.audit.rules import access, apis, dscp, ecn, headroom, mtu, pfc, untried, versions
+from railwright.devices.audit.rules import (
+    access,
+    apis,
+    dscp,
+    ecn,
+    headroom,
+    host_gids,
+    host_subnets,
+    host_transports,
+    mtu,
+    pfc,
+    untried,
+    versions,
+)
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Verdict
 
@@ -23,6 +36,10 @@ RULES = {
     "dscp-mismatch": Rule("RoCE's DSCP does not lead to the lossless priority", dscp.mismatch),
     "mtu-mismatch": Rule("MTUs differ, or are too small for RoCE", mtu.mismatch),
     "headroom-short": Rule("Headroom cannot hold what arrives during a pause", headroom.short),
+    "rdma-off": Rule("A job does not use RDMA", host_transports.rdma_off),
+    "gid-unroutable": Rule("A job's GID is RoCEv1 or link-local", host_gids.unroutable),
+    "cross-rail": Rule("A job crosses rails that are not joined", host_transports.cross_rail),
+    "arp-flux": Rule("NICs share a subnet without ARP settings", host_subnets.arp_flux),
     "npss-1": Rule("An API is on that the site does not use", apis.unused),
     "npss-2": Rule("An API is on its default port", apis.on_default_port),
     "npss-3": Rule("Accounts can reach the shell", access.shell),

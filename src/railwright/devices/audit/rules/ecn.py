@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.rules import host_pauses
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import (
     Objection,
@@ -36,14 +37,7 @@ def missing(scene: Scene) -> Iterator[Objection]:
             advice = "Mark RoCE's queue, or waive this if the hosts do not use ECN."
             remedy = _marking(scene, switch, chosen, priority)
             yield Objection(switch, ecn_line(chosen[0], priority), "warning", message, advice, remedy, "ecn")
-    for host in scene.hosts:
-        for priority, line in host.config.dcqcn_off:
-            if priority == host.config.priority_of(scene.dscp):
-                message = f"DCQCN is off for priority {priority}, so the switches' marks slow no sender."
-                commands = [
-                    f'echo 1 > "/sys/class/net/$NIC/ecn/roce_{side}/enable/{priority}"' for side in ("np", "rp")
-                ]
-                yield Objection(host, line, "warning", message, "Turn it on.", commands, "ecn")
+    yield from host_pauses.dcqcn_off(scene)
 
 
 def _priorities(scene: Scene, switch: Switch, port: Port) -> frozenset[int]:

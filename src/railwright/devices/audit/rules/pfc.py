@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from railwright.devices.audit.inventory import Host, Switch
+from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.rules import host_pauses
 from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, grouped, line_of, ports_text, priorities_text
+from railwright.devices.audit.verdicts import Objection, Verdict, grouped, line_of, ports_text, priorities_text
 from railwright.devices.model import PRIORITIES, Port
 from railwright.devices.remedies import SetLossless, SetWatchdog
 from railwright.fabric.transports.roce import Pfc
@@ -19,10 +20,7 @@ def all_priorities(scene: Scene) -> Iterator[Objection]:
         if chosen := tuple(port for port in ports if port.qos.lossless == PRIORITIES):
             message = f"PFC is on for all eight priorities on {ports_text(chosen)}. {consequence}"
             yield _pause_as_usual(scene, switch, chosen, "lossless", message)
-    for host in scene.hosts:
-        for line in (each.line for each in host.config.lossless if each.value == PRIORITIES):
-            message = f"PFC is on for all eight priorities. {consequence}"
-            yield _on_host(host, line, message, frozenset([host.config.priority_of(scene.dscp)]))
+    yield from host_pauses.all_priorities(scene, consequence)
 
 
 def global_pause(scene: Scene) -> Iterator[Objection]:
@@ -30,10 +28,7 @@ def global_pause(scene: Scene) -> Iterator[Objection]:
         if chosen := tuple(port for port in ports if port.qos.global_pause):
             message = f"Link-level pause (802.3x) is on for {ports_text(chosen)}. {_STOPS_ALL}"
             yield _pause_as_usual(scene, switch, chosen, "global_pause", message)
-    for host in scene.hosts:
-        for _, line in host.config.global_pause:
-            message, command = f"Link-level pause (802.3x) is on. {_STOPS_ALL}", 'ethtool -A "$NIC" rx off tx off'
-            yield Objection(host, line, "error", message, "Turn it off, and use PFC.", [command], "pfc")
+    yield from host_pauses.global_pause(scene, _STOPS_ALL)
 
 
 def _pause_as_usual(scene: Scene, switch: Switch, ports: tuple[Port, ...], setting: str, message: str) -> Objection:
@@ -44,9 +39,9 @@ def _pause_as_usual(scene: Scene, switch: Switch, ports: tuple[Port, ...], setti
     return Objection(switch, line_of(ports[0], setting), "error", message, advice, SetLossless(ports, kept), "pfc")
 
 
-def mismatch(scene: Scene) -> Iterator[Objection]:
-    usual_sets = [scene.usual_lossless[fabric[0]] for fabric in scene.fabrics]
-    for fabric, usual in zip(scene.fabrics, usual_sets, strict=True):
+def mismatch(scene: Scene) -> Iterator[Verdict]:
+    for fabric in scene.fabrics:
+        usual = scene.usual_lossless[fabric[0]]
         agreeing = sum(scene.own_lossless[switch] == usual for switch in fabric)
         for switch in fabric:
             if scene.own_lossless[switch] == usual:
@@ -56,12 +51,7 @@ def mismatch(scene: Scene) -> Iterator[Objection]:
             else:
                 standard = f"{agreeing} of the {len(fabric)} switches have"
             yield from _odd_ports(scene, switch, usual, standard)
-    for host in scene.hosts if usual_sets else ():
-        for lossless, line in host.config.lossless:
-            if not any(lossless == usual or (lossless and lossless <= usual) for usual in usual_sets):
-                found = f"PFC is on for {priorities_text(lossless)}"
-                message = f"{found}, and the fabric has it for {priorities_text(usual_sets[0])}. {_DROPS}"
-                yield _on_host(host, line, message, usual_sets[0])
+    yield from host_pauses.mismatch(scene, _DROPS)
 
 
 def _odd_ports(scene: Scene, switch: Switch, usual: frozenset[int], standard: str) -> Iterator[Objection]:
@@ -83,11 +73,6 @@ def _odd_ports(scene: Scene, switch: Switch, usual: frozenset[int], standard: st
         advice = "Pause the same priorities everywhere. If these are separate fabrics, audit each alone."
         line = line_of(chosen[0], "lossless")
         yield Objection(switch, line, "error", message, advice, SetLossless(chosen, usual), "pfc")
-
-
-def _on_host(host: Host, line: int, message: str, priorities: frozenset[int]) -> Objection:
-    command = 'mlnx_qos -i "$NIC" --pfc ' + ",".join(str(int(priority in priorities)) for priority in range(8))
-    return Objection(host, line, "error", message, f"Pause {priorities_text(priorities)}.", [command], "pfc")
 
 
 def watchdog_missing(scene: Scene) -> Iterator[Objection]:

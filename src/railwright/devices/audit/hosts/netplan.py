@@ -1,0 +1,33 @@
+"""The values of a netplan file."""
+
+from ipaddress import IPv4Interface
+
+from railwright.devices.audit.hosts.state import HostState
+from railwright.devices.audit.hosts.values import number
+from railwright.devices.lines import Status
+from railwright.errors import Key
+
+SECTIONS = ("ethernets", "bonds", "vlans", "bridges", "vrfs")
+_HARMLESS = ("match", "set-name", "nameservers", "optional", "dhcp6", "accept-ra", "link-local", "renderer", "table")
+
+
+def read_value(state: HostState, key: Key, value: str) -> Status:
+    """`key` begins with one of SECTIONS."""
+    section, name, setting, *inner = map(str, key)
+    if setting == "addresses":
+        # An address with options is the key of a mapping.
+        address = inner[1] if len(inner) > 1 else value
+        if ":" in address:
+            return "harmless"
+        state.add_address(name, IPv4Interface(address))
+    elif setting == "mtu":
+        state.set_mtu(name, number(value, 65535), listed=True)
+    elif setting == "routing-policy":
+        state.config.has_source_routing |= inner[-1:] == ["from"]
+    elif (section, setting) == ("vrfs", "interfaces"):
+        state.put("master", value, name)
+    elif setting in _HARMLESS or (setting == "dhcp4" and value in ("false", "no")):
+        return "harmless"
+    else:
+        raise ValueError
+    return "modelled"

@@ -1,0 +1,186 @@
+"""Whether what hosts send reaches the lossless priority, in the fabric and in their own NICs."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from railwright.analysis.records import Severity
+from railwright.devices.audit.hosts.model import HostConfig, Library, Setting
+from railwright.devices.audit.inventory import Host
+from railwright.devices.audit.rules.host_context import OtherFiles, backend_kind, lossless_sets, nic_fixes
+from railwright.devices.audit.rules.host_pauses import agrees
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, priorities_text
+from railwright.devices.queueing import traffic_class
+from railwright.devices.systems.ranges import condense
+
+LOSSY = "RoCE is then dropped under congestion, and resends all that followed each drop."
+_BYPASS = "Queue pairs that a GPU drives bypass the driver's traffic class."
+
+
+class _Class(NamedTuple):
+    variable: str
+    default: int
+
+
+_CLASSES: dict[Library, _Class] = {
+    "NCCL": _Class("NCCL_IB_TC", 0),
+    "NVSHMEM": _Class("NVSHMEM_IB_TRAFFIC_CLASS", 0),
+    "UCX": _Class("UCX_IB_TRAFFIC_CLASS", 106),
+}
+
+
+def check(scene: Scene, wanted: frozenset[int], right: int) -> Iterator[Verdict]:
+    """`wanted` has the lossless DSCPs, and is empty if neither the site nor any switch tells. Fixes set `right`."""
+    judge = _Judge(scene, wanted, right)
+    for host in scene.hosts:
+        yield from judge.classes_set(host)
+        yield from judge.classes_unset(host)
+        yield from judge.nics(host)
+        if not wanted:
+            yield Unknown(host, "no switch's config, nor site.dscp.roce, tells which DSCP is lossless")
+
+
+def _class_variables(config: HostConfig) -> Iterator[tuple[str, Setting[int]]]:
+    for name, settings in config.variables.items():
+        if name.endswith(("_TC", "_TRAFFIC_CLASS")):
+            yield from ((name, setting) for setting in settings)
+
+
+def _sets_class(library: Library, config: HostConfig) -> bool:
+    if library == "UCX":
+        return any(name.startswith("UCX_") for name, _ in _class_variables(config))
+    return _CLASSES[library].variable in config.variables
+
+
+def _sets_class_for_all(library: Library, config: HostConfig) -> bool:
+    return not config.launches and (_sets_class(library, config) or _CLASSES[library].variable in config.unresolved)
+
+
+class _Judge:
+    def __init__(self, scene: Scene, wanted: frozenset[int], right: int) -> None:
+        self._scene, self._wanted, self._right = scene, wanted, right
+        self._byte = traffic_class(right)
+        self._advice = f"Send {self._byte}, which is DSCP {right} and the bit that allows ECN."
+        self._lossless_sets = lossless_sets(scene)
+        self._forcing = OtherFiles(scene.hosts, lambda config: config.forced_class)
+        self._pausing = OtherFiles(scene.hosts, lambda config: any(nic.paused for nic in config.queues))
+        self._setting = {each: OtherFiles(scene.hosts, partial(_sets_class_for_all, each)) for each in _CLASSES}
+
+    def classes_set(self, host: Host) -> Iterator[Objection]:
+        config = host.config
+        for value, line in config.forced_class:
+            command = f'echo {self._byte} > "/sys/class/infiniband/$HCA/tc/1/traffic_class"'
+            if fault := self._fault(config, value):
+                yield self._objection(host, line, "error", f"The driver's traffic class is {value}, {fault}", [command])
+        for value, line in () if config.forced_class else config.cm_class:
+            if fault := self._fault(config, value):
+                what = (
+                    "The NIC's default class" if config.tools.get(line) == "bnxt_re" else "The RDMA-CM type of service"
+                )
+                commands = nic_fixes(self._scene, host, line, self._right).set_default_class()
+                yield self._objection(host, line, "error", f"{what} is {value}, {fault}", commands)
+        for name, (value, line) in _class_variables(config) if backend_kind(self._scene) != "infiniband" else ():
+            if fault := self._fault(config, value):
+                message, severity = f"{name} is {value}, {fault}", "error"
+                if config.forced_class:
+                    message += f" {_BYPASS}"
+                    is_bypassed = name.partition("_")[0] in config.gpu_initiated or name == "NCCL_GIN_IB_TC"
+                    severity = "error" if is_bypassed else "warning"
+                yield self._objection(host, line, severity, message, [f"{name}={self._byte}"])
+
+    def _fault(self, config: HostConfig, byte: int) -> str | None:
+        dscp = byte // 4
+        if self._wanted and dscp not in self._wanted:
+            return f"which means DSCP {dscp}, and the fabric keeps DSCP {condense(self._wanted)} lossless. {LOSSY}"
+        for nic in config.queues:
+            priority = nic.priority_of(dscp)
+            if nic.paused and priority is not None and priority not in nic.paused:
+                paused = priorities_text(nic.paused)
+                return f"which means DSCP {dscp} and priority {priority}, and the NIC pauses {paused}. {LOSSY}"
+        if not self._wanted and byte == self._scene.site.dscp.roce:
+            return f"which means DSCP {dscp}: it takes the whole byte, not the DSCP. {LOSSY}"
+        return None
+
+    def classes_unset(self, host: Host) -> Iterator[Verdict]:
+        config = host.config
+        if backend_kind(self._scene) not in (None, "roce", "uet"):
+            return
+        off = {name.partition("_")[0] for name, line in config.rdma_off if line not in config.conditional}
+        for library in config.libraries:
+            variable, default = _CLASSES[library]
+            if _sets_class(library, config) or library in off:
+                continue
+            if library == "NCCL" and "NCCL_GIN_IB_TC" in config.variables and self._is_forced(host):
+                continue
+            if variable in config.unresolved:
+                yield Unknown(host, f"the file does not show the value of {variable}")
+            elif not self._is_lossy(host, default // 4):
+                continue
+            elif config.includes_files or self._setting[library].beside(host):
+                yield Unknown(host, f"{variable} is left to another file")
+            elif library not in config.over_rdma and library != "NVSHMEM":
+                yield Unknown(host, f"the file sets neither {variable} nor anything else for RDMA")
+            elif not (library == "UCX" and self._is_forced(host)):
+                yield self._unset(host, library)
+
+    def _is_forced(self, host: Host) -> bool:
+        return bool(host.config.forced_class or self._forcing.beside(host))
+
+    def _is_lossy(self, host: Host, dscp: int) -> bool:
+        if self._wanted:
+            return dscp not in self._wanted
+        nics = [nic for config in (host.config, *self._pausing.beside(host)) for nic in config.queues if nic.paused]
+        return any(nic.priority_of(dscp) not in (None, *nic.paused) for nic in nics)
+
+    def _unset(self, host: Host, library: Library) -> Objection:
+        config, (variable, default) = host.config, _CLASSES[library]
+        severity: Severity = "warning"
+        if not self._is_forced(host):
+            result = f"so {library} sends DSCP {default // 4} unless another file sets it."
+        elif library in config.gpu_initiated:
+            result = f"so {library}'s GPU-initiated transfers send DSCP 0. {_BYPASS}"
+        else:
+            severity, result = "info", f"so any GPU-initiated transfers of {library} send DSCP 0. {_BYPASS}"
+        line = config.over_rdma.get(library, config.libraries[library])
+        message = f"{variable} is not set here, {result} {LOSSY}"
+        return self._objection(host, line, severity, message, [f"{variable}={self._byte}"])
+
+    def nics(self, host: Host) -> Iterator[Verdict]:
+        config = host.config
+        for line in (each.line for each in config.trust if each.value != "dscp"):
+            message = f"The NIC trusts PCP, so it ignores DSCP when it picks the priority to pause. {LOSSY}"
+            commands = nic_fixes(self._scene, host, line, self._right).trust_dscp()
+            yield Objection(host, line, "warning", message, "Trust DSCP.", commands, "dscp")
+        if config.queues and not config.trust and config.tools.get(config.queues[0].line) in ("mlnx_qos", "nicctl"):
+            yield Unknown(host, "the file does not show whether the NIC trusts DSCP")
+        if not (config.forced_class or config.cm_class or any(_class_variables(config))):
+            yield from self._maps(host)
+
+    def _maps(self, host: Host) -> Iterator[Verdict]:
+        """For a file that sends nothing itself, where the NIC puts what other files send."""
+        scene = self._scene
+        if not (self._wanted or scene.dscp_source):
+            return
+        dscp = self._right if self._wanted else scene.dscp
+        for nic in host.config.queues:
+            priority = nic.priority_of(dscp)
+            if not nic.paused or priority in nic.paused:
+                continue
+            if self._lossless_sets and not agrees(nic.paused, self._lossless_sets):
+                continue  # The priority that it pauses is what is wrong.
+            if priority is None or (
+                not scene.dscp_source and any(nic.priority_of(d) in nic.paused for d in self._wanted)
+            ):
+                yield Unknown(host, "the file does not show that RoCE's DSCP reaches the priority that the NIC pauses")
+                continue
+            entry = nic.mapped.get(dscp)
+            line, how = (entry.line, "") if entry else (nic.line, " by default")
+            message = f"The NIC puts DSCP {dscp} on priority {priority}{how}, and pauses {priorities_text(nic.paused)}."
+            commands = nic_fixes(scene, host, line, dscp).map_dscp(priority)
+            advice = f"Send DSCP {dscp} to the priority that pauses."
+            yield Objection(host, line, "error" if entry else "warning", f"{message} {LOSSY}", advice, commands, "dscp")
+
+    def _objection(self, host: Host, line: int, severity: Severity, message: str, commands: list[str]) -> Objection:
+        # A remark is no fault whose cost could be simulated.
+        return Objection(host, line, severity, message, self._advice, commands, None if severity == "info" else "dscp")
