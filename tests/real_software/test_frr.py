@@ -17,7 +17,7 @@ pytestmark = real_software
 PING = "ping -nq -c1 -W1 -Mdo -s4172"
 # A veth has no QoS, so NVIDIA's tools and files are stood in for.
 NVIDIA = """
-mlnx_qos() { :; }; cma_roce_tos() { :; }; ethtool() { :; }
+mlnx_qos() { :; }; cma_roce_tos() { :; }; ethtool() { :; }; modprobe() { :; }
 mount -t tmpfs none /sys
 mkdir -p /sys/class/net/rail{0,1}/{device/infiniband/mlx5_0,ecn/roce_{n,r}p/enable} /sys/class/infiniband/mlx5_0/tc/1
 """

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from railwright.analysis.plan import Blueprint, Planned
 from railwright.devices.hosts import HostPort, host_ports
 from railwright.devices.intended import routed_networks, switches_of
+from railwright.devices.queueing import traffic_class
 from railwright.exporters.base import Export, cannot_express, lines, to_supply
 from railwright.exporters.caveats import no_configs
 from railwright.exporters.faults import design_faults
@@ -30,10 +31,14 @@ def export(planned: Planned) -> Export:
 
 
 def _script(machine: str, ports: list[HostPort], nics: dict[str, RoceNic]) -> Iterator[str]:
+    """Addresses come first, so that a QoS tool that fails leaves no rail without one."""
     yield from lines([*SCRIPT_HEAD, f"# The NICs of {machine}. Run it as root at each boot."])
     for number, port in enumerate(ports):
-        qos = nics[port.network.name].commands(port) if port.network.name in nics else ()
-        yield from lines(["", f"# {port.name} leads to {port.switch}.", *routing_commands(number, port), *qos])
+        yield from lines(["", f"# {port.name} leads to {port.switch}.", *routing_commands(number, port)])
+    if roce_ports := [port for port in ports if port.network.name in nics]:
+        yield from lines(["", "# cma_roce_tos fails unless this module is loaded.", "modprobe rdma_cm"])
+    for port in roce_ports:
+        yield from lines(["", f"# RoCE on {port.name}.", *nics[port.network.name].commands(port)])
 
 
 def _left_out(blueprint: Blueprint) -> Iterator[str]:
@@ -56,6 +61,9 @@ def _wanted(blueprint: Blueprint, uses_roce: bool) -> Iterator[str]:
     yield "Copy nccl.conf to /etc/nccl.conf on every server, and into containers."
     if uses_roce:
         yield "The scripts need NVIDIA NICs with DOCA-OFED, which has mlnx_qos and cma_roce_tos. Run them at each boot."
+    if fabric.backend.transport.kind == "roce":
+        yield "With NCCL before 2.21, set NCCL_IB_GID_INDEX to the v2 entry that show_gids lists with a NIC's address."
+        yield f"Give jobs that use NVSHMEM the variable NVSHMEM_IB_TRAFFIC_CLASS={traffic_class(site.dscp.roce)}."
     for network in routed_networks(fabric):
         if network.name not in site.names.interfaces:
             first = "rail0" if network is fabric.backend else f"{network.name}0"

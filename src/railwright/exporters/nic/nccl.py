@@ -21,6 +21,8 @@ def nccl_settings(site: Site, backend: Network, interfaces: list[str]) -> Iterat
         return
     if site.names.rdma_devices:
         yield f"NCCL_IB_HCA=={','.join(site.names.rdma_devices)}"
+    if kind == "roce":
+        yield "# NCCL picks the RoCEv2 GID from 2.21 on. Only older versions need NCCL_IB_GID_INDEX, from show_gids."
     if kind != "infiniband":
         yield f"NCCL_IB_TC={traffic_class(site.dscp.roce)}"
     yield f"NCCL_IB_ADAPTIVE_ROUTING={int(balancer.per_packet and kind != 'scheduled')}"
