@@ -36,3 +36,5 @@ class System:
     """Every statement of a text that `read` takes, in the file's order."""
     comment: str = "#"
     """What begins a line that its command line passes over."""
+    only_routes: bool = False
+    """Whether its configs hold nothing of QoS or of the management plane."""

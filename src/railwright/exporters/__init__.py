@@ -6,7 +6,19 @@ from functools import partial
 from railwright.analysis.plan import Planned
 from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError, nearest
-from railwright.exporters import bom, burn_in, cables, chakra, containerlab, frr, ibsim, nic, opensm, slurm, switches
+from railwright.exporters import (
+    bom,
+    burn_in,
+    cables,
+    chakra,
+    containerlab,
+    ibsim,
+    nic,
+    opensm,
+    slurm,
+    sonic,
+    switches,
+)
 from railwright.exporters.base import Export
 
 Target = Callable[[Planned], Export]
@@ -17,7 +29,7 @@ TARGETS: dict[str, Target] = {
     "burn-in": burn_in.export,
     "chakra": chakra.export,
     **{name: partial(switches.export, name, each.suffix, each.write) for name, each in SYSTEMS.items()},
-    "frr": partial(switches.export, "frr", ".conf", frr.write),
+    "sonic": sonic.export,
     "nic": nic.export,
     "opensm": opensm.export,
     "ibsim": ibsim.export,

@@ -5,7 +5,7 @@ import json
 from railwright.analysis.plan import Planned
 from railwright.devices.hosts import host_ports
 from railwright.devices.spellings import cumulus_name
-from railwright.exporters import frr
+from railwright.devices.systems.frr.write import linux_commands, write
 from railwright.exporters.base import Export, cannot_express, lines, to_supply
 from railwright.exporters.caveats import beyond_configs
 from railwright.exporters.nic.routing import SCRIPT_HEAD, routing_commands
@@ -23,8 +23,8 @@ def export(planned: Planned) -> Export:
     files, nodes, links = {"daemons": lines(_DAEMONS)}, [], []
     for config in configs:
         name = str(config.hostname)
-        files[f"{name}.conf"] = [frr.write(config, design.site).text]
-        files[f"{name}.sh"] = lines([*SCRIPT_HEAD, *frr.linux_commands(config)])
+        files[f"{name}.conf"] = [write(config, design.site).text]
+        files[f"{name}.sh"] = lines([*SCRIPT_HEAD, *linux_commands(config)])
         nodes += _node(name, SWITCH_IMAGE, "daemons:/etc/frr/daemons", f"{name}.conf:/etc/frr/frr.conf")
         links += [
             [f"{name}:{cumulus_name(port.slot)}", f"{peer.device}:{cumulus_name(peer.slot)}"]

@@ -26,7 +26,7 @@ def export(nos: str, suffix: str, write: Callable[[DeviceConfig, Site], Written]
         + tenant_findings(blueprint)
         + cannot_express(beyond_configs(blueprint))
         + cannot_express(sentence for each in written.values() for sentence in each.cannot_express)
-        + to_supply(_way_in(design.site.management) if nos in SYSTEMS else ())
+        + to_supply(() if SYSTEMS[nos].only_routes else _way_in(design.site.management))
         + to_supply(sentence for each in written.values() for sentence in each.to_supply),
     )
 

@@ -1,0 +1,230 @@
+"""An instance of bgpd as the neutral Bgp. SONiC runs FRR, so its reader ends here too."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from ipaddress import IPv4Network, IPv6Address, IPv6Network
+from typing import Any
+
+from railwright.devices.model import Bgp, Interface, Neighbour, Origin, Port
+from railwright.devices.policy import Changes, Policy, Term
+from railwright.devices.systems import values
+from railwright.devices.systems.frr.grammar import BGP_SETTING
+from railwright.devices.systems.frr.router import EVPN, IPV4, Peer, Router
+from railwright.devices.systems.ios.parser import Parsed
+from railwright.devices.systems.ios.route_maps import Dialect, OwnRoutes, Policies, Use
+from railwright.devices.systems.ios.statements import ABSENT, Statement
+
+DIALECT = Dialect(
+    missing_map_permits=False,
+    missing_filter_permits=False,
+    missing_prefix_list_matches=False,
+    missing_list_matches=False,
+    ipv6_matches=False,
+    continue_permits=False,
+    step=5,
+)
+_ALLOWED_OWN_AS = 3
+_FILTERS = ("route_map", "prefix_list", "filter_list")
+_FIELDS = {"passive": "passive", "password": "has_password", "most_prefixes": "most_prefixes", "shutdown": "enabled"}
+
+
+class Links:
+    """Which port or interface reaches an address."""
+
+    def __init__(self, routed: Sequence[Port | Interface], ipv6: Mapping[IPv6Network, str]) -> None:
+        self.routed = routed
+        self._subnets: dict[int, dict[int, str]] = {}
+        self._ipv6: dict[int, dict[int, str]] = {}
+        # Of a bundle's members, one that is up stands for it.
+        for each in sorted(routed, key=lambda each: (not each.vrf, each.enabled)):
+            if each.address:
+                bits = 32 - each.address.network.prefixlen
+                self._subnets.setdefault(bits, {})[int(each.address) >> bits] = each.name
+        for network, name in ipv6.items():
+            bits = 128 - network.prefixlen
+            self._ipv6.setdefault(bits, {})[int(network.network_address) >> bits] = name
+        self._subnets = dict(sorted(self._subnets.items()))
+
+    def to(self, address: int, version: int = 4) -> str:
+        for bits, names in (self._subnets if version == 4 else self._ipv6).items():
+            if name := names.get(address >> bits):
+                return name
+        return ""
+
+
+def passes_everything(policy: Policy | None) -> bool:
+    for term in policy.terms if policy else [Term("permit")]:
+        if term.action == "deny" or term.changes.unknown_line or term.skip:
+            return False
+        if term.action == "permit" and not term.conditions:
+            return True
+    return False
+
+
+class Sessions:
+    def __init__(self, router: Router, parsed: Parsed, policies: Policies, links: Links, has_tenants: bool) -> None:
+        self._router, self._parsed, self._policies, self._links = router, parsed, policies, links
+        self._has_tenants = has_tenants
+        self._nothing = Policy("ebgp-requires-policy", (), router.requires_policy.line or router.line)
+        self._preceded: dict[tuple[Policy | None, Changes], Policy] = {}
+        self._addresses: dict[str, set[str]] = {}
+
+    def bgp(self, own: OwnRoutes, ports_by_name: Mapping[str, str]) -> Bgp:
+        """`ports_by_name` has the port that stands for each name that is no port's or interface's own."""
+        router = self._router
+        neighbours = tuple(self._neighbours(ports_by_name))
+        networks = [each for each in router.announcements if each.network and each.source != "aggregate"]
+        return Bgp(
+            asn=router.asn,
+            router_id=router.router_id,
+            neighbours=neighbours,
+            networks=tuple(each.network for each in networks if each.network),
+            origins=tuple(self._origins(own)),
+            checks_networks=router.checks_networks,
+            enabled=router.running.on,
+            max_paths=router.max_paths,
+            multipath_relax=router.relaxes.on,
+            evpn=any(each.evpn for each in neighbours),
+            line=router.line,
+            lines=values.set_lines(
+                enabled=router.running.line, max_paths=router.max_paths_line, multipath_relax=router.relaxes.line
+            ),
+        )
+
+    def _origins(self, own: OwnRoutes) -> Iterator[Origin]:
+        for each in self._router.announcements:
+            if each.route_map or each.network is None or each.source == "aggregate":
+                policy = self._policies.of_origin(each.use, None if each.network else own)
+                policy = self._after(Changes(med=each.metric), policy, each.line)
+                yield Origin(each.source, each.network, policy, each.summary_only, each.line)
+
+    def _neighbours(self, ports_by_name: Mapping[str, str]) -> Iterator[Neighbour]:
+        for name, peer in self._router.peers.items():
+            if peer.members is not None:
+                continue
+            if peer.is_interface:
+                yield self._neighbour(peer, peer.line, ports_by_name.get(name, name))
+            elif address := values.address(name):
+                yield self._neighbour(peer, peer.line, self._links.to(int(address)), address=address)
+            elif ":" not in name:
+                self._parsed.doubt(peer.line, BGP_SETTING)
+            elif peer.active[IPV4].on and peer.inherited().get("extended_nexthop"):
+                yield self._neighbour(peer, peer.line, self._links.to(_ipv6_number(name), version=6))
+        for network, group, line in self._router.listens:
+            for port in self._ports_in(network):
+                yield self._neighbour(group, line, port, listens=network)
+
+    def _ports_in(self, network: IPv4Network) -> list[str]:
+        self._parsed.budget.spend(len(self._links.routed))
+        routed = (each for each in self._links.routed if each.address and not each.vrf)
+        names = [each.name for each in routed if each.address and each.address.network.overlaps(network)]
+        return list(dict.fromkeys(names)) or [""]
+
+    def _neighbour(self, peer: Peer, line: int, port: str, **fields: Any) -> Neighbour:
+        router, settings = self._router, peer.inherited()
+        is_internal = router.is_internal(peer.remote_as)
+        is_strict = router.requires_policy.on and not is_internal
+        lines = {"asn": peer.remote_as_line or line, "ipv4": peer.active[IPV4].line or line}
+        imports, lines["imports"] = self._policy(settings, "", "in", is_strict)
+        exports, lines["exports"] = self._policy(settings, "", "out", is_strict)
+        for name, statement in settings.items():
+            if statement.on and name in _FIELDS:
+                lines[_FIELDS[name]] = statement.line
+            fields |= _fields(name, statement)
+        if weight := settings.get("weight"):
+            imports = self._after(Changes(weight=values.number(weight.arguments[1])), imports, weight.line)
+        if local := settings.get("local_as"):
+            asn = fields["local_asn"] = values.asn(local.arguments[1])
+            if asn in (None, router.asn, values.asn(peer.remote_as)) or is_internal:
+                self._doubt(local.line, port)
+            elif asn:
+                imports = imports if local.arguments[2] else self._after(Changes(prepend=(asn,)), imports, local.line)
+                own = Changes(prepend=(router.asn,))
+                exports = exports if local.arguments[3] else self._after(own, exports, local.line)
+        if (source := settings.get("source")) and port and not self._is_on(port, source.arguments[1]):
+            self._doubt(source.line, port)
+        for beyond in peer.beyond + peer.group.beyond if peer.group else peer.beyond:
+            self._doubt(beyond, port)
+        return Neighbour(
+            port=port,
+            asn=router.asn if is_internal else values.asn(peer.remote_as),
+            enabled=bool(peer.remote_as) and not settings.get("shutdown"),
+            ipv4=peer.active[IPV4].on,
+            evpn=peer.active[EVPN].on and self._carries_evpn(settings, is_strict, port),
+            imports=imports,
+            exports=exports,
+            line=line,
+            lines={name: at for name, at in lines.items() if at and at != line},
+            **fields,
+        )
+
+    def _doubt(self, line: int, port: str) -> None:
+        """A session that no port reaches, as one of an overlay, carries no traffic of its own."""
+        self._parsed.budget.spend(1)
+        if port or self._has_tenants:
+            self._parsed.doubt(line, BGP_SETTING, port)
+        else:
+            self._parsed.unread.add(line)
+
+    def _is_on(self, port: str, source: str) -> bool:
+        if not self._addresses:
+            for each in self._links.routed:
+                names = self._addresses.setdefault(each.name, {each.name, each.names.get("bundle", each.name)})
+                if each.address:
+                    names.add(str(each.address.ip))
+        return ":" in source or source in self._addresses.get(port, (port,))
+
+    def _policy(
+        self, settings: dict[str, Statement], family: str, way: str, is_strict: bool
+    ) -> tuple[Policy | None, int]:
+        """With the line that applies it."""
+        named = [settings.get(f"{family}{kind}_{way}", ABSENT) for kind in _FILTERS]
+        if not (line := next((one.line for one in named if one.on), 0)):
+            return (self._nothing, self._nothing.line) if is_strict else (None, 0)
+        return self._policies.of_session(*(Use(one.arguments[1], one.line) if one.on else Use() for one in named)), line
+
+    def _carries_evpn(self, settings: dict[str, Statement], is_strict: bool, port: str) -> bool:
+        for way in ("in", "out") if self._has_tenants else ():
+            policy, line = self._policy(settings, f"{EVPN} ", way, is_strict)
+            if policy is self._nothing:
+                return False
+            if not passes_everything(policy):
+                self._doubt(line, port)
+        return True
+
+    def _after(self, changes: Changes, policy: Policy | None, line: int) -> Policy | None:
+        """The policy, for routes that a setting has changed first."""
+        if changes == Changes():
+            return policy
+        if (key := (policy, changes)) not in self._preceded:
+            rest = policy or Policy("", (Term("permit", line=line),), line)
+            self._preceded[key] = rest._replace(terms=(Term("continue", changes=changes, line=line), *rest.terms))
+        return self._preceded[key]
+
+
+_FLAGS = {
+    "passive": "passive",
+    "password": "has_password",
+    "as_override": "as_override",
+    "default": "originates_default",
+    "client": "is_reflector_client",
+    "next_hop_self": "next_hop_self",
+    "communities": "sends_communities",
+}
+
+
+def _fields(name: str, statement: Statement) -> dict[str, object]:
+    """Those of a Neighbour that a setting decides alone."""
+    if name in _FLAGS:
+        return {_FLAGS[name]: statement.on}
+    if name == "allow_own_as" and statement.on:
+        return {name: values.number(statement.arguments[1]) or _ALLOWED_OWN_AS}
+    if name == "most_prefixes" and statement.on and not statement.arguments[2]:
+        return {name: values.number(statement.arguments[1])}
+    return {}
+
+
+def _ipv6_number(text: str) -> int:
+    try:
+        return int(IPv6Address(text))
+    except ValueError:
+        return 0
