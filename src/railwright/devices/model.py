@@ -38,6 +38,12 @@ class Located:
         vars(moved).update(vars(self), line=line, lines=lines)
         return moved
 
+    def changed(self, **fields: object) -> Self:
+        """As `replace`, for readers that make thousands. It does not check the fields' names."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), **fields)
+        return copy
+
 
 @dataclass(frozen=True, kw_only=True)
 class Ecn(Located):
@@ -176,6 +182,8 @@ class Neighbour(Located):
     """False if it or its group is shut down, or if it lacks what the system needs to start it, such as an AS."""
     passive: bool = False
     has_password: bool = False
+    checks_ttl: bool = False
+    """TTL security (RFC 5082). It drops the packets of an eBGP neighbour that does not have it too."""
     ipv4: bool = True
     """Whether it carries IPv4 unicast routes."""
     evpn: bool = False
@@ -315,6 +323,8 @@ class Management(Located):
     vrf: str | None = None
     unknown: tuple[str, ...] = ()
     """The names of services of which the file does not tell whether they are on."""
+    filters: tuple[Filter, ...] = field(default=(), compare=False, repr=False)
+    """The access lists that guard the switch itself, where a system's commands must know their rules."""
     remote_accounts: bool = False
     """Whether logins go to TACACS+, RADIUS or LDAP, whose accounts the file does not show."""
 
