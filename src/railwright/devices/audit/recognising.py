@@ -7,7 +7,7 @@ from typing import NamedTuple
 from railwright.devices.audit.captures.terminal import as_printed
 from railwright.devices.audit.captures.transcripts import config_in
 from railwright.devices.audit.captures.vendors import kinds_of_statement, likeliest_other
-from railwright.devices.audit.captures.wrappers import outputs_in
+from railwright.devices.audit.captures.wrappers import is_broken_wrapper, outputs_in
 from railwright.devices.audit.hosts import resembles_host
 from railwright.devices.system import System
 from railwright.devices.systems import SYSTEMS
@@ -28,6 +28,10 @@ _FAILURE = re.compile(
 _LONGEST_FAILURE = 4000
 _EOS_LISTING = re.compile(r"^! Command: show (?:running|startup)-config *$", re.MULTILINE)
 _END = re.compile(r"\nend\s*?(?:\n|\Z)")
+_UNKNOWN = "this looks like a switch's config, but of no known system."
+_FEW_SIGNS, _MANY_LINES = 2, 30
+_MANY_SIGNS, _OPENING = 7, 4000
+"""Another vendor's config shows this many of a system's signs only if it is whole, and then its opening tells."""
 _SIGN_WEIGHT = 3
 """Another vendor's signs are whole statements that no system here has. Those of our systems are only words."""
 
@@ -47,14 +51,17 @@ def recognise(text: str, file: str) -> Recognised | None:
     if outputs := _wrapped(screen.text):
         text = "\n".join(outputs)
         screen = as_printed(text)
-    config = config_in(screen, file, _is_config)
+    config = _from_json_on(config_in(screen, file, _is_config))
     signs, system = _likeliest(config)
-    other, other_signs = (None, 0) if signs and config.startswith("{") else likeliest_other(config)
+    other, other_signs = likeliest_other(config[:_OPENING] if signs >= _MANY_SIGNS else config)
     if signs > _SIGN_WEIGHT * other_signs:
         _refuse_without_end(config, file)
+        if signs <= _FEW_SIGNS and _is_mostly_unread(system, config, file):
+            raise InputError(f"{_UNKNOWN} {what_is_read()}", place=file)
         return Recognised(system, config, 0 if config == text else _filled(text) - _filled(config))
     if other and (signs or other_signs > 1 or _is_mostly_statements(config) or has_config_name(file)):
-        cause = f"this is a config of {other.title}, which cannot be audited. {other.advice or what_is_read()}"
+        verb = "is" if other_signs > 1 else "looks like"
+        cause = f"this {verb} a config of {other.title}, which cannot be audited. {other.advice or what_is_read()}"
         raise InputError(cause, place=file)
     if resembles_host(screen.text):
         return Recognised(None, screen.text, 0)
@@ -90,9 +97,24 @@ def _is_config(text: str) -> bool:
 
 def _wrapped(text: str) -> list[str]:
     """Of a wrapper's outputs, those that hold a config."""
-    if text.startswith("{") and SYSTEMS["sonic"].resemblance(text):
+    sonic = SYSTEMS["sonic"].resemblance
+    if text.startswith("{") and (sonic(text[:_OPENING]) or sonic(text)):
         return []
     return [output for output in outputs_in(text) if _is_config(output) or kinds_of_statement(output) > 1]
+
+
+def _from_json_on(text: str) -> str:
+    """SONiC's JSON may follow lines that are nothing known."""
+    if text.startswith("{") or (start := text.find("\n{") + 1) == 0 or not SYSTEMS["sonic"].resemblance(text[start:]):
+        return text
+    before = text[:start]
+    return text if _is_config(before) or before.startswith("#!") else "\n" * before.count("\n") + text[start:]
+
+
+def _is_mostly_unread(system: System, config: str, file: str) -> bool:
+    """A word or two of a system's may turn up in any vendor's config."""
+    lines = sum(1 for line in config.split("\n") if line.strip()[:1] not in "!#}")
+    return lines > _MANY_LINES and 2 * len(system.read(config, file).not_understood) > lines
 
 
 def _filled(text: str) -> int:
@@ -116,9 +138,13 @@ def _refuse_unusable(text: str, config: str, file: str) -> None:
     path = PurePath(file.lower())
     is_capture = path.suffix in _CAPTURE_SUFFIXES and not path.stem.startswith("readme")
     if kinds_of_statement(config) > 1 and _is_mostly_statements(config):
-        cause = f"this looks like a switch's config, but of no known system. {what_is_read()}"
+        cause = f"{_UNKNOWN} {what_is_read()}"
+    elif is_broken_wrapper(text):
+        cause = "holds a config inside JSON that is cut short or broken. Take the backup again."
     elif is_capture and len(text) < _LONGEST_FAILURE and path.suffix != ".sh" and _FAILURE.search(text):
         cause = "holds an error or a login prompt, and no config. The backup failed: take it again."
+    elif is_capture and config != text and _likeliest(text)[0]:
+        cause = "is a switch's log, but lists no config. Capture its running config."
     elif not text.strip() and has_config_name(file):
         cause = "is empty. If it is a backup, take it again."
     elif path.suffix in _CONFIG_SUFFIXES and _SWITCH_NAME.search(path.stem):

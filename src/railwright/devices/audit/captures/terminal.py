@@ -21,7 +21,7 @@ _MOMENT = rf"(?:{_DATE}(?:[ T_-]|, | - ))?{_TIME}(?: (?:19|20)\d\d\b)?|\d{{10}}\
 _STAMP = re.compile(rf"(?:\[ ?(?:{_MOMENT}|\d \d\d:\d\d:\d\d\.\d+)\]|\((?:{_MOMENT})\)|<(?:{_MOMENT})>|{_MOMENT})")
 _SEPARATOR = re.compile(r"(?::| ?[|>]| -(?= ))?[ \t]*")
 _ASIDE = re.compile(
-    r"=~=~=~.* log |Script (?:started|done) on |\[(?:BEGIN|END)\] +\d|(?:Start|Stop) recording |Last login: "
+    r"=~=~=~.* log |Script (?:started|done) on |\[(?:BEGIN|END)\] +\d|(?:Start|Stop) recording |Last login: |--- JUNOS "
     r"|\{(?:master|backup|primary|secondary|linecard)(?::\w+)?\}\s*$|\*{10,}\s*$|Building configuration\.\.\."
     r"|Current configuration ?:|Connection to \S+ closed|[\w.-]+ \| (?:CHANGED|SUCCESS) \| rc=0 >>"
     r"|.{0,40}\d:\d\d:\d\d.{0,100} %[A-Z][\w-]+-\d-\w+:"
@@ -46,7 +46,7 @@ def as_printed(text: str) -> Screen:
     for at, line in enumerate(lines):
         pagers: list[str] = []
         if not line.isprintable():
-            line = _displayed(line, pagers)
+            line = _displayed(line.rstrip("\r"), pagers)
         if pager := _PAGER.match(line):
             pagers.append(pager[0])
             line, padded[at] = line[pager.end() :], len(pager[0])

@@ -16,17 +16,17 @@ _PROMPT = re.compile(
 )
 _TITLE = re.compile(r"(?:-{5,40} |`)(?P<command>(?:show|bash) [^`]*?)(?: -{5,40}|`)\s*$")
 """Of a part of a support bundle."""
-_MAY_BE_LOG = re.compile(r"\n(?:[A-Z\[`%]|--|[a-z][\w.@-]*+(?:[#>$(]|:[\w~/]| is ))")
+_MAY_BE_LOG = re.compile(r"\n(?:[A-Z\[`%$]|--|[a-z][\w.@-]*+(?:[#>$(]|:[\w~/]| is ))")
 _SHELL = r"(?:do |run |sudo |bash |cli |vtysh -c ['\"])*"
 _SHOW = re.compile(rf"{_SHELL}(?:nv (?:config )?|net )?sh(?:ow?)?\b")
 _USUAL = re.compile(
-    rf"{_SHOW.pattern}|{_SHELL}(?:$|(?:cat|more|conf\w*|term\w*|en|enable|exit|nv|vtysh|wr|write|sonic-cfggen)\b)"
+    rf"{_SHOW.pattern}|{_SHELL}(?:$|(?:cat|commit|more|conf\w*|term\w*|en|enable|exit|nv|vtysh|wr|write|sonic-cfggen)\b)"
 )
 _LISTS = re.compile(
     rf"{_SHELL}(?:sh(?:ow?)? +(?:(?P<saved>start\S*)|ru\S*|conf(?:ig(?:uration)?)?\b|(?=\||$))|nv config show"
     r"|wr\w* t\w*)(?P<part>[^|]*)(?P<pipes>.*)"
 )
-_WHOLE = re.compile(r"(?:\s*(?:all|sanitized|-o \w+|--output \w+|-r \w+|--\w+|['\"]))*\s*")
+_WHOLE = re.compile(r"(?:\s*(?:all|sanitized|-o \w+|--output \w+|-r \w+|--color \w+|--\w+|['\"]))*\s*")
 _NO_CONFIG = re.compile(r"\b(?:diffs?|compare|count|wc)\b")
 _PICKS_LINES = re.compile(r"\| *(?:i|in|inc\w*|e?grep|match|ex\w*|head|tail|last|b|beg\w*|find)\b")
 _SECTION = re.compile(r"\| *sec")
@@ -39,11 +39,13 @@ _OUTPUT_BEGINS = re.compile(
     r"\S+ is (?:up|down|administratively down)\b|Cisco Nexus Operating System|Arista \S|BGP summary information"
     r"|IP Route Table|Capability codes|Legend|[-=]{10,}[-=+ ]*$|[A-Z][\w ./()-]{1,40}: +\S|[A-Z]\S*(?: \S+)?  +\S.*  \S"
 )
-_CONFIG_RESUMES = re.compile(r"[!#{]|- \w+:|(?:end|exit)\s*$|[a-z][\w-]* (?!.*(?:\bis |: |, |\S  +\S))\S|(?:nv|set) ")
+_PROSE = r"\b(?:is|are|the|and|by|of|that|under)\b|: |, |\S  +\S"
+_MAY_BE_STATEMENT = re.compile(rf"[!#{{]|- \w+:|(?:end|exit)\s*$|[a-z][\w-]* (?!.*(?:{_PROSE}))\S|(?:nv|set) ")
+_HEADER = re.compile(r"! ?Command: show (?:running|startup)-config")
 _HOSTNAME = re.compile(
-    r'\n(?:hostname|switchname|set system host-name|nv set system hostname| {4}host-name) "?([\w.-]+)'
+    r'\n(?:hostname|switchname|set system host-name|nv set system hostname| {4}host-name) "?([\w.-]+)"?;? *(?=\n)'
 )
-_NAMED_IN_DATA = re.compile(r'\n *"?hostname"?: "?([\w.-]+)')
+_NAMED_IN_DATA = re.compile(r'hostname"?: ?"?([\w.-]+)')
 _FEWEST_LINES = 4
 """Of a second device's config. Fewer, after a second host name, rename the first."""
 
@@ -71,30 +73,24 @@ class _Exchange:
 def config_in(screen: Screen, file: str, is_config: Callable[[str], bool]) -> str:
     """The last listing of the config, and what was typed to change it afterwards. All other lines are left empty."""
     text = screen.text
-    if screen.paged or _MAY_BE_LOG.search(f"\n{text}"):
-        lines, free = text.split("\n"), _free_text(text)
-        exchanges = list(_exchanges(lines, free, is_config))
-        listings = [each for each in exchanges if each.output is not Output.OTHER]
-        _refuse_several([name for each in listings for name in _names(each)], file)
-        current = _current(listings)
-        kept = [""] * len(lines)
-        for listing in current:
-            _refuse_cut_short(listing, lines, screen.paged, file)
-            for at in _without_other_output(lines, listing.lines, free):
-                kept[at] = lines[at]
-        since = current[0].lines.start if current else 0
-        typed = [each.typed for each in exchanges if each.typed and each.typed.at >= since]
-        for at, statement in as_statements(typed, lines).items():
-            if current and _is_data(current[0].text):
-                cause = "this command changes the config after it was listed. List it again, and audit that."
-                raise InputError(cause, place=f"{file}:{at + 1}")
-            kept[at] = statement
-        text = "\n".join(kept)
-    elif (
-        not text.startswith("{") and text.count("hostname ") + text.count("host-name ") + text.count("switchname ") > 1
-    ):
-        _refuse_several(_hostnames(text), file)
-    return text
+    if not (screen.paged or _MAY_BE_LOG.search(f"\n{text}")):
+        _refuse_several([text], file, is_config)
+        return text
+    lines, free = text.split("\n"), _free_text(text)
+    exchanges = list(_exchanges(lines, free, is_config))
+    listings = [each for each in exchanges if each.output is not Output.OTHER]
+    _refuse_several([each.text for each in listings], file, is_config)
+    since, current = _current(listings)
+    kept = [""] * len(lines)
+    for listing in current:
+        _refuse_cut_short(listing, lines, screen.paged, file)
+        for at in _without_other_output(lines, listing.lines, free):
+            kept[at] = lines[at]
+    changes = as_statements([each.typed for each in exchanges if each.typed and each.typed.at >= since], lines)
+    if changes and any(_is_data(each.text) and is_config(each.text) for each in current):
+        cause = "this command changes the config after it was listed. List it again, and audit that."
+        raise InputError(cause, place=f"{file}:{min(changes) + 1}")
+    return "\n".join(changes.get(at, line) for at, line in enumerate(kept))
 
 
 def _free_text(text: str) -> set[int]:
@@ -110,6 +106,7 @@ def _free_text(text: str) -> set[int]:
 
 def _commands(lines: list[str], free: set[int]) -> list[Typed]:
     """A name is a prompt's only if a usual command, or none, follows it somewhere."""
+    lines = [f"shell{line}" if line.startswith("$ ") else line for line in lines]
     prompts = {at: match for at, line in enumerate(lines) if at not in free and (match := _PROMPT.match(line))}
     names = {match["who"] for match in prompts.values() if match["mode"] or _USUAL.match(match["command"])}
     commands = []
@@ -148,17 +145,16 @@ def _output(typed: Typed | None, text: str, is_config: Callable[[str], bool]) ->
     return Output.PART if kinds_of_statement(text) else Output.OTHER
 
 
-def _current(listings: list[_Exchange]) -> list[_Exchange]:
-    """A whole listing outdates all before it. FRR's config is written from that of the system that runs it."""
+def _current(listings: list[_Exchange]) -> tuple[int, list[_Exchange]]:
+    """Those that count, and the line from which they do: a whole listing outdates all before it."""
+    # FRR's config is written from that of the system that runs it.
     listings = [each for each in listings if "\nfrr version " not in f"\n{each.text}"] or listings
     for output in (Output.RUNNING, Output.SAVED):
-        if whole := [each for each in listings if each.output is output and _names(each)]:
+        if whole := [each for each in listings if each.output is output and _hostnames(each.text)]:
             last = whole[-1]
-            if _is_data(last.text):
-                return [last]
-            later = [each for each in listings if each.lines.start > last.lines.start]
-            return [last, *(each for each in later if each.output in (Output.RUNNING, Output.PART))]
-    return [each for each in listings if each.output is not Output.EXCERPT] or listings
+            later = [each for each in listings if each.lines.start > last.lines.start and not _is_data(last.text)]
+            return last.lines.start, [last, *(each for each in later if each.output in (output, Output.PART))]
+    return 0, [each for each in listings if each.output is not Output.EXCERPT] or listings
 
 
 def _is_data(text: str) -> bool:
@@ -168,33 +164,42 @@ def _is_data(text: str) -> bool:
 
 def _without_other_output(lines: list[str], span: range, free: set[int]) -> Iterator[int]:
     """Where no prompts were saved, other output is told by how it begins, and ends at what may be a statement."""
+    filled = [at for at in span if lines[at].strip()]
+    header = next((index for index, at in enumerate(filled) if _HEADER.match(lines[at])), 0)
+    if not kinds_of_statement("\n".join(lines[at] for at in filled[:header])):
+        filled = filled[header:]
     in_output = False
-    for at in span:
+    for at, following in zip(filled, [*filled[1:], None], strict=False):
         line = lines[at]
-        if at not in free:
-            in_output = not _CONFIG_RESUMES.match(line) if in_output else bool(_OUTPUT_BEGINS.match(line))
+        if in_output:
+            in_output = not (_MAY_BE_STATEMENT.match(line) or kinds_of_statement(line))
+        elif at not in free:
+            is_apart = at == span.start or lines[at - 1].strip() in ("", "end")
+            goes_on = following is not None and not _MAY_BE_STATEMENT.match(lines[following])
+            in_output = bool(_OUTPUT_BEGINS.match(line)) or (is_apart and goes_on and _is_heading(line))
         if not in_output and not line.startswith("[edit"):
             yield at
 
 
-def _names(listing: _Exchange) -> list[str]:
-    return _NAMED_IN_DATA.findall(listing.text)[:1] if _is_data(listing.text) else _hostnames(listing.text)
+def _is_heading(line: str) -> bool:
+    """Listings are in lower case, though a command that was typed need not be."""
+    lower = line.lower()
+    return line[0].isupper() and not (kinds_of_statement(lower) or lower.startswith(("no ", "ip routing")))
 
 
 def _hostnames(text: str) -> list[str]:
+    if _is_data(text):
+        return [name[1]] if (name := _NAMED_IN_DATA.search(text)) else []
     _, *parts = _HOSTNAME.split(f"\n{text}")
-    names, rests = parts[::2], parts[1::2]
-    return names[:1] + [
-        name for name, rest in zip(names[1:], rests[1:], strict=True) if rest.count("\n") > _FEWEST_LINES
-    ]
+    named = list(zip(parts[::2], parts[1::2], strict=True))
+    return parts[:1] + [name for name, rest in named[1:] if rest.count("\n") > _FEWEST_LINES]
 
 
-def _refuse_several(hostnames: list[str], file: str) -> None:
-    if len(names := list(dict.fromkeys(hostnames))) > 1:
-        cause = (
-            f"holds the configs of {len(names):,} devices, first {names[0]} and {names[1]}. Save each in its own file."
-        )
-        raise InputError(cause, place=file)
+def _refuse_several(listings: list[str], file: str, is_config: Callable[[str], bool]) -> None:
+    names = list(dict.fromkeys(name for text in listings for name in _hostnames(text)))
+    if len(names) > 1 and any(map(is_config, listings)):
+        cause = f"holds the configs of {len(names):,} devices, first {names[0]} and {names[1]}."
+        raise InputError(f"{cause} Save each in its own file.", place=file)
 
 
 def _refuse_cut_short(listing: _Exchange, lines: list[str], paged: frozenset[int], file: str) -> None:

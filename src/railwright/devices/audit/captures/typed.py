@@ -13,6 +13,8 @@ _CHANGES_NOTHING = re.compile(
     r"|copy run|\^[CZ]"
 )
 _REJECTED = re.compile(r"[ ^]*(?:% ?(?:Invalid|Incomplete|Ambiguous|Unknown)|syntax error|unknown command)")
+_ENTERS_CONFIG = re.compile(r"conf\w*(?: t\w*| session.*| private| exclusive)?$")
+_ECHO = re.compile(r"\s*(?:description |[a-z](?!.*(?:: |\bis )))")
 _JUNOS_LEVEL = re.compile(r"(?:\{[\w:]+\})?\[edit ?([^\]]*)\]")
 _JUNOS_VERBS = (
     "set",
@@ -46,7 +48,8 @@ def as_statements(commands: list[Typed], lines: list[str]) -> dict[int, str]:
     """Those below the top, each with the first word of the command that entered it."""
     for typed, following in zip(commands, [*commands[1:], None], strict=False):
         verb, _, rest = typed.command.partition(" ")
-        if any(_REJECTED.match(line) for line in lines[typed.at + 1 : min(typed.at + 3, _line(following, lines))]):
+        printed = range(typed.at + 1, following.at if following else len(lines))
+        if any(_REJECTED.match(lines[at]) for at in printed[:2]):
             continue
         if typed.mode.startswith("conf"):
             depth = _enter(modes, verb, _mode(typed), _mode(following or typed))
@@ -57,11 +60,10 @@ def as_statements(commands: list[Typed], lines: list[str]) -> dict[int, str]:
             statements[typed.at] = " ".join(filter(None, (verb, level[1] if level else "", rest)))
         elif _AT_A_SHELL.match(typed.command):
             statements[typed.at] = typed.command
+        if typed.at in statements or _ENTERS_CONFIG.match(typed.command):
+            # Pasted lines may be echoed before their prompts.
+            statements |= {at: lines[at] for at in printed if _ECHO.match(lines[at])}
     return statements
-
-
-def _line(typed: Typed | None, lines: list[str]) -> int:
-    return typed.at if typed else len(lines)
 
 
 def _mode(typed: Typed) -> str:

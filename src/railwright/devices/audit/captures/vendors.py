@@ -77,6 +77,7 @@ OTHERS = (
         "H3C or HPE Comware",
         (
             r"version [57]\.[\d.]+, (?:Release|Feature|ESS|Alpha)",
+            r"line (?:class \w+|vty 0 63)$",
             r"irf (?:mac-address|member|auto-update) ",
             r"port link-mode (?:bridge|route)",
             r"interface (?:Bridge-Aggregation|Vlan-interface|M-GigabitEthernet|Ten-GigabitEthernet)",
@@ -119,6 +120,10 @@ OTHERS = (
         (r"<configuration\b.*junos:", r"<host-name>", r'"junos:(?:commit|changed)-seconds"', r'"host-name" : '),
         "Audit what `show configuration` prints.",
     ),
+    Other("Cisco ASA or Firepower", (r"(?:ASA|NGFW) Version \d", r"nameif \w", r"security-level \d", r": Hardware: ")),
+    Other("Ruckus FastIron or NetIron", (r"ver \d+\.\d\S*T\d", r"module \d+ \S+-module$", r"vlan \d+ .*by port$")),
+    Other("F5 BIG-IP", (r"#TMSH-VERSION", r"ltm (?:pool|virtual|node) ", r"sys global-settings \{")),
+    Other("Palo Alto PAN-OS", (r"set deviceconfig ", r"deviceconfig \{")),
     Other("Extreme EXOS", (r"# Module \w+ configuration\.", r"configure (?:vlan|snmp sysName|ports) ")),
     Other("MikroTik RouterOS", (r"/interface (?:bridge|ethernet|vlan)\b", r"/ip address\b")),
     Other("VyOS", (r"set interfaces ethernet eth\d", r"ethernet eth\d+ \{", r"// vyos-config-version")),

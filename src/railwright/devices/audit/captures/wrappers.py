@@ -16,6 +16,9 @@ _OUTPUTS = frozenset(
         *("ansible_net_config", "config", "config_lines", "configuration-output", "running", "running_config"),
     }
 )
+_NOT_RUNNING = frozenset({"startup", "candidate", "fix", "advice", "message", "text"})
+"""Under any other key a whole config counts too. The last four are in an audit's own results."""
+_WHOLE_CONFIG = re.compile(r"(?:^|\n)(?:hostname|switchname|set system host-name|nv set system hostname) ")
 _ANSIBLE_RESULT = re.compile(
     r"^(?:[\w.-]+ \| [A-Z]+!?|(?:ok|changed|fatal): \[[^\]\n]+\][^\n=]*) => (?=\{)", re.MULTILINE
 )
@@ -33,7 +36,12 @@ def outputs_in(text: str) -> list[str]:
     else:
         results = _ANSIBLE_RESULT.split(text)[1:] if " => {" in text else []
         found = [output for result in results for output in _outputs(_value(result), is_output=True)]
+    found = [output for output in found if "Command: show startup-config" not in output] or found
     return list({output.strip(): output for output in found}.values())
+
+
+def is_broken_wrapper(text: str) -> bool:
+    return text.lstrip().startswith(("{", "[")) and "\\nhostname " in text and _value(text.lstrip()) is None
 
 
 def _value(text: str) -> Any:
@@ -67,7 +75,9 @@ def _outputs(value: Any, is_output: bool) -> Iterator[str]:
             yield "\n".join([*map(str, header if isinstance(header, list) else ()), *_commands(value, ""), "end"])
             return
         for key, each in value.items():
-            yield from _outputs(each, str(key).rpartition(".")[2].partition("[")[0] in _OUTPUTS)
+            name = str(key).rpartition(".")[2].partition("[")[0]
+            is_whole = isinstance(each, str) and name not in _NOT_RUNNING and bool(_WHOLE_CONFIG.search(each))
+            yield from _outputs(each, is_whole or name in _OUTPUTS)
 
 
 def _commands(mode: Any, indent: str) -> Iterator[str]:
