@@ -29,7 +29,7 @@ TOOLS: dict[str, Callable[[HostState, list[str]], Status]] = {
 }
 _OTHER_TOOLS = re.compile(
     r"tc|ip6?tables\S*|nft|firewall-cmd|ufw|route|arp|bridge|brctl|ifup|ifdown|netplan|networkctl|nmcli|dhclient|devlink"
-    r"|ovs-\w+|mstconfig|mstreg|mlx\w+|dcbtool|rmmod"
+    r"|ovs-\w+|mstconfig|mstreg|mlx(?:config|reg|link|privhost)|dcbtool|rmmod"
 )
 """They change the network in ways that are not read."""
 _CHANGES_NOTHING = re.compile(
@@ -109,15 +109,20 @@ def _status(call: Call) -> Status:
     programs = [word.rpartition("/")[2] for word in words]
     at = next(at for at, word in enumerate([*words, ""]) if not _ASSIGNMENT.match(word))
     if _WRAPPERS.fullmatch(programs[at]):
-        inner = (each for each in range(at + 1, len(words)) if programs[each] in (*TOOLS, "echo", "tee", "modprobe"))
-        at = next(inner, at)
+        at = next((each for each in range(at + 1, len(words)) if _is_known(programs[each])), at)
     outer = state.machine
     if "ssh" in programs[: at + 1]:
         state.machine = next((word for word in words[programs.index("ssh") + 1 :] if not re.match(r"-|\w+=", word)), "")
     try:
-        return _run_program(call, programs[at], words[at + 1 :])
+        if not _is_known(programs[at]) and not _CHANGES_NOTHING.fullmatch(programs[at]):
+            return _launch(call, programs[at])
+        return worst([*_passed(state, words[:at]), _run_program(call, programs[at], words[at + 1 :])])
     finally:
         state.machine = outer
+
+
+def _is_known(program: str) -> bool:
+    return program in (*TOOLS, "echo", "tee", "modprobe") or bool(_OTHER_TOOLS.fullmatch(program))
 
 
 def _run_program(call: Call, program: str, arguments: list[str]) -> Status:
@@ -137,9 +142,7 @@ def _run_program(call: Call, program: str, arguments: list[str]) -> Status:
         return "harmless"
     if program == "modprobe" and not any("=" in word or word == "-r" for word in arguments):
         return "harmless"
-    if _OTHER_TOOLS.fullmatch(program):
-        raise ValueError
-    return _launch(call, program)
+    raise ValueError
 
 
 def _declare(call: Call, words: list[Word]) -> Status:
@@ -177,6 +180,9 @@ def _launch(call: Call, program: str) -> Status:
     """Any other program. It may be given variables, or a script to run."""
     state = call.state
     scripts = [word for word in call.words if re.search(r"\s", word.text) and NETWORKING.search(word.text)]
+    for shell, option, script in zip(call.words, call.words[1:], call.words[2:], strict=False):
+        if shell.text.rpartition("/")[2] in ("bash", "sh") and option.text in ("-c", "-lc") and script not in scripts:
+            scripts.append(script)
     if call.given and NETWORKING.search(call.given.text):
         scripts.append(call.given)
     nested = set(scripts)
@@ -187,6 +193,8 @@ def _launch(call: Call, program: str) -> Status:
     for script in scripts:
         call.read_nested(script)
     state.launch += 1
+    if call.output.startswith(("/sys/", "/proc/")):
+        raise ValueError
     if any(word.startswith(("--env-file", "--export-file")) for word in words):
         state.config.includes_files = True
         return "not understood"

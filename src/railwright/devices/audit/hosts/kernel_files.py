@@ -7,7 +7,7 @@ from railwright.devices.audit.hosts.values import number, options
 from railwright.devices.lines import Status
 
 IS_SYSCTL = re.compile(r"-?(?:net|kernel|vm|fs)[./][\w./*$-]+").fullmatch
-_ARP = re.compile(r"net.ipv4.conf.(.+).(arp_ignore|arp_announce|arp_filter|rp_filter)")
+_ARP = re.compile(r"net\.ipv4\.conf\.(.+)\.(arp_ignore|arp_announce|arp_filter|rp_filter)")
 _HARMLESS_SYSCTL = re.compile(
     r"(?:kernel|vm|fs)\..+|net\.(?:core\..+|ipv4\.(?:tcp_\w+|udp_\w+|ip_local_port_range|neigh\..+))"
 )

@@ -26,7 +26,7 @@ _VENDORS: dict[Tool, Vendor] = {
     "bnxt_re": "Broadcom",
     "nicctl": "AMD",
 }
-_DRIVERS: dict[str, Vendor] = {"mlx5_": "NVIDIA", "bnxt_re": "Broadcom", "ionic_": "AMD"}
+_DRIVERS: dict[str, Vendor] = {"mlx5": "NVIDIA", "bnxt_re": "Broadcom", "ionic": "AMD"}
 
 
 class _Entry(NamedTuple):

@@ -169,17 +169,18 @@ class _Judge:
                 continue
             if self._lossless_sets and not agrees(nic.paused, self._lossless_sets):
                 continue  # The priority that it pauses is what is wrong.
-            if priority is None or (
-                not scene.dscp_source and any(nic.priority_of(d) in nic.paused for d in self._wanted)
-            ):
+            if priority is None:
                 yield Unknown(host, "the file does not show that RoCE's DSCP reaches the priority that the NIC pauses")
                 continue
             entry = nic.mapped.get(dscp)
             line, how = (entry.line, "") if entry else (nic.line, " by default")
             message = f"The NIC puts DSCP {dscp} on priority {priority}{how}, and pauses {priorities_text(nic.paused)}."
             commands = nic_fixes(scene, host, line, dscp).map_dscp(priority)
+            # Where no file tells what hosts send, another lossless DSCP may be the one.
+            others_fit = not scene.dscp_source and any(nic.priority_of(each) in nic.paused for each in self._wanted)
+            severity: Severity = "error" if entry and not others_fit else "warning"
             advice = f"Send DSCP {dscp} to the priority that pauses."
-            yield Objection(host, line, "error" if entry else "warning", f"{message} {LOSSY}", advice, commands, "dscp")
+            yield Objection(host, line, severity, f"{message} {LOSSY}", advice, commands, "dscp")
 
     def _objection(self, host: Host, line: int, severity: Severity, message: str, commands: list[str]) -> Objection:
         # A remark is no fault whose cost could be simulated.
