@@ -17,7 +17,7 @@ PRIORITIES = frozenset(range(8))
 ServiceKind = Literal["ssh", "telnet", "ftp", "snmp", "rest", "restconf", "netconf", "gnmi", "other"]
 """`rest` is the system's own API over HTTP or HTTPS, such as eAPI, NX-API or NVUE's."""
 TRAPS = "SNMP notification"
-"""The name of the `snmp` service that stands for traps and informs sent in the clear. It has no port, and is confined."""
+"""The name of the `snmp` service that stands for traps and informs in the clear. It has no port, and is confined."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +65,10 @@ class RateLimit(NamedTuple):
     """A policer drops what exceeds the rate, where a shaper delays it."""
     inbound: bool = False
     line: int = 0
+
+    def share_of(self, speed_bps: float | None) -> float | None:
+        """None for a rate on a port of unknown speed."""
+        return self.bps / speed_bps if self.bps is not None and speed_bps else self.share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -295,6 +299,8 @@ class Service(Located):
     """The sources that an access list lets in, if there is one."""
     vrfs: frozenset[str] = field(default=frozenset(), compare=False)
     """Those that it listens in, on a system where each service has its own. The default VRF is `default`."""
+    filters: tuple[Filter, ...] = field(default=(), compare=False, repr=False)
+    """Those that stand before it, in any of its VRFs."""
     blocked: bool = False
     """Filters drop every new connection to it."""
     passwords: bool | None = None

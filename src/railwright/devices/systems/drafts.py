@@ -36,8 +36,18 @@ def plain(name: str, stand_in: str) -> str:
 
 def held(comment: str, first: str, lines: Iterable[str]) -> list[str]:
     """A fix as comments, under what must be done before it is safe to paste."""
-    commented = (line if line.startswith(comment) else f"{comment} {line}" for line in lines)
-    return [f"{comment} First {first}. Then:", *commented]
+    notes, commands = [], []
+    for line in lines:
+        if is_note(comment, line):
+            notes.append(line.removesuffix(" Then:"))
+        else:
+            commands.append(line if line.startswith(comment) else f"{comment}   {line}")
+    return [*notes, f"{comment} First {first}. Then:", *commands]
+
+
+def is_note(comment: str, line: str) -> bool:
+    """A command that is held back is indented behind its comment sign, and a note is not."""
+    return line.startswith(comment) and not line.startswith(f"{comment}   ")
 
 
 def port_name(port: Port, spell: Spelling) -> str:
