@@ -13,7 +13,7 @@ from railwright.devices.systems.frr.read_interfaces import Interfaces
 from railwright.devices.systems.frr.read_linux import Link, read_linux
 from railwright.devices.systems.frr.router import EVPN, IPV4
 from railwright.devices.systems.frr.sessions import DIALECT, Links, Sessions, passes_everything
-from railwright.devices.systems.frr.static_routes import STATIC_ROUTE, Static, in_use, own_routes
+from railwright.devices.systems.frr.static_routes import STATIC_ROUTE, Static, in_use
 from railwright.devices.systems.ios.listing import listing
 from railwright.devices.systems.ios.parser import Parsed, count_signs, parse
 from railwright.devices.systems.ios.route_maps import Policies, Use
@@ -120,9 +120,7 @@ class _Reader:
             self.parsed.doubt_unread(section.named("family", EVPN))
         self._account_for_other_families(section)
         links = Links(self._routed, self._interfaces.ipv6)
-        bgp = Sessions(router, self.parsed, self._policies, links, has_tenants).bgp(
-            own_routes(self._routed, statics), {}
-        )
+        bgp = Sessions(router, self.parsed, self._policies, links, has_tenants).bgp(statics, {})
         if not self.linux.lines and not any(port.address for port in self._interfaces.ports):
             self.parsed.doubts[Doubt(section.line, "BGP on ports whose addresses are set outside FRR")] = None
         return bgp

@@ -9,8 +9,9 @@ from railwright.devices.policy import Changes, Policy, Term
 from railwright.devices.systems import values
 from railwright.devices.systems.frr.grammar import BGP_SETTING
 from railwright.devices.systems.frr.router import EVPN, IPV4, Peer, Router
+from railwright.devices.systems.frr.static_routes import Static, own_routes
 from railwright.devices.systems.ios.parser import Parsed
-from railwright.devices.systems.ios.route_maps import Dialect, OwnRoutes, Policies, Use
+from railwright.devices.systems.ios.route_maps import Dialect, Policies, Use
 from railwright.devices.systems.ios.statements import ABSENT, Statement
 
 DIALECT = Dialect(
@@ -68,7 +69,7 @@ class Sessions:
         self._preceded: dict[tuple[Policy | None, Changes], Policy] = {}
         self._addresses: dict[str, set[str]] = {}
 
-    def bgp(self, own: OwnRoutes, ports_by_name: Mapping[str, str]) -> Bgp:
+    def bgp(self, statics: Sequence[Static], ports_by_name: Mapping[str, str]) -> Bgp:
         """`ports_by_name` has the port that stands for each name that is no port's or interface's own."""
         router = self._router
         neighbours = tuple(self._neighbours(ports_by_name))
@@ -78,7 +79,7 @@ class Sessions:
             router_id=router.router_id,
             neighbours=neighbours,
             networks=tuple(each.network for each in networks if each.network),
-            origins=tuple(self._origins(own)),
+            origins=tuple(self._origins(statics)),
             checks_networks=router.checks_networks,
             enabled=router.running.on,
             max_paths=router.max_paths,
@@ -90,10 +91,11 @@ class Sessions:
             ),
         )
 
-    def _origins(self, own: OwnRoutes) -> Iterator[Origin]:
+    def _origins(self, statics: Sequence[Static]) -> Iterator[Origin]:
         for each in self._router.announcements:
             if each.route_map or each.network is None or each.source == "aggregate":
-                policy = self._policies.of_origin(each.use, None if each.network else own)
+                own = own_routes(self._links.routed, statics) if each.route_map and not each.network else None
+                policy = self._policies.of_origin(each.use, own)
                 policy = self._after(Changes(med=each.metric), policy, each.line)
                 yield Origin(each.source, each.network, policy, each.summary_only, each.line)
 

@@ -10,7 +10,7 @@ from railwright.devices.systems.sonic.read_doubts import read_doubts
 from railwright.devices.systems.sonic.read_interfaces import Interfaces
 from railwright.devices.systems.sonic.read_lines import harmless_lines, has_unknown_tables, reject_unknown, statements
 from railwright.devices.systems.sonic.read_management import read_management
-from railwright.devices.systems.sonic.read_routing import read_bgp, read_tenants
+from railwright.devices.systems.sonic.read_routing import read_routing
 from railwright.devices.systems.sonic.tables import Tables, parse_tables
 
 _SIGN = re.compile(
@@ -34,19 +34,21 @@ def lines(text: str, name: str) -> list[Line]:
 
 def _read(text: str, name: str) -> tuple[DeviceConfig, Tables]:
     tables = parse_tables(text.removeprefix("\ufeff"), name)
-    metadata, interfaces = tables["DEVICE_METADATA"]["localhost"], Interfaces(tables, Budget(name))
-    bgp = read_bgp(tables, interfaces.ports)
-    tenants, management = tuple(read_tenants(tables)), read_management(tables)
+    metadata, budget = tables["DEVICE_METADATA"]["localhost"], Budget(name)
+    interfaces = Interfaces(tables, budget)
+    bgp, static_routes, tenants, doubts = read_routing(tables, interfaces, budget)
+    management = read_management(tables)
     reject_unknown(tables)
     device = DeviceConfig(
         nos="sonic",
         hostname=metadata.text("hostname") or None,
         model=metadata.text("hwsku") or None,
         ports=interfaces.ports,
-        loopback=next((each.address.ip for each in interfaces.others if each.name == "Loopback0"), None),
+        loopback=interfaces.loopback.address.ip if interfaces.loopback else None,
         interfaces=interfaces.others,
         bgp=bgp,
-        doubts=read_doubts(tables, interfaces, bgp),
+        static_routes=static_routes,
+        doubts=tuple(sorted({*doubts, *read_doubts(tables, interfaces, bgp)})),
         tenants=tenants,
         # Vendors' editions keep adaptive routing in tables of their own.
         balancing="ecmp" if bgp and not has_unknown_tables(tables) else None,

@@ -13,7 +13,7 @@ _CHANGES_THE_TEMPLATES = ("switch_type", "sub_role", "subtype", "bgp_asn", "frr_
 _FILES_OF_FRR = ("split", "split-unified")
 
 
-def read_doubts(tables: Tables, interfaces: Interfaces, bgp: Bgp | None) -> tuple[Doubt, ...]:
+def read_doubts(tables: Tables, interfaces: Interfaces, bgp: Bgp | None) -> list[Doubt]:
     found = list(_of_the_switch(tables))
     if tables.rejected:
         reach, doubted = _Reach(interfaces, bgp), set[tuple[object, ...]]()
@@ -24,7 +24,7 @@ def read_doubts(tables: Tables, interfaces: Interfaces, bgp: Bgp | None) -> tupl
             if what and place.key is not None and part not in doubted:
                 doubted.add(part)
                 found += [Doubt(line, what, port) for port in reach.of(scope, place.key)]
-    return tuple(sorted(set(found)))
+    return found
 
 
 def _of_the_switch(tables: Tables) -> Iterator[Doubt]:
@@ -68,11 +68,13 @@ class _Reach:
             return [port for port in self._interfaces.ports_of(first) if port in self._names]
         if "ipv6_unicast" in rest or "ipv6" in rest or (scope == "vrf" and ":" in key):
             return _NOWHERE
+        if "l2vpn_evpn" in rest and not self._in_vrf:
+            return _NOWHERE
         if first.startswith("Vrf") or first == "mgmt":
             # Once for each VRF, so that many rows and many ports do not multiply.
             is_new = first not in self._doubted_vrfs
             self._doubted_vrfs.add(first)
-            return self._in_vrf[first] if is_new else _NOWHERE
+            return self._in_vrf.get(first, _NOWHERE) if is_new else _NOWHERE
         if scope == "vrf":
             return _SWITCH
         peer = rest[0] if first == "default" and rest else first

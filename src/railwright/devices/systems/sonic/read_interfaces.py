@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from ipaddress import IPv4Interface
+from ipaddress import IPv4Interface, IPv6Network
 from typing import Literal
 
 from railwright.devices.model import Interface, Peer, Port
@@ -14,6 +14,7 @@ from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.sonic.read_filters import Bindings
 from railwright.devices.systems.sonic.read_qos import PortUse, by_port, read_qos
 from railwright.devices.systems.sonic.tables import ABSENT, Row, Table, Tables, whole
+from railwright.devices.systems.sonic.write_buffers import OWN_PROFILE
 from railwright.fabric.topologies.structure import natural
 
 DEFAULT_MTU = 9100
@@ -22,6 +23,7 @@ _UP = {"up": True, "down": False}
 _ON = {"on": True, "1": True, "true": True, "off": False, "0": False, "false": False}
 _SHORT_NAME = re.compile(r"^(Eth|Po)(?=\d)")
 _LONG_NAMES = {"Eth": "Ethernet", "Po": "PortChannel"}
+_ROUTED = ("INTERFACE", "PORTCHANNEL_INTERFACE", "VLAN_INTERFACE", "VLAN_SUB_INTERFACE")
 _in_order = lru_cache(1024)(natural)
 
 Addresses = dict[str, list[tuple[IPv4Interface, Row]]]
@@ -75,6 +77,19 @@ class Interfaces:
             for name, cable_m in zip(names, cables, strict=True)
         )
         self.others = (*self._secondary(), *self._loopbacks(), *self._vlan_interfaces(), *self._subinterfaces())
+        self.loopback = next((each for each in self.others if each.name == "Loopback0"), None)
+        self.stand_ins = {
+            bundle: next((name for name in members if name not in down), members[0])
+            for bundle, members in self._members.items()
+        }
+        """For each bundle, the member that routes and sessions name."""
+
+    @property
+    def ipv6(self) -> dict[IPv6Network, str]:
+        """The port or interface that is in each subnet."""
+        keys = (key.partition("|") for table in _ROUTED for key in self._tables.fields(table) if ":" in key)
+        subnets = ((values.network(address), self.stand_ins.get(name, name)) for name, _, address in keys)
+        return {subnet: name for subnet, name in subnets if isinstance(subnet, IPv6Network)}
 
     def ports_of(self, name: str) -> tuple[str, ...]:
         """Of a port, a bundle or a VLAN."""
@@ -97,7 +112,7 @@ class Interfaces:
         interface = tables["PORTCHANNEL_INTERFACE" if name in self._bundles else "INTERFACE"][routed]
         address, address_row = self._addresses[routed][0] if routed in self._addresses else (None, row)
         mtu, sized = self._mtu(name, row)
-        description = row.text("description")
+        description, qos = row.text("description"), self.qos.by_port[name]
         peer = _peer(tables["DEVICE_NEIGHBOR"][name], description)
         kind = tables["DEVICE_NEIGHBOR_METADATA"][peer.device].text("type") if peer else ""
         return Port(
@@ -106,14 +121,13 @@ class Interfaces:
             speed_bps=_speed_bps(row),
             fec=row.choice("fec", _FEC),
             mtu=mtu,
-            # 0 m is no length. It keeps the buffer manager from the port.
-            cable_m=cable_m or None,
+            cable_m=cable_m or _length_in_name(qos.names["profile"]),
             peer=peer,
             description=description,
             to_host=kind == "Server" if kind else None,
             address=address,
             vrf=_vrf(interface),
-            qos=self.qos.by_port[name],
+            qos=qos,
             inbound=tuple(self._filters.inbound.get(name, ())),
             outbound=tuple(self._filters.outbound.get(name, ())),
             names={"bundle": routed} if name in self._bundles else {},
@@ -229,6 +243,13 @@ def _metres(text: str) -> float:
     if not 0 <= (metres := float(text.removesuffix("m"))) < 1e7:
         raise ValueError("not a cable's length")
     return metres
+
+
+@lru_cache(64)
+def _length_in_name(profile: str) -> float | None:
+    """0 m is no length: it keeps the buffer manager from a port. An export's profiles then tell the length."""
+    match = OWN_PROFILE.fullmatch(profile)
+    return float(match["metres"]) if match else None
 
 
 def _peer(neighbour: Row, description: str) -> Peer | None:

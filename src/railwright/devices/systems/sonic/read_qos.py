@@ -130,6 +130,7 @@ class _Classes:
 
 @dataclass(frozen=True)
 class _Buffer:
+    name: str = ""
     headroom_bytes: int | None = None
     alpha: float | None = None
     pause_bytes: int | None = None
@@ -219,7 +220,7 @@ class _QosReader:
             pause_bytes=buffer.pause_bytes,
             strict=frozenset(priority for priority, share in shares.items() if share == 0),
             weights={priority: share for priority, share in shares.items() if share},
-            names=names | {"dscp_map": dscp_map},
+            names=names | {"dscp_map": dscp_map, "profile": buffer.name},
             lines=values.set_lines(
                 dscp_priority=self._tables["DSCP_TO_TC_MAP"][dscp_map].line,
                 headroom_bytes=buffer.headroom_line,
@@ -328,6 +329,7 @@ class _QosReader:
         alpha = row.parsed("dynamic_th", _alpha)
         fixed = "xoff" in row.fields or row.text("headroom_type") != "dynamic"
         return _Buffer(
+            name=name,
             headroom_bytes=(row.number("xoff") if "xoff" in row.fields else 0) if fixed else None,
             alpha=alpha,
             pause_bytes=round(pool * alpha / (1 + alpha)) if pool and alpha else row.number("static_th"),

@@ -1,65 +1,138 @@
-"""Addresses, BGP and tenants of a SONiC switch, from the tables of either routing daemon manager."""
+"""BGP, static routes and tenants of a SONiC switch. Either of two managers turns its tables into FRR's commands."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from ipaddress import IPv4Address, IPv4Interface
+from collections.abc import Iterator
+from ipaddress import IPv4Address
+from typing import NamedTuple
 
-from railwright.devices.model import Bgp, Port, Tenant
+from railwright.devices.model import Bgp, Doubt, StaticRoute, Tenant
 from railwright.devices.systems import values
-from railwright.devices.systems.sonic.tables import Row, Table, Tables, whole
+from railwright.devices.systems.frr.router import Flag
+from railwright.devices.systems.frr.sessions import DIALECT, Links, Sessions
+from railwright.devices.systems.frr.static_routes import Static, in_use
+from railwright.devices.systems.ios.route_maps import Policies
+from railwright.devices.systems.limits import Budget
+from railwright.devices.systems.sonic import read_bgpcfgd, read_frrcfgd
+from railwright.devices.systems.sonic.read_interfaces import Interfaces
+from railwright.devices.systems.sonic.read_policies import PolicyCommands, add_policies
+from railwright.devices.systems.sonic.tables import ABSENT, Row, Tables, whole
+
+_RUNS = {"enabled": True, "always_enabled": True, "disabled": False, "always_disabled": False}
+_PER_NEXT_HOP = ("nexthop", "ifname", "blackhole", "distance", "nexthop-vrf")
 
 
-def addresses(table: Table) -> dict[str, tuple[IPv4Interface, Row]]:
-    """The first IPv4 address of each interface, from keys such as `Ethernet0|10.0.0.0/31`."""
-    found: dict[str, tuple[IPv4Interface, Row]] = {}
-    for key, row in table.items():
-        name, _, address = key.partition("|")
-        if address and ":" not in address and name not in found:
-            if interface := values.interface(address):
-                found[name] = interface, row
-            else:
-                row.reject()
-    return found
+class Routing(NamedTuple):
+    bgp: Bgp | None
+    static_routes: tuple[StaticRoute, ...]
+    tenants: tuple[Tenant, ...]
+    doubts: tuple[Doubt, ...]
 
 
-def read_bgp(tables: Tables, ports: Sequence[Port]) -> Bgp | None:
-    metadata, row = tables["DEVICE_METADATA"]["localhost"], tables["BGP_GLOBALS"]["default"]
-    if not (asn := row.number("local_asn") or metadata.number("bgp_asn")):
-        return None
-    families = *tables.fields("BGP_NEIGHBOR_AF"), *tables.fields("BGP_PEER_GROUP_AF")
-    return Bgp(
-        asn=asn,
-        router_id=row.parsed("router_id", IPv4Address) or metadata.parsed("bgp_router_id", IPv4Address),
-        neighbours=values.neighbours(_sessions(tables), ports),
-        networks=values.ipv4_networks(_networks(tables)["default"]),
-        max_paths=tables["BGP_GLOBALS_AF"]["default|ipv4_unicast"].number("max_ebgp_paths"),
-        evpn=any(key.endswith("|l2vpn_evpn") for key in families),
-        line=row.line or metadata.line_of("bgp_asn"),
-    )
+def read_routing(tables: Tables, interfaces: Interfaces, budget: Budget) -> Routing:
+    commands, routed = PolicyCommands(budget), (*interfaces.ports, *interfaces.others)
+    statics, tenants = list(_statics(tables, interfaces)), tuple(_tenants(tables, interfaces))
+    if _has_frrcfgd(tables):
+        add_policies(commands, tables)
+        router = read_frrcfgd.read_router(tables)
+    else:
+        router = read_bgpcfgd.read_router(tables, interfaces, commands)
+    # All of FRR is in one container. An image's first config has a template in place of a state.
+    feature = tables["FEATURE"]["bgp"]
+    field = "state" if "state" in feature.fields else "status"
+    if "{%" not in feature.text(field) and feature.choice(field, _RUNS) is False:
+        statics = []
+        if router:
+            router.running = Flag(False, feature.line_of(field))
+    bgp, parsed = None, commands.parsed
+    if router:
+        sessions = Sessions(router, parsed, Policies(parsed, DIALECT), Links(routed, interfaces.ipv6), bool(tenants))
+        bgp = sessions.bgp(statics, interfaces.stand_ins)
+    static_routes = in_use(statics, parsed)
+    commands.reject_unread(tables)
+    return Routing(bgp, static_routes, tenants, tuple(parsed.doubts))
 
 
-def _sessions(tables: Tables) -> Iterator[tuple[str, int | None, int]]:
-    for key, row in tables["BGP_NEIGHBOR"].items():
-        vrf, _, name = key.rpartition("|")
-        if vrf in ("", "default"):
-            yield name, row.number("asn"), row.line
+def _has_frrcfgd(tables: Tables) -> bool:
+    """Vendors' editions have no other manager, and may not say so."""
+    metadata = tables["DEVICE_METADATA"]["localhost"]
+    implied = "BGP_GLOBALS" in tables and "bgp_asn" not in metadata.fields
+    return metadata.is_true("frr_mgmt_framework_config", default=implied)
 
 
-def _networks(tables: Tables) -> defaultdict[str, list[str]]:
-    """By VRF."""
-    networks = defaultdict(list)
-    for key in tables.fields("BGP_GLOBALS_AF_NETWORK"):
-        vrf, _, network = key.partition("|ipv4_unicast|")
-        networks[vrf].append(network)
-    return networks
+def _statics(tables: Tables, interfaces: Interfaces) -> Iterator[Static]:
+    for key, row in tables["STATIC_ROUTE"].items():
+        vrf, _, prefix = key.rpartition("|")
+        if ":" in prefix or vrf == "mgmt":
+            continue
+        try:
+            (network,) = values.ipv4_networks([prefix] if vrf in ("", "default") else [])
+            hops = list(_next_hops(row))
+        except ValueError:
+            row.reject()
+            continue
+        tag = read_bgpcfgd.ADVERTISED_TAG if row.text("advertise") != "false" else ""
+        for address, port, distance in hops:
+            yield Static(
+                StaticRoute(network, address, interfaces.stand_ins.get(port, port), line=row.line), distance, tag
+            )
 
 
-def read_tenants(tables: Tables) -> Iterator[Tenant]:
-    vlan_of = {
-        row.number("vni"): row.parsed("vlan", lambda name: whole(name.removeprefix("Vlan")))
-        for row in tables["VXLAN_TUNNEL_MAP"].values()
-    }
-    networks = _networks(tables)
-    for name, row in tables["VRF"].items():
-        if (vni := row.number("vni")) and (vlan := vlan_of.get(vni)):
-            yield Tenant(vrf=name, vni=vni, vlan=vlan, networks=values.ipv4_networks(networks[name]), line=row.line)
+def _next_hops(row: Row) -> Iterator[tuple[IPv4Address | None, str, int]]:
+    """Each field lists one item for each next hop. With neither an address nor a port, it drops."""
+    given = {field: row.text(field).split(",") for field in _PER_NEXT_HOP if row.text(field).strip()}
+    if not given:
+        raise ValueError("no next hop")
+    for items in zip(*given.values(), strict=True):
+        hop = {field: item.strip() for field, item in zip(given, items, strict=True)}
+        address, port = IPv4Address(hop.get("nexthop") or 0), hop.get("ifname", "")
+        distance = whole(hop.get("distance") or "0") or 1
+        if hop.get("blackhole") == "true" or port.lower() == "null0":
+            yield None, "", distance
+        elif (int(address) or port) and hop.get("nexthop-vrf", "") in ("", "default"):
+            yield address if int(address) else None, port, distance
+        else:
+            raise ValueError("no next hop in this VRF")
+
+
+def _tenants(tables: Tables, interfaces: Interfaces) -> Iterator[Tenant]:
+    if not (vrfs := [(name, row, vni) for name, row in tables["VRF"].items() if (vni := row.number("vni"))]):
+        return
+    maps = {row.number("vni"): row for row in tables["VXLAN_TUNNEL_MAP"].values()}
+    loopbacks = {str(each.address.ip) for each in interfaces.others if each.is_loopback and each.enabled}
+    overlay = next(iter(tables["VXLAN_EVPN_NVO"].values()), ABSENT)
+    tunnel, families = tables["VXLAN_TUNNEL"][overlay.text("source_vtep")], tables["BGP_GLOBALS_AF"]
+    underlay = families["default|l2vpn_evpn"]
+    for name, row, vni in vrfs:
+        mapping, own = maps.get(vni, ABSENT), families[f"{name}|l2vpn_evpn"]
+        carrier = tables["VLAN_INTERFACE"][mapping.text("vlan")]
+        announced = list(read_frrcfgd.announcements(tables, name))
+        needs = [
+            (tunnel.text("src_ip") in loopbacks, tunnel.line_of("src_ip")),
+            (carrier.text("vrf_name") == name, carrier.line or mapping.line),
+            (underlay.is_true("advertise-all-vni"), underlay.line_of("advertise-all-vni")),
+            (own.is_true("advertise-ipv4-unicast"), own.line_of("advertise-ipv4-unicast")),
+            (tables["BGP_GLOBALS"][name].number("local_asn") is not None, 0),
+        ]
+        _reject_beyond(tables, name, own)
+        yield Tenant(
+            vrf=name,
+            vni=vni,
+            vlan=mapping.parsed("vlan", lambda vlan: whole(vlan.removeprefix("Vlan"))) or 0,
+            networks=tuple(each.network for each in announced if each.network and each.source == "connected"),
+            redistributes=any(not each.network and each.source == "connected" for each in announced),
+            enabled=all(is_met for is_met, _ in needs),
+            line=row.line,
+            lines=values.set_lines(enabled=next((line for is_met, line in needs if not is_met), 0)),
+        )
+
+
+def _reject_beyond(tables: Tables, vrf: str, overlay: Row) -> None:
+    """A tenant has no policy and no aggregate in the model, and imports what its like on another switch exports."""
+    for table, field in (("BGP_GLOBALS_AF_NETWORK", "policy"), ("ROUTE_REDISTRIBUTE", "route_map")):
+        for _, row in tables.under(table, vrf):
+            if field in row.fields:
+                row.reject(field)
+    for _, row in tables.under("BGP_GLOBALS_AF_AGGREGATE_ADDR", vrf):
+        row.reject()
+    if not set(overlay.items("import-rts")) & set(overlay.items("export-rts")):
+        for field in overlay.fields.keys() & {"import-rts", "export-rts"}:
+            overlay.reject(field)

@@ -190,10 +190,11 @@ _SESSION = _table(
 )
 _SESSION_FAMILY = _table(
     "admin_status route_map_in route_map_out prefix_list_in prefix_list_out filter_list_in filter_list_out weight "
-    "send_default_route default_rmap max_prefix_limit max_prefix_warning_only rrclient nhself as_override "
-    "send_community allow_as_in allow_as_count allow_as_origin",
+    "send_default_route max_prefix_limit max_prefix_warning_only rrclient nhself as_override "
+    "send_community allow_as_in allow_as_count",
     "afi_safi soft_reconfiguration_in max_prefix_warning_threshold max_prefix_restart_interval nexthop_self_force "
     "cap_orf unchanged_med",
+    allow_as_origin="false",
     unchanged_as_path="false",
     unchanged_nexthop="false",
     remove_private_as_enabled="false",
@@ -222,7 +223,8 @@ _ROUTING = {
         scope="vrf",
     ),
     "BGP_GLOBALS_AF": _table(
-        "max_ebgp_paths redistribute_connected redistribute_static_rmap advertise-all-vni advertise-ipv4-unicast",
+        "max_ebgp_paths redistribute_connected redistribute_static_rmap advertise-all-vni advertise-ipv4-unicast "
+        "import-rts export-rts",
         "max_ibgp_paths ibgp_equal_cluster_length route_flap_dampen route_flap_dampen_half_life "
         "route_flap_dampen_reuse_threshold route_flap_dampen_suppress_threshold route_flap_dampen_max_suppress "
         "advertise-svi-ip advertise-default-gw advertise-ipv6-unicast autort route-distinguisher",
@@ -233,14 +235,14 @@ _ROUTING = {
         scope="vrf",
     ),
     "BGP_GLOBALS_AF_NETWORK": _table("policy", backdoor="false", doubt=_BGP, scope="vrf"),
-    "BGP_GLOBALS_AF_AGGREGATE_ADDR": _table("summary_only policy as_set", doubt=_BGP, scope="vrf"),
+    "BGP_GLOBALS_AF_AGGREGATE_ADDR": _table("summary_only policy", as_set="false", doubt=_BGP, scope="vrf"),
     "BGP_GLOBALS_LISTEN_PREFIX": _table("peer_group", doubt=_BGP, scope="vrf"),
     "ROUTE_REDISTRIBUTE": _table("route_map metric", doubt=_BGP, scope="vrf"),
     "BGP_NEIGHBOR": _SESSION,
     "BGP_NEIGHBOR_AF": _SESSION_FAMILY,
     "BGP_PEER_GROUP": _SESSION._replace(scope="vrf"),
     "BGP_PEER_GROUP_AF": _SESSION_FAMILY._replace(scope="vrf"),
-    "BGP_PEER_RANGE": _table("ip_range peer_asn", "name src_address", doubt=_BGP),
+    "BGP_PEER_RANGE": _table("ip_range peer_asn", "name src_address", doubt=_BGP, scope="vrf"),
     # Monitors are sent routes, and none is taken from them.
     "BGP_MONITORS": _table("", "name asn admin_status local_addr keepalive holdtime rrclient nhopself", doubt=_BGP),
     "BGP_DEVICE_GLOBAL": _table(
@@ -251,17 +253,19 @@ _ROUTING = {
         doubt=_BGP,
     ),
     "BGP_BBR": _table("status", doubt=_BGP),
-    "BGP_AGGREGATE_ADDRESS": _table("summary-only as-set bbr-required", doubt=_BGP),
+    "BGP_AGGREGATE_ADDRESS": _table("summary-only bbr-required", doubt=_BGP)._replace(usual={"as-set": "false"}),
     "ROUTE_MAP_SET": _table(),
     "ROUTE_MAP": _table(
         "route_operation match_prefix_set match_ipv6_prefix_set match_community match_as_path call_route_map "
+        "match_protocol match_interface match_tag "
         "set_local_pref set_med set_metric set_metric_action set_asn set_repeat_asn set_asn_list set_community_inline",
-        "set_ipv6_next_hop_global set_ipv6_next_hop_prefer_global description",
+        "set_ipv6_next_hop_global set_ipv6_next_hop_prefer_global set_origin set_tag set_ext_community_inline "
+        "set_ext_community_ref description",
     ),
     "PREFIX_SET": _table("mode", "description"),
-    "PREFIX": _table("action", doubt="a prefix list"),
-    "COMMUNITY_SET": _table("set_type match_action community_member", action="permit", doubt="a community list"),
-    "AS_PATH_SET": _table("as_path_set_member", action="permit", doubt="an AS-path list"),
+    "PREFIX": _table("action"),
+    "COMMUNITY_SET": _table("set_type match_action community_member", action="permit"),
+    "AS_PATH_SET": _table("as_path_set_member", action="permit"),
     "STATIC_ROUTE": _table(
         "nexthop ifname blackhole distance nexthop-vrf advertise", "bfd", doubt="a static route", scope="vrf"
     ),
@@ -322,7 +326,7 @@ _SYSTEM = {
         "SNMP_USER_ENCRYPTION_PASSWORD",
     ),
     "SNMP_AGENT_ADDRESS_CONFIG": _table(),
-    "SNMP_TRAP_CONFIG": _table("DestIp", "DestPort vrf Community"),
+    "SNMP_TRAP_CONFIG": _table("DestIp", "DestPort vrf Community", keys="v[123]TrapDest"),
     "AAA": _table("login", "failthrough fallback debug trace"),
     "TACPLUS": _table("", _LOGIN_SERVER),
     "TACPLUS_SERVER": _table("", f"{_LOGIN_SERVER} tcp_port"),

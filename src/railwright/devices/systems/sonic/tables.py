@@ -188,6 +188,7 @@ class Tables:
         self.rejected: dict[Place, int] = {}
         """What is not understood, with its line."""
         self._tables: dict[str, Table] = {}
+        self._parts: dict[str, dict[str, list[tuple[str, Row]]]] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self.sources
@@ -201,6 +202,15 @@ class Tables:
     def fields(self, name: str) -> dict[str, Fields]:
         """By key. Quicker than a Table where there are many rows, and few are looked into."""
         return self.sources[name].section.rows if name in self.sources else {}
+
+    def under(self, name: str, first: str) -> list[tuple[str, Row]]:
+        """The rows whose key begins with this part, such as a VRF, by the rest of their keys."""
+        if name not in self._parts:
+            self._parts[name] = parts = defaultdict(list)
+            for key, row in self[name].items():
+                part, _, rest = key.partition("|")
+                parts[part].append((rest, row))
+        return self._parts[name].get(first, [])
 
     def row(self, name: str, key: str) -> Row:
         source = self.sources[name]
