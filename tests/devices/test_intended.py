@@ -94,8 +94,21 @@ def test_headroom_on_a_spectrum_4_is_what_sonic_publishes_for_the_sn5600(tmp_pat
     assert headrooms(tmp_path, gbps, (5, 40, 300), "spectrum-4")[1] == published
 
 
-def test_headroom_on_a_tomahawk_5_is_near_what_sonic_publishes_for_the_longest_cable(tmp_path):
-    assert headrooms(tmp_path, 400, (150, 150), "tomahawk-5")[1] == pytest.approx([612_140] * 2, rel=0.08)
+@pytest.mark.parametrize(
+    ("switch", "gbps", "published"),
+    [
+        # The Dell Z9864F, the Arista 7060X6-64PE-B and the Dell Z9664F.
+        ("tomahawk-5", 100, {5: 147_066, 40: 160_274, 300: 258_572}),
+        ("tomahawk-5", 200, {5: 229_362, 40: 255_778, 300: 452_374}),
+        ("tomahawk-5", 400, {5: 393_192, 40: 446_024, 300: 839_216}),
+        ("tomahawk-5", 800, {5: 729_488, 40: 835_406, 300: 1_621_536}),
+        ("arista-7060x6", 400, {5: 425_958, 60: 475_136, 150: 611_328, 500: 1_136_396}),
+        ("arista-7388x5", 400, {5: 371_348, 40: 424_434, 300: 817_372}),
+    ],
+)
+def test_headroom_on_a_tomahawk_is_a_little_above_what_sonic_publishes(tmp_path, switch, gbps, published):
+    found = headrooms(tmp_path, gbps, published, switch)[1]
+    assert all(1 <= ours / theirs < 1.12 for ours, theirs in zip(found, published.values(), strict=True))
 
 
 def test_cells_are_left_out_with_a_warning_where_they_would_take_most_of_the_buffer(tmp_path):

@@ -1,7 +1,7 @@
 """Switches, and how their ports break out."""
 
 import math
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -32,6 +32,8 @@ class Switch(Part):
     """The unit of its buffer, of which the smallest packet takes a whole one. Only exported headroom depends on it."""
     pause_delay: Seconds = Field(default=0, le=1e-3)
     """How long a pause takes to cross the chip. Only exported headroom depends on it."""
+    headroom_rule: Literal["nvidia", "broadcom"] = "nvidia"
+    """Whose way of working out exported headroom applies. In Broadcom's, `pause_delay` includes the far end's."""
     protocol: Protocol | None = None
     """Without one, it is taken to speak whatever the transport needs."""
     ports_per_cage: int = Field(default=1, ge=1, le=_LANES)

@@ -92,6 +92,15 @@ sonic-headroom:
 sonic-tomahawk-5:
   title: The parameters of SONiC's QoS tests for the Tomahawk 5
   url: https://github.com/sonic-net/sonic-mgmt/blob/030c4d257b99c66b8e762a49ccd973a331a6b611/tests/qos/files/qos_params.th5.yaml
+sonic-tomahawk-5-headroom:
+  title: SONiC's pg_profile_lookup.ini for the Dell Z9864F-O64, and beside it for the Arista 7060X6-64PE-B-P32O64
+  url: https://github.com/sonic-net/sonic-buildimage/blob/086b03bd70f9e211aaaf5f6aefe0790b508d2a94/device/dell/x86_64-dell_z9864f-r0/Dell-Z9864f-O64/pg_profile_lookup.ini
+sonic-tomahawk-4-headroom:
+  title: SONiC's pg_profile_lookup.ini for the Dell Z9664F-O64
+  url: https://github.com/sonic-net/sonic-buildimage/blob/086b03bd70f9e211aaaf5f6aefe0790b508d2a94/device/dell/x86_64-dell_z9664f-r0/DellEMC-Z9664f-O64/pg_profile_lookup.ini
+sonic-7060x6:
+  title: SONiC's platform.json and HwSKUs for the Arista 7060X6-64PE, which has C256S2, and the 64PE-B, which has C512S2
+  url: https://github.com/sonic-net/sonic-buildimage/tree/086b03bd70f9e211aaaf5f6aefe0790b508d2a94/device/arista/x86_64-arista_7060x6_64pe_b
 sonic-buffers:
   title: SONiC's buffer defaults for the Arista 7060X6-64PE (buffers_defaults_t0.j2)
   url: https://github.com/sonic-net/sonic-buildimage

@@ -22,13 +22,12 @@ tomahawk-5:
   ports: {value: 64, source: switch-data-sheets}
   protocol: {value: ethernet, source: switch-data-sheets}
   port_speed: {value: 800G, source: switch-data-sheets}
-  breakout:
-    value: 4
-    estimate: true
-    note: A port has eight lanes of 100G, but the chip is taken to address 256 links and not 512.
+  breakout: {value: 8, source: sonic-7060x6, note: Some models split only half of their ports so far.}
   latency: {value: 700ns, source: switch-data-sheets}
   buffer: {value: 165MB, source: sonic-buffers, note: "The data sheets' round figure; SONiC's pool is 166,115,492 bytes."}
   cell: {value: 254, source: sonic-tomahawk-5}
+  headroom_rule: {value: broadcom, source: sonic-tomahawk-5-headroom}
+  pause_delay: {value: 2.45us, source: sonic-tomahawk-5-headroom, note: Fitted so that no figure is undercut.}
   rack_units: {value: 2, source: switch-data-sheets}
   power: {value: 540W, source: amd-cluster-design, note: AMD's typical figure for 51.2T switches.}
   price_usd: {value: 28000, range: [17000, 42000], estimate: true, note: A white box. No list price is public.}
@@ -62,7 +61,7 @@ spectrum-4:
   ports: {value: 64, source: ml-engineering-network}
   port_speed: {value: 800G, source: ml-engineering-network}
   protocol: {value: ethernet, source: ml-engineering-network}
-  breakout: {value: 4, estimate: true, note: Taken to equal the Tomahawk 5.}
+  breakout: {value: 4, estimate: true, note: A port of 800G is taken to split into links of 200G.}
   latency: {value: 700ns, estimate: true, note: None is published; as the Tomahawk 5.}
   buffer: {value: 160MB, source: switch-data-sheets}
   cell: {value: 192, source: sonic-asic-table}
@@ -97,10 +96,12 @@ arista-7060x6:
   ports: {value: 64, source: switch-data-sheets}
   port_speed: {value: 800G, source: switch-data-sheets}
   protocol: {value: ethernet, source: switch-data-sheets}
-  breakout: {value: 4, estimate: true, note: Taken to equal the Tomahawk 5.}
+  breakout: {value: 8, source: sonic-7060x6, note: SONiC splits all 64 ports so far only on the 64PE-B.}
   latency: {value: 700ns, source: switch-data-sheets}
   buffer: {value: 165MB, source: switch-data-sheets}
   cell: {value: 254, source: sonic-tomahawk-5}
+  headroom_rule: {value: broadcom, source: sonic-tomahawk-5-headroom}
+  pause_delay: {value: 2.45us, source: sonic-tomahawk-5-headroom, note: Fitted so that no figure is undercut.}
   rack_units: {value: 2, source: switch-data-sheets}
   power: {value: 540W, source: amd-cluster-design, note: AMD's typical figure for 51.2T switches.}
   price_usd: {value: 50000, range: [30000, 75000], estimate: true, note: No list price is public.}
@@ -112,6 +113,9 @@ arista-7388x5:
   breakout: {value: 2, estimate: true, note: It is also sold with 128 ports of 200G.}
   latency: {value: 825ns, estimate: true, note: As the data sheet is commonly quoted; not checked.}
   buffer: {value: 114MB, estimate: true, note: As the data sheet is commonly quoted; not checked.}
+  cell: {value: 254, source: sonic-tomahawk-4-headroom, note: Each of its figures is a multiple of this.}
+  headroom_rule: {value: broadcom, source: sonic-tomahawk-4-headroom}
+  pause_delay: {value: 2.05us, source: sonic-tomahawk-4-headroom, note: Fitted so that no figure is undercut.}
   rack_units: {value: 4, estimate: true, note: As the data sheet is commonly quoted; not checked.}
   power: {value: 640W, estimate: true, note: 10 W for each port.}
   price_usd: {value: 45000, range: [27000, 68000], estimate: true, note: No list price is public.}
@@ -120,7 +124,7 @@ arista-7800r4:
   ports: {value: 576, source: switch-data-sheets}
   port_speed: {value: 800G, source: switch-data-sheets}
   protocol: {value: ethernet, source: switch-data-sheets}
-  breakout: {value: 4, estimate: true, note: Taken to equal the Tomahawk 5.}
+  breakout: {value: 4, estimate: true, note: A port of 800G is taken to split into links of 200G.}
   latency: {value: 4us, estimate: true, note: Usual for switches that queue in external memory.}
   buffer: {value: 512GB, estimate: true, note: "32 chips with 16 GB each, as in the 7700R4."}
   rack_units: {value: 32, estimate: true, note: As the data sheet is commonly quoted; not checked.}
@@ -187,6 +191,8 @@ qfx5240:
   latency: {value: 750ns, source: juniper-qfx, note: For the whole family.}
   buffer: {value: 165MB, source: switch-data-sheets}
   cell: {value: 254, source: sonic-tomahawk-5}
+  headroom_rule: {value: broadcom, source: sonic-tomahawk-5-headroom}
+  pause_delay: {value: 2.45us, source: sonic-tomahawk-5-headroom, note: Fitted so that no figure is undercut.}
   rack_units: {value: 2, source: switch-data-sheets}
   power: {value: 540W, source: amd-cluster-design, note: AMD's typical figure for 51.2T switches.}
   price_usd: {value: 45000, range: [27000, 68000], estimate: true, note: No list price is public.}
@@ -195,7 +201,7 @@ ptx10008:
   ports: {value: 288, estimate: true, note: As the data sheet is commonly quoted; not checked.}
   port_speed: {value: 800G, estimate: true, note: As the data sheet is commonly quoted; not checked.}
   protocol: {value: ethernet, estimate: true, note: As the whole product line.}
-  breakout: {value: 4, estimate: true, note: Taken to equal the Tomahawk 5.}
+  breakout: {value: 4, estimate: true, note: A port of 800G is taken to split into links of 200G.}
   latency: {value: 4us, estimate: true, note: Usual for switches that queue in external memory.}
   buffer: {value: 256GB, estimate: true, note: 32 GB for each of 8 line cards.}
   rack_units: {value: 13, estimate: true, note: As the data sheet is commonly quoted; not checked.}
