@@ -175,6 +175,8 @@ def test_a_stream_that_was_interrupted_keeps_its_whole_documents(tmp_path):
         ("SAI_PORT_STAT_PFC_4_RX_PKTS", ("pauses", True, "4")),
         ("SAI_PORT_STAT_PFC_3_RX_PAUSE_DURATION_US", ("paused_us", True, "3")),
         ("SAI_QUEUE_STAT_WRED_ECN_MARKED_PACKETS", ("marks", False, "")),
+        ("SAI_PORT_STAT_IF_IN_FEC_NOT_CORRECTABLE_FRAMES", ("errors", True, "")),
+        ("SAI_PORT_STAT_IF_IN_FEC_CORRECTABLE_FRAMES", None),
         ("ifInDiscards", ("drops", True, "")),
         ("nvswitch_interface_tc_tx_ecn_marked_tc", ("marks", False, "")),
         ("nvswitch_interface_tc_tx_no_buffer_discard_uc", ("drops", False, "")),

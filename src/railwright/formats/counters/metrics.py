@@ -48,6 +48,7 @@ _PATTERNS: list[tuple[Quantity, str]] = [
     ("errors", r"(?P<way>in)_((fcs_|crc_)?errors(_phy)?|errs(_error)?)"),
     ("errors", r"if(?P<way>in)errors"),
     ("errors", r"(dot3(hc)?statsfcserrors|fec_uncorrectable_(blocks|words)|crc_errors)(?P<inbound>)"),
+    ("errors", r"(?P<way>in)_fec_not_correctable_frames"),
 ]
 _COMPILED = [(quantity, re.compile(rf"(?:^|_){pattern}(_total)?$")) for quantity, pattern in _PATTERNS]
 _SAI_DURATION = re.compile(r"pfc_([0-7])_(in|out)_pause_duration_us")
