@@ -82,9 +82,10 @@ def test_links_and_routing_read_back_as_designed(nos):
 
 def test_management_is_hardened_and_holds_only_the_apis_in_use(nos):
     plane = {"apis": ["gnmi", "rest", "netconf"], "sources": [str(OPERATORS)]}
-    site, devices = intended(nos, site={"management": plane})
+    site, devices = intended(nos, site={"management": plane, "sonic_version": "202511"})
     management = round_trip(nos, devices[0], site).management
-    assert sorted(service.kind for service in management.services) == ["gnmi", "rest", "ssh"]
+    kinds = ["gnmi", "ssh"] if nos == "sonic" else ["gnmi", "rest", "ssh"]
+    assert sorted(service.kind for service in management.services) == kinds
     assert (management.address, management.vrf, management.unknown) == (devices[0].management.address, "mgmt", ())
     for service in management.services:
         assert (service.encrypted, service.confined, service.passwords) == (True, True, False)
@@ -120,6 +121,8 @@ FAULTY = {
             "BUFFER_PG": {"Ethernet0|3-4": {"profile": "small"}},
             "BUFFER_PROFILE": {"small": {"xoff": "100", "dynamic_th": "-2"}},
             "FEATURE": {name: {"state": "enabled"} for name in ("gnmi", "mgmt-framework")},
+            "REST_SERVER": {"default": {}},
+            "SSH_SERVER": {"POLICIES": {"password_authentication": "true"}},
         }
     ),
     "cumulus": """
@@ -231,4 +234,5 @@ def test_a_rule_that_other_traffic_needs_is_left(nos):
         nos,
         lambda text: text.replace("dest-port 22", "dest-port ANY").replace('"SSH"', '"ANY"').replace("MANAGE_", "OWN_"),
     )
-    assert IPv4Network("172.16.0.0/16") in ssh.allowed
+    # On Cumulus, rules for SSH alone go in front of it.
+    assert (IPv4Network("172.16.0.0/16") in ssh.allowed) == (nos == "sonic")

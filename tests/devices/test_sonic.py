@@ -1,10 +1,13 @@
 import json
+from ipaddress import IPv4Network
 
 import pytest
 from support import cluster
+from support.mending import applied
 
+from railwright.devices import remedies
 from railwright.devices.intended import intended_configs
-from railwright.devices.model import Ecn, Peer
+from railwright.devices.model import TRAPS, Ecn, Peer
 from railwright.devices.systems.sonic import SYSTEM
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
@@ -139,9 +142,77 @@ def test_services_take_the_defaults_of_their_start_up_scripts():
 
 @pytest.mark.parametrize(("source", "confined"), [("10.9.0.0/24", True), ("0.0.0.0/0", False), (None, False)])
 def test_only_a_list_with_narrow_rules_confines(source, confined):
-    rules = {"IN|1": {"PACKET_ACTION": "ACCEPT", "src_ip": source}} if source else {}
+    rules = {"IN|1": {"PRIORITY": "9", "PACKET_ACTION": "ACCEPT", "src_ip": source}} if source else {}
     found = services(ACL_TABLE={"IN": {"type": "CTRLPLANE", "services": ["SSH"]}}, ACL_RULE=rules)
     assert found["SSH"].confined is confined
+
+
+def guarded(*rules, service="SSH", **tables):
+    """Each rule is its priority, action and source."""
+    fields = ("PRIORITY", "PACKET_ACTION", "SRC_IP", "L4_DST_PORT")
+    rows = {f"IN|{number}": dict(zip(fields, rule.split(), strict=False)) for number, rule in enumerate(rules)}
+    return {"ACL_TABLE": {"IN": {"type": "CTRLPLANE", "services": [service]}}, "ACL_RULE": rows} | tables
+
+
+@pytest.mark.parametrize(
+    ("tables", "allowed"),
+    [
+        (guarded("9 ACCEPT 10.9.0.0/24", "8 DROP 0.0.0.0/0", "7 ACCEPT 0.0.0.0/0"), ["10.9.0.0/24"]),
+        (guarded("7 ACCEPT 10.9.0.0/24", "8 DROP 0.0.0.0/0", "9 ACCEPT 0.0.0.0/0"), "all"),
+        (guarded("8 ACCEPT 10.9.0.0/24", "9 DROP 10.9.0.0/25"), ["10.9.0.128/25"]),
+        (guarded("10 ACCEPT 10.9.0.0/24", "9 DROP 0.0.0.0/0"), []),  # caclmgrd sorts priorities as text,
+        (guarded("9 ACCEPT 10.9.0.0/24", "9 ACCEPT 10.8.0.0/24"), ["10.8.0.0/24"]),  # keeps one rule for each,
+        (guarded("9 DROP"), "all"),  # and skips a list that names no address.
+        (guarded("9 ACCEPT 0.0.0.0/1", "8 ACCEPT 128.0.0.0/1"), "all"),
+        (guarded("9 ACCEPT 10.9.0.0/24", service="SNMP"), []),
+        (guarded("9 ACCEPT 10.9.0.0/24", SSH_SERVER={"POLICIES": {"ports": "2222"}}), []),
+        (guarded("9 ACCEPT 10.9.0.0/24 22", "8 ACCEPT 10.8.0.0/24 23", service="EXTERNAL_CLIENT"), []),
+    ],
+)
+def test_control_plane_rules_count_in_caclmgrds_order(tables, allowed):
+    ssh = services(**tables)["SSH"]
+    assert ([str(each) for each in ssh.allowed] if ssh.confined else "all") == allowed
+    assert ssh.blocked == (allowed == [])
+
+
+def mended(tables, remedy):
+    text = applied("sonic", json.dumps(SWITCH | tables), SYSTEM.commands(read(**tables), remedy))
+    return {service.name: service for service in SYSTEM.read(text, "mended").management.services}
+
+
+def test_a_narrowed_list_lets_every_source_past_its_last_rule():
+    tables = guarded("9999 ACCEPT 0.0.0.0/0", "9998 ACCEPT 10.0.0.0/8", "1 DROP 0.0.0.0/0")
+    sources = (IPv4Network("10.9.0.0/24"), IPv4Network("192.0.2.0/24"))
+    assert set(mended(tables, remedies.ConfineService(services(**tables)["SSH"], sources))["SSH"].allowed) == {*sources}
+
+
+def test_a_blocked_service_is_opened_to_the_management_subnet():
+    tables = guarded("9 ACCEPT 10.9.0.0/24", service="SNMP", MGMT_INTERFACE={"eth0|192.0.2.7/24": {}})
+    ssh = mended(tables, remedies.MoveService(services(**tables)["SSH"], 22))["SSH"]
+    assert ssh.allowed == (IPv4Network("192.0.2.0/24"),)
+
+
+def test_traps_with_a_community_are_in_the_clear():
+    tables = {"SNMP_TRAP_CONFIG": {"v2TrapDest": {"DestIp": "192.0.2.9", "Community": "hunter2"}}}
+    traps = services(**tables)[TRAPS]
+    assert traps.encrypted is False
+    assert "hunter2" not in repr(vars(traps))
+    assert TRAPS not in mended(tables, remedies.StopService(traps))
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"FEATURE": {"gnmi": {"state": "sometimes"}}},
+        {"GNMI": {"gnmi": {"port": "50051", "user_auth": "novel"}}},
+        {"REST_SERVER": {"default": {"client_auth": "cert,novel"}}},
+        {"SNMP_USER": {"ops": {"SNMP_USER_TYPE": "Novel"}}},
+        guarded("9 NOVEL 10.9.0.0/24"),
+        guarded("9 ACCEPT 10.9.0.0/24", service="NOVEL"),
+    ],
+)
+def test_a_management_value_that_is_not_known_is_not_understood(tables):
+    assert len(read(**tables).not_understood) == len(read().not_understood) + 1
 
 
 @pytest.mark.parametrize(
@@ -190,7 +261,8 @@ def test_a_merge_takes_the_factorys_profile_for_the_next_longer_cable(tmp_path):
         for speed, metres in ((400000, 300), (400000, 40), (400000, 0), (100000, 30))
     }
     tables = merged(tmp_path, factory(BUFFER_POOL=SWITCH["BUFFER_POOL"], BUFFER_PROFILE=profiles))
-    assert tables["BUFFER_PG"]["Ethernet4|3"] == {"profile": "[BUFFER_PROFILE|pg_lossless_400000_40m_profile]"}
+    assert tables["BUFFER_PG"]["Ethernet4|3"] == {"profile": "pg_lossless_400000_40m_profile"}
+    assert tables["BUFFER_PROFILE"]["pg_lossless_400000_40m_profile"]["pool"] == "in"
     assert tables["CABLE_LENGTH"]["AZURE"]["Ethernet4"] == "40m"
     assert tables["BUFFER_POOL"] == SWITCH["BUFFER_POOL"]
 
@@ -227,6 +299,7 @@ def test_a_merge_leaves_dynamic_headroom_to_the_switch(tmp_path):
     [
         (factory(cages=1), "it has 1 cages, and the design uses cage 2"),
         (factory(PORT={"Ethernet0": {"lanes": "1"}}), "cannot be split into 2"),
+        (factory(PORT={f"Ethernet{n}": {"index": "1", "lanes": str(n)} for n in range(4)}), "cannot be joined"),
         (factory(PORT={"Ethernet0": {}}), "lanes"),
         (factory(CRM=[]), "not a table"),
     ],

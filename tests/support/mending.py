@@ -1,6 +1,7 @@
 """Applies the commands that an audit prints to a config's text, as the switch would."""
 
 import json
+import re
 import shlex
 import subprocess
 
@@ -11,7 +12,8 @@ _SHELL = 'sudo() { "$@"; }\n' + "".join(
 
 
 def applied(nos, text, commands):
-    script = "\n".join(commands)
+    """The operator does what a fix asks first, and then pastes the commands that it held back."""
+    script = "\n".join(re.sub("^[!#]   ", "", line) for line in commands)
     if nos not in ("sonic", "cumulus"):
         return f"{text}\n{script.replace('<', '').replace('>', '')}\n"
     # The shell's programs only report their arguments.
@@ -30,6 +32,12 @@ def _applied_to_sonic(text, calls):
             case ["sonic-db-cli", "CONFIG_DB", "hset", key, *fields]:
                 pairs = zip(fields[::2], fields[1::2], strict=True)
                 put(*key.split("|", 1), **{k.rstrip("@"): v.split(",") if "@" in k else v for k, v in pairs})
+            case ["sonic-db-cli", "CONFIG_DB", "hsetnx", key, field, value]:
+                table, row = key.split("|", 1)
+                put(table, row, **{field: value} | tables.get(table, {}).get(row, {}))
+            case ["sonic-db-cli", "CONFIG_DB", "del", key]:
+                table, row = key.split("|", 1)
+                tables[table].pop(row, None)
             case ["config", "interface", "mtu", port, mtu]:
                 put("PORT", port, mtu=mtu)
             case ["config", "interface", "startup", port]:

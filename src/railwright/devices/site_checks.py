@@ -17,8 +17,7 @@ from railwright.wording import listed
 
 def check_site(design: Design, fabric: Fabric, plain_names: bool = True) -> None:
     """With `plain_names`, every name is safe in a config, a command and a file's name."""
-    site, networks = design.site, fabric.scale_out
-    roles = {role_of(each, tier) for each in networks for tier in range(1, int(each.graph.tier.max()) + 1)}
+    site, roles = design.site, roles_of(fabric.scale_out)
     with under("site"):
         for key in ("models", "factory_configs"):
             _check_keys(getattr(site, key), roles, "switch of this role", key)
@@ -27,6 +26,10 @@ def check_site(design: Design, fabric: Fabric, plain_names: bool = True) -> None
             _check_interfaces(site, fabric)
     if design.tenants:
         tenancy_of(design, fabric)
+
+
+def roles_of(networks: Iterable[Network]) -> set[str]:
+    return {role_of(each, tier) for each in networks for tier in range(1, int(each.graph.tier.max()) + 1)}
 
 
 def _check_keys(given: Iterable[str], known: set[str], what: str, key: str) -> None:

@@ -4,7 +4,7 @@ from ipaddress import IPv4Address, IPv4Network
 from itertools import combinations
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from railwright.errors import InputError
 from railwright.settings import InputFile, Settings
@@ -13,6 +13,7 @@ from railwright.spec.policy import Policy
 
 PublicKey = Annotated[str, Field(pattern=r"^(ssh|ecdsa)-[a-z0-9-]+ [A-Za-z0-9+/]+={0,2}( [A-Za-z0-9_.@-]+)?$")]
 Api = Literal["gnmi", "netconf", "restconf", "rest"]
+SonicRelease = Literal["202405", "202411", "202505", "202511", "202605"]
 _UNROUTABLE = [IPv4Network(each) for each in ("0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4")]
 
 
@@ -120,6 +121,8 @@ class Site(Settings):
     """The hardware model of each role, such as `leaf: Mellanox-SN5600-V256`."""
     cumulus_version: str = Field("5.13", pattern=r"^5\.[0-9]{1,2}(\.[0-9]{1,2})?$")
     """NVUE's keys differ between releases. Write it in quotes."""
+    sonic_version: Annotated[SonicRelease, BeforeValidator(str)] = "202505"
+    """SONiC's tables differ between releases. The default's files load on all of these."""
     factory_configs: dict[Word, InputFile] = Field(default_factory=dict)
     """For each role, the config_db.json that a SONiC switch came with, onto which its settings are merged."""
     guids: InputFile | None = None

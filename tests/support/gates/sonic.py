@@ -75,7 +75,7 @@ class Switch(Gate):
                 continue
             has_rules = True
             if _guards(table["services"], rules, port):
-                for rule in sorted(rules, key=lambda rule: -int(rule["PRIORITY"])):
+                for rule in sorted(rules, key=lambda rule: rule["PRIORITY"], reverse=True):
                     if source in IPv4Network(rule.get("SRC_IP", "0.0.0.0/0")):
                         return rule["PACKET_ACTION"] == "ACCEPT"
         return not has_rules
@@ -106,6 +106,7 @@ def varied(rng):
     optional = (
         {"GNMI": {"gnmi": {"port": "50051"}, "certs": certificates}},
         {"SNMP_COMMUNITY": {"hunter2": {"TYPE": "RO"}}},
+        {"SNMP_TRAP_CONFIG": {"v2TrapDest": {"DestIp": "172.16.0.9", "Community": "hunter2"}}},
         {"SSH_SERVER": {"POLICIES": {"ports": rng.choice(["22", "22,2222"])}}},
     )
     for more in some(rng, *optional):
@@ -117,4 +118,6 @@ def varied(rng):
         ):
             rule = {"PRIORITY": str(9999 - number), "SRC_IP": source, "PACKET_ACTION": "ACCEPT"}
             tables["ACL_RULE"][f"{service}|RULE_{number}"] = rule | ({"L4_DST_PORT": port} if port else {})
+        if service != "ANY" and rng.random() < 0.5:
+            tables["ACL_RULE"][f"{service}|DEFAULT_RULE"] = {"PRIORITY": "1", "PACKET_ACTION": "DROP"}
     return json.dumps(tables, indent=2)

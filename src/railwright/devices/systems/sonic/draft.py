@@ -13,8 +13,6 @@ class TableDraft(Draft):
         super().__init__()
         self.factory = factory
         self.tables: dict[str, Rows] = defaultdict(dict)
-        profiles = factory.get("BUFFER_PROFILE", {}).values()
-        self._brackets = any(str(profile.get("pool")).startswith("[") for profile in profiles)
 
     def put(self, table: str, key: str, fields: dict[str, object] | None = None, /, **more: object) -> None:
         """Adds fields to a row, as the text or lists of text that the database holds. None is left out."""
@@ -26,10 +24,6 @@ class TableDraft(Draft):
     def put_shared(self, table: str, port: str, rows: Rows) -> None:
         """A port's rows, by the rest of their keys. They are text already and other ports share them, so they stay."""
         self.tables[table].update({port + suffix: row for suffix, row in rows.items()})
-
-    def reference(self, table: str, name: str) -> str:
-        """In the factory's style."""
-        return f"[{table}|{name}]" if self._brackets else name
 
     def written(self) -> Written:
         """A row to a line, which keeps the file short and its diffs plain."""

@@ -18,6 +18,8 @@ from railwright.spec.site import Site
 Rows = dict[str, dict[str, Any]]
 Database = dict[str, Rows]
 MAX_BYTES = 20_000_000
+_OLD_REFERENCE = re.compile(r'(?<=[",])\[[A-Z_]{1,40}\|([^\]"]{1,200})\](?=[",])')
+"""Releases before 202111 name another row as `[TABLE|name]`, which later ones refuse."""
 _NAME = re.compile(r"Ethernet(\d{1,5})", re.ASCII)
 
 
@@ -28,6 +30,10 @@ class Panel:
     cages: list[list[str]]
     """The factory's ports in each."""
     place: str = ""
+
+    @property
+    def hwsku(self) -> str | None:
+        return self.factory.get("DEVICE_METADATA", {}).get("localhost", {}).get("hwsku")
 
     def ports(self, slot: Slot, speed_bps: float) -> Rows:
         """All those of the slot's cage, when it is split as the slot needs."""
@@ -46,10 +52,17 @@ class Panel:
         if len(rows) == split:
             return rows
         name, row = next(iter(rows.items()))
+        if len(rows) > split:
+            # `config reload` brings back the HwSKU's ports, which would then share lanes with the joined one.
+            cause = (
+                f"the cage of {name} has {len(rows)} ports, and the design needs {split}. They cannot be joined."
+                " Give the config of a HwSKU that is split as the design is."
+            )
+            raise InputError(cause, place=self.place)
         lanes = [lane.strip() for each in rows.values() for lane in str(each["lanes"]).split(",")]
         match = _NAME.fullmatch(name)
         ports = _split(int(match[1]), lanes, split, str(row.get("index", slot.cage))) if match else {}
-        if len(lanes) % split or not ports or any(new in self.factory["PORT"] for new in ports.keys() - rows.keys()):
+        if len(lanes) % split or ports.keys() & self.factory["PORT"].keys() != rows.keys():
             cause = f"{name} cannot be split into {split} ports here. Give the config of a HwSKU that is split so."
             raise InputError(cause, place=self.place)
         return ports
@@ -78,7 +91,7 @@ def panel_of(site: Site, role: str | None) -> Panel:
 
 @lru_cache(8)
 def _factory_panel(text: str, place: str) -> Panel:
-    factory = parse_config_db(text, place)
+    factory = parse_config_db(_OLD_REFERENCE.sub(r"\1", text), place)
     for name, table in factory.items():
         if not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
             raise InputError(f"{name[:40]!r} is not a table of rows, as a config_db.json has", place=place)

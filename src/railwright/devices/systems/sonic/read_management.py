@@ -1,15 +1,16 @@
 """The management services of a SONiC switch, as its start-up scripts derive them from the tables."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from ipaddress import IPv4Address, IPv4Network, IPv6Network
+from ipaddress import IPv4Address
 from pathlib import PurePosixPath
 
-from railwright.devices.model import Management, Service
-from railwright.devices.systems import values
+from railwright.devices.model import TRAPS, Management, Service
 from railwright.devices.systems.ranges import expand
-from railwright.devices.systems.sonic.read_routing import addresses
-from railwright.devices.systems.sonic.tables import Row, Tables
+from railwright.devices.systems.sonic.control_plane import ControlPlane
+from railwright.devices.systems.sonic.read_interfaces import addresses
+from railwright.devices.systems.sonic.tables import ABSENT, Row, Tables
 
 REST_SERVER, RESTAPI, GNMI, TELEMETRY, SNMP = "REST server", "restapi", "gNMI", "telemetry", "SNMP"
 FEATURES = {REST_SERVER: "mgmt-framework", RESTAPI: "restapi", GNMI: "gnmi", TELEMETRY: "telemetry", SNMP: "snmp"}
@@ -17,6 +18,13 @@ FEATURES = {REST_SERVER: "mgmt-framework", RESTAPI: "restapi", GNMI: "gnmi", TEL
 _GNMI_PORTS = (8080, 50051, 50052)
 """The start-up script's default, and those that a config made from a minigraph gets."""
 _SIGNS = ("MGMT_INTERFACE", "MGMT_PORT", "MGMT_VRF_CONFIG", "FEATURE", "SSH_SERVER", "GNMI", "TELEMETRY", "REST_SERVER")
+_IS_ON = {"enabled": True, "always_enabled": True, "disabled": False, "always_disabled": False}
+_PRIVACY = {"priv": True, "authnopriv": False, "noauthnopriv": False}
+_LOGINS = {"cert": False, "jwt": False, "password": True, "user": True, "none": True}
+"""Whether a way to log in to an API asks for no more than a password."""
+_TRAP_TARGETS = ("v1TrapDest", "v2TrapDest", "v3TrapDest")
+"""Despite its name, the last is also written as a `trapsink` with a community."""
+_RELEASE = re.compile(r"version_(20\d{4})_\d+", re.ASCII)
 
 
 def read_management(tables: Tables) -> Management | None:
@@ -30,26 +38,33 @@ def read_management(tables: Tables) -> Management | None:
         (TELEMETRY, tables["TELEMETRY"]["gnmi"], _gnmi(tables, TELEMETRY, "TELEMETRY")),
         (REST_SERVER, tables["REST_SERVER"]["default"], _rest_server(tables)),
         (RESTAPI, None, _restapi(tables)),
-        (SNMP, next(iter((tables["SNMP_COMMUNITY"] or tables["SNMP_USER"]).values()), None), _snmp(tables)),
+        (SNMP, any(tables[table] for table in ("SNMP_COMMUNITY", "SNMP_USER", "SNMP_TRAP_CONFIG")), _snmp(tables)),
     ):
         feature = tables["FEATURE"][FEATURES[name]]
-        state = feature.text("state") or feature.text("status")
-        if state in ("enabled", "always_enabled") or (configured and not state):
+        is_on = feature.choice("state" if "state" in feature.fields else "status", _IS_ON)
+        if is_on or (configured and is_on is None):
             services += (replace(service, line=service.line or feature.line) for service in found)
-        elif not state and "FEATURE" not in tables and name in (GNMI, REST_SERVER, SNMP):
+        elif is_on is None and (feature or ("FEATURE" not in tables and name in (GNMI, REST_SERVER, SNMP))):
             unknown.append(name)
     if any(service.kind == "gnmi" for service in services) and GNMI in unknown:
         unknown.remove(GNMI)
-    address, row = addresses(tables["MGMT_INTERFACE"]).get("eth0", (None, None))
-    rules = list(_control_plane_rules(tables))
+    is_up = tables["MGMT_PORT"]["eth0"].choice("admin_status", {"up": True, "down": False}) is not False
+    address, row = addresses(tables["MGMT_INTERFACE"]).get("eth0", [(None, ABSENT)])[0]
+    control_plane = ControlPlane(tables)
     return Management(
-        services=tuple(_filtered(service, rules, vrf) for service in services),
-        address=address,
-        gateway=row.parsed("gwaddr", IPv4Address) if row else None,
+        services=tuple(control_plane.filtered(service, vrf) for service in services),
+        address=address if is_up else None,
+        gateway=row.parsed("gwaddr", IPv4Address),
         vrf="mgmt" if vrf else None,
         unknown=tuple(unknown),
-        line=row.line if row else 0,
+        remote_accounts=any(way != "local" for way in tables["AAA"]["authentication"].items("login")),
+        names=control_plane.names | _release_names(tables),
+        line=row.line,
     )
+
+
+def _takes_passwords(row: Row, field: str) -> bool:
+    return row.parsed(field, lambda ways: max(_LOGINS[way] for way in ways.split(","))) is not False
 
 
 def _ssh(tables: Tables) -> Iterator[Service]:
@@ -90,8 +105,8 @@ def _gnmi(tables: Tables, name: str, table: str) -> Iterator[Service]:
         port=port,
         usual_port=port if port in _GNMI_PORTS else _GNMI_PORTS[0],
         encrypted=False,
-        confined=row.text("vrf") == "mgmt",
-        passwords=not needs_certificate and row.text("user_auth") not in ("cert", "jwt"),
+        confined=bool(row.choice("vrf", {"mgmt": True, "default": False})),
+        passwords=_takes_passwords(row, "user_auth") and not needs_certificate,
         alternative="client certificates",
         line=row.line,
         lines={"port": row.line_of("port"), "passwords": row.line_of("client_auth")} if row else {},
@@ -106,7 +121,7 @@ def _rest_server(tables: Tables) -> Iterator[Service]:
         name=REST_SERVER,
         port=row.number("port") or 443,
         usual_port=443,
-        passwords=not set(row.text("client_auth", "user").split(",")) <= {"cert", "jwt"},
+        passwords=_takes_passwords(row, "client_auth"),
         alternative="client certificates",
         line=row.line,
         lines={"port": row.line_of("port"), "passwords": row.line_of("client_auth")} if row else {},
@@ -127,8 +142,11 @@ def _restapi(tables: Tables) -> Iterator[Service]:
 def _snmp(tables: Tables) -> Iterator[Service]:
     """With neither table, the communities are in snmp.yml, which the file does not show."""
     users = list(tables["SNMP_USER"].values())
-    clear = [*tables["SNMP_COMMUNITY"].values(), *(row for row in users if row.text("SNMP_USER_TYPE") != "Priv")]
+    clear = [*tables["SNMP_COMMUNITY"].values(), *(row for row in users if not row.choice("SNMP_USER_TYPE", _PRIVACY))]
     listeners = tables["SNMP_AGENT_ADDRESS_CONFIG"]
+    for key, row in listeners.items():
+        if key.split("|")[1:2] not in ([], [""], ["161"]):
+            row.reject()
     yield Service(
         kind="snmp",
         name=SNMP,
@@ -138,49 +156,19 @@ def _snmp(tables: Tables) -> Iterator[Service]:
         confined=bool(listeners) and all(key.endswith("|mgmt") for key in listeners),
         line=next((row.line for row in clear + users), 0),
     )
+    targets = {key: row for key, row in tables["SNMP_TRAP_CONFIG"].items() if key in _TRAP_TARGETS}
+    if targets:
+        line, names = min(row.line for row in targets.values()), dict.fromkeys(targets, "")
+        yield Service(kind="snmp", name=TRAPS, encrypted=False, confined=True, line=line, names=names)
 
 
-def _control_plane_rules(tables: Tables) -> Iterator[tuple[set[str], Row]]:
-    """Each rule, with the services that its list guards."""
-    for key, row in tables["ACL_RULE"].items():
-        acl = tables["ACL_TABLE"][key.partition("|")[0]]
-        if acl.text("type").upper() == "CTRLPLANE":
-            yield set((acl.text("services") or acl.text("services@")).upper().split(",")), _upper_case(row)
-
-
-def _upper_case(row: Row) -> Row:
-    row.fields |= {name.upper(): value for name, value in row.fields.items()}
-    return row
-
-
-def _filtered(service: Service, rules: list[tuple[set[str], Row]], management_vrf: bool) -> Service:
-    """Once there is any rule, caclmgrd drops what none accepts. The VRF alone does not stop a service listening."""
-    allowed: list[IPv4Network | IPv6Network] = []
-    names = dict(service.names)
-    for guarded, rule in rules:
-        if rule.text("PACKET_ACTION").upper() == "ACCEPT" and _covers(guarded, rule, service):
-            source = rule.parsed("SRC_IP" if "SRC_IP" in rule.fields else "SRC_IPV6", values.network)
-            allowed.append(source or IPv4Network("0.0.0.0/0"))
-            if allowed[-1].version == 4 and _is_for_one_service(guarded, rule):
-                names[f"rule {rule.key}"] = str(allowed[-1])
-    service = replace(service, names=names)
-    if rules and all(network.prefixlen for network in allowed):
-        return replace(service, confined=True, allowed=tuple(dict.fromkeys(allowed)))
-    return replace(service, confined=service.confined or (None if management_vrf else False))
-
-
-def _covers(guarded: set[str], rule: Row, service: Service) -> bool:
-    if "ANY" in guarded or service.kind.upper() in guarded:
-        return True
-    ports = rule.parsed("L4_DST_PORT" if "L4_DST_PORT" in rule.fields else "L4_DST_PORT_RANGE", _span)
-    return "EXTERNAL_CLIENT" in guarded and service.port is not None and service.port in (ports or ())
-
-
-def _is_for_one_service(guarded: set[str], rule: Row) -> bool:
-    """A fix must not narrow a rule that other services need."""
-    return len(guarded) == 1 and "ANY" not in guarded and "L4_DST_PORT_RANGE" not in rule.fields
-
-
-def _span(text: str) -> range:
-    first, _, last = text.partition("-")
-    return range(int(first), int(last or first) + 1)
+def _release_names(tables: Tables) -> dict[str, str]:
+    """What tells which keys a fix may add. A saved config names its release only as its database's version."""
+    names = {}
+    if match := _RELEASE.fullmatch(tables["VERSIONS"]["DATABASE"].text("VERSION")):
+        names["release"] = match[1]
+    if "REST_SERVER" in tables:
+        names["has REST_SERVER"] = "yes"
+    if "password_authentication" in tables["SSH_SERVER"]["POLICIES"].fields:
+        names["has password_authentication"] = "yes"
+    return names

@@ -19,7 +19,7 @@ LARGEST_MTU = 9216
 _REPLACED = re.compile(
     "ACL_(RULE|TABLE)|BGP_(?!DEVICE).*|BUFFER_(PG|QUEUE|PORT_.*)|CABLE_LENGTH|DEVICE_NEIGHBOR.*|GNMI|PFC_WD.*|QUEUE"
     "|(LOOPBACK_|MGMT_)?INTERFACE|PORT_QOS_MAP|PORTCHANNEL.*|REST_SERVER|RESTAPI|SNMP_COMMUNITY|STATIC_ROUTE|TELEMETRY"
-    "|VLAN.*|VRF|VXLAN_.*|DHCP_RELAY"
+    "|VLAN.*|VRF|VXLAN_.*|DHCP_RELAY|SNMP_TRAP_CONFIG|AS_PATH_SET|ROUTE_(MAP.*|REDISTRIBUTE)"
 )
 """Tables that describe another network, such as the sample one that a switch comes with."""
 
@@ -34,9 +34,9 @@ def write(device: DeviceConfig, site: Site) -> Written:
     ports = _write_ports(draft, device, panel, site)
     write_qos(draft, device, ports)
     write_buffers(draft, device, ports)
-    write_routing(draft, device, ports)
+    write_routing(draft, device, ports, site.sonic_version)
     if device.management:
-        write_management(draft, device.management, site.management)
+        write_management(draft, device.management, site)
     if device.balancing not in (None, "ecmp"):
         draft.cannot_express.append(
             f"Community SONiC has no {device.balancing} load balancing, so switches hash each flow to one path."
@@ -52,12 +52,10 @@ def _write_metadata(draft: TableDraft, device: DeviceConfig) -> None:
     metadata.setdefault("type", "LeafRouter")
     if device.model and metadata.setdefault("hwsku", device.model) != device.model:
         draft.cannot_express.append(f"The HwSKU is the factory config's, whose lanes are used, and not {device.model}.")
-    if "hwsku" not in metadata:
-        draft.to_supply.append("Each role's HwSKU, in site.models.")
     if not draft.factory:
         draft.to_supply.append(
             "Each role's factory config_db.json, in site.factory_configs. Without it, port names, lanes and buffer"
-            " pools are guesses that a switch may reject."
+            " pools are guesses, and a switch may not match them."
         )
 
 
@@ -103,6 +101,7 @@ def _write_cage(draft: TableDraft, panel: Panel, port: Port) -> list[str]:
             draft.put("PORT", name, row, admin_status="down", speed=round((port.speed_bps or 0) / 1e6) or None)
         if before:
             draft.cannot_express.append(
-                "Cages are split otherwise than in the factory config. Some platforms need another HwSKU for that."
+                "Cages are split further than in the factory config. Split them on each switch before loading, with"
+                " `config interface breakout` or another HwSKU."
             )
     return list(rows)

@@ -15,6 +15,9 @@ from railwright.devices.systems.sonic.panel import Rows
 LOSSLESS_POOL = "ingress_lossless_pool"
 XON_BYTES = 18_432
 """Two of the largest frames."""
+OWN_PROFILE = re.compile(r"headroom_\d{1,18}_(?P<metres>\d{1,6})m_th-?\d", re.ASCII)
+UNMANAGED = "0m"
+"""The cable length at which the buffer manager leaves a port's profile alone. At any other it binds the HwSKU's."""
 _FACTORY_PROFILE = re.compile(r"pg_lossless_(\d{1,9})_(\d{1,6})m_profile", re.ASCII)
 
 
@@ -35,19 +38,19 @@ class _Profile(NamedTuple):
 def write_buffers(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port]) -> None:
     pool = _factory_pool(draft) or _write_pools(draft, device)
     lossy_in, lossy_out, lossless_out = (
-        _factory_binding(draft, table, index) or draft.reference("BUFFER_PROFILE", usual)
+        _factory_binding(draft, table, index) or usual
         for table, index, usual in (
             ("BUFFER_PG", "0", "ingress_lossy_profile"),
             ("BUFFER_QUEUE", "0", "egress_lossy_profile"),
             ("BUFFER_QUEUE", "3", "egress_lossless_profile"),
         )
     )
-    known = {draft.reference("BUFFER_PROFILE", name) for name in draft.tables["BUFFER_PROFILE"]}
+    known = set(draft.tables["BUFFER_PROFILE"])
 
     @cache
-    def bindings(lossless: frozenset[int], link: _Link) -> tuple[Rows, Rows, int]:
+    def bindings(lossless: frozenset[int], link: _Link) -> tuple[Rows, Rows, str | None]:
         groups, queues = Rows(), Rows()
-        profile, metres = _headroom(draft, pool, link) if lossless else (None, link.metres)
+        profile, cable = _headroom(draft, pool, link) if lossless else (None, _length(link))
         if lossy_in in known and lossless != PRIORITIES:
             groups[f"|{min(PRIORITIES - lossless)}"] = {"profile": lossy_in}
         for is_lossless, span in _spans(lossless):
@@ -55,19 +58,23 @@ def write_buffers(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port
                 groups[f"|{span}"] = {"profile": profile}
             if (egress := lossless_out if is_lossless else lossy_out) in known:
                 queues[f"|{span}"] = {"profile": egress}
-        return groups, queues, metres
+        return groups, queues, cable
 
     for name, port in ports.items():
         qos = port.qos
         link = _Link(math.ceil(port.cable_m or 0), port.speed_bps or 0, qos.headroom_bytes, qos.pause_alpha)
-        groups, queues, metres = bindings(qos.lossless, link)
-        if metres:
-            draft.put("CABLE_LENGTH", "AZURE", {name: f"{metres}m"})
+        groups, queues, cable = bindings(qos.lossless, link)
+        if cable:
+            draft.put("CABLE_LENGTH", "AZURE", {name: cable})
         draft.put_shared("BUFFER_PG", name, groups)
         draft.put_shared("BUFFER_QUEUE", name, queues)
         for table in ("BUFFER_PORT_INGRESS_PROFILE_LIST", "BUFFER_PORT_EGRESS_PROFILE_LIST"):
             if rows := draft.factory.get(table):
                 draft.put(table, name, rows.get(name) or next(iter(rows.values())))
+
+
+def _length(link: _Link) -> str | None:
+    return f"{link.metres}m" if link.metres else None
 
 
 def _spans(lossless: frozenset[int]) -> Iterator[tuple[bool, str]]:
@@ -97,7 +104,7 @@ def _write_pools(draft: TableDraft, device: DeviceConfig) -> str:
         ("egress_lossless_profile", "egress_lossless_pool", {"static_th": size}),
         ("egress_lossy_profile", "egress_lossy_pool", {"dynamic_th": 3}),
     ):
-        draft.put("BUFFER_PROFILE", name, dict(threshold), pool=draft.reference("BUFFER_POOL", pool), size=0)
+        draft.put("BUFFER_PROFILE", name, dict(threshold), pool=pool, size=0)
     if draft.factory:
         draft.to_supply.append(
             "A factory config with buffer pools, saved after `config qos reload`. These are guesses."
@@ -105,13 +112,13 @@ def _write_pools(draft: TableDraft, device: DeviceConfig) -> str:
     return LOSSLESS_POOL
 
 
-def _headroom(draft: TableDraft, pool: str, link: _Link) -> tuple[str | None, int]:
+def _headroom(draft: TableDraft, pool: str, link: _Link) -> tuple[str | None, str | None]:
     """The profile for its lossless groups, and the cable length to state."""
     if draft.tables["DEVICE_METADATA"]["localhost"].get("buffer_model") == "dynamic":
         draft.cannot_express.append("The switch works out headroom and alpha itself, from speed and cable length.")
-        return "NULL", link.metres
+        return "NULL", _length(link)
     if link.headroom_bytes is None:
-        return None, link.metres
+        return None, _length(link)
     offered = list(_factory_profiles(draft))
     fitting = [
         (each.metres, each.name)
@@ -120,18 +127,18 @@ def _headroom(draft: TableDraft, pool: str, link: _Link) -> tuple[str | None, in
     ]
     if fitting:
         draft.cannot_express.append("Headroom and alpha are those of the factory's next larger profile, if it has one.")
-        return draft.reference("BUFFER_PROFILE", min(fitting)[1]), min(fitting)[0]
+        return min(fitting)[1], f"{min(fitting)[0]}m"
     exponent = alpha_exponent(link.alpha)
     if link.alpha not in (None, 2.0**exponent):
         draft.cannot_express.append(f"PFC's alpha is a power of two: {link.alpha:g} is {2.0**exponent:g}.")
     if offered:
         fields = _like_the_factorys(draft, offered, link) | {"dynamic_th": exponent}
     else:
-        fields = lossless_profile(draft.reference("BUFFER_POOL", pool), link.headroom_bytes, exponent)
-    name = f"headroom_{fields['xoff']}_th{exponent}"
+        fields = lossless_profile(pool, link.headroom_bytes, exponent)
+    name = profile_name(_whole(fields["xoff"]), link.metres, exponent)
     draft.put("BUFFER_PROFILE", name, fields)
     draft.to_supply.append("A check of the headroom against the HwSKU's pg_profile_lookup.ini, which may ask for more.")
-    return draft.reference("BUFFER_PROFILE", name), link.metres
+    return name, UNMANAGED
 
 
 def _factory_profiles(draft: TableDraft) -> Iterator[_Profile]:
@@ -144,7 +151,7 @@ def _factory_profiles(draft: TableDraft) -> Iterator[_Profile]:
     }
     for name, row in profiles.items():
         match = _FACTORY_PROFILE.fullmatch(name)
-        speed, metres = match.groups() if match else (speeds.get(draft.reference("BUFFER_PROFILE", name)), 0)
+        speed, metres = match.groups() if match else (speeds.get(name), 0)
         if (xoff := _whole(row.get("xoff"))) and _whole(speed):
             yield _Profile(name, _whole(speed) * 1e6, int(metres), xoff)
 
@@ -168,6 +175,11 @@ def _whole(field: object) -> int:
 
 def alpha_exponent(alpha: float | None) -> int:
     return min(max(round(math.log2(alpha or 1)), -8), 7)
+
+
+def profile_name(headroom_bytes: int, cable_m: float, exponent: int) -> str:
+    """It keeps the cable's length, which CABLE_LENGTH cannot."""
+    return f"headroom_{headroom_bytes}_{math.ceil(cable_m)}m_th{exponent}"
 
 
 def lossless_profile(pool: str, headroom_bytes: int, exponent: int) -> dict[str, object]:

@@ -44,7 +44,7 @@ class _Profiles:
         name = self._stem if number == 1 else f"{self._stem}_{number}"
         self._draft.tables[table].pop(name, None)
         self._draft.put(table, name, dict(fields))
-        return self._draft.reference(table, name)
+        return name
 
 
 def priority_list(priorities: frozenset[int]) -> str:

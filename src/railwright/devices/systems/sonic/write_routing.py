@@ -5,6 +5,7 @@ from ipaddress import IPv4Network
 
 from railwright.devices.model import Bgp, DeviceConfig, Port
 from railwright.devices.systems.sonic.draft import TableDraft
+from railwright.devices.systems.sonic.releases import BOOTS_FROM_TEMPLATES
 
 _MOST_PATHS = 256
 _EVERYTHING = "EVERYTHING"
@@ -14,7 +15,7 @@ def _vrf(tenant: str) -> str:
     return f"Vrf_{tenant}"
 
 
-def write_routing(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port]) -> None:
+def write_routing(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port], release: str) -> None:
     for name, port in ports.items():
         if port.address:
             draft.put("INTERFACE", name, vrf_name=port.vrf and _vrf(port.vrf))
@@ -25,6 +26,8 @@ def write_routing(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port
     if device.bgp:
         _write_bgp(draft, device.bgp, {port.name: name for name, port in ports.items()})
         _write_tenants(draft, device, device.bgp)
+        if release >= BOOTS_FROM_TEMPLATES:
+            draft.put("DEVICE_METADATA", "localhost", use_template_render_for_restore=False)
 
 
 def _write_instance(draft: TableDraft, vrf: str, bgp: Bgp, networks: Iterable[IPv4Network]) -> None:
@@ -45,16 +48,22 @@ def _write_bgp(draft: TableDraft, bgp: Bgp, names: dict[str, str]) -> None:
     _write_instance(draft, "default", bgp, bgp.networks)
     if (bgp.max_paths or 0) > _MOST_PATHS:
         draft.cannot_express.append(f"BGP uses at most {_MOST_PATHS} equal paths, of the {bgp.max_paths} that exist.")
-    # FRR passes no route over eBGP without a policy, and these tables cannot turn that rule off.
-    draft.put("ROUTE_MAP_SET", _EVERYTHING)
-    draft.put("ROUTE_MAP", f"{_EVERYTHING}|10", route_operation="permit")
+    # A family's own `admin_status` must be `up` for the YANG models, which before 202505 turns it off.
+    draft.put("BGP_GLOBALS", "default", default_ipv4_unicast=True)
+    # FRR passes no route over eBGP without a policy, and these tables cannot turn that rule off. Up to 202505 the
+    # YANG check fails on a neighbour's route map, so the policy is a filter list. EVPN has no such lists.
+    draft.put("AS_PATH_SET", _EVERYTHING, as_path_set_member=[".*"])
+    if bgp.evpn:
+        draft.put("ROUTE_MAP_SET", _EVERYTHING)
+        draft.put("ROUTE_MAP", f"{_EVERYTHING}|10", route_operation="permit")
     for neighbour in bgp.neighbours:
         key = f"default|{neighbour.address or names[neighbour.port]}"
         draft.put("BGP_NEIGHBOR", key, asn=neighbour.asn, peer_type=None if neighbour.asn else "external")
         draft.put("BGP_NEIGHBOR", key, admin_status="up", keepalive=3, holdtime=9)
-        for family in ("ipv4_unicast", "l2vpn_evpn") if bgp.evpn else ("ipv4_unicast",):
+        draft.put("BGP_NEIGHBOR_AF", f"{key}|ipv4_unicast", filter_list_in=_EVERYTHING, filter_list_out=_EVERYTHING)
+        if bgp.evpn:
             policies = {"route_map_in": [_EVERYTHING], "route_map_out": [_EVERYTHING]}
-            draft.put("BGP_NEIGHBOR_AF", f"{key}|{family}", admin_status="up", **policies)
+            draft.put("BGP_NEIGHBOR_AF", f"{key}|l2vpn_evpn", admin_status=True, **policies)
 
 
 def _write_tenants(draft: TableDraft, device: DeviceConfig, bgp: Bgp) -> None:
@@ -73,6 +82,6 @@ def _write_tenants(draft: TableDraft, device: DeviceConfig, bgp: Bgp) -> None:
         draft.put("BGP_GLOBALS_AF", f"{vrf}|l2vpn_evpn", {"advertise-ipv4-unicast": True})
     draft.cannot_express += [
         "No table says that VXLAN copies DSCP to the outer header. Check that the chip does, or RoCE becomes lossy.",
-        "Tenants need `advertise-ipv4-unicast`, which frrcfgd reads but the community's YANG models lack."
-        " A release that validates the file on loading rejects it.",
+        "Tenants need `advertise-ipv4-unicast`, which frrcfgd reads but the YANG models lack. These files load on"
+        " 202405 and 202411, but `config apply-patch` then fails, and later releases refuse them.",
     ]

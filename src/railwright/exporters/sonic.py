@@ -1,0 +1,55 @@
+"""SONiC's configs, and the script that loads one safely."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.resources import files
+
+from railwright.analysis.plan import Blueprint, Planned
+from railwright.analysis.records import Finding
+from railwright.devices.intended import routed_networks
+from railwright.devices.site_checks import roles_of
+from railwright.devices.systems import sonic
+from railwright.devices.systems.sonic.panel import panel_of
+from railwright.devices.systems.sonic.releases import VALIDATES
+from railwright.errors import InputError
+from railwright.exporters import switches
+from railwright.exporters.base import Export
+from railwright.spec.origin import locating
+from railwright.wording import listed
+
+LOADER = "load.py"
+
+
+def export(planned: Planned) -> Export:
+    _check_tenants(planned.blueprint)
+    configs = switches.export(sonic.SYSTEM.name, sonic.SYSTEM.suffix, sonic.SYSTEM.write, planned)
+    script = files(sonic).joinpath("loader.py").read_text(encoding="utf-8")
+    findings = [*_how_to_load(planned.blueprint), *configs.findings]
+    return replace(configs, files={**configs.files, LOADER: [script]}, findings=findings)
+
+
+def _check_tenants(blueprint: Blueprint) -> None:
+    design, fabric = blueprint.design, blueprint.fabric
+    if design.tenants and fabric.backend in routed_networks(fabric) and design.site.sonic_version >= VALIDATES:
+        with locating(design):
+            raise InputError(
+                f"SONiC {design.site.sonic_version} refuses a config with tenants, as its YANG models lack"
+                " `advertise-ipv4-unicast`. If your switches run 202405 or 202411, say so in site.sonic_version."
+                " Otherwise remove the tenants, or use --target cumulus or frr.",
+                key=("tenants",),
+            )
+
+
+def _how_to_load(blueprint: Blueprint) -> Iterator[Finding]:
+    site = blueprint.design.site
+    fix = f"Copy {LOADER} and a switch's file to that switch, and run `python3 {LOADER} FILE` there."
+    roles = sorted(roles_of(routed_networks(blueprint.fabric)))
+    if unnamed := [role for role in roles if role not in site.models and not panel_of(site, role).hwsku]:
+        message = (
+            f"Each {listed(unnamed)} file lacks a HwSKU, so a plain `config reload` would leave its switch without a"
+            f" usable config. {LOADER} takes the hwsku from the switch, or else name it in site.models."
+        )
+        yield Finding(rule="how-to-load", severity="warning", message=message, fix=fix)
+    else:
+        message = f"The files are for SONiC {site.sonic_version}. {LOADER} checks one against its switch and loads it."
+        yield Finding(rule="how-to-load", severity="info", message=message, fix=fix)
