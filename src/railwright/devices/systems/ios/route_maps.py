@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from ipaddress import IPv4Network
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from railwright.devices.filters import ANYWHERE
@@ -32,6 +33,7 @@ Entry = TypeVar("Entry", PrefixRange, CommunityEntry, AsPathEntry)
 _SOURCES: dict[str, Source] = {"connected": "connected", "direct": "connected", "static": "static", "bgp": "bgp"}
 _SOURCES["bgp-aggregate"] = "aggregate"
 _NEVER = MatchPrefix(())
+_MOST_CALLS = 10
 
 _CLAUSE = Grammar(
     "description ...|set (?:origin|tag|src|metric-type|ipv6|extcommunity|large-community|path-selection) ...",
@@ -80,6 +82,8 @@ class Dialect(NamedTuple):
     """Whether a route that a `continue` clause matched is permitted when no later clause matches."""
     step: int = 10
     """Between the numbers that it gives a list's entries."""
+    follows_calls: bool = False
+    """Whether a clause runs the map that it calls after its own changes, as in FRR, and skips one that is missing."""
 
 
 class Use(NamedTuple):
@@ -119,6 +123,25 @@ class Policies:
     def defines(self, route_map: str) -> bool:
         return bool(self._clauses.get(route_map))
 
+    def permits_all(self, route_map: str) -> bool:
+        """Whatever the address family, and whatever it then sets."""
+        if not (clauses := self._clauses.get(route_map)):
+            return bool(self._dialect.missing_map_permits)
+        first = clauses[min(clauses)]
+        return first.arguments[2] != "deny" and not first["onward"] and not list(self._conditions(first, None))
+
+    def as_numbers(self, route_map: str) -> list[str] | None:
+        """What a map of NX-OS's that picks peers by `match as-number` permits. None if it does anything else."""
+        found = []
+        for clause in self._clauses.get(route_map, {}).values():
+            if clause.arguments[2] == "deny" or clause.settings or not clause.lists:
+                return None
+            matches = [one.value for table in clause.lists.values() for one in table.values()]
+            if not all(match.startswith("as-number ") for match in matches):
+                return None
+            found += [word for match in matches for word in match.replace(",", " ").split()[1:]]
+        return found
+
     def of_session(
         self, route_map: Use = _UNUSED, prefix_list: Use = _UNUSED, as_path_list: Use = _UNUSED
     ) -> Policy | None:
@@ -156,6 +179,8 @@ class Policies:
             return []
         if not (entries := self._lists.as_paths(use.name)):
             return self._refused_without_entries(use, entries is None)
+        if entries[0] == AsPathEntry(True, (), False, False):
+            return []
         flipped = (entry._replace(permit=not entry.permit) for entry in entries)
         return [Term("deny", (MatchAsPath((*flipped, AsPathEntry(True, (), False, False))),), line=use.line)]
 
@@ -165,26 +190,39 @@ class Policies:
             return [Term("deny", (MatchUnknown(use.line),), line=use.line)]
         return [] if permits else [Term("deny", line=use.line)]
 
-    def _terms(self, use: Use, own: OwnRoutes | None) -> list[Term]:
+    def _terms(self, use: Use, own: OwnRoutes | None, callers: tuple[str, ...] = ()) -> list[Term]:
         if not (clauses := self._clauses.get(use.name)):
             permits = self._dialect.missing_map_permits
             return [Term("permit", tuple(_decided(permits, use.line)), line=use.line)]
         self._parsed.budget.spend(len(clauses))
         numbers, terms = sorted(clauses), []
-        for place, number in enumerate(numbers):
-            clause = clauses[number]
-            conditions = tuple(self._conditions(clause, own))
-            if clause.arguments[2] == "deny":
-                terms.append(Term("deny", conditions, line=clause.line))
-                continue
-            term = Term("permit", conditions, self._changes(clause), line=clause.line)
-            following = max(place + 1, bisect_left(numbers, int(clause["onward"].value or 0)))
-            if clause["onward"] and following < len(numbers):
-                term = term._replace(action="continue", skip=following - place - 1)
-            terms.append(term)
+        blocks = [self._clause(clauses[number], own, (*callers, use.name)) for number in numbers]
+        starts = list(accumulate(map(len, blocks), initial=0))
+        for place, (number, block) in enumerate(zip(numbers, blocks, strict=True)):
+            onward = clauses[number]["onward"]
+            following = max(place + 1, bisect_left(numbers, int(onward.value or 0)))
+            for term in block:
+                if term.action == "permit" and onward and following < len(numbers):
+                    terms.append(term._replace(action="continue", skip=starts[following] - len(terms) - 1))
+                else:
+                    terms.append(term)
         if self._dialect.continue_permits:
             terms += [Term("permit", term.conditions, line=term.line) for term in terms if term.action == "continue"]
         return terms
+
+    def _clause(self, clause: Statement, own: OwnRoutes | None, callers: tuple[str, ...]) -> list[Term]:
+        """One term, unless it calls another map. A route that this denies is denied."""
+        conditions, call, line = tuple(self._conditions(clause, own)), clause["call"], clause.line
+        if call and (not self._dialect.follows_calls or call.value in callers or len(callers) > _MOST_CALLS):
+            self._parsed.unread.add(call.line)
+            conditions, call = (*conditions, MatchUnknown(call.line)), ABSENT
+        if clause.arguments[2] == "deny":
+            return [Term("deny", conditions, line=line)]
+        if not self.defines(call.value):
+            return [Term("permit", conditions, self._changes(clause), line=line)]
+        called = [*self._terms(Use(call.value, call.line), own, callers), Term("deny", line=call.line)]
+        enter = Term("continue", conditions, self._changes(clause), skip=1, line=line)
+        return [enter, Term("continue", skip=len(called), line=line), *called]
 
     def _conditions(self, clause: Statement, own: OwnRoutes | None) -> Iterable[Condition]:
         lists, dialect = self._lists, self._dialect
@@ -195,7 +233,7 @@ class Policies:
             yield from _decided(dialect.ipv6_matches, match.line)
         if match := clause["source"]:
             yield MatchSource(frozenset({_SOURCES[match.value]}))
-        unknown = [*clause.each("condition").values(), *clause.unread, clause["call"]]
+        unknown = [*clause.each("condition").values(), *clause.unread]
         if own is None:
             unknown += [clause["interface"], clause["tag"]]
         else:
