@@ -65,6 +65,15 @@ def _function(value: Any) -> object:
     return value
 
 
+def _paths(value: Any) -> object:
+    is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    if value is None:
+        return ()
+    if isinstance(value, np.ndarray):
+        value = np.atleast_1d(value)
+    return tuple(map(given_path, value if is_several else [value]))
+
+
 def _designs(value: Any) -> object:
     if isinstance(value, Mapping):
         return value
@@ -80,7 +89,8 @@ _CHECKS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(("budget", "power"), _amount),
     **dict.fromkeys(("layout", "exhaustive", "simulate", "per_flow"), _flag),
     **dict.fromkeys(("path", "folder", "out"), given_path),
-    "paths": lambda paths: tuple(map(given_path, paths)),
+    "paths": _paths,
+    "baseline": _paths,
     "designs": _designs,
     "progress": _function,
     **dict.fromkeys(("self", "design", "vary"), lambda value: value),  # `load` and `Grid` judge these.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from railwright.api.answer import Answer
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
-from railwright.devices.audit.record import Audited, DeviceFacts, DeviceFinding
+from railwright.devices.audit.record import Audited, ChangedLine, DeviceFacts, DeviceFinding
 from railwright.files import absolute, write_text
 from railwright.report.sarif import check_sarif_destination, sarif_text
 from railwright.run.workload import Watcher
@@ -26,6 +26,16 @@ class Audit(Answer[Audited]):
     def findings(self) -> Sequence[DeviceFinding]:
         """Those not waived, the most severe first. Their attributes are the keys of the JSON document."""
         return self._record.findings
+
+    @property
+    def existing(self) -> Sequence[DeviceFinding]:
+        """The findings that the baseline had too."""
+        return self._record.existing or []
+
+    @property
+    def changes(self) -> Sequence[ChangedLine]:
+        """Every line that differs from the baseline, or else from the design."""
+        return self._record.changes
 
     @property
     def devices(self) -> Sequence[DeviceFacts]:
@@ -52,6 +62,7 @@ class Audit(Answer[Audited]):
 def audit(
     *paths: str | PurePath,
     design: DesignLike | None = None,
+    baseline: str | PurePath | Sequence[str | PurePath] = (),
     workloads: str | Sequence[str] = (),
     simulate: bool = True,
     progress: Watcher | None = None,
@@ -60,6 +71,9 @@ def audit(
 
     A design supplies the site's policy. If it has a cluster, the configs are compared with it, and the differences are
     simulated on the named workloads, or all, unless `simulate` is false.
+
+    With a baseline, which is the configs before a change, the findings are only those that the change has brought.
     """
     site = loaded({} if design is None else design)
-    return Audit(audit_files(list(map(Path, paths)), site, simulate, progress, workloads))
+    earlier = [baseline] if isinstance(baseline, str | PurePath) else baseline
+    return Audit(audit_files(list(map(Path, paths)), site, simulate, progress, workloads, list(map(Path, earlier))))

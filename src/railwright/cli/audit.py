@@ -30,6 +30,12 @@ def audit(
             "--design", metavar="DESIGN", help="The site's policy, and what to compare with. May be repeated."
         ),
     ] = None,
+    baseline: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--baseline", metavar="PATH", help="The configs before a change. Fail only on what it made worse."
+        ),
+    ] = None,
     assignments: SetOption = None,
     workloads: WorkloadsOption = None,
     no_simulate: Annotated[
@@ -39,7 +45,7 @@ def audit(
     sarif: Annotated[Path | None, typer.Option("--sarif", metavar="FILE.sarif", help="Also write SARIF 2.1.0.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check that running configs are lossless and secure."""
+    """Check that running configs connect every host, and are lossless and secure."""
     from railwright.api.auditing import Audit
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
@@ -60,7 +66,12 @@ def audit(
     try:
         with spotting_designs(paths), progress_bar() as bar:
             result = railwright.audit(
-                *paths, design=design, workloads=workloads or (), simulate=not no_simulate, progress=_with_way_out(bar)
+                *paths,
+                design=design,
+                baseline=baseline or (),
+                workloads=workloads or (),
+                simulate=not no_simulate,
+                progress=_with_way_out(bar),
             )
     except CostsInterrupted as interruption:
         result, interrupted = Audit(interruption.audited), True

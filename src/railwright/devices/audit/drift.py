@@ -23,6 +23,8 @@ class Comparison:
     intended: DeviceConfig
     expected: DeviceConfig
     """The intended one, as the system writes it and reads it back."""
+    text: str
+    """As the system writes it."""
 
     @cached_property
     def designed(self) -> dict[str, Port]:
@@ -61,5 +63,6 @@ def find_drift(
         if intended := by_name.get(name) or by_name.get(name.partition(".")[0]):
             with locating(design):
                 written = switch.system.write(replace(intended, nos=switch.system.name), design.site)
-            compared[switch] = Comparison(switch.config, intended, switch.system.read(written.text, switch.file))
+            expected = switch.config if written.text == switch.text else switch.system.read(written.text, switch.file)
+            compared[switch] = Comparison(switch.config, intended, expected, written.text)
     return Drift(configs, compared) if configs else None

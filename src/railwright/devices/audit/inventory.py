@@ -1,16 +1,17 @@
 """Finds the configs among files and folders, and reads each by its content."""
 
+import hashlib
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from railwright.devices.audit.hosts import HostConfig, read_host, resembles_host
-from railwright.devices.audit.transcripts import config_in
+from railwright.devices.audit.hosts import HostConfig, host_lines, read_host
+from railwright.devices.audit.recognising import Recognised, may_be_config, recognise, what_is_read
+from railwright.devices.lines import Line
 from railwright.devices.model import DeviceConfig
 from railwright.devices.system import System
-from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError
 from railwright.files import absolute, display, read_text
 from railwright.files.text import read_opening
@@ -27,6 +28,12 @@ class Switch:
     file: str
     config: DeviceConfig
     system: System
+    text: str = ""
+    is_gone: bool = False
+    """Only the baseline has it."""
+
+    def lines(self) -> Sequence[Line]:
+        return self.system.lines(self.text, self.file)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +41,13 @@ class Host:
     name: str
     file: str
     config: HostConfig
+    text: str = ""
+
+    def lines(self) -> Sequence[Line]:
+        return host_lines(self.text)
+
+
+Device = Switch | Host
 
 
 class Skipped(NamedTuple):
@@ -41,6 +55,8 @@ class Skipped(NamedTuple):
     reason: str
     broken: bool = False
     """It is a config, or may be one, but cannot be read."""
+    digest: bytes = b""
+    """Of its text, if it has any."""
 
 
 @dataclass
@@ -49,60 +65,70 @@ class Inventory:
     hosts: list[Host] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
+    @property
+    def devices(self) -> list[Device]:
+        return [*self.switches, *self.hosts]
 
-def take_inventory(paths: Sequence[Path], progress: Callable[[float], None]) -> Inventory:
-    """A file that is named must be a config. In a folder, others are listed as skipped."""
+
+def take_inventory(
+    paths: Sequence[Path], progress: Callable[[float], None], like: Inventory | None = None
+) -> Inventory:
+    """A file that is named must be a config. In a folder, others are listed as skipped.
+
+    A config that the inventory `like` has too is not parsed again.
+    """
     if not paths:
         raise InputError("name a config, or a folder of them")
     inventory, files = Inventory(), _files(paths)
+    parsed = {each.text: each.config for each in like.switches} if like else {}
     for done, (path, named) in enumerate(files):
         progress(done / len(files))
-        try:
-            device = _read(path, named)
-        except InputError as error:
-            if named:
-                raise
-            inventory.skipped.append(Skipped(display(path), str(error), broken=_may_be_config(path)))
-            continue
-        if device is None and named:
-            raise InputError(f"this is not a config. {_what_is_read()}", place=display(path))
-        if device is None:
-            inventory.skipped.append(Skipped(display(path), "not a config"))
-        elif isinstance(device, Switch):
+        device = _read(path, named, parsed)
+        if isinstance(device, Switch):
             inventory.switches.append(device)
-        else:
+        elif isinstance(device, Host):
             inventory.hosts.append(device)
+        else:
+            inventory.skipped.append(device)
     if not (inventory.switches or inventory.hosts):
         broken = [each.reason for each in inventory.skipped if each.broken]
-        raise InputError(broken[0] if broken else f"{display(absolute(paths[0]))}: holds no config. {_what_is_read()}")
+        raise InputError(broken[0] if broken else f"{display(absolute(paths[0]))}: holds no config. {what_is_read()}")
     return inventory
 
 
-def _what_is_read() -> str:
-    titles = ", ".join(system.title for system in SYSTEMS.values())
-    return f"An audit reads configs of {titles}, and hosts' NCCL and mlnx_qos settings."
+def _read(path: Path, named: bool, parsed: Mapping[str, DeviceConfig]) -> Switch | Host | Skipped:
+    file, text = display(path), None
+    try:
+        if named or path.suffix.lower() not in _QUOTING_CONFIGS:
+            text = read_text(path, MOST_BYTES)
+            if found := recognise(text, file):
+                return _device(found, path, file, parsed)
+    except InputError as error:
+        if named:
+            raise
+        if text is None:
+            return Skipped(file, str(error), _may_be_config(path))
+        return Skipped(file, str(error), True, hashlib.sha256(text.encode()).digest())
+    if named:
+        raise InputError(f"this is not a config. {what_is_read()}", place=file)
+    return Skipped(file, "not a config")
 
 
-def _read(path: Path, named: bool) -> Switch | Host | None:
-    if not named and path.suffix.lower() in _QUOTING_CONFIGS:
-        return None
-    text, blanked = config_in(read_text(path, MOST_BYTES))
-    file = display(path)
-    signs, system = max(((each.resemblance(text), each) for each in SYSTEMS.values()), key=lambda pair: pair[0])
-    if signs:
-        config = system.read(text, file)
-        config = replace(config, ignored=config.ignored + blanked)
-        return Switch(config.hostname or path.stem, file, config, system)
-    return Host(path.stem, file, read_host(text)) if resembles_host(text) else None
+def _device(found: Recognised, path: Path, file: str, parsed: Mapping[str, DeviceConfig]) -> Switch | Host:
+    if found.system is None:
+        return Host(path.stem, file, read_host(found.text), found.text)
+    if (config := parsed.get(found.text)) is None:
+        config = found.system.read(found.text, file)
+        config = config.changed(ignored=config.ignored + found.blanked)
+    return Switch(config.hostname or path.stem, file, config, found.system, found.text)
 
 
 def _may_be_config(path: Path) -> bool:
-    """Judged by its start, of a file that is too large, is not UTF-8 or breaks its system's syntax."""
+    """Of a file that is too large, or is not text."""
     try:
-        start = read_opening(path).replace("\0", "").lstrip("\N{REPLACEMENT CHARACTER}")
+        return may_be_config(read_opening(path), display(path))
     except InputError:
         return True
-    return any(system.resemblance(start) for system in SYSTEMS.values()) or resembles_host(start)
 
 
 def _files(paths: Sequence[Path]) -> list[tuple[Path, bool]]:

@@ -1,6 +1,6 @@
 """Which ports of the audited switches face each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from railwright.devices.audit.inventory import Switch
@@ -19,23 +19,57 @@ Links = dict[Switch, dict[str, End]]
 """By switch and port name, the far end."""
 
 
-def find_links(switches: Sequence[Switch]) -> Links:
-    """From a /30 or /31 that just two ports share, or from the peer that a port names."""
-    links: Links = {switch: {} for switch in switches}
-    ends = [End(switch, port) for switch in switches for port in switch.config.ports if port.enabled]
+def find_cables(switches: Sequence[Switch]) -> Links:
+    """Up or shut. Ports that name each other go first, then two that share a /30 or /31, then one that is named."""
+    cables: Links = {switch: {} for switch in switches}
+    ports = {
+        switch.name.lower(): (switch, {port.name.lower(): port for port in switch.config.ports}) for switch in switches
+    }
+
+    def named_by(port: Port) -> End | None:
+        if port.peer and (found := ports.get(port.peer.device.lower())):
+            far = found[1].get(port.peer.port.lower())
+            return End(found[0], far) if far else None
+        return None
+
+    def join(one: End, other: End) -> None:
+        near, far = cables[one.switch], cables[other.switch]
+        if near is not far and one.port.name not in near and other.port.name not in far:
+            near[one.port.name], far[other.port.name] = other, one
+
+    loose, one_sided = [], []
+    for switch in switches:
+        cabled = cables[switch]
+        for port in switch.config.ports:
+            if port.name in cabled:
+                continue
+            end, far = End(switch, port), named_by(port)
+            if far and (back := named_by(far.port)) and back.port is port:
+                join(end, far)
+                continue
+            loose.append(end)
+            if far:
+                one_sided.append((end, far))
+    for pair in (*_sharing_subnets(loose), *one_sided):
+        join(*pair)
+    return cables
+
+
+def _sharing_subnets(ends: Sequence[End]) -> Iterator[tuple[End, End]]:
     subnets: dict[tuple[int, int], list[End]] = {}
     for end in ends:
         if (address := end.port.address) and (length := address.network.prefixlen) in (30, 31):
             subnets.setdefault((int(address) >> (32 - length), length), []).append(end)
-    pairs = [(each[0], each[1]) for each in subnets.values() if len(each) == 2]
-    pairs = [(one, other) for one, other in pairs if one.port.address != other.port.address]
-    named = {(end.switch.name.lower(), end.port.name.lower()): end for end in ends}
-    for end in ends:
-        if (peer := end.port.peer) and (far := named.get((peer.device.lower(), peer.port.lower()))):
-            pairs.append((end, far))
-    for one, other in pairs:
-        if one.switch is not other.switch:
-            links[one.switch][one.port.name], links[other.switch][other.port.name] = other, one
+    for sharing in subnets.values():
+        if len(sharing) == 2 and sharing[0].port.address != sharing[1].port.address:
+            yield sharing[0], sharing[1]
+
+
+def enabled_at_both_ends(cables: Links) -> Links:
+    links = {}
+    for switch, cabled in cables.items():
+        shut = {port.name for port in switch.config.ports if not port.enabled}
+        links[switch] = {name: far for name, far in cabled.items() if far.port.enabled and name not in shut}
     return links
 
 

@@ -8,6 +8,7 @@ from railwright.analysis.findings.failures import NOTICEABLE_SLOWDOWN
 from railwright.analysis.outcome import Run
 from railwright.analysis.records import Finding, Record
 from railwright.devices.audit.verdicts import Topic
+from railwright.devices.lines import Status
 from railwright.units import format_seconds
 
 
@@ -23,7 +24,10 @@ class DeviceFinding(Finding):
     """With a design: the worst of its workloads' times with this setting, over that with the intended one."""
     waiver: str | None = None
     """The reason for which it was waived."""
+    hosts: list[str] = Field(default_factory=list)
+    """Those that it cuts off or slows, up to 256."""
     topic: Topic | None = Field(None, exclude=True)
+    is_new: bool = Field(True, exclude=True)
     commands: list[str] = Field(default_factory=list, exclude=True)
 
 
@@ -54,6 +58,17 @@ class DeviceFacts(Record):
     """Those known to have no bearing on any rule."""
     unknown: dict[str, str]
     """For each rule that could not be decided, why."""
+
+
+class ChangedLine(Record):
+    device: str
+    file: str
+    line: int
+    """Of a line that was removed, the one after which it stood."""
+    change: Literal["added", "removed", "moved"]
+    status: Status
+    text: str
+    """Cut short where a secret might follow."""
 
 
 class WorkloadCost(Record):
@@ -97,7 +112,10 @@ class DriftCost(Record):
 class Audited(Record):
     version: Literal[1] = 1
     findings: list[DeviceFinding]
-    """The most severe first."""
+    """The most severe first. With a baseline, only those that the change has brought or made worse."""
+    existing: list[DeviceFinding] | None = None
+    """With a baseline, those that it had too."""
+    changes: list[ChangedLine] = Field(default_factory=list)
     waived: list[DeviceFinding]
     idle_waivers: list[str]
     """Sentences on those that have ended or cover nothing."""

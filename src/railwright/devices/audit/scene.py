@@ -2,14 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
+from railwright.devices.audit.baseline import Versions
+from railwright.devices.audit.changes import Change, changes_between
 from railwright.devices.audit.drift import Comparison, Drift
-from railwright.devices.audit.inventory import Inventory, Switch
-from railwright.devices.audit.links import find_links, joined_groups
+from railwright.devices.audit.inventory import Device, Inventory, Switch
+from railwright.devices.audit.links import enabled_at_both_ends, find_cables, joined_groups
+from railwright.devices.audit.reachability.analysis import Reachability
+from railwright.devices.audit.reachability.hosts import Reference
+from railwright.devices.audit.reachability.topology import topology_of
 from railwright.devices.audit.verdicts import grouped
-from railwright.devices.model import Port, Qos
+from railwright.devices.model import Port, Qos, RateLimit
 from railwright.fabric.network import Fabric
 from railwright.spec.site import Site
 
@@ -19,12 +25,22 @@ _Value = TypeVar("_Value", bound=Hashable)
 
 class Scene:
     def __init__(
-        self, inventory: Inventory, site: Site, drift: Drift | None = None, fabric: Fabric | None = None
+        self,
+        inventory: Inventory,
+        site: Site,
+        drift: Drift | None = None,
+        fabric: Fabric | None = None,
+        change: Versions | None = None,
+        before: "Scene | None" = None,
     ) -> None:
+        self.change, self.before = change, before
+        """With a baseline: which device was which, and the scene that they made."""
         self.fabric = fabric
         """The design's, if it has a cluster."""
         self.switches, self.hosts, self.site, self.drift = inventory.switches, inventory.hosts, site, drift
-        self.links = find_links(self.switches)
+        self.devices = inventory.devices
+        self.cables = find_cables(self.switches)
+        self.links = enabled_at_both_ends(self.cables)
         self.dscp = site.dscp.roce
         self.dscp_source: Literal["site", "hosts"] | None = None
         """None if RoCE's DSCP is only taken to be the usual one."""
@@ -96,12 +112,64 @@ class Scene:
             return frozenset([mapped])
         return lossless or frozenset([self.priority(switch)])
 
+    def rate_limit(self, switch: Switch, port: Port, drops: bool) -> RateLimit | None:
+        """The tightest policer, or else shaper, that holds RoCE below a port's speed."""
+        priorities = self.roce_priorities(switch, port.qos)
+        limits = (each for each in port.qos.limits if each.drops == drops and each.priority in (None, *priorities))
+        shares = {each: each.share_of(port.speed_bps) or 0 for each in limits}
+        return min((each for each in shares if shares[each] < 1), key=shares.__getitem__, default=None)
+
+    @cached_property
+    def reachability(self) -> Reachability:
+        gone = [each for each in self.change.gone if isinstance(each, Switch)] if self.change else []
+        reference, earlier = self._reference(), self.before and self.before.reachability
+        cables = self.cables | find_cables(gone)
+        topology = topology_of([*self.switches, *gone], cables, reference and reference.topology)
+        carrying = self.roce_ports | {each: each.config.ports for each in self.switches if each.system.only_routes}
+        return Reachability(topology, carrying, self.dscp, reference, earlier.numbers if earlier else None)
+
+    def _reference(self) -> Reference | None:
+        """What should be there. The design goes first, unless the change has removed a switch."""
+        if self.before and self.change and (self.change.gone or not self.drift):
+            earlier = self.before.reachability
+            return Reference(earlier.topology, [host.attachment for host in earlier.hosts], is_design=False)
+        if self.drift:
+            expected = [replace(switch, config=each.expected) for switch, each in self.drift.of_switch.items()]
+            topology = topology_of(expected, find_cables(expected))
+            return Reference(topology, topology.hosts, is_design=True)
+        return None
+
+    @cached_property
+    def changed_lines(self) -> dict[Device, list[Change]]:
+        """Against the baseline, or else the design. Only the devices that have some."""
+        earlier: dict[Device, Device] = self.change.earlier if self.change else {}
+        if self.drift and not self.change:
+            earlier = {switch: replace(switch, text=each.text) for switch, each in self.drift.of_switch.items()}
+        found = {new: changes_between(old.lines(), new.lines()) for new, old in earlier.items() if old.text != new.text}
+        return {device: changes for device, changes in found.items() if changes}
+
+    def has_unread_change(self, switch: Switch) -> bool:
+        changes = self.changed_lines.get(switch, ()) if self.change else ()
+        return any(each.line.status == "not understood" for each in changes)
+
+    @cached_property
+    def drops_doubted_line(self) -> bool:
+        """Whether the change removes a line that may have routed traffic in a way that is beyond the model."""
+        for device, changes in self.changed_lines.items() if self.change else ():
+            if self.change and isinstance(earlier := self.change.earlier[device], Switch):
+                doubted = {each.line for each in earlier.config.doubts}
+                if any(each.kind == "removed" and each.line.number in doubted for each in changes):
+                    return True
+        return False
+
     def _usual_in(self, fabric: list[Switch]) -> frozenset[int]:
         if designed := next(filter(None, map(self.compared, fabric)), None):
             return commonest(port.qos.lossless for port in designed.expected.ports if port.enabled)
         return _usual([self.own_lossless[switch] for switch in fabric], USUAL_PRIORITY)
 
     def _roce_ports(self, switch: Switch) -> tuple[Port, ...]:
+        if switch.system.only_routes:
+            return ()
         up, links = [port for port in switch.config.ports if port.enabled], self.links[switch]
         priority = self.priority(switch)
         paused = {name for name, far in links.items() if far.port.qos.lossless}

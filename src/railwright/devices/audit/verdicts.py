@@ -27,6 +27,12 @@ class Objection:
     """For a host, the commands themselves."""
     topic: Topic | None = None
     """Which of the simulated differences from the design gives its cost."""
+    hosts: tuple[str, ...] = ()
+    """Those that it cuts off or slows."""
+    subjects: tuple[Hashable, ...] = ()
+    """What it is about, to tell whether a baseline had it too. By default its remedy's ports, or else its message."""
+    is_new: bool | None = None
+    """Where the rule itself can tell whether the change brought it."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +69,11 @@ def service_text(service: Service) -> str:
 
 
 def ports_text(ports: Sequence[Port]) -> str:
-    if len(ports) > 2:
-        return f"{ports[0].name} and {len(ports) - 1} other ports"
-    return listed(port.name for port in ports)
+    return names_text([port.name for port in ports])
+
+
+def names_text(ports: Sequence[str]) -> str:
+    return f"{ports[0]} and {len(ports) - 1} other ports" if len(ports) > 2 else listed(ports)
 
 
 def priorities_text(priorities: Iterable[int]) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from railwright.devices.audit.record import Audited, DeviceFacts, DeviceFinding, DriftCost
+from railwright.devices.audit.record import Audited, ChangedLine, DeviceFacts, DeviceFinding, DriftCost
 from railwright.devices.systems.ranges import condense
 from railwright.report.document import (
     Block,
@@ -38,15 +38,19 @@ def audit_page(audited: Audited) -> Page:
         for severity, noun in (("error", "error"), ("warning", "warning"), ("info", "note"))
     ]
     figures.append(Figure(f"{len(audited.waived):,}", "waived"))
+    if audited.existing is not None:
+        figures.append(Figure(f"{len(audited.existing):,}", "already in the baseline"))
     sections = [
         Section("Devices", "", [*_long_table(_DEVICE_COLUMNS, list(map(_device_row, devices))), *_skipped(audited)]),
         Section("Not known", "", [*_unknown(devices), Sentences(audited.cannot_see)]),
         Section("Waivers", "", list(_waivers(audited))),
         Section("Cost of the differences from the design", "", list(_costs(audited.costs))),
+        Section("Already in the baseline", "", list(_existing(audited.existing or ()))),
+        Section("Changed lines", "", list(_changes(audited.changes))),
         Section("Findings", "", [*_findings(audited.findings), Figures(figures)], verdict=True),
     ]
     return Page(
-        f"Audit of {counted(len(devices), 'device')}",
+        f"Audit of {'' if audited.existing is None else 'a change to '}{counted(len(devices), 'device')}",
         f"{systems}. RoCE is set up on {carrying:,}.",
         [section for section in sections if section.blocks],
         run_footer("Audited", audited.run),
@@ -97,6 +101,17 @@ def _waivers(audited: Audited) -> Iterator[Block]:
     yield from _long_table([Column("rule"), Column("findings", True), Column("reason")], rows)
     if audited.idle_waivers:
         yield Sentences(audited.idle_waivers)
+
+
+def _existing(findings: Sequence[DeviceFinding]) -> Iterator[Block]:
+    counts = Counter((finding.rule, finding.severity) for finding in findings)
+    rows = [[rule, severity, f"{count:,}"] for (rule, severity), count in counts.items()]
+    return _long_table([Column("rule"), Column("severity"), Column("findings", True)], rows)
+
+
+def _changes(changes: Sequence[ChangedLine]) -> Iterator[Block]:
+    rows = [[f"{each.file}:{each.line or 1}", each.change, each.text, each.status] for each in changes]
+    return _long_table(list(map(Column, ("place", "change", "line", "read as"))), rows)
 
 
 def _costs(costs: Sequence[DriftCost]) -> Iterator[Block]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from railwright.devices.audit.drift import Drift
 from railwright.devices.audit.inventory import Host
 from railwright.devices.audit.record import DeviceFinding
 from railwright.devices.audit.rules.mtu import roce_mtu
+from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Topic
 from railwright.fabric.network import Fabric
 from railwright.fabric.transports import Roce
@@ -35,16 +36,16 @@ class Variant:
         return any(each["kind"] == "misconfigured" for each in self.failures) or any("pfc" in key for key in self.keys)
 
 
-def variants_of(
-    design: Design, fabric: Fabric, drift: Drift, hosts: Sequence[Host], findings: Sequence[DeviceFinding]
-) -> list[Variant]:
-    pairs = list(port_pairs(design, fabric, drift))
-    apart = [*_of_ports(pairs), *_of_links(pairs), *_of_whole_networks(pairs, drift)]
+def variants_of(design: Design, fabric: Fabric, scene: Scene, findings: Sequence[DeviceFinding]) -> list[Variant]:
+    assert scene.drift is not None
+    drift, shares = scene.drift, _shares_left(scene)
+    pairs = list(port_pairs(design, fabric, drift, {device for device, _ in shares}))
+    apart = [*_of_ports(pairs), *_of_links(pairs, shares), *_of_whole_networks(pairs, drift)]
     if len(apart) > MOST_APART:
         topics = dict.fromkeys(each.setting for each in apart)
         apart = [joined(topic, [each for each in apart if each.setting == topic]) for topic in topics]
     if isinstance(roce := fabric.backend.transport, Roce):
-        apart += _of_hosts(roce, hosts, findings)
+        apart += _of_hosts(roce, scene.hosts, findings)
     return apart
 
 
@@ -58,12 +59,29 @@ def _of_ports(pairs: list[PortPair]) -> Iterator[Variant]:
         yield Variant(topic, [device], _gathered(_counted(listed)))
 
 
-def _of_links(pairs: list[PortPair]) -> Iterator[Variant]:
+def _shares_left(scene: Scene) -> dict[tuple[str, str], float]:
+    """By device and port, the share of its speed that a session that is down, or a shaper, leaves to RoCE."""
+    shares = {}
+    for switch, ports in scene.roce_ports.items():
+        for port in (each for each in ports if each.qos.limits):
+            if (limit := scene.rate_limit(switch, port, drops=False)) and (share := limit.share_of(port.speed_bps)):
+                shares[switch.name, port.name] = share
+    graph = scene.reachability.graph
+    for fault in scene.reachability.outcome:
+        for edge in fault.down if not fault.lost else ():
+            for end in filter(None, (graph.end(edge), graph.end(int(graph.back[edge])))):
+                if end.switch is fault.cause.switch:
+                    shares |= {(end.switch.name, port.name): 0 for port in end.ports}
+    return shares
+
+
+def _of_links(pairs: list[PortPair], shares: Mapping[tuple[str, str], float]) -> Iterator[Variant]:
     """A link that both its ends have shut or slowed counts once."""
     failures: dict[str, list[_Failure]] = {}
     seen = set()
-    for pair in pairs:
-        share, cable = _share_of_speed(pair), (pair.network.name, pair.link // 2)
+    left = [(_share_of_speed(pair) * shares.get((pair.device, pair.expected.name), 1), pair) for pair in pairs]
+    for share, pair in sorted(left, key=lambda each: each[0] > 0):
+        cable = pair.network.name, pair.link // 2
         if share < 1 and cable not in seen:
             seen.add(cable)
             fault = {"kind": "link_degraded", "factor": max(share, 1e-3)} if share else {"kind": "link_down"}

@@ -1,6 +1,6 @@
 """How each audited port treats RoCE, where that is not as designed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -40,9 +40,10 @@ class PortPair:
         return self.network.graph.name(int(self.network.graph.link_dst[self.link]))
 
 
-def port_pairs(design: Design, fabric: Fabric, drift: Drift) -> Iterator[PortPair]:
-    """Of the switches that differ from the design."""
-    differing = {each.intended.hostname: (switch, each) for switch, each in drift.of_switch.items() if each.differences}
+def port_pairs(design: Design, fabric: Fabric, drift: Drift, also: Collection[str]) -> Iterator[PortPair]:
+    """Of the switches that differ from the design, and those `also` named."""
+    compared = drift.of_switch.items()
+    differing = {each.intended.hostname: (own, each) for own, each in compared if each.differences or own.name in also}
     for network in routed_networks(fabric):
         panels, of_link = Panels(network), dict[int, PortPair]()
         for node, name in enumerate(switch_names(design.site, network), network.graph.hosts):

@@ -1,25 +1,28 @@
 """From files to an audit's record."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from railwright.analysis.outcome import Run
 from railwright.analysis.records import by_severity
+from railwright.devices.audit.baseline import Versions, paired
 from railwright.devices.audit.checking import check, unreadable
 from railwright.devices.audit.drift import find_drift
-from railwright.devices.audit.inventory import take_inventory
-from railwright.devices.audit.record import Audited, DeviceFinding, DriftCost
+from railwright.devices.audit.inventory import Inventory, take_inventory
+from railwright.devices.audit.record import Audited, ChangedLine, DeviceFinding, DriftCost
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.waivers import apply_waivers, check_waivers
+from railwright.files import absolute
 from railwright.run.simulate import chosen_workloads
 from railwright.run.workload import Watcher, fabric_of, unwatched
 from railwright.spec.design import Design
 from railwright.spec.origin import locating
 from railwright.study.auditing.as_found import variants_of
 from railwright.study.auditing.costs import Costing
+from railwright.wording import counted
 
 _CONFIGS_ONLY = (
     "An audit reads configs, not devices: it cannot see what the chip was programmed with, or counters under load."
@@ -40,6 +43,7 @@ def audit_files(
     simulate: bool = True,
     watcher: Watcher | None = None,
     workloads: Sequence[str] = (),
+    baseline: Sequence[Path] = (),
 ) -> Audited:
     """A design without a cluster only supplies the site."""
     began, watch = time.perf_counter(), watcher or unwatched
@@ -47,25 +51,35 @@ def audit_files(
         check_waivers(design.site.audit.waivers)
     names = chosen_workloads(design, workloads) if workloads else list(design.workloads)
     fabric = fabric_of(design) if design.cluster or "networks" in design.model_fields_set else None
+
+    def scene_of(inventory: Inventory, change: Versions | None = None, before: Scene | None = None) -> Scene:
+        comparing = partial(watch, "Comparing with the design")
+        drift = find_drift(design, fabric.healthy, inventory.switches, comparing) if fabric else None
+        return Scene(inventory, design.site, drift, fabric, change, before)
+
     inventory = take_inventory(paths, partial(watch, "Reading configs"))
-    comparing = partial(watch, "Comparing with the design")
-    drift = find_drift(design, fabric.healthy, inventory.switches, comparing) if fabric else None
+    if baseline:
+        earlier = take_inventory(baseline, partial(watch, "Reading the baseline"), like=inventory)
+        change = paired(earlier, inventory, is_whole=any(absolute(path).is_dir() for path in paths))
+        scene = scene_of(change.after, change, scene_of(change.before))
+    else:
+        scene = scene_of(inventory)
     watch("Checking", 0)
-    findings, devices = check(Scene(inventory, design.site, drift, fabric))
-    costing, notes, interrupted = Costing(design, names, watch), [_CONFIGS_ONLY], False
-    if drift and drift.unseen:
-        unseen = drift.unseen
-        notes.append(f"No config was given for {len(unseen):,} of the design's switches, such as {unseen[0]}.")
-    if fabric and drift and simulate:
+    findings, devices = check(scene)
+    costing, notes, interrupted = Costing(design, names, watch), list(_unseen(scene)), False
+    if fabric and scene.drift and simulate:
         try:
-            costing.simulate(variants_of(design, fabric, drift, inventory.hosts, findings))
+            costing.simulate(variants_of(design, fabric, scene, findings))
         except KeyboardInterrupt:
             interrupted = True
             notes.append(_INTERRUPTED)
-    findings = by_severity([*unreadable(inventory.skipped), *_with_costs(findings, costing.costs)])
+    not_audited = unreadable(inventory.skipped, scene.change.before.skipped if scene.change else ())
+    findings = by_severity([*not_audited, *_with_costs(findings, costing.costs)])
     standing, waived, idle = apply_waivers(findings, design.site.audit.waivers, date.today())
     audited = Audited(
-        findings=standing,
+        findings=[each for each in standing if each.is_new],
+        existing=[each for each in standing if not each.is_new] if baseline else None,
+        changes=list(_changed_lines(scene)),
         waived=waived,
         idle_waivers=idle,
         devices=devices,
@@ -77,6 +91,31 @@ def audit_files(
     if interrupted:
         raise CostsInterrupted(audited)
     return audited
+
+
+def _unseen(scene: Scene) -> Iterator[str]:
+    yield _CONFIGS_ONLY
+    if unseen := scene.drift.unseen if scene.drift else None:
+        yield f"No config was given for {len(unseen):,} of the design's switches, such as {unseen[0]}."
+    if open_ends := [link.near for link in scene.reachability.topology.links if not link.far]:
+        first = open_ends[0]
+        yield (
+            f"The far end of {counted(len(open_ends), 'link')}, such as {first.switch.name} {first.name}, "
+            "is in no config, or no address or description shows in which. It is taken to carry every route."
+        )
+
+
+def _changed_lines(scene: Scene) -> Iterator[ChangedLine]:
+    for device, changes in scene.changed_lines.items():
+        for each in changes:
+            yield ChangedLine(
+                device=device.name,
+                file=device.file,
+                line=each.place,
+                change=each.kind,
+                status=each.line.status,
+                text=each.quote,
+            )
 
 
 def _with_costs(findings: list[DeviceFinding], costs: list[DriftCost]) -> list[DeviceFinding]:

@@ -12,8 +12,10 @@ from railwright.devices.audit.rules import (
     host_gids,
     host_subnets,
     host_transports,
+    lines,
     mtu,
     pfc,
+    reachability,
     untried,
     versions,
 )
@@ -27,6 +29,11 @@ class Rule(NamedTuple):
 
 
 RULES = {
+    "host-unreachable": Rule("Hosts are cut off", reachability.unreachable),
+    "roce-dropped": Rule("An access list or a policer drops RoCE", reachability.dropped),
+    "link-mismatch": Rule("The two ends of a link or a session disagree", reachability.mismatch),
+    "reachability-unknown": Rule("Routing or filtering is beyond the model", reachability.unknown),
+    "capacity-lost": Rule("Links, paths or bandwidth are lost", reachability.capacity_lost),
     "pfc-all-priorities": Rule("PFC is on for every priority", pfc.all_priorities),
     "global-pause": Rule("Link-level pause is on", pfc.global_pause),
     "pfc-mismatch": Rule("Devices pause different priorities", pfc.mismatch),
@@ -40,6 +47,7 @@ RULES = {
     "gid-unroutable": Rule("A job's GID is RoCEv1 or link-local", host_gids.unroutable),
     "cross-rail": Rule("A job crosses rails that are not joined", host_transports.cross_rail),
     "arp-flux": Rule("NICs share a subnet without ARP settings", host_subnets.arp_flux),
+    "management-blocked": Rule("Access lists drop every connection to a service", access.blocked),
     "npss-1": Rule("An API is on that the site does not use", apis.unused),
     "npss-2": Rule("An API is on its default port", apis.on_default_port),
     "npss-3": Rule("Accounts can reach the shell", access.shell),
@@ -50,4 +58,6 @@ RULES = {
     "npss-8": Rule("An API takes passwords", apis.passwords),
     "npss-9": Rule("SSH takes passwords", access.ssh_passwords),
     "npss-10": Rule("The config is not the one that was simulated", untried.changes),
+    "line-changed": Rule("Lines differ from the baseline or the design", lines.differing),
+    "not-understood": Rule("Lines were not understood", lines.not_understood),
 }

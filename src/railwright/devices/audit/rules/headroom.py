@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, line_of, ports_text
 from railwright.devices.model import Port
@@ -17,6 +18,9 @@ def short(scene: Scene) -> Iterator[Verdict]:
         # A priority that another rule would make lossy needs none.
         usual = scene.usual_lossless[switch]
         lossless = [port for port in all_ports if port.qos.lossless and not port.qos.lossless > usual]
+        if bare := tuple(port for port in lossless if port.qos.lacks_buffers):
+            yield _without_profile(switch, bare)
+            lossless = [port for port in lossless if not port.qos.lacks_buffers]
         shown = [port for port in lossless if port.qos.headroom_bytes is not None and port.speed_bps]
         if len(shown) < len(lossless):
             yield Unknown(switch, "the config does not show the headroom in bytes, or the ports' speed")
@@ -39,6 +43,20 @@ def short(scene: Scene) -> Iterator[Verdict]:
                 line_of(ports[0], "headroom_bytes"),
             )
             yield Objection(switch, line, "error" if given < least else "warning", message, advice, remedy, "headroom")
+
+
+def _without_profile(switch: Switch, ports: tuple[Port, ...]) -> Objection:
+    message = (
+        f"No buffer profile gives headroom to {ports_text(ports)}, as one does to the other lossless ports. "
+        "What arrives during a pause is dropped."
+    )
+    line, advice = line_of(ports[0], "headroom_bytes"), "Give each a lossless profile for its speed and cable."
+    cable_m = max(port.cable_m or 0 for port in ports)
+    if not all(port.speed_bps for port in ports):
+        return Objection(switch, line, "error", message, advice, topic="headroom")
+    worst = max(worst_headroom_bytes(speed_bps, cable_m, mtu) for _, speed_bps, mtu in map(_kind, ports))
+    remedy = SetHeadroom(ports, math.ceil(worst / 1024) * 1024, cable_m)
+    return Objection(switch, line, "error", message, advice, remedy, "headroom")
 
 
 def _kind(port: Port) -> tuple[int, float, int]:

@@ -1,0 +1,182 @@
+"""The hosts behind the switches, and which of them should reach each other.
+
+Sets of hosts are integers with a bit for each.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.reachability.causes import PORTS, Cause
+from railwright.devices.audit.reachability.sessions import interface_faults
+from railwright.devices.audit.reachability.topology import Attachment, Topology, faces_switch
+from railwright.devices.model import Port
+
+REST = 1
+"""The set that stands for all hosts behind switches whose configs were not given."""
+REST_NAME = "the rest of the network"
+
+
+@dataclass(eq=False, slots=True)
+class Host:
+    """A NIC, or all those in one subnet."""
+
+    attachment: Attachment
+    bit: int
+    vrf: str | None
+    fault: Cause | None
+    """At its own port."""
+    peers: int = 0
+    """Those that it should reach, with itself."""
+
+    @property
+    def addresses(self) -> range:
+        """In a /30 or /31, the one that the switch does not have."""
+        if (address := self.attachment.address) is None:
+            return range(0)
+        own, size = int(address), 1 << (32 - address.network.prefixlen)
+        if size <= 4:
+            return range(other := own ^ (size - 1), other + 1)
+        return range(first := own - own % size + 1, first + size - 2)
+
+
+class Reference(NamedTuple):
+    """What a design or a baseline has."""
+
+    topology: Topology
+    hosts: list[Attachment]
+    is_design: bool
+
+
+class Numbers:
+    """Gives a host the same bit in the baseline and after the change."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[tuple[str, str], int] = {}
+        self._attachments: list[Attachment] = []
+
+    def __len__(self) -> int:
+        return len(self._attachments) + 1
+
+    def bit(self, attachment: Attachment) -> int:
+        number = self._numbers.setdefault((attachment.switch.name.lower(), attachment.key), len(self))
+        if number == len(self):
+            self._attachments.append(attachment)
+        return 1 << number
+
+    def apart(self, attachment: Attachment) -> int:
+        """For a switch that has the name of another."""
+        self._attachments.append(attachment)
+        return 1 << len(self._attachments)
+
+    def names(self, hosts: int) -> Iterator[str]:
+        for number in members(hosts & ~REST):
+            attachment = self._attachments[number - 1]
+            if isinstance(attachment.config, Port) and (peer := attachment.config.peer):
+                yield f"{peer.device}:{peer.port}"
+            else:
+                subnet = f" ({attachment.address.network})" if attachment.address else ""
+                yield f"{attachment.switch.name} {attachment.name}{subnet}"
+        if hosts & REST:
+            yield REST_NAME
+
+
+def members(hosts: int) -> Iterator[int]:
+    while hosts:
+        lowest = hosts & -hosts
+        yield lowest.bit_length() - 1
+        hosts ^= lowest
+
+
+def evident_hosts(topology: Topology, roce_ports: Mapping[Switch, Collection[Port]]) -> list[Attachment]:
+    """Other subnets may be meant to stay on their switch."""
+    found, switch, roce = [], None, set[str]()
+    for each in topology.hosts:
+        if each.switch is not switch:
+            switch, roce = each.switch, {port.name for port in roce_ports.get(each.switch, ())}
+        is_described = isinstance(each.config, Port) and each.config.peer is not None
+        carries_roce = each.is_up and any(port.name in roce for port in each.ports)
+        bgp = switch.config.bgp
+        if is_described or carries_roce or (bgp and each.address and each.address.network in bgp.networks):
+            found.append(each)
+    return found
+
+
+def find_hosts(
+    topology: Topology, evident: list[Attachment], reference: Reference | None, numbers: Numbers
+) -> list[Host]:
+    vrfs: dict[Attachment, str | None] = {each: each.config.vrf for each in evident}
+    faults: dict[Attachment, Cause] = {}
+    if reference:
+        subnets = {each.address.network for each in topology.hosts if each.address}
+        for earlier in reference.hosts:
+            now = topology.counterpart(earlier)
+            has_moved = not reference.is_design and earlier.address and earlier.address.network in subnets
+            if now and not now.is_linked and not (now.is_gone and has_moved):
+                vrfs[now] = earlier.config.vrf
+                if cause := _changed(now, earlier, reference.is_design):
+                    faults[now] = cause
+    else:
+        vrfs |= dict.fromkeys(_without_address(topology))
+    hosts = []
+    for each, vrf in vrfs.items():
+        is_twin = topology.node_named[each.switch.name.lower()] != each.node
+        fault = next(interface_faults(each), None) or faults.get(each)
+        hosts.append(Host(each, numbers.apart(each) if is_twin else numbers.bit(each), vrf, fault))
+    return hosts
+
+
+def _changed(now: Attachment, earlier: Attachment, is_design: bool) -> Cause | None:
+    if now.config.vrf != earlier.config.vrf:
+        sentence = f"The VRF is {now.config.vrf or 'default'} on {PORTS}, not {earlier.config.vrf or 'default'}."
+        return Cause(now.switch, "routing", sentence, "Restore the VRF.", now.config.line_of("vrf"), now.name)
+    if is_design and now.address != earlier.address:
+        sentence = f"The address on {PORTS} is not the one that the design's hosts have as their gateway."
+        return Cause(now.switch, "routing", sentence, "Restore the address.", now.config.line_of("address"), now.name)
+    return None
+
+
+def _without_address(topology: Topology) -> Iterator[Attachment]:
+    """Ports that name a host and route nothing, on a switch that still announces a link's subnet that it lacks."""
+    for node, switch in enumerate(topology.switches):
+        config = switch.config
+        bare = [port for port in config.ports if port.peer and not port.address]
+        if not (bare and config.bgp):
+            continue
+        own = topology.attachments[node].values()
+        subnets = {each.address.network for each in own if each.address}
+        if any(network.prefixlen in (30, 31) and network not in subnets for network in config.bgp.networks):
+            used = {port.name for each in own for port in each.ports}
+            for port in bare:
+                if port.name not in used and not faces_switch(port, topology):
+                    yield Attachment(switch, node, port.name, port, (port,), None, is_gone=True)
+
+
+def joined(nodes: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
+    """By node, a label that those which the pairs join have in common."""
+    labels = list(range(nodes))
+
+    def root(node: int) -> int:
+        while labels[node] != node:
+            labels[node] = labels[labels[node]]
+            node = labels[node]
+        return node
+
+    for one, other in pairs:
+        if labels[one] != labels[other]:
+            labels[root(one)] = root(other)
+    return list(map(root, range(nodes)))
+
+
+def set_peers(topology: Topology, hosts: list[Host], fabric_of: list[int]) -> None:
+    """Those of one VRF that links join, up or down. Hosts of a lone switch should reach what lies beyond it."""
+    domains: dict[tuple[int, str | None], list[Host]] = {}
+    for host in hosts:
+        domains.setdefault((fabric_of[host.attachment.node], host.vrf), []).append(host)
+    open_fabrics = {fabric_of[node] for node in topology.stand_ins.values()}
+    for (fabric, _), alike in domains.items():
+        is_lone = fabric in open_fabrics and len({host.attachment.node for host in alike}) == 1
+        peers = sum(host.bit for host in alike) | (REST if is_lone else 0)
+        for host in alike:
+            host.peers = peers

@@ -1,0 +1,102 @@
+"""Whether a tenant's switches exchange its routes by EVPN. The tunnels' own paths are followed like hosts' traffic."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.reachability.causes import PORTS, Cause
+from railwright.devices.audit.reachability.graph import Graph
+from railwright.devices.audit.reachability.hosts import REST, Host, joined
+from railwright.devices.audit.reachability.sessions import accepts, bgp_fault, presented_asn
+from railwright.devices.audit.reachability.topology import Attachment, Topology
+from railwright.devices.model import Neighbour, Port, Tenant
+
+
+def tunnel_end(topology: Topology, node: int) -> Attachment | None:
+    own = topology.switches[node].config.loopback
+    loopbacks = [each for each in topology.attachments[node].values() if each.is_loopback and not each.config.vrf]
+    return next((each for each in loopbacks if each.address and each.address.ip == own), next(iter(loopbacks), None))
+
+
+def tenant_faults(graph: Graph, hosts: Sequence[Host]) -> Iterator[tuple[Cause, Host, int]]:
+    """Each with a host, and those that cannot reach it. A VRF that no switch puts in EVPN is beyond the model."""
+    topology = graph.topology
+    domains: dict[int, list[Host]] = {}
+    for host in hosts:
+        if host.vrf:
+            domains.setdefault(host.peers, []).append(host)
+    speaking = joined(topology.nodes, _sessions(graph)) if domains else []
+    for peers, alike in domains.items():
+        on_node: Counter[int] = Counter()
+        for host in alike:
+            on_node[host.attachment.node] |= host.bit
+        tenants = {node: _tenant(topology.switches[node], alike[0].vrf) for node in on_node}
+        vnis = Counter(each.vni for each in tenants.values() if each)
+        group = (
+            speaking[topology.hub] if peers & REST else Counter(map(speaking.__getitem__, on_node)).most_common()[0][0]
+        )
+        for host in alike:
+            node, switch = host.attachment.node, host.attachment.switch
+            if not (others := peers & ~on_node[node]) or host.fault:
+                continue
+            if not vnis:
+                sentence = f"Routing in the VRF {host.vrf} without EVPN is beyond the model."
+                yield Cause(switch, "unknown", sentence, "", host.attachment.config.line_of("vrf")), host, others
+            elif cause := bgp_fault(switch) or _fault(topology, host, tenants[node], vnis, speaking[node] == group):
+                yield cause, host, others
+
+
+def _tenant(switch: Switch, vrf: str | None) -> Tenant | None:
+    return next((each for each in switch.config.tenants if each.vrf == vrf), None)
+
+
+def _fault(topology: Topology, host: Host, tenant: Tenant | None, vnis: Counter[int], speaks: bool) -> Cause | None:
+    own, switch, usual = host.attachment, host.attachment.switch, vnis.most_common()[0][0]
+    if tenant is None:
+        return Cause(switch, "routing", f"The VRF {host.vrf} has no VNI.", f"Use {usual}.", own.config.line_of("vrf"))
+    if tenant.vni != usual:
+        sentence = f"The VRF {tenant.vrf} has the VNI {tenant.vni}, and {usual} on other switches."
+        return Cause(switch, "mismatch", sentence, f"Use {usual}.", tenant.line_of("vni"))
+    if not tenant.enabled or not tunnel_end(topology, own.node):
+        sentence = f"The VRF {tenant.vrf} has no tunnel, or its routes are not given to EVPN."
+        return Cause(switch, "routing", sentence, "Restore them.", tenant.line_of("enabled"))
+    if not speaks:
+        line = switch.config.bgp.line if switch.config.bgp else 0
+        sentence = "No EVPN sessions lead from this switch to the others of its tenants."
+        return Cause(switch, "absent", sentence, "Activate EVPN at both ends of each session.", line)
+    # The hosts of a VLAN are announced one by one.
+    needs_statement = isinstance(own.config, Port) and not tenant.redistributes
+    if needs_statement and own.address and own.address.network not in tenant.networks:
+        sentence = f"The VRF {tenant.vrf} does not announce the network of {PORTS}."
+        return Cause(switch, "routing", sentence, "Announce it.", tenant.line, own.name)
+    return None
+
+
+def _sessions(graph: Graph) -> Iterator[tuple[int, int]]:
+    """The pairs of nodes that exchange EVPN routes."""
+    topology = graph.topology
+    yield from ((node, topology.hub) for node in topology.stand_ins.values())
+    for link, (link_faults, session_faults, one, other) in zip(topology.links, graph.states, strict=True):
+        if not (link_faults or session_faults) and one and one.evpn and (other is None or other.evpn):
+            yield link.near.node, link.far_node
+    owners = {int(each.address): each.node for each in topology.all_attachments() if each.is_loopback and each.address}
+    for node, switch in enumerate(topology.switches):
+        if (bgp := switch.config.bgp) is None or not bgp.enabled:
+            continue
+        if bgp.evpn and not any(each.evpn for each in bgp.neighbours):  # Its overlay runs over IPv6.
+            yield node, topology.hub
+        for own in bgp.neighbours:
+            if own.evpn and own.enabled and own.address and not own.port:
+                far = owners.get(int(own.address), topology.hub)
+                if far == topology.hub or _answers(topology.switches[far], switch, own, owners, node):
+                    yield node, far
+
+
+def _answers(far: Switch, switch: Switch, own: Neighbour, owners: dict[int, int], node: int) -> bool:
+    bgp, asn = far.config.bgp, presented_asn(switch, own)
+    for other in bgp.neighbours if bgp and bgp.enabled else ():
+        if other.evpn and other.enabled and (other.listens or owners.get(int(other.address or 0)) == node):
+            far_asn = presented_asn(far, other)
+            if accepts(own, asn, far_asn) and accepts(other, far_asn, asn):
+                return True
+    return False

@@ -1,0 +1,78 @@
+"""Lines that were not understood, and lines that differ from the baseline or the design."""
+
+from collections.abc import Iterator
+
+from railwright.analysis.records import Severity
+from railwright.devices.audit.changes import Change
+from railwright.devices.audit.inventory import Device
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.verdicts import Objection
+from railwright.devices.lines import Status
+from railwright.devices.systems.ranges import condense
+from railwright.wording import counted, inflected, listed
+
+_MOST_HUNKS = 10
+"""For each device and status. The last takes all the rest."""
+_QUOTED = 3
+_EFFECTS: dict[Status, str] = {
+    "modelled": "",
+    "harmless": " This has no bearing on RoCE, routing or management.",
+    "not understood": " This was not understood, so its effect is not known.",
+}
+
+
+def not_understood(scene: Scene) -> Iterator[Objection]:
+    """In a change, `differing` reports those that are new."""
+    for device in scene.devices:
+        if numbers := sorted(set(device.config.not_understood)):
+            lines = f"{inflected(len(numbers), 'Line')} {_spans(numbers)} {inflected(len(numbers), 'was', 'were')}"
+            message, advice = f"{lines} not understood, so no rule has checked that.", "Check it by hand."
+            is_new = device not in scene.change.earlier if scene.change else None
+            yield Objection(device, numbers[0], "warning", message, advice, is_new=is_new)
+
+
+def differing(scene: Scene) -> Iterator[Objection]:
+    against = "the baseline" if scene.change else "the design's export"
+    advice = "Check that this is meant." if scene.change else "Restore the exported lines, or change the design."
+    for device, changes in scene.changed_lines.items():
+        for status, effect in _EFFECTS.items():
+            for hunk in _hunks([each for each in changes if each.line.status == status]):
+                message = f"Against {against}, {_told(hunk)}.{effect}"
+                severity: Severity = "info" if status == "harmless" else "warning"
+                line = next((each.place for each in hunk if each.kind != "removed"), hunk[0].place)
+                yield Objection(device, line, severity, message, advice, is_new=True)
+    if change := scene.change:
+        for device in change.gone:
+            yield _whole(device, "The baseline has this file, and the change lacks it.")
+        for device in scene.devices:
+            if device not in change.earlier:
+                yield _whole(device, "The baseline lacks this file, so all its lines are new.")
+
+
+def _whole(device: Device, message: str) -> Objection:
+    advice = "Check that this is meant. To review only some files, name them in place of their folder."
+    return Objection(device, 0, "warning", message, advice, is_new=True)
+
+
+def _hunks(changes: list[Change]) -> list[list[Change]]:
+    hunks: list[list[Change]] = []
+    for change in changes:
+        if hunks and (change.place <= hunks[-1][-1].place + 1 or len(hunks) == _MOST_HUNKS):
+            hunks[-1].append(change)
+        else:
+            hunks.append([change])
+    return hunks
+
+
+def _told(hunk: list[Change]) -> str:
+    parts = []
+    for kind, verb in (("removed", "lacks"), ("added", "adds"), ("moved", "moves")):
+        if alike := [each for each in hunk if each.kind == kind]:
+            quotes = [f"`{each.quote}`" for each in alike[:_QUOTED]]
+            more = [counted(len(alike) - _QUOTED, "more line")] if len(alike) > _QUOTED else []
+            parts.append(f"{verb} {listed([*quotes, *more])}")
+    return f"the config {', and '.join(parts)}"
+
+
+def _spans(numbers: list[int]) -> str:
+    return listed(condense(numbers).split(","), most=6)

@@ -1,0 +1,184 @@
+"""Hosts that are cut off, RoCE that is dropped, and paths that are lost. Each cause is one finding."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from railwright.analysis.records import Severity
+from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.reachability.analysis import Reachability
+from railwright.devices.audit.reachability.capacity import capacity_text
+from railwright.devices.audit.reachability.causes import PORTS
+from railwright.devices.audit.reachability.hosts import REST, REST_NAME
+from railwright.devices.audit.reachability.outcome import Fault, Pairs, without
+from railwright.devices.audit.scene import Scene
+from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, names_text, ports_text
+from railwright.devices.model import Port, RateLimit
+from railwright.devices.remedies import EnablePorts
+from railwright.units import format_speed
+from railwright.wording import counted, inflected, listed
+
+MOST_HOSTS_LISTED = 256
+_HOSTS_NAMED = 3
+
+
+def unreachable(scene: Scene) -> Iterator[Verdict]:
+    reach = scene.reachability
+    yield from (Unknown(switch, "the files show no routing") for switch in scene.switches if switch in reach.unrouted)
+    yield from _losses(scene, lambda fault: fault.cause.kind != "filter")
+
+
+def dropped(scene: Scene) -> Iterator[Objection]:
+    yield from _losses(scene, lambda fault: fault.cause.kind == "filter")
+    for fault in scene.reachability.outcome:
+        if fault.cause.kind == "filter" and not fault.lost:
+            yield _objection(fault, "error", "Jobs whose traffic takes this way hang.")
+    yield from _rate_limits(scene, drops=True)
+
+
+def mismatch(scene: Scene) -> Iterator[Objection]:
+    for fault in scene.reachability.outcome:
+        if fault.cause.kind == "mismatch" and not fault.lost and fault.down:
+            yield _objection(fault, "error", f"No traffic crosses there. {capacity_text(scene.reachability, fault)}")
+
+
+def capacity_lost(scene: Scene) -> Iterator[Objection]:
+    for fault in scene.reachability.outcome:
+        is_milder = fault.cause.kind != "mismatch" and not fault.lost
+        if is_milder and (fault.down or fault.avoided) and not _may_be_routed_otherwise(fault):
+            yield _objection(fault, "warning", capacity_text(scene.reachability, fault))
+    yield from _rate_limits(scene, drops=False)
+
+
+def unknown(scene: Scene) -> Iterator[Objection]:
+    reach = scene.reachability
+    for fault in reach.outcome:
+        if (cause := fault.cause).kind != "unknown":
+            continue
+        hosts = reach.hosts_behind(cause.switch)
+        whose = f"for {_hosts_text(reach, hosts)}" if hosts else "through this switch"
+        advice = "Check it by other means, and then waive this. Or use plain BGP."
+        is_new = scene.has_unread_change(cause.switch) or None
+        found = _objection(fault, "error", f"Reachability is unknown {whose}.", _listed(reach, hosts), is_new)
+        yield replace(found, advice=advice)
+
+
+def _may_be_routed_otherwise(fault: Fault) -> bool:
+    """BGP is absent, and the switch has something beyond the model, such as OSPF. `unknown` reports that."""
+    return fault.cause.kind == "absent" and any(not each.port for each in fault.cause.switch.config.doubts)
+
+
+def _losses(scene: Scene, is_chosen: Callable[[Fault], bool]) -> Iterator[Objection]:
+    reach = scene.reachability
+    for fault in reach.outcome:
+        if not (fault.lost and is_chosen(fault)):
+            continue
+        new = _newly_lost(scene, fault)
+        if _may_be_routed_otherwise(fault) and not new:
+            continue
+        victims, others = _sides(reach, fault.cause.switch, new or fault.lost)
+        text = _loss_text(reach, victims, others, fault.is_partial)
+        yield _objection(fault, "error", text, _listed(reach, victims), None if new is None else bool(new))
+
+
+def _newly_lost(scene: Scene, fault: Fault) -> Pairs | None:
+    """None without a baseline. What that has lost in the model counts only while the lines beyond the model stay."""
+    if not (scene.change and scene.before):
+        return None
+    if scene.drops_doubted_line:
+        return fault.lost
+    outcome, switch = scene.before.reachability.outcome, scene.change.earlier.get(fault.cause.switch)
+    same = [each.lost for each in outcome if each.cause.key == (switch, *fault.cause.key[1:])]
+    return without(fault.lost, (pair for pairs in (*same, outcome.cut_off) for pair in pairs.items()))
+
+
+def _sides(reach: Reachability, switch: Switch, pairs: Pairs) -> tuple[int, int]:
+    """The hosts that suffer most, and those that they lose."""
+    own, victims, others = reach.hosts_at(switch), 0, 0
+    for pair in pairs.items():
+        fewer, more = sorted(pair, key=lambda hosts: (hosts == REST, bool(hosts & ~own), hosts.bit_count()))
+        victims, others = victims | fewer, others | more
+    return victims, others & ~victims
+
+
+def _loss_text(reach: Reachability, victims: int, others: int, is_partial: bool) -> str:
+    count = victims.bit_count()
+    if not others:
+        far = "each other"
+    elif others == REST or others.bit_count() <= 2:
+        far = _hosts_text(reach, others)
+    else:
+        far = counted((others & ~REST).bit_count(), "other host") + (f" and {REST_NAME}" if others & REST else "")
+    if is_partial:
+        return f"Flows that hash this way are lost between {_hosts_text(reach, victims)}" + (
+            f", and {far}." if others else "."
+        )
+    return f"So {_hosts_text(reach, victims)} {inflected(count, 'is', 'are')} cut off from {far}."
+
+
+def _hosts_text(reach: Reachability, hosts: int) -> str:
+    count = hosts.bit_count()
+    names = list(islice(reach.numbers.names(hosts), _HOSTS_NAMED + 1))
+    if count > _HOSTS_NAMED + 1:
+        names[_HOSTS_NAMED:] = [counted(count - _HOSTS_NAMED, "more host")]
+    return listed(names)
+
+
+def _listed(reach: Reachability, hosts: int) -> tuple[str, ...]:
+    return tuple(islice(reach.numbers.names(hosts & ~REST), MOST_HOSTS_LISTED))
+
+
+def _objection(
+    fault: Fault, severity: Severity, effect: str, hosts: tuple[str, ...] = (), is_new: bool | None = None
+) -> Objection:
+    cause = fault.cause
+    message = f"{cause.sentence.replace(PORTS, names_text(list(fault.ports)))} {effect}"
+    shut = tuple(port for port in cause.switch.config.ports if port.name in fault.ports and not port.enabled)
+    places: list[Hashable] = [*fault.ports, *hosts] or [""]
+    return Objection(
+        cause.switch,
+        cause.line,
+        severity,
+        message,
+        cause.advice,
+        EnablePorts(shut) if cause.kind == "shut" and shut else (),
+        "ports" if fault.down and not fault.lost else None,
+        hosts=hosts,
+        subjects=tuple((cause.sentence, place) for place in places),
+        is_new=is_new,
+    )
+
+
+def _rate_limits(scene: Scene, drops: bool) -> Iterator[Objection]:
+    for switch, ports in scene.roce_ports.items():
+        limited = [port for port in ports if port.qos.limits]
+        tightest = grouped(limited, lambda port: (scene.rate_limit(switch, port, drops), port.speed_bps))  # noqa: B023
+        for (limit, speed_bps), alike in tightest.items():
+            if limit:
+                yield _limiting(scene, switch, alike, limit, speed_bps)
+
+
+def _limiting(
+    scene: Scene, switch: Switch, ports: tuple[Port, ...], limit: RateLimit, speed_bps: float | None
+) -> Objection:
+    share = limit.share_of(speed_bps)
+    rate = f"{share:.0%} of the port's speed" if share is not None else ""
+    if bps := limit.bps or (share and speed_bps and share * speed_bps):
+        rate = ", ".join(filter(None, (format_speed(bps), rate)))
+    reach = scene.reachability
+    hosts = reach.hosts_at(switch, {port.name for port in ports}) or reach.hosts_behind(switch)
+    whom = f" This hits {_hosts_text(reach, hosts)}." if hosts else ""
+    if limit.drops:
+        message = f"A policer on {ports_text(ports)} drops RoCE above {rate}.{whom}"
+    else:
+        message = f"A shaper on {ports_text(ports)} holds RoCE to {rate}.{whom}"
+    return Objection(
+        switch,
+        limit.line,
+        "error" if limit.drops else "warning",
+        message,
+        "Remove the limit from RoCE's queue.",
+        topic="ports",
+        hosts=_listed(reach, hosts),
+        subjects=tuple((port.name, rate) for port in ports),
+    )
