@@ -8,7 +8,7 @@ from railwright.devices import remedies
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import Ecn
 from railwright.devices.systems.cumulus import SYSTEM
-from railwright.devices.systems.cumulus.tree import interface_names
+from railwright.devices.systems.cumulus.keys import interface_names
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
 from railwright.spec.design import load
@@ -134,9 +134,7 @@ def test_a_fragment_has_no_management():
 
 
 def test_lines_not_understood_are_told_from_those_ignored():
-    device = read(
-        "bridge domain br0 vlan 7", "interface swp1 link mtu big", "qos novel on", "interface swp9-1 type swp"
-    )
+    device = read("system timezone UTC", "interface swp1 link mtu big", "qos novel on", "interface swp9-1 type swp")
     assert (device.ignored, device.not_understood) == (1, (2, 3, 4))
 
 

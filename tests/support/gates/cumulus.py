@@ -7,6 +7,7 @@ from ipaddress import IPv4Network
 from support.gates import KEY, PLACEHOLDER, Gate, management_port, port_answers, some
 from support.gates.paths import Tree
 
+FACTORY = "acl-default-whitelist"
 WHITELIST = {22, 8765, 9339}
 _APIS = {"rest": ("system api", 8765), "gnmi": ("system gnmi-server", 9339)}
 
@@ -69,7 +70,7 @@ class Switch(Gate):
                     yield f"configure {name}"
 
     def _passes(self, source, port):
-        for name in sorted(self._root.at("system control-plane acl")):
+        for name in [*sorted(set(self._root.at("system control-plane acl")) - {FACTORY}), FACTORY]:
             rules = self._root.at(f"acl {name} rule")
             for number in sorted(rules, key=int):
                 action = rules[number].at("action")
@@ -87,10 +88,10 @@ def _matches(match, source, port):
     )
 
 
-def _list(name, port, *rules):
+def _list(name, port, *rules, step=10):
     yield f"acl {name} type ipv4"
     for number, (action, source) in enumerate(rules, 1):
-        rule = f"acl {name} rule {10 * number}"
+        rule = f"acl {name} rule {step * number}"
         yield from (f"{rule} match ip protocol tcp", f"{rule} action {action}")
         if port and (source or port != "ssh"):
             yield f"{rule} match ip tcp dest-port {port}"
@@ -107,6 +108,8 @@ def varied(rng):
         _list("all-tcp", "ssh", *wide),
         _list("site", None, *wide),
         _list("api", 8765, *wide[1:]),
+        _list("crowded", None, *wide, step=1),
+        [*_list("guard", 22, *wide), *_list("everyone", None, ("permit", None))],
     ]
     lines = [
         "system hostname leaf0",

@@ -2,6 +2,7 @@
 
 from railwright.devices.system import System
 from railwright.devices.systems.cumulus.commands import commands
+from railwright.devices.systems.cumulus.lines import lines
 from railwright.devices.systems.cumulus.read import read
 from railwright.devices.systems.cumulus.statements import resemblance
 from railwright.devices.systems.cumulus.write import write
@@ -14,4 +15,5 @@ SYSTEM = System(
     resemblance=resemblance,
     read=read,
     commands=commands,
+    lines=lines,
 )

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 from railwright.devices import remedies
-from railwright.devices.model import DeviceConfig, Port, Service
-from railwright.devices.systems import drafts
-from railwright.devices.systems.cumulus.read import DEFAULT_MTU, EVERY_PORT
-from railwright.devices.systems.cumulus.read_management import FACTORY_USER
+from railwright.devices.model import TRAPS, DeviceConfig, Management, Port, Service
+from railwright.devices.systems import values
+from railwright.devices.systems.cumulus.firewall_commands import narrowing, opening
+from railwright.devices.systems.cumulus.read_interfaces import DEFAULT_MTU, EVERY_PORT
+from railwright.devices.systems.cumulus.read_management import FACTORY_USER, ROOT
 from railwright.devices.systems.cumulus.read_qos import GLOBAL
 from railwright.devices.systems.cumulus.release import Release
 from railwright.devices.systems.cumulus.script import port_list
-from railwright.devices.systems.cumulus.write_management import SERVERS, access_list
+from railwright.devices.systems.cumulus.write_management import SERVERS
 from railwright.devices.systems.cumulus.write_qos import ecn_settings, watchdog_timers
 from railwright.devices.systems.ranges import condense
-from railwright.devices.systems.shell import BY_HAND, comments, guarded, word
-from railwright.wording import listed
+from railwright.devices.systems.shell import comments, guarded, word
 
 _UNSTATED = Release(14)
 """A file of commands names no release. The keys used here that differ are those that older ones lack."""
@@ -37,7 +37,8 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             state = "enable" if priorities else "disable"
             for path in _profiles(ports, "pfc"):
                 yield f"nv unset {path} switch-priority"
-                yield from [f"nv set {path} switch-priority {condense(priorities)}"] * bool(priorities)
+                if priorities:
+                    yield f"nv set {path} switch-priority {condense(priorities)}"
                 yield from (f"nv set {path} tx {state}", f"nv set {path} rx {state}")
             if priorities and not any(port.qos.lossless for port in device.ports):
                 yield "# PFC also needs a lossless traffic pool, which `nv set qos roce mode lossless` makes."
@@ -69,8 +70,10 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
                 longest = max(cable_m, *(port.cable_m or 0 for port in ports), 1)
                 yield f"nv set {path} cable-length {math.ceil(longest)}"
         case remedies.RemoveShell(account) if account.name == FACTORY_USER:
-            yield f"# `{FACTORY_USER}` keeps sudo. Once another account works, keep this one for the console."
+            yield f"# `{FACTORY_USER}` keeps sudo, for the console."
             yield f"nv set system ssh-server deny-users {FACTORY_USER}"
+        case remedies.RemoveShell(account) if account.name == ROOT:
+            yield "nv set system ssh-server permit-root-login disabled"
         case remedies.RemoveShell(account):
             yield f"nv set system aaa user {word(account.name)} role nvue-admin"
         case _:
@@ -90,50 +93,53 @@ def _service_commands(device: DeviceConfig, remedy: remedies.ServiceRemedy, rele
     service = remedy.service
     path = SERVERS.get(service.kind) or service.names.get("path", release.snmp)
     match remedy:
+        case _ if service.name == TRAPS:
+            targets = (target for key, target in service.names.items() if key.startswith("target"))
+            yield from (f"nv unset {path} trap-destination {_words(target)}" for target in targets)
         case remedies.StopService():
             yield f"nv set {path} {'enable off' if path.startswith('service') else 'state disabled'}"
-        case remedies.MoveService() if service.kind == "snmp":
-            yield f"# From 5.11 on: nv set system snmp-server listening-address ADDRESS port {remedy.port}"
+        case remedies.MoveService(_, port) if service.kind == "snmp" and port != service.port:
+            yield f"# From 5.11 on: nv set system snmp-server listening-address ADDRESS port {port}"
         case remedies.MoveService(_, port):
-            yield from [f"nv unset {path} port {service.port}"] * (service.kind == "ssh")
-            yield f"nv set {path} port {port}"
-            if (allowed := drafts.sources([service])) and not release.lacks("access lists by TCP port"):
-                yield from access_list(service.kind, port, allowed)
-            else:
-                yield f"# The factory's firewall drops unusual ports. Permit {port} in a control-plane ACL first."
+            yield from opening(device, service, port, release)
+            if port != service.port:
+                yield f"nv set {path} port {port}"
+                if service.kind == "ssh":
+                    yield f"nv unset {path} port {service.port}"
         case remedies.UseCertificate() | remedies.RefusePasswords() if service.kind == "snmp":
             yield from (f"nv unset {path} readonly-community", f"nv unset {path} readonly-community-v6")
             yield f"# Then: nv set {path} username NAME auth-sha PASSWORD encrypt-aes PASSWORD"
         case remedies.UseCertificate():
-            yield "# First: nv action import system security certificate switch uri-bundle URL"
+            yield "# nv action import system security certificate switch uri-bundle URL"
             yield from comments(release.lacks("API certificates")) or [f"nv set {path} certificate switch"]
-        case remedies.ConfineService(_, sources) if service.allowed and sources:
-            for rule in drafts.too_wide(service, sources):
-                acl, _, number = rule.rpartition(" ")
-                yield f"nv set acl {word(acl)} rule {word(number)} match ip source-ip {sources[0]}"
-            if sources[1:]:
-                yield f"# Keep a rule for {listed(sources[1:])} too."
-            yield BY_HAND
-        case remedies.ConfineService():
-            yield from _confine(device, service, path)
-            if remedy.sources and service.port and not release.lacks("access lists by TCP port"):
-                yield from access_list(service.kind, service.port, remedy.sources)
+        case remedies.ConfineService(_, sources):
+            if not service.confined:
+                yield from _confine(device, service, path)
+            if sources:
+                yield from comments(release.lacks("access lists by TCP port")) or narrowing(device, service, sources)
         case remedies.RefusePasswords() if service.kind == "ssh":
-            yield "# First give each operator a key: nv set system aaa user NAME ssh authorized-key ID key KEY"
+            yield "# To add a key: nv set system aaa user NAME ssh authorized-key ID key KEY"
             yield from comments(release.lacks("key-only SSH")) or [f"nv set {path} pka-only enabled"]
         case remedies.RefusePasswords():
-            yield "# First: nv action import system security ca-certificate site-ca uri URL"
+            yield "# nv action import system security ca-certificate site-ca uri URL"
             yield from comments(release.lacks("client certificates")) or [f"nv set {path} mtls ca-certificate site-ca"]
         case _:
             assert_never(remedy)
 
 
+def _words(path: str) -> str:
+    """A word may be an IPv6 address."""
+    return " ".join(each if values.network(each) and "%" not in each else word(each) for each in path.split(" "))
+
+
 def _confine(device: DeviceConfig, service: Service, path: str) -> Iterator[str]:
-    address = device.management.address if device.management else None
+    management = device.management or Management()
     if service.kind == "ssh":
-        yield from (f"nv unset {path} vrf", f"nv set {path} vrf mgmt")
-    elif address:
+        if management.vrf == "mgmt":
+            yield from (f"nv unset {path} vrf", f"nv set {path} vrf mgmt")
+    elif management.address:
         yield f"nv unset {path} listening-address"
-        yield f"nv set {path} listening-address {address.ip}{' vrf mgmt' * (service.kind == 'snmp')}"
+        listener = f"nv set {path} listening-address {management.address.ip}"
+        yield f"{listener} vrf {word(management.vrf)}" if service.kind == "snmp" and management.vrf else listener
     else:
         yield f"# Give eth0 a fixed address, and then: nv set {path} listening-address ADDRESS"

@@ -2,53 +2,52 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from ipaddress import IPv4Address, IPv4Network, IPv6Network
+from ipaddress import IPv4Address
+from typing import Literal
 
-from railwright.devices.model import Account, Management, Service, ServiceKind
+from railwright.devices.filters import ANYWHERE
+from railwright.devices.model import TRAPS, Account, Management, Service, ServiceKind
 from railwright.devices.systems import values
-from railwright.devices.systems.cumulus.read_routing import address_of, ip_settings, vrf_of
+from railwright.devices.systems.cumulus.firewall import Firewall, let_in, protocol_of, sites_rules, united
+from railwright.devices.systems.cumulus.interfaces import addresses_of, ip_settings, is_up, vrf_of
 from railwright.devices.systems.cumulus.tree import Config, Node
-from railwright.devices.systems.ranges import expand
 
 API, GNMI = "NVUE API", "gNMI"
-API_PORT, GNMI_PORT = 8765, 9339
-FACTORY_USER = "cumulus"
+API_PORT, GNMI_PORT, SNMP_PORT = 8765, 9339, 161
+FACTORY_USER, ROOT = "cumulus", "root"
 _LOOPBACK = {"localhost", "localhost-v6", "127.0.0.1", "::1"}
 
 
-def read_management(config: Config) -> Management | None:
+def read_management(config: Config, firewall: Firewall) -> Management | None:
     root, system = config.root, config.root.at("system")
-    eth0 = root.at("interface", "eth0")
-    if not (config.sections or config.header or eth0.line):
+    eth0, aaa = root.at("interface", "eth0"), system.at("aaa")
+    if not (system or config.header or eth0.line or root.at("service", "snmp-server")):
         return None
     services = [*_ssh(system.at("ssh-server")), *_snmp(root)]
-    if system.is_on("api", default=bool(system.at("api"))):
+    if system.is_on("api"):
         services.append(_api("rest", API, API_PORT, system.at("api"), root))
     if system.is_on("gnmi-server"):
         services.append(_api("gnmi", GNMI, GNMI_PORT, system.at("gnmi-server"), root))
-    rules = dict(_control_plane_rules(root))
+    addresses = addresses_of(eth0) if is_up(eth0) else []
     return Management(
-        services=tuple(_filtered(service, rules) for service in services),
-        accounts=tuple(_accounts(system.at("aaa"), system.at("ssh-server", "deny-users"))),
-        address=address_of(eth0),
+        services=tuple(_filtered(service, firewall) for service in services),
+        accounts=tuple(_accounts(aaa, system.at("ssh-server"))),
+        address=addresses[0][0] if addresses else None,
         gateway=ip_settings(eth0).parsed(IPv4Address, "gateway"),
         vrf=vrf_of(eth0, "mgmt"),
         unknown=() if system.at("api") else (API,),
+        filters=firewall.all_lists(),
+        remote_accounts=any(aaa.is_on(kind) for kind in ("tacacs", "radius", "ldap")),
+        names={f"first rule of {name}": number for name, number in firewall.first_rules().items()}
+        | {"everywhere": " ".join(each.name for each in firewall.everywhere)},
         line=eth0.line or system.line,
     )
-
-
-def _ports(node: Node) -> list[int]:
-    try:
-        return [port for word in node for port in expand(word, 64)]
-    except ValueError:
-        return []
 
 
 def _ssh(server: Node) -> Iterator[Service]:
     if not server.is_on(default=True):
         return
-    for port in _ports(server.at("port")) or [22]:
+    for port in [int(word) for word in server.at("port")] or [22]:
         yield Service(
             kind="ssh",
             name="SSH",
@@ -56,7 +55,7 @@ def _ssh(server: Node) -> Iterator[Service]:
             usual_port=22,
             encrypted=True,
             confined=set(server.at("vrf")) == {"mgmt"},
-            passwords=server.word("pka-only") != "enabled",
+            passwords=not server.flag("pka-only"),
             alternative="SSH keys",
             line=server.line,
             lines=_lines(server, port="port", confined="vrf", passwords="pka-only"),
@@ -90,7 +89,7 @@ def _only_on_management(listeners: set[str], root: Node) -> bool | None:
     owner = {
         address.partition("/")[0]: name
         for name, interface in root.at("interface").items()
-        for address in ip_settings(interface).at("address")
+        for address in ip_settings(interface).get("address", ())
     }
     owners = {owner.get(address) for address in listeners - _LOOPBACK}
     if not listeners or listeners & {"0.0.0.0", "::", "all", "all-v6"} or owners - {"eth0", "eth1", None}:
@@ -103,77 +102,96 @@ def _snmp(root: Node) -> Iterator[Service]:
     server = root.at(section, "snmp-server")
     if not server.is_on():
         return
+    yield from _traps(section, server)
     users, listeners = server.at("username"), server.at("listening-address")
-    clear = server.at("readonly-community").line or users.at("clear").line
-    elsewhere = {address for address, node in listeners.items() if node.word("vrf") != "mgmt"}
-    yield Service(
-        kind="snmp",
-        name="SNMP",
-        port=161,
-        usual_port=161,
-        encrypted=not clear if clear or users else None,
-        confined=_only_on_management(elsewhere, root) if elsewhere else True,
-        names={"path": f"{section} snmp-server"},
-        line=clear or server.line,
+    communities = server.at("readonly-community") or server.at("readonly-community-v6")
+    if not (server.state().line or users or listeners or communities):
+        return
+    clear = (
+        communities.line if communities else next((user.line for user in users.values() if not _is_private(user)), 0)
     )
+    elsewhere = {address for address, node in listeners.items() if node.word("vrf") != "mgmt"}
+    for port in dict.fromkeys(node.number("port") or SNMP_PORT for node in listeners.values()) or [SNMP_PORT]:
+        yield Service(
+            kind="snmp",
+            name="SNMP",
+            port=port,
+            usual_port=SNMP_PORT,
+            encrypted=not clear if clear or users else None,
+            confined=_only_on_management(elsewhere, root) if elsewhere else True,
+            names={"path": f"{section} snmp-server"},
+            line=clear or server.line,
+        )
 
 
-def _accounts(aaa: Node, denied: Node) -> Iterator[Account]:
-    """The factory's account exists whether or not the file names it. One that SSH denies has only the console."""
+def _traps(section: str, server: Node) -> Iterator[Service]:
+    """Its names give the paths of the targets that get them in the clear, which end before any secret."""
+    clear: dict[str, int] = {}
+    for host, destination in server.at("trap-destination").items():
+        places = {host: destination} | {f"{host} vrf {vrf}": node for vrf, node in destination.at("vrf").items()}
+        found = {
+            f"{place} community-password": node["community-password"].line
+            for place, node in places.items()
+            if node.at("community-password")
+        }
+        users = {
+            f"{place} username {name}": user
+            for place, node in places.items()
+            for name, user in node.at("username").items()
+        }
+        found |= {path: user.line for path, user in users.items() if not _is_private(user)}
+        if found and not any(map(_is_private, users.values())):
+            found = {host: min(found.values())}
+        clear |= found
+    if clear:
+        names = {f"target {number}": path for number, path in enumerate(clear)} | {"path": f"{section} snmp-server"}
+        yield Service(kind="snmp", name=TRAPS, encrypted=False, confined=True, names=names, line=min(clear.values()))
+
+
+def _is_private(user: Node) -> bool:
+    secrets = [secret for method in ("auth-md5", "auth-sha") for secret in user.at(method).values()]
+    return bool(secrets) and all(secret.keys() & {"encrypt-aes", "encrypt-des"} for secret in secrets)
+
+
+def _accounts(aaa: Node, ssh: Node) -> Iterator[Account]:
+    """The factory's account exists whether or not the file names it. One that SSH refuses has only the console."""
     for name in dict.fromkeys([*aaa.at("user"), FACTORY_USER]):
         user = aaa.at("user", name)
         role = user.word("role") or ("system-admin" if name == FACTORY_USER else "nvue-monitor")
-        if user.is_on(default=True):
-            has_password = name == FACTORY_USER or "password" in user or "hashed-password" in user
-            yield Account(
-                name=name,
-                shell=name not in denied and (role == "system-admin" or "sudo" in aaa.at("role", role, "class")),
-                login="key" if "ssh" in user else "password" if has_password else "locked",
-                line=user.line_of("role") or user.line,
-            )
-
-
-def _control_plane_rules(root: Node) -> Iterator[tuple[str, Node]]:
-    """The site's rules that guard the switch itself from every port, in order, each with its list and number."""
-    ports = [node for name, node in root.at("interface").items() if name.startswith("swp")]
-    for name, acl in root.at("acl").items():
-        everywhere = ports and all(_guards(port, name) for port in ports)
-        if acl.word("type") in ("ipv4", "") and (_guards(root.at("system", "control-plane"), name) or everywhere):
-            for number in sorted(acl.at("rule"), key=lambda number: number.zfill(12)):
-                yield f"{name} {number}", acl.at("rule", number)
-
-
-def _guards(place: Node, acl: str) -> bool:
-    return acl in place.at("acl") and place.at("acl", acl).keys() != {"outbound"}
-
-
-def _filtered(service: Service, rules: dict[str, Node]) -> Service:
-    allowed: list[IPv4Network | IPv6Network] = []
-    protocol = ("udp", "17") if service.kind == "snmp" else ("tcp", "6")
-    names = dict(service.names)
-    for path, rule in rules.items():
-        match = rule.at("match", "ip")
-        ports = match.at(protocol[0], "dest-port") or match.at("dest-port")
-        narrower = match.keys() - {"source-ip", "protocol", "dest-port", protocol[0]}
-        if narrower or match.word("protocol") not in ("", *protocol) or (ports and not _lists(ports, service)):
+        if not user.is_on(default=True):
             continue
-        source = values.network(match.word("source-ip"))
-        if source and source.prefixlen:
-            if "permit" in rule.at("action"):
-                allowed.append(source)
-                if source.version == 4 and ports and _is_only_for(ports, service):
-                    names[f"rule {path}"] = str(source)
-        elif "deny" in rule.at("action"):
-            return replace(service, confined=True, allowed=tuple(dict.fromkeys(allowed)), names=names)
-        elif "permit" in rule.at("action"):
-            break
-    return service
+        is_refused = name in ssh.at("deny-users") or name not in (ssh.at("allow-users") or [name])
+        login: Literal["key", "password", "locked"] = "locked"
+        if user.at("ssh", "authorized-key") or user.is_on("ssh", "cert-auth"):
+            login = "key"
+        elif name == FACTORY_USER or "password" in user or "hashed-password" in user:
+            login = "password"
+        yield Account(
+            name=name,
+            shell=not is_refused and (role == "system-admin" or "sudo" in aaa.at("role", role, "class")),
+            login="locked" if is_refused else login,
+            is_built_in=name == FACTORY_USER,
+            line=user.line_of("role") or user.line,
+        )
+    if ssh.word("permit-root-login") == "enabled":
+        yield Account(name=ROOT, shell=True, is_built_in=True, line=ssh.line_of("permit-root-login"))
 
 
-def _is_only_for(ports: Node, service: Service) -> bool:
-    """A fix must not narrow a rule that other traffic needs, such as BGP."""
-    return ports.keys() <= {service.kind, str(service.port)}
-
-
-def _lists(ports: Node, service: Service) -> bool:
-    return bool(ports.keys() & {"ANY", service.kind, str(service.port)}) or service.port in _ports(ports)
+def _filtered(service: Service, firewall: Firewall) -> Service:
+    if service.port is None:
+        return service
+    protocol, port = protocol_of(service), service.port
+    chains = [firewall.at("eth0")]
+    if not service.confined:
+        chains += firewall.at_data_ports()
+    sources = [let_in(chain, protocol, port) for chain in chains]
+    deciding = [[entry for each in chain for entry in sites_rules(each, protocol, port)] for chain in chains]
+    lines = [entry.line for entries in deciding for entry in entries if entry.action == "permit"]
+    wide = [entry.line for entries in deciding for entry in entries if entry.action == "permit" and not entry.sources]
+    return replace(
+        service,
+        confined=all(ANYWHERE not in each for each in sources[1:]) or service.confined,
+        allowed=united(each for each, entries in zip(sources, deciding, strict=True) if entries),
+        blocked=not any(sources),
+        lines={**service.lines, **values.set_lines(allowed=next(iter(wide or lines), 0))},
+    )

@@ -39,6 +39,11 @@ class Release:
     def snmp(self) -> str:
         return "system snmp-server" if self.minor >= 11 else "service snmp-server"
 
+    @property
+    def has_firewall(self) -> bool:
+        """Whether the factory's rules drop what is sent to any port but the usual ones."""
+        return self.minor >= 9
+
     def lacks(self, feature: str) -> list[str]:
         """A sentence that says so, if it does."""
         since = SINCE[feature]

@@ -1,68 +1,29 @@
-"""The settings that bear on the audit, as a tree of words with ranges expanded. Nothing else is kept."""
+"""The settings of a config as a tree of words, with ranges expanded and later statements applied to earlier ones."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from railwright.devices.systems.cumulus.statements import Statement
-from railwright.devices.systems.limits import Budget
-from railwright.devices.systems.ranges import MOST, expand
+from railwright.devices.model import Doubt
+from railwright.devices.systems.cumulus.grammar import GRAMMAR
+from railwright.devices.systems.cumulus.keys import Key
+from railwright.devices.systems.cumulus.statements import Statement, Verb
+from railwright.devices.systems.limits import DEEPEST, Budget
 
 T = TypeVar("T")
 
-_N, _W, _LIST = r"\d{1,12}", r"\S+", r"[\d,-]+"
-_ON = "(enable|state) (on|off|enabled?|disabled?)"
-_FLAG = "(enable|disable)d?"
-_READ = {
-    "interface": rf"{_W}( (type \w+|description .*|bond member {_W}|(ip )?vrf {_W}|(ip|ipv4) (address|gateway) {_W}"
-    rf"|link (mtu {_N}|speed (auto|[\d.]{{1,6}}[MGT])|fec {_W}|state (up|down)|breakout {_W}( lanes-per-port \d)?)"
-    rf"|qos ((pfc|link-pause|mapping|congestion-control|egress-scheduler) profile {_W}|pfc-watchdog( {_ON})?)"
-    rf"|router adaptive-routing {_ON}|acl {_W} inbound control-plane))?",
-    "qos": rf"roce( {_ON}| mode (lossless(-single-ipool)?|lossy(-multi-tc)?)| cable-length {_N})?"
-    rf"|pfc-watchdog (polling-interval|robustness) {_N}"
-    rf"|(pfc|link-pause) {_W}( switch-priority {_LIST}| [rt]x {_FLAG}| (cable-length|port-buffer|xoff-threshold) {_N})?"
-    rf"|mapping {_W} (trust (l2|l3|both|port)|dscp {_LIST} switch-priority [0-7])"
-    rf"|congestion-control {_W} traffic-class {_LIST}( ecn {_FLAG}| red {_FLAG}| (m..-threshold|probability) {_N})?"
-    rf"|egress-queue-mapping {_W} switch-priority {_LIST} traffic-class [0-7]"
-    rf"|egress-scheduler {_W} traffic-class {_LIST} (mode (dwrr|strict)|bw-percent {_N})"
-    rf"|advance-buffer-config {_W} ingress-lossless-buffer (shared-alpha alpha_\w+|shared-bytes {_N})",
-    "router": rf"bgp (autonomous-system|router-id) {_W}|adaptive-routing {_ON}",
-    "vrf": rf"{_W} (evpn (vni|vlan) {_W}|router bgp ((autonomous-system|router-id) {_W}"
-    rf"|(neighbor|peer-group) {_W} ((remote-as|type|peer-group) {_W}|address-family l2vpn-evpn {_ON})"
-    rf"|address-family ipv4-unicast (network {_W}|multipaths ebgp {_N})))",
-    "acl": rf"{_W} (type \w+|rule {_N} (action (permit|deny)|match .*))",
-    "system": rf"hostname {_W}|control-plane acl {_W} inbound"
-    rf"|(api|gnmi-server) ({_ON}|port {_N}|(certificate|listening-address|mtls ca-certificate) {_W})"
-    rf"|ssh-server ({_ON}|port {_LIST}|(vrf|pka-only|permit-root-login|deny-users) {_W})"
-    rf"|aaa (role {_W} class {_W}|user {_W}( {_ON}| role {_W})?)|snmp-server ({_ON}|listening-address .*)",
-    "service": rf"snmp-server ({_ON}|listening-address .*)",
-}
-_READERS = {root: re.compile(f"{root} (?:{pattern})", re.DOTALL | re.ASCII) for root, pattern in _READ.items()}
-_SECRET = re.compile(
-    r"(system aaa user \S+ (?:(?:hashed-)?password|ssh authorized-key|ssh cert-auth(?= state enabled))"
-    r"|(?:system|service) snmp-server (?:readonly-community|username))(?:-v6)? "
-)
-"""Only that it is set is kept."""
-_NO_BEARING = re.compile(
-    r"(acl|bridge|evpn|maintenance|mlag|nve|platform|router|service|vrf)\b"
-    r"|system (?!hostname|(api|gnmi-server|s(sh|nmp)-server) (state|port|vrf|pka-only)\b)"
-    r"|qos (traffic-pool|remark|egress-shaper|advance-buffer-config|(pfc|link-pause) \S+ xon-threshold"
-    r"|mapping \S+ (pcp|port-default-sp))\b"
-    r"|interface \S+ (acl|base-interface|bond|bridge|dot1x|evpn|ip|ipv4|ipv6|lldp|neighbor|port-security|ptp|router"
-    r"|service|sflow|storm-control|synce|telemetry|tunnel|vlan|qos (remark|egress-shaper|headroom)"
-    r"|link (auto-negotiate|duplex|fast-linkup|flap-protection|lanes|mac-address))\b"
-)
-_NUMBERED = {"switch-priority", "traffic-class", "dscp"}
-_NAMED = {"interface", "member", "neighbor"}
-_RANGE = re.compile(r"([A-Za-z_]+)?(\d{1,9}(?:-\d{1,9})?)(?:([s.])(\d{1,9}(?:-\d{1,9})?))?", re.ASCII)
+_ON = frozenset({"on", "enable", "enabled"})
+_RIVALS = {"permit": "deny", "deny": "permit"}
+_FREE_TEXT = frozenset({"description", "full-name", "remark", "system-contact", "system-location"})
+_UNKNOWN = Key()
 
 
 class Node(dict[str, "Node"]):
-    """A value is a child with none of its own. A node that is absent has line 0."""
+    """A node that is absent has line 0. One with a value is never changed, so the ports of a range share it."""
 
-    __slots__ = ("line",)
+    __slots__ = ("key", "line", "value")
+    key: Key
     line: int
+    value: str | None
 
     def at(self, *path: str) -> "Node":
         for word in path:
@@ -70,12 +31,12 @@ class Node(dict[str, "Node"]):
         return self
 
     def word(self, *path: str) -> str:
-        """The value that was set last, or nothing."""
+        """The value, or else the member that was added last, or nothing."""
         for word in path:
             if word not in self:
                 return ""
             self = self[word]
-        return next(reversed(self), "")
+        return self.value or next(reversed(self), "")
 
     def line_of(self, *path: str) -> int:
         node = self.at(*path)
@@ -91,114 +52,209 @@ class Node(dict[str, "Node"]):
         word = self.word(*path)
         return int(word) if word.isdecimal() and len(word) < 20 else None
 
-    def is_on(self, *path: str, default: bool = False) -> bool:
+    def flag(self, *path: str, default: bool = False) -> bool:
+        word = self.word(*path)
+        return word in _ON if word else default
+
+    def state(self) -> "Node":
         """Releases spell it `enable on`, `state enable` or `state enabled`."""
-        word = self.word(*path, "state") or self.word(*path, "enable")
-        return word in ("on", "enable", "enabled") if word else default
+        new, old = self.get("state", ABSENT), self.get("enable", ABSENT)
+        return new if new.line > old.line else old
+
+    def is_on(self, *path: str, default: bool | None = None) -> bool:
+        """Unless it has a default, a feature is turned on by any of its settings."""
+        feature = self.at(*path)
+        if word := feature.state().value:
+            return word in _ON
+        return feature.line > 0 if default is None else default
+
+    def over(self, inherited: "Node") -> "Node":
+        """With the settings that it lacks taken from another."""
+        if self.value is not None or not inherited:
+            return self
+        merged = _node(self.key, self.line)
+        merged.update(inherited)
+        if "enable" in self or "state" in self:
+            merged.pop("enable", None)
+            merged.pop("state", None)
+        for word, child in self.items():
+            merged[word] = child.over(merged.get(word, ABSENT))
+        return merged
+
+    def numbered(self) -> list[tuple[int, "Node"]]:
+        """The rules of a list, in order."""
+        return sorted(((int(number), rule) for number, rule in self.items()), key=lambda pair: pair[0])
+
+    def leaves(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], "Node"]]:
+        for word, child in self.items():
+            if child:
+                yield from child.leaves((*path, word))
+            else:
+                yield (*path, word), child
 
 
-ABSENT = Node()
-ABSENT.line = 0
+def _node(key: Key, line: int, value: str | None = None) -> Node:
+    node = Node()
+    node.key = key
+    node.line = line
+    node.value = value
+    return node
 
 
-@lru_cache(1024)
-def interface_names(text: str) -> tuple[str, ...]:
-    """Of a list such as `swp1-3,7,swp9s0-1`, where a bare number continues the name before it."""
-    names: list[str] = []
-    stem = prefix = ""
-    for part in text.split(","):
-        if not (match := _RANGE.fullmatch(part)) or not (match[1] or stem) or ("-" not in part and match[1]):
-            names.append(part)
-            if match and match[1]:
-                prefix, stem = match[1], f"{match[1]}{match[2]}{match[3]}" if match[3] else match[1]
-        elif match[3]:
-            prefix = match[1] or prefix
-            for outer in expand(match[2]):
-                stem = f"{prefix}{outer}{match[3]}"
-                names += (f"{stem}{inner}" for inner in expand(match[4], MOST - len(names)))
-        else:
-            prefix, stem = match[1] or prefix, match[1] or stem
-            names += (f"{stem}{number}" for number in expand(match[2], MOST - len(names)))
-    return tuple(names)
+ABSENT = _node(_UNKNOWN, 0)
+
+
+def _with_text_joined(words: Sequence[str]) -> list[str]:
+    """A description may be empty, or lack its quotes."""
+    for at, word in enumerate(words[:DEEPEST], 1):
+        if word in _FREE_TEXT:
+            return [*words[:at], " ".join(words[at:])]
+    return []
 
 
 class Config:
     def __init__(self, statements: Iterable[Statement], name: str) -> None:
-        self.root, self.header = Node(), Node()
-        self.root.line = self.header.line = 1
-        self.sections: set[str] = set()
-        """The first two words of every setting, kept or not."""
+        self.root = _node(GRAMMAR, 1)
+        self.header = _node(_UNKNOWN, 1)
+        self.unknown = _node(_UNKNOWN, 1)
+        """The settings that the grammar lacks."""
+        self.unread: list[Statement] = []
+        self.emptied: dict[int, Node] = {}
+        """By id, the nodes that lost a child to `nv unset`, and so stand for no statement of their own."""
+        self.dropped_lists: list[Statement] = []
+        """Where a list is unbound from the control plane that the file never bound, as the factory's are."""
         self.ignored: set[int] = set()
         self.not_understood: set[int] = set()
-        self._budget = Budget(name)
-        for statement in statements:
+        self.doubts: dict[Doubt, None] = {}
+        self.budget = Budget(name)
+        for verb, words, line in statements:
+            if verb != "set" or not self._set(words, line):
+                self._take_other(verb, words, line)
+
+    def doubt(self, line: int, what: str, ports: Iterable[str] = ("",), is_read: bool = False) -> None:
+        """With `is_read`, the line is understood, and only what comes of it is not."""
+        if not is_read:
+            self.not_understood.add(line)
+        self.doubts.update(dict.fromkeys(Doubt(line, what, port) for port in ports))
+
+    def _take_other(self, verb: Verb, words: Sequence[str], line: int) -> None:
+        if verb == "header":
+            if len(words) == 2:
+                self.header[words[0]] = _node(_UNKNOWN, line, words[1])
+        elif verb == "idle":
+            self.ignored.add(line)
+        elif verb == "set" and (joined := _with_text_joined(words)) and self._set(joined, line):
+            return
+        elif verb != "unset" or not self._unset(words, line):
+            self.unread.append((verb, words, line))
+            self.not_understood.add(line)
+            if verb == "set":
+                self._set_unknown(words[:DEEPEST], line)
+            elif verb == "shell":
+                self.doubt(line, "a shell command")
+
+    def _set(self, words: Sequence[str], line: int) -> bool:
+        """Whether the grammar has the statement. If not, the tree is left as it was."""
+        node, known = self.root, 0
+        for word in words:
+            child = node.get(word)
+            if child is None or child.value is not None:
+                break
+            node = child
+            known += 1
+        rest, keys, key, lists = words[known:], [], node.key, False
+        for word in rest:
+            following = key.keywords.get(word) or key.after(word)
+            if following is None:
+                return False
+            key = following
+            keys.append(key)
+            if key.members and ("-" in word or "," in word):
+                lists = True
+        if key.takes_value or not 0 < len(words) <= DEEPEST:
+            return False
+        if key.harmless:
+            self.ignored.add(line)
+        value = None
+        if len(keys) > 1 and keys[-2].takes_value:
+            value = _node(key, line, rest[-1])
+            del keys[-2:]
+        elif not keys and not node:
+            node.line = line
+            self.emptied.pop(id(node), None)
+        if lists:
+            return self._set_each(node, rest, keys, value, line)
+        for word, key in zip(rest, keys, strict=False):
+            if word in _RIVALS:
+                node.pop(_RIVALS[word], None)
+            node[word] = child = _node(key, line)
+            node = child
+        if value is not None:
+            node[rest[-2]] = value
+        return True
+
+    def _set_each(self, node: Node, words: Sequence[str], keys: list[Key], value: Node | None, line: int) -> bool:
+        try:
+            members = [key.members(word) if key.members else (word,) for word, key in zip(words, keys, strict=False)]
+        except ValueError:
+            self.ignored.discard(line)
+            return False
+        nodes = [node]
+        for names, key in zip(members, keys, strict=True):
+            self.budget.spend(len(nodes) * len(names))
+            nodes = [
+                parent[name] if name in parent else parent.setdefault(name, _node(key, line))
+                for parent in nodes
+                for name in names
+            ]
+        if value is not None:
+            self.budget.spend(len(nodes))
+            for parent in nodes:
+                parent[words[-2]] = value
+        return True
+
+    def _set_unknown(self, words: Sequence[str], line: int) -> None:
+        nodes = [self.unknown]
+        for names in self._members(words)[0]:
+            self.budget.spend(len(nodes) * len(names))
+            nodes = [parent.setdefault(name, _node(_UNKNOWN, line)) for parent in nodes for name in names]
+        for node in nodes:
+            # An empty word marks its end, so that a longer statement does not hide it.
+            node[""] = _node(_UNKNOWN, line)
+
+    def _unset(self, words: Sequence[str], line: int) -> bool:
+        """Whether it is understood: the grammar has its path, or it removes what the grammar lacks."""
+        members, is_known = self._members(words)
+        if not members:
+            return False
+        removed = [self._remove(tree, members) for tree in (self.root, self.unknown)]
+        if not any(removed) and list(words[:3]) == ["system", "control-plane", "acl"]:
+            self.dropped_lists.append(("unset", words, line))
+        return is_known or any(removed)
+
+    def _remove(self, tree: Node, members: list[Sequence[str]]) -> bool:
+        nodes = [tree]
+        for depth, names in enumerate(members, 1):
+            self.budget.spend(len(nodes) * len(names))
+            found = [(parent, name) for parent in nodes for name in names if name in parent]
+            if depth == len(members) - 1 and any(parent[name].value for parent, name in found):
+                found = [(parent, name) for parent, name in found if parent[name].value in members[-1]]
+                break
+            nodes = [parent[name] for parent, name in found]
+        for parent, name in found:
+            parent.pop(name, None)
+            self.emptied[id(parent)] = parent
+        return bool(found)
+
+    def _members(self, words: Sequence[str]) -> tuple[list[Sequence[str]], bool]:
+        """What each word stands for, and whether the grammar has them all."""
+        members: list[Sequence[str]] = []
+        key: Key | None = GRAMMAR
+        for word in words:
+            key = key and key.after(word)
             try:
-                self._take(*statement)
+                members.append(key.members(word) if key and key.members else (word,))
             except ValueError:
-                self.not_understood.add(statement.line)
-
-    def _take(self, verb: str, words: Sequence[str], line: int) -> None:
-        text = " ".join(words)
-        if verb == "unset" and words:
-            self._unset(words)
-        elif verb == "header":
-            self._set(self.header, words, line)
-        elif verb == "set" and words:
-            if words[0] == "system":
-                self.sections.add(" ".join(words[:2]))
-            if words[0] in _READERS and _READERS[words[0]].fullmatch(text):
-                self._set(self.root, words, line)
-            elif secret := _SECRET.match(text):
-                self._set(self.root, [*secret[1].split(), *_snmp_privacy(words)], line)
-            else:
-                (self.ignored if _NO_BEARING.match(text) else self.not_understood).add(line)
-        else:
-            (self.ignored if verb else self.not_understood).add(line)
-
-    def _set(self, root: Node, words: Sequence[str], line: int) -> None:
-        node, before = root, ""
-        for at, word in enumerate(words):
-            if ("," in word or "-" in word) and (before in _NAMED or before in _NUMBERED):
-                nodes = [node]
-                for each in words[at:]:
-                    keys, before = self._keys(before, each, len(nodes)), each
-                    nodes = [_child(parent, key, line) for parent in nodes for key in keys]
-                return
-            # Most words lead to a branch that is there already.
-            node, before = node.get(word) or _child(node, word, line), word
-
-    def _unset(self, words: Sequence[str]) -> None:
-        parents, nodes, keys = [self.root], [self.root], tuple[str, ...]()
-        for before, word in zip(("", *words), words, strict=False):
-            keys = self._keys(before, word, len(nodes))
-            parents, nodes = nodes, [node[key] for node in nodes for key in keys if key in node]
-        for parent in parents:
-            for key in keys:
-                parent.pop(key, None)
-
-    def _keys(self, before: str, word: str, parents: int) -> tuple[str, ...]:
-        keys: tuple[str, ...] = (word,)
-        if before in _NAMED and ("," in word or "-" in word):
-            keys = interface_names(word)
-        elif before in _NUMBERED and word[:1].isdecimal():
-            keys = tuple(map(str, expand(word, 64)))
-        self._budget.spend(len(keys) * max(parents, 1))
-        return keys
-
-
-def _child(node: Node, key: str, line: int) -> Node:
-    child = node.get(key)
-    if child is None:
-        child = node[key] = Node()
-        child.line = line
-    elif not child and len(node) > 1:
-        # A value that is set again becomes the last.
-        node[key] = node.pop(key)
-        child.line = line
-    return child
-
-
-def _snmp_privacy(words: Sequence[str]) -> list[str]:
-    if words[2] != "username":
-        return []
-    return ["encrypted" if any(word in ("encrypt-aes", "encrypt-des") for word in words) else "clear"]
+                members.append((word,))
+                key = None
+        return members, key is not None

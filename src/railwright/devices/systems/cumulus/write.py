@@ -7,15 +7,17 @@ from railwright.devices.model import Bgp, DeviceConfig, Port
 from railwright.devices.spellings import cumulus_name
 from railwright.devices.system import Written
 from railwright.devices.systems import drafts
-from railwright.devices.systems.cumulus.read import DEFAULT_MTU, FEC
+from railwright.devices.systems.cumulus.read_interfaces import DEFAULT_MTU, FEC
 from railwright.devices.systems.cumulus.release import OLDEST, Release
 from railwright.devices.systems.cumulus.script import Script
+from railwright.devices.systems.cumulus.statements import ON_FAILURE, ON_SUCCESS
 from railwright.devices.systems.cumulus.write_management import write_management
 from railwright.devices.systems.cumulus.write_qos import write_qos
 from railwright.errors import InputError
 from railwright.spec.site import Site
 
 _GIGABITS = (1, 10, 25, 40, 50, 100, 200, 400, 800)
+_ADAPTIVE_BPS = (200e9, 400e9)
 _SPLITS = (2, 4, 8)
 _FEC_WORDS = {fec: word for word, fec in FEC.items()}
 
@@ -28,7 +30,9 @@ def write(device: DeviceConfig, site: Site) -> Written:
     hardware = f" on {device.model}" if device.model else ""
     script.lines += [
         f"# {device.hostname}, for Cumulus Linux {site.cumulus_version}{hardware}.",
-        "# Run this on the switch, review `nv config diff`, and then run `nv config apply`.",
+        "# Run this with bash on the switch, review `nv config diff`, and then run `nv config apply --confirm`.",
+        "# If a line fails, the script stops and discards its changes, so that no part is applied alone.",
+        *ON_FAILURE,
     ]
     if device.hostname:
         script.set("system hostname", device.hostname)
@@ -40,6 +44,7 @@ def write(device: DeviceConfig, site: Site) -> Written:
         _write_bgp(script, device, device.bgp, {port.name: name for name, port in ports.items()})
     if device.management:
         write_management(script, device.management, site.management)
+    script.lines += ["", ON_SUCCESS]
     return script.written()
 
 
@@ -84,10 +89,18 @@ def _write_balancing(script: Script, device: DeviceConfig, ports: dict[str, Port
         script.cannot_express.append("NVUE has no flowlet switching, so switches hash each flow to one path.")
     if device.balancing == "spray":
         script.cannot_express.append("NVUE has no blind spraying, so switches use adaptive routing, packet by packet.")
-    if device.balancing in ("adaptive", "spray"):
+    if device.balancing not in ("adaptive", "spray"):
+        return
+    able = [name for name, port in ports.items() if port.speed_bps in _ADAPTIVE_BPS]
+    script.cannot_express += (
+        f"Spectrum-4 has adaptive routing only at 200G and 400G, so ports of {speed_bps / 1e9:g}G hash each flow to "
+        "one path."
+        for speed_bps in sorted({port.speed_bps or 0 for port in ports.values()}.difference(_ADAPTIVE_BPS))
+    )
+    if able:
         script.section("Adaptive routing")
         script.set("router adaptive-routing", script.release.on)
-        script.set_ports((name, f"router adaptive-routing {script.release.on}") for name in ports)
+        script.set_ports((name, f"router adaptive-routing {script.release.on}") for name in able)
         script.to_supply.append("Adaptive routing needs Spectrum-4 or later, and NICs that place data out of order.")
 
 
@@ -96,9 +109,9 @@ def _write_bgp(script: Script, device: DeviceConfig, bgp: Bgp, names: dict[str, 
     script.section("Routing")
     if device.loopback:
         script.set("interface lo", "type loopback", f"{script.release.ip} address {device.loopback}/32")
-    script.set(
-        "router bgp", on, f"autonomous-system {bgp.asn}", *([f"router-id {bgp.router_id}"] * bool(bgp.router_id))
-    )
+    script.set("router bgp", on, f"autonomous-system {bgp.asn}")
+    if bgp.router_id:
+        script.set("router bgp", f"router-id {bgp.router_id}")
     script.set(path, on, f"path-selection multipath aspath-ignore {'enabled' if on.startswith('state') else 'on'}")
     most_paths = 256 if script.release.minor >= 15 else 128
     paths = min(bgp.max_paths or most_paths, most_paths)
@@ -109,12 +122,14 @@ def _write_bgp(script: Script, device: DeviceConfig, bgp: Bgp, names: dict[str, 
     if bgp.evpn:
         script.set(f"{path} address-family l2vpn-evpn", on)
     for neighbour in bgp.neighbours:
+        session = f"{path} neighbor {neighbour.address or names[neighbour.port]}"
         script.set(
-            f"{path} neighbor {neighbour.address or names[neighbour.port]}",
+            session,
             f"type {'numbered' if neighbour.address else 'unnumbered'}",
             f"remote-as {neighbour.asn or 'external'}",
-            *[f"address-family l2vpn-evpn {on}"] * bgp.evpn,
         )
+        if bgp.evpn:
+            script.set(session, f"address-family l2vpn-evpn {on}")
     if bgp.evpn:
         _write_tenants(script, device, bgp)
 

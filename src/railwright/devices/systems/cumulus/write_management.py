@@ -1,10 +1,12 @@
 """A hardened management plane in NVUE."""
 
-from collections.abc import Iterator, Sequence
-from ipaddress import IPv4Network
+from collections.abc import Sequence
 
+from railwright.devices.filters import ANYWHERE, TCP
 from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
+from railwright.devices.systems.cumulus.firewall import DOS, WHITELIST
+from railwright.devices.systems.cumulus.firewall_commands import own_list
 from railwright.devices.systems.cumulus.read_management import API_PORT, FACTORY_USER, GNMI_PORT
 from railwright.devices.systems.cumulus.script import Script
 from railwright.spec.site import ManagementPlane
@@ -25,6 +27,8 @@ def write_management(script: Script, management: Management, plane: ManagementPl
     for account in management.accounts:
         _write_account(script, account.name, "system-admin" if account.shell else "nvue-admin", plane.ssh_keys)
     script.to_supply.append(f"A new password for the factory's account `{FACTORY_USER}`, which has sudo.")
+    if release.has_firewall:
+        script.set("system control-plane acl", f"{DOS} inbound", f"{WHITELIST} inbound")
     if script.has("SSH and API settings"):
         if all(service.kind != "rest" for service in management.services):
             script.set("system api", "state disabled")
@@ -35,7 +39,8 @@ def write_management(script: Script, management: Management, plane: ManagementPl
             script.set("system ntp", f"server {server} iburst enabled")
         else:
             script.set("service ntp mgmt", f"server {server} iburst on")
-    script.set("system ntp", *["vrf mgmt"] * bool(plane.ntp and release.minor >= 15))
+    if plane.ntp and release.minor >= 15:
+        script.set("system ntp", "vrf mgmt")
     for server in plane.syslog:
         if release.minor >= 13:
             script.set("system syslog", f"server {server} vrf mgmt")
@@ -83,20 +88,5 @@ def _write_service(script: Script, service: Service, management: Management, pla
                 "The authority that signs clients' certificates, before applying: "
                 f"`nv action import system security ca-certificate {plane.authority} uri URL`."
             )
-    sources = drafts.sources([service])
-    if sources and script.has("access lists by TCP port"):
-        script.lines += access_list(service.kind, port, sources)
-
-
-def access_list(kind: str, port: int, sources: Sequence[IPv4Network]) -> Iterator[str]:
-    """It goes before the factory's firewall rules, which would drop an unusual port."""
-    name, protocol = f"manage-{kind}-{port}", "udp" if kind == "snmp" else "tcp"
-    yield f"nv set acl {name} type ipv4"
-    for number, source in enumerate((*sources, None), 1):
-        rule = f"nv set acl {name} rule {number * 10}"
-        yield f"{rule} match ip protocol {protocol}"
-        yield f"{rule} match ip {protocol} dest-port {port}"
-        if source:
-            yield f"{rule} match ip source-ip {source}"
-        yield f"{rule} action {'permit' if source else 'deny'}"
-    yield f"nv set system control-plane acl {name} inbound"
+    if script.has("access lists by TCP port"):
+        script.lines += own_list(service.kind, TCP, port, drafts.sources([service]) or [ANYWHERE])
