@@ -148,7 +148,7 @@ def test_the_worst_case_is_sonics_bytes_in_flight_and_one_more_packet():
     ("text", "rule", "severity", "line"),
     [
         ("export NCCL_IB_TC=26", "dscp-mismatch", "error", 1),
-        ("TC=0x1a\nmpirun -np 2 \\\n  -x NCCL_IB_TC=${TC} job", "dscp-mismatch", "error", 2),
+        ("TC=0x1a\nmpirun -np 2 \\\n  -x NCCL_IB_TC=${TC} job", "dscp-mismatch", "error", 3),
         ('env:\n- name: NCCL_IB_TC\n  value: "160"', "dscp-mismatch", "error", 3),
         ("# NCCL_IB_TC=106\r\nNCCL_IB_HCA=mlx5\r\n", "dscp-mismatch", "warning", 2),
         (
