@@ -45,4 +45,7 @@ def _way_in(plane: ManagementPlane) -> Iterator[str]:
             "where you may not reach it."
         )
     if not plane.sources:
-        yield f"Any other network that you log in from, in site.management.sources. Only {plane.network} is let in."
+        yield (
+            "Any other network that you log in from, in site.management.sources. The access lists in these files "
+            f"permit only {plane.network}."
+        )

@@ -26,7 +26,11 @@ class CommandLine(Gate):
                 continue
             self._modes = [mode for mode in self._modes if mode[0] < indent]
             mode = tuple(header for _, header in self._modes)
-            if mode and mode[0].startswith("ip access-list"):
+            if renumbering := re.fullmatch(r"resequence (?:ip access-list (\S+) )?(\d+) (\d+)", words):
+                name, start, step = renumbering[1] or mode[0].split()[-1], int(renumbering[2]), int(renumbering[3])
+                rules = [rule for _, rule in sorted(self.lists[name].items())]
+                self.lists[name] = {start + step * place: rule for place, rule in enumerate(rules)}
+            elif mode and mode[0].startswith("ip access-list"):
                 self._add_entry(self.lists.setdefault(mode[0].split()[-1], {}), words)
             elif re.fullmatch(self.opens, words):
                 self._modes.append((indent, words))

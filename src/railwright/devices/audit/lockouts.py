@@ -12,9 +12,9 @@ from typing import get_args
 from railwright.devices import remedies
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.scene import Scene
-from railwright.devices.filters import ANYWHERE
+from railwright.devices.filters import ANYWHERE, TCP, admitted
 from railwright.devices.model import Account, Management, Service
-from railwright.devices.systems.drafts import held
+from railwright.devices.systems.drafts import held, is_note
 from railwright.spec.site import Api
 from railwright.wording import listed
 
@@ -23,18 +23,19 @@ _PLACEHOLDER = re.compile(r"<[a-z-]+>")
 
 def safe_commands(scene: Scene, switch: Switch, remedy: remedies.Remedy) -> list[str]:
     lines, comment = list(switch.system.commands(switch.config, remedy)), switch.system.comment
-    live = [line for line in lines if not line.startswith(comment)]
+    commands = [line for line in lines if not is_note(comment, line)]
     plane = switch.config.management
-    if not (live and plane and isinstance(remedy, remedies.ServiceRemedy | remedies.RemoveShell)):
+    if not (commands and plane and isinstance(remedy, remedies.ServiceRemedy | remedies.RemoveShell)):
         return lines
-    if isinstance(remedy, remedies.ServiceRemedy) and remedy.service.kind == "snmp":
-        if not isinstance(remedy, remedies.ConfineService):
-            return lines
-    first = _first_step(scene, plane, remedy)
-    # A line with a placeholder fails, and those after it would still be taken.
-    if not first and any(map(_PLACEHOLDER.search, live)):
-        first = "fill in the words in angle brackets"
-    return held(comment, first, lines) if first else lines
+    if first := _first_step(scene, plane, remedy):
+        return held(comment, first, lines)
+    return held(comment, "fill in the words in angle brackets", lines) if _has_gaps(remedy, commands) else lines
+
+
+def _has_gaps(remedy: remedies.ServiceRemedy | remedies.RemoveShell, commands: Sequence[str]) -> bool:
+    """A line with a placeholder fails, and those after it are still taken. Nobody logs in by SNMP."""
+    is_snmp = isinstance(remedy, remedies.ServiceRemedy) and remedy.service.kind == "snmp"
+    return not is_snmp and any(map(_PLACEHOLDER.search, commands))
 
 
 def site_sources(scene: Scene) -> tuple[IPv4Network, ...]:
@@ -52,6 +53,8 @@ def _first_step(scene: Scene, plane: Management, remedy: remedies.ServiceRemedy 
         case remedies.ConfineService() if not _port_serves_operators(scene, plane):
             networks = listed(remedy.sources, "or") if remedy.sources else "the management network"
             return f"see that operators and clients all come from {networks}, through the management port"
+        case remedies.UseCertificate(service) | remedies.RefusePasswords(service) if service.kind == "snmp":
+            return "give SNMP's clients a user of SNMPv3"
         case remedies.UseCertificate(service):
             return f"install the certificate, and have the clients of {service.name} trust its authority"
         case remedies.RefusePasswords(service) if service.kind != "ssh" and service.alternative != "SSH keys":
@@ -64,20 +67,25 @@ def _first_step(scene: Scene, plane: Management, remedy: remedies.ServiceRemedy 
 
 
 def _before_stopping(scene: Scene, plane: Management, service: Service) -> str:
-    others = [each for each in plane.services if each is not service]
-    successors = [each for each in others if each.encrypted and _reaches_as_far(scene, plane, each, service)]
     if service.kind == "ssh":
         return "see that nobody needs this way in"
-    if service.kind == "telnet":
-        if not any(each.kind == "ssh" and (each.passwords or _all_have_keys(plane)) for each in successors):
-            return f"log in by SSH, from each place and with each account that uses {service.name}"
-    elif _is_in_use(scene, service):
-        if not any(each.kind == service.kind and (each.passwords or not service.passwords) for each in successors):
-            return f"serve {service.name} with TLS, and move its clients there"
-    for other in others:
-        if other.port == service.port and other.encrypted and other.kind != service.kind and _is_in_use(scene, other):
-            return f"see that {other.name}, which shares its server, can do without it"
+    if service.kind == "telnet" and not _has_successor(scene, plane, service):
+        return f"log in by SSH, from each place and with each account that uses {service.name}"
+    if _is_in_use(scene, service) and not _has_successor(scene, plane, service):
+        return f"serve {service.name} with TLS, and move its clients there"
+    for other in plane.services:
+        shares_server = other.port == service.port and other.kind != service.kind
+        if shares_server and _is_in_use(scene, other) and not _has_successor(scene, plane, other):
+            return f"see that nobody needs {other.name}, which shares its server"
     return ""
+
+
+def _has_successor(scene: Scene, plane: Management, old: Service) -> bool:
+    """Whether another service takes its users as they are, and is encrypted."""
+    kind = "ssh" if old.kind == "telnet" else old.kind
+    needs_passwords = old.passwords and not (kind == "ssh" and _all_have_keys(plane))
+    others = (each for each in plane.services if each is not old and each.kind == kind and each.encrypted)
+    return any(_reaches_as_far(scene, plane, new, old) for new in others if new.passwords or not needs_passwords)
 
 
 def _is_in_use(scene: Scene, service: Service) -> bool:
@@ -92,14 +100,23 @@ def _reaches_as_far(scene: Scene, plane: Management, new: Service, old: Service)
     """Whether the operators who reach the old service reach the new one."""
     if new.blocked:
         return False
-    if new.confined is False:
-        return new.vrfs >= old.vrfs
     is_served = _port_serves_operators(scene, plane)
+    operators = site_sources(scene) if is_served else (ANYWHERE,)
+    for guard in new.filters:
+        passed = admitted(guard.entries, TCP, new.port or 0)
+        is_as_before = guard in old.filters and _covers(passed, admitted(guard.entries, TCP, old.port or 0))
+        if not (is_as_before or _covers(passed, operators)):
+            return False
     if not is_served:
-        return new.confined == old.confined and new.allowed == old.allowed and new.vrfs >= old.vrfs
-    admitted = [each for each in new.allowed if isinstance(each, IPv4Network)] if new.allowed else [ANYWHERE]
+        is_as_open = new.confined is False or (new.confined, new.allowed) == (old.confined, old.allowed)
+        return is_as_open and new.vrfs >= old.vrfs
     is_on_port = not new.vrfs or (plane.vrf or "default") in new.vrfs
-    return is_on_port and all(any(map(source.subnet_of, admitted)) for source in site_sources(scene))
+    allowed = [each for each in new.allowed if isinstance(each, IPv4Network)]
+    return is_on_port and (not allowed or _covers(allowed, operators))
+
+
+def _covers(wide: Sequence[IPv4Network], narrow: Sequence[IPv4Network]) -> bool:
+    return all(any(map(network.subnet_of, wide)) for network in narrow)
 
 
 def _port_serves_operators(scene: Scene, plane: Management) -> bool:

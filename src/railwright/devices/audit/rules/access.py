@@ -5,11 +5,19 @@ from functools import partial
 from ipaddress import IPv4Network
 
 from railwright.devices.audit.inventory import Switch
+from railwright.devices.audit.lockouts import site_sources
 from railwright.devices.audit.rules.management import for_each_plane, should_stop
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, service_text
 from railwright.devices.model import Management
-from railwright.devices.remedies import ConfineService, RefusePasswords, RemoveShell, StopService, UseCertificate
+from railwright.devices.remedies import (
+    ConfineService,
+    MoveService,
+    RefusePasswords,
+    RemoveShell,
+    StopService,
+    UseCertificate,
+)
 from railwright.wording import listed
 
 
@@ -42,10 +50,8 @@ def unencrypted(scene: Scene, switch: Switch, plane: Management) -> Iterator[Ver
 
 @for_each_plane
 def exposed(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
-    site = scene.site.management
-    known = scene.drift is not None or not site.model_fields_set.isdisjoint({"network", "sources"})
-    own = [plane.address.network] if plane.address else []
-    sources = (site.network, *site.sources) if known else tuple(own)
+    known = site_sources(scene)
+    sources = known or ((plane.address.network,) if plane.address else ())
     for service in plane.services:
         allowed = (each for each in service.allowed if isinstance(each, IPv4Network))
         others = [each for each in allowed if not any(map(each.subnet_of, sources))]
@@ -60,6 +66,15 @@ def exposed(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict
         message, advice = f"{service_text(service)} {cause}", "Confine it to the management network."
         line = service.line_of("allowed" if service.confined else "confined")
         yield Objection(switch, line, "warning", message, advice, ConfineService(service, sources))
+
+
+@for_each_plane
+def blocked(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
+    for service in plane.services:
+        if service.blocked and service.port and service.kind != "snmp" and not should_stop(scene, service):
+            message = f"{service_text(service)} is on, but the switch's access lists drop every connection to it."
+            advice, remedy = "Permit its port, or turn it off.", MoveService(service, service.port)
+            yield Objection(switch, service.line_of("port"), "warning", message, advice, remedy)
 
 
 @for_each_plane

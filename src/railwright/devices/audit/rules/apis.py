@@ -1,11 +1,11 @@
 """The rules of the Network Programmability Security Standard that concern APIs."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 from typing import get_args
 
 from railwright.devices.audit.inventory import Switch
-from railwright.devices.audit.rules.management import for_each_plane, is_unused
+from railwright.devices.audit.rules.management import for_each_plane, is_unused, should_stop
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, service_text
 from railwright.devices.model import Management, Service
@@ -15,6 +15,8 @@ from railwright.wording import listed
 
 DEFAULT_PORTS = (80, 443, 830, 6030)
 SSH_PORT = 22
+FIRST_FREE_PORT = 50_020
+"""EOS's factory list passes 50,000 to 50,100."""
 
 
 def _apis(plane: Management) -> list[Service]:
@@ -38,16 +40,28 @@ def unused(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]
 
 @for_each_plane
 def on_default_port(scene: Scene, switch: Switch, plane: Management) -> Iterator[Verdict]:
-    taken, gnmi_port = {service.port for service in plane.services}, scene.site.management.gnmi_port
-    free = (port for port in count(50_200) if port not in taken and port != gnmi_port)
+    taken = {service.port for service in plane.services} | set(scene.site.management.ports.values())
+    free = (port for port in count(FIRST_FREE_PORT) if port not in taken)
+    # Services that share a port share a server, and move together.
+    moves: dict[int | None, int] = {}
     for service in plane.services:
         is_api = service in _apis(plane) and service.port in (*DEFAULT_PORTS, SSH_PORT, service.usual_port or -1)
         if is_api or (service.kind == "ssh" and service.port == SSH_PORT):
             message = f"{service.name} listens on its default port, {service.port}, where scanners look first."
-            port = gnmi_port if service.kind == "gnmi" and gnmi_port not in taken else next(free)
+            if service.port not in moves:
+                moves[service.port] = _site_port(scene, plane, service, moves.values()) or next(free)
             advice = "Move it, and its clients with it." if is_api else "Move it if your tools allow."
-            line, remedy = service.line_of("port"), MoveService(service, port)
+            line, remedy = service.line_of("port"), MoveService(service, moves[service.port])
             yield Objection(switch, line, "warning" if is_api else "info", message, advice, remedy)
+
+
+def _site_port(scene: Scene, plane: Management, service: Service, promised: Collection[int]) -> int | None:
+    """The port that a design or the site gives an API, if it is free."""
+    site = scene.site.management
+    if should_stop(scene, service) or not (scene.drift or f"{service.kind}_port" in site.model_fields_set):
+        return None
+    port = next((port for api, port in site.ports.items() if api == service.kind), None)
+    return None if port in promised or any(each.port == port for each in plane.services) else port
 
 
 @for_each_plane

@@ -3,11 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Literal
 
+from railwright.devices.filters import Filter
 from railwright.devices.model import Account, Management, Service, ServiceKind
 from railwright.devices.systems import values
-from railwright.devices.systems.ios import access_lists, interfaces, users
-from railwright.devices.systems.ios.snmp import WayIn, snmp_services
+from railwright.devices.systems.eos import control_plane
+from railwright.devices.systems.ios import access_lists, interfaces, static_routes, users
+from railwright.devices.systems.ios.guards import guarded
+from railwright.devices.systems.ios.parser import Parsed
+from railwright.devices.systems.ios.snmp import WayIn, notifications, snmp_services
 from railwright.devices.systems.ios.statements import Statement
 from railwright.devices.systems.limits import Budget
 
@@ -20,7 +25,8 @@ _APIS: dict[str, tuple[ServiceKind, str, int]] = {
 _GRPC_ADDRESS = re.compile(r"-grpcaddr[= ](?:([\w-]+)/)?([\d.]*):(\d{1,5})", re.ASCII)
 
 
-def management(root: Statement, budget: Budget) -> Management | None:
+def management(parsed: Parsed) -> Management | None:
+    root = parsed.root
     ports = [one for name, one in root.each("interface").items() if name.startswith("Management")]
     if not (
         ports or root.all("user") or root.all("api") or any(root[key] for key in ("hostname", "ssh", "telnet", "eapi"))
@@ -28,20 +34,27 @@ def management(root: Statement, budget: Budget) -> Management | None:
         return None
     port = next((one for one in ports if one["address"]), ports[0] if ports else Statement())
     vrf = port["vrf"].value
-    route = root.named("gateway", f"vrf {vrf} " if vrf else "")
     return Management(
-        services=tuple(_Services(root, budget).all()),
-        accounts=tuple(_accounts(root, budget)),
-        address=interfaces.address(port),
-        gateway=values.address(route.arguments[1]) if route else None,
+        services=tuple(_Services(parsed).all()),
+        accounts=tuple(_accounts(parsed)),
+        address=None if port["shutdown"] else interfaces.address(port),
+        gateway=static_routes.gateway(root, vrf),
         vrf=vrf or None,
+        remote_accounts=any("group" in one.arguments[1] for one in root.each("authentication").values()),
         line=port.line,
+        names={
+            "access_lists": " ".join(root.each("access_list")),
+            "authorization": _authorization(root),
+            "exec": root["exec_authorization"].value,
+        },
     )
 
 
 class _Services:
-    def __init__(self, root: Statement, budget: Budget) -> None:
-        self._root, self._budget = root, budget
+    def __init__(self, parsed: Parsed) -> None:
+        self._root = root = parsed.root
+        self._budget, self._lists = parsed.budget, access_lists.AccessLists(parsed)
+        self._control_plane = _bound_lists(root["control_plane"])
         self._data_vrfs, self._vrfs = {"default"}, {"default"}
         for name, one in root.each("interface").items():
             self._vrfs.add(vrf := one["vrf"].value or "default")
@@ -53,6 +66,7 @@ class _Services:
         yield from self._eapi()
         yield from self._transports()
         yield from self._snmp()
+        yield from notifications(self._root)
         daemon = self._root["terminattr"]
         match = _GRPC_ADDRESS.search(command := daemon["command"].value)
         if match and daemon["shutdown"].negated and not match[2].startswith("127."):
@@ -96,8 +110,7 @@ class _Services:
 
     def _login_vrfs(self, section: Statement, on: bool) -> dict[str, str]:
         """Where it listens, with the access list there. A VRF follows the whole service unless it says otherwise."""
-        lists = {"default": section["access"].value} | _vrf_lists(section)
-        own = section.each("vrf")
+        lists, own = _bound_lists(section), section.each("vrf")
         return {
             vrf: section.named("vrf", vrf)["access"].value or lists.get(vrf, "")
             for vrf in sorted(self._vrfs | set(own))
@@ -146,6 +159,7 @@ class _Services:
         vrfs = [*root.each("snmp_vrf"), *([] if root.named("snmp_vrf", "default").line else ["default"])]
         ways = [WayIn(one.line, False, one.arguments[1]) for one in root.each("community").values()]
         ways += [WayIn(one.line, " priv " in one.arguments[1], "") for one in root.each("snmp_user").values()]
+        ways += [WayIn(one.line, False, "") for one in root.each("community_user").values()]
         if vrfs:
             yield from snmp_services(
                 ways, lambda service, own: self._reached(service, {vrf: lists.get(vrf, own) for vrf in vrfs})
@@ -167,43 +181,46 @@ class _Services:
         )
 
     def _reached(self, service: Service, vrfs: Mapping[str, str]) -> Service:
-        root, plane = self._root, self._root["control_plane"]
-        guards = {"default": plane["access"].value} | _vrf_lists(plane)
-        self._budget.spend(len(guards))
-        admitted = {
-            name: access_lists.admitted(root.named("access_list", name), service, self._budget)
-            for name in {"", *vrfs.values(), *guards.values()}
-        }
-        confined, allowed = True, dict[values.Network, None]()
-        for vrf, own in vrfs.items():
-            sources = admitted[guards.get(vrf, "")] if admitted[own] is None else admitted[own]
-            confined &= sources is not None or vrf not in self._data_vrfs
-            allowed |= dict.fromkeys(sources or ())
-        return replace(
-            service, confined=confined, allowed=tuple(allowed), names={**service.names, "vrfs": " ".join(vrfs)}
-        )
+        """`vrfs` has the service's own list in each, which a connection meets after the control plane's."""
+        self._budget.spend(len(vrfs))
+        by_vrf = {vrf: (self._guard(vrf), self._lists.get(own)) for vrf, own in vrfs.items()}
+        unguarded = (vrf for vrf, (guard, _) in by_vrf.items() if guard is control_plane.FACTORY)
+        names = {**service.names, "vrfs": " ".join(vrfs), "factory_vrfs": " ".join(unguarded)}
+        return guarded(replace(service, names=names), by_vrf, self._data_vrfs, self._budget)
+
+    def _guard(self, vrf: str) -> Filter | None:
+        name = self._control_plane.get(vrf) or control_plane.FACTORY.name
+        return control_plane.FACTORY if name == control_plane.FACTORY.name else self._lists.get(name)
 
 
-def _vrf_lists(section: Statement) -> dict[str, str]:
-    return {one.arguments[2]: one.arguments[1] for one in section.each("vrf_access").values()}
+def _bound_lists(section: Statement) -> dict[str, str]:
+    """By VRF."""
+    named = {one.arguments[2]: one.arguments[1] for one in section.each("vrf_access").values()}
+    return {"default": section["access"].value} | named
 
 
-def _accounts(root: Statement, budget: Budget) -> Iterator[Account]:
+def _authorization(root: Statement) -> str:
+    """How commands are checked against roles, or nothing if they are not."""
+    return root["authorization"].value.removeprefix("none")
+
+
+def _accounts(parsed: Parsed) -> Iterator[Account]:
+    root = parsed.root
     if enabled := root["root"]:
-        yield Account(
-            name="root", shell=True, login="password" if enabled.value == "secret" else "open", line=enabled.line
-        )
-    shells = {name: _role_has_shell(role, budget) for name, role in root.each("role").items()}
-    enforced = root["authorization"].value not in ("", "none")
-    for name, user in users.read(root).items():
-        role = user.roles[-1] if user.roles else ""
-        if "shell" in user.options or role == "network-admin":
-            shell: bool | None = True
-        elif enforced:
+        login: Literal["password", "open"] = "password" if enabled.value == "secret" else "open"
+        yield Account(name="root", shell=True, login=login, is_built_in=True, line=enabled.line)
+    shells = {name: _role_has_shell(role, parsed.budget) for name, role in root.each("role").items()}
+    for name, user in users.read(parsed).items():
+        role = user.roles[-1] if user.roles else root["default_role"].value
+        if user.options.get("shell", "").endswith("nologin"):
+            shell: bool | None = False
+        elif "shell" in user.options or role == "network-admin":
+            shell = True
+        elif _authorization(root):
             shell = False if role in ("", "network-operator") else shells.get(role)
         else:
             shell = user.options.get("privilege") == "15"
-        yield Account(name=name, shell=shell, login=user.login, line=user.line)
+        yield Account(name=name, shell=shell, login=user.login, line=user.line, names={"role": role})
 
 
 def _role_has_shell(role: Statement, budget: Budget) -> bool:

@@ -5,23 +5,21 @@ from collections.abc import Iterable
 from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
+from railwright.devices.systems.eos import control_plane
+from railwright.devices.systems.ios.guards import numbered
 from railwright.spec.site import ManagementPlane
 
 ACCESS_LIST = SSL_PROFILE = "MANAGEMENT"
 ROLE = "no-shell"
-ROLE_LINES = (
-    "aaa authorization exec default local",
-    "aaa authorization commands all default local",
-    f"role {ROLE}",
-    r"   10 deny mode exec command bash|python-shell|\||>|>>",
-    "   20 permit command .*",
-)
+ROLE_LINES = (f"role {ROLE}", r"   10 deny mode exec command bash|python-shell|\||>|>>", "   20 permit command .*")
+EXEC_AUTHORIZATION = "aaa authorization exec default local"
+COMMAND_AUTHORIZATION = "aaa authorization commands all default local"
 _TRANSPORTS = {"gnmi": "grpc", "netconf": "ssh", "restconf": "https"}
 
 
 def access_list(name: str, sources: Iterable[object]) -> list[str]:
-    entries = (f"   {10 * number} permit {source}" for number, source in enumerate(sources, 1))
-    return [f"ip access-list standard {name}", *entries]
+    entries = numbered(f"permit {source}" for source in sources)
+    return [f"ip access-list standard {name}", *(f"   {entry}" for entry in entries)]
 
 
 def write_management(draft: Draft, management: Management, plane: ManagementPlane) -> None:
@@ -31,6 +29,7 @@ def write_management(draft: Draft, management: Management, plane: ManagementPlan
         draft.add(f"username {account.name} privilege 15 role {ROLE} secret *")
         for key, place in zip(plane.ssh_keys, ("ssh-key", "ssh-key secondary"), strict=False):
             draft.add(f"username {account.name} {place} {key}")
+    draft.add(EXEC_AUTHORIZATION, COMMAND_AUTHORIZATION)
     if len(plane.ssh_keys) > 2:
         draft.cannot_express.append("EOS holds two SSH keys for an account, so only the first two are written.")
     if not plane.ssh_keys:
@@ -42,6 +41,9 @@ def write_management(draft: Draft, management: Management, plane: ManagementPlan
     draft.add(*(f"ntp server vrf {vrf} {server} iburst" for server in plane.ntp))
     draft.add(*(f"logging vrf {vrf} host {server}" for server in plane.syslog), "!")
     draft.add(*access_list(ACCESS_LIST, drafts.sources(management.services)), "!")
+    ports = [service.port for service in management.services if service.port]
+    if dropped := [port for port in ports if not control_plane.factory_passes(port)]:
+        draft.add(*control_plane.own_list("CONTROL-PLANE", control_plane.MANAGEMENT_ENTRIES, dropped, [vrf]), "!")
     if any(service.certificate for service in management.services):
         files = f"{plane.certificate}.crt", f"{plane.certificate}.key", f"{plane.authority}.crt"
         draft.add("management security", f"   ssl profile {SSL_PROFILE}", "      tls versions 1.2 1.3")
@@ -80,5 +82,5 @@ def _service(service: Service, vrf: str) -> list[str]:
         f"      ssl profile {SSL_PROFILE}" if service.certificate else "",
         f"      port {service.port}" if service.port else "",
         f"      vrf {vrf}",
-        f"      ip access-group {ACCESS_LIST}" if service.kind != "netconf" else "",
+        f"      ip access-group {ACCESS_LIST}",
     ]

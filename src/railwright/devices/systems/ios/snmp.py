@@ -1,9 +1,18 @@
-"""SNMP, which each community and user guards with an access list of its own."""
+"""SNMP, which each community and user guards with an access list of its own, and the notifications that it sends."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from railwright.devices.model import Service
+from railwright.devices.model import TRAPS, Service
+from railwright.devices.systems.drafts import plain
+from railwright.devices.systems.ios.grammar import each
+from railwright.devices.systems.ios.statements import Statement
+
+TARGET = each(
+    r"snmp-server host (\S+(?: vrf \S+)?(?: traps| informs)?(?: version (?:1|2c|3 (?:noauth|auth|priv)))?) \S+"
+    r"( udp-port \d+)?"
+)
+"""The word that it leaves out is a community or a user."""
 
 
 class WayIn(NamedTuple):
@@ -25,5 +34,20 @@ def snmp_services(ways: Iterable[WayIn], guarded: Callable[[Service, str], Servi
         yield max(services, key=_openness)
 
 
-def _openness(service: Service) -> tuple[bool, bool, int]:
-    return not service.confined, not service.allowed, sum(network.num_addresses for network in service.allowed)
+def _openness(service: Service) -> tuple[bool, bool, bool, int]:
+    addresses = sum(network.num_addresses for network in service.allowed)
+    return not service.blocked, not service.confined, not service.allowed, addresses
+
+
+def notifications(root: Statement) -> Iterator[Service]:
+    """Those in the clear, as one service whose names hold each target with its port."""
+    clear = [one for target, one in root.each("snmp_target").items() if not target.endswith(" version 3 priv")]
+    if clear:
+        names = {one.arguments[0]: one.arguments[1] for one in clear}
+        yield Service(kind="snmp", name=TRAPS, encrypted=False, confined=True, line=clear[0].line, names=names)
+
+
+def stop_notifications(service: Service) -> Iterator[str]:
+    for target, port in service.names.items():
+        words = " ".join(plain(word, "name") for word in target.split())
+        yield f"no snmp-server host {words} {'<user>' if ' version 3 ' in target else '<community>'}{port}"

@@ -1,9 +1,15 @@
 """What the `username` lines say of each account."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal
 
-from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.ios.parser import Parsed
+
+_HASHES = ("0", "5", "7", "8", "9", "sha512", "scrypt", "yescrypt")
+_KEYS = ("sshkey", "ssh-key")
+_AGEING = ("passphrase", "keypair")
+"""What follows them has no bearing on how the account logs in."""
 
 
 @dataclass
@@ -19,12 +25,13 @@ class User:
         return "key" if self.has_key and self.password != "open" else self.password
 
 
-def read(root: Statement) -> dict[str, User]:
+def read(parsed: Parsed) -> dict[str, User]:
     users: dict[str, User] = {}
-    for text, statement in root.all("user").items():
+    for text, statement in parsed.root.all("user").items():
         name, *words = text.split()
         if statement.on:
-            _add(users.setdefault(name, User(statement.line)), words)
+            if not _add(users.setdefault(name, User(statement.line)), deque(words)):
+                parsed.unread.add(statement.line)
         elif not words:
             users.pop(name, None)
         elif name in users:
@@ -32,23 +39,31 @@ def read(root: Statement) -> dict[str, User]:
     return users
 
 
-def _add(user: User, words: list[str]) -> None:
-    if words[:1] in (["sshkey"], ["ssh-key"]):
-        user.has_key = True
-        return
-    for word, following, after in zip(words, [*words[1:], ""], [*words[2:], "", ""], strict=False):
-        if word == "role":
-            user.roles.append(following)
-        elif word in ("privilege", "shell", "shelltype"):
-            user.options[word] = following
-        elif word == "nopassword":
+def _add(user: User, words: deque[str]) -> bool:
+    """Whether every word is known."""
+    is_known = True
+    while words:
+        word = words.popleft()
+        if word in (*_KEYS, *_AGEING):
+            user.has_key |= word in _KEYS
+            break
+        if word == "nopassword":
             user.password = "open"
-        elif word in ("secret", "password"):
-            user.password = "locked" if following == "*" or (following, after) == ("5", "!") else "password"
+        elif word in ("secret", "password") and words:
+            if len(words) > 1 and words[0] in _HASHES:
+                words.popleft()
+            user.password = "locked" if words.popleft() in ("*", "!") else "password"
+        elif word == "role" and words:
+            user.roles.append(words.popleft())
+        elif word in ("privilege", "priv-lvl", "shell", "shelltype", "expire") and words:
+            user.options[word] = words.popleft()
+        elif word not in ("pbkdf2", "scrypt"):
+            is_known = False
+    return is_known
 
 
 def _remove(user: User, words: list[str]) -> None:
-    user.has_key &= words[0] not in ("sshkey", "ssh-key")
+    user.has_key &= words[0] not in _KEYS
     user.options.pop(words[0], None)
     if words[0] == "role":
         user.roles = [role for role in user.roles if role not in words[1:]]

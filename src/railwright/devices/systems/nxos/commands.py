@@ -1,17 +1,13 @@
 """Remedies as NX-OS commands. One that changes a policy reaches every port that uses the policy."""
 
 from collections.abc import Iterator, Sequence
-from typing import assert_never
 
 from railwright.devices import remedies
-from railwright.devices.model import PRIORITIES, DeviceConfig, Port, Qos, Service
-from railwright.devices.systems.drafts import Draft, plain, sources_or_own, whole_percent
+from railwright.devices.model import PRIORITIES, DeviceConfig, Management, Port, Qos
+from railwright.devices.systems.drafts import Draft, plain, whole_percent
 from railwright.devices.systems.ios.interfaces import headers
 from railwright.devices.systems.nxos import write_qos
-from railwright.devices.systems.nxos.write_management import access_list
-
-_FEATURES = {"ssh": "ssh", "telnet": "telnet", "gnmi": "grpc", "netconf": "netconf", "restconf": "restconf"}
-_WEB = ("rest", "restconf")
+from railwright.devices.systems.nxos.commands_management import management_commands
 
 
 def commands(device: DeviceConfig, remedy: remedies.Remedy) -> Sequence[str]:
@@ -53,22 +49,8 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
             yield from _on_ports(ports, f"mtu {mtu}")
         case remedies.SetHeadroom(ports, headroom_bytes, _):
             yield from _headroom(ports[0].qos, headroom_bytes) if ports else ()
-        case remedies.StopService(service):
-            yield _stop(service)
-        case remedies.MoveService(service, port):
-            web = "nxapi https" if service.encrypted else "nxapi http"
-            server = web if service.kind in _WEB else {"ssh": "ssh", "gnmi": "grpc"}.get(service.kind)
-            yield f"{server} port {port}" if server else f"! NX-OS cannot move {service.name} to another port."
-        case remedies.UseCertificate(service):
-            yield from _use_certificate(service)
-        case remedies.ConfineService(service, sources):
-            yield from _confine(service, sources_or_own(device, sources))
-        case remedies.RefusePasswords(service):
-            yield from _refuse_passwords(device, service)
-        case remedies.RemoveShell():
-            yield "no feature bash-shell"
         case _:
-            assert_never(remedy)
+            yield from management_commands(device.management or Management(), remedy)
 
 
 def _on_ports(ports: Sequence[Port], *lines: str) -> Iterator[str]:
@@ -118,58 +100,3 @@ def _headroom(qos: Qos, headroom_bytes: int) -> Iterator[str]:
     for priority in sorted(qos.lossless):
         yield _network_class(qos, _group(qos, priority))
         yield f"    {write_qos.pause_line(priority, qos.pause_bytes, headroom_bytes)}"
-
-
-def _stop(service: Service) -> str:
-    if service.kind == "snmp":
-        return "no snmp-server protocol enable"
-    if service.kind in _WEB and not service.encrypted:
-        return "no nxapi http"
-    return f"no feature {_FEATURES.get(service.kind, 'nxapi')}"
-
-
-def _use_certificate(service: Service) -> Iterator[str]:
-    if service.kind == "snmp":
-        yield "snmp-server user <user> network-operator auth sha <password> priv aes-128 <password>"
-        yield "no snmp-server community <community>"
-    elif service.kind in ("gnmi", *_WEB):
-        yield from ("crypto ca trustpoint <certificate>", "crypto ca import <certificate> pkcs12 <file> <password>")
-        if not service.encrypted:
-            yield from ("no nxapi http", "nxapi https port 443")
-        yield (
-            "grpc certificate <certificate>" if service.kind == "gnmi" else "nxapi certificate trustpoint <certificate>"
-        )
-    else:
-        yield _stop(service) if not service.encrypted else f"! {service.name} uses the switch's SSH host key."
-
-
-def _confine(service: Service, sources: list[str]) -> Iterator[str]:
-    name = "MANAGEMENT-SOURCES"
-    if service.kind == "netconf":
-        yield "! NX-OS cannot tie NETCONF to a VRF. Deny port 830 in the access lists of the data ports."
-        return
-    yield from access_list(name, sources)
-    if service.kind in ("ssh", "telnet"):
-        yield from ("line vty", f"  access-class {name} in")
-    elif service.kind == "snmp":
-        yield f"snmp-server {'user <user>' if service.encrypted else 'community <community>'} use-ipv4acl {name}"
-    else:
-        if vrf := service.names.get("vrf"):
-            yield f"no grpc use-vrf {plain(vrf, 'vrf')}"
-        yield from ["nxapi use-vrf management"] if service.kind in _WEB else ()
-        yield "! The list replaces any on mgmt0. Permit the replies of time, name and login servers in it too."
-        yield from ("interface mgmt0", f"  ip access-group {name} in")
-
-
-def _refuse_passwords(device: DeviceConfig, service: Service) -> Iterator[str]:
-    if service.kind == "gnmi":
-        yield "grpc client root certificate <authority>"
-    elif service.kind in _WEB:
-        yield from () if service.encrypted else ["no nxapi http"]
-        yield "nxapi client certificate authentication strict"
-    else:
-        yield "! This locks the passwords, on the console too. Try the keys first."
-        for account in device.management.accounts if device.management else ():
-            user = plain(account.name, "user")
-            yield from [f"username {user} sshkey <key>"] if account.login != "key" else ()
-            yield f"username {user} password 5 !"

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from railwright.devices.model import Management
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
+from railwright.devices.systems.ios.guards import numbered
 from railwright.spec.site import ManagementPlane
 
 ACCESS_LIST = "MANAGEMENT"
 
 
-def access_list(name: str, sources: Iterable[object], time_servers: Iterable[object] = ()) -> list[str]:
-    entries = [f"ip {source} any" for source in sources] + [f"udp {server}/32 eq ntp any" for server in time_servers]
-    return [f"ip access-list {name}", *(f"  {10 * number} permit {entry}" for number, entry in enumerate(entries, 1))]
+def access_list(name: str, sources: Iterable[object], replies: Iterable[str] = ()) -> list[str]:
+    """A list knows no connections, so it must also permit the replies of the switch's own servers."""
+    entries = numbered([*(f"permit ip {source} any" for source in sources), *(f"permit {reply}" for reply in replies)])
+    return [f"ip access-list {name}", *(f"  {entry}" for entry in entries)]
 
 
 def write_management(draft: Draft, management: Management, plane: ManagementPlane) -> None:
@@ -27,7 +29,8 @@ def write_management(draft: Draft, management: Management, plane: ManagementPlan
     draft.to_supply.append(
         "A password for NX-OS's own account, which SSH accepts too: username admin password PASSWORD"
     )
-    draft.add("!", *access_list(ACCESS_LIST, drafts.sources(management.services), plane.ntp), "!")
+    replies = (f"udp {server}/32 eq ntp any" for server in plane.ntp)
+    draft.add("!", *access_list(ACCESS_LIST, drafts.sources(management.services), replies), "!")
     draft.add("vrf context management", f"  ip route 0.0.0.0/0 {management.gateway}" if management.gateway else None)
     draft.add("interface mgmt0", "  vrf member management", f"  ip access-group {ACCESS_LIST} in")
     draft.add(f"  ip address {management.address}" if management.address else None)
