@@ -67,4 +67,6 @@ dev-tools: .venv/dev-tools
 
 .venv/dev-tools: pyproject.toml | .venv/compiled
 	$(BIN)/pip install --quiet --disable-pip-version-check $(shell $(PYTHON) -c "$(LIST_DEV_TOOLS)")
+	@# Only its decoder is used, which needs none of its large dependencies but protobuf.
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps mlc-chakra==1.0.0
 	touch $@
