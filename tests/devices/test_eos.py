@@ -94,7 +94,7 @@ def test_a_watchdog_that_only_notifies_breaks_no_pause():
 
 def test_unknown_lines_are_told_from_ignored_ones():
     device = read("hostname a\nvlan 10\n   name b\nfrobnicate\n   deeply\ninterface Ethernet1\n   mtu many")
-    assert (device.not_understood, device.ignored) == ((4, 5, 7), 2)
+    assert (device.not_understood, device.ignored) == ((4, 5, 7), 1)
 
 
 def test_a_banner_is_no_command():

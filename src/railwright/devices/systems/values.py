@@ -10,6 +10,7 @@ from typing import TypeVar
 from railwright.devices.model import Located, Neighbour, Port
 
 T = TypeVar("T")
+Settings = TypeVar("Settings", bound=Located)
 Network = IPv4Network | IPv6Network
 
 DSCP_NAMES = (
@@ -67,9 +68,19 @@ def network(word: str) -> Network | None:
         return None
 
 
+def ipv4_network(word: str) -> IPv4Network | None:
+    return IPv4Network(found, strict=False) if (found := _octets(word)) else None
+
+
 def ipv4_networks(words: Iterable[str]) -> tuple[IPv4Network, ...]:
-    found = (_octets(word) for word in words)
-    return tuple(IPv4Network(each, strict=False) for each in found if each)
+    return tuple(filter(None, map(ipv4_network, words)))
+
+
+def changed(original: Settings, **fields: object) -> Settings:
+    """As `dataclasses.replace`, which takes ten times as long."""
+    copy = object.__new__(type(original))
+    vars(copy).update(vars(original), **fields)
+    return copy
 
 
 def names_roce(things: Iterable[Located]) -> bool:

@@ -1,16 +1,23 @@
 """An EOS running config as a DeviceConfig."""
 
 import re
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
-from railwright.devices.model import Bgp, DeviceConfig, Port
-from railwright.devices.peers import described_peer
+from railwright.devices.lines import Line
+from railwright.devices.model import DeviceConfig
 from railwright.devices.systems import values
 from railwright.devices.systems.eos.grammar import GRAMMAR
+from railwright.devices.systems.eos.read_bgp import DIALECT, ebgp_distance, read_bgp, read_tenants
 from railwright.devices.systems.eos.read_management import management
 from railwright.devices.systems.eos.read_qos import QosReader
-from railwright.devices.systems.ios import interfaces
-from railwright.devices.systems.ios.parser import count_signs, parse
+from railwright.devices.systems.ios import static_routes, vlans
+from railwright.devices.systems.ios.addressing import Addressing, Defaults
+from railwright.devices.systems.ios.bgp import BgpReader
+from railwright.devices.systems.ios.interfaces import FrontPort
+from railwright.devices.systems.ios.listing import listing
+from railwright.devices.systems.ios.parser import Parsed, count_signs, parse
+from railwright.devices.systems.ios.route_maps import Policies
 from railwright.devices.systems.ios.statements import Statement
 
 SWITCHED_MTU = 9214
@@ -51,90 +58,86 @@ def resemblance(text: str) -> int:
 
 
 def read(text: str, name: str) -> DeviceConfig:
+    return _device(parse(text, name, GRAMMAR), text)
+
+
+def lines(text: str, name: str) -> list[Line]:
     parsed = parse(text, name, GRAMMAR)
-    root, qos = parsed.root, QosReader(parsed.root, parsed.budget)
-    ports = tuple(_port(root, qos, *found) for found in interfaces.front_panel(root))
+    _device(parsed, text)
+    return listing(parsed)
+
+
+def _device(parsed: Parsed, text: str) -> DeviceConfig:
+    root = parsed.root
+    is_whole = bool(root["hostname"] and root["bgp"]) and parsed.has_end
+    fields_of = partial(_port_fields, root, QosReader(parsed))
+    addressing = Addressing(parsed, root.each("interface"), _defaults(root, is_whole), fields_of)
+    routes = list(static_routes.routes(root))
+    routing = BgpReader(parsed, addressing, Policies(parsed, DIALECT), routes)
+    parsed.doubt_unread(root)
     header = _HEADER.search(text)
     loopback = root.named("interface", "Loopback0")["address"]
+    forwarding = _forwarding(root)
     return DeviceConfig(
         nos="eos",
         hostname=root["hostname"].value or None,
         version=header[2] if header else None,
         model=header[1] if header else None,
-        ports=ports,
+        ports=addressing.ports,
         loopback=values.address(loopback.value),
-        bgp=_bgp(root["bgp"], ports),
+        interfaces=addressing.interfaces,
+        forwards=forwarding.on if forwarding.line else not is_whole,
+        bgp=read_bgp(routing),
+        static_routes=static_routes.modelled(parsed, routes, addressing, ebgp_distance(root)),
+        tenants=tuple(read_tenants(routing)),
         balancing="flowlet" if root["dlb"] else "ecmp",
-        declares_roce=values.names_roce(port.qos for port in ports),
-        management=management(root, parsed.budget),
+        declares_roce=values.names_roce(port.qos for port in addressing.ports),
+        management=management(parsed),
+        # These go last, since reading the rest adds to them.
+        doubts=tuple(parsed.doubts),
         not_understood=parsed.not_understood,
         ignored=parsed.ignored,
         lines=values.set_lines(
             hostname=root["hostname"].line,
             version=text.count("\n", 0, header.start()) + 1 if header else 0,
             loopback=loopback.line,
+            forwards=forwarding.line or root["bgp"].line,
             balancing=root["dlb"].line,
         ),
     )
 
 
-def _port(root: Statement, qos: QosReader, name: str, port: Statement, owner: str) -> Port:
-    address, switchport, fec = interfaces.address(port), port["switchport"], port["fec"]
-    routed = switchport.negated if switchport.line else bool(address or root["routed"])
+def _forwarding(root: Statement) -> Statement:
+    """`ip routing ipv6 interfaces` turns routing on too."""
+    plain, over_ipv6 = root["routing"], root["routing_over_ipv6"]
+    return over_ipv6 if over_ipv6 and over_ipv6.line > plain.line else plain
+
+
+def _defaults(root: Statement, is_whole: bool) -> Defaults:
+    mode, ports_are_up = root["default_mode"].value, not root["defaults"]["ethernet"]["shutdown"]
+    return Defaults(
+        routed=mode == "routed" if mode or is_whole else None,
+        is_up=lambda name, routed: ports_are_up or not name.startswith("Ethernet"),
+        absence=lambda name: vlans.absence(root, name, is_whole),
+    )
+
+
+def _port_fields(
+    root: Statement, qos: QosReader, front: FrontPort, routed: bool, lines: dict[str, int]
+) -> dict[str, Any]:
+    port = front.settings
     if routed:
         size = port["mtu"] or root["defaults"]["mtu"]
         mtu = int(size.value or 1500)
     else:
         size = port["frame"]
         mtu = int(size.value) - 18 if size else SWITCHED_MTU
-    return Port(
-        name=name,
-        enabled=not port["shutdown"],
-        speed_bps=values.speed_bps(port["speed"].value),
-        fec=_fec(fec),
-        mtu=mtu,
-        peer=described_peer(port["description"].value),
-        description=port["description"].value,
-        address=address,
-        vrf=port["vrf"].value or None,
-        qos=qos.of(port, routed),
-        line=port.line,
-        lines=values.set_lines(
-            enabled=port["shutdown"].line,
-            speed_bps=port["speed"].line,
-            fec=fec.line,
-            mtu=size.line,
-            address=port["address"].line,
-        ),
-        names={"owner": owner, "mode": "routed" if routed else "switched"},
-    )
+    lines["mtu"] = size.line or port.line
+    names = {"owner": front.owner, "mode": "routed" if routed else "switched"}
+    return {"fec": _fec(port["fec"]), "mtu": mtu, "qos": qos.of(port, routed), "names": names}
 
 
 def _fec(fec: Statement) -> Literal["rs", "fc", "none"] | None:
     if fec.value:
         return "fc" if fec.value == "fire-code" else "rs"
     return "none" if fec.negated and not any(fec.arguments) else None
-
-
-def _bgp(bgp: Statement, ports: tuple[Port, ...]) -> Bgp | None:
-    if (asn := values.asn(bgp.value)) is None:
-        return None
-    asns = {peer: values.asn(one.arguments[1]) for peer, one in bgp.each("asn").items()}
-    sessions = [
-        (peer, asns.get(peer) or asns.get(one.arguments[1]), one.line)
-        for peer, one in (bgp.each("asn") | bgp.each("group")).items()
-    ]
-    sessions += [
-        (port, values.asn(one.arguments[2]) or asns.get(one.arguments[1]), one.line)
-        for port, one in bgp.each("unnumbered").items()
-    ]
-    return Bgp(
-        asn=asn,
-        router_id=values.address(bgp["router_id"].value),
-        neighbours=values.neighbours(sessions, ports),
-        networks=values.ipv4_networks(bgp.each("network") | bgp["ipv4"].each("network")),
-        max_paths=int(bgp["paths"].value or 1),
-        evpn=bool(bgp["evpn"].each("active")),
-        line=bgp.line,
-        lines=values.set_lines(max_paths=bgp["paths"].line),
-    )

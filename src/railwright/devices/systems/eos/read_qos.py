@@ -1,14 +1,16 @@
 """What holds on an EOS port, after its profile and the global switches."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 
-from railwright.devices.model import PRIORITIES, Qos
-from railwright.devices.systems.ios import classes, interfaces
+from railwright.devices.model import PRIORITIES, Qos, RateLimit
+from railwright.devices.systems.ios import classes, interfaces, rates
+from railwright.devices.systems.ios.parser import Parsed
 from railwright.devices.systems.ios.statements import Statement
-from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.values import set_lines
 
-_OWN = ("trust", "policy", "pfc", "watchdog", "timeout", "action")
+_OWN = ("trust", "policy", "pfc", "watchdog", "timeout", "action", "shape")
+_OWN_LISTS = ("priority", "queue", "unicast_queue", "pause")
 
 
 def traffic_class(priority: int) -> int:
@@ -17,12 +19,12 @@ def traffic_class(priority: int) -> int:
 
 
 def _has_own(port: Statement) -> bool:
-    return bool(port.lists) or not port.settings.keys().isdisjoint(_OWN)
+    return not (port.lists.keys().isdisjoint(_OWN_LISTS) and port.settings.keys().isdisjoint(_OWN))
 
 
 class QosReader:
-    def __init__(self, root: Statement, budget: Budget) -> None:
-        self._root, self._budget = root, budget
+    def __init__(self, parsed: Parsed) -> None:
+        self._root, self._parsed = parsed.root, parsed
         self._shared: dict[tuple[str, bool], Qos] = {}
         self._maps: dict[tuple[str, bool], tuple[classes.Classification, dict[int, int]]] = {}
 
@@ -37,6 +39,7 @@ class QosReader:
     def _resolve(self, port: Statement, routed: bool) -> Qos:
         root, profile = self._root, self._root.named("profile", port["profile"].value)
         shared_by_profile = bool(profile) and not _has_own(port)
+        self._parsed.doubt_unread(profile)
         port = port.over(profile)
         no_drop = {int(key): one.line for key, one in port.each("priority").items() if one.arguments[1] == "no-drop"}
         lossless = frozenset(no_drop if port["pfc"] and not root["pfc_off"] else ())
@@ -66,6 +69,7 @@ class QosReader:
             pause_alpha=float(Fraction(buffers["alpha"].value)) if buffers["alpha"] else None,
             strict=frozenset(key for key in PRIORITIES if traffic_class(key) > shared),
             weights={key: int(queue["weight"].value) for key, queue in queues.items() if queue["weight"]},
+            limits=(*self._shapers(port, queues), *picked.limits(dscp_priority)),
             line=profile.line or port.line,
             lines=set_lines(
                 lossless=root["pfc_off"].line if root["pfc_off"] else min(no_drop.values(), default=port["pfc"].line),
@@ -92,6 +96,13 @@ class QosReader:
             | {f"queue {key}": self._queue_number(key) for key in PRIORITIES if root.all("queue")},
         )
 
+    def _shapers(self, port: Statement, queues: dict[int, Statement]) -> Iterator[RateLimit]:
+        for queue in queues.values():
+            self._parsed.doubt_unread(queue)
+        for priority, section in ((None, port), *queues.items()):
+            if shaper := rates.limit(self._parsed, section["shape"], unit="kbps"):
+                yield shaper._replace(priority=priority)
+
     def _queue_number(self, priority: int) -> str:
         own = str(traffic_class(priority))
         mapped = self._root.named("queue", own)
@@ -105,7 +116,7 @@ class QosReader:
         """What the policy does, and the priority of each DSCP after it and the global map."""
         key, root = (policy, trusted), self._root
         if key not in self._maps:
-            picked = classes.classification(root, root.named("policy", policy), self._budget)
+            picked = classes.classification(self._parsed, root.named("policy", policy))
             found = {dscp: traffic_class(dscp // 8 if trusted else 0) for dscp in classes.DSCPS}
             found |= {int(dscp): int(one.arguments[1]) for dscp, one in root.each("dscp").items() if trusted}
             self._maps[key] = picked, {dscp: traffic_class(to) for dscp, to in (found | picked.classes).items()}

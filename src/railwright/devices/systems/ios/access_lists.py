@@ -1,5 +1,6 @@
 """IPv4 access lists as Filters."""
 
+import re
 from collections import deque
 from collections.abc import Sequence
 from ipaddress import IPv4Network
@@ -28,7 +29,10 @@ _SERVICE_PORTS = values.PORT_NAMES | {
     **{"gnmi": 6030, "micro-bfd": 6784, "sbfd": 7784},
 }
 _PRECEDENCES = ("routine", "priority", "immediate", "flash", "flash-override", "critical", "internet", "network")
-_NOT_FIRST_PACKETS = ("established", "tracked", "fragments")
+_OTHER_TRAFFIC = re.compile(
+    r" (?:established|tracked|fragments|eq sbfd-initiator)(?: |$)| eq \S+(?: \d+)? ttl eq 25[45]$"
+)
+"""Later packets of a flow, and the protocols that EOS's factory list takes only from a neighbour."""
 
 ENTRIES = Grammar(
     r"(?:\d+ )?remark ...|(?:counters|statistics) per-entry|fragment-rules|ignore routable",
@@ -70,9 +74,9 @@ class AccessLists:
         return (*found, FilterEntry("deny", line=access_list.line))
 
     def _entry(self, number: int, statement: Statement) -> FilterEntry | None:
-        action, *rest = statement.arguments[-1].split()
-        if any(word in rest for word in _NOT_FIRST_PACKETS):
+        if _OTHER_TRAFFIC.search(statement.arguments[-1]):
             return None
+        action, *rest = statement.arguments[-1].split()
         fields: dict[str, Any] = {}
         try:
             self._conditions(deque(rest), fields)

@@ -1,14 +1,15 @@
 """Class maps, policy maps and thresholds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from railwright.devices.model import Ecn
+from railwright.devices.model import Ecn, RateLimit
 from railwright.devices.systems import ranges, values
-from railwright.devices.systems.ios import access_lists
+from railwright.devices.systems.ios import access_lists, rates
 from railwright.devices.systems.ios.grammar import Grammar, Rule, each
+from railwright.devices.systems.ios.parser import Parsed
 from railwright.devices.systems.ios.statements import Statement
 from railwright.devices.systems.limits import Budget
 
@@ -57,15 +58,29 @@ class Classification:
     """The classes for which it picks packets by more than DSCP and CoS."""
     by_dscp: bool = False
     by_cos: bool = False
+    policers: list[tuple[RateLimit, list[int]]] = field(default_factory=list)
+    """Each with the DSCPs that it acts on."""
+
+    def limits(self, dscp_priority: Mapping[int, int]) -> Iterator[RateLimit]:
+        for policer, dscps in self.policers:
+            for priority in sorted({dscp_priority[dscp] for dscp in dscps if dscp in dscp_priority}):
+                yield policer._replace(priority=priority)
 
 
-def classification(root: Statement, policy: Statement, budget: Budget) -> Classification:
-    found = Classification()
+def classification(parsed: Parsed, policy: Statement) -> Classification:
+    found, root, taken = Classification(), parsed.root, set[int]()
     for name, action in _in_order(policy):
+        class_map = root.named("class_map", name)
+        dscps, whole = (list(DSCPS), True) if name == "class-default" else _matched(root, class_map, parsed.budget)
+        parsed.doubt_unread(action)
+        if policer := rates.limit(parsed, action["police"]):
+            if class_map and (not whole or class_map.each("cos")):
+                parsed.doubt(policer.line, "a policer")
+            found.policers.append((policer._replace(drops=True, inbound=True), sorted(set(dscps) - taken)))
+        taken.update(dscps)
         if not action["target"]:
             continue
-        target, class_map = int(action["target"].value), root.named("class_map", name)
-        dscps, whole = (list(DSCPS), True) if name == "class-default" else _matched(root, class_map, budget)
+        target = int(action["target"].value)
         found.classes = dict.fromkeys(dscps, target) | found.classes
         found.lines = dict.fromkeys(dscps if class_map else (), action["target"].line) | found.lines
         found.obscure |= set() if whole else {target}

@@ -21,11 +21,17 @@ class Rule:
     """The mode that it opens."""
     keys: Callable[[str], list[str]] | None = None
     """For a command that may stand many times: what its first argument names. It may raise ValueError."""
+    is_inline: bool = False
 
 
 def each(pattern: str, inner: "Grammar | None" = None) -> Rule:
     """A command that stands once for each first argument."""
     return Rule(pattern, inner, lambda key: [key])
+
+
+def inline(pattern: str, inner: "Grammar") -> Rule:
+    """Like `each`, for a section whose commands follow on the same line, as those of `neighbor NAME` do on EOS."""
+    return Rule(f"{pattern}(?: (.+))?", inner, lambda key: [key], is_inline=True)
 
 
 class Block(NamedTuple):
@@ -54,6 +60,8 @@ class Command(NamedTuple):
     status: Status = "modelled"
     doubt: str = ""
     """For one that is not understood: what it is, if it may change where packets go."""
+    within: tuple[str, str] | None = None
+    """The list and the key of the inline section that it is typed in."""
 
 
 @cache
@@ -130,7 +138,15 @@ class Grammar:
         return None
 
 
-def _command(name: str, rule: Rule, arguments: tuple[str, ...], negation: str) -> Command:
+def _command(name: str, rule: Rule, arguments: tuple[str, ...], negation: str) -> Command | None:
+    if rule.is_inline and rule.inner:
+        key, rest = arguments
+        if not rest:
+            return Command(name, None, [key], (), negation) if negation else None
+        typed = rule.inner.command(f"{negation} {rest}" if negation else rest)
+        if typed is None:
+            return Command(status="not understood", doubt=rule.inner.doubt, within=(name, key))
+        return typed._replace(within=(name, key))
     keys = rule.keys(arguments[0]) if rule.keys else None
     return Command(name, rule.inner, keys, arguments, negation, not (rule.inner or rule.keys or negation == "default"))
 

@@ -1,8 +1,9 @@
 """Interfaces: their names, ranges and bundles, and what both systems set on them in the same words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from ipaddress import IPv4Interface
+from typing import NamedTuple
 
 from railwright.devices.model import Port
 from railwright.devices.systems import ranges, values
@@ -12,17 +13,48 @@ from railwright.devices.systems.ios.statements import Statement
 _ITEM = re.compile(r"([a-z][a-z-]*)? ?((?:\d{1,4}/){0,3})(\d{1,5})(?:-\2?(\d{1,5}))?(\.\d{1,5})?", re.ASCII)
 _ONE_PORT = re.compile(r"Ethernet(?:\d{1,4}/){0,3}[1-9]\d{0,4}", re.ASCII)
 _SPANS_A_LINE = 16
-_KINDS = ("Ethernet", "Port-Channel", "Loopback", "Management", "mgmt", "Vlan")
+_KINDS = ("Ethernet", "Port-Channel", "Loopback", "Management", "mgmt", "Vlan", "Vxlan")
 
+_ADDRESS = r"([\d.]+)[/ ]([\d.]+)"
+_VLANS = r"(?:(add|remove|except) )?([\d,-]+|all|none)"
+
+HARMLESS = (
+    "(?:spanning-tree|lldp|lacp|logging|load-interval|sflow|ptp|bfd|snmp|link-debounce|link debounce) ...|"
+    "storm-control (?:broadcast|multicast|unknown-unicast|action trap) ...|autostate|"
+    "ip (?:redirects|proxy-arp|local-proxy-arp|directed-broadcast|unreachables|port-unreachable)|"
+    "(?:ip (?:igmp|pim|dhcp relay|helper-address|arp (?:timeout|gratuitous))|pim) ...|"
+    "ipv6 (?:nd|redirects|access-group|traffic-filter|port traffic-filter|dhcp|mld|pim|ospf|router|verify|forward|"
+    "virtual-router|helper-address|attached-host) ...|"
+    r"no (?:ip (?:verify|policy|nat|ospf)|mac access-group|storm-control|switchport port-security|mpls) ..."
+)
 SETTINGS: dict[str, str | Rule] = {
     "description": "description (.*)",
     "shutdown": "shutdown",
     "switchport": "switchport",
     "mtu": "mtu #",
-    "address": r"ip address ([\d.]+)[/ ]([\d.]+)(?: tag \d+)?",
-    "bundle": "channel-group #(?: .*)?",
+    "address": rf"ip address {_ADDRESS}(?: tag (\d+))?",
+    "secondary": each(rf"ip address ({_ADDRESS}) secondary(?: tag (\d+))?"),
+    "borrowed": r"ip (?:address dhcp|(?:address )?unnumbered \S+)",
+    "ipv6": r"ipv6 (?:enable|address use-link-local-only|link-local \S+)",
+    "ipv6_address": each(r"ipv6 address (?:virtual )?([\da-fA-F:]+/\d+)(?: link-local| secondary| tag \d+)?"),
+    "access": r"ip (?:port )?access-group (?:(\S+) )?in",
+    "access_out": r"ip (?:port )?access-group (?:(\S+) )?out",
+    "bundle": "channel-group #(?: force)?(?: mode (?:on|active|passive))?",
     "pause": each("flowcontrol (send|receive)(?: (on|off|desired))?"),
+    "encapsulation": "encapsulation dot1[qQ] (?:vlan )?#",
+    "mode": "switchport mode (access|trunk)",
+    "access_vlan": "switchport access vlan #",
+    "native_vlan": r"switchport trunk native vlan (\d{1,4}|tag)",
+    "allowed_vlans": each(f"switchport trunk allowed vlan ({_VLANS})"),
 }
+
+
+class FrontPort(NamedTuple):
+    name: str
+    settings: Statement
+    """With its bundle's laid over its own."""
+    owner: str
+    """The name under which to change them."""
 
 
 def names(text: str) -> list[str]:
@@ -41,23 +73,33 @@ def names(text: str) -> list[str]:
     return found
 
 
-def front_panel(root: Statement) -> Iterator[tuple[str, Statement, str]]:
-    """Each port that has any setting, with its bundle's laid over its own, and the name under which to change them."""
-    for name, own in root.each("interface").items():
-        if name.startswith("Ethernet") and "." not in name and (own.settings or own.lists):
-            bundle = f"Port-Channel{own['bundle'].value}"
-            if not (shared := root.named("interface", bundle)):
-                yield name, own, name
-                continue
-            port = shared.over(own)
-            port.line = own.line
-            port.settings["description"] = own["description"]
-            port.settings["shutdown"] = own["shutdown"] or shared["shutdown"]
-            yield name, port, bundle
+def front_panel(sections: Mapping[str, Statement]) -> Iterator[FrontPort]:
+    """Each port that has any setting."""
+    for name, own in sections.items():
+        if not name.startswith("Ethernet") or "." in name or not (own.settings or own.lists):
+            continue
+        if not own["bundle"]:
+            yield FrontPort(name, own, name)
+            continue
+        bundle = f"Port-Channel{own['bundle'].value}"
+        shared = sections.get(bundle, Statement(own.line, on=True))
+        port = shared.over(own)
+        port.line = own.line
+        port.settings["description"] = own["description"]
+        port.settings["shutdown"] = shared["shutdown"] or own["shutdown"]
+        # A member's own addresses are idle.
+        port.settings["address"] = shared["address"] if shared["address"].line else Statement(own["bundle"].line)
+        port.lists["secondary"] = shared.all("secondary")
+        yield FrontPort(name, port, bundle if bundle in sections else name)
 
 
 def address(interface: Statement) -> IPv4Interface | None:
-    return values.interface("/".join(interface["address"].arguments)) if interface["address"] else None
+    given = interface["address"]
+    return values.interface(f"{given.arguments[0]}/{given.arguments[1]}") if given.on else None
+
+
+def is_management(name: str) -> bool:
+    return name.startswith(("Management", "mgmt"))
 
 
 def global_pause(port: Statement) -> int:

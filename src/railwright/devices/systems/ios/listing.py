@@ -28,6 +28,9 @@ def _modelled(parsed: Parsed, section: Statement, context: tuple[str, ...]) -> I
     held: list[tuple[str, str | None, Statement]] = [(name, None, one) for name, one in section.settings.items()]
     held += [(name, key, one) for name, table in section.lists.items() if name != UNREAD for key, one in table.items()]
     for name, key, statement in held:
+        if key and statement.on and not statement.arguments:
+            yield from _modelled(parsed, statement, context)
+            continue
         text = _text(parsed, statement.line, statement.arguments, key)
         status: Status = "not understood" if statement.line in parsed.unread else "modelled"
         yield Line(" > ".join(context), text, statement.line, status, _sequence(name, statement, context))

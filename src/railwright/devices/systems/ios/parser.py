@@ -39,6 +39,7 @@ class Parsed:
     unread: set[int] = field(default_factory=set)
     """A reader adds the lines that a rule took, but whose values it cannot use."""
     doubts: dict[Doubt, None] = field(default_factory=dict)
+    has_end: bool = False
 
     @property
     def not_understood(self) -> tuple[int, ...]:
@@ -51,6 +52,10 @@ class Parsed:
     def doubt(self, line: int, what: str, port: str = "") -> None:
         self.unread.add(line)
         self.doubts[Doubt(line, what, port)] = None
+
+    def reject(self, statement: Statement) -> None:
+        """Counts a statement, with all that it holds, as not understood."""
+        self.unread.update(statement.lines())
 
     def doubt_unread(self, section: Statement, port: str = "") -> None:
         """For a section that is in use: its unknown lines, and those that it inherits, cast doubt."""
@@ -83,6 +88,8 @@ def parse(text: str, name: str, grammar: Grammar) -> Parsed:
             del modes[_depth(modes, None if flat else indent, words) + 1 :]
             mode = modes[-1]
         command, sections = mode.grammar.command(words), mode.sections
+        if command and command.within and command.status != "harmless":
+            sections = [section.inline(*command.within, number) for section in sections]
         if command and command.is_plain and len(sections) == 1:
             sections[0].settings[command.name] = Statement(number, command.arguments, not command.negation)
         elif command and command.name:
@@ -92,8 +99,9 @@ def parse(text: str, name: str, grammar: Grammar) -> Parsed:
         elif words in _EXITS:
             del modes[1 if words == "end" else max(1, len(modes) - flat) :]
             mode = modes[-1]
+            parsed.has_end |= words == "end"
         else:
-            _note(parsed, modes, command, number)
+            _note(parsed, modes, sections, command, number)
             if command and command.inner:
                 modes.append(mode := Mode(indent, command.inner, [], number))
             elif number in parsed.unread and not flat:
@@ -126,13 +134,13 @@ def _take(budget: Budget, sections: list[Statement], command: Command, line: int
     return [statement for section in sections for statement in section.take(command, line)]
 
 
-def _note(parsed: Parsed, modes: list[Mode], command: Command | None, line: int) -> None:
+def _note(parsed: Parsed, modes: list[Mode], sections: list[Statement], command: Command | None, line: int) -> None:
     parsed.others[line] = tuple(modes)
     if command and command.status == "harmless":
         return
     parsed.unread.add(line)
     if what := command.doubt if command else modes[-1].grammar.doubt:
-        sections = next(mode.sections for mode in reversed(modes) if mode.sections)
+        sections = sections or next(mode.sections for mode in reversed(modes) if mode.sections)
         _take(parsed.budget, sections, Command(UNREAD, keys=[str(line)], arguments=(what,)), line)
 
 

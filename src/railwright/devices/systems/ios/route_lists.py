@@ -1,24 +1,21 @@
 """Prefix lists, community lists and AS-path lists, as conditions of a Policy."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeVar
 
-from railwright.devices.policy import NO_ADVERTISE, NO_EXPORT, AsPathEntry, CommunityEntry, PrefixRange
+from railwright.devices.policy import AsPathEntry, CommunityEntry, PrefixRange
 from railwright.devices.systems import values
 from railwright.devices.systems.ios.grammar import Grammar, Rule, each
 from railwright.devices.systems.ios.parser import Parsed
 from railwright.devices.systems.ios.sequences import in_sequence
 from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.route_words import as_path_entry, communities
 
 T = TypeVar("T")
 
 _ENTRY = r"(?: seq (\d{1,10}))?(?: ((?:permit|deny) .+))?"
 _RANGE = re.compile(r"(\S+)((?: (?:eq|ge|le) \d\d?){0,2})", re.ASCII)
-_AS_PATH = re.compile(r"(\^|(?:\^?\.\*)?_)(\d{1,10}(?:[_ ]\d{1,10})*)(\$|_(?:\.\*\$?)?)", re.ASCII)
-_COMMUNITY = re.compile(r"(?:(\d{1,5}):)?(\d{1,10})", re.ASCII)
-_WELL_KNOWN = {"no-export": NO_EXPORT, "65535:65281": NO_EXPORT, "no-advertise": NO_ADVERTISE}
-_WELL_KNOWN |= {"65535:65282": NO_ADVERTISE, "gshut": "65535:0", "graceful-shutdown": "65535:0"}
 
 HARMLESS = (
     r"ip prefix-list \S+ description ...|(?:ip|bgp) (?:extcommunity|large-community)-list ...|"
@@ -88,19 +85,6 @@ def _prefix_range(permit: bool, text: str, statement: Statement) -> PrefixRange 
     return PrefixRange(permit, networks[0], max(shortest, length), longest, statement.line)
 
 
-def communities(words: Iterable[str]) -> frozenset[str] | None:
-    found = set()
-    for given in words:
-        word = given.strip('"').lower()
-        if match := _COMMUNITY.fullmatch(word):
-            number = (int(match[1] or 0) << 16) + int(match[2])
-            word = f"{number >> 16}:{number & 0xFFFF}"
-        elif word not in _WELL_KNOWN:
-            return None
-        found.add(_WELL_KNOWN.get(word, word))
-    return frozenset(found)
-
-
 def _community_entry(permit: bool, text: str, statement: Statement) -> CommunityEntry | None:
     if text.strip('"') in (".*", "internet"):
         return CommunityEntry(permit, frozenset())
@@ -113,10 +97,4 @@ def _community_entry(permit: bool, text: str, statement: Statement) -> Community
 
 
 def _as_path_entry(permit: bool, text: str, statement: Statement) -> AsPathEntry | None:
-    """Of regular expressions, only those that name whole AS numbers in a row."""
-    text = text.removesuffix(" any").strip('"')
-    if text in (".*", "^.*$", "^$"):
-        return AsPathEntry(permit, (), text == "^$", text == "^$")
-    if not (match := _AS_PATH.fullmatch(text)):
-        return None
-    return AsPathEntry(permit, tuple(map(int, re.split("[_ ]", match[2]))), match[1] == "^", match[3] == "$")
+    return as_path_entry(permit, text.removesuffix(" any").strip('"'))

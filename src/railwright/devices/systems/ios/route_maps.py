@@ -22,7 +22,7 @@ from railwright.devices.policy import (
     Source,
     Term,
 )
-from railwright.devices.systems import values
+from railwright.devices.systems import route_words, values
 from railwright.devices.systems.ios import route_lists
 from railwright.devices.systems.ios.grammar import Block, Grammar, Rule, each
 from railwright.devices.systems.ios.parser import Parsed
@@ -254,7 +254,7 @@ class Policies:
             if 0 in asns:
                 unknown.append(prepend)
         if community := clause["community"]:
-            given = route_lists.communities(word for word in community.value.split() if word != "none")
+            given = route_words.communities(word for word in community.value.split() if word != "none")
             if given is None:
                 unknown.append(community)
             elif community.arguments[1] == "delete":

@@ -1,6 +1,6 @@
 """The statements that hold once all of a config has been typed: the last word wins, and sections merge."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from railwright.devices.systems.ios.grammar import Command
@@ -51,6 +51,13 @@ class Statement:
     def named(self, name: str, key: str) -> "Statement":
         return self.all(name).get(key, ABSENT)
 
+    def lines(self) -> Iterator[int]:
+        if self.line:
+            yield self.line
+        for table in (self.settings, *self.lists.values()):
+            for held in table.values():
+                yield from held.lines()
+
     def over(self, base: "Statement") -> "Statement":
         """With whatever `base` sets and this does not."""
         if not base.on or not self.on:
@@ -62,6 +69,14 @@ class Statement:
             for name, listed in self.lists.items()
         }
         return merged
+
+    def inline(self, name: str, key: str, line: int) -> "Statement":
+        """Enters a section that has no line of its own, and so no arguments."""
+        table = self.lists.setdefault(name, {})
+        section = table.get(key)
+        if section is None or not section.on:
+            section = table[key] = Statement(line, (), True, True)
+        return section
 
     def take(self, command: Command, line: int) -> list["Statement"]:
         """Types a command here, and gives the statements that it makes or enters."""
@@ -77,6 +92,16 @@ class Statement:
                 table[key] = Statement(line, arguments, not negation, section=bool(inner))
             taken.append(table[key])
         return taken
+
+
+def layered(*layers: Statement) -> Statement:
+    """The settings and the unread lines of several sections, of which the first to have one decides."""
+    merged = Statement(layers[0].line, (), True, True)
+    for layer in reversed(layers):
+        merged.settings |= layer.settings
+        if UNREAD in layer.lists:
+            merged.lists[UNREAD] = merged.all(UNREAD) | layer.lists[UNREAD]
+    return merged
 
 
 def _stands(table: dict[str, Statement], key: str) -> bool:

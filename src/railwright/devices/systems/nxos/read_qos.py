@@ -1,23 +1,24 @@
 """What holds on an NX-OS port, after the policies of `system qos` and its own."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from railwright.devices.model import PRIORITIES, Ecn, Qos
+from railwright.devices.model import PRIORITIES, Ecn, Qos, RateLimit
 from railwright.devices.systems import ranges
-from railwright.devices.systems.ios import classes, interfaces
+from railwright.devices.systems.ios import classes, interfaces, rates
+from railwright.devices.systems.ios.parser import Parsed
 from railwright.devices.systems.ios.statements import Statement
-from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.values import by_priority, set_lines
 
 _BUILT_IN = re.compile(r"c-(?:out-|in-)?(8q-)?n?q([1-7]|-default)|class-default")
 
 
 class QosReader:
-    def __init__(self, root: Statement, budget: Budget) -> None:
-        self._root, self._budget = root, budget
+    def __init__(self, parsed: Parsed) -> None:
+        root = parsed.root
+        self._root, self._parsed, self._budget = root, parsed, parsed.budget
         self._network = self._by_group(root.named("network_policy", root["system"]["network"].value))
         self._paused: dict[int, list[int]] = {}
         for group, one in self._network.items():
@@ -29,11 +30,17 @@ class QosReader:
 
     def of(self, port: Statement) -> Qos:
         """Like ports share one, which has the lines of the first."""
-        own = [port[name] for name in ("classification", "queuing", "ingress", "pfc", "watchdog")]
-        key = tuple(one.arguments if one.on else None for one in own), bool(interfaces.global_pause(port))
+        own = map(port.settings.get, ("classification", "queuing", "ingress", "pfc", "watchdog"))
+        key = *[one.arguments if one else None for one in own], bool(port.lists and interfaces.global_pause(port))
         if key not in self._shared:
             self._shared[key] = self._resolve(port)
         return self._shared[key]
+
+    def check_frames(self, mtu: int) -> None:
+        """A lossless class that is sized for smaller frames than the ports carry is beyond the model."""
+        for group in self._paused:
+            if (size := self._network[group]["mtu"]) and int(size.value) < mtu:
+                self._parsed.reject(size)
 
     def _resolve(self, port: Statement) -> Qos:
         root, watchdog, pause = self._root, port["watchdog"], interfaces.global_pause(port)
@@ -61,9 +68,10 @@ class QosReader:
         priorities |= {group: group if group in listed else listed[0] for group, listed in paused.items()}
         policy, egress = root.named("policy", classification), root.named("queuing_policy", queuing)
         self._budget.spend(len(policy.all("classes")))
-        picked = classes.classification(root, policy, self._budget)
+        picked = classes.classification(self._parsed, policy)
         obscure, by_cos = not picked.obscure.isdisjoint(paused), picked.by_cos and not picked.by_dscp
         groups = dict.fromkeys(classes.DSCPS, 0) | picked.classes
+        dscp_priority = {dscp: priorities[group] for dscp, group in groups.items() if group in priorities}
         queues = self._by_group(egress)
         ecn = {group: Ecn(line=one["ecn"].line) for group, one in self._network.items() if one["ecn"]}
         ecn |= {group: marking for group, queue in queues.items() if (marking := _ecn(queue))}
@@ -73,9 +81,7 @@ class QosReader:
             lossless=lossless,
             lossless_queues=frozenset(paused) if len(paused) == len(lossless) else None,
             trust="dscp" if picked.by_dscp else None if obscure else "cos" if by_cos else "none",
-            dscp_priority=None
-            if obscure or by_cos
-            else {dscp: priorities[group] for dscp, group in groups.items() if group in priorities},
+            dscp_priority=None if obscure or by_cos else dscp_priority,
             ecn=by_priority(ecn, priorities),
             headroom_bytes=int(buffer.value) - int(buffer.arguments[1]) if buffer else None,
             pause_bytes=int(buffer.arguments[1]) if buffer else None,
@@ -84,6 +90,7 @@ class QosReader:
                 {group: weight for group, one in queues.items() if (weight := int(one["weight"].value or 0))},
                 priorities,
             ),
+            limits=(*self._shapers(by_priority(queues, priorities)), *picked.limits(dscp_priority)),
             lines=set_lines(
                 lossless=min((self._network[group]["pause"].line for group in paused), default=0),
                 dscp_priority=policy.line,
@@ -104,6 +111,12 @@ class QosReader:
             | {f"network {group}": one.value for group, one in self._network.items()}
             | {f"queuing {group}": one.value for group, one in queues.items()},
         )
+
+    def _shapers(self, queues: dict[int, Statement]) -> Iterator[RateLimit]:
+        for priority, queue in queues.items():
+            self._parsed.doubt_unread(queue)
+            if shaper := rates.limit(self._parsed, queue["shape"]):
+                yield shaper._replace(priority=priority)
 
     def _by_group(self, policy: Statement) -> dict[int, Statement]:
         self._budget.spend(len(policy.all("classes")))

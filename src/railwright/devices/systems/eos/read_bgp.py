@@ -1,0 +1,188 @@
+"""BGP and its EVPN tenants on EOS."""
+
+from collections.abc import Hashable, Iterator
+
+from railwright.devices.model import Bgp, Neighbour, Tenant
+from railwright.devices.systems import values
+from railwright.devices.systems.ios.bgp import SETTING, BgpReader, Peer, as_range, lacks_multihop
+from railwright.devices.systems.ios.route_maps import Dialect
+from railwright.devices.systems.ios.sequences import in_sequence
+from railwright.devices.systems.ios.statements import ABSENT, Statement, layered
+
+DIALECT = Dialect(
+    missing_map_permits=True, missing_filter_permits=True, missing_prefix_list_matches=None, missing_list_matches=None
+)
+_MOST_ROUTES = 256_000
+_ALL_ASNS = range(1, 2**32)
+_OWN = {"asn", "group"}
+
+
+def ebgp_distance(root: Statement) -> int:
+    return int(root["bgp"]["distance"].value or 200)
+
+
+def read_bgp(reader: BgpReader) -> Bgp | None:
+    bgp = reader.parsed.root["bgp"]
+    if (asn := values.asn(bgp.value)) is None:
+        return None
+    family = _family(bgp)
+    reader.parsed.doubt_unread(family)
+    neighbours = tuple(_Sessions(reader, bgp, asn).all())
+    if evpn := any(one.evpn for one in neighbours):
+        reader.parsed.doubt_unread(bgp["evpn"])
+    paths = bgp["paths"]
+    return Bgp(
+        asn=asn,
+        router_id=values.address(bgp["router_id"].value),
+        neighbours=neighbours,
+        networks=reader.networks(family),
+        origins=tuple(reader.origins(family)),
+        enabled=not bgp["shutdown"],
+        max_paths=min(int(limit) for limit in paths.arguments if limit) if paths else 1,
+        multipath_relax=not bgp["relax"].negated,
+        evpn=evpn,
+        line=bgp.line,
+        lines=values.set_lines(enabled=bgp["shutdown"].line, max_paths=paths.line, multipath_relax=bgp["relax"].line),
+    )
+
+
+def _family(section: Statement) -> Statement:
+    """Networks and redistribution may stand in `address-family ipv4`, or above it."""
+    family = Statement(section.line, on=True, section=True)
+    for name in ("network", "redistribute", "aggregate", "unread"):
+        both = [*section.all(name).items(), *section["ipv4"].all(name).items()]
+        family.lists[name] = dict(sorted(both, key=lambda item: item[1].line))
+    return family
+
+
+def read_tenants(reader: BgpReader) -> Iterator[Tenant]:
+    root = reader.parsed.root
+    bgp, tunnel = root["bgp"], root.named("interface", "Vxlan1")
+    for vrf, section in bgp.each("vrf").items():
+        for name, one in [*section.each("neighbour").items(), *section.each("listen").items()]:
+            reader.outside_default_vrf(one, reader.peer(name, vrf))
+        for name, one in section.each("unnumbered").items():
+            reader.outside_default_vrf(one, Peer(reader.addressing.name_of(name)))
+    for vrf, vni in tunnel.each("vni").items():
+        section, routing = bgp.named("vrf", vrf), root.named("vrf_routing", vrf)
+        ways = {one.arguments[1] for one in section.each("targets").values()}
+        faults = [one.line for one in (tunnel["shutdown"], section["shutdown"]) if one]
+        if not routing:
+            faults.append(routing.line or vni.line)
+        if not tunnel["tunnel_source"]:
+            faults.append(tunnel.line)
+        if not (section["rd"] and ("both" in ways or len(ways) == 2)):
+            faults.append(section.line or vni.line)
+        for one in tunnel.unread:
+            reader.doubt_vrf(vrf, one.line, "a VXLAN setting")
+        yield reader.tenant(vrf, vni, vni.arguments[1], _family(section), next(iter(faults), None))
+
+
+class _Sessions:
+    def __init__(self, reader: BgpReader, bgp: Statement, asn: int) -> None:
+        self._reader, self._bgp, self._asn = reader, bgp, asn
+        self._general, self._ipv4, self._evpn = (one.all("neighbour") for one in (bgp, bgp["ipv4"], bgp["evpn"]))
+        self._shared: dict[Hashable, tuple[Neighbour, Statement]] = {}
+
+    def all(self) -> Iterator[Neighbour]:
+        reader, bgp = self._reader, self._bgp
+        for name, own in bgp.each("neighbour").items():
+            if peer := reader.peer(name):
+                yield from self._session(peer, name, own["group"].value, own.line, own["asn"])
+        for kind in ("unnumbered", "listen"):
+            for name, one in bgp.each(kind).items():
+                peer = reader.peer(name) if kind == "listen" else Peer(reader.addressing.name_of(name), over_ipv6=True)
+                if peer is None:
+                    reader.parsed.doubt(one.line, SETTING)
+                    continue
+                _, group, asn, peer_filter = one.arguments
+                given = Statement(one.line, (asn,), on=True) if asn else ABSENT
+                yield from self._session(peer, "", group, one.line, given, peer_filter)
+
+    def _session(
+        self, peer: Peer, name: str, group: str, line: int, asn: Statement, peer_filter: str = ""
+    ) -> Iterator[Neighbour]:
+        if self._general.get(group, ABSENT)["group"].negated:
+            group = ""
+        is_plain = name not in self._ipv4 and name not in self._evpn and self._adds_nothing(name)
+        key = ("" if is_plain else name, group, peer.over_ipv6)
+        if key not in self._shared:
+            self._shared[key] = self._resolve(*key)
+        shared, settings = self._shared[key]
+        if peer.over_ipv6 and not shared.ipv4 and name:
+            return
+        asn = asn if asn.line else self._general.get(group, ABSENT)["asn"]
+        number = None if peer_filter else values.asn(asn.value)
+        asns = self._accepted(peer_filter, peer) if peer_filter else ()
+        enabled, lines = shared.enabled and bool(number or asns), {**shared.lines, "asn": asn.line or line}
+        if lacks_multihop(settings, peer, number != self._asn) or (
+            peer.over_ipv6 and peer.port and not self._reader.has_ipv6(peer.port)
+        ):
+            enabled = False
+        if shared.enabled and not enabled:
+            lines["enabled"] = line
+        if enabled and shared.ipv4:
+            self._check_missing_policy(settings, peer)
+        yield self._reader.placed(shared, settings, peer, line, asn=number, asns=asns, enabled=enabled, lines=lines)
+
+    def _adds_nothing(self, name: str) -> bool:
+        own = self._general.get(name, ABSENT)
+        return not own.lists and own.settings.keys() <= _OWN
+
+    def _resolve(self, name: str, group: str, over_ipv6: bool) -> tuple[Neighbour, Statement]:
+        """A neighbour goes before its group, and within each the address family before the general settings."""
+        bgp, owners = self._bgp, (name, group, "default")
+        defaults = Statement(on=True, section=True)
+        for section in (bgp, bgp["ipv4"]):
+            inherited = ("allow_own_as", "next_hop_ipv6", "missing_in", "missing_out")
+            defaults.settings |= {key: section[key] for key in inherited if section[key].line}
+        settings, overlay = (
+            layered(*(table.get(owner, ABSENT) for owner in owners for table in (family, self._general)), defaults)
+            for family in (self._ipv4, self._evpn)
+        )
+        switch = bgp["activates_ipv6" if over_ipv6 else "activates"]
+        active = settings["active"] if settings["active"].line else switch
+        ipv4 = active.on if active.line else not over_ipv6
+        if over_ipv6 and ipv4 and not settings["next_hop_ipv6"]:
+            ipv4, active = False, settings["next_hop_ipv6"]
+        communities, limit = settings["communities"], settings["limit"]
+        kinds = (communities.value or "standard extended") if communities else ""
+        evpn = bool(layered(*(self._evpn.get(owner, ABSENT) for owner in owners))["active"])
+        if evpn:
+            self._reader.check_overlay(overlay)
+        most = int(limit.value) if limit else _MOST_ROUTES
+        shared = self._reader.shared(
+            settings,
+            ipv4,
+            {"ipv4": active.line},
+            # Without extended communities, EVPN routes lose their route targets.
+            evpn=evpn and "extended" in kinds,
+            sends_communities="standard" in kinds,
+            most_prefixes=None if not most or (limit and limit.arguments[1]) else most,
+        )
+        return shared, settings
+
+    def _check_missing_policy(self, settings: Statement, peer: Peer) -> None:
+        for way in ("in", "out"):
+            action = settings.settings.get(f"missing_{way}")
+            if action and action.value != "permit" and not self._reader.policies.defines(settings[f"map_{way}"].value):
+                self._reader.parsed.doubt(action.line, "a missing policy that denies routes", peer.port)
+
+    def _accepted(self, peer_filter: str, peer: Peer) -> tuple[range, ...]:
+        """The first entry that covers an AS decides. A filter that is empty or not defined accepts any."""
+        parsed = self._reader.parsed
+        section = parsed.root.named("peer_filter", peer_filter)
+        parsed.doubt_unread(section, peer.port)
+        entries, undecided, accepted = in_sequence(section.all("entry").values()), [_ALL_ASNS], []
+        for _, entry in entries:
+            words = entry.arguments[-1].split()
+            if (span := as_range(words[2])) is None:
+                parsed.doubt(entry.line, SETTING, peer.port)
+                continue
+            parsed.budget.spend(len(undecided))
+            if words[-1] == "accept":
+                accepted += [range(max(one.start, span.start), min(one.stop, span.stop)) for one in undecided]
+            below = [range(one.start, min(one.stop, span.start)) for one in undecided]
+            above = [range(max(one.start, span.stop), one.stop) for one in undecided]
+            undecided = [one for one in below + above if one]
+        return tuple(one for one in accepted if one) if entries else (_ALL_ASNS,)

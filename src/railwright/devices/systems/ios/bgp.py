@@ -1,0 +1,230 @@
+"""What BGP has in common on EOS and NX-OS, once a neighbour's settings are gathered from its groups or templates."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, ip_address
+from typing import Any, NamedTuple
+
+from railwright.devices.model import Neighbour, Origin, Tenant
+from railwright.devices.policy import Source
+from railwright.devices.systems import values
+from railwright.devices.systems.ios import interfaces
+from railwright.devices.systems.ios.addressing import Addressing
+from railwright.devices.systems.ios.grammar import Rule, each
+from railwright.devices.systems.ios.parser import Parsed
+from railwright.devices.systems.ios.route_maps import OwnRoutes, Policies, Use
+from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.ios.static_routes import Route
+
+ASN = r"(\d{1,10}|\d{1,5}\.\d{1,5})"
+SETTING = "a BGP setting"
+_SOURCES: dict[str, Source] = {"connected": "connected", "direct": "connected", "static": "static"}
+_OWN_AS_ALLOWED = 3
+"""By `allowas-in` without a number."""
+
+SESSION: dict[str, str | Rule] = {
+    "shutdown": "shutdown(?: reason .*)?",
+    "local_asn": f"local-as {ASN}(?: no-prepend)?(?: replace-as)?",
+    "password": "password ...",
+    "passive": "(?:passive|transport connection-mode passive)",
+    "source": "update-source (.+)",
+    "multihop": "(?:ebgp-multihop(?: #)?|disable-connected-check)",
+}
+FAMILY: dict[str, str | Rule] = {
+    "allow_own_as": "allowas-in(?: #)?",
+    "map_in": r"route-map (?:(\S+) )?in",
+    "map_out": r"route-map (?:(\S+) )?out",
+    "prefixes_in": r"prefix-list (?:(\S+) )?in",
+    "prefixes_out": r"prefix-list (?:(\S+) )?out",
+    "default": r"default-originate(?: route-map (\S+))?( always)?",
+    "client": "route-reflector-client",
+    "next_hop_self": "next-hop-self(?: all)?",
+}
+ORIGINS: dict[str, str | Rule] = {
+    "network": each(r"network ([\d.]+(?:/\d+| mask [\d.]+))(?: route-map (\S+))?"),
+    "redistribute": each(r"redistribute (connected|direct|static)(?: include leaked)?(?: route-map (\S+))?"),
+    "aggregate": each(
+        r"aggregate-address ([\d.]+[/ ][\d.]+)( summary-only)?(?: attribute-map (\S+))?(?: advertise-only)?"
+    ),
+}
+
+
+class Peer(NamedTuple):
+    """Where a session leads."""
+
+    port: str
+    address: IPv4Address | None = None
+    listens: IPv4Network | None = None
+    over_ipv6: bool = False
+
+
+class BgpReader:
+    def __init__(self, parsed: Parsed, addressing: Addressing, policies: Policies, routes: list[Route]) -> None:
+        self.parsed, self.addressing, self.policies, self._routes = parsed, addressing, policies, routes
+
+    def peer(self, name: str, vrf: str | None = None) -> Peer | None:
+        """From an address or a range of them. None for any other name."""
+        if "/" in name:
+            if (network := values.network(name)) is None:
+                return None
+            port = self.addressing.reaching(network.network_address, vrf)
+            return Peer(port, listens=network) if isinstance(network, IPv4Network) else Peer(port, over_ipv6=True)
+        if address := values.address(name):
+            return Peer(self.addressing.reaching(address, vrf), address)
+        text, _, zone = name.partition("%")
+        try:
+            if zone:
+                return Peer(self.addressing.name_of(interfaces.names(zone)[0]), over_ipv6=True)
+            ipv6 = ip_address(text)
+        except ValueError:
+            return None
+        return Peer(self.addressing.reaching(ipv6, vrf), over_ipv6=True) if isinstance(ipv6, IPv6Address) else None
+
+    def has_ipv6(self, port: str) -> bool:
+        section = self.addressing.section(port)
+        return bool(section["ipv6"] or section.each("ipv6_address"))
+
+    def shared(self, settings: Statement, ipv4: bool, lines: dict[str, int], **fields: Any) -> Neighbour:
+        """All that does not depend on where a session leads, so that like sessions are worked out once."""
+        imports = [_use(settings[key]) for key in ("map_in", "prefixes_in", "paths_in")]
+        exports = [_use(settings[key]) for key in ("map_out", "prefixes_out", "paths_out")]
+        own_as, local_asn = settings["allow_own_as"], settings["local_asn"]
+        return Neighbour(
+            port="",
+            enabled=not settings["shutdown"],
+            passive=bool(settings["passive"]),
+            has_password=bool(settings["password"]),
+            ipv4=ipv4,
+            local_asn=values.asn(local_asn.value),
+            allow_own_as=int(own_as.value or _OWN_AS_ALLOWED) if own_as else 0,
+            as_override=bool(settings["as_override"]),
+            imports=self.policies.of_session(*imports) if ipv4 else None,
+            exports=self.policies.of_session(*exports) if ipv4 else None,
+            originates_default=bool(settings["default"]),
+            is_reflector_client=bool(settings["client"]),
+            next_hop_self=bool(settings["next_hop_self"]),
+            lines=values.set_lines(
+                enabled=settings["shutdown"].line,
+                passive=settings["passive"].line,
+                has_password=settings["password"].line,
+                local_asn=local_asn.line,
+                allow_own_as=own_as.line,
+                imports=max(use.line for use in imports),
+                exports=max(use.line for use in exports),
+                most_prefixes=settings["limit"].line,
+                **lines,
+            ),
+            **fields,
+        )
+
+    def placed(self, shared: Neighbour, settings: Statement, peer: Peer, line: int, **fields: Any) -> Neighbour:
+        """One session, with the doubts that its settings cast."""
+        session = values.changed(
+            shared, port=peer.port, address=peer.address, listens=peer.listens, line=line, **fields
+        )
+        if session.enabled and (session.ipv4 or session.evpn):
+            self.parsed.doubt_unread(settings, peer.port)
+            if (source := settings.settings.get("source")) and peer.port and not self._is(source.value, peer.port):
+                self.parsed.doubt(source.line, "a session's source address", peer.port)
+            if (unchanged := settings.settings.get("next_hop_unchanged")) and session.ipv4 and peer.port:
+                self.parsed.doubt(unchanged.line, "a next hop that is passed on", peer.port)
+            if (default := settings.settings.get("default")) and default.value and not default.arguments[1]:
+                self.parsed.doubt(default.line, "a default route with a condition", peer.port)
+        return session
+
+    def _is(self, text: str, port: str) -> bool:
+        try:
+            return self.addressing.name_of(interfaces.names(text)[0]) == port
+        except ValueError:
+            return False
+
+    def check_overlay(self, settings: Statement) -> None:
+        """The model has no policy for EVPN routes."""
+        self.parsed.doubt_unread(settings)
+        for binding in (settings["map_in"], settings["map_out"]):
+            if binding and not self.policies.permits_all(binding.value):
+                self.parsed.doubt(binding.line, "a policy on EVPN routes")
+
+    def outside_default_vrf(self, section: Statement, peer: Peer | None) -> None:
+        self.parsed.reject(section)
+        if peer and peer.port:
+            self.parsed.doubt(section.line, "a BGP session in a VRF", peer.port)
+
+    def networks(self, family: Statement) -> tuple[IPv4Network, ...]:
+        return tuple(network for _, network in self._networks(family.each("network").values()))
+
+    def origins(self, family: Statement) -> Iterator[Origin]:
+        with_policy = (one for one in family.each("network").values() if one.arguments[1])
+        for one, network in self._networks(with_policy):
+            policy = self.policies.of_origin(Use(one.arguments[1], one.line), self._own_routes)
+            yield Origin("connected", network, policy, line=one.line)
+        for source, one in family.each("redistribute").items():
+            policy = self.policies.of_origin(Use(one.arguments[1], one.line), self._own_routes)
+            yield Origin(_SOURCES[source], None, policy, line=one.line)
+        for one, network in self._networks(family.each("aggregate").values()):
+            policy = self.policies.of_origin(Use(one.arguments[2], one.line))
+            yield Origin("aggregate", network, policy, bool(one.arguments[1]), one.line)
+
+    def tenant(
+        self, vrf: str, vni: Statement, number: str, family: Statement, fault: int | None, vlan: int = 0
+    ) -> Tenant:
+        """`fault` is the line for which its routes do not reach EVPN, if there is one."""
+        connected = next((one for one in family.each("redistribute").values() if one.value != "static"), Statement())
+        networks, redistributes = self.networks(family), bool(connected)
+        policed = [one for one in family.each("network").values() if one.arguments[1]]
+        if connected and connected.arguments[1] and not self.policies.permits_all(connected.arguments[1]):
+            policed.append(connected)
+        doubts = [(one.line, "a policy on a tenant's routes") for one in policed]
+        for line, what in [*doubts, *((one.line, one.value) for one in family.unread)]:
+            self.doubt_vrf(vrf, line, what)
+        return Tenant(
+            vrf=vrf,
+            vni=int(number),
+            vlan=vlan,
+            networks=networks,
+            redistributes=redistributes,
+            enabled=fault is None,
+            line=vni.line,
+            lines=values.set_lines(enabled=fault or 0, redistributes=connected.line),
+        )
+
+    def doubt_vrf(self, vrf: str, line: int, what: str) -> None:
+        names = self.addressing.by_vrf.get(vrf, [])
+        self.parsed.budget.spend(len(names))
+        self.parsed.unread.add(line)
+        for name in names:
+            self.parsed.doubt(line, what, name)
+
+    def _networks(self, statements: Iterable[Statement]) -> Iterator[tuple[Statement, IPv4Network]]:
+        for one in statements:
+            if network := values.ipv4_network(one.arguments[0].replace(" mask ", "/").replace(" ", "/")):
+                yield one, network
+            else:
+                self.parsed.doubt(one.line, SETTING)
+
+    @cached_property
+    def _own_routes(self) -> OwnRoutes:
+        by_interface: dict[str, list[IPv4Network]] = {}
+        by_tag: dict[str, list[IPv4Network]] = {}
+        for name, tag, network in self.addressing.connected():
+            by_interface.setdefault(name.lower(), []).append(network)
+            by_tag.setdefault(tag or "0", []).append(network)
+        for route in self._routes:
+            if route.network:
+                by_tag.setdefault(route.tag or "0", []).append(route.network)
+        return OwnRoutes(by_interface, by_tag)
+
+
+def lacks_multihop(settings: Statement, peer: Peer, is_external: bool) -> bool:
+    """eBGP between loopbacks does not come up without it."""
+    return is_external and not peer.port and bool(settings["source"]) and not settings["multihop"]
+
+
+def as_range(text: str) -> range | None:
+    first, _, last = text.partition("-")
+    low, high = values.asn(first), values.asn(last or first)
+    return None if low is None or high is None else range(low, high + 1)
+
+
+def _use(binding: Statement) -> Use:
+    return Use(binding.value, binding.line if binding else 0)

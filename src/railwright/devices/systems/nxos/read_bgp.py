@@ -1,0 +1,206 @@
+"""BGP and its EVPN tenants on NX-OS."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+
+from railwright.devices.filters import ANYWHERE
+from railwright.devices.model import Bgp, Neighbour, Origin, Tenant
+from railwright.devices.policy import MatchPrefix, Policy, PrefixRange, Term
+from railwright.devices.systems import values
+from railwright.devices.systems.ios import interfaces
+from railwright.devices.systems.ios.bgp import SETTING, BgpReader, Peer, as_range, lacks_multihop
+from railwright.devices.systems.ios.route_maps import Dialect
+from railwright.devices.systems.ios.statements import ABSENT, Statement, layered
+
+DIALECT = Dialect(
+    missing_map_permits=False,
+    missing_filter_permits=True,
+    missing_prefix_list_matches=True,
+    missing_list_matches=None,
+    step=5,
+)
+_OWN = {"asn", "template"}
+_DEEPEST_INHERITANCE = 8
+
+
+def ebgp_distance(root: Statement) -> int:
+    return int(root["bgp"]["ipv4"]["distance"].value or 20)
+
+
+def read_bgp(reader: BgpReader, lacks_feature: int) -> Bgp | None:
+    """`lacks_feature` is the line to blame if `feature bgp` is off."""
+    bgp = reader.parsed.root["bgp"]
+    if (asn := values.asn(bgp.value)) is None:
+        return None
+    family = bgp["ipv4"]
+    reader.parsed.doubt_unread(bgp)
+    reader.parsed.doubt_unread(family)
+    sessions = _Sessions(reader, bgp, asn)
+    neighbours = tuple(sessions.all())
+    origins = reader.origins(family)
+    return Bgp(
+        asn=asn,
+        router_id=values.address(bgp["router_id"].value),
+        neighbours=neighbours,
+        networks=reader.networks(family),
+        origins=tuple(origins if family["default"] else map(_without_default_route, origins)),
+        enabled=not (bgp["shutdown"] or lacks_feature),
+        max_paths=int(family["paths"].value or 1),
+        multipath_relax=bool(bgp["relax"]),
+        checks_peer_as=sessions.checks_peer_as(),
+        evpn=any(one.evpn for one in neighbours),
+        line=bgp.line,
+        lines=values.set_lines(
+            enabled=lacks_feature or bgp["shutdown"].line,
+            max_paths=family["paths"].line,
+            multipath_relax=bgp["relax"].line,
+        ),
+    )
+
+
+def _without_default_route(origin: Origin) -> Origin:
+    """It is redistributed only with `default-information originate`."""
+    if origin.source != "static":
+        return origin
+    policy = origin.policy or Policy("", (Term("permit"),), origin.line)
+    refusal = Term("deny", (MatchPrefix((PrefixRange(True, ANYWHERE, 0, 0),)),), line=origin.line)
+    return origin._replace(policy=policy._replace(terms=(refusal, *policy.terms)))
+
+
+def _peer(reader: BgpReader, name: str, vrf: str | None = None) -> Peer | None:
+    if not name[0].isalpha() or ":" in name:
+        return reader.peer(name, vrf)
+    try:
+        return Peer(reader.addressing.name_of(interfaces.names(name)[0]), over_ipv6=True)
+    except ValueError:
+        return None
+
+
+def read_tenants(reader: BgpReader) -> Iterator[Tenant]:
+    root = reader.parsed.root
+    tunnel = root.named("interface", "nve1")
+    for vrf, section in root["bgp"].each("vrf").items():
+        for name, one in section.each("neighbour").items():
+            reader.outside_default_vrf(one, _peer(reader, name, vrf))
+    vlans = {one["vni"].value: int(number) for number, one in root.each("vlan").items()}
+    for vrf, context in root.each("vrf").items():
+        if not (vni := context["vni"]):
+            continue
+        section = root["bgp"].named("vrf", vrf)
+        ways = {one.arguments[1] for one in context["ipv4"].each("targets").values()}
+        faults = [context["shutdown"].line] if context["shutdown"] else []
+        if not (tunnel["shutdown"].negated and tunnel["tunnel_source"] and tunnel.named("vni", vni.value)):
+            faults.append(tunnel["shutdown"].line if tunnel["shutdown"] else tunnel.line or vni.line)
+        if not (context["rd"] and ("both" in ways or len(ways) == 2)):
+            faults.append(context.line)
+        for one in (*tunnel.unread, *context.unread, *context["ipv4"].unread, *section.unread):
+            reader.doubt_vrf(vrf, one.line, one.value)
+        yield reader.tenant(vrf, vni, vni.value, section["ipv4"], next(iter(faults), None), vlans.get(vni.value, 0))
+
+
+def _set(section: Statement) -> Statement:
+    """A negation takes a setting out, and the template's then holds."""
+    kept = Statement(section.line, section.arguments, section.on, section=True)
+    kept.settings, kept.lists = {key: one for key, one in section.settings.items() if one}, section.lists
+    return kept
+
+
+class _Sessions:
+    def __init__(self, reader: BgpReader, bgp: Statement, asn: int) -> None:
+        self._reader, self._bgp, self._asn = reader, bgp, asn
+        self._shared: dict[Hashable, tuple[Neighbour, Statement]] = {}
+        self._checked: list[Neighbour] = []
+        self._unchecked: list[Neighbour] = []
+
+    def all(self) -> Iterator[Neighbour]:
+        for name, own in self._bgp.each("neighbour").items():
+            if (peer := _peer(self._reader, name)) is None:
+                self._reader.parsed.doubt(own.line, SETTING)
+                continue
+            is_plain = not own.lists and own.settings.keys() <= _OWN
+            key = ("" if is_plain else name, own["template"].value)
+            if key not in self._shared:
+                self._shared[key] = self._resolve(own)
+            shared, settings = self._shared[key]
+            if ":" in name and not shared.ipv4:
+                continue
+            session = self._session(peer, own, shared, settings)
+            if session.ipv4 and session.asn != self._asn:
+                (self._unchecked if settings["ignores_peer_as"] else self._checked).append(session)
+            yield session
+
+    def checks_peer_as(self) -> bool:
+        """The model has one switch for all sessions. Where they differ, it matters among peers that share an AS."""
+        if self._unchecked:
+            sessions = Counter(one.asn for one in self._checked + self._unchecked)
+            for one in self._checked:
+                if sessions[one.asn] > 1 and one.enabled:
+                    self._reader.parsed.doubt(one.line, "a check of the peer's AS on some sessions only", one.port)
+        return not self._unchecked
+
+    def _session(self, peer: Peer, own: Statement, shared: Neighbour, settings: Statement) -> Neighbour:
+        given = own["asn"] or (Statement(own.line, own.arguments[1:], on=True) if own.arguments[1] else settings["asn"])
+        asn = self._asn if given.value == "internal" else values.asn(given.value)
+        asns = self._accepted(given, peer) if given.value.startswith("route-map ") else ()
+        enabled = shared.enabled and bool(asn or asns or given.value == "external")
+        ipv4, lines = shared.ipv4, {**shared.lines, "asn": given.line or own.line}
+        if lacks_multihop(settings, peer, asn != self._asn):
+            enabled = False
+        if peer.over_ipv6 and peer.port:
+            port = self._reader.addressing.section(peer.port)
+            enabled &= self._reader.has_ipv6(peer.port)
+            if not (port["forwards"] or port["address"]):
+                ipv4, lines["ipv4"] = False, port.line
+        if shared.enabled and not enabled:
+            lines["enabled"] = own.line
+        return self._reader.placed(
+            shared, settings, peer, own.line, asn=asn, asns=asns, enabled=enabled, ipv4=ipv4, lines=lines
+        )
+
+    def _accepted(self, given: Statement, peer: Peer) -> tuple[range, ...]:
+        words = self._reader.policies.as_numbers(given.value.removeprefix("route-map "))
+        spans = [span for word in words or () if (span := as_range(word))]
+        if words is None or len(spans) < len(words):
+            self._reader.parsed.doubt(given.line, SETTING, peer.port)
+            return (range(1, 2**32),)
+        return tuple(spans)
+
+    def _resolve(self, own: Statement) -> tuple[Neighbour, Statement]:
+        """A neighbour goes before its template, and each before the session and policy templates that it inherits."""
+        template = self._bgp.named("template", own["template"].value)
+        own = _set(own)
+        own.settings.pop("asn", None)
+        owners = (own, _set(template))
+        general = [layer for owner in owners for layer in self._with_sessions(owner)]
+        ipv4, evpn = (own[kind] or template[kind] for kind in ("ipv4", "evpn"))
+        settings, overlay = (
+            layered(*(layer for owner in owners for layer in self._with_policies(owner[kind])))
+            for kind in ("ipv4", "evpn")
+        )
+        if evpn:
+            self._reader.check_overlay(overlay)
+        settings, limit = layered(settings, *general), settings["limit"]
+        shared = self._reader.shared(
+            settings,
+            bool(ipv4),
+            {"ipv4": ipv4.line},
+            # Without extended communities, EVPN routes lose their route targets.
+            evpn=bool(evpn) and (bool(overlay["extended"]) or overlay["communities"].value == "both"),
+            sends_communities=bool(settings["communities"]),
+            most_prefixes=int(limit.value) if limit and not limit.arguments[1] else None,
+        )
+        return shared, settings
+
+    def _with_sessions(self, section: Statement) -> Iterator[Statement]:
+        for _ in range(_DEEPEST_INHERITANCE):
+            yield _set(section)
+            if not (section := self._bgp.named("session", section["session"].value)):
+                return
+
+    def _with_policies(self, section: Statement, depth: int = 0) -> Iterator[Statement]:
+        """Among inherited policies, the lowest preference goes first."""
+        self._reader.parsed.budget.spend(1)
+        yield _set(section or ABSENT)
+        if depth < _DEEPEST_INHERITANCE:
+            for one in sorted(section.each("policy").values(), key=lambda one: int(one.arguments[1])):
+                yield from self._with_policies(self._bgp.named("policy", one.value), depth + 1)
