@@ -70,7 +70,8 @@ def mtus(text):
 def test_both_styles_read_the_same():
     device = read(BRACES)
     assert device == read(SET)
-    (port,) = device.ports
+    port, deactivated = device.ports
+    assert (deactivated.enabled, deactivated.line_of("enabled")) == (False, 4)
     assert (port.mtu, port.peer.device, port.qos.lossless, port.qos.watchdog_s) == (9202, "spine0", {3}, 0)
     assert port.qos.ecn == {3: Ecn(kmin=20, kmax=60, unit="percent", pmax=0.4)}
     assert [port.qos.dscp_priority.get(dscp) for dscp in (0, 24, 26, 48)] == [0, 3, 3, None]
@@ -147,7 +148,7 @@ def test_a_filter_that_discards_all_but_a_list_confines_its_ports():
 
 
 def test_unknown_lines_are_told_from_ignored_ones():
-    device = read("me@a> show configuration\nset system frobnicate\nset vlans v vlan-id 3\n{master:0}")
+    device = read("me@a> show configuration\nset system frobnicate\nset vlans v description d\n{master:0}")
     assert (device.not_understood, device.ignored) == ((1, 2), 1)
 
 
@@ -161,8 +162,9 @@ def test_broken_syntax_is_refused_with_its_line(text, message):
 
 
 def test_thresholds_become_rising_percentages():
-    assert fill_levels(Ecn(kmin=2e6, kmax=9e6), 50_000_000) == (4, 18)
-    assert fill_levels(Ecn(kmin=1e3, kmax=2e3), 50_000_000) == (1, 2)
+    assert fill_levels(Ecn(kmin=2e6, kmax=9e6), 50_000_000, 0) == (4, 18)
+    assert fill_levels(Ecn(kmin=1e3, kmax=2e3), 50_000_000, 0) == (1, 2)
+    assert fill_levels(Ecn(kmin=2e5, kmax=8e5), 50_000_000, 3) == (0.4, 1.6)
 
 
 @pytest.mark.parametrize(

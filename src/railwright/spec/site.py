@@ -121,6 +121,8 @@ class Site(Settings):
     """The hardware model of each role, such as `leaf: Mellanox-SN5600-V256`."""
     cumulus_version: str = Field("5.13", pattern=r"^5\.[0-9]{1,2}(\.[0-9]{1,2})?$")
     """NVUE's keys differ between releases. Write it in quotes."""
+    junos_version: str = Field("23.4", pattern=r"^[0-9]{2}\.[1-4]$")
+    """From 24.4 on, Junos OS Evolved takes ECN thresholds in fractions of a percent. Write it in quotes."""
     sonic_version: Annotated[SonicRelease, BeforeValidator(str)] = "202505"
     """SONiC's tables differ between releases. The default's files load on all of these."""
     factory_configs: dict[Word, InputFile] = Field(default_factory=dict)

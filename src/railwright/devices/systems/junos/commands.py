@@ -1,15 +1,14 @@
 """Remedies as Junos commands."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import assert_never
 
 from railwright.devices import remedies
-from railwright.devices.model import Account, DeviceConfig, Located, Service
-from railwright.devices.systems.drafts import plain, sources, sources_or_own
-from railwright.devices.systems.junos import mend_qos
+from railwright.devices.model import TRAPS, Account, DeviceConfig, Located, Management, Port, Service
+from railwright.devices.systems.drafts import plain, sources_or_own
+from railwright.devices.systems.junos import mend_filters, mend_qos
 from railwright.devices.systems.junos.read_management import GRPC
-from railwright.devices.systems.junos.write_management import CLASS, CLASS_LINES, SERVICES, filter_lines, mutual_lines
+from railwright.devices.systems.junos.write_management import CLASS, CLASS_LINES, SERVICES, mutual_lines
 
 _WITH_TLS = {
     f"{GRPC} clear-text": f"{GRPC} ssl",
@@ -24,6 +23,7 @@ def commands(device: DeviceConfig, remedy: remedies.Remedy) -> Sequence[str]:
 
 
 def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
+    plane = device.management or Management()
     match remedy:
         case remedies.SetLossless(ports, priorities):
             yield from mend_qos.set_lossless(ports, priorities)
@@ -34,10 +34,9 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
         case remedies.MapDscp(ports, dscp, priority):
             yield from mend_qos.map_dscp(ports, dscp, priority)
         case remedies.SetHeadroom(ports, _, cable_m):
-            yield from mend_qos.set_cable(ports, cable_m)
+            yield from mend_qos.set_headroom(ports, cable_m, is_evolved="EVO" in (device.version or "EVO"))
         case remedies.EnablePorts(ports):
-            names = (name for port in ports for name in (plain(port.name, "port"), mend_qos.owner(port)))
-            yield from (f"delete interfaces {name} disable" for name in dict.fromkeys(names))
+            yield from dict.fromkeys(line for port in ports for line in _enable(port))
         case remedies.SetMtu(ports, mtu):
             for port in {mend_qos.owner(port): port for port in ports}.values():
                 place = f"set interfaces {mend_qos.owner(port)}"
@@ -47,17 +46,23 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
         case remedies.StopService(service):
             yield from _stop(service)
         case remedies.MoveService(service, port):
-            yield from _move(device, service, port)
+            yield from _move(plane, service, port)
         case remedies.UseCertificate(service):
             yield from _use_certificate(service)
         case remedies.ConfineService(service, given):
-            yield from _confine(device, service, sources_or_own(device, given))
+            yield from mend_filters.confine(plane, service, sources_or_own(device, given))
         case remedies.RefusePasswords(service):
-            yield from _refuse_passwords(service)
+            yield from _refuse_passwords(plane, service)
         case remedies.RemoveShell(account):
             yield from _remove_shell(account)
         case _:
             assert_never(remedy)
+
+
+def _enable(port: Port) -> list[str]:
+    """The reader notes the commands that undo what turns the port off."""
+    commands = port.names.get("enabling", f"delete interfaces {port.name} disable").splitlines()
+    return [" ".join(plain(word, "name") for word in command.split(" ")) for command in commands]
 
 
 def _path(service: Service) -> str:
@@ -72,18 +77,29 @@ def _delete(thing: Located, path: str) -> Iterator[str]:
 
 
 def _stop(service: Service) -> Iterator[str]:
-    snmp = "snmp v3" if service.encrypted else "snmp community"
-    return _delete(service, snmp if service.kind == "snmp" else f"system services {_path(service)}")
+    if service.kind != "snmp":
+        paths = [f"system services {_path(service)}"]
+    elif service.name == TRAPS:
+        # A trap group's name is its community, so it is not printed.
+        paths = ["snmp trap-group"] if service.names.get("trap groups") else []
+        paths += [f"snmp v3 target-address {plain(name, 'target')}" for name in service.names["targets"].splitlines()]
+    elif service.encrypted:
+        paths = ["snmp v3"]
+    else:
+        paths = ["snmp community", "snmp v3 snmp-community"] if service.names.get("mapped") else ["snmp community"]
+    for path in paths:
+        yield from _delete(service, path)
 
 
-def _move(device: DeviceConfig, service: Service, port: int) -> Iterator[str]:
-    """Filters go by port, so the new one needs its own."""
-    if service.kind in ("snmp", "telnet", "ftp") or service.name.startswith(("xnm", "finger")):
+def _move(plane: Management, service: Service, port: int) -> Iterator[str]:
+    """Filters go by port, so the new one needs its own terms."""
+    is_fixed = service.kind in ("snmp", "telnet", "ftp") or service.name.startswith(("xnm", "finger"))
+    if service.kind == "snmp" or (is_fixed and port != service.port):
         yield f"# Junos cannot move {service.name}."
         return
-    if allowed := sources([service]):
-        yield from _confine(device, replace(service, port=port), list(map(str, allowed)))
-    yield f"{SERVICES} {_path(service)} port {port}"
+    yield from mend_filters.follow(plane, service, port)
+    if port != service.port:
+        yield f"{SERVICES} {_path(service)} port {port}"
 
 
 def _secure_path(service: Service) -> str:
@@ -105,24 +121,10 @@ def _use_certificate(service: Service) -> Iterator[str]:
             yield f"{SERVICES} {path} port {service.port}"
 
 
-def _confine(device: DeviceConfig, service: Service, allowed: list[str]) -> Iterator[str]:
-    """A filter of its own goes before those that the loopback has."""
-    name, binding = f"MANAGEMENT-{service.port}", "interfaces lo0 unit 0 family inet filter"
-    yield from filter_lines(name, allowed, [service.port or 0], "udp" if service.kind == "snmp" else "tcp")
-    names = device.management.names if device.management else {}
-    others = [plain(other, "filter") for other in names.get("filters", "").split() if other != name]
-    if not others:
-        yield "set firewall family inet filter ACCEPT-REST term rest then accept"
-    elif names["binding"] == "input":
-        yield f"delete {binding} input"
-    others = others or ["ACCEPT-REST"]
-    yield f"set {binding} input-list [ {' '.join([*others, name])} ]"
-    yield f"insert {binding} input-list {name} before {others[0]}"
-
-
-def _refuse_passwords(service: Service) -> Iterator[str]:
+def _refuse_passwords(plane: Management, service: Service) -> Iterator[str]:
     if service.alternative == "SSH keys":
-        yield 'set system login user <user> authentication ssh-ed25519 "<key>"'
+        if not any(account.login == "key" for account in plane.accounts):
+            yield 'set system login user <user> authentication ssh-ed25519 "<key>"'
         yield f"{SERVICES} ssh no-passwords"
     elif service.alternative:
         yield from () if service.encrypted else _use_certificate(service)

@@ -3,9 +3,9 @@
 import re
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from itertools import count
 
 from railwright.devices.systems import ranges
+from railwright.devices.systems.junos.survey import Survey
 from railwright.devices.systems.junos.tree import ABSENT, Node
 from railwright.devices.systems.limits import Budget
 
@@ -14,13 +14,14 @@ _NUMBERED = re.compile(r"(.*[/:])(\d{1,4})")
 _OF_THE_RANGE = ("member", "member-range")
 
 
-def inherit(root: Node, budget: Budget) -> Node:
+def inherit(root: Node, survey: Survey, budget: Budget) -> Node:
     """Gives the groups. A port's own settings go before those of its range, and these before those of a group."""
-    heir = _Heir(budget)
+    heir = _Heir(survey, budget)
     heir.expand_ranges(root["interfaces"])
     if groups := root.pop("groups", ABSENT):
         heir.apply_groups(root, {name: [group] for name, group in groups.items()}, [])
         heir.expand_ranges(root["interfaces"])
+        heir.sift(groups)
     return groups
 
 
@@ -29,9 +30,15 @@ def matches(pattern: str, name: str) -> bool:
 
 
 class _Heir:
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
-        self._ranks = count(1)
+    def __init__(self, survey: Survey, budget: Budget) -> None:
+        self._survey, self._budget = survey, budget
+
+    def sift(self, templates: Node) -> None:
+        """What is not understood in them is in doubt only where it was copied to."""
+        own = Survey()
+        own.sift(templates)
+        self._survey.not_understood |= own.not_understood
+        self._survey.harmless |= own.harmless
 
     def apply_groups(self, node: Node, groups: dict[str, list[Node]], applied: list[str]) -> None:
         """`groups` holds each group's nodes at this place. Deeper ones, then those listed first, count most."""
@@ -39,10 +46,11 @@ class _Heir:
         applied = [name for name in dict.fromkeys([*node.pop("apply-groups", ()), *applied]) if name not in excepted]
         self._budget.spend(len(applied) // 16)
         for source in (source for name in applied for source in groups.get(name, ())):
-            rank = next(self._ranks)
             for word, child in source.items():
-                if word not in node and not word.startswith(("<", "apply-groups")):
-                    node.grow(word, child.line, rank)
+                if word.startswith("apply-groups"):
+                    self._survey.doubt(child.line, "a group that applies other groups")
+                elif not word.startswith("<"):
+                    _copy(node, word, child)
         below: dict[str, dict[str, list[Node]]] = {}
         for name, sources in groups.items():
             for word, child in (item for source in sources for item in source.items()):
@@ -55,14 +63,17 @@ class _Heir:
                 self.apply_groups(child, below[word], applied)
 
     def expand_ranges(self, interfaces: Node) -> None:
-        for settings in interfaces.pop("interface-range", {}).values():
+        templates = interfaces.pop("interface-range", ABSENT)
+        for settings in templates.values():
             members = [name for member in settings["member"] for name in self._members(member, interfaces)]
             for first, rest in settings["member-range"].items():
                 members += _between(first, rest["to"].value)
                 self._budget.spend(len(members))
             for name in members:
-                port = interfaces[name] or interfaces.grow(name, settings.line)
-                self._underlay(port, settings, next(self._ranks))
+                port = interfaces[name] or interfaces.grow(name, settings.line, interfaces.rule.after(name))
+                self._underlay(port, settings)
+        if templates:
+            self.sift(templates)
 
     def _members(self, member: str, interfaces: Node) -> list[str]:
         with suppress(ValueError):
@@ -74,11 +85,17 @@ class _Heir:
         self._budget.spend(len(interfaces))
         return [name for name in interfaces if matches(member, name)]
 
-    def _underlay(self, node: Node, source: Node, rank: int) -> None:
+    def _underlay(self, node: Node, source: Node) -> None:
         self._budget.spend(len(source))
         for word, child in source.items():
-            if word not in _OF_THE_RANGE:
-                self._underlay(node[word] or node.grow(word, child.line, rank), child, rank)
+            if word not in _OF_THE_RANGE and (own := _copy(node, word, child)):
+                self._underlay(own, child)
+
+
+def _copy(node: Node, word: str, source: Node) -> Node:
+    """Lists are joined, and a single value that is there already stays."""
+    rule = node.rule.after(word)
+    return node[word] if word in node or node.rivals(rule) else node.grow(word, source.line, rule)
 
 
 def _between(first: str, last: str) -> list[str]:

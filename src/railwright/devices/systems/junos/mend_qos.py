@@ -54,14 +54,18 @@ def set_watchdog(ports: Sequence[Port], timeout_s: float) -> Iterator[str]:
     yield from _bind(ports, "profile")
 
 
-def set_cable(ports: Sequence[Port], cable_m: float) -> Iterator[str]:
+def set_headroom(ports: Sequence[Port], cable_m: float, is_evolved: bool) -> Iterator[str]:
+    if any(port.qos.names.get("starved") for port in ports):
+        yield "# A change of the buffer's partitions stops all traffic for a moment."
+        yield "delete class-of-service shared-buffer"
+        yield from write_qos.partition_lines(is_evolved)
     for profile in dict.fromkeys(_name(port.qos, "profile") for port in ports):
         yield f"{COS} congestion-notification-profile {profile} input cable-length {max(math.ceil(cable_m), 1)}"
 
 
 def set_ecn(ports: Sequence[Port], priority: int, ecn: Ecn) -> Iterator[str]:
     if ecn.unit == "percent" and ecn.kmin is not None and ecn.kmax is not None:
-        fill = round(ecn.kmin), round(ecn.kmax)
+        fill = ecn.kmin, ecn.kmax
     else:
         fill = write_qos.USUAL_FILL
         yield "# Junos takes percentages of a queue's buffer, not bytes. These are from Juniper's validated design."
@@ -74,7 +78,9 @@ def set_ecn(ports: Sequence[Port], priority: int, ecn: Ecn) -> Iterator[str]:
         if priority in qos.ecn:
             yield f"delete class-of-service schedulers {scheduler} drop-profile-map"
         percent = whole_percent(Draft(), "Junos", ecn.pmax)
-        yield from write_qos.marking_lines(scheduler, f"ECN-{fill[0]}-{fill[1]}-{percent}", fill, percent)
+        yield from write_qos.marking_lines(
+            scheduler, f"ECN-{fill[0]:g}-{fill[1]:g}-{percent}".replace(".", "_"), fill, percent
+        )
         yield from _bind(members, "scheduler_map")
 
 

@@ -1,18 +1,18 @@
 """The management services and accounts of a Junos config."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from railwright.devices.model import Account, Management, Service, ServiceKind
+from railwright.devices.filters import ANYWHERE, TCP, UDP
+from railwright.devices.model import TRAPS, Account, Management, Service, ServiceKind
 from railwright.devices.systems import values
-from railwright.devices.systems.junos.filters import Guard, networks
-from railwright.devices.systems.junos.tree import Node
+from railwright.devices.systems.junos.filters import Filters
+from railwright.devices.systems.junos.guards import Guards
+from railwright.devices.systems.junos.tree import ABSENT, INACTIVE, Node
+from railwright.devices.systems.junos.words import MANAGEMENT_INSTANCE, MANAGEMENT_PORTS, prefix
 from railwright.devices.systems.limits import Budget
 
-INSTANCE = "mgmt_junos"
 GRPC = "extension-service request-response grpc"
-_MANAGEMENT_PORTS = ("re0:mgmt-0", "em0", "fxp0", "me0", "vme")
 _KEYS = ("ssh-rsa", "ssh-ecdsa", "ssh-ed25519", "ssh-dsa")
 _CERTIFICATES = ("local-certificate", "server-certificate", "pki-local-certificate")
 _BUILT_IN_SHELLS = {"super-user": True, "superuser": True, "operator": False, "read-only": False, "unauthorized": False}
@@ -50,14 +50,15 @@ _SERVERS = (
 )
 
 
-def management(root: Node, groups: Node, budget: Budget) -> Management | None:
+def management(root: Node, groups: Node, filters: Filters, budget: Budget) -> Management | None:
     system = root["system"]
     if not (system or root["snmp"]):
         return None
-    guard, services = Guard(root, budget), system["services"]
-    addresses = (root["interfaces"][name].at("unit 0 family inet address") for name in _MANAGEMENT_PORTS)
-    address = next(filter(None, addresses), None)
-    routes = root["routing-instances"][INSTANCE] if system["management-instance"] else root
+    guards, services = Guards(root, groups, filters, budget), system["services"]
+    port = root["interfaces"][guards.port]
+    is_down = any(node["disable"] or node[INACTIVE] for node in (port, port.at("unit 0")))
+    address = ABSENT if is_down else port.at("unit 0 family inet address")
+    routes = root["routing-instances"][MANAGEMENT_INSTANCE] if system["management-instance"] else root
     # Every switch that is in use has a root password, so a file with no accounts was cut down.
     cut_down = not (system["login"] or system["root-authentication"] or services["ssh"])
 
@@ -65,24 +66,30 @@ def management(root: Node, groups: Node, budget: Budget) -> Management | None:
         budget.spend(len(groups))
         return {"groups": " ".join(name for name, group in groups.items() if group.at(path))}
 
-    servers = [(one, f"system services {one.names['path']}") for one in _services(services, guard)]
-    servers += [(one, "snmp") for one in _snmp(root["snmp"], guard)]
+    servers = [(one, f"system services {one.names['path']}") for one in _services(services, guards)]
+    servers += [(one, "snmp") for one in (*_snmp(root["snmp"], guards), *_traps(root["snmp"]))]
     return Management(
-        services=tuple(replace(one, names={**one.names, **holders(path)}) for one, path in servers),
+        services=tuple(one.changed(names={**one.names, **holders(path)}) for one, path in servers),
         accounts=tuple(
-            replace(one, names={**one.names, **holders(f"system login user {one.name} shell")})
+            one.changed(names={**one.names, **holders(f"system login user {one.name} shell")})
             for one in _accounts(system)
         ),
-        address=values.interface(address.value) if address else None,
+        address=values.interface(address.value),
         gateway=values.address(routes.at("routing-options static route 0.0.0.0/0 next-hop").value),
-        vrf=INSTANCE if system["management-instance"] else None,
+        vrf=MANAGEMENT_INSTANCE if system["management-instance"] else None,
         unknown=("SSH",) if cut_down else (),
+        filters=tuple(guards.filters.values()),
+        remote_accounts=bool(system["tacplus-server"] or system["radius-server"]),
         line=system.line,
-        names={"filters": " ".join(guard.names), "binding": "input-list" if guard.binding["input-list"] else "input"},
+        names=guards.names(),
     )
 
 
-def _services(services: Node, guard: Guard) -> Iterator[Service]:
+def _networks(words: Iterable[str]) -> tuple[values.Network, ...]:
+    return tuple(dict.fromkeys(network for word in words if (network := prefix(word) or values.network(word))))
+
+
+def _services(services: Node, guards: Guards) -> Iterator[Service]:
     ssh = services["ssh"]
     keys_only = ssh["no-passwords"] or (ssh["no-password-authentication"] and ssh["no-challenge-response"])
     ssh_passwords = not keys_only if ssh else None
@@ -95,7 +102,7 @@ def _services(services: Node, guard: Guard) -> Iterator[Service]:
     for server, node, parent in (*fixed, *named):
         if not node:
             continue
-        port = node.find("port")
+        port = node["port"]
         service = Service(
             kind=server.kind,
             name=server.name,
@@ -109,23 +116,23 @@ def _services(services: Node, guard: Guard) -> Iterator[Service]:
             names={"path": server.path},
         )
         if server.security == "tls":
-            service = _with_tls(service, node)
-        sources = guard.admitted(service.port or 0, "tcp")
-        if sources is None and (listed := parent.at("control allowed-sources")):
-            sources = tuple(networks(listed))
-        in_instance = INSTANCE in (parent["routing-instance"].value, node["routing-instance"].value)
-        yield replace(service, confined=in_instance or sources is not None, allowed=sources or ())
+            service = _with_tls(service, node["tls"] or node)
+        in_instance = MANAGEMENT_INSTANCE in (parent["routing-instance"].value, node["routing-instance"].value)
+        confined, allowed, blocked = guards.reach(TCP, service.port or 0, in_instance)
+        if (listed := parent.at("control allowed-sources")) and not blocked and (not allowed or ANYWHERE in allowed):
+            yield service.changed(confined=True, allowed=_networks(listed))
+        else:
+            yield service.changed(confined=confined, allowed=allowed, blocked=blocked)
 
 
 def _with_tls(service: Service, node: Node) -> Service:
-    certificate = next(filter(None, map(node.find, _CERTIFICATES)), None)
-    mutual = node.find("mutual-authentication")
-    request = (mutual.find("client-certificate-request") or mutual.find("authentication-type")).value
+    certificate = next(filter(None, (node[key] for key in _CERTIFICATES)), None)
+    mutual = node["mutual-authentication"]
+    request = (mutual["client-certificate-request"] or mutual["authentication-type"]).value
     verified = bool(mutual) and (
         service.kind == "rest" or (request.startswith("require") and request.endswith("verify"))
     )
-    return replace(
-        service,
+    return service.changed(
         certificate="named" if certificate else "self-signed" if node["system-generated-certificate"] else None,
         certificate_name=certificate.value if certificate else "",
         passwords=not (verified or service.kind == "netconf"),
@@ -133,27 +140,52 @@ def _with_tls(service: Service, node: Node) -> Service:
     )
 
 
-def _snmp(snmp: Node, guard: Guard) -> Iterator[Service]:
+def _snmp(snmp: Node, guards: Guards) -> Iterator[Service]:
     communities, users = list(snmp["community"].values()), snmp.at("v3 usm local-engine user")
-    if snmp["disable"] or not (communities or users):
+    mapped = snmp.at("v3 snmp-community")
+    if snmp["disable"] or not (communities or users or mapped):
         return
-    sources = guard.admitted(161, "udp")
-    if sources is None and communities and all(one["clients"] or one["client-list-name"] for one in communities):
-        lists = [one["clients"] or snmp["client-list"][one["client-list-name"].value] for one in communities]
-        clients = networks(word for listed in lists for word, one in listed.items() if not one["restrict"])
-        sources = tuple(dict.fromkeys(clients)) if all(client.prefixlen for client in clients) else None
     ports = {name.partition(".")[0] for name in snmp["interface"]}
+    reach = guards.reach(UDP, 161, in_instance=bool(ports) and ports.issubset(MANAGEMENT_PORTS))
+    confined, allowed = reach.confined, tuple[values.Network, ...](reach.allowed)
+    is_unfiltered = not reach.blocked and (not allowed or ANYWHERE in allowed)
+    if is_unfiltered and communities and all(one["clients"] or one["client-list-name"] for one in communities):
+        lists = [one["clients"] or snmp["client-list"][one["client-list-name"].value] for one in communities]
+        clients = _networks(word for listed in lists for word, one in listed.items() if not one["restrict"])
+        if all(client.prefixlen for client in clients):
+            confined, allowed = True, clients
     private = (any(word.startswith("privacy-") and word != "privacy-none" for word in one) for one in users.values())
     yield Service(
         kind="snmp",
         name="SNMP",
         port=161,
         usual_port=161,
-        encrypted=not communities and all(private),
-        confined=sources is not None or bool(ports and ports <= set(_MANAGEMENT_PORTS)),
-        allowed=sources or (),
-        line=communities[0].line if communities else users.line,
+        encrypted=not (communities or mapped) and all(private),
+        confined=confined,
+        allowed=allowed,
+        blocked=reach.blocked,
+        line=communities[0].line if communities else (mapped or users).line,
+        names={"mapped": "yes" if mapped else ""},
     )
+
+
+def _traps(snmp: Node) -> Iterator[Service]:
+    """A trap group sends v1 or v2c, with its own name as the community."""
+    groups = [group["targets"] for group in snmp["trap-group"].values() if group["targets"]]
+    targets = {}
+    for name, target in snmp.at("v3 target-address").items():
+        parameters = snmp.at("v3 target-parameters")[target["target-parameters"].value]["parameters"]
+        if parameters and parameters["security-level"].value != "privacy":
+            targets[name] = target
+    if (groups or targets) and not snmp["disable"]:
+        yield Service(
+            kind="snmp",
+            name=TRAPS,
+            encrypted=False,
+            confined=True,
+            line=min(each.line for each in (*groups, *targets.values())),
+            names={"trap groups": "yes" if groups else "", "targets": "\n".join(targets)},
+        )
 
 
 def _accounts(system: Node) -> Iterator[Account]:
@@ -167,6 +199,7 @@ def _accounts(system: Node) -> Iterator[Account]:
             name="root",
             shell=shell,
             login=login,
+            is_built_in=True,
             line=secrets.line or root_login.line,
             lines=values.set_lines(shell=root_login.value_line),
         )

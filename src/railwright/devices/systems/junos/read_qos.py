@@ -1,11 +1,14 @@
 """What holds on a Junos port, from the profiles that `class-of-service` binds to it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from railwright.devices.model import PRIORITIES, Ecn, Qos
+from railwright.devices.model import PRIORITIES, Ecn, Qos, RateLimit
 from railwright.devices.systems.junos.inheritance import matches
+from railwright.devices.systems.junos.survey import Survey
 from railwright.devices.systems.junos.tree import ABSENT, Node
+from railwright.devices.systems.junos.words import rate_bps
 from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.values import DSCP_NAMES, number, set_lines
 
@@ -37,44 +40,62 @@ class _Bound(NamedTuple):
     ieee: str
     scheduler_maps: tuple[str, ...]
     routed: bool
+    shapers: tuple[RateLimit, ...]
 
 
 class QosReader:
-    def __init__(self, cos: Node, budget: Budget) -> None:
-        self._cos, self._budget = cos, budget
+    def __init__(self, cos: Node, survey: Survey, budget: Budget) -> None:
+        self._cos, self._survey, self._budget = cos, survey, budget
         self._classes = _classes(cos["forwarding-classes"])
         self._patterns = sorted((name for name in cos["interfaces"] if "*" in name), key=len, reverse=True)
         self._shared: dict[_Bound, Qos] = {}
+        self._cables_m: dict[str, int | None] = {}
 
     def of(self, names: list[str], routed: bool) -> Qos:
         """`names` are the port's and its bundle's. Like ports share one, which has the line of the first."""
         interfaces = self._cos["interfaces"]
         places = [interfaces[name] for name in names if name in interfaces]
-        places += [interfaces[pattern] for pattern in self._patterns if any(matches(pattern, name) for name in names)]
+        if self._patterns:
+            places += [
+                interfaces[pattern] for pattern in self._patterns if any(matches(pattern, name) for name in names)
+            ]
         bindings: dict[str, Node] = {}
         # Each binding comes from the most exact place that has it.
         for place in reversed(places):
-            for holder in (place, *reversed(place["unit"].values())):
-                bindings |= holder
-                bindings |= holder["classifiers"]
-            self._budget.spend(1 + len(place["unit"]) + len(bindings))
-        self._budget.spend(len(self._patterns))
+            units = place["unit"]
+            for holder in (place, *reversed(units.values())):
+                bindings.update(holder)
+                bindings.update(holder.get("classifiers", ()))
+            self._budget.spend(1 + len(units) + len(bindings) + len(self._patterns))
         bound = self._bound(bindings, routed)
         if bound not in self._shared:
-            self._shared[bound] = replace(self._resolve(bound), line=places[0].line if places else 0)
+            self._shared[bound] = self._resolve(bound).changed(line=places[0].line if places else 0)
         return self._shared[bound]
 
     def _bound(self, bindings: dict[str, Node], routed: bool) -> _Bound:
         kinds = "congestion-notification-profile", "dscp", "ieee-802.1", "scheduler-map", _CONTROL
         profile, dscp, ieee, *maps, control = [bindings[kind].value if kind in bindings else "" for kind in kinds]
-        sets = bindings.get("forwarding-class-set", ABSENT)
-        self._budget.spend(len(sets))
-        for name in filter(None, (control, *(one[_CONTROL].value for one in sets.values()))):
-            maps.append(self._cos["traffic-control-profiles"][name]["scheduler-map"].value)
-        return _Bound(profile, dscp, ieee, tuple(filter(None, maps)), routed)
+        shapers = _limits(bindings["shaping-rate"]) if "shaping-rate" in bindings else ()
+        if control or "forwarding-class-set" in bindings:
+            sets, profiles = bindings.get("forwarding-class-set", ABSENT), self._cos["traffic-control-profiles"]
+            self._budget.spend(len(sets))
+            maps.append(profiles[control]["scheduler-map"].value)
+            shapers += _limits(profiles[control]["shaping-rate"])
+            for name, one in sets.items():
+                of_set = profiles[one[_CONTROL].value]
+                maps.append(of_set["scheduler-map"].value)
+                members = self._cos["forwarding-class-sets"][name]["class"]
+                self._budget.spend(len(members))
+                for member in (self._classes[each] for each in members if each in self._classes):
+                    priority = member.queue if member.pfc_priority is None else member.pfc_priority
+                    shapers += _limits(of_set["shaping-rate"], priority)
+        return _Bound(profile, dscp, ieee, tuple(filter(None, maps)), routed, shapers)
 
     def cable_m(self, qos: Qos) -> int | None:
-        return number(self._cos["congestion-notification-profile"][qos.names["profile"]].at("input cable-length").value)
+        if (name := qos.names["profile"]) not in self._cables_m:
+            length = self._cos["congestion-notification-profile"][name].at("input cable-length")
+            self._cables_m[name] = number(length.value)
+        return self._cables_m[name]
 
     def _resolve(self, bound: _Bound) -> Qos:
         cos, classes = self._cos, self._classes
@@ -114,6 +135,8 @@ class QosReader:
         weights = {key: number(one.at("transmit-rate percent").value) for key, one in schedulers.items()}
         strict = frozenset(key for key, one in schedulers.items() if one["priority"].value in ("strict-high", "high"))
         self._budget.spend(len(classes) + len(used) + 64)
+        starved = _starved(cos["shared-buffer"])
+        self._check_pausing(profile, [classes[name].queue for name in paused])
         return Qos(
             lossless=lossless,
             lossless_queues=None if paused_tags else frozenset(classes[name].queue for name in paused),
@@ -127,7 +150,10 @@ class QosReader:
             ecn={priority: marking for priority, marking in ecn.items() if marking},
             strict=strict,
             weights={key: weight for key, weight in weights.items() if weight and key not in strict},
+            limits=(*bound.shapers, *(limit for key, one in schedulers.items() for limit in _queue_limits(one, key))),
+            lacks_buffers=bool(lossless and starved),
             lines=set_lines(
+                lacks_buffers=starved.line,
                 lossless=min([*paused_dscps.values(), *paused_tags.values()], default=profile.line),
                 watchdog_s=profile["pfc-watchdog"].line or profile.line,
                 dscp_priority=classifier.line,
@@ -143,6 +169,7 @@ class QosReader:
                     str(queue)
                     for queue in sorted(PRIORITIES - {one.queue for one in classes.values() if one.line} - {0, 7})
                 ),
+                "starved": "yes" if starved else "",
                 "paused_by": "ieee-802.1" if paused_tags else "dscp",
             }
             | {f"class {priority}": name for name, priority in priorities.items()}
@@ -150,6 +177,13 @@ class QosReader:
             | {f"scheduler {name}": scheduler for name, scheduler in used.items()}
             | {f"dscp {dscp}": name for dscp, name in dscps.items() if classifier and name},
         )
+
+    def _check_pausing(self, profile: Node, queues: list[int]) -> None:
+        """The model takes a pause frame to stop the lossless queues, and no others."""
+        for point in profile.at("output ieee-802.1 code-point").values():
+            for queue, node in point["flow-control-queue"].items():
+                if queues and int(queue) not in queues:
+                    self._survey.give_up(node.line)
 
     def _code_point(self, kind: str, word: str) -> int | None:
         bits = self._cos["code-point-aliases"][kind][word].value or word
@@ -160,7 +194,7 @@ class QosReader:
     def _paused(self, profile: Node, kind: str) -> dict[int, int]:
         """Code points with their lines."""
         points = ((self._code_point(kind, word), one) for word, one in profile["input"][kind]["code-point"].items())
-        return {point: one.find("pfc").line for point, one in points if point is not None and one.find("pfc")}
+        return {point: one["pfc"].line for point, one in points if point is not None and one["pfc"]}
 
     def _classified(self, kind: str, name: str, imported: bool = False) -> dict[int, str]:
         if name in ("", "default"):
@@ -185,24 +219,44 @@ class QosReader:
     def _ecn(self, scheduler: Node) -> Ecn | None:
         """A scheduler marks by its drop profile, and without one only a full queue would."""
         losses = scheduler.at("drop-profile-map loss-priority")
-        if not (named := (losses["low"] or losses["any"]).find("drop-profile")):
+        if not (named := (losses["low"] or losses["any"]).at("protocol any drop-profile")):
             return None
         profile = self._cos["drop-profiles"][named.value]
         levels = profile.at("interpolate fill-level") or profile["fill-level"]
-        odds = profile.at("interpolate drop-probability").own or [
-            one["drop-probability"].value for one in levels.values()
+        fills = list(map(float, levels))
+        odds = list(map(int, profile.at("interpolate drop-probability"))) or [
+            int(word) for one in levels.values() for word in one["drop-probability"]
         ]
-        fills, odds = ([word for word in words if number(word) is not None] for words in (levels.own, odds))
         if not (fills and odds):
             return Ecn(unit="percent", line=named.line)
-        points = list(zip(map(int, fills), map(int, odds), strict=False))
         return Ecn(
-            kmin=max((fill for fill, percent in points if not percent), default=points[0][0]),
-            kmax=int(fills[-1]),
+            kmin=max((fill for fill, percent in zip(fills, odds, strict=False) if not percent), default=fills[0]),
+            kmax=fills[-1],
             unit="percent",
-            pmax=int(odds[-1]) / 100,
-            line=levels.value_line,
+            pmax=odds[-1] / 100,
+            line=max(one.line for one in levels.values()),
         )
+
+
+def _limits(rate: Node, priority: int | None = None, drops: bool = False) -> tuple[RateLimit, ...]:
+    """Of a statement that has a rate or a percentage, the later one."""
+    stated = [RateLimit(bps=rate_bps(word), line=one.line) for word, one in rate.items() if word[0].isdigit()]
+    stated += [RateLimit(share=float(word) / 100, line=one.line) for word, one in rate["percent"].items()]
+    return (max(stated, key=lambda each: each.line)._replace(priority=priority, drops=drops),) if stated else ()
+
+
+def _queue_limits(scheduler: Node, priority: int) -> Iterator[RateLimit]:
+    yield from _limits(scheduler["shaping-rate"], priority)
+    rate = scheduler["transmit-rate"]
+    if cap := rate["exact"] or rate["rate-limit"]:
+        yield from (each._replace(line=cap.line) for each in _limits(rate, priority, drops="rate-limit" in rate))
+
+
+def _starved(shared_buffer: Node) -> Node:
+    """The statement that gives a partition for lossless traffic nothing."""
+    partitions = (side["buffer-partition"] for side in shared_buffer.values())
+    shares = (each[name]["percent"]["0"] for each in partitions for name in ("lossless", "lossless-headroom"))
+    return next(filter(None, shares), ABSENT)
 
 
 def _classes(section: Node) -> dict[str, _Class]:
@@ -213,14 +267,13 @@ def _classes(section: Node) -> dict[str, _Class]:
         if (queue := number(word)) is not None
     }
     for name, one in section["class"].items():
-        if (queue := number(one.find("queue-num").value)) is not None:
-            no_loss = any("no-loss" in node for node in one.walk())
-            own[name] = _Class(queue, no_loss, number(one.find("pfc-priority").value), one.line)
+        if (queue := number(one["queue-num"].value)) is not None:
+            own[name] = _Class(queue, "no-loss" in one, number(one["pfc-priority"].value), one.line)
     taken = {one.queue for one in own.values()}
     return {name: one for name, one in _USUAL_CLASSES.items() if one.queue not in taken} | own
 
 
 def _watchdog_s(watchdog: Node) -> float | None:
     """The usual timers differ between platforms."""
-    interval_ms, polls = number(watchdog.find("poll-interval").value), number(watchdog.find("detection").value)
+    interval_ms, polls = number(watchdog["poll-interval"].value), number(watchdog["detection"].value)
     return 0 if not watchdog else interval_ms * polls / 1000 if interval_ms and polls else None

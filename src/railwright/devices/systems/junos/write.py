@@ -1,13 +1,12 @@
 """A DeviceConfig as Junos `set` lines, for the QFX5000 series."""
 
-import re
-
 from railwright.devices.model import DeviceConfig, Port, Slot
 from railwright.devices.spellings import junos_name
 from railwright.devices.system import Written
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
-from railwright.devices.systems.junos.read import HEADER_BYTES
+from railwright.devices.systems.junos.platform import Platform
+from railwright.devices.systems.junos.read_interfaces import HEADER_BYTES
 from railwright.devices.systems.junos.write_management import write_management
 from railwright.devices.systems.junos.write_qos import LARGEST_FRAME, write_qos
 from railwright.spec.site import Site
@@ -15,37 +14,36 @@ from railwright.spec.site import Site
 _FEC = {"rs": "fec91", "fc": "fec74", "none": "none"}
 _GAPS_US = range(16, 32_768)
 _WIDTHS = (16, 32, 64, 128)
-_CLASSIC = re.compile(r"QFX5(?:100|110|120|200|210)", re.IGNORECASE)
-"""These run Junos OS, and later models Junos OS Evolved."""
+_EVOLVED_WIDTHS = (*_WIDTHS, 256, 512)
 
 
 def write(device: DeviceConfig, site: Site) -> Written:
-    draft, classic = Draft(), bool(_CLASSIC.match(device.model or ""))
+    draft, platform = Draft(), Platform((device.model or "").upper(), site.junos_version)
     draft.add(f"set system host-name {device.hostname}")
     if device.management:
-        write_management(draft, device.management, site.management, "em0" if classic else "re0:mgmt-0")
+        write_management(draft, device.management, site.management, platform.is_evolved)
     cages = {port.slot.cage: port for port in device.ports if port.slot}
     for port in cages.values():
-        draft.add(*_cage(device.model or "", port))
+        draft.add(*_cage(platform, port))
     for port in device.ports:
         _port(draft, port)
     draft.add(f"set interfaces lo0 unit 0 family inet address {device.loopback}/32" if device.loopback else None)
-    write_qos(draft, device, [drafts.port_name(port, junos_name) for port in device.ports])
+    write_qos(draft, device, platform, [drafts.port_name(port, junos_name) for port in device.ports])
     _balancing(draft, device)
-    _bgp(draft, device)
+    _bgp(draft, device, _EVOLVED_WIDTHS if platform.is_evolved else _WIDTHS)
     drafts.note_tenants(draft, "Junos", device)
     draft.add("set protocols lldp interface all")
     return draft.written()
 
 
-def _cage(model: str, port: Port) -> list[str]:
+def _cage(platform: Platform, port: Port) -> list[str]:
     if not (port.slot and port.speed_bps):
         return []
     speed, (cage, lane, split) = drafts.speed_word(port.speed_bps), port.slot
     chassis = f"set chassis fpc 0 pic 0 port {cage - 1}"
-    if _CLASSIC.match(model):
+    if not platform.is_evolved:
         return [f"{chassis} {'channel-speed' if lane else 'speed'} {speed}"]
-    place = chassis if model.upper().startswith("QFX5220") else f"set interfaces {junos_name(Slot(cage))}"
+    place = chassis if platform.model.startswith("QFX5220") else f"set interfaces {junos_name(Slot(cage))}"
     return [f"{place} number-of-sub-ports {split}" if lane else "", f"{place} speed {speed}"]
 
 
@@ -80,15 +78,17 @@ def _balancing(draft: Draft, device: DeviceConfig) -> None:
         draft.cannot_express.append("Junos sends each packet by the least loaded link, which stands in for spraying.")
 
 
-def _bgp(draft: Draft, device: DeviceConfig) -> None:
+def _bgp(draft: Draft, device: DeviceConfig, widths: tuple[int, ...]) -> None:
     if not (bgp := device.bgp):
         return
     policy, group = "set policy-options policy-statement", "set protocols bgp group FABRIC"
     if bgp.max_paths:
-        width = next((width for width in _WIDTHS if width >= bgp.max_paths), _WIDTHS[-1])
+        width = next((width for width in widths if width >= bgp.max_paths), widths[-1])
         draft.add(f"set chassis maximum-ecmp {width}")
         if width < bgp.max_paths:
             draft.cannot_express.append(f"Junos is set to {width} equal-cost paths, of the design's {bgp.max_paths}.")
+        if width > _WIDTHS[-1]:
+            draft.cannot_express.append(f"Junos takes {width} equal-cost paths, but not on every model. Check yours.")
     draft.add(
         *(f"{policy} ANNOUNCE term own from route-filter {network} exact" for network in drafts.announced(device)),
         f"{policy} ANNOUNCE term own from protocol direct",

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
-from railwright.devices.systems.junos.read_management import GRPC, INSTANCE
+from railwright.devices.systems.junos.read_management import GRPC
+from railwright.devices.systems.junos.words import MANAGEMENT_INSTANCE
 from railwright.spec.site import ManagementPlane
 
 SERVICES = "set system services"
@@ -18,14 +19,15 @@ _USUAL_PORTS = {"ssh": 22, "netconf": 830, "rest": 3443, "gnmi": 32767}
 _KEY_KINDS = {"ssh-rsa": "ssh-rsa", "ssh-ed25519": "ssh-ed25519", "ecdsa-sha2": "ssh-ecdsa"}
 
 
-def filter_lines(name: str, sources: Iterable[object], ports: Iterable[int], protocol: str = "tcp") -> list[str]:
-    """Two terms: these sources may reach these ports, and no others may."""
-    term, listed = f"set firewall family inet filter {name} term", " ".join(map(str, ports))
-    matching = (f"from protocol {protocol}", f"from destination-port [ {listed} ]")
+def term_lines(term: str, sources: Iterable[object], ports: Iterable[int], protocol: str = "tcp") -> list[str]:
+    """Two terms: these sources may reach these ports, and no others may. `term` begins their paths."""
+    matching = (f"from protocol {protocol}", f"from destination-port [ {' '.join(map(str, ports))} ]")
+    allowing = [f"from source-address {source}" for source in sources]
+    if allowing:
+        allowing += [*matching, "then accept"]
     return [
-        *(f"{term} allowed from source-address {source}" for source in sources),
-        *(f"{term} allowed {line}" for line in (*matching, "then accept")),
-        *(f"{term} refused {line}" for line in (*matching, "then discard")),
+        *(f"set {term}allowed {line}" for line in allowing),
+        *(f"set {term}refused {line}" for line in (*matching, "then discard")),
     ]
 
 
@@ -35,7 +37,8 @@ def mutual_lines(service: Service, path: str, authority: str) -> list[str]:
     return [f"{place} certificate-authority {authority}", *demand]
 
 
-def write_management(draft: Draft, management: Management, plane: ManagementPlane, port: str) -> None:
+def write_management(draft: Draft, management: Management, plane: ManagementPlane, is_evolved: bool) -> None:
+    port = "re0:mgmt-0" if is_evolved else "em0"
     draft.add("set system management-instance", *CLASS_LINES)
     for account in management.accounts:
         draft.add(f"set system login user {account.name} class {CLASS}")
@@ -61,18 +64,24 @@ def write_management(draft: Draft, management: Management, plane: ManagementPlan
             f"{plane.certificate} …) and the clients' authority (request security pki ca-certificate load ca-profile "
             f"{plane.authority} …)."
         )
-    draft.add(*(f"set system ntp server {server} routing-instance {INSTANCE}" for server in plane.ntp))
+    draft.add(*(f"set system ntp server {server} routing-instance {MANAGEMENT_INSTANCE}" for server in plane.ntp))
     for server in plane.syslog:
         draft.add(
-            *(f"set system syslog host {server} {option}" for option in ("any notice", f"routing-instance {INSTANCE}"))
+            *(
+                f"set system syslog host {server} {option}"
+                for option in ("any notice", f"routing-instance {MANAGEMENT_INSTANCE}")
+            )
         )
-    route = f"set routing-instances {INSTANCE} routing-options static route 0.0.0.0/0 next-hop {management.gateway}"
+    term = "firewall family inet filter MANAGEMENT term "
+    route = f"set routing-instances {MANAGEMENT_INSTANCE} routing-options static route 0.0.0.0/0"
     draft.add(
         f"set interfaces {port} unit 0 family inet address {management.address}" if management.address else None,
-        route if management.gateway else None,
-        *filter_lines("MANAGEMENT", drafts.sources(services), [one.port or _USUAL_PORTS[one.kind] for one in services]),
-        "set firewall family inet filter MANAGEMENT term rest then accept",
+        f"{route} next-hop {management.gateway}" if management.gateway else None,
+        *term_lines(term, drafts.sources(services), [one.port or _USUAL_PORTS[one.kind] for one in services]),
+        f"set {term}rest then accept",
         "set interfaces lo0 unit 0 family inet filter input MANAGEMENT",
+        # On Junos OS Evolved the loopback's filter does not cover the management port.
+        f"set interfaces {port} unit 0 family inet filter input MANAGEMENT" if is_evolved else None,
     )
 
 
@@ -90,5 +99,5 @@ def _service(service: Service, plane: ManagementPlane) -> list[str]:
         f"{SERVICES} {GRPC} ssl local-certificate {plane.certificate}",
         f"{SERVICES} {GRPC} ssl use-pki",
         *mutual_lines(service, f"{GRPC} ssl", plane.authority),
-        f"{SERVICES} {GRPC} routing-instance {INSTANCE}",
+        f"{SERVICES} {GRPC} routing-instance {MANAGEMENT_INSTANCE}",
     ]

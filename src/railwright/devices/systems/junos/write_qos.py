@@ -6,11 +6,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from railwright.devices.model import PRIORITIES, DeviceConfig, Ecn, Qos
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
+from railwright.devices.systems.junos.platform import Platform
 from railwright.units import format_bytes, format_seconds
 
 COS = "set class-of-service"
 USUAL_FILL = (55, 90)
 """Percent, as in Juniper's validated design for GPU fabrics."""
+LOSSLESS_PERCENT = 66
+"""Of the shared buffer, at ingress and at egress, as in that design. By default it is 9 at ingress."""
 MOST_LOSSLESS = 6
 LARGEST_FRAME = 9216
 
@@ -48,16 +51,29 @@ def watchdog_lines(profile: str, timeout_s: float) -> list[str]:
     return [f"{COS} congestion-notification-profile {profile} pfc-watchdog {option}" for option in options]
 
 
-def marking_lines(scheduler: str, drop_profile: str, fill: tuple[int, int], percent: int) -> list[str]:
+def marking_lines(scheduler: str, drop_profile: str, fill: tuple[float, float], percent: int) -> list[str]:
     return [
-        f"{COS} drop-profiles {drop_profile} interpolate fill-level [ {fill[0]} {fill[1]} ]",
+        f"{COS} drop-profiles {drop_profile} interpolate fill-level [ {fill[0]:g} {fill[1]:g} ]",
         f"{COS} drop-profiles {drop_profile} interpolate drop-probability [ 0 {percent} ]",
         f"{COS} schedulers {scheduler} drop-profile-map loss-priority any protocol any drop-profile {drop_profile}",
         f"{COS} schedulers {scheduler} explicit-congestion-notification",
     ]
 
 
-def write_qos(draft: Draft, device: DeviceConfig, port_names: Sequence[str]) -> None:
+def partition_lines(is_evolved: bool) -> list[str]:
+    """Those of Juniper's validated design. Junos OS also wants a multicast partition, which makes up 100%."""
+    ingress, egress = (f"{COS} shared-buffer {side} buffer-partition" for side in ("ingress", "egress"))
+    return [
+        f"{ingress} lossless percent {LOSSLESS_PERCENT}",
+        f"{ingress} lossless-headroom percent 24",
+        f"{ingress} lossy percent 10",
+        f"{egress} lossless percent {LOSSLESS_PERCENT}",
+        f"{egress} lossy percent 10",
+        f"{ingress} lossless dynamic-threshold 10" if is_evolved else f"{egress} multicast percent 24",
+    ]
+
+
+def write_qos(draft: Draft, device: DeviceConfig, platform: Platform, port_names: Sequence[str]) -> None:
     profiles, of_port = drafts.profiles(device)
     lossless = {priority for qos in profiles.values() for priority in qos.lossless}
     for priority in sorted(PRIORITIES):
@@ -65,9 +81,15 @@ def write_qos(draft: Draft, device: DeviceConfig, port_names: Sequence[str]) -> 
         draft.add(f"{COS} forwarding-classes class {class_name(priority)} queue-num {priority}{options}")
     if len(lossless) > MOST_LOSSLESS:
         draft.cannot_express.append(f"A QFX takes {MOST_LOSSLESS} lossless classes, so it will refuse {len(lossless)}.")
+    if lossless:
+        draft.add(*partition_lines(platform.is_evolved))
+        draft.cannot_express.append(
+            f"Lossless traffic gets {LOSSLESS_PERCENT}% of the shared buffer and its headroom 24%, as in Juniper's "
+            "validated design for the QFX5240. A change of these partitions stops all traffic for a moment."
+        )
     for name, qos in profiles.items():
         _pausing(draft, device, name, qos)
-        _scheduling(draft, device, name, qos)
+        _scheduling(draft, device, platform, name, qos)
     for port, name in zip(port_names, of_port, strict=True):
         place = f"{COS} interfaces {port}"
         draft.add(f"{place} congestion-notification-profile {name}" if profiles[name].lossless else None)
@@ -92,7 +114,7 @@ def _pausing(draft: Draft, device: DeviceConfig, name: str, qos: Qos) -> None:
     if cable_m := math.ceil(max(port.cable_m or 0 for port in device.ports)):
         draft.add(f"{COS} congestion-notification-profile {name} input cable-length {cable_m}")
     draft.cannot_express.append(
-        "Junos works out headroom itself, from the longest cable and the largest frame, and keeps its own PFC alpha."
+        "Junos works out headroom itself, from the longest cable and the largest frame. PFC's alpha is Juniper's."
     )
     if timeout_s:
         draft.add(*watchdog_lines(name, timeout_s))
@@ -101,23 +123,36 @@ def _pausing(draft: Draft, device: DeviceConfig, name: str, qos: Qos) -> None:
             draft.cannot_express.append(f"Junos's watchdog counts {limits}: it is {format_seconds(seconds)}.")
 
 
-def _scheduling(draft: Draft, device: DeviceConfig, name: str, qos: Qos) -> None:
-    percent = drafts.shares(draft, "Junos", qos, sorted(PRIORITIES - qos.strict))
+def _scheduling(draft: Draft, device: DeviceConfig, platform: Platform, name: str, qos: Qos) -> None:
+    strict = qos.strict
+    if platform.has_one_strict_queue and len(strict) > 1:
+        kept = next((priority for priority in strict if priority == device.cnp_priority), max(strict))
+        strict = frozenset({kept})
+        draft.cannot_express.append(f"A QFX5100 has one strict-high queue, which goes to priority {kept}.")
+    percent = drafts.shares(draft, "Junos", qos, sorted(PRIORITIES - strict))
     for priority in sorted(PRIORITIES):
         scheduler = f"{name}-{class_name(priority)}"
-        turn = "priority strict-high" if priority in qos.strict else f"transmit-rate percent {percent[priority]}"
+        turn = "priority strict-high" if priority in strict else f"transmit-rate percent {percent[priority]}"
         draft.add(f"{COS} scheduler-maps {name} forwarding-class {class_name(priority)} scheduler {scheduler}")
         draft.add(f"{COS} schedulers {scheduler} {turn}")
         if ecn := qos.ecn.get(priority):
-            fill = fill_levels(ecn, device.buffer_bytes)
+            base_bytes = (device.buffer_bytes or 0) * _partition_share(qos, priority)
+            fill = fill_levels(ecn, base_bytes, platform.fill_decimals)
             draft.add(*marking_lines(scheduler, scheduler, fill, drafts.whole_percent(draft, "Junos", ecn.pmax)))
-            draft.cannot_express += _rounding(ecn, fill[0] * (device.buffer_bytes or 0) / 100)
+            draft.cannot_express += _rounding(ecn, fill[0] * base_bytes / 100, platform)
 
 
-def _rounding(ecn: Ecn, kmin: float) -> Iterator[str]:
+def _partition_share(qos: Qos, priority: int) -> float:
+    """Of the shared buffer at egress, for this priority's queue. Without PFC the lossy partition has its default."""
+    if priority in qos.lossless:
+        return LOSSLESS_PERCENT / 100
+    return 0.1 if qos.lossless else 0.31
+
+
+def _rounding(ecn: Ecn, kmin: float, platform: Platform) -> Iterator[str]:
     yield (
-        "Junos takes ECN thresholds as whole percentages of a queue's buffer. They are reckoned on the whole shared "
-        "buffer: check them against what a queue gets on the switch."
+        "Junos takes ECN thresholds as percentages of a queue's buffer. They are reckoned on the queue's partition of "
+        "the shared buffer: check them against what a queue gets on the switch."
     )
     if ecn.kmin and kmin > 2 * ecn.kmin:
         # One digit makes one sentence of switches whose pools hardly differ.
@@ -125,10 +160,13 @@ def _rounding(ecn: Ecn, kmin: float) -> Iterator[str]:
             f"At Junos's least threshold, marks begin at up to {format_bytes(float(f'{kmin:.1g}'))}, where the design "
             f"has {format_bytes(ecn.kmin)}. Simulate that as ecn.kmin, with twice as much as ecn.kmax."
         )
+        if platform.is_evolved and not platform.fill_decimals:
+            yield "From release 24.4, Junos OS Evolved takes fractions of a percent for ECN. Set site.junos_version."
 
 
-def fill_levels(ecn: Ecn, buffer_bytes: int | None) -> tuple[int, int]:
-    if not buffer_bytes or ecn.kmin is None or ecn.kmax is None:
+def fill_levels(ecn: Ecn, base_bytes: float, decimals: int) -> tuple[float, float]:
+    if not base_bytes or ecn.kmin is None or ecn.kmax is None:
         return USUAL_FILL
-    low = min(max(round(100 * ecn.kmin / buffer_bytes), 1), 98)
-    return low, min(max(round(100 * ecn.kmax / buffer_bytes), low + 1), 99)  # Juniper advises against 100.
+    step = 10.0**-decimals
+    low = min(max(round(100 * ecn.kmin / base_bytes, decimals), step), 98)
+    return low, min(max(round(100 * ecn.kmax / base_bytes, decimals), low + step), 99)  # Juniper advises against 100.

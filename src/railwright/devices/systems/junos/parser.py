@@ -1,0 +1,229 @@
+"""Builds the tree from braces, or by carrying out `set`, `delete`, `insert` and the like."""
+
+import re
+from typing import NamedTuple
+
+from railwright.devices.systems.junos.grammar import UNKNOWN, Rule, root_rule
+from railwright.devices.systems.junos.tree import INACTIVE, Node
+from railwright.devices.systems.junos.words import EXPRESSION_PARTS
+from railwright.devices.systems.limits import DEEPEST, Budget, check_depth
+from railwright.errors import InputError
+
+_REST = r"""[^\s{};\[\]"]*+"""
+_WORD = rf"""[^\s{{}};\[\]"#/<(]{_REST}(?:(?<=[/:])\[[\d,-]++\]{_REST})?"""
+"""Such as `mtu` or `et-0/0/[0-3]`."""
+_PLAIN_LINES = r"""(?m:^)(?:set [\w .:/-]++(?:(?<= )"[\w .:/-]*+")?\n)++"""
+"""Most of a file of `set` lines, which then needs no token for each word."""
+_TOKEN = re.compile(
+    "|".join(
+        (
+            _PLAIN_LINES,
+            f"{_WORD}(?: {_WORD})*+",
+            r"\{(?:master|backup|primary|secondary|linecard)[:\w]*+\}",
+            r"[\n{};\[\]]",
+            r'"(?:[^"\\]|\\.)*+"?',
+            r"#[^\n]*",
+            r"/\*.*?(?:\*/|\Z)",
+            r"<[^<>\s]*+>",
+            r'\([^\n;"{}\[\]]{0,500}\)',
+            f"[/<(]{_REST}",
+        )
+    ),
+    re.DOTALL | re.ASCII,
+)
+_VERBS = frozenset({"set", "delete", "deactivate", "activate", "insert"})
+_IDLE_VERBS = frozenset({"annotate", "protect", "unprotect", "commit", "configure", "top", "exit", "quit"})
+_OTHER_VERBS = frozenset({"edit", "up", "rename", "replace", "copy", "wildcard", "load", "rollback", "del"})
+_TAGS = frozenset({INACTIVE, "protect:", "replace:"})
+_OFF = Rule("modelled", is_complete=True)
+
+Path = tuple[str, ...]
+
+
+class Stray(NamedTuple):
+    """A line outside the tree that is not understood."""
+
+    line: int
+    text: str
+    may_change_config: bool
+
+
+class _Block(NamedTuple):
+    node: Node
+    path: Path
+
+
+class Parser:
+    def __init__(self, name: str, budget: Budget) -> None:
+        self.root = Node().grow("", 1, root_rule())
+        self.strays: list[Stray] = []
+        self.deactivated: dict[Path, int] = {}
+        """With the line that does it."""
+        self.inactive: list[Node] = []
+        self._name, self._budget = name, budget
+
+    def parse(self, text: str) -> None:
+        blocks, line = [_Block(self.root, ())], 1
+        words: list[str] = []
+        for token in _TOKEN.findall(text + "\n"):
+            first = token[0]
+            if first == "\n":
+                if words and len(blocks) == 1:
+                    self._command(words, line)
+                    words = []
+                line += 1
+            elif first == '"' or token.startswith("/*"):
+                if len(token) < 2 or not token.endswith('"' if first == '"' else "*/"):
+                    raise InputError("this quotation or comment never ends", place=f"{self._name}:{line}")
+                if first == '"':
+                    words.append(token[1:-1])
+                line += token.count("\n")
+            elif token in (";", "{"):
+                if len(blocks) > 1 or not words or words[0] not in _VERBS:
+                    self._end_statement(blocks, words, line, opens=token == "{")
+                    words = []
+            elif first == "}":
+                if len(blocks) == 1:
+                    raise InputError("this brace closes nothing", place=f"{self._name}:{line}")
+                self._end_statement(blocks, words, line, opens=False)
+                blocks.pop()
+                words = []
+            elif first == "(":
+                words.append(" ".join(EXPRESSION_PARTS.findall(token)))
+            elif first not in "#{":
+                if token[-1] == "\n":
+                    line = self._set_plain_lines(token, line)
+                else:
+                    words += token.split(" ")
+        if len(blocks) > 1:
+            cause = "this block never ends. Is the file cut short?"
+            raise InputError(cause, place=f"{self._name}:{blocks[-1].node.line}")
+        for path, at in self.deactivated.items():
+            self._deactivate(path, at)
+
+    def _set_plain_lines(self, text: str, line: int) -> int:
+        root, add = self.root, self._add
+        for statement in text[4:-1].split("\nset "):
+            if '"' in statement:
+                start, _, quoted = statement.partition('"')
+                words = [*start.split(), quoted[:-1]]
+            else:
+                words = statement.split()
+            if len(words) > DEEPEST:
+                check_depth(len(words), self._name, line)
+            add(root, words, line)
+            line += 1
+        return line
+
+    def _end_statement(self, blocks: list[_Block], words: list[str], line: int, opens: bool) -> None:
+        start = next((at for at, word in enumerate(words) if word not in _TAGS), len(words))
+        tags, words = words[:start], words[start:] or (["{"] if opens else [])
+        if not words:
+            return
+        node, path = blocks[-1]
+        node = self._add_lists(node, words, line, len(path))
+        path += tuple(words[: words.index("[")] if "[" in words else words)
+        if INACTIVE in tags:
+            self.deactivated[path] = line
+        if opens:
+            blocks.append(_Block(node, path))
+
+    def _command(self, words: list[str], line: int) -> None:
+        verb, path = words[0], words[1:]
+        if verb in _IDLE_VERBS and not _VERBS.intersection(path[:1]):
+            return
+        if verb == "set" and path:
+            self._add_lists(self.root, path, line, 0)
+        elif not (verb in _VERBS and path and "[" not in path and self._edit(verb, path, line)):
+            self.strays.append(Stray(line, " ".join(words), verb in _VERBS | _OTHER_VERBS | _IDLE_VERBS))
+
+    def _edit(self, verb: str, path: list[str], line: int) -> bool:
+        """False if it cannot be told what the command does."""
+        if verb == "insert":
+            return self._insert(path)
+        check_depth(len(path), self._name, line)
+        if not self.root.below(path):
+            rule = self.root.rule
+            for word in path:
+                rule = rule.after(word)
+            return rule is not UNKNOWN
+        if verb == "deactivate":
+            self.deactivated[tuple(path)] = line
+        elif verb == "activate":
+            self.deactivated.pop(tuple(path), None)
+        else:
+            self._remove(tuple(path))
+            self._budget.spend(len(self.deactivated) // 16)
+            self.deactivated = {off: at for off, at in self.deactivated.items() if list(off[: len(path)]) != path}
+        return True
+
+    def _add_lists(self, node: Node, words: list[str], line: int, depth: int) -> Node:
+        """`a [ b c ] d` stands for `a b` and `a c d`."""
+        while "[" in words:
+            start = words.index("[")
+            end = words.index("]", start) if "]" in words[start:] else len(words)
+            check_depth(depth + start, self._name, line)
+            self._budget.spend((len(words) - end) // 16)
+            head, items = words[:start], words[start + 1 : end]
+            for item in items[:-1]:
+                self._add(node, [*head, item], line)
+            words = [*head, *items[-1:], *words[end + 1 :]]
+        check_depth(depth + len(words), self._name, line)
+        return self._add(node, words, line)
+
+    def _add(self, start: Node, words: list[str], line: int) -> Node:
+        node, count = start, 0
+        for word in words:
+            child = node.get(word)
+            if child is None:
+                rule = node.rule.keywords.get(word) or node.rule.after(word)
+                if rule is UNKNOWN and 0 < node.rule.length <= count:
+                    block = words[: count - node.rule.length]
+                    if start.below(block).rule.after(word) is not UNKNOWN:
+                        return self._add(start, block + words[count:], line)
+                if rule.choice and len(node):
+                    for rival in node.rivals(rule):
+                        del node[rival]
+                node[word] = child = Node()  # `grow`, without the call that would be a tenth of the reading.
+                child.line = line
+                child.rule = rule
+            node = child
+            count += 1  # noqa: SIM113
+        return node
+
+    def _remove(self, path: Path) -> Node:
+        """A statement goes with its last value."""
+        removed = self.root.below(path)
+        while path and (parent := self.root.below(path[:-1])) and path[-1] in parent:
+            del parent[path[-1]]
+            path = () if len(parent) or parent.rule.is_complete else path[:-1]
+        return removed
+
+    def _deactivate(self, path: Path, line: int) -> None:
+        match path:
+            case ("interfaces", "interface-range", *_):
+                self.inactive.append(self._remove(path))
+            case (
+                ("interfaces", _)
+                | ("interfaces", _, "unit", _)
+                | ("protocols", "bgp")
+                | ("protocols", "bgp", "group", _)
+                | ("protocols", "bgp", "group", _, "neighbor", _)
+            ):
+                if node := self.root.below(path):
+                    node.grow(INACTIVE, line, _OFF)
+            case _:
+                self.inactive.append(self._remove(path))
+
+    def _insert(self, words: list[str]) -> bool:
+        """Such as `… term a before term b`."""
+        at = next((at for at, word in enumerate(words) if at and word in ("before", "after")), 0)
+        parent, moved, other = self.root.below(words[: at - 1]), words[at - 1], words[-1]
+        if not (at and moved != other and moved in parent and other in parent):
+            return False
+        self._budget.spend(len(parent))
+        order = [word for word in parent if word != moved]
+        order.insert(order.index(other) + (words[at] == "after"), moved)
+        for word in order:
+            parent[word] = parent.pop(word)
+        return True

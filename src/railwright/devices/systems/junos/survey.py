@@ -1,0 +1,88 @@
+"""Sorts a config's lines into modelled, harmless and not understood, and keeps what is in doubt."""
+
+from typing import NamedTuple
+
+from railwright.devices.model import Doubt
+from railwright.devices.systems.junos.grammar import ANYWHERE, UNKNOWN
+from railwright.devices.systems.junos.tree import INACTIVE, Node
+
+
+class Unread(NamedTuple):
+    """A statement that is not understood, and may change where packets go."""
+
+    path: tuple[str, ...]
+    line: int
+    what: str
+
+
+class Survey:
+    def __init__(self) -> None:
+        self.not_understood: set[int] = set()
+        self.harmless: set[int] = set()
+        self.unread: list[Unread] = []
+        self.doubts: list[Doubt] = []
+        self._first_unread: dict[int, int] = {}
+        self._path: list[str] = []
+
+    def sift(self, node: Node) -> int:
+        """Takes out of the tree what is not understood, so that readers meet only words of the vocabulary.
+
+        Gives the first such line, or 0.
+        """
+        if INACTIVE in node:
+            return self._sift_inactive(node)
+        first, dropped = 0, None
+        for word, child in node.items():
+            rule = child.rule
+            if len(child) and rule is not UNKNOWN and word not in ANYWHERE:
+                self._path.append(word)
+                line = self.sift(child)
+                self._path.pop()
+                if line and not first:
+                    first = line
+            elif rule.status == "modelled" and rule.is_complete:
+                continue
+            elif rule.status == "harmless" and rule.is_complete and word not in ANYWHERE:
+                self.harmless.add(child.line)
+            else:
+                dropped = dropped or []
+                dropped.append(word)
+        for word in dropped or ():
+            line = self._drop(node, word)
+            first = first or line
+        if first:
+            self._first_unread[id(node)] = first
+        return first
+
+    def _drop(self, node: Node, word: str) -> int:
+        child = node.pop(word)
+        if word in ANYWHERE and len(child):
+            return 0
+        self.not_understood.update(each.line for each in child.walk())
+        if what := (node if child.rule is UNKNOWN else child).rule.doubt:
+            self.unread.append(Unread((*self._path, word), child.line, what))
+        return child.line
+
+    def _sift_inactive(self, node: Node) -> int:
+        """Nothing in it has an effect, whether or not it is understood."""
+        self.ignore(node)
+        mark = node.pop(INACTIVE)
+        Survey().sift(node)
+        node[INACTIVE] = mark
+        return 0
+
+    def ignore(self, node: Node) -> None:
+        self.harmless.update(each.line for each in node.walk() if not len(each))
+
+    def first_unread(self, node: Node) -> int:
+        """The line of a statement in here that was not understood, or 0."""
+        return self._first_unread.get(id(node), 0)
+
+    def give_up(self, line: int) -> int:
+        """For a statement of the vocabulary whose meaning here is beyond the model."""
+        self.not_understood.add(line)
+        return line
+
+    def doubt(self, line: int, what: str, *ports: str) -> None:
+        self.not_understood.add(line)
+        self.doubts += [Doubt(line, what, port) for port in ports or ("",)]
