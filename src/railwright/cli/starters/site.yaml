@@ -18,6 +18,7 @@ networks:
     transport: roce           # or {kind: roce, ecn: {kmin: 400kB, kmax: 1600kB}}
 
 site:
+  sonic_version: "202505"     # from 202511 on, the configs also turn SSH passwords off
   names:
     servers: "gpu{n:03}"
     switches: "dc1-{role}{n:02}"

@@ -37,7 +37,7 @@ def main() -> int:
         running = json.loads(output("sonic-cfggen", "--from-db", "--print-data"))
         faults = [*misfits(wanted, running), *lockouts(wanted, os.environ.get("SSH_CONNECTION", ""))]
         faults = faults or list(yang_faults(fitted(wanted, running)))
-    except (OSError, ValueError, LookupError, TypeError, ImportError, subprocess.CalledProcessError) as error:
+    except Exception as error:  # Whatever it is, the answer is not to load.
         faults = [f"It could not be checked against this switch: {error!r}"]
     if faults:
         print(f"{arguments.file} was not loaded, and nothing was changed.", *faults, sep="\n- ", file=sys.stderr)
