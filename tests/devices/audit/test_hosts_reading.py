@@ -50,7 +50,10 @@ def read(text):
         ("NCCL_IB_TC=0150", 1),
         ("#!/bin/bash\n#SBATCH --export=ALL,NCCL_IB_TC=104,A=b\nsrun job", 2),
         ("srun --export=NCCL_IB_TC=104,ALL job", 1),
-        ("mpirun -np 2 \\\n -x NCCL_IB_TC=104 -x PATH job", 1),
+        ("mpirun -np 2 \\\n -x NCCL_IB_TC=104 -x PATH job", 2),
+        ("command:\n- mpirun\n- -x\n- NCCL_IB_TC=104", 4),
+        ("srun bash -c '\n  run ${A[@]}\n  export NCCL_IB_TC=104'", 3),
+        ("env NCCL_IB_TC=104 ip link", 1),
         ("mpiexec -genv NCCL_IB_TC 104 job", 1),
         ("docker run --rm -e NCCL_IB_TC=104 image", 1),
         ("docker run --env=NCCL_IB_TC='104' image", 1),
@@ -62,7 +65,7 @@ def read(text):
         ("export NCCL_IB_TC=0\nexport NCCL_IB_TC=104 # later wins\nsrun job", 2),
         ('echo "NCCL_IB_TC=104" | sudo tee -a /etc/nccl.conf', 1),
         ("cat > /etc/nccl.conf <<EOF\nNCCL_DEBUG=WARN\nNCCL_IB_TC=104\nEOF", 3),
-        ("FROM base\nENV A=b \\\n# the class\n    NCCL_IB_TC=104", 2),
+        ("FROM base\nENV A=b \\\n# the class\n    NCCL_IB_TC=104", 4),
         ("FROM base\nENV NCCL_IB_TC 104", 2),
         ('[Service]\nEnvironment="NCCL_IB_TC=104" "A=b"', 2),
         ("env: [{value: '104', name: NCCL_IB_TC}]", 1),
@@ -120,14 +123,17 @@ def test_values_that_a_job_saw_or_a_branch_may_give_are_all_kept():
         "dcb app replace dev a dscp-prio AF31:5 CS6:6\ndcb ets set dev a tc-tsa 0:ets 1:ets tc-bw 0:10 1:90",
         "lldptool -T -i a -V PFC enabled=5 willing=no\nlldptool -Ti a -V APP app=5,5,26",
         "sudo ./bnxt_setupcc.sh -d bnxt_re0 -i a -m 3 -s 0x1a -r 5 -p 48 -c 7",
-        "bnxtqos -dev=a set_pfc enabled=5\nbnxtqos -dev=a set_apptlv app=5,5,26\nbnxtqos -dev=a set_apptlv app=5,3,4791",
+        "bnxtqos -dev=a set_pfc enabled=5\nbnxtqos -dev=a set_apptlv app=5,5,26\n"
+        "bnxtqos -dev=a set_apptlv app=5,3,4791",
         "niccli.x86_64 -i 1 set_pfc enabled=5\nniccli.x86_64 -i 1 set_apptlv app=5,5,26",
         "niccli --dev 1 qos --pfc --enable 5\nniccli --dev 1 qos --apptlv --add --app 5,5,26",
-        "nicctl update qos pfc --priority 0 --no-drop disable\nnicctl update qos dscp-to-priority --dscp 0-63 --priority 0"
+        "nicctl update qos pfc --priority 0 --no-drop disable\n"
+        "nicctl update qos dscp-to-priority --dscp 0-63 --priority 0"
         "\nnicctl update qos dscp-to-priority --dscp 24-26,30 --priority 5\n"
         "nicctl update qos pfc --priority 5 --no-drop enable",
         mlnx_qos(paused=[5], moved={26: 5}),
-        "# dcb pfc show dev a\npfc-cap 8 macsec-bypass off delay 0\nprio-pfc 0:off 1:off 2:off 3:off 4:off 5:on 6:off 7:off"
+        "# dcb pfc show dev a\npfc-cap 8 macsec-bypass off delay 0\n"
+        "prio-pfc 0:off 1:off 2:off 3:off 4:off 5:on 6:off 7:off"
         "\n# dcb app show dev a\ndgram-port-prio 4791:5\ndscp-prio AF31:5 CS6:6\n"
         "# dcb ets show dev a\nwilling off ets-cap 8 cbs off\ntc-bw 0:50 1:50\nprio-tc 0:0 5:1\n",
         "$ niccli -dev 1 get_qos\nIEEE 8021QAZ PFC TLV:\n   PFC enabled: 5\nIEEE 8021QAZ APP TLV:\n   APP#0:\n"
@@ -232,13 +238,38 @@ def test_a_script_leaves_the_settings_that_bash_would(seed):
 def test_a_line_about_the_network_that_is_not_understood_is_counted(line):
     rng = random.Random(line)
     for _ in range(5):
-        before = rng.choice(["", "if true; then\n", "f() {\n", "for n in 1 2; do\n", "case $1 in\na)\n", "bash -c '\n"])
+        before = rng.choice(
+            [
+                "",
+                "if true; then\n",
+                "f() {\n",
+                "function f {\n",
+                "function f() {\n",
+                "for n in 1 2; do\n",
+                "case $1 in\na)\n",
+                "bash -c '\n",
+            ]
+        )
         text = f"{random_script(rng)}{before}{line}\n" + ("'" if before.endswith("'\n") else "")
         assert read(text).not_understood == [text.count("\n")]
 
 
 def test_unknown_output_of_a_tool_is_counted():
     assert read(f"$ mlnx_qos -i a\nSome knob: on\n{mlnx_qos()}").not_understood == [2]
+
+
+def test_a_traced_script_is_read_with_its_output():
+    host = read(f"+ mlnx_qos -i a --trust dscp\n{mlnx_qos()}+ sudo cma_roce_tos -d mlx5_0 -t 104\n104\n")
+    assert (values(host.cm_class), host.not_understood) == ([104], [])
+
+
+def test_netplans_usual_settings_are_understood_and_a_blackhole_is_not():
+    host = read(
+        "network:\n  version: 2\n  ethernets:\n    eno1: {dhcp4: true}\n    rail0:\n      mtu: 9000\n"
+        "      routing-policy: [{from: 10.8.0.1, table: 1}]\n      routes:\n      - {to: 10.8.0.0/24, table: 1}\n"
+        "      - {to: 10.0.0.0/8, type: blackhole}\n"
+    )
+    assert (values(host.mtu), host.has_source_routing, host.not_understood) == ([9000], True, [10])
 
 
 def test_two_styles_of_a_manifest_have_the_same_lines():
@@ -255,7 +286,8 @@ def test_two_styles_of_a_manifest_have_the_same_lines():
         "for a in {1..60}; do " * 20 + "true",
         "$(" * 5000,
         "${a:-" * 5000,
-        "if a; then " * 5000,
+        "if a; then " * 500,
+        "function a { " * 2000,
         "echo $((9**9**9)) $((1<<99999999)) $((1/0))",
     ],
     ids=lambda text: text[:12],

@@ -127,6 +127,9 @@ def test_sound_settings_raise_nothing(audit, text):
         ("echo 0x28 > /sys/kernel/config/bnxt_re/$HCA/ports/1/cc/roce_dscp", "bnxt_re"),
         ("nicctl update qos pfc --priority 0 --no-drop enable", "nicctl"),
         ("nicctl update port --all --pause-type link", "nicctl"),
+        (CLASS + "mlnx_qos -i $NIC --pfc 0,0,0,1,0,0,0,0 --dscp2prio set,26,0", "mlnx_qos"),
+        (CLASS + "bnxt_setupcc.sh -d $HCA -i $NIC -s 40 -r 5", "bnxt_setupcc.sh"),
+        ("cma_roce_tos -d $HCA -t 0", "cma_roce_tos"),
         (CLASS + "export NCCL_NET=Socket NCCL_IB_GID_INDEX=0", "NCCL_"),
         (SHARED, "arp_ignore=1"),
     ],
@@ -207,6 +210,18 @@ def test_only_a_rail_only_design_forbids_crossing_rails(audit, settings, severit
     text = f"{CLASS}export {settings}"
     assert [each[:2] for each in raised(audit(text, RAIL_ONLY, False))] == [("cross-rail", each) for each in severities]
     assert raised(audit(text, CLOS, False)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("NCCL_IB_TC=106\nmlnx_qos -i a --pfc 0,0,0,0,1,0,0,0", 'mlnx_qos -i "$NIC" --dscp2prio set,26,4'),
+        ("NCCL_IB_TC=160\nmlnx_qos -i a --pfc 0,0,0,1,0,0,0,0", "NCCL_IB_TC=106"),
+    ],
+)
+def test_without_a_switch_a_class_is_held_to_its_own_nic(audit, text, fix):
+    (finding,), _ = audit(text, switch=False)
+    assert (finding["severity"], finding["fix"]) == ("error", fix)
 
 
 def test_a_design_alone_tells_which_priority_pauses(audit):

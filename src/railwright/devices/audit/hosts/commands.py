@@ -1,7 +1,7 @@
 """Works out what one command of a script does to the host's settings."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from railwright.devices.audit.hosts import broadcom, dcb, interfaces, kernel_files, nvidia, pollara
@@ -33,9 +33,9 @@ _OTHER_TOOLS = re.compile(
 )
 """They change the network in ways that are not read."""
 _CHANGES_NOTHING = re.compile(
-    r"echo|printf|cat|grep|egrep|awk|cut|sort|head|tail|wc|tr|ls|cd|mkdir|rmdir|chmod|which|type|command|test|\[\[?|:"
+    r"echo|printf|cat|grep|egrep|less|read|awk|cut|sort|head|tail|wc|tr|ls|cd|mkdir|rmdir|chmod|which|type|command|test|\[\[?|:"
     r"|true|false|set|sleep|date|hostname|exit|return|printenv|show_gids|ibdev2netdev|ibstat\w*|ibv_\w+|lspci|lsmod"
-    r"|nvidia-smi|apt|apt-get|yum|dnf|pip3?|git|wget|curl|ulimit|module|FROM|LABEL|WORKDIR|COPY|Description=.*"
+    r"|nvidia-smi|apt|apt-get|yum|dnf|pip3?|git|wget|curl|ulimit|module|FROM|LABEL|WORKDIR|COPY"
 )
 _WRAPPERS = re.compile(
     r"sudo|env|exec|eval|time|timeout|nohup|xargs|chroot|nsenter|ssh|pdsh|clush|srun|docker|kubectl|oc|bash|sh|RUN"
@@ -44,12 +44,18 @@ _LAUNCHERS = re.compile(
     r"srun|sbatch|SBATCH|PBS|BSUB|mpirun|mpiexec\S*|torchrun|deepspeed|accelerate|horovodrun|python[0-9.]*|docker|podman"
     r"|apptainer|singularity|vllm|ray|\w+_perf"
 )
+_RUNS_NEXT = re.compile(r"\b(?:ba)?sh -[a-z]*c[a-z]*$")
 _DECLARES = ("export", "declare", "typeset", "readonly", "local", "ENV", "ARG")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)
 _PASSED = re.compile(rf"(?:^|[=,]|^-[xe])(?:(?:SINGULARITY|APPTAINER)ENV_)?({NAME})=")
 _NEXT_IN_LIST = re.compile(r",[A-Za-z_]\w*=")
 _IN_OTHER_SYNTAX = re.compile(rf"(?<![\w$])({NAME})\]? ?[=:,] ?([^\s;]*)")
 """As Python, TOML and the like set a variable, once its quotes are gone."""
+_HIDDEN_CHANGE = re.compile(
+    r"(?:\$\(|`)(?:sudo )?(?:mlnx_qos|cma_roce|dcb|nicc|bnxt).*(?:set|update|--pfc|--trust|-t )"
+)
+"""A setting that is made inside a command substitution."""
+_MPI_TRANSPORT = re.compile(r"-mca (?:btl|pml) (?!ucx)")
 _TAKES_NAME_AND_VALUE = ("-genv", "-env", "setenv")
 
 
@@ -99,10 +105,12 @@ def _status(call: Call) -> Status:
         return _declare(call, [Word(f"{words[1]}={' '.join(words[2:])}", state.line)])
     if first == "unset":
         return _declare(call, [Word(f"{name}=", state.line) for name in words[1:]])
+    if first.startswith("Description="):
+        return "harmless"
     if first in _DECLARES or all(map(_ASSIGNMENT.match, words)):
         return _declare(call, call.words)
     if first in ("source", "."):
-        if re.search(r"activate|conda|venv", " ".join(words)):
+        if re.search(r"activate|conda|venv|os-release|modules/init|mpivars", " ".join(words)):
             return "harmless"
         state.config.includes_files = True
         raise ValueError
@@ -116,7 +124,7 @@ def _status(call: Call) -> Status:
     try:
         if not _is_known(programs[at]) and not _CHANGES_NOTHING.fullmatch(programs[at]):
             return _launch(call, programs[at])
-        return worst([*_passed(state, words[:at]), _run_program(call, programs[at], words[at + 1 :])])
+        return worst([*_passed(state, call.words[:at]), _run_program(call, programs[at], words[at + 1 :])])
     finally:
         state.machine = outer
 
@@ -146,27 +154,36 @@ def _run_program(call: Call, program: str, arguments: list[str]) -> Status:
 
 
 def _declare(call: Call, words: list[Word]) -> Status:
+    state = call.state
     statuses: list[Status] = []
     for word in words:
         if not (assignment := _ASSIGNMENT.match(word.text)):
             continue
         name, appends, value = assignment.groups()
         if appends:
-            value = f"{call.state.shell_variables.get(name, '')} {value}"
-        call.assign(name, value if len(value) < 4000 else "$long")
-        if IS_NAME(name) and not _PASSED.search(value.replace(" ", ",")):
-            statuses.append(set_variable(call.state, name, value))
-        elif _PASSED.search(value.replace(" ", ",")):
+            value = f"{state.shell_variables.get(name, '')} {value}"
+        call.assign(name, value if len(value) < 4000 else f"${name}")
+        if _PASSED.search(value.replace(" ", ",")):
             # Arguments that are kept for a later command, or systemd's Environment.
-            statuses += _passed(call.state, value.split())
+            statuses += _passed(state, [Word(each, word.line) for each in value.split()])
+        elif IS_NAME(name):
+            statuses.append(_set(state, name, value, word.line))
         elif name == "EnvironmentFile":
-            call.state.config.includes_files = True
+            state.config.includes_files = True
             statuses.append("not understood")
-        elif re.search(
-            r"(?:\$\(|`)(?:sudo )?(?:mlnx_qos|cma_roce|dcb|nicc|bnxt).*(?:set|update|--pfc|--trust|-t )", value
-        ):
+        elif _HIDDEN_CHANGE.search(value[:1000]):
             statuses.append("not understood")
     return worst(statuses)
+
+
+def _set(state: HostState, name: str, value: str | None, line: int) -> Status:
+    """A variable on a continued line is a statement of its own. The result is what it means for the whole command."""
+    first, state.line = state.line, line
+    status = set_variable(state, name, value)
+    if line != first:
+        state.note(f"{name}={value}", status)
+    state.line = first
+    return status if line == first else "harmless"
 
 
 def _write(call: Call, path: str, content: Word) -> Status:
@@ -178,47 +195,50 @@ def _write(call: Call, path: str, content: Word) -> Status:
 
 def _launch(call: Call, program: str) -> Status:
     """Any other program. It may be given variables, or a script to run."""
-    state = call.state
-    scripts = [word for word in call.words if re.search(r"\s", word.text) and NETWORKING.search(word.text)]
-    for shell, option, script in zip(call.words, call.words[1:], call.words[2:], strict=False):
-        if shell.text.rpartition("/")[2] in ("bash", "sh") and option.text in ("-c", "-lc") and script not in scripts:
-            scripts.append(script)
-    if call.given and NETWORKING.search(call.given.text):
-        scripts.append(call.given)
-    nested = set(scripts)
-    words = [word.text for word in call.words if word not in nested]
+    state, scripts = call.state, dict.fromkeys(_scripts(call))
+    arguments = [word for word in call.words if word not in scripts]
+    words = [word.text for word in arguments]
     state.config.launches |= any(_LAUNCHERS.fullmatch(word.rpartition("/")[2]) for word in words)
     state.launch += 1
-    statuses = _passed(state, words)
+    statuses = _passed(state, arguments)
     for script in scripts:
         call.read_nested(script)
     state.launch += 1
-    if call.output.startswith(("/sys/", "/proc/")):
-        raise ValueError
+    text = " ".join(words)
     if any(word.startswith(("--env-file", "--export-file")) for word in words):
         state.config.includes_files = True
-        return "not understood"
+        raise ValueError
+    if call.output.startswith(("/sys/", "/proc/")) or _MPI_TRANSPORT.search(text):
+        raise ValueError
     if statuses:
         return worst(statuses)
-    text = " ".join(words)
     if settings := _IN_OTHER_SYNTAX.findall(text):
-        for name, value in settings:
-            set_variable(state, name, value.rstrip(",}") or None)
-        raise ValueError
+        # The value is checked, but its language is not known: NCCL's own file ignores a name with a space after it.
+        found = {set_variable(state, name, value.rstrip(",}") or None) for name, value in settings}
+        return "harmless" if found == {"harmless"} else "not understood"
     if _LAUNCHERS.fullmatch(program):
         return "harmless"
     state.config.unresolved.update(filter(IS_NAME, words))
     return "not understood" if NETWORKING.search(text) else "harmless"
 
 
-def _passed(state: HostState, words: list[str]) -> list[Status]:
+def _scripts(call: Call) -> Iterator[Word]:
+    for at, word in enumerate(call.words):
+        before = " ".join(each.text for each in call.words[max(at - 2, 0) : at])
+        if _RUNS_NEXT.search(before[-20:]) or (re.search(r"\s", word.text) and NETWORKING.search(word.text)):
+            yield word
+    if call.given and NETWORKING.search(call.given.text):
+        yield call.given
+
+
+def _passed(state: HostState, words: list[Word]) -> list[Status]:
     """Variables among arguments, as in `mpirun -x`, `docker -e` and `srun --export`."""
     statuses = []
-    for at, word in enumerate(words):
-        if IS_NAME(word) and at and words[at - 1] in _TAKES_NAME_AND_VALUE and at + 1 < len(words):
-            statuses.append(set_variable(state, word, words[at + 1]))
+    for at, (word, line) in enumerate(words):
+        if IS_NAME(word) and at and words[at - 1].text in _TAKES_NAME_AND_VALUE and at + 1 < len(words):
+            statuses.append(_set(state, word, words[at + 1].text, line))
         for passed in _PASSED.finditer(word):
             following = _NEXT_IN_LIST.search(word, passed.end(), passed.end() + 1000)
             value = word[passed.end() : following.start() if following else passed.end() + 1000]
-            statuses.append(set_variable(state, passed[1], value.removesuffix(",ALL").rstrip(",]")))
+            statuses.append(_set(state, passed[1], value.removesuffix(",ALL").rstrip(",]"), line))
     return statuses

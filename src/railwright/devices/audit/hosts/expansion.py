@@ -13,6 +13,7 @@ _EXPANSION = rf"{SUBSTITUTION}|{PARAMETER}|\$(?:[A-Za-z_]\w*+|[0-9@*])"
 _IN_QUOTES = re.compile(rf'\\[$"`\\]|{_EXPANSION}')
 _PART = re.compile(rf"'[^']*+'|{DOUBLE_QUOTED}|\\.|{_EXPANSION}", re.DOTALL)
 _PARAMETER = re.compile(r"([!#]?)(\w++|[@*])(?:\[([^\]]*+)\])?(?:(:?[-=?])(.*))?", re.DOTALL)
+_ALL_ITEMS = re.compile(r'"\$(?:@|\{!?\w+\[@\]\})"')
 _SEQ = re.compile(r"(?:\$\(|`) ?seq (?:([0-9]{1,4}) )?([0-9]{1,4}) ?[)`]")
 _BRACES = re.compile(r"(?<!\$)\{(?:([0-9]{1,4})\.\.([0-9]{1,4})|([\w.-]++(?:,[\w.-]++)++))\}")
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
@@ -47,7 +48,7 @@ def fields(state: HostState, word: str) -> list[str]:
     """The arguments that a word becomes."""
     text = expanded(state, word)
     is_quoted = "'" in word or '"' in word
-    if "[@]" in word or word == '"$@"' or (text != word and not is_quoted and "$(" not in text):
+    if "$(" not in text and (_ALL_ITEMS.fullmatch(word) or (text != word and not is_quoted)):
         return text.split()
     if not is_quoted and (braces := _BRACES.search(text)):
         choices = braces[3].split(",") if braces[3] else _range(int(braces[1]), int(braces[2]))

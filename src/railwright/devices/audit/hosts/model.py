@@ -115,6 +115,11 @@ class HostConfig:
         return self.variables.get("NCCL_IB_TC", [])
 
     @property
+    def shows_infiniband(self) -> bool:
+        """udev names InfiniBand devices ibp…, and RoCE's rocep…."""
+        return bool(self.rdma_devices) and all(each.value.lstrip("=").startswith("ibp") for each in self.rdma_devices)
+
+    @property
     def shows_roce(self) -> bool:
         """As opposed to InfiniBand, or no RDMA at all."""
         return bool(self.nccl_class or self.forced_class or self.cm_class or self.trust or self.lossless or self.gids)

@@ -1,6 +1,7 @@
 """The values of a netplan file."""
 
 from ipaddress import IPv4Interface
+from typing import Any
 
 from railwright.devices.audit.hosts.state import HostState
 from railwright.devices.audit.hosts.values import number
@@ -11,9 +12,10 @@ SECTIONS = ("ethernets", "bonds", "vlans", "bridges", "vrfs")
 _HARMLESS = ("match", "set-name", "nameservers", "optional", "dhcp6", "accept-ra", "link-local", "renderer", "table")
 
 
-def read_value(state: HostState, key: Key, value: str) -> Status:
-    """`key` begins with one of SECTIONS."""
+def read_value(state: HostState, sections: dict[str, Any], key: Key, value: str) -> Status:
+    """`key` leads to the value in `sections`, and begins with one of SECTIONS."""
     section, name, setting, *inner = map(str, key)
+    interface = sections[section][key[1]]
     if setting == "addresses":
         # An address with options is the key of a mapping.
         address = inner[1] if len(inner) > 1 else value
@@ -26,8 +28,18 @@ def read_value(state: HostState, key: Key, value: str) -> Status:
         state.config.has_source_routing |= inner[-1:] == ["from"]
     elif (section, setting) == ("vrfs", "interfaces"):
         state.put("master", value, name)
-    elif setting in _HARMLESS or (setting == "dhcp4" and value in ("false", "no")):
+    elif setting in _HARMLESS or (setting == "routes" and len(key) == 5 and _is_usual(interface[setting][key[3]])):
+        return "harmless"
+    elif setting == "dhcp4" and (value in ("false", "no") or "mtu" not in interface):
+        # An interface with the default MTU is taken to be for management.
         return "harmless"
     else:
         raise ValueError
     return "modelled"
+
+
+def _is_usual(route: object) -> bool:
+    """The default route, or one of source routing's tables."""
+    if not isinstance(route, dict) or "type" in route:
+        return False
+    return "table" in route or route.get("to") in ("default", "0.0.0.0/0")

@@ -59,7 +59,5 @@ def _set_for_rdma_cm(state: HostState, words: list[str], option: str, setting: s
         raise ValueError
     if option not in given:
         return "harmless"
-    device = given.get("-d", "mlx5_0")
-    # A variable may name another device each time.
-    state.put(setting, (device, given.get("-p"), state.line if "$" in device else 0), number(given[option], most))
+    state.put(setting, (given.get("-d", "mlx5_0"), given.get("-p", "1")), number(given[option], most))
     return "modelled"

@@ -16,7 +16,6 @@ ReadText = Callable[[HostState, str, int, int], None]
 _DIRECTIVE = re.compile(r"^#(?=SBATCH |PBS |BSUB )|^[ \t]*Exec(?:Start|StartPre|StartPost)=-?", re.MULTILINE)
 _COMMENT_IN_CONTINUATION = re.compile(r"(?<=\\\n)(?:[ \t]*+#[^\n]*+\n)++")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
-_UNKNOWN = "$unknown"
 
 
 def read_script(state: HostState, text: str, first_line: int, step: int, read_text: ReadText) -> None:
@@ -61,7 +60,7 @@ class _Interpreter:
             self._body(block)
         for name, before in self._before.pop().items():
             if before not in (None, "", self._state.shell_variables[name]):
-                self._assign(name, _UNKNOWN)
+                self._assign(name, f"${name}")
 
     def _assign(self, name: str, value: str) -> None:
         if self._before:

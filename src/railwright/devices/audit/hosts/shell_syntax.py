@@ -114,16 +114,16 @@ class _Builder:
                 self._begin(Block("branch"))
             if command.ending in (")", "|") or not words:
                 return
-        for word in words:
-            if not self._keyword(word.text):
+        for at, word in enumerate(words):
+            if at and words[at - 1].text == "function":
+                self._function = [word]
+            elif word.text != "function" and not self._keyword(word.text):
                 break
             taken += 1
         command.words = words = words[taken:]
         first = words[0].text if words else ""
-        if first == "function" or (command.ending == "()" and len(words) == 1):
-            self._function = words[1:2] or words
-            if len(words) > 2 and words[2].text == "{":
-                self.add(Command(words[2:], ending=command.ending, output=command.output))
+        if command.ending == "()" and len(words) == 1:
+            self._function = words
         elif first in ("for", "select"):
             self._begin(Block("loop", words[1:]))
         elif first == "case":

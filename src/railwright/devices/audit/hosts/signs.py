@@ -15,7 +15,7 @@ _SETTINGS = re.compile(
     r"|\b(?:mlnx_qos|cma_roce_tos|cma_roce_mode|bnxt_setupcc\.sh|bnxtqos|niccli(?:\.\w+)?|lldptool) +-"
     r"|\bnicctl +update|\bdcb +(?:pfc|app|ets) |/config/bnxt_re/|/tc/\w+/traffic_class"
     r"|\bip +(?:a|addr|address) +(?:add|replace) +[0-9$\"]|\bip +rule +add +from "
-    r"|[./]arp_(?:ignore|announce|filter)\b|(?:^\s*|[{,] *)[\"']?ethernets[\"']?:"
+    r"|(?:[./]arp_(?:ignore|announce|filter)\b|\barp_ignore=)|(?:^\s*|[{,] *)[\"']?ethernets[\"']?:"
 )
 OUTPUT = re.compile(
     r"^(?:[\w.-]{1,64}: )?[ \t]*+(?:Priority trust state: |PFC configuration:|prio-pfc [0-7]:|dscp-prio \w+:"
@@ -29,6 +29,8 @@ NETWORKING = re.compile(
     r"|\b(?:dcb|ethtool|ifconfig|sysctl|iptables|nmcli|devlink|ethernets)\b|\bip +(?:a|addr|address|l|link|route|rule) "
     r"|\bnet[./]ipv4|(?i:(?<![a-z])(?:roce(?:v[12])?|rdma|pfc|dscp|dcqcn|mtu)(?![a-z]))"
 )
+POLLARA = re.compile(r"\bionic|(?<![a-z])ainic|librccl-anp", re.IGNORECASE)
+"""Its driver, its name in AMD's scripts, and its plugin for RCCL."""
 
 
 def resembles_host(text: str) -> bool:

@@ -26,7 +26,7 @@ _VENDORS: dict[Tool, Vendor] = {
     "bnxt_re": "Broadcom",
     "nicctl": "AMD",
 }
-_DRIVERS: dict[str, Vendor] = {"mlx5": "NVIDIA", "bnxt_re": "Broadcom", "ionic": "AMD"}
+_DRIVERS: dict[str, Vendor] = {"mlx5": "NVIDIA", "bnxt_re": "Broadcom"}
 
 
 class _Entry(NamedTuple):
@@ -170,6 +170,7 @@ class HostState:
                 config.dcqcn_off = [Setting(None if value == "all" else value, line) for value, line in settings]
             else:
                 setattr(config, name, settings)
+        del config.rdma_devices[MOST_VALUES:]
         config.queues = self._queues()
         config.shared_subnets = self._shared_subnets()
         config.not_understood = sorted({each.number for each in self.lines.values() if each.status == "not understood"})

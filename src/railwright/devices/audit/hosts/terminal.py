@@ -38,7 +38,7 @@ def read_log(state: HostState, text: str, first_line: int, step: int, read_text:
     """`read_text` gets the lines that no tool prints, such as a file's that `cat` shows."""
     outputs, outer = Outputs(state), (state.machine, state.context)
     others: list[_Row] = []
-    is_tool_output = False
+    is_tool_output, last_word = False, ""
 
     def read_others() -> None:
         if others:
@@ -61,6 +61,7 @@ def read_log(state: HostState, text: str, first_line: int, step: int, read_text:
             state.asked = []
             read_script(state, "\n".join(parts), row.line, step, read_text)
             is_tool_output = bool(_RUNS_TOOL.search(parts[0][:500]))
+            last_word = parts[-1].rstrip().rpartition(" ")[2]
             continue
         # Inside a listed file, only a tool's unmistakable line ends it.
         if others and not is_tool_output and not OUTPUT.match(row.text) and not row.text.startswith("DCBX mode"):
@@ -72,8 +73,9 @@ def read_log(state: HostState, text: str, first_line: int, step: int, read_text:
             state.line, state.context = row.line, " > ".join(filter(None, [machine, outputs.subject()]))
             state.note(row.text, status)
         elif is_tool_output and row.text.strip() and not re.match(r"\S+ ?= ?\S", row.text):
-            is_chatter = row.text.strip().isdigit() and bool(state.config.cm_class)
-            state.note(row.text, "harmless" if is_chatter or row.text.startswith("#") else "not understood")
+            # cma_roce_tos prints the value that it was given.
+            is_harmless = row.text.strip() == last_word or row.text.startswith("#")
+            state.note(row.text, "harmless" if is_harmless else "not understood")
         elif is_tool_output or (row.text[:1].isspace() and NETWORKING.search(row.text)):
             read_text(state, row.text, row.line, step)
         elif row.text.strip():

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from railwright.analysis.records import Severity
-from railwright.devices.audit.hosts.model import HostConfig, Library, Setting
+from railwright.devices.audit.hosts.model import HostConfig, Library, Queues, Setting
 from railwright.devices.audit.inventory import Host
 from railwright.devices.audit.rules.host_context import OtherFiles, backend_kind, lossless_sets, nic_fixes
 from railwright.devices.audit.rules.host_pauses import agrees
@@ -82,7 +82,8 @@ class _Judge:
                 yield self._objection(host, line, "error", f"{what} is {value}, {fault}", commands)
         for name, (value, line) in _class_variables(config) if backend_kind(self._scene) != "infiniband" else ():
             if fault := self._fault(config, value):
-                message, severity = f"{name} is {value}, {fault}", "error"
+                message = f"{name} is {value}, {fault}"
+                severity: Severity = "error"
                 if config.forced_class:
                     message += f" {_BYPASS}"
                     is_bypassed = name.partition("_")[0] in config.gpu_initiated or name == "NCCL_GIN_IB_TC"
@@ -95,7 +96,8 @@ class _Judge:
             return f"which means DSCP {dscp}, and the fabric keeps DSCP {condense(self._wanted)} lossless. {LOSSY}"
         for nic in config.queues:
             priority = nic.priority_of(dscp)
-            if nic.paused and priority is not None and priority not in nic.paused:
+            # If the right class fares no better, it is the NIC's map that is wrong.
+            if priority not in (None, *nic.paused) and nic.priority_of(self._right) in nic.paused:
                 paused = priorities_text(nic.paused)
                 return f"which means DSCP {dscp} and priority {priority}, and the NIC pauses {paused}. {LOSSY}"
         if not self._wanted and byte == self._scene.site.dscp.roce:
@@ -104,7 +106,7 @@ class _Judge:
 
     def classes_unset(self, host: Host) -> Iterator[Verdict]:
         config = host.config
-        if backend_kind(self._scene) not in (None, "roce", "uet"):
+        if backend_kind(self._scene) not in (None, "roce", "uet") or config.shows_infiniband:
             return
         off = {name.partition("_")[0] for name, line in config.rdma_off if line not in config.conditional}
         for library in config.libraries:
@@ -154,31 +156,31 @@ class _Judge:
             yield Objection(host, line, "warning", message, "Trust DSCP.", commands, "dscp")
         if config.queues and not config.trust and config.tools.get(config.queues[0].line) in ("mlnx_qos", "nicctl"):
             yield Unknown(host, "the file does not show whether the NIC trusts DSCP")
-        if not (config.forced_class or config.cm_class or any(_class_variables(config))):
-            yield from self._maps(host)
+        for nic in config.queues:
+            # A NIC that pauses the wrong priority has that finding.
+            if nic.paused and (not self._lossless_sets or agrees(nic.paused, self._lossless_sets)):
+                yield from self._map(host, nic)
 
-    def _maps(self, host: Host) -> Iterator[Verdict]:
-        """For a file that sends nothing itself, where the NIC puts what other files send."""
-        scene = self._scene
-        if not (self._wanted or scene.dscp_source):
+    def _map(self, host: Host, nic: Queues) -> Iterator[Verdict]:
+        """Whether the NIC puts what is sent, by this file or else by others, on a priority that it pauses."""
+        scene, config = self._scene, host.config
+        own = config.forced_class or [*config.cm_class, *(setting for _, setting in _class_variables(config))]
+        if own and nic.priority_of(self._right) in nic.paused:
             return
-        dscp = self._right if self._wanted else scene.dscp
-        for nic in host.config.queues:
-            priority = nic.priority_of(dscp)
-            if not nic.paused or priority in nic.paused:
-                continue
-            if self._lossless_sets and not agrees(nic.paused, self._lossless_sets):
-                continue  # The priority that it pauses is what is wrong.
-            if priority is None:
-                yield Unknown(host, "the file does not show that RoCE's DSCP reaches the priority that the NIC pauses")
-                continue
-            entry = nic.mapped.get(dscp)
+        sent = [each.value // 4 for each in own if not self._wanted or each.value // 4 in self._wanted]
+        if not (sent or self._wanted or scene.dscp_source):
+            return
+        dscp = sent[0] if sent else self._right if self._wanted else scene.dscp
+        priority, entry = nic.priority_of(dscp), nic.mapped.get(dscp)
+        if priority is None:
+            yield Unknown(host, "the file does not show that RoCE's DSCP reaches the priority that the NIC pauses")
+        elif priority not in nic.paused:
             line, how = (entry.line, "") if entry else (nic.line, " by default")
             message = f"The NIC puts DSCP {dscp} on priority {priority}{how}, and pauses {priorities_text(nic.paused)}."
-            commands = nic_fixes(scene, host, line, dscp).map_dscp(priority)
             # Where no file tells what hosts send, another lossless DSCP may be the one.
             others_fit = not scene.dscp_source and any(nic.priority_of(each) in nic.paused for each in self._wanted)
-            severity: Severity = "error" if entry and not others_fit else "warning"
+            severity: Severity = "error" if sent or (entry and not others_fit) else "warning"
+            commands = nic_fixes(scene, host, line, dscp).map_dscp(priority)
             advice = f"Send DSCP {dscp} to the priority that pauses."
             yield Objection(host, line, severity, f"{message} {LOSSY}", advice, commands, "dscp")
 

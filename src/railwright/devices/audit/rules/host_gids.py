@@ -30,13 +30,13 @@ def unroutable(scene: Scene) -> Iterator[Verdict]:
     is_roce = is_routed is not None or any(host.config.shows_roce for host in scene.hosts)
     with_tables = OtherFiles(scene.hosts, lambda config: config.gids)
     with_vendors = OtherFiles(scene.hosts, lambda config: config.vendors)
-    for host in scene.hosts:
+    for host in (host for host in scene.hosts if not host.config.shows_infiniband):
         config = host.config
         yield from _version_one(host, "error" if is_routed else "warning")
         if is_routed and config.gids and not any(gid.is_routable for gid in config.gids):
             message = f"No RDMA device has a RoCEv2 GID with a routable address. {_LINK_LOCAL}"
             yield Objection(host, config.gids[0].line, "warning", message, "Give each RoCE interface its IP address.")
-        for name in (name for name in config.unresolved if name.endswith("_GID_INDEX")):
+        for name in sorted(name for name in config.unresolved if name.endswith("_GID_INDEX")):
             yield Unknown(host, f"the file does not show the value of {name}")
         for name in (name for name in config.variables if name.endswith("_GID_INDEX")):
             tables = _tables(config, [config] if config.gids else with_tables.beside(host), name)

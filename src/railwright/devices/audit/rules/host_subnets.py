@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
+from railwright.analysis.records import Severity
 from railwright.devices.audit.hosts.model import Address, HostConfig
 from railwright.devices.audit.rules.host_context import OtherFiles
 from railwright.devices.audit.scene import Scene
@@ -34,7 +35,7 @@ def arp_flux(scene: Scene) -> Iterator[Verdict]:
                 network = subnet[0].address.network
                 message = f"NICs share the subnet {network} without arp_ignore, or arp_filter with source routing."
                 advice = "Let each NIC answer ARP and send only for its own address, or give each rail its own subnet."
-                severity = "error" if is_shown_off else "warning"
+                severity: Severity = "error" if is_shown_off else "warning"
                 commands = list(_commands(subnet, table))
                 yield Objection(host, subnet[1].line, severity, f"{message} {_ARP_FLUX}", advice, commands)
                 table += len(subnet)

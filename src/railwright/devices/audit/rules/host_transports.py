@@ -36,10 +36,12 @@ def rdma_off(scene: Scene) -> Iterator[Verdict]:
         return
     for host in scene.hosts:
         config = host.config
-        for name in _RDMA_OFF.keys() & config.unresolved:
+        for name in sorted(_RDMA_OFF.keys() & config.unresolved):
             yield Unknown(host, f"what {name} is set to is not understood")
         for name, line in config.rdma_off:
             if name == "NVSHMEM_REMOTE_TRANSPORT" and "NVSHMEM" in config.gpu_initiated:
+                continue
+            if name == "UCX_NET_DEVICES" and any(each.value == "UCX_TLS" for each in config.rdma_off):
                 continue
             message, command = _RDMA_OFF[name]
             severity: Severity = "error" if has_rdma else "warning"
@@ -72,7 +74,7 @@ def cross_rail(scene: Scene) -> Iterator[Verdict]:
             severity: Severity = "warning" if (name, value) == ("NCCL_CROSS_NIC", 2) else "error"
             message = f"{name} is {value}, which {effect}. {_NO_PATH}"
             yield Objection(host, line, severity, message, advice, [f"{name}={right}"])
-        for name in _CROSSES_RAILS.keys() & config.unresolved:
+        for name in sorted(_CROSSES_RAILS.keys() & config.unresolved):
             yield Unknown(host, f"the file does not show the value of {name}")
         if "NCCL" not in config.libraries or "NCCL_CROSS_NIC" in {*config.variables, *config.unresolved}:
             continue
