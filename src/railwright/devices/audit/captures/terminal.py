@@ -23,11 +23,11 @@ _SEPARATOR = re.compile(r"(?::| ?[|>]| -(?= ))?[ \t]*")
 _ASIDE = re.compile(
     r"=~=~=~.* log |Script (?:started|done) on |\[(?:BEGIN|END)\] +\d|(?:Start|Stop) recording |Last login: |--- JUNOS "
     r"|\{(?:master|backup|primary|secondary|linecard)(?::\w+)?\}\s*$|\*{10,}\s*$|Building configuration\.\.\."
-    r"|Current configuration ?:|Connection to \S+ closed|[\w.-]+ \| (?:CHANGED|SUCCESS) \| rc=0 >>"
+    r"|```\w*$|Current configuration ?:|Connection to \S+ closed|[\w.-]+ \| (?:CHANGED|SUCCESS) \| rc=0 >>"
     r"|.{0,40}\d:\d\d:\d\d.{0,100} %[A-Z][\w-]+-\d-\w+:"
 )
 """Loggers' headers, a shell's greetings, and syslog messages that reach the terminal."""
-_MAY_BE_NOISY = re.compile(r"\n(?:[\[(<=*\dA-Z]|\{[a-z]|lines \d| {0,2}--|[\w.-]++ \|)")
+_MAY_BE_NOISY = re.compile(r"\n(?:[\[(<=*`\dA-Z]|\{[a-z]|lines \d| {0,2}--|[\w.-]++ \|)")
 
 
 class Screen(NamedTuple):

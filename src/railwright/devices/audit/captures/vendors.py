@@ -91,7 +91,16 @@ OTHERS = (
         "Nokia SR Linux",
         (r"(?:set / ?)?interface ethernet-\d", r"set / ?(?:network-instance|system) ", r'"srl_nokia-[\w-]+:'),
     ),
-    Other("Nokia SR OS", (r"# TiMOS-", r'echo "\w+ Configuration"', r"/configure (?:router|port|system|card) ")),
+    Other(
+        "Nokia SR OS",
+        (
+            r"# TiMOS-",
+            r"card-type \w",
+            r"mda-type \w",
+            r'echo "\w+ Configuration"',
+            r"/configure (?:router|port|system|card) ",
+        ),
+    ),
     Other(
         "Enterprise SONiC's command line",
         (

@@ -9,6 +9,7 @@ from typing import Any
 
 from railwright.errors import InputError
 from railwright.files.json import json_at
+from railwright.files.text import SURROGATE
 
 _OUTPUTS = frozenset(
     {
@@ -37,7 +38,7 @@ def outputs_in(text: str) -> list[str]:
         results = _ANSIBLE_RESULT.split(text)[1:] if " => {" in text else []
         found = [output for result in results for output in _outputs(_value(result), is_output=True)]
     found = [output for output in found if "Command: show startup-config" not in output] or found
-    return list({output.strip(): output for output in found}.values())
+    return [SURROGATE.sub("?", output) for output in {output.strip(): output for output in found}.values()]
 
 
 def is_broken_wrapper(text: str) -> bool:
