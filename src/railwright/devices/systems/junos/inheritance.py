@@ -37,8 +37,7 @@ class _Heir:
         """What is not understood in them is in doubt only where it was copied to."""
         own = Survey()
         own.sift(templates)
-        self._survey.not_understood |= own.not_understood
-        self._survey.harmless |= own.harmless
+        self._survey.absorb(own)
 
     def apply_groups(self, node: Node, groups: dict[str, list[Node]], applied: list[str]) -> None:
         """`groups` holds each group's nodes at this place. Deeper ones, then those listed first, count most."""

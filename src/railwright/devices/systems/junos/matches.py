@@ -71,7 +71,7 @@ class Matches:
     def conditions(self, match: Node) -> list[Condition] | None:
         """All but those on prefixes and subroutines. None if no IPv4 route of the model can meet them."""
         found: list[Condition] = []
-        if match["family"].value not in ("", "inet"):
+        if match["family"].value not in ("", "inet") or match["nlri-route-type"]:
             return None
         if match["protocol"] and not self._survey.first_unread(match["protocol"]):
             if not (sources := frozenset(_SOURCES[word] for word in match["protocol"] if word in _SOURCES)):

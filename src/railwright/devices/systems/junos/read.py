@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from railwright.devices.model import DeviceConfig, Doubt
 from railwright.devices.systems import values
+from railwright.devices.systems.junos.effective import effective
 from railwright.devices.systems.junos.filters import Filters
-from railwright.devices.systems.junos.inheritance import inherit
-from railwright.devices.systems.junos.parser import Parser
 from railwright.devices.systems.junos.policies import Policies
 from railwright.devices.systems.junos.read_bgp import BgpReader
 from railwright.devices.systems.junos.read_interfaces import Interfaces
 from railwright.devices.systems.junos.read_management import management
+from railwright.devices.systems.junos.read_qos import QosReader
 from railwright.devices.systems.junos.read_routes import Routes
 from railwright.devices.systems.junos.survey import Survey, Unread
 from railwright.devices.systems.junos.tree import Node
@@ -31,9 +31,9 @@ def resemblance(text: str) -> int:
 
 def read(text: str, name: str) -> DeviceConfig:
     budget, survey = Budget(name), Survey()
-    root, groups = _effective(text, name, survey, budget)
+    root, groups, cos = effective(text, name, survey, budget)
     filters, policies = Filters(root, survey, budget), Policies(root, survey, budget)
-    interfaces = Interfaces(root, filters, survey, budget)
+    interfaces = Interfaces(root, QosReader(cos, survey, budget), filters, survey, budget)
     routes, sessions = Routes(root, interfaces, policies), BgpReader(root, interfaces, policies, filters)
     bgp, tenants, plane = sessions.read(routes), tuple(routes.tenants()), management(root, groups, filters, budget)
     doubts = [
@@ -65,21 +65,6 @@ def read(text: str, name: str) -> DeviceConfig:
             hostname=hostname.value_line, version=root["version"].line, loopback=loopback.line, balancing=dlb.line
         ),
     )
-
-
-def _effective(text: str, name: str, survey: Survey, budget: Budget) -> tuple[Node, Node]:
-    """What is understood of the config after inheritance, and its groups."""
-    parser = Parser(name, budget)
-    parser.parse(text)
-    for stray in parser.strays:
-        survey.give_up(stray.line)
-        if stray.may_change_config:
-            survey.doubt(stray.line, "a command that edits the config")
-    for node in parser.inactive:
-        survey.ignore(node)
-    groups = inherit(parser.root, survey, budget)
-    survey.sift(parser.root)
-    return parser.root, groups
 
 
 def _scope(unread: Unread, root: Node, interfaces: Interfaces, sessions: BgpReader, budget: Budget) -> Iterator[str]:

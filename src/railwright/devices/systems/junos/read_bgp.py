@@ -36,6 +36,7 @@ class BgpReader:
             if each.address:
                 address, host_bits = int(each.address), 32 - each.address.network.prefixlen
                 self._subnets.setdefault(host_bits, {})[address >> host_bits] = self._own[address] = each.name
+        self._subnets = dict(sorted(self._subnets.items()))
         self._asn = 0
 
     def read(self, routes: Routes) -> Bgp | None:
@@ -97,8 +98,8 @@ class BgpReader:
         return ""
 
     def _reaching(self, address: IPv4Address) -> str:
-        for host_bits in sorted(self._subnets):
-            if host_bits and (name := self._subnets[host_bits].get(int(address) >> host_bits)):
+        for host_bits, names in self._subnets.items():
+            if host_bits and (name := names.get(int(address) >> host_bits)):
                 return name
         return ""
 
@@ -112,7 +113,8 @@ class BgpReader:
             if address := values.address(peer):
                 port = self._reaching(address)
                 yield self._session(template, settings, own.line, port, address)
-                self._check_source(settings["local-address"], port)
+                if "local-address" in settings:
+                    self._check_source(settings["local-address"], port)
             elif "inet" in settings["family"]:
                 unit = settings["local-interface"].value or peer.partition("%")[2]
                 port = self._interfaces.of_unit.get(unit_name(unit), "") if unit else self.port_of(peer)
@@ -185,7 +187,7 @@ class BgpReader:
 
     def _check_source(self, source: Node, port: str) -> None:
         """A neighbour on a link expects the address of that link."""
-        if port and source and self._own.get(int(values.address(source.value) or 0)) != port:
+        if port and self._own.get(int(values.address(source.value) or 0)) != port:
             self._survey.doubt(source.value_line, "a BGP session from another address than its link's", port)
 
     def _guarded(self, sessions: list[_Session]) -> list[_Session]:

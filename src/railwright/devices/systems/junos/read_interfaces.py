@@ -27,6 +27,7 @@ _FEC: dict[str, Literal["rs", "fc", "none"]] = {
 }
 _PORT = re.compile(r"(?:et|xe|ge|mge)-(?:(\d{1,4})/(\d{1,4})/(\d{1,4})(?::\d+)?|[\d/:]*\*[\d/:*]*)", re.ASCII)
 _BRIDGING = ("mac-vrf", "virtual-switch", "evpn")
+_BLANK = Port(name="")
 _VLANS = range(1, 4095)
 
 
@@ -40,9 +41,9 @@ class _Member(NamedTuple):
 
 
 class Interfaces:
-    def __init__(self, root: Node, filters: Filters, survey: Survey, budget: Budget) -> None:
+    def __init__(self, root: Node, qos: QosReader, filters: Filters, survey: Survey, budget: Budget) -> None:
         self._root, self._filters, self._survey, self._budget = root, filters, survey, budget
-        self._interfaces, self._qos = root["interfaces"], QosReader(root["class-of-service"], survey, budget)
+        self._interfaces, self._qos = root["interfaces"], qos
         self._vrfs = {
             unit_name(unit): (name, node.line)
             for name, instance in root["routing-instances"].items()
@@ -62,7 +63,7 @@ class Interfaces:
             place = _PORT.fullmatch(name)
             if not place or "number-of-sub-ports" in own:
                 continue
-            options = own.get("ether-options", own["gigether-options"])
+            options = own.get("ether-options", own.get("gigether-options", ABSENT))
             bundle = next((word for word in options["802.3ad"] if word != "lacp"), "") if len(options) else ""
             if bundle or _carries_traffic(own):
                 chassis = self._cage(cages[place[1]]["pic"][place[2]], place[3]) if len(cages) else ABSENT
@@ -70,9 +71,9 @@ class Interfaces:
                 yield self._port(_Member(name, own, options, chassis), bundle)
         if not self.members:
             # A fragment may show only what it binds to ports.
-            for name, node in self._root.at("class-of-service interfaces").items():
+            for name, node in self._qos.bound_ports.items():
                 if _PORT.fullmatch(name):
-                    yield Port(name=name, qos=self._qos.of([name], routed=False), line=node.line)
+                    yield Port(name=name, qos=self._qos.of((name,), routed=False), line=node.line)
 
     def _cage(self, pic: Node, number: str) -> Node:
         spans = [(first, last, one) for first, rest in pic["port-range"].items() for last, one in rest.items()]
@@ -105,23 +106,24 @@ class Interfaces:
         sized, sized_number = inet, number
         if "inet" not in family:
             sized_number, sized = next(_inet_units(units), (number, ABSENT))
-        frame, packet = shared["mtu"], sized["mtu"]
+        frame, packet = shared["mtu"], sized.get("mtu", ABSENT)
         mtus = [int(size) for size in packet] + [int(size) - overhead for size in frame]
         routed = bool(sized) or any("inet6" in each["family"] for each in units.values())
-        qos = self._qos.of([name, bundle] if bundle else [name], routed)
+        qos = self._qos.of((name, bundle) if bundle else (name,), routed)
         qos = self._policed(_paused(qos, shared["aggregated-ether-options"] if bundle else options), inet, name)
         off = _off(own, shared, cage, chassis, unit if len(units) == 1 or "address" in inet else ABSENT)
-        vrf, vrf_line = self._vrfs.get(f"{owner}.{number}", (None, 0))
-        if unit and (not off or f"{owner}.{number}" not in self.of_unit):
-            self.of_unit[f"{owner}.{number}"] = name
-        description, address, fec = own["description"].value, inet["address"], options["fec"]
+        full_name = f"{owner}.{number}"
+        vrf, vrf_line = self._vrfs.get(full_name, (None, 0))
+        if unit is not ABSENT and (off is ABSENT or full_name not in self.of_unit):
+            self.of_unit[full_name] = name
+        description, address, fec = own["description"].value, inet["address"], options.get("fec", ABSENT)
         spelling = "gigether-options" if "gigether-options" in own else "ether-options"
         names = _names(bundle, sized_number, overhead, bool(packet), "aggregated-ether-options" if bundle else spelling)
         if off:
             places = {name.partition(":")[0]: cage, owner: shared, name: own, f"{owner} unit {number}": unit}
             if enabling := "\n".join(_enabling(places)):
                 names = names | {"enabling": enabling}
-        return Port(
+        return _BLANK.changed(
             name=name,
             enabled=not off,
             speed_bps=values.speed_bps(speed.value),

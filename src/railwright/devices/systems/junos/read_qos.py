@@ -43,16 +43,43 @@ class _Bound(NamedTuple):
     shapers: tuple[RateLimit, ...]
 
 
-class QosReader:
-    def __init__(self, cos: Node, survey: Survey, budget: Budget) -> None:
-        self._cos, self._survey, self._budget = cos, survey, budget
-        self._classes = _classes(cos["forwarding-classes"])
-        self._patterns = sorted((name for name in cos["interfaces"] if "*" in name), key=len, reverse=True)
-        self._shared: dict[_Bound, Qos] = {}
-        self._cables_m: dict[str, int | None] = {}
+class ClassOfService(NamedTuple):
+    """The section with what has been worked out from it, which switches with the same section share."""
 
-    def of(self, names: list[str], routed: bool) -> Qos:
-        """`names` are the port's and its bundle's. Like ports share one, which has the line of the first."""
+    section: Node
+    by_binding: dict[_Bound, Qos]
+    by_port: dict[tuple[tuple[str, ...], bool], Qos]
+
+
+class QosReader:
+    def __init__(self, cos: ClassOfService, survey: Survey, budget: Budget) -> None:
+        self._cos, self._shared, self._by_port = cos
+        self._budget = budget
+        self._classes = _classes(self._cos["forwarding-classes"])
+        self._patterns = sorted((name for name in self._cos["interfaces"] if "*" in name), key=len, reverse=True)
+        self._cables_m: dict[str, int | None] = {}
+        self._check_pausing(survey)
+
+    @property
+    def bound_ports(self) -> Node:
+        return self._cos["interfaces"]
+
+    def _check_pausing(self, survey: Survey) -> None:
+        """The model takes a pause frame to stop the lossless queues, and no others."""
+        lossless = {one.queue for one in self._classes.values() if one.no_loss}
+        for profile in self._cos["congestion-notification-profile"].values():
+            for point in profile.at("output ieee-802.1 code-point").values():
+                for queue, node in point["flow-control-queue"].items():
+                    if int(queue) not in lossless:
+                        survey.give_up(node.line)
+
+    def of(self, names: tuple[str, ...], routed: bool) -> Qos:
+        """`names` are the port's and its bundle's. Like ports share one."""
+        if (names, routed) not in self._by_port:
+            self._by_port[names, routed] = self._of(names, routed)
+        return self._by_port[names, routed]
+
+    def _of(self, names: tuple[str, ...], routed: bool) -> Qos:
         interfaces = self._cos["interfaces"]
         places = [interfaces[name] for name in names if name in interfaces]
         if self._patterns:
@@ -69,8 +96,17 @@ class QosReader:
             self._budget.spend(1 + len(units) + len(bindings) + len(self._patterns))
         bound = self._bound(bindings, routed)
         if bound not in self._shared:
-            self._shared[bound] = self._resolve(bound).changed(line=places[0].line if places else 0)
+            self._shared[bound] = self._resolve(bound).changed(line=self._first_binding(bound))
         return self._shared[bound]
+
+    def _first_binding(self, bound: _Bound) -> int:
+        """The line of the first port that has one of these profiles."""
+        wanted = {bound.profile, bound.dscp, bound.ieee, *bound.scheduler_maps}
+        for place in self._cos["interfaces"].values():
+            self._budget.spend(1)
+            if any(not wanted.isdisjoint(node) for node in place.walk()):
+                return place.line
+        return 0
 
     def _bound(self, bindings: dict[str, Node], routed: bool) -> _Bound:
         kinds = "congestion-notification-profile", "dscp", "ieee-802.1", "scheduler-map", _CONTROL
@@ -136,7 +172,6 @@ class QosReader:
         strict = frozenset(key for key, one in schedulers.items() if one["priority"].value in ("strict-high", "high"))
         self._budget.spend(len(classes) + len(used) + 64)
         starved = _starved(cos["shared-buffer"])
-        self._check_pausing(profile, [classes[name].queue for name in paused])
         return Qos(
             lossless=lossless,
             lossless_queues=None if paused_tags else frozenset(classes[name].queue for name in paused),
@@ -177,13 +212,6 @@ class QosReader:
             | {f"scheduler {name}": scheduler for name, scheduler in used.items()}
             | {f"dscp {dscp}": name for dscp, name in dscps.items() if classifier and name},
         )
-
-    def _check_pausing(self, profile: Node, queues: list[int]) -> None:
-        """The model takes a pause frame to stop the lossless queues, and no others."""
-        for point in profile.at("output ieee-802.1 code-point").values():
-            for queue, node in point["flow-control-queue"].items():
-                if queues and int(queue) not in queues:
-                    self._survey.give_up(node.line)
 
     def _code_point(self, kind: str, word: str) -> int | None:
         bits = self._cos["code-point-aliases"][kind][word].value or word

@@ -71,6 +71,11 @@ class Survey:
         node[INACTIVE] = mark
         return 0
 
+    def absorb(self, other: "Survey") -> None:
+        """Takes over its lines, but not its doubts."""
+        self.not_understood |= other.not_understood
+        self.harmless |= other.harmless
+
     def ignore(self, node: Node) -> None:
         self.harmless.update(each.line for each in node.walk() if not len(each))
 

@@ -346,6 +346,7 @@ from
         @route-filter
     prefix-list|route-filter-list|community|as-path|as-path-group|interface|policy NAME+
     prefix-list-filter NAME exact|longer|orlonger
+    nlri-route-type NUMBER+
 then
     =accept|reject|next
     next term|policy
@@ -480,7 +481,7 @@ vlan-id NUMBER|none
 l3-interface UNIT
 interface UNIT+
 ~description NAME
-~vxlan|mcae-mac-synchronize|no-arp-suppression|service-id ...
+~vxlan|domain-type|mcae-mac-synchronize|no-arp-suppression|service-id ...
 """
 _INSTANCE = """
 instance-type vrf|virtual-router|mac-vrf|virtual-switch|evpn|no-forwarding
