@@ -94,3 +94,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
 def test_leaves_have_limits_too(text, message):
     with pytest.raises(InputError, match=rf"x:\d+: .*{message}"):
         parse_leaves(text, "x")
+
+
+def test_a_block_that_is_indented_past_its_empty_first_line_is_a_message():
+    with pytest.raises(InputError, match=r"x:3: this is not valid YAML: more indented"):
+        parse_yaml("a: |\n \n   b\n", "x")

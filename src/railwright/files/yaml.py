@@ -103,6 +103,9 @@ def _explained(text: str, name: str) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except MarkedYAMLError as error:
+        if error.problem_mark is None:
+            # One of ruamel's errors has the mark where the problem belongs.
+            error.problem, error.problem_mark, error.context = error.context, error.problem, None
         raise InputError(_describe(error, text), place=f"{name}:{error.problem_mark.line + 1}") from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         # The last three come from an unknown %YAML version and from escapes that name no character.
