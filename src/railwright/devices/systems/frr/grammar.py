@@ -4,11 +4,13 @@ from railwright.devices.systems.ios import route_maps
 from railwright.devices.systems.ios.grammar import Block, Doubtful, Grammar, Rule, each
 
 BGP_SETTING = "a BGP setting"
+LEAVE = "exit-address-family"
+"""A rule takes it, so that it leaves no more than a family, even where a command has left that already."""
 _AS = r"(\d{1,10}(?:\.\d{1,5})?)"
 _REMOTE_AS = r"(\d{1,10}(?:\.\d{1,5})?|external|internal)"
 _PREFIX = r"([\d.]+/\d+|[\d.]+ mask [\d.]+|[\d.]+ [\d.]+|[0-9a-fA-F:]+/\d+)"
 
-# A rule whose first group is the whole line keeps each different line, since their order decides what they do.
+# A rule whose first group is the whole line is listed for each different line, since none simply replaces another.
 _SESSION = {
     "group": each(r"neighbor (\S+) peer-group"),
     "interface": each(rf"neighbor ((\S+) interface(?: v6only)?(?: peer-group (\S+)| remote-as {_REMOTE_AS})?)"),
@@ -20,10 +22,12 @@ _SESSION = {
     "password": each(r"neighbor (\S+) password(?: \S+)?"),
     "local_as": each(rf"neighbor (\S+) local-as(?: {_AS}( no-prepend( replace-as)?)?)?"),
     "source": each(r"neighbor (\S+) update-source(?: (\S+))?"),
+    "ttl_security": each(r"neighbor (\S+) ttl-security hops #"),
     "extended_nexthop": each(r"neighbor (\S+) capability extended-nexthop"),
 }
 _SESSION_WORDS = (
-    "peer-group|interface|remote-as|shutdown|passive|password|local-as|update-source|capability extended-nexthop"
+    "peer-group|interface|remote-as|shutdown|passive|password|local-as|update-source|"
+    "ttl-security|capability extended-nexthop"
 )
 _HARMLESS_TO_A_SESSION = (
     r"description .+|timers(?: \d+ \d+| connect \d+| delayopen \d+)?|advertisement-interval(?: \d+)?|"
@@ -89,6 +93,7 @@ _ROUTER = Grammar(
     r"bgp default (?:software-version-capability|dynamic-capability)|bgp enforce-first-as",
     r"bgp route-reflector allow-outbound-policy|bgp conditional-advertisement timer \d+|bmp mirror buffer-limit \d+",
     r"no bgp (?:always-compare-med|graceful-shutdown|bestpath as-path ignore)",
+    Block("segment-routing srv6", Grammar(r"locator \S+")),
     Block(r"bmp targets \S+", Grammar("bmp (?:connect|listener|mirror|monitor|stats) ...")),
     doubt=BGP_SETTING,
     **_SESSION,
@@ -103,6 +108,7 @@ _ROUTER = Grammar(
     default_ipv4="bgp default ipv4-unicast",
     default_evpn="bgp default l2vpn-evpn",
     default_shutdown="bgp default shutdown",
+    leave=LEAVE,
     listen=each(r"bgp listen range (\S+) peer-group (\S+)"),
     family=Rule(
         r"address-family ((?:ipv4|ipv6|l2vpn)(?: [a-z-]+)?)",
@@ -138,6 +144,18 @@ _BFD_PEER = Grammar(
     r"echo (?:receive|transmit)-interval \S+|label \S+|no shutdown|log-session-changes",
     doubt="a BFD setting",
 )
+_LOCATOR = Grammar("(?:prefix|behavior|format) ...")
+_SRV6 = Grammar(
+    Block(
+        "srv6",
+        Grammar(
+            Block("locators", Grammar(Block(r"locator \S+", _LOCATOR))),
+            Block("encapsulation", Grammar(r"source-address \S+")),
+            Block("(?:explicit|static)-sids", Grammar("sid ...")),
+        ),
+    )
+)
+"""It steers IPv4 only through the VPN commands of BGP, which are judged there."""
 
 
 def _instance(words: str) -> list[str]:
@@ -154,6 +172,7 @@ GRAMMAR = Grammar(
     r"zebra (?:nexthop-group keep|work-queue|dplane limit|zapi-packets) \d+|(?:ipv6 |mac )?access-list ...",
     r"bgp (?:route-map delay-timer \d+|update-delay \d+(?: \d+)?|suppress-fib-pending|send-extra-data zebra)",
     r"bgp graceful-restart(?:-disable)? ...|bgp (?:input|output)-queue-limit \d+|evpn mh ...|username \S+ nopassword",
+    Block("segment-routing", _SRV6),
     Block("line vty", Grammar(r"exec-timeout \d+(?: \d+)?|(?:ipv6 )?access-class \S+|login")),
     Block("bfd", Grammar(Block(r"(?:profile|peer) .+", _BFD_PEER))),
     Doubtful(_IGP, "router (?:ospf|isis|rip|eigrp|babel|openfabric) ..."),

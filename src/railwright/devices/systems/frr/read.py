@@ -7,8 +7,8 @@ from itertools import pairwise
 from railwright.devices.lines import Line
 from railwright.devices.model import Bgp, DeviceConfig, Doubt, Interface, Port, StaticRoute, Tenant
 from railwright.devices.systems import values
-from railwright.devices.systems.frr.grammar import BGP_SETTING, GRAMMAR
-from railwright.devices.systems.frr.read_bgp import prefix, read_router
+from railwright.devices.systems.frr.grammar import BGP_SETTING, GRAMMAR, LEAVE
+from railwright.devices.systems.frr.read_bgp import History, prefix, read_router
 from railwright.devices.systems.frr.read_interfaces import Interfaces
 from railwright.devices.systems.frr.read_linux import Link, read_linux
 from railwright.devices.systems.frr.router import EVPN, IPV4
@@ -28,6 +28,8 @@ _SIGNS = (
     "\nlog syslog",
     " interface remote-as ",
     " interface peer-group ",
+    "\ninterface lo\n",
+    "\ninterface swp",
     "\nip forwarding",
     "\nno ip forwarding",
     "\nipv6 forwarding",
@@ -52,19 +54,23 @@ def read(text: str, name: str) -> DeviceConfig:
 def lines(text: str, name: str) -> list[Line]:
     reader = _Reader(text, name)
     reader.device()
-    return sorted([*listing(reader.parsed), *reader.linux.lines], key=lambda line: line.number)
+    listed = (line for line in listing(reader.parsed) if line.text != LEAVE)
+    return sorted([*listed, *reader.linux.lines], key=lambda line: line.number)
 
 
 class _Reader:
     def __init__(self, text: str, name: str) -> None:
         # vtysh goes by no indent.
-        self.parsed = parse(_INDENT.sub("", text), name, GRAMMAR)
+        self.parsed = parse(_INDENT.sub("", text), name, GRAMMAR, with_history=True)
+        self._history: History = {}
+        for mode, command, line in self.parsed.history:
+            self._history.setdefault(mode, []).append((command, line))
         self.linux = read_linux(self.parsed)
         self._root = self.parsed.root
         self._policies = Policies(self.parsed, DIALECT)
         self._instances = _instances(self.parsed)
         section = self._instances.get("", ABSENT)
-        self._router = read_router(self.parsed, section) if section else None
+        self._router = read_router(self.parsed, section, self._history) if section else None
         peers = self._router.peers if self._router else {}
         unnumbered = [(name, peer.line) for name, peer in peers.items() if peer.is_interface]
         self._interfaces = Interfaces(self.parsed, self.linux, unnumbered)
@@ -77,7 +83,7 @@ class _Reader:
 
     def device(self) -> DeviceConfig:
         parsed, root, interfaces = self.parsed, self._root, self._interfaces
-        statics, tenants = list(self._statics()), tuple(self._tenants())
+        statics, tenants = self._statics(), tuple(self._tenants())
         bgp, static_routes = self._bgp(statics, bool(tenants)), in_use(statics, parsed)
         forwards, forwards_line = self._forwards()
         self._check_kernel_policies(root, "")
@@ -148,18 +154,22 @@ class _Reader:
             if not use.name or not passes_everything(self._policies.of_origin(use)):
                 self._doubt_in(vrf, statement.line, "a filter on the routes that are installed")
 
-    def _statics(self) -> Iterator[Static]:
-        listed = [("", statement) for statement in self._root.each("route").values()]
+    def _statics(self) -> list[Static]:
+        """A line takes the place of an earlier one with the same prefix and next hop, or takes it out."""
+        listed = [("", statement) for statement in self._root.all("route").values()]
         for vrf, section in self._root.each("vrf").items():
-            listed += [(vrf, statement) for statement in section.each("route").values()]
-        for vrf, statement in listed:
+            listed += [(vrf, statement) for statement in section.all("route").values()]
+        left: dict[StaticRoute, Static] = {}
+        for section_vrf, statement in listed:
             static, named = _static(statement)
-            if (vrf := named or vrf) == "mgmt":
-                continue
-            if static and vrf in ("", "default"):
-                yield static
-            else:
-                self._doubt_in("" if vrf == "default" else vrf, statement.line, STATIC_ROUTE)
+            vrf = "" if (named or section_vrf) == "default" else named or section_vrf
+            if static and not vrf:
+                left.pop(key := static.route._replace(line=0), None)
+                if statement.on:
+                    left[key] = static
+            elif vrf != "mgmt":
+                self._doubt_in(vrf, statement.line, STATIC_ROUTE)
+        return list(left.values())
 
     def _tenants(self) -> Iterator[Tenant]:
         underlay = self._instances.get("", ABSENT).named("family", EVPN)
@@ -176,7 +186,10 @@ class _Reader:
 
     def _tenant(self, vrf: str, vni: int, section: Statement, underlay: Statement) -> Tenant:
         instance = self._instances.get(vrf, ABSENT)
-        overlay, router = instance.named("family", EVPN), read_router(self.parsed, instance) if instance else None
+        overlay, router = (
+            instance.named("family", EVPN),
+            read_router(self.parsed, instance, self._history) if instance else None,
+        )
         announced = router.announcements if router else []
         beyond = [one.line for mode in (instance, instance.named("family", IPV4), overlay) for one in mode.unread]
         beyond += [each.line for each in announced if each.route_map or each.source == "aggregate"]
@@ -238,8 +251,8 @@ def _uneven_targets(overlay: Statement) -> list[int]:
 
 def _static(statement: Statement) -> tuple[Static | None, str]:
     """None if it is beyond the model, and the VRF that it names."""
-    match = _ROUTE.fullmatch(statement.value)
-    words = statement.value.split()
+    match = _ROUTE.fullmatch(statement.arguments[0])
+    words = statement.arguments[0].split()
     following = dict(pairwise(words))
     vrf = following.get("vrf", "")
     if not match or not (network := prefix(match[1])):

@@ -1,7 +1,6 @@
 """Types the lines of a `router bgp` section into a Router, in their order."""
 
 import re
-from collections.abc import Iterator
 from ipaddress import IPv4Network
 from itertools import pairwise
 
@@ -9,16 +8,19 @@ from railwright.devices.policy import Source
 from railwright.devices.systems import values
 from railwright.devices.systems.frr.grammar import BGP_SETTING
 from railwright.devices.systems.frr.router import EVPN, IPV4, Announcement, Flag, Router
+from railwright.devices.systems.ios.grammar import Command
 from railwright.devices.systems.ios.parser import Parsed
-from railwright.devices.systems.ios.statements import UNREAD, Statement
+from railwright.devices.systems.ios.statements import Statement
+
+History = dict[Statement, list[tuple[Command, int]]]
+"""By section, the commands that were typed in it, with their lines."""
 
 _FIRST_WITH_RFC_8212 = (7, 4)
-_NOT_ABOUT_PEERS = (UNREAD, "family", "target")
 _NEED_A_VALUE = ("local_as", "source", "most_prefixes", "weight")
 _SOURCES: dict[str, Source] = {"connected": "connected", "static": "static"}
 
 
-def read_router(parsed: Parsed, section: Statement) -> Router:
+def read_router(parsed: Parsed, section: Statement, history: History) -> Router:
     root = parsed.root
     release = re.match(r"(\d{1,3})\.(\d{1,3})", root["version"].value)
     is_old = release is not None and (int(release[1]), int(release[2])) < _FIRST_WITH_RFC_8212
@@ -35,7 +37,7 @@ def read_router(parsed: Parsed, section: Statement) -> Router:
     if section["router_id"] and not router.router_id:
         parsed.doubt(section["router_id"].line, BGP_SETTING)
     announcements: dict[tuple[str, object], Announcement] = {}
-    for family, name, statement in sorted(_statements(section), key=lambda each: each[2].line):
+    for family, name, statement in _commands(section, history):
         if name in ("network", "aggregate", "redistribute"):
             is_taken = family != IPV4 or _announce(announcements, name, statement)
         else:
@@ -51,13 +53,15 @@ def _flag(statement: Statement, default: Flag) -> Flag:
     return Flag(statement.on, statement.line) if statement.line else default
 
 
-def _statements(section: Statement) -> Iterator[tuple[str, str, Statement]]:
-    """Each with its address family and its rule's name."""
-    families = [(family, section.named("family", family)) for family in (IPV4, EVPN)]
-    for family, mode in ((IPV4, section), *families):
-        yield from ((family, name, statement) for name, statement in mode.settings.items())
-        for name in mode.lists.keys() - set(_NOT_ABOUT_PEERS):
-            yield from ((family, name, statement) for statement in mode.all(name).values())
+def _commands(section: Statement, history: History) -> list[tuple[str, str, Statement]]:
+    """In their order, each with its address family and its rule's name."""
+    modes = [(IPV4, section), *((family, section.named("family", family)) for family in (IPV4, EVPN))]
+    found = [
+        (family, command.name, Statement(line, command.arguments, not command.negation))
+        for family, mode in modes
+        for command, line in history.get(mode, ())
+    ]
+    return sorted(found, key=lambda each: each[2].line)
 
 
 def _take(router: Router, family: str, name: str, statement: Statement) -> bool:
@@ -72,7 +76,8 @@ def _take(router: Router, family: str, name: str, statement: Statement) -> bool:
                 return False
             router.max_paths, router.max_paths_line = values.number(statement.value), line
         case "listen" if on and ":" not in arguments[0]:
-            return any(router.listen(each, arguments[1], line) for each in values.ipv4_networks(arguments[:1]))
+            network = values.ipv4_network(arguments[0])
+            return network is not None and router.listen(network, arguments[1], line)
         case "group" | "peer" | "interface" | "remote_as" | "member":
             return _create(router, name, arguments, line) if on else _delete(router, name, arguments, line)
         case "activate":
@@ -81,9 +86,9 @@ def _take(router: Router, family: str, name: str, statement: Statement) -> bool:
             if peer := router.peers.get(arguments[1]):
                 peer.beyond.append(line)
             return False
-        case "listen" | "max_paths" | "all_vnis" | "advertise":
+        case "listen" | "max_paths" | "all_vnis" | "advertise" | "target" | "family":
             pass
-        case "router_id" | "off" | "requires_policy" | "checks_networks" | "relax":
+        case "router_id" | "off" | "requires_policy" | "checks_networks" | "relax" | "leave":
             pass
         case _:
             if on and name in _NEED_A_VALUE and not arguments[1]:
@@ -146,4 +151,4 @@ def _announce(announcements: dict[tuple[str, object], Announcement], name: str, 
 
 def prefix(words: str) -> IPv4Network | None:
     """With a length or a mask."""
-    return next(iter(values.ipv4_networks([words.replace(" mask ", "/").replace(" ", "/")])), None)
+    return values.ipv4_network(words.replace(" mask ", "/").replace(" ", "/"))

@@ -11,6 +11,8 @@ from railwright.devices.systems.ios.statements import ABSENT, Statement
 
 IPV4, EVPN = "ipv4 unicast", "l2vpn evpn"
 _ON_UNLESS_NEGATED = ("communities",)
+_ONLY_INTERNAL = {"client": True, "as_override": False}
+"""Settings that are only for iBGP, or only for eBGP."""
 
 
 class Flag(NamedTuple):
@@ -112,8 +114,10 @@ class Router:
         peer = peer or self._new(name, line)
         if peer.group:
             return peer.group is group
-        if not group.remote_as[:1].isdigit() and self._differs_from_members(group, peer.remote_as):
-            return False
+        if peer.remote_as and (group.remote_as or group.members) and not group.remote_as[:1].isdigit():
+            kind = _kind(group)
+            if not kind or self.is_internal(kind) != self.is_internal(peer.remote_as):
+                return False
         if not peer.remote_as or (group.remote_as[:1].isdigit() and peer.remote_as[0].isdigit()):
             peer.remote_as, peer.remote_as_line = group.remote_as, group.remote_as_line
         peer.group, peer.active, group.members[name] = group, dict(group.active), peer
@@ -121,8 +125,8 @@ class Router:
 
     def _differs_from_members(self, group: Peer, remote_as: str) -> bool:
         """A group is all internal or all external."""
-        kind = group.remote_as or next((member.remote_as for member in (group.members or {}).values()), "")
-        return bool(kind and remote_as) and self.is_internal(kind) != self.is_internal(remote_as)
+        kind = _kind(group)
+        return bool(kind) and self.is_internal(kind) != self.is_internal(remote_as)
 
     def is_internal(self, remote_as: str) -> bool:
         return remote_as == "internal" or values.asn(remote_as) == self.asn
@@ -130,15 +134,19 @@ class Router:
     def activate(self, name: str, family: str, state: Flag) -> bool:
         if not (peer := self.peers.get(name)):
             return False
-        if state.on or peer.active[family].on:
+        if state.on != peer.active[family].on:
             for each in (peer, *(peer.members or {}).values()):
                 each.active[family] = state
         return True
 
     def set(self, name: str, setting: str, statement: Statement) -> bool:
-        if peer := self.peers.get(name):
-            peer.settings[setting] = statement
-        return peer is not None
+        if not (peer := self.peers.get(name)):
+            return False
+        kind = _kind(peer) if statement.on and setting in _ONLY_INTERNAL else ""
+        if kind and _ONLY_INTERNAL[setting] != self.is_internal(kind):
+            return False
+        peer.settings[setting] = statement
+        return True
 
     def listen(self, network: IPv4Network, group_name: str, line: int) -> bool:
         if not (group := self.peers.get(group_name)) or group.members is None:
@@ -155,6 +163,11 @@ class Router:
         if peer.group and peer.group.members:
             del peer.group.members[name]
         return True
+
+
+def _kind(peer: Peer) -> str:
+    """The AS that tells whether it is internal. A group without one goes by its first member."""
+    return peer.remote_as or next((member.remote_as for member in (peer.members or {}).values()), "")
 
 
 def _is_address(name: str) -> bool:

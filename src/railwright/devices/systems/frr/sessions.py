@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from ipaddress import IPv4Network, IPv6Address, IPv6Network
-from typing import Any
 
 from railwright.devices.model import Bgp, Interface, Neighbour, Origin, Port
 from railwright.devices.policy import Changes, Policy, Term
@@ -22,10 +21,22 @@ DIALECT = Dialect(
     ipv6_matches=False,
     continue_permits=False,
     step=5,
+    follows_calls=True,
 )
 _ALLOWED_OWN_AS = 3
 _FILTERS = ("route_map", "prefix_list", "filter_list")
-_FIELDS = {"passive": "passive", "password": "has_password", "most_prefixes": "most_prefixes", "shutdown": "enabled"}
+_WAYS = {"in": "imports", "out": "exports"}
+_FIELDS = {
+    "shutdown": "enabled",
+    "passive": "passive",
+    "password": "has_password",
+    "ttl_security": "checks_ttl",
+    "most_prefixes": "most_prefixes",
+    **{f"{kind}_{way}": field for kind in _FILTERS for way, field in _WAYS.items()},
+}
+"""The field of a Neighbour whose line each setting gives."""
+
+Settings = dict[str, Statement]
 
 
 class Links:
@@ -66,7 +77,7 @@ class Sessions:
         self._router, self._parsed, self._policies, self._links = router, parsed, policies, links
         self._has_tenants = has_tenants
         self._nothing = Policy("ebgp-requires-policy", (), router.requires_policy.line or router.line)
-        self._preceded: dict[tuple[Policy | None, Changes], Policy] = {}
+        self._alike: dict[object, tuple[Neighbour, list[str]]] = {}
         self._addresses: dict[str, set[str]] = {}
 
     def bgp(self, statics: Sequence[Static], ports_by_name: Mapping[str, str]) -> Bgp:
@@ -96,7 +107,7 @@ class Sessions:
             if each.route_map or each.network is None or each.source == "aggregate":
                 own = own_routes(self._links.routed, statics) if each.route_map and not each.network else None
                 policy = self._policies.of_origin(each.use, own)
-                policy = self._after(Changes(med=each.metric), policy, each.line)
+                policy = _after(Changes(med=each.metric), policy, each.line)
                 yield Origin(each.source, each.network, policy, each.summary_only, each.line)
 
     def _neighbours(self, ports_by_name: Mapping[str, str]) -> Iterator[Neighbour]:
@@ -121,43 +132,71 @@ class Sessions:
         names = [each.name for each in routed if each.address and each.address.network.overlaps(network)]
         return list(dict.fromkeys(names)) or [""]
 
-    def _neighbour(self, peer: Peer, line: int, port: str, **fields: Any) -> Neighbour:
-        router, settings = self._router, peer.inherited()
-        is_internal = router.is_internal(peer.remote_as)
-        is_strict = router.requires_policy.on and not is_internal
-        lines = {"asn": peer.remote_as_line or line, "ipv4": peer.active[IPV4].line or line}
-        imports, lines["imports"] = self._policy(settings, "", "in", is_strict)
-        exports, lines["exports"] = self._policy(settings, "", "out", is_strict)
+    def _neighbour(self, peer: Peer, line: int, port: str, **fields: object) -> Neighbour:
+        settings, ipv4 = peer.inherited(), peer.active[IPV4]
+        is_internal = self._router.is_internal(peer.remote_as)
+        key = is_internal, peer.active[EVPN].on, *((name, one.on, one.arguments[1:]) for name, one in settings.items())
+        if key not in self._alike:
+            self._alike[key] = self._settle(settings, is_internal, peer.active[EVPN].on)
+        alike, doubted = self._alike[key]
+        asn = self._router.asn if is_internal else values.asn(peer.remote_as)
+        lines = {"asn": peer.remote_as_line or line, "ipv4": ipv4.line or line}
+        if alike.imports is self._nothing or alike.exports is self._nothing:
+            lines["imports"] = lines["exports"] = self._nothing.line
         for name, statement in settings.items():
             if statement.on and name in _FIELDS:
                 lines[_FIELDS[name]] = statement.line
-            fields |= _fields(name, statement)
-        if weight := settings.get("weight"):
-            imports = self._after(Changes(weight=values.number(weight.arguments[1])), imports, weight.line)
-        if local := settings.get("local_as"):
-            asn = fields["local_asn"] = values.asn(local.arguments[1])
-            if asn in (None, router.asn, values.asn(peer.remote_as)) or is_internal:
-                self._doubt(local.line, port)
-            elif asn:
-                imports = imports if local.arguments[2] else self._after(Changes(prepend=(asn,)), imports, local.line)
-                own = Changes(prepend=(router.asn,))
-                exports = exports if local.arguments[3] else self._after(own, exports, local.line)
+        beyond = [settings[name].line for name in doubted] + peer.beyond + (peer.group.beyond if peer.group else [])
+        if alike.local_asn and alike.local_asn == asn:
+            beyond.append(settings["local_as"].line)
         if (source := settings.get("source")) and port and not self._is_on(port, source.arguments[1]):
-            self._doubt(source.line, port)
-        for beyond in peer.beyond + peer.group.beyond if peer.group else peer.beyond:
-            self._doubt(beyond, port)
-        return Neighbour(
-            port=port,
-            asn=router.asn if is_internal else values.asn(peer.remote_as),
-            enabled=bool(peer.remote_as) and not settings.get("shutdown"),
-            ipv4=peer.active[IPV4].on,
-            evpn=peer.active[EVPN].on and self._carries_evpn(settings, is_strict, port),
+            beyond.append(source.line)
+        for each in beyond:
+            self._doubt(each, port)
+        enabled = alike.enabled and bool(peer.remote_as)
+        return alike.changed(port=port, asn=asn, enabled=enabled, ipv4=ipv4.on, line=line, lines=lines, **fields)
+
+    def _settle(self, settings: Settings, is_internal: bool, has_evpn: bool) -> tuple[Neighbour, list[str]]:
+        """What sessions with these settings share, and the names of those that are beyond the model."""
+        own_asn, is_strict = self._router.asn, self._router.requires_policy.on and not is_internal
+        imports, exports = (self._policy(settings, "", way, is_strict) for way in _WAYS)
+        local_asn, doubted = None, []
+        if weight := settings.get("weight"):
+            imports = _after(Changes(weight=values.number(weight.arguments[1])), imports, weight.line)
+        if local := settings.get("local_as"):
+            _, number, no_prepend, replaces = local.arguments
+            local_asn = values.asn(number) or own_asn
+            if local_asn == own_asn or is_internal:
+                doubted.append("local_as")
+            if not no_prepend:
+                imports = _after(Changes(prepend=(local_asn,)), imports, local.line)
+            if not replaces:
+                exports = _after(Changes(prepend=(own_asn,)), exports, local.line)
+        for way in _WAYS if has_evpn and self._has_tenants else ():
+            if (policy := self._policy(settings, f"{EVPN} ", way, is_strict)) is self._nothing:
+                has_evpn = False
+            elif not passes_everything(policy):
+                doubted += [name for kind in _FILTERS if settings.get(name := f"{EVPN} {kind}_{way}")]
+        allowed, most = settings.get("allow_own_as"), settings.get("most_prefixes")
+        neighbour = Neighbour(
+            port="",
+            enabled=not settings.get("shutdown"),
+            passive=bool(settings.get("passive")),
+            has_password=bool(settings.get("password")),
+            checks_ttl=bool(settings.get("ttl_security")),
+            evpn=has_evpn,
+            local_asn=local_asn,
+            allow_own_as=values.number(allowed.arguments[1]) or _ALLOWED_OWN_AS if allowed else 0,
+            as_override=bool(settings.get("as_override")),
             imports=imports,
             exports=exports,
-            line=line,
-            lines={name: at for name, at in lines.items() if at and at != line},
-            **fields,
+            sends_communities=not settings.get("communities", ABSENT).negated,
+            originates_default=bool(settings.get("default")),
+            most_prefixes=values.number(most.arguments[1]) if most and not most.arguments[2] else None,
+            is_reflector_client=bool(settings.get("client")),
+            next_hop_self=bool(settings.get("next_hop_self")),
         )
+        return neighbour, doubted
 
     def _doubt(self, line: int, port: str) -> None:
         """A session that no port reaches, as one of an overlay, carries no traffic of its own."""
@@ -175,54 +214,19 @@ class Sessions:
                     names.add(str(each.address.ip))
         return ":" in source or source in self._addresses.get(port, (port,))
 
-    def _policy(
-        self, settings: dict[str, Statement], family: str, way: str, is_strict: bool
-    ) -> tuple[Policy | None, int]:
-        """With the line that applies it."""
+    def _policy(self, settings: Settings, family: str, way: str, is_strict: bool) -> Policy | None:
         named = [settings.get(f"{family}{kind}_{way}", ABSENT) for kind in _FILTERS]
-        if not (line := next((one.line for one in named if one.on), 0)):
-            return (self._nothing, self._nothing.line) if is_strict else (None, 0)
-        return self._policies.of_session(*(Use(one.arguments[1], one.line) if one.on else Use() for one in named)), line
-
-    def _carries_evpn(self, settings: dict[str, Statement], is_strict: bool, port: str) -> bool:
-        for way in ("in", "out") if self._has_tenants else ():
-            policy, line = self._policy(settings, f"{EVPN} ", way, is_strict)
-            if policy is self._nothing:
-                return False
-            if not passes_everything(policy):
-                self._doubt(line, port)
-        return True
-
-    def _after(self, changes: Changes, policy: Policy | None, line: int) -> Policy | None:
-        """The policy, for routes that a setting has changed first."""
-        if changes == Changes():
-            return policy
-        if (key := (policy, changes)) not in self._preceded:
-            rest = policy or Policy("", (Term("permit", line=line),), line)
-            self._preceded[key] = rest._replace(terms=(Term("continue", changes=changes, line=line), *rest.terms))
-        return self._preceded[key]
+        if is_strict and not any(named):
+            return self._nothing
+        return self._policies.of_session(*(Use(one.arguments[1], one.line) if one else Use() for one in named))
 
 
-_FLAGS = {
-    "passive": "passive",
-    "password": "has_password",
-    "as_override": "as_override",
-    "default": "originates_default",
-    "client": "is_reflector_client",
-    "next_hop_self": "next_hop_self",
-    "communities": "sends_communities",
-}
-
-
-def _fields(name: str, statement: Statement) -> dict[str, object]:
-    """Those of a Neighbour that a setting decides alone."""
-    if name in _FLAGS:
-        return {_FLAGS[name]: statement.on}
-    if name == "allow_own_as" and statement.on:
-        return {name: values.number(statement.arguments[1]) or _ALLOWED_OWN_AS}
-    if name == "most_prefixes" and statement.on and not statement.arguments[2]:
-        return {name: values.number(statement.arguments[1])}
-    return {}
+def _after(changes: Changes, policy: Policy | None, line: int) -> Policy | None:
+    """The policy, for routes that a setting has changed first."""
+    if changes == Changes():
+        return policy
+    rest = policy or Policy("", (Term("permit", line=line),), line)
+    return rest._replace(terms=(Term("continue", changes=changes, line=line), *rest.terms))
 
 
 def _ipv6_number(text: str) -> int:

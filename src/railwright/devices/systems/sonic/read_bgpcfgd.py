@@ -52,11 +52,11 @@ def _announcements(
         commands.add(row, None, f"route-map {_STATIC_MAP} permit 10", (None, f"match tag {ADVERTISED_TAG}"))
         yield Announcement("static", None, row.line, _STATIC_MAP)
     for prefix, row in tables["BGP_AGGREGATE_ADDRESS"].items():
-        if not (networks := values.ipv4_networks([prefix])):
+        if not (network := values.ipv4_network(prefix)):
             if ":" not in prefix:
                 row.reject()
         elif has_bbr or not row.is_true("bbr-required"):
-            yield Announcement("aggregate", networks[0], row.line, summary_only=row.is_true("summary-only"))
+            yield Announcement("aggregate", network, row.line, summary_only=row.is_true("summary-only"))
 
 
 def _isolate(commands: PolicyCommands, state: Row, loopback: IPv4Address | None) -> Statement:

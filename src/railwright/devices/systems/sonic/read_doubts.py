@@ -60,7 +60,7 @@ class _Reach:
 
     def of(self, scope: Scope, key: str) -> Sequence[str]:
         first, *rest = key.split("|")
-        if scope == "switch":
+        if scope == "switch" or first == "Switch":
             return _SWITCH
         if scope == "interface":
             if first in self._names:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from ipaddress import IPv4Address, IPv4Network
+from ipaddress import IPv4Address
 
 from railwright.devices.policy import Source
 from railwright.devices.systems import values
@@ -53,8 +53,8 @@ def read_router(tables: Tables) -> Router | None:
             router.add_interface(name, neighbour.line)
         _add_session(router, name, neighbour)
     for prefix, listen in _in_default_vrf(tables, "BGP_GLOBALS_LISTEN_PREFIX"):
-        group_name = listen.text("peer_group")
-        if ":" not in prefix and not any(router.listen(each, group_name, listen.line) for each in _prefix(prefix)):
+        network = values.ipv4_network(prefix)
+        if ":" not in prefix and not (network and router.listen(network, listen.text("peer_group"), listen.line)):
             listen.reject()
     release = re.fullmatch(r"version_(\d{6})_\d+", tables["VERSIONS"]["DATABASE"].text("VERSION"))
     # Earlier templates activate a family for `true` alone, and turn it off for any other word.
@@ -67,10 +67,6 @@ def read_router(tables: Tables) -> Router | None:
             elif kind not in _FAMILIES and kind != "ipv6_unicast":
                 settings.reject()
     return router
-
-
-def _prefix(text: str) -> tuple[IPv4Network, ...]:
-    return values.ipv4_networks([text])
 
 
 def _flag(row: Row, field: str) -> Flag:
@@ -104,6 +100,8 @@ def _add_session(router: Router, name: str, row: Row) -> None:
         _set(router, name, "shutdown", row, "admin_status")
     if "auth_password" in fields:
         _set(router, name, "password", row, "auth_password")
+    if row.number("ttl_security_hops"):
+        _set(router, name, "ttl_security", row, "ttl_security_hops")
     if "local_addr" in fields:
         _set(router, name, "source", row, "local_addr", row.text("local_addr"))
     if local_asn := row.number("local_asn"):
@@ -145,8 +143,8 @@ def announcements(tables: Tables, vrf: str) -> Iterator[Announcement]:
     for table, source in kinds.items():
         for key, row in tables.under(table, vrf):
             family, _, prefix = key.partition("|")
-            if family == "ipv4_unicast" and (networks := _prefix(prefix)):
-                yield Announcement(source, networks[0], row.line, row.text("policy"), row.is_true("summary_only"))
+            if family == "ipv4_unicast" and (network := values.ipv4_network(prefix)):
+                yield Announcement(source, network, row.line, row.text("policy"), row.is_true("summary_only"))
             elif family != "ipv6_unicast":
                 row.reject()
     for key, row in tables.under("ROUTE_REDISTRIBUTE", vrf):

@@ -23,6 +23,8 @@ _UP = {"up": True, "down": False}
 _ON = {"on": True, "1": True, "true": True, "off": False, "0": False, "false": False}
 _SHORT_NAME = re.compile(r"^(Eth|Po)(?=\d)")
 _LONG_NAMES = {"Eth": "Ethernet", "Po": "PortChannel"}
+_SETS = {"admin_status": "enabled", "speed": "speed_bps", "fec": "fec", "mtu": "mtu"}
+_OWN_FIELDS = (*_SETS, "autoneg", "adv_speeds")
 _ROUTED = ("INTERFACE", "PORTCHANNEL_INTERFACE", "VLAN_INTERFACE", "VLAN_SUB_INTERFACE")
 _in_order = lru_cache(1024)(natural)
 
@@ -51,31 +53,27 @@ class Interfaces:
         self._filters = Bindings(tables, self._members, budget)
         self._addresses = addresses(tables["INTERFACE"]) | addresses(tables["PORTCHANNEL_INTERFACE"])
         self._bundles = {port: name for name, ports in self._members.items() for port in ports}
-        self._cables = {port: row for row in tables["CABLE_LENGTH"].values() for port in row.fields}
+        self._vlan_sizes = {
+            port: row for name, row in tables["VLAN"].items() if "mtu" in row.fields for port in self.ports_of(name)
+        }
         self._is_fragment = not tables.fields("PORT")
+        self._alike: dict[tuple[object, ...], Port] = {}
         # A fragment may name ports in its QoS tables alone.
         rows = tables["PORT"] or {
             name: row for name, row in by_port(tables["PORT_QOS_MAP"]).items() if name != "global"
         }
-        names = sorted(rows, key=_in_order)
-        down = {name: line for name in names if not self._is_fragment and (line := self._down_at(name))}
-        for bundle, members in self._members.items():
-            row = tables["PORTCHANNEL"][bundle]
-            if sum(name not in down for name in members) < (row.number("min_links") or 0):
-                down = dict.fromkeys(members, row.line_of("min_links")) | down
-        cables = [self._cables.get(name, ABSENT).parsed(name, _metres) for name in names]
-        uses = (
-            PortUse(name, rows[name].line, name not in down, cable_m == 0)
-            for name, cable_m in zip(names, cables, strict=True)
-        )
-        self.qos = read_qos(tables, tuple(uses))
-        self._vlan_sizes = {
-            port: row for name, row in tables["VLAN"].items() if "mtu" in row.fields for port in self.ports_of(name)
+        own = {name: self._own_settings(rows[name]) for name in sorted(rows, key=_in_order)}
+        down = self._down(own)
+        lengths = {
+            name: row.parsed(name, _metres)
+            for row in tables["CABLE_LENGTH"].values()
+            for name in row.fields
+            if name in own
         }
-        self.ports = tuple(
-            self._port(name, rows[name], down.get(name, 0), cable_m)
-            for name, cable_m in zip(names, cables, strict=True)
+        self.qos = read_qos(
+            tables, tuple([PortUse(name, rows[name].line, name not in down, lengths.get(name) == 0) for name in own])
         )
+        self.ports = tuple(self._ports(rows, own, down, lengths))
         self.others = (*self._secondary(), *self._loopbacks(), *self._vlan_interfaces(), *self._subinterfaces())
         self.loopback = next((each for each in self.others if each.name == "Loopback0"), None)
         self.stand_ins = {
@@ -100,58 +98,89 @@ class Interfaces:
         self._budget.spend(len(ports))
         return ports
 
-    def _down_at(self, name: str) -> int:
-        """The line that keeps a port down, or 0. Ports and bundles are down unless they say otherwise."""
-        for row in (self._tables["PORT"][name], self._tables["PORTCHANNEL"][self._bundles.get(name, "")]):
+    def _own_settings(self, row: Row) -> Port:
+        """What its row alone says. Like ports share it."""
+        key = tuple(map(str, map(row.fields.get, _OWN_FIELDS)))
+        if not (port := self._alike.get(key)):
+            rejected = len(self._tables.rejected)
+            port = Port(
+                name="",
+                # A port is down unless it says otherwise.
+                enabled=self._is_fragment or bool(row.choice("admin_status", _UP)),
+                speed_bps=_speed_bps(row),
+                fec=row.choice("fec", _FEC),
+                mtu=row.number("mtu") if "mtu" in row.fields or self._is_fragment else DEFAULT_MTU,
+            )
+            if len(self._tables.rejected) == rejected:  # Or else a like port has the same fault on its own line.
+                self._alike[key] = port
+        return port
+
+    def _down(self, own: dict[str, Port]) -> dict[str, int]:
+        """The ports that are down, with the line that keeps each so."""
+        rows = self._tables["PORT"]
+        down = {name: rows[name].line_of("admin_status") for name, port in own.items() if not port.enabled}
+        for bundle, members in self._members.items():
+            row, line = self._tables["PORTCHANNEL"][bundle], 0
             if row and not row.choice("admin_status", _UP):
-                return row.line_of("admin_status")
-        return 0
+                line = row.line_of("admin_status")
+            elif sum(name not in down for name in members) < (row.number("min_links") or 0):
+                line = row.line_of("min_links")
+            if line:
+                down.update({name: line for name in members if name not in down})
+        return down
 
-    def _port(self, name: str, row: Row, down_at: int, cable_m: float | None) -> Port:
-        tables, routed = self._tables, self._bundles.get(name, name)
-        interface = tables["PORTCHANNEL_INTERFACE" if name in self._bundles else "INTERFACE"][routed]
-        address, address_row = self._addresses[routed][0] if routed in self._addresses else (None, row)
-        mtu, sized = self._mtu(name, row)
-        description, qos = row.text("description"), self.qos.by_port[name]
-        peer = _peer(tables["DEVICE_NEIGHBOR"][name], description)
-        kind = tables["DEVICE_NEIGHBOR_METADATA"][peer.device].text("type") if peer else ""
-        return Port(
-            name=name,
-            enabled=not down_at,
-            speed_bps=_speed_bps(row),
-            fec=row.choice("fec", _FEC),
-            mtu=mtu,
-            cable_m=cable_m or _length_in_name(qos.names["profile"]),
-            peer=peer,
-            description=description,
-            to_host=kind == "Server" if kind else None,
-            address=address,
-            vrf=_vrf(interface),
-            qos=qos,
-            inbound=tuple(self._filters.inbound.get(name, ())),
-            outbound=tuple(self._filters.outbound.get(name, ())),
-            names={"bundle": routed} if name in self._bundles else {},
-            line=row.line,
-            lines=self._lines(row, sized, address_row, down_at),
-        )
+    def _ports(
+        self, rows: dict[str, Row], own: dict[str, Port], down: dict[str, int], lengths: dict[str, float | None]
+    ) -> Iterator[Port]:
+        tables, filters = self._tables, self._filters
+        vrfs = {
+            name: _vrf(tables[table][name])
+            for table in ("INTERFACE", "PORTCHANNEL_INTERFACE")
+            for name, fields in tables.fields(table).items()
+            if "vrf_name" in fields
+        }
+        neighbours = tables["DEVICE_NEIGHBOR"]
+        kinds = {name: row.text("type") for name, row in tables["DEVICE_NEIGHBOR_METADATA"].items()}
+        for name, port in own.items():
+            row, qos, bundle = rows[name], self.qos.by_port[name], self._bundles.get(name)
+            addressed = self._addresses.get(bundle or name)
+            description = row.text("description")
+            peer = _peer(neighbours[name], description)
+            kind = kinds.get(peer.device) if peer else None
+            lines = {} if row.is_one_line else {setting: row.line_of(field) for field, setting in _SETS.items()}
+            if addressed:
+                lines["address"] = addressed[0][1].line
+            if name in down:
+                lines["enabled"] = down[name]
+            mtu = port.mtu
+            if bundle or name in self._vlan_sizes:
+                mtu, lines["mtu"] = self._shared_mtu(name, mtu, row.line_of("mtu"))
+            yield port.changed(
+                name=name,
+                enabled=name not in down,
+                mtu=mtu,
+                cable_m=lengths.get(name) or _length_in_name(qos.names["profile"]),
+                peer=peer,
+                description=description,
+                to_host=kind == "Server" if kind else None,
+                address=addressed[0][0] if addressed else None,
+                vrf=vrfs.get(bundle or name),
+                qos=qos,
+                inbound=tuple(filters.inbound.get(name, ())),
+                outbound=tuple(filters.outbound.get(name, ())),
+                names={"bundle": bundle} if bundle else port.names,
+                line=row.line,
+                lines=lines,
+            )
 
-    @staticmethod
-    def _lines(row: Row, sized: Row, address_row: Row, down_at: int) -> dict[str, int]:
-        lines = {"mtu": sized.line_of("mtu"), "address": address_row.line}
-        if down_at or not row.is_one_line:
-            lines["enabled"] = down_at or row.line_of("admin_status")
-            lines["speed_bps"] = row.line_of("speed")
-            lines["fec"] = row.line_of("fec")
-        return lines
-
-    def _mtu(self, name: str, row: Row) -> tuple[int | None, Row]:
-        """With the row that sets it."""
-        bundle = self._tables["PORTCHANNEL"][self._bundles.get(name, "")]
-        sized = bundle if "mtu" in bundle.fields else row
-        mtu = sized.number("mtu") if "mtu" in sized.fields or self._is_fragment else DEFAULT_MTU
-        if mtu and (vlan := self._vlan_sizes.get(name)) and (smaller := vlan.number("mtu")) and smaller < mtu:
-            return smaller, vlan
-        return mtu, sized
+    def _shared_mtu(self, name: str, mtu: int | None, line: int) -> tuple[int | None, int]:
+        """A bundle's takes the place of its members', and a VLAN's limits theirs."""
+        bundle, vlan = self._tables["PORTCHANNEL"][self._bundles.get(name, "")], self._vlan_sizes.get(name, ABSENT)
+        if "mtu" in bundle.fields:
+            mtu, line = bundle.number("mtu"), bundle.line_of("mtu")
+        if mtu and (smaller := vlan.number("mtu")) and smaller < mtu:
+            return smaller, vlan.line_of("mtu")
+        return mtu, line
 
     def _secondary(self) -> Iterator[Interface]:
         for name, listed in self._addresses.items():
@@ -239,6 +268,7 @@ def _fastest(speeds: str) -> int | None:
     return None if speeds == "all" else max(map(whole, speeds.split(",")))
 
 
+@lru_cache(256)
 def _metres(text: str) -> float:
     if not 0 <= (metres := float(text.removesuffix("m"))) < 1e7:
         raise ValueError("not a cable's length")

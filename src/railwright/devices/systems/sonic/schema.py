@@ -34,7 +34,7 @@ def _numbers(count: int) -> str:
 
 NO_BEARING = frozenset(
     """ASIC_SENSORS AUTO_TECHSUPPORT AUTO_TECHSUPPORT_FEATURE BANNER_MESSAGE BMP CONSOLE_PORT CONSOLE_SWITCH CRM
-    DEBUG_COUNTER DEBUG_COUNTER_DROP_REASON DEBUG_DROP_MONITOR DHCP_RELAY DHCP_SERVER DHCP_SERVER_IPV4
+    COREDUMP DEBUG_COUNTER DEBUG_COUNTER_DROP_REASON DEBUG_DROP_MONITOR DHCP_RELAY DHCP_SERVER DHCP_SERVER_IPV4
     DHCP_SERVER_IPV4_CUSTOMIZED_OPTIONS DHCP_SERVER_IPV4_PORT DHCP_SERVER_IPV4_RANGE DHCPV4_RELAY DNS_NAMESERVER
     DNS_OPTIONS FABRIC_MONITOR FIPS FLEX_COUNTER_TABLE FLOW_COUNTER_ROUTE_PATTERN HEARTBEAT
     HIGH_FREQUENCY_TELEMETRY_GROUP HIGH_FREQUENCY_TELEMETRY_PROFILE KDUMP KUBERNETES_MASTER LLDP LLDP_PORT LOGGER
@@ -45,7 +45,7 @@ NO_BEARING = frozenset(
 """Tables in which nothing can bear on forwarding, QoS or management access."""
 DEFINITIONS = frozenset(
     """ACL_TABLE_TYPE DSCP_TO_FC_MAP EXP_TO_FC_MAP EXTENDED_COMMUNITY_SET MACSEC_PROFILE MPLS_TC_TO_TC_MAP NAT_POOL
-    PBH_HASH PBH_HASH_FIELD TC_TO_DSCP_MAP""".split()  # noqa: SIM905
+    PBH_HASH PBH_HASH_FIELD TC_TO_DSCP_MAP CLASSIFIER_TABLE POLICY_TABLE POLICY_SECTIONS_TABLE""".split()  # noqa: SIM905
 )
 """Tables that do nothing until a field elsewhere names a row. That field is judged instead."""
 
@@ -70,7 +70,7 @@ _PORTS = {
         "admin_status speed autoneg adv_speeds fec mtu description",
         "alias index lanes subport mode link_training interface_type adv_interface_types dom_polling dhcp_rate_limit "
         "asic_port_name role core_id core_port_id num_voq tx_power laser_freq fast_linkup mux_cable valid_speeds "
-        "parent_port learn_mode",
+        "parent_port learn_mode override_unreliable_los",
         pfc_asym="off",
         tpid="0x8100",
         doubt=_PORT,
@@ -101,6 +101,8 @@ _PORTS = {
         scope="interface",
     ),
     "VLAN_MEMBER": _table("", "tagging_mode", keys=r"[^|]+\|[^|]+", doubt=_ROUTED, scope="interface"),
+    "LOOPBACK": _table(),
+    "SWITCH": _table("", "fdb_aging_time"),
     "BREAKOUT_CFG": _table("", "brkout_mode"),
     "DEVICE_NEIGHBOR": _table("name port", "mgmt_addr local_port type"),
     "DEVICE_NEIGHBOR_METADATA": _table(
@@ -172,12 +174,13 @@ _FILTERS = {
         "",
         "queue trap_priority trap_action meter_type mode color cir cbs pir pbs green_action yellow_action red_action",
     ),
+    "POLICY_BINDING_TABLE": _table(doubt="policy-based forwarding", scope="interface"),
     "COPP_TRAP": _table("", "trap_ids trap_group always_enabled"),
 }
 
 _SESSION = _table(
     "asn peer_type peer_group_name admin_status local_asn local_as_no_prepend local_as_replace_as local_addr "
-    "auth_password passive_mode capability_ext_nexthop rrclient nhopself",
+    "auth_password ttl_security_hops passive_mode capability_ext_nexthop rrclient nhopself",
     "name shutdown_message keepalive holdtime conn_retry min_adv_interval bfd bfd_check_ctrl_plane_failure "
     "ebgp_multihop ebgp_multihop_ttl enforce_multihop disable_ebgp_connected_route_check enforce_first_as solo_peer "
     "capability_dynamic",
@@ -269,7 +272,7 @@ _ROUTING = {
     "STATIC_ROUTE": _table(
         "nexthop ifname blackhole distance nexthop-vrf advertise", "bfd", doubt="a static route", scope="vrf"
     ),
-    "VRF": _table("vni", fallback="false", doubt="a VRF setting", scope="vrf"),
+    "VRF": _table("vni", fallback="false", enabled="true", doubt="a VRF setting", scope="vrf"),
     "VXLAN_TUNNEL": _table("src_ip", "ttl_mode"),
     "VXLAN_TUNNEL_MAP": _table("vlan vni"),
     "VXLAN_EVPN_NVO": _table("source_vtep"),
@@ -297,7 +300,7 @@ _SYSTEM = {
         "suppress-fib-pending rack_mgmt_map timezone create_only_config_db_buffers supporting_bulk_counter_groups "
         "chassis_hostname slice_type location_type nexthop_group zebra_nexthop ring_thread_enabled syslog_counter "
         "syslog_with_osversion has_sonic_dhcpv4_relay use_template_render_for_restore dpu_auto_recovery "
-        "orch_northbond_dash_zmq_enabled orch_northbond_route_zmq_enabled",
+        "orch_northbond_dash_zmq_enabled orch_northbond_route_zmq_enabled default_config_profile",
         switch_type="npu",
         keys="localhost|x509",
     ),
