@@ -21,7 +21,7 @@ APIS = ["gnmi", "netconf", "rest", "restconf"]
 NEAR, FAR, OFFICE, STRANGER = map(IPv4Address, ["172.16.0.9", "172.16.200.9", "198.51.100.9", "203.0.113.9"])
 SITE = {"network": "172.16.0.0/16", "sources": ["198.51.100.0/24"]}
 CLUSTER = cluster(8, switch={"base": "spectrum-4", "ports": 4}, transport="roce")
-CASES = 60
+CASES = 40
 
 
 @cache

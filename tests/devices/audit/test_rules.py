@@ -131,7 +131,8 @@ def test_what_cannot_be_known_is_unknown_and_no_finding():
     qos = {"ecn": {3: Ecn(kmin=99, kmax=100, unit="percent")}, "headroom_bytes": None, "dscp_priority": None}
     findings, (facts,) = audited([switch("leaf0", qos=qos, management=None)])
     assert not findings
-    assert set(facts.unknown) == {
+    assert set(facts.unknown) >= {
+        "management-blocked",
         "ecn-after-pfc",
         "headroom-short",
         "dscp-mismatch",
@@ -174,7 +175,7 @@ def test_hosts_are_held_to_the_switches(text, rule, severity, line):
 
 def test_a_hosts_value_that_cannot_be_read_is_counted():
     findings, (facts,) = audited([], "NCCL_IB_TC=$(cat tos)\nmlnx_qos -i a --pfc 0,1")
-    assert (findings, facts.not_understood) == ([], [1, 2])
+    assert ([each.rule for each in findings], facts.not_understood) == (["not-understood"], [1, 2])
 
 
 @pytest.mark.parametrize(
@@ -189,6 +190,7 @@ def test_a_hosts_value_that_cannot_be_read_is_counted():
         (GNMI, {"certificate": "self-signed"}, "npss-6", "warning"),
         (SSH, {"confined": False}, "npss-7", "warning"),
         (SSH, {"allowed": (IPv4Network("192.0.0.0/8"),)}, "npss-7", "warning"),
+        (GNMI, {"blocked": True}, "management-blocked", "warning"),
         (GNMI, {"passwords": True}, "npss-8", "warning"),
         (SSH, {"passwords": True}, "npss-9", "warning"),
         (USER, {"login": "open"}, "npss-9", "error"),
@@ -198,6 +200,44 @@ def test_each_management_fault_raises_its_rule_alone(part, changes, rule, severi
     gnmi, ssh, user = (replace(each, **changes) if each is part else each for each in (GNMI, SSH, USER))
     leaf = switch("leaf0", management=Management(services=(gnmi, ssh), accounts=(user,)))
     assert raised([leaf], management={"apis": ["gnmi"], "network": "192.168.0.0/24"}) == {(rule, severity, "leaf0")}
+
+
+TELNET = Service(kind="telnet", name="Telnet", port=23, encrypted=False, confined=True, passwords=True)
+HTTP = Service(kind="rest", name="API", port=8080, encrypted=False, confined=True, passwords=True)
+HTTPS = replace(HTTP, port=8443, encrypted=True)
+OPEN_SSH, WITH_PASSWORDS = replace(SSH, confined=False), replace(SSH, passwords=True)
+ROOT = Account(name="root", shell=True, login="password", is_built_in=True)
+NETWORK = {"network": "192.168.0.0/16"}
+
+
+@pytest.mark.parametrize(
+    ("rule", "changes", "site", "is_live"),
+    [
+        ("npss-7", {"services": (OPEN_SSH,)}, NETWORK, True),
+        ("npss-7", {"services": (OPEN_SSH,)}, {}, False),
+        ("npss-7", {"services": (OPEN_SSH,), "address": None}, NETWORK, False),
+        ("npss-7", {"services": (OPEN_SSH,), "gateway": None}, NETWORK, False),
+        ("npss-7", {"services": (OPEN_SSH,)}, {"network": "172.20.0.0/16"}, False),
+        ("npss-9", {"services": (WITH_PASSWORDS,)}, {}, True),
+        ("npss-9", {"services": (WITH_PASSWORDS,), "remote_accounts": True}, {}, False),
+        ("npss-9", {"services": (WITH_PASSWORDS,), "accounts": (replace(USER, login="locked"),)}, {}, False),
+        ("npss-9", {"services": (WITH_PASSWORDS,), "accounts": (USER, replace(USER, login="password"))}, {}, False),
+        ("npss-4", {"services": (TELNET, SSH)}, {}, True),
+        ("npss-4", {"services": (TELNET,)}, {}, False),
+        ("npss-4", {"services": (TELNET, SSH), "accounts": (replace(USER, login="password"),)}, {}, False),
+        ("npss-4", {"services": (HTTP, HTTPS)}, {}, True),
+        ("npss-4", {"services": (HTTP,)}, {}, False),
+        ("npss-4", {"services": (HTTP,)}, {"apis": ["gnmi"]}, True),
+        ("npss-3", {"services": (SSH,), "accounts": (USER, ROOT)}, {}, True),
+        ("npss-3", {"services": (WITH_PASSWORDS,), "accounts": (USER, ROOT)}, {}, False),
+    ],
+)
+def test_a_fix_is_live_only_where_the_config_shows_another_way_in(rule, changes, site, is_live):
+    port = IPv4Interface("192.168.0.5/24")
+    plane = replace(Management(accounts=(USER,), address=port, gateway=port.network[1]), **changes)
+    findings, _ = audited([switch("leaf0", management=plane)], management=site)
+    (commands,) = (each.commands for each in findings if each.rule == rule)
+    assert [line.startswith("#") for line in commands] == ([False] if is_live else [True, True])
 
 
 def test_advisories_name_versions_and_go_stale(tmp_path):

@@ -30,17 +30,20 @@ class Switch(CommandLine):
         port = ("interface Management1",)
         port_vrf = self._child(port, "vrf ") or "default"
         route = "ip route " + ("" if port_vrf == "default" else f"vrf {port_vrf} ") + r"0.0.0.0/0 (\S+)"
-        vrfs = {"default"}
+        paths = [("default", self.last(("interface Ethernet1",), r"ip access-group (\S+) in"))]
         if port_answers(self.last(port, r"ip address (\S+)"), self.last((), route), source):
-            vrfs.add(port_vrf)
-        return {way for vrf in vrfs for way in (*self._logins(source, vrf), *self._apis(source, vrf))}
+            paths.append((port_vrf, self.last(port, r"ip access-group (\S+) in")))
+        ways = set()
+        for vrf, entry_list in paths:
+            self._entry_list = entry_list
+            ways |= {*self._logins(source, vrf), *self._apis(source, vrf)}
+        return ways
 
     def _reaches(self, source, vrf, port, own_list):
         place = "" if vrf == "default" else f" vrf {vrf}"
         guard = self.last(("system control-plane",), rf"ip access-group (\S+){place} in")
-        return (self.passes(guard, source, port) if guard else port in DEFAULT_PORTS) and self.passes(
-            own_list, source, port
-        )
+        lists = (guard, self._entry_list, own_list)
+        return (guard or port in DEFAULT_PORTS) and all(self.passes(name, source, port) for name in lists)
 
     def _logins(self, source, vrf):
         for mode, port in ((_SSH, int(self.last(_SSH, r"server-port (\d+)", 22))), (_TELNET, 23)):
@@ -133,6 +136,7 @@ def varied(rng):
             "ip access-list standard WIDE\n   10 permit 172.0.0.0/8\n   20 permit 203.0.113.0/24",
             "ip access-list standard FEW\n   10 permit host 172.16.0.9",
             f"ip access-list GUARD\n   {rng.choice(_LISTS)}",
+            *some(rng, *(f"interface {name}\n   ip access-group GUARD in" for name in _INTERFACES), share=0.25),
             *some(rng, "system control-plane\n   ip access-group GUARD in"),
             *some(rng, "system control-plane\n   ip access-group GUARD vrf MGMT in"),
             *some(
@@ -154,4 +158,5 @@ def varied(rng):
     )
 
 
+_INTERFACES = ("Ethernet1", "Management1")
 _TRANSPORTS = (("gnmi", "grpc"), ("netconf", "ssh"), ("restconf", "https"))

@@ -49,6 +49,9 @@ class Switch(CommandLine):
             guard, _TACACS, 40_000, is_reply=True
         ):
             with_password.add("remote")
+        if not self.last((), "feature bash-shell"):
+            in_bash = {name for name in users if self.last((), rf"username {name} shelltype (\S+)") == "bash"}
+            with_password, with_key = with_password - in_bash, with_key - in_bash
         terminal = self.last(("line vty",), r"access-class (\S+) in")
         for feature, port, names in (
             ("ssh", self.last((), r"ssh port (\d+)", 22), with_password | with_key),
@@ -89,6 +92,7 @@ def varied(rng):
             ),
             "username admin password 5 HASH role network-admin",
             *some(rng, f"username admin sshkey ssh-ed25519 {KEY}", "nxapi http port 80", share=0.5),
+            *some(rng, "feature bash-shell\nusername admin shelltype bash", share=0.15),
             *some(rng, "username backup password 5 HASH role network-operator", "no nxapi https", share=0.2),
             *some(
                 rng, "aaa authentication login default group TACACS", "nxapi use-vrf management", "grpc use-vrf default"

@@ -13,11 +13,12 @@ from railwright.devices import remedies
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.scene import Scene
 from railwright.devices.filters import ANYWHERE, TCP, admitted
-from railwright.devices.model import Account, Management, Service
+from railwright.devices.model import Account, DeviceConfig, Management, Service
 from railwright.devices.systems.drafts import held, is_note
 from railwright.spec.site import Api
 from railwright.wording import listed
 
+_OfManagement = remedies.ServiceRemedy | remedies.RemoveShell
 _PLACEHOLDER = re.compile(r"<[a-z-]+>")
 
 
@@ -25,14 +26,14 @@ def safe_commands(scene: Scene, switch: Switch, remedy: remedies.Remedy) -> list
     lines, comment = list(switch.system.commands(switch.config, remedy)), switch.system.comment
     commands = [line for line in lines if not is_note(comment, line)]
     plane = switch.config.management
-    if not (commands and plane and isinstance(remedy, remedies.ServiceRemedy | remedies.RemoveShell)):
+    if not (commands and plane and isinstance(remedy, _OfManagement)):
         return lines
-    if first := _first_step(scene, plane, remedy):
+    if first := _first_step(scene, switch.config, plane, remedy):
         return held(comment, first, lines)
     return held(comment, "fill in the words in angle brackets", lines) if _has_gaps(remedy, commands) else lines
 
 
-def _has_gaps(remedy: remedies.ServiceRemedy | remedies.RemoveShell, commands: Sequence[str]) -> bool:
+def _has_gaps(remedy: _OfManagement, commands: Sequence[str]) -> bool:
     """A line with a placeholder fails, and those after it are still taken. Nobody logs in by SNMP."""
     is_snmp = isinstance(remedy, remedies.ServiceRemedy) and remedy.service.kind == "snmp"
     return not is_snmp and any(map(_PLACEHOLDER.search, commands))
@@ -45,11 +46,14 @@ def site_sources(scene: Scene) -> tuple[IPv4Network, ...]:
     return (site.network, *site.sources) if is_known else ()
 
 
-def _first_step(scene: Scene, plane: Management, remedy: remedies.ServiceRemedy | remedies.RemoveShell) -> str:
+def _first_step(scene: Scene, device: DeviceConfig, plane: Management, remedy: _OfManagement) -> str:
     """What must be done before the commands are safe, or nothing."""
     match remedy:
         case remedies.StopService(service):
             return _before_stopping(scene, plane, service)
+        case remedies.MoveService(service, port) if not _port_serves_operators(scene, plane):
+            if _is_filtered_in_band(device, service, port):
+                return f"permit port {port} in the data ports' access lists, if anyone comes to {service.name} that way"
         case remedies.ConfineService() if not _port_serves_operators(scene, plane):
             networks = listed(remedy.sources, "or") if remedy.sources else "the management network"
             return f"see that operators and clients all come from {networks}, through the management port"
@@ -64,6 +68,17 @@ def _first_step(scene: Scene, plane: Management, remedy: remedies.ServiceRemedy 
         case remedies.RemoveShell(account) if account.is_built_in and _may_log_in(plane, account):
             return "see that you can log in and configure the switch with another account"
     return ""
+
+
+def _is_filtered_in_band(device: DeviceConfig, service: Service, port: int) -> bool:
+    """Whether a list on the way in-band tells the new port from the old one."""
+    inbound = [*(each.inbound for each in device.ports), *(each.inbound for each in device.interfaces)]
+    lists = {guard.name: guard.entries for guards in inbound for guard in guards}
+    return any(
+        entry.covers(TCP, port, dscp=0) != entry.covers(TCP, service.port or 0, dscp=0)
+        for entries in lists.values()
+        for entry in entries
+    )
 
 
 def _before_stopping(scene: Scene, plane: Management, service: Service) -> str:

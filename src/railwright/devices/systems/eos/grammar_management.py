@@ -66,6 +66,7 @@ HARMLESS: tuple[str | Block, ...] = (
     "aaa authentication policy (?:on-(?:failure|success) log|lockout ...|local allow-nopassword-remote-login)",
     r"aaa authorization (?:serial-console|config-commands|dynamic ...|(?:exec|commands \S+) console ...)",
     Block(r"aaa group server \S+ \S+", Grammar("server ...")),
+    "dot1x (?:system-auth-control|dynamic-authorization|protocol (?:lldp|bpdu) bypass)",
     "enable (?:password|secret) ...",
     "(?:radius|tacacs)-server (?:host|key|timeout|retransmit|deadtime|attribute|qos|tls|policy) ...",
     "radius-server dynamic-authorization ...",

@@ -35,7 +35,7 @@ def management(parsed: Parsed) -> Management | None:
     port = next((one for one in ports if one["address"]), ports[0] if ports else Statement())
     vrf = port["vrf"].value
     return Management(
-        services=tuple(_Services(parsed).all()),
+        services=tuple(_Services(parsed, port).all()),
         accounts=tuple(_accounts(parsed)),
         address=None if port["shutdown"] else interfaces.address(port),
         gateway=static_routes.gateway(root, vrf),
@@ -51,9 +51,10 @@ def management(parsed: Parsed) -> Management | None:
 
 
 class _Services:
-    def __init__(self, parsed: Parsed) -> None:
+    def __init__(self, parsed: Parsed, port: Statement) -> None:
         self._root = root = parsed.root
         self._budget, self._lists = parsed.budget, access_lists.AccessLists(parsed)
+        self._port_vrf, self._port_list = port["vrf"].value or "default", self._lists.get(port["access"].value)
         self._control_plane = _bound_lists(root["control_plane"])
         self._data_vrfs, self._vrfs = {"default"}, {"default"}
         for name, one in root.each("interface").items():
@@ -183,10 +184,16 @@ class _Services:
     def _reached(self, service: Service, vrfs: Mapping[str, str]) -> Service:
         """`vrfs` has the service's own list in each, which a connection meets after the control plane's."""
         self._budget.spend(len(vrfs))
-        by_vrf = {vrf: (self._guard(vrf), self._lists.get(own)) for vrf, own in vrfs.items()}
-        unguarded = (vrf for vrf, (guard, _) in by_vrf.items() if guard is control_plane.FACTORY)
+        by_vrf = {vrf: [self._guard(vrf), self._lists.get(own)] for vrf, own in vrfs.items()}
+        unguarded = (vrf for vrf in vrfs if by_vrf[vrf][0] is control_plane.FACTORY)
         names = {**service.names, "vrfs": " ".join(vrfs), "factory_vrfs": " ".join(unguarded)}
-        return guarded(replace(service, names=names), by_vrf, self._data_vrfs, self._budget)
+        of_port = [self._port_list] if self._port_list and self._port_vrf in vrfs else []
+        if of_port and self._port_vrf not in self._data_vrfs:
+            by_vrf[self._port_vrf] += of_port
+        service = guarded(replace(service, names=names), by_vrf, self._data_vrfs, self._budget)
+        # In a VRF with data ports the management port's list confines nothing, but it is still on the way.
+        missing = [each for each in of_port if each not in service.filters]
+        return replace(service, filters=(*service.filters, *missing)) if missing else service
 
     def _guard(self, vrf: str) -> Filter | None:
         name = self._control_plane.get(vrf) or control_plane.FACTORY.name

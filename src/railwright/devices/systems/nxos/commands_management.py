@@ -33,6 +33,8 @@ def management_commands(plane: Management, remedy: remedies.ServiceRemedy | reme
         case remedies.RefusePasswords(service):
             yield from _refuse_passwords(plane, service)
         case remedies.RemoveShell():
+            in_bash = (account for account in plane.accounts if account.names.get("shelltype") == "bash")
+            yield from (f"username {plain(account.name, 'user')} shelltype vsh" for account in in_bash)
             yield "no feature bash-shell"
         case _:
             assert_never(remedy)

@@ -38,6 +38,7 @@ def management(parsed: Parsed) -> Management | None:
             login=user.login,
             line=user.line,
             lines=values.set_lines(shell=bash.line),
+            names={"shelltype": user.options.get("shelltype", "")},
         )
         for name, user in known.items()
     )

@@ -13,6 +13,8 @@ _FEC = {"rs": "rs-fec", "fc": "fc-fec", "none": "off"}
 _GAPS_US = range(1, 2_000_001)
 """On Cloud Scale chips."""
 _SILICON_ONE_GAP_US = 1024
+_DLB_PORTS = 63
+"""An estimate of the most that a Cloud Scale chip balances."""
 
 
 def write(device: DeviceConfig, site: Site) -> Written:
@@ -82,6 +84,11 @@ def _balancing(draft: Draft, device: DeviceConfig) -> None:
         "Dynamic load balancing needs NX-OS 10.5(1), a reload, and one mac-address for the whole fabric under "
         "hardware profile dlb."
     )
+    if len(between) > _DLB_PORTS or any(port.slot and port.slot.lane for port in device.ports if not port.to_host):
+        draft.to_supply.append(
+            f"A check that your model takes breakout ports, and more than {_DLB_PORTS} ports, in dlb-interface. "
+            "If it refuses the line, it balances by ECMP."
+        )
 
 
 def _bgp(draft: Draft, device: DeviceConfig) -> None:
