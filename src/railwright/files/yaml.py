@@ -104,8 +104,8 @@ def _explained(text: str, name: str) -> Iterator[None]:
             yield
     except MarkedYAMLError as error:
         if error.problem_mark is None:
-            # One of ruamel's errors has the mark where the problem belongs.
-            error.problem, error.problem_mark, error.context = error.context, error.problem, None
+            # One of ruamel's errors has only a context.
+            error.problem, error.problem_mark, error.context_mark = error.context, error.context_mark, None
         raise InputError(_describe(error, text), place=f"{name}:{error.problem_mark.line + 1}") from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         # The last three come from an unknown %YAML version and from escapes that name no character.
