@@ -152,6 +152,7 @@ def test_every_tool_can_put_dscp_26_on_a_paused_priority_5(text):
     [
         ("[root@gpu1 ~]# mlnx_qos -i a\n", "[root@gpu1 ~]# mlnx_qos -i b\n"),
         ("root@gpu1:~# mlnx_qos -i a\n", "root@gpu2:~# mlnx_qos -i a\n"),
+        ("gpu1$ mlnx_qos -i a\n", "gpu2:~ # mlnx_qos -i a\n"),
         ("$ for nic in a b; do mlnx_qos -i $nic; done\n", ""),
         ("$ for nic in $(ls /sys/class/net); do sudo mlnx_qos -i $nic; done\n", ""),
         ("", ""),

@@ -13,6 +13,7 @@ _EXPANSION = rf"{SUBSTITUTION}|{PARAMETER}|\$(?:[A-Za-z_]\w*+|[0-9@*])"
 _IN_QUOTES = re.compile(rf'\\[$"`\\]|{_EXPANSION}')
 _PART = re.compile(rf"'[^']*+'|{DOUBLE_QUOTED}|\\.|{_EXPANSION}", re.DOTALL)
 _PARAMETER = re.compile(r"([!#]?)(\w++|[@*])(?:\[([^\]]*+)\])?(?:(:?[-=?])(.*))?", re.DOTALL)
+_PLAIN = re.compile(r"[\w./,:=-]*+")
 _ALL_ITEMS = re.compile(r'"\$(?:@|\{!?\w+\[@\]\})"')
 _SEQ = re.compile(r"(?:\$\(|`) ?seq (?:([0-9]{1,4}) )?([0-9]{1,4}) ?[)`]")
 _BRACES = re.compile(r"(?<!\$)\{(?:([0-9]{1,4})\.\.([0-9]{1,4})|([\w.-]++(?:,[\w.-]++)++))\}")
@@ -46,6 +47,8 @@ def expanded_text(state: HostState, text: str) -> str:
 
 def fields(state: HostState, word: str) -> list[str]:
     """The arguments that a word becomes."""
+    if _PLAIN.fullmatch(word):
+        return [word]
     text = expanded(state, word)
     is_quoted = "'" in word or '"' in word
     if "$(" not in text and (_ALL_ITEMS.fullmatch(word) or (text != word and not is_quoted)):

@@ -12,7 +12,7 @@ from railwright.devices.lines import Status
 
 _HARMLESS = re.compile(
     # mlnx_qos
-    r"dscp2prio mapping:|default priority:|Receive buffer size \(bytes\): \S+|Cable len: \d+|PFC configuration:"
+    r"dscp2prio mapping:|default priority:|Receive buffer size \(bytes\): [\w,= ]+|Cable len: \d+|PFC configuration:"
     r"|priority 0 1 2 3 4 5 6 7|buffer(?: \d){8}|tc: \d ratelimit: unlimited, tsa: \w+(?:, bw: \d+%)?|priority: \d"
     # show_gids
     r"|DEV PORT INDEX GID IPv4 VER DEV|[- ]+|n_gids_found=\d+"

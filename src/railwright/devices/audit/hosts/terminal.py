@@ -11,8 +11,8 @@ from railwright.devices.audit.hosts.signs import NETWORKING, OUTPUT
 from railwright.devices.audit.hosts.state import HostState
 
 _PROMPT = re.compile(
-    r"^(?:\([\w.-]{1,40}\) )?(?:\[?[\w.-]{1,64}@(?P<machine>[\w.-]{1,64})[: ][^\n#$]{0,200}[#$]|\$|\+{1,3}"
-    r"|(?:ba)?sh-[0-9.]{1,8}[#$])(?: |$)",
+    r"^(?:\([\w.-]{1,40}\) )?(?:\[?(?:[\w.-]{1,64}@)?(?P<machine>[A-Za-z0-9][\w.-]{0,63})"
+    r"(?::[~/][^\s#$]{0,200} ?| [^\s#$\]]{1,200}\])?[#$]|\$|\+{1,3})(?: |$)",
     re.MULTILINE,
 )
 _TOOL = rf"(?:\S*/)?(?:{'|'.join(map(re.escape, TOOLS))}|show_gids)\b"
