@@ -66,7 +66,9 @@ def test_bgp_is_off_at_either_level(place, off):
     assert understood(f"{place} {off}", f"{place} enable on").bgp.enabled
 
 
-@pytest.mark.parametrize("path", ["router bgp autonomous-system", "router bgp", BGP, "vrf default"])
+@pytest.mark.parametrize(
+    "path", ["router bgp autonomous-system", "router bgp enable", "router bgp", BGP, "vrf default"]
+)
 def test_bgp_is_off_without_its_as_or_its_instance(path):
     assert not understood(f"nv unset {path}").bgp.enabled
 

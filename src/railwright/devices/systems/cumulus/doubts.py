@@ -47,7 +47,7 @@ def _bearing(
         case ["vrf", name, *_]:
             yield "a VRF's setting", _ALL if name == "default" else interfaces.in_vrf(name)
         case ["bridge" | "mlag", *_]:
-            yield "a bridge's setting", list(interfaces.bridged)
+            yield "a bridge's setting", interfaces.bridged()
         case ["evpn" | "nve", *_]:
             tenants = (name for name, vrf in config.root.at("vrf").items() if "evpn" in vrf)
             yield "an EVPN setting", [port for name in tenants for port in interfaces.in_vrf(name)]

@@ -183,6 +183,7 @@ _ACL = """
         tcp mss|all-mss-except = <word>
         connection-state new|established|related|invalid
         icmp-type|icmpv6-type|ttl = <word>
+        extension-header|routing-header type = <word>
         hashlimit|recent-list <name> = <word>
         fragment
 """
@@ -272,6 +273,7 @@ _SESSION = f"""
         route-reflector-client|nexthop-setting = <word>
         attribute-mod aspath|med|nexthop = {_FLAG}
         aspath allow-my-asn ...
+        prefix-limits inbound reestablish-wait|warning-only|warning-threshold = <word>
       ipv4-unicast
         policy inbound|outbound prefix-list|aspath-list = <name>
         aspath allow-my-asn {_STATE}
@@ -305,7 +307,8 @@ _BGP = f"""
       aspath compare-lengths = {_ON}
       med compare-deterministic = {_FLAG}
       med compare-always|missing-as-max = {_OFF}
-    ~ rd = <word>
+    ~ rd|soo-source = <word>
+    ~ advertisement-delay time = <number>
     ~ route-reflection {_STATE}
     ~ route-reflection cluster-id = <word>
     ~ route-reflection reflect-between-clients = {_ON}
@@ -433,7 +436,7 @@ _SYSTEM = f"""
         ~ ...
       ~ ldap base-dn|bind-dn|filter|map|port|referrals|scope|secret|ssl|timeout-bind|timeout-search|version|vrf ...
       ~ radius auth-type|debug|privilege-level|require-message-authenticator|retransmit|source-ipv4|source-ipv6 ...
-      ~ radius statistics = <word>
+      ~ radius statistics|nas-identifier|nas-ip-address|nas-ipv6-address = <word>
       ~ tacacs authentication|authorization|debug-level|exclude-user|source-ip ...
       ~ radius|tacacs accounting|port|secret|timeout|vrf ...
       ~ class <word> action = allow|deny
@@ -445,11 +448,14 @@ _SYSTEM = f"""
     ~ config apply overwrite = all|controlled
     ~ forwarding hash-seed|host-route-preference|profile = <word>
     ~ forwarding ecmp-hash|lag-hash <name> = {_ON}
+    ~ forwarding ecmp-hash|lag-hash gtp-teid|ingress-interface|ipv6-label|ether-type|vlan = {_OFF}
     ~ forwarding ecmp-weight-normalisation|programming ...
     ~ global anycast-id|anycast-mac|fabric-id|fabric-mac|system-mac = <word>
     ~ global arp|icmp|l3svd|nd|reserved|svi-force-up ...
     ~ link flap-protection ...
-    ~ security alerts|encryption|password-hardening ...
+    ~ security alerts|encryption|fips|ima|password-hardening ...
+    ~ docker {_STATE}
+    ~ docker vrf = <name>
     ~ cli|contact|counter|date-time|dns|events|lldp|location|log|message|ntp|packages|port-mirror|reboot ...
     ~ serial-console|sflow|synce|syslog|tech-support|telemetry|timezone|wjh ...
 """

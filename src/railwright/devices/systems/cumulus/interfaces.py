@@ -1,12 +1,12 @@
 """A switch's interfaces, and the front-panel ports that carry each."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from ipaddress import IPv4Interface
+from itertools import chain
 
 from railwright.devices.systems import values
-from railwright.devices.systems.cumulus.tree import ABSENT, Node
+from railwright.devices.systems.cumulus.tree import ABSENT, Config, Node
 from railwright.devices.systems.ranges import expand
 
 MANAGEMENT_PORTS = ("eth0", "eth1")
@@ -41,12 +41,14 @@ def _place(name: str) -> tuple[int, str] | None:
 
 
 class Interfaces:
-    def __init__(self, root: Node) -> None:
+    def __init__(self, config: Config) -> None:
+        root, self._budget = config.root, config.budget
+        self._expanded: dict[tuple[str, ...], frozenset[int]] = {}
         self.nodes, self._bridges = root.at("interface"), root.at("bridge", "domain")
         bonds = ((name, node) for name, node in self.nodes.items() if "bond" in node)
         self.bond_of = {member: name for name, bond in bonds for member in bond.at("bond", "member")}
         places = {name: place for name in (*self.nodes, *self.bond_of) if (place := _place(name))}
-        self.ports = dict.fromkeys(sorted(places, key=places.__getitem__))
+        self.ports = {name: places[name] for name in sorted(places, key=places.__getitem__)}
         """In the panel's order, with the cages that are broken out."""
 
     def routed(self, port: str) -> Node:
@@ -62,7 +64,10 @@ class Interfaces:
             name = node.word("base-interface") or name.rpartition(".")[0]
         elif (vlan := self.vlan_of(name)) is not None:
             bridge = node.word("base-interface")
-            return [port for port, (domain, vlans) in self.bridged.items() if vlan in vlans and bridge in ("", domain)]
+            groups = (
+                ports for (domain, vlans), ports in self._alike.items() if vlan in vlans and bridge in ("", domain)
+            )
+            return sorted(chain.from_iterable(groups), key=self.ports.__getitem__)
         members = [name, *self.nodes.at(name, "bond", "member")]
         return [member for member in members if member in self.ports]
 
@@ -89,24 +94,38 @@ class Interfaces:
                 found.setdefault(vrf, []).extend(self.in_model(name))
         return found
 
-    @cached_property
-    def bridged(self) -> dict[str, tuple[str, frozenset[int]]]:
-        """By port, its bridge and VLANs."""
-        return dict(self._bridged())
+    def bridged(self) -> list[str]:
+        return [port for ports in self._alike.values() for port in ports]
 
-    def _bridged(self) -> Iterator[tuple[str, tuple[str, frozenset[int]]]]:
-        of_bridge = {name: _vlans(bridge) | {bridge.number("untagged") or 1} for name, bridge in self._bridges.items()}
+    @cached_property
+    def _alike(self) -> dict[tuple[str, frozenset[int]], list[str]]:
+        """By a bridge and VLANs, the ports that carry just those."""
+        stated: dict[tuple[str, tuple[str, ...]], list[str]] = {}
         for port in self.ports:
             for name, member in self.routed(port).at("bridge", "domain").items():
-                if access := member.number("access"):
-                    vlans = frozenset({access})
-                elif member.at("vlan") and "all" not in member.at("vlan"):
-                    vlans = _vlans(member) | {member.number("untagged") or self._bridges.number(name, "untagged") or 1}
-                else:
-                    yield port, (name, of_bridge.get(name, frozenset({1})))
-                    continue
-                yield port, (name, vlans & of_bridge.get(name, vlans))
+                stated.setdefault((name, self._stated_vlans(name, member)), []).append(port)
+        found: dict[tuple[str, frozenset[int]], list[str]] = {}
+        for (name, words), ports in stated.items():
+            bridge = self._bridges.at(name)
+            known = self._vlans((*bridge.at("vlan"), str(bridge.number("untagged") or 1)))
+            vlans = self._vlans(words) if words else known
+            found.setdefault((name, vlans & known if bridge.line else vlans), []).extend(ports)
+        return found
 
+    def _stated_vlans(self, bridge: str, member: Node) -> tuple[str, ...]:
+        """Empty for a trunk of all the bridge's."""
+        if access := member.number("access"):
+            return (str(access),)
+        if not member.at("vlan") or "all" in member.at("vlan"):
+            return ()
+        return (*member.at("vlan"), str(member.number("untagged") or self._bridges.number(bridge, "untagged") or 1))
 
-def _vlans(holder: Node) -> frozenset[int]:
-    return frozenset(vlan for word in holder.at("vlan") for vlan in expand(word))
+    def _vlans(self, words: tuple[str, ...]) -> frozenset[int]:
+        if words not in self._expanded:
+            vlans: set[int] = set()
+            for word in words:
+                numbers = [int(word)] if word.isdecimal() else expand(word)
+                self._budget.spend(len(numbers))
+                vlans.update(numbers)
+            self._expanded[words] = frozenset(vlans)
+        return self._expanded[words]

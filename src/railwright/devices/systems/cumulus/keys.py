@@ -70,7 +70,7 @@ _PATTERNS = {
     "<ports>": r"\d{1,5}(?:[,-][\d,-]+)?",
     "<vlans>": r"\d{1,4}(?:[,-][\d,-]+)?",
 }
-_LISTS = {
+_LISTS: dict[str, Callable[[str], Sequence[str]]] = {
     "<interfaces>": interface_names,
     "<priorities>": _numbers_below(8),
     "<dscps>": _numbers_below(64),

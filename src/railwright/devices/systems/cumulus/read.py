@@ -26,7 +26,7 @@ def read(text: str, name: str) -> DeviceConfig:
 def device_of(config: Config) -> DeviceConfig:
     """Adds to the config's doubts, and to its lines that are not understood."""
     root, version = config.root, _VERSION.search(config.header.word("version"))
-    interfaces, lists = Interfaces(root), AccessLists(config)
+    interfaces, lists = Interfaces(config), AccessLists(config)
     firewall = Firewall(config, interfaces, lists)
     ports, others = tuple(read_ports(config, interfaces, lists)), tuple(read_interfaces(config, interfaces, lists))
     loopbacks = [each.address.ip for each in others if each.is_loopback]

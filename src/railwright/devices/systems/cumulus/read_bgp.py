@@ -60,6 +60,7 @@ class BgpReader:
                 asn=self._stated_asn.line,
                 max_paths=self._ipv4.line_of("multipaths", "ebgp"),
                 multipath_relax=relax.line,
+                evpn=first_off(self._evpn),
             ),
         )
 
@@ -73,9 +74,9 @@ class BgpReader:
         return _SPINE_ASN if word == "spine" else self._stated_asn.number() or 0
 
     def _origins(self) -> Iterator[Origin]:
-        for word, network in self._ipv4.at("network").items():
-            if network and (policy := self._policies.of(network)):
-                yield Origin("connected", values.ipv4_networks([word])[0], policy, line=network.line)
+        for word, stated in self._ipv4.at("network").items():
+            if stated and (policy := self._policies.of(stated)):
+                yield Origin("connected", values.ipv4_networks([word])[0], policy, line=stated.line)
         for source in _REDISTRIBUTED:
             if (redistributed := self._ipv4.at("redistribute", source)).is_on():
                 if redistributed.number("metric"):
@@ -167,6 +168,7 @@ class BgpReader:
                 has_password=settings.line_of("password"),
                 checks_ttl=settings.line_of("ttl-security"),
                 ipv4=no_ipv4_line or settings.line_of("capabilities", "extended-nexthop"),
+                evpn=first_off(settings.at("address-family", "l2vpn-evpn"), self._evpn),
                 local_asn=own_as.line_of("asn"),
                 imports=inbound.line_of(),
                 exports=outbound.line_of(),

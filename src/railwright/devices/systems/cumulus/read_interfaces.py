@@ -34,6 +34,10 @@ def read_ports(config: Config, interfaces: Interfaces, lists: AccessLists) -> It
     shared: dict[tuple[object, ...], tuple[Qos, int | None]] = {}
     for name in interfaces.ports or ([EVERY_PORT] if settings else []):
         node, routed = nodes.get(name, ABSENT), interfaces.routed(name)
+        if node.word("type") not in ("", "swp"):
+            config.doubt(node.line_of("type"), "a port of another type", [name])
+        if routed is not node and (own := addresses_of(node)):
+            config.doubt(own[0][1], "an address on a member of a bond", [name])
         link, addresses = node.get("link", ABSENT), addresses_of(routed)
         breakout = link.word("breakout")
         if breakout not in ("", "1x", "loopback") and not (addresses or name in sessions):
@@ -106,7 +110,7 @@ def read_interfaces(config: Config, interfaces: Interfaces, lists: AccessLists) 
             continue
         _doubt_interface(config, interfaces, name, node)
         carriers = interfaces.carriers(name)
-        config.budget.spend(len(interfaces.ports) + len(stated))
+        config.budget.spend(len(carriers) * len(stated))
         inbound, outbound = _filters(node, lists)
         for address, line in addresses_of(node)[1:] if is_port else addresses_of(node):
             yield Interface(

@@ -55,13 +55,13 @@ def read_tenants(config: Config, interfaces: Interfaces, loopback: IPv4Address |
             continue
         family = bgp.at("address-family", "ipv4-unicast")
         exported = family.at("route-export", "to-evpn")
-        needed = root.at("evpn"), root.at("nve", "vxlan"), vrf.at("evpn")
+        needed = [root.at("evpn"), root.at("nve", "vxlan"), vrf.at("evpn")]
         off_line = first_off(*needed, root.at("router", "bgp"))
         if tunnel_source(root) not in (None, loopback):
             off_line = root.line_of("nve", "vxlan", "source", "address")
         as_hosts = not vrf.flag("evpn", "prefix-routes-only") and _is_all_bridged(root, interfaces, name)
         if not as_hosts:
-            needed += bgp, exported
+            needed += [bgp, exported]
             off_line = off_line or first_off(bgp, family, exported)
         yield Tenant(
             vrf=name,

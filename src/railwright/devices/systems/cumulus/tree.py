@@ -14,6 +14,9 @@ T = TypeVar("T")
 _ON = frozenset({"on", "enable", "enabled"})
 _RIVALS = {"permit": "deny", "deny": "permit"}
 _FREE_TEXT = frozenset({"description", "full-name", "remark", "system-contact", "system-location"})
+_OFF_BY_DEFAULT = {"bgp", "evpn", "vxlan", "l2vpn-evpn", "connected", "static", "to-evpn", "roce", "pfc-watchdog"}
+_OFF_BY_DEFAULT |= {"adaptive-routing", "allow-my-asn", "local-as", "ttl-security", "default-route-origination"}
+_OFF_BY_DEFAULT |= {"gnmi-server", "snmp-server"}
 _UNKNOWN = Key()
 
 
@@ -227,6 +230,9 @@ class Config:
         members, is_known = self._members(words)
         if not members:
             return False
+        if is_known and words[-1] in ("enable", "state") and words[-2] in _OFF_BY_DEFAULT:
+            # Its other settings stay, and would turn it on.
+            return self._set([*words, "off" if words[-1] == "enable" else "disabled"], line)
         removed = [self._remove(tree, members) for tree in (self.root, self.unknown)]
         if not any(removed) and list(words[:3]) == ["system", "control-plane", "acl"]:
             self.dropped_lists.append(("unset", words, line))

@@ -29,8 +29,9 @@ def write(device: DeviceConfig, site: Site) -> Written:
         raise InputError(cause, key=("site", "cumulus_version"))
     hardware = f" on {device.model}" if device.model else ""
     script.lines += [
+        "#!/bin/bash",
         f"# {device.hostname}, for Cumulus Linux {site.cumulus_version}{hardware}.",
-        "# Run this with bash on the switch, review `nv config diff`, and then run `nv config apply --confirm`.",
+        "# Run this on the switch, review `nv config diff`, and then run `nv config apply --confirm`.",
         "# If a line fails, the script stops and discards its changes, so that no part is applied alone.",
         *ON_FAILURE,
     ]
