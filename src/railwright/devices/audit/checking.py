@@ -2,39 +2,66 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import PurePath
+from typing import NamedTuple
 
 from railwright.devices.audit.baseline import Known
 from railwright.devices.audit.facts import host_facts, switch_facts
-from railwright.devices.audit.inventory import Host, Skipped, Switch
+from railwright.devices.audit.inventory import FILES_WORTH_A_FORK, Skipped, Switch
 from railwright.devices.audit.lockouts import safe_commands
 from railwright.devices.audit.record import DeviceFacts, DeviceFinding
 from railwright.devices.audit.rules import RULES
 from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.forks import side_by_side, usable_forks
 
 UNREADABLE = "unreadable"
 
 
+class _Outcome(NamedTuple):
+    findings: list[DeviceFinding]
+    reasons: dict[int, dict[str, str]]
+    """By a device's place in the scene and by rule, why that cannot be decided."""
+    facts: list[DeviceFacts]
+
+
 def check(scene: Scene) -> tuple[list[DeviceFinding], list[DeviceFacts]]:
-    findings = []
-    reasons: dict[Switch | Host, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
-    known = Known(_verdicts(scene.before), scene.change.earlier) if scene.before and scene.change else None
-    for rule, verdict in _verdicts(scene):
+    """Working out the routes takes about as long as all other rules, so those run beside it."""
+    routing = [name for name, rule in RULES.items() if rule.needs_routes]
+    others = [name for name in RULES if name not in routing]
+    jobs = [partial(_run, scene, routing), partial(_run, scene, others, with_facts=True)]
+    if len(scene.switches) >= 2 * FILES_WORTH_A_FORK and usable_forks() > 1:
+        scene.roce_ports  # noqa: B018  Both need it.
+        first, second = side_by_side(jobs)
+    else:
+        first, second = (job() for job in jobs)
+    for at, reasons in first.reasons.items():
+        second.facts[at].unknown.update(reasons)
+    return first.findings + second.findings, second.facts
+
+
+def _run(scene: Scene, rules: list[str], with_facts: bool = False) -> _Outcome:
+    findings, places = [], {device: at for at, device in enumerate(scene.devices)}
+    unknown: dict[int, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    known = Known(_verdicts(scene.before, rules), scene.change.earlier) if scene.before and scene.change else None
+    for rule, verdict in _verdicts(scene, rules):
         if isinstance(verdict, Unknown):
-            reasons[verdict.device][rule][verdict.reason] = None
+            unknown[places[verdict.device]][rule][verdict.reason] = None
         else:
             findings.append(_finding(scene, rule, verdict, is_new=not (known and known.covers(rule, verdict))))
+    reasons = {at: {rule: "; ".join(each) for rule, each in by_rule.items()} for at, by_rule in unknown.items()}
+    facts = [
+        switch_facts(scene, each, reasons.get(at, {}))
+        if isinstance(each, Switch)
+        else host_facts(each, reasons.get(at, {}))
+        for each, at in (places.items() if with_facts else ())
+    ]
+    return _Outcome(findings, reasons, facts)
 
-    def unknown(device: Switch | Host) -> dict[str, str]:
-        return {name: "; ".join(each) for name, each in reasons[device].items()}
 
-    facts = [switch_facts(scene, switch, unknown(switch)) for switch in scene.switches]
-    return findings, facts + [host_facts(host, unknown(host)) for host in scene.hosts]
-
-
-def _verdicts(scene: Scene) -> Iterator[tuple[str, Verdict]]:
-    return ((name, verdict) for name, rule in RULES.items() for verdict in rule.check(scene))
+def _verdicts(scene: Scene, rules: list[str]) -> Iterator[tuple[str, Verdict]]:
+    return ((name, verdict) for name in rules for verdict in RULES[name].check(scene))
 
 
 def unreadable(skipped: Sequence[Skipped], before: Sequence[Skipped]) -> Iterator[DeviceFinding]:

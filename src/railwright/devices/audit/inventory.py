@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +16,11 @@ from railwright.devices.system import System
 from railwright.errors import InputError
 from railwright.files import absolute, display, read_text
 from railwright.files.text import read_opening
+from railwright.forks import side_by_side, usable_forks
 
 MOST_FILES = 100_000
 MOST_BYTES = 20_000_000
+FILES_WORTH_A_FORK = 16
 _QUOTING_CONFIGS = (".md", ".rst", ".html", ".sarif")
 
 
@@ -81,9 +84,24 @@ def take_inventory(
         raise InputError("name a config, or a folder of them")
     inventory, files = Inventory(), _files(paths)
     parsed = {each.text: each.config for each in like.switches} if like else {}
-    for done, (path, named) in enumerate(files):
-        progress(done / len(files))
-        device = _read(path, named, parsed)
+    shares = max(min(usable_forks(), len(files) // FILES_WORTH_A_FORK), 1)
+
+    def read_share(first: int) -> list[Device | Skipped | InputError]:
+        found: list[Device | Skipped | InputError] = []
+        for at in range(first, len(files), shares):
+            if not first:
+                progress(at / len(files))
+            try:
+                found.append(_read(*files[at], parsed))
+            except InputError as error:
+                return [*found, error]
+        return found
+
+    results = side_by_side([partial(read_share, first) for first in range(shares)])
+    for at in range(len(files)):
+        device = results[at % shares][at // shares]
+        if isinstance(device, InputError):
+            raise device
         if isinstance(device, Switch):
             inventory.switches.append(device)
         elif isinstance(device, Host):

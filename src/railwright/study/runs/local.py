@@ -1,9 +1,9 @@
 """Runs on this machine."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 from railwright.errors import InputError
+from railwright.forks import usable_cores
 from railwright.study.runs.order import Order
 from railwright.study.runs.processes import CrashError, Processes
 from railwright.study.runs.result import RunResult
@@ -14,7 +14,7 @@ MAX_JOBS = 512
 
 class LocalRunner(Runner):
     def __init__(self, jobs: int | None) -> None:
-        self._jobs = min(_cores(), MAX_JOBS) if jobs is None else jobs
+        self._jobs = min(usable_cores(), MAX_JOBS) if jobs is None else jobs
         if not 1 <= self._jobs <= MAX_JOBS:
             raise InputError(f"must be from 1 to {MAX_JOBS}, not {jobs}", place="--jobs")
         self.ahead = 2 * self._jobs
@@ -35,7 +35,3 @@ class LocalRunner(Runner):
 
     def workers(self) -> int:
         return self._jobs
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -10,7 +10,7 @@ from railwright.devices.audit.reachability.policies import ANY_PREFIX
 from railwright.devices.audit.reachability.routes import Destination, Static, Table
 from railwright.devices.audit.reachability.sessions import bgp_fault
 from railwright.devices.audit.reachability.topology import Attachment
-from railwright.devices.policy import MatchPrefix, Policy
+from railwright.devices.policy import Condition, MatchPrefix, Policy, PrefixRange
 
 _EFFECTS: dict[int, str] = {
     State.EXPORT_DENIED: "holds back routes",
@@ -66,17 +66,20 @@ _MEND = "Let the hosts' networks pass alike on every link of the fabric."
 
 
 def _denying_line(policy: Policy, term: int, destination: Destination) -> int:
-    """That of a prefix list's entry, where one kept the route from an earlier term that permits."""
+    """That of a prefix list's entry, where one led the route to the term that denies, or past one that permits."""
     if destination.number != ANY_PREFIX and (term < 0 or policy.terms[term].action == "deny"):
         network = IPv4Network(destination.prefix)
-        for each in policy.terms[:term] if term >= 0 else policy.terms:
-            for condition in each.conditions if each.action == "permit" else ():
-                for entry in condition.entries if isinstance(condition, MatchPrefix) else ():
-                    if network.subnet_of(entry.network) and entry.shortest <= network.prefixlen <= entry.longest:
-                        if not entry.permit and entry.line:
-                            return entry.line
-                        break
+        for at, each in enumerate(policy.terms[: term + 1] if term >= 0 else policy.terms):
+            for entry in filter(None, (_deciding(condition, network) for condition in each.conditions)):
+                if entry.line and (at == term or (each.action != "deny" and not entry.permit)):
+                    return entry.line
     return (term >= 0 and policy.terms[term].line) or policy.line
+
+
+def _deciding(condition: Condition, network: IPv4Network) -> PrefixRange | None:
+    entries = condition.entries if isinstance(condition, MatchPrefix) else ()
+    inside = (each for each in entries if network.subnet_of(each.network))
+    return next((each for each in inside if each.shortest <= network.prefixlen <= each.longest), None)
 
 
 def unannounced(switch: Switch, attachment: Attachment, tables: list[Table]) -> Cause:

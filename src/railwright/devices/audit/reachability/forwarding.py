@@ -16,7 +16,6 @@ from railwright.devices.audit.reachability.outcome import Outcome
 from railwright.devices.audit.reachability.routes import Static, Table
 from railwright.devices.audit.reachability.topology import Attachment
 
-
 _USED, _EQUAL = int(State.USED), int(State.OVER_MAX_PATHS)
 
 

@@ -26,15 +26,15 @@ def tenant_faults(graph: Graph, hosts: Sequence[Host]) -> Iterator[tuple[Cause, 
         if host.vrf:
             domains.setdefault(host.peers, []).append(host)
     speaking = joined(topology.nodes, _sessions(graph)) if domains else []
+    sizes = Counter(speaking)
     for peers, alike in domains.items():
         on_node: Counter[int] = Counter()
         for host in alike:
             on_node[host.attachment.node] |= host.bit
         tenants = {node: _tenant(topology.switches[node], alike[0].vrf) for node in on_node}
         vnis = Counter(each.vni for each in tenants.values() if each)
-        group = (
-            speaking[topology.hub] if peers & REST else Counter(map(speaking.__getitem__, on_node)).most_common()[0][0]
-        )
+        here = Counter(map(speaking.__getitem__, on_node))
+        group = speaking[topology.hub] if peers & REST else max(here, key=lambda each: (here[each], sizes[each]))
         for host in alike:
             node, switch = host.attachment.node, host.attachment.switch
             if not (others := peers & ~on_node[node]) or host.fault:

@@ -26,14 +26,15 @@ from railwright.devices.audit.verdicts import Verdict
 class Rule(NamedTuple):
     title: str
     check: Callable[[Scene], Iterable[Verdict]]
+    needs_routes: bool = False
 
 
 RULES = {
-    "host-unreachable": Rule("Hosts are cut off", reachability.unreachable),
-    "roce-dropped": Rule("An access list or a policer drops RoCE", reachability.dropped),
-    "link-mismatch": Rule("The two ends of a link or a session disagree", reachability.mismatch),
-    "reachability-unknown": Rule("Routing or filtering is beyond the model", reachability.unknown),
-    "capacity-lost": Rule("Links, paths or bandwidth are lost", reachability.capacity_lost),
+    "host-unreachable": Rule("Hosts are cut off", reachability.unreachable, True),
+    "roce-dropped": Rule("An access list or a policer drops RoCE", reachability.dropped, True),
+    "link-mismatch": Rule("The two ends of a link or a session disagree", reachability.mismatch, True),
+    "reachability-unknown": Rule("Routing or filtering is beyond the model", reachability.unknown, True),
+    "capacity-lost": Rule("Links, paths or bandwidth are lost", reachability.capacity_lost, True),
     "pfc-all-priorities": Rule("PFC is on for every priority", pfc.all_priorities),
     "global-pause": Rule("Link-level pause is on", pfc.global_pause),
     "pfc-mismatch": Rule("Devices pause different priorities", pfc.mismatch),
@@ -58,6 +59,6 @@ RULES = {
     "npss-8": Rule("An API takes passwords", apis.passwords),
     "npss-9": Rule("SSH takes passwords", access.ssh_passwords),
     "npss-10": Rule("The config is not the one that was simulated", untried.changes),
-    "line-changed": Rule("Lines differ from the baseline or the design", lines.differing),
+    "line-changed": Rule("Lines differ from the baseline or the design", lines.differing, True),
     "not-understood": Rule("Lines were not understood", lines.not_understood),
 }

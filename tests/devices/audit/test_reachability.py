@@ -1,0 +1,258 @@
+"""Who reaches whom. Hosts 2n and 2n + 1 are on leaf n, and each leaf has one link to each of two spines."""
+
+import random
+from ipaddress import IPv4Network
+
+import pytest
+from support.routing_edits import EDITS, edited
+from support.small_fabric import DESIGN, exported, line_of, of_reachability, written
+
+import railwright
+from railwright.devices.audit.inventory import Inventory, Switch
+from railwright.devices.audit.reachability.hosts import members
+from railwright.devices.audit.scene import Scene
+from railwright.devices.filters import TCP, UDP, Filter, FilterEntry
+from railwright.devices.systems import SYSTEMS
+from railwright.spec.site import Site
+
+LEAF0, SPINE = "router bgp 4200000001\n", "router bgp 4200000000\n"
+FAMILY = " address-family ipv4 unicast\n  "
+ON_LEAF0 = ["server0:nic0", "server1:nic0"]
+NOT_HOST_2 = "ip prefix-list P seq 5 deny 10.0.0.4/31\nip prefix-list P seq 9 permit 0.0.0.0/0 le 32\n"
+
+CUTS = {
+    "BGP is shut down": (("leaf0", f"{LEAF0} bgp shutdown"), "bgp shutdown", ON_LEAF0),
+    "session is shut down on swp3 and swp4": (
+        ("leaf0", f"{LEAF0} neighbor FABRIC shutdown"), "neighbor FABRIC shutdown", ON_LEAF0,
+    ),
+    "carries no IPv4": (("leaf0", f"{LEAF0}{FAMILY}no neighbor FABRIC activate"), "no neighbor FABRIC activate", ON_LEAF0),
+    "IP routing is off": (("leaf0", "no ip forwarding"), "no ip forwarding", ON_LEAF0),
+    "neighbours expect AS 4200000001": (("leaf0", LEAF0, "router bgp 65009\n"), "router bgp 65009", ON_LEAF0),
+    "shuts down swp2": (("leaf0", "interface swp2\n shutdown"), "shutdown", ["server1:nic0"]),
+    "does not announce the network of swp1": (("leaf0", "  network 10.0.0.0/31\n", ""), LEAF0.strip(), ["server0:nic0"]),
+    "static route drops": (("spine1", "ip route 10.0.0.5/32 blackhole"), "ip route 10.0.0.5/32 blackhole", ["server2:nic0"]),
+    "round in a loop": (("spine0", "ip route 10.0.0.4/31 10.64.0.1"), "ip route 10.0.0.4/31 10.64.0.1", ["server2:nic0"]),
+    "policy P holds back": (
+        ("leaf1", f"{NOT_HOST_2}router bgp 4200000002\n{FAMILY}neighbor FABRIC prefix-list P out"),
+        "ip prefix-list P seq 5 deny 10.0.0.4/31",
+        ["server2:nic0"],
+    ),
+    "limit of 2 prefixes": (
+        ("leaf0", f"{LEAF0}{FAMILY}neighbor FABRIC maximum-prefix 2"), "neighbor FABRIC maximum-prefix 2", ON_LEAF0,
+    ),
+}  # fmt: skip
+LOSSES = {
+    "session is shut down on swp3": ("leaf0", f"{LEAF0} neighbor 10.64.0.0 shutdown"),
+    "shuts down swp1": ("spine0", "interface swp1\n shutdown"),
+    "at most 1 of the equal paths": ("leaf0", "maximum-paths 2", "maximum-paths 1"),
+    "policy L makes equal paths unequal": (
+        "leaf0", f"route-map L permit 1\n set local-preference 200\n{LEAF0}{FAMILY}neighbor 10.64.0.0 route-map L in",
+    ),
+    "policy P refuses routes on swp3": ("leaf0", f"{NOT_HOST_2}{LEAF0}{FAMILY}neighbor 10.64.0.0 prefix-list P in"),
+    "static route takes the place": ("leaf0", "ip route 10.0.0.4/31 10.64.0.0"),
+}  # fmt: skip
+
+
+def audited(tmp_path, *edits, nos="frr", **options):
+    return of_reachability(railwright.audit(written(tmp_path / "new", nos, *edits), simulate=False, **options))
+
+
+@pytest.mark.parametrize("design", [None, DESIGN])
+@pytest.mark.parametrize("words", CUTS)
+def test_a_host_that_is_cut_off_is_one_error_with_the_line_and_the_hosts(tmp_path, words, design):
+    edit, line, hosts = CUTS[words]
+    (error,) = (each for each in audited(tmp_path, edit, design=design) if each.severity == "error")
+    assert (error.rule, error.device, line_of(error), error.hosts) == ("host-unreachable", edit[0], line, hosts)
+    assert words in error.message
+
+
+@pytest.mark.parametrize("words", LOSSES)
+def test_a_lost_path_is_a_warning_with_its_share(tmp_path, words):
+    (warning,) = audited(tmp_path, LOSSES[words])
+    assert (warning.rule, warning.severity, warning.device) == ("capacity-lost", "warning", LOSSES[words][0])
+    assert words in warning.message
+    assert "leaf0 loses 1 of its 2 uplinks (50%)" in warning.message
+
+
+def test_a_wrong_as_is_an_error_though_another_path_is_left(tmp_path):
+    (error,) = audited(tmp_path, ("leaf0", "10.64.0.0 remote-as 4200000000", "10.64.0.0 remote-as 65009"))
+    assert (error.rule, error.severity, line_of(error)) == (
+        "link-mismatch",
+        "error",
+        "neighbor 10.64.0.0 remote-as 65009",
+    )
+
+
+def test_leaves_that_share_an_as_lose_each_other_unless_they_allow_it(tmp_path):
+    shared = [(name, "4200000002", "4200000001") for name in ("leaf1", "spine0", "spine1")]
+    errors = audited(tmp_path, *shared)
+    assert {(each.device, tuple(each.hosts)) for each in errors} == {
+        ("leaf0", tuple(ON_LEAF0)),
+        ("leaf1", ("server2:nic0", "server3:nic0")),
+    }
+    allowing = [(name, f"{LEAF0}{FAMILY}neighbor FABRIC allowas-in") for name in ("leaf0", "leaf1")]
+    assert not audited(tmp_path, *shared, *allowing)
+
+
+def test_an_aggregate_or_a_default_route_may_stand_in_for_the_hosts_routes(tmp_path):
+    assert not audited(tmp_path, ("leaf0", f"{LEAF0}{FAMILY}aggregate-address 10.0.0.0/30 summary-only"))
+    only_default = f"ip prefix-list D seq 5 permit 0.0.0.0/0\n{LEAF0}{FAMILY}neighbor FABRIC prefix-list D in"
+    sending = [(name, f"{SPINE}{FAMILY}neighbor FABRIC default-originate") for name in ("spine0", "spine1")]
+    assert [each.rule for each in audited(tmp_path, ("leaf0", only_default))] == ["host-unreachable"]
+    assert not audited(tmp_path, ("leaf0", only_default), *sending)
+
+
+def test_a_policy_beyond_the_model_fails_only_where_it_matters(tmp_path):
+    lists = "bgp as-path access-list A seq 5 permit ^(1|2)+_[0-9]*$\n"
+    bound = f"route-map M permit 9\n{LEAF0}{FAMILY}neighbor FABRIC route-map M in"
+    (error,) = audited(tmp_path, ("leaf0", f"{lists}route-map M deny 1\n match as-path A\n{bound}"))
+    assert (error.rule, error.severity, error.hosts) == ("reachability-unknown", "error", ON_LEAF0)
+    assert not audited(tmp_path, ("leaf0", f"{lists}route-map M permit 1\n match as-path A\n{bound}"))
+
+
+def test_another_routing_protocol_is_unknown_and_not_called_broken(tmp_path):
+    found = audited(tmp_path, *((name[:-5], r"(?s)router bgp.*", "router ospf\nexit\n") for name in exported("frr")))
+    assert {each.rule for each in found} == {"reachability-unknown"}
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        f"{LEAF0} neighbor FABRIC shutdown",
+        f"{LEAF0}{FAMILY}neighbor FABRIC route-map UNDEFINED in",
+        f"{LEAF0}{FAMILY}neighbor FABRIC route-map UNDEFINED out",
+    ],
+)
+def test_a_lone_leaf_must_reach_the_rest(tmp_path, edit):
+    (error,) = of_reachability(railwright.audit(written(tmp_path, "frr", ("leaf0", edit)) / "leaf0.conf"))
+    assert (error.severity, error.hosts) == ("error", ON_LEAF0)
+    assert "the rest of the network" in error.message
+
+
+def test_the_design_shows_a_link_or_a_host_that_has_left_the_configs(tmp_path):
+    link = [("leaf0", r"interface swp3\n.*\n.*\nexit\n| neighbor 10.64.0.0 .*\n|.*dev swp3.*\n", "")]
+    link.append(("spine0", r"interface swp1\n.*\n.*\nexit\n| neighbor 10.64.0.1 .*\n|.*dev swp1.*\n", ""))
+    assert not audited(tmp_path, *link)
+    assert {each.rule for each in audited(tmp_path, *link, design=DESIGN)} == {"capacity-lost"}
+    (error,) = audited(tmp_path, ("leaf0", r"10\.0\.0\.0/31", "10.9.0.0/31"), design=DESIGN)
+    assert (error.rule, error.hosts) == ("host-unreachable", ["server0:nic0"])
+
+
+TENANTS = {"tenants": {"red": {"servers": [0, 2, 4]}, "blue": {"servers": [1, 3]}}}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "hosts"),
+    [
+        ("  neighbor FABRIC activate\n", "", ON_LEAF0),
+        (" vni 10001\n", " vni 77\n", ["server0:nic0"]),
+        ("  network 10.0.0.2/31\n", "", ["server1:nic0"]),
+        ("  network 10.128.0.1/32\n", "", ON_LEAF0),
+    ],
+)
+def test_a_tenant_needs_its_sessions_its_vni_its_networks_and_its_tunnel(tmp_path, old, new, hosts):
+    railwright.plan(DESIGN | TENANTS).export("frr", tmp_path)
+    text = (tmp_path / "leaf0.conf").read_text()
+    assert old in text
+    (tmp_path / "leaf0.conf").write_text(text.replace(old, new))
+    found = of_reachability(railwright.audit(tmp_path))
+    assert {each.rule for each in found} == {"host-unreachable"}
+    assert set(hosts) <= {host for each in found for host in each.hosts}
+    assert "leaf0" in {each.device for each in found}
+
+
+SOUND = {
+    "three tiers": {"cluster": {"gpus": 16, "server": "bare"}},
+    "rails": {"cluster": {"gpus": 64, "server": "dgx-h100"}, "switch": 8},
+    "rail-only": {"cluster": {"gpus": 64, "server": "dgx-h100"}, "switch": 4, "topology": {"kind": "rail_only"}},
+    "planes": {"cluster": {"gpus": 16, "server": "bare"}, "switch": 8, "topology": {"kind": "clos", "planes": 2}},
+    "Dragonfly+": {"cluster": {"gpus": 48, "server": "bare"}, "switch": 8, "topology": {"kind": "dragonfly_plus"}},
+    "tenants": {"cluster": DESIGN["cluster"], "rest": TENANTS},
+}
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_an_export_is_sound_and_so_is_any_part_of_it(tmp_path, name):
+    shape = dict(SOUND[name])
+    design = {"cluster": shape.pop("cluster"), **shape.pop("rest", {})}
+    backend = shape | {"switch": {"base": "generic", "ports": shape.get("switch", 4)}, "transport": "roce"}
+    design["networks"] = {"backend": backend}
+    paths, draws = railwright.plan(design).export("frr", tmp_path), random.Random(1)
+    for count in (len(paths), 1, 2, *(draws.randint(2, len(paths)) for _ in range(5))):
+        chosen = draws.sample(paths, count)
+        for given in (None, design):
+            assert not of_reachability(railwright.audit(*chosen, design=given, simulate=False))
+
+
+@pytest.mark.parametrize("seed", range(3 * len(EDITS)))
+def test_every_loss_has_a_finding_on_a_switch_that_was_edited(tmp_path, seed):
+    before = {name.removesuffix(".conf"): text for name, text in exported("frr").items()}
+    texts, edits = edited(before, seed)
+    for name, text in texts.items():
+        (tmp_path / f"{name}.conf").write_text(text)
+    if errors := [each for each in of_reachability(railwright.audit(tmp_path)) if each.severity == "error"]:
+        is_seen_from_afar = "local AS" in edits or "password" in edits
+        assert is_seen_from_afar or any(texts[each.device] != before[each.device] for each in errors), edits
+
+
+def random_filter(draws):
+    def networks():
+        return draws.choice(
+            [None, None, (IPv4Network((0x0A000000 + draws.randrange(16), draws.randint(29, 32)), False),)]
+        )
+
+    entries = [
+        FilterEntry(
+            draws.choice(["permit", "deny"]),
+            draws.choice([None, frozenset([UDP]), frozenset([UDP]), frozenset([TCP])]),
+            networks(),
+            networks(),
+            ports=draws.choice([(range(4791, 4792),), (range(4000, 5000),), (range(53, 54),)]),
+            dscps=draws.choice([None, None, frozenset([26]), frozenset([0])]),
+        )
+        for _ in range(draws.randint(1, 4))
+    ]
+    return Filter("F", tuple(entries))
+
+
+def passes(filters, src, dst):
+    def matches(entry):
+        ends = ((entry.sources, src), (entry.destinations, dst))
+        inside = all(
+            networks is None or IPv4Network(0x0A000001 + 2 * host).subnet_of(networks[0]) for networks, host in ends
+        )
+        return inside and UDP in (entry.protocols or {UDP}) and 4791 in entry.ports[0] and 26 in (entry.dscps or {26})
+
+    return all(
+        next((entry.action for entry in each.entries if matches(entry)), "permit") == "permit" for each in filters
+    )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_filters_drop_the_pairs_that_trying_each_packet_on_each_path_drops(seed):
+    draws, system, switches = random.Random(seed), SYSTEMS["frr"], {}
+    for name, text in exported("frr").items():
+        config = system.read(text, name)
+        ways = ("inbound", "outbound")
+        ports = tuple(
+            port.changed(**{way: (random_filter(draws),) for way in ways if draws.random() < 0.1})
+            for port in config.ports
+        )
+        switches[config.hostname] = Switch(config.hostname, name, config.changed(ports=ports), system)
+
+    def path(src, dst, spine):
+        def hop(switch, arriving, leaving):
+            ports = switches[switch].config.ports
+            return (*ports[arriving].inbound, *ports[leaving].outbound)
+
+        if src // 2 == dst // 2:
+            return hop(f"leaf{src // 2}", src % 2, dst % 2)
+        up, down = hop(f"leaf{src // 2}", src % 2, 2 + spine), hop(f"leaf{dst // 2}", 2 + spine, dst % 2)
+        return (*up, *hop(f"spine{spine}", src // 2, dst // 2), *down)
+
+    pairs = [(src, dst) for src in range(8) for dst in range(8) if src != dst]
+    expected = {pair for pair in pairs if not all(passes(path(*pair, spine), *pair) for spine in (0, 1))}
+    reach = Scene(Inventory(list(switches.values())), Site()).reachability
+    lost = [pair for fault in reach.outcome for pair in fault.lost.items()]
+    found = {(src - 1, dst - 1) for srcs, dsts in lost for src in members(srcs) for dst in members(dsts) if src != dst}
+    assert found == expected
