@@ -51,6 +51,8 @@ class AsPathEntry(NamedTuple):
     asns: tuple[int, ...]
     at_start: bool
     at_end: bool
+    shortest: int = 0
+    """The path must have at least this many numbers."""
 
 
 class MatchAsPath(NamedTuple):

@@ -23,34 +23,60 @@ NOT_HOST_2 = "ip prefix-list P seq 5 deny 10.0.0.4/31\nip prefix-list P seq 9 pe
 CUTS = {
     "BGP is shut down": (("leaf0", f"{LEAF0} bgp shutdown"), "bgp shutdown", ON_LEAF0),
     "session is shut down on swp3 and swp4": (
-        ("leaf0", f"{LEAF0} neighbor FABRIC shutdown"), "neighbor FABRIC shutdown", ON_LEAF0,
+        ("leaf0", f"{LEAF0} neighbor FABRIC shutdown"),
+        "neighbor FABRIC shutdown",
+        ON_LEAF0,
     ),
-    "carries no IPv4": (("leaf0", f"{LEAF0}{FAMILY}no neighbor FABRIC activate"), "no neighbor FABRIC activate", ON_LEAF0),
+    "carries no IPv4": (
+        ("leaf0", f"{LEAF0}{FAMILY}no neighbor FABRIC activate"),
+        "no neighbor FABRIC activate",
+        ON_LEAF0,
+    ),
     "IP routing is off": (("leaf0", "no ip forwarding"), "no ip forwarding", ON_LEAF0),
     "neighbours expect AS 4200000001": (("leaf0", LEAF0, "router bgp 65009\n"), "router bgp 65009", ON_LEAF0),
     "shuts down swp2": (("leaf0", "interface swp2\n shutdown"), "shutdown", ["server1:nic0"]),
-    "does not announce the network of swp1": (("leaf0", "  network 10.0.0.0/31\n", ""), LEAF0.strip(), ["server0:nic0"]),
-    "static route drops": (("spine1", "ip route 10.0.0.5/32 blackhole"), "ip route 10.0.0.5/32 blackhole", ["server2:nic0"]),
-    "round in a loop": (("spine0", "ip route 10.0.0.4/31 10.64.0.1"), "ip route 10.0.0.4/31 10.64.0.1", ["server2:nic0"]),
+    "does not announce the network of swp1": (
+        ("leaf0", "  network 10.0.0.0/31\n", ""),
+        LEAF0.strip(),
+        ["server0:nic0"],
+    ),
+    "static route drops": (
+        ("spine1", "ip route 10.0.0.5/32 blackhole"),
+        "ip route 10.0.0.5/32 blackhole",
+        ["server2:nic0"],
+    ),
+    "round in a loop": (
+        ("spine0", "ip route 10.0.0.4/31 10.64.0.1"),
+        "ip route 10.0.0.4/31 10.64.0.1",
+        ["server2:nic0"],
+    ),
     "policy P holds back": (
         ("leaf1", f"{NOT_HOST_2}router bgp 4200000002\n{FAMILY}neighbor FABRIC prefix-list P out"),
         "ip prefix-list P seq 5 deny 10.0.0.4/31",
         ["server2:nic0"],
     ),
-    "limit of 2 prefixes": (
-        ("leaf0", f"{LEAF0}{FAMILY}neighbor FABRIC maximum-prefix 2"), "neighbor FABRIC maximum-prefix 2", ON_LEAF0,
+    "VRF is red on swp1": (
+        ("leaf0", r"(?m)^interface swp1$", "interface swp1 vrf red"),
+        "interface swp1 vrf red",
+        ["server0:nic0"],
     ),
-}  # fmt: skip
+    "limit of 2 prefixes": (
+        ("leaf0", f"{LEAF0}{FAMILY}neighbor FABRIC maximum-prefix 2"),
+        "neighbor FABRIC maximum-prefix 2",
+        ON_LEAF0,
+    ),
+}
 LOSSES = {
     "session is shut down on swp3": ("leaf0", f"{LEAF0} neighbor 10.64.0.0 shutdown"),
     "shuts down swp1": ("spine0", "interface swp1\n shutdown"),
     "at most 1 of the equal paths": ("leaf0", "maximum-paths 2", "maximum-paths 1"),
     "policy L makes equal paths unequal": (
-        "leaf0", f"route-map L permit 1\n set local-preference 200\n{LEAF0}{FAMILY}neighbor 10.64.0.0 route-map L in",
+        "leaf0",
+        f"route-map L permit 1\n set local-preference 200\n{LEAF0}{FAMILY}neighbor 10.64.0.0 route-map L in",
     ),
     "policy P refuses routes on swp3": ("leaf0", f"{NOT_HOST_2}{LEAF0}{FAMILY}neighbor 10.64.0.0 prefix-list P in"),
     "static route takes the place": ("leaf0", "ip route 10.0.0.4/31 10.64.0.0"),
-}  # fmt: skip
+}
 
 
 def audited(tmp_path, *edits, nos="frr", **options):

@@ -131,7 +131,7 @@ def _of_service(own: Service, wanted: Service) -> Iterator[Difference]:
         yield differing("certificate", "without the site's certificate", "given one", UseCertificate(own))
     if own.passwords and wanted.passwords is False:
         yield differing("passwords", "open to passwords", "closed to them", RefusePasswords(own))
-    if wanted.confined and (own.confined is False or set(own.allowed) != set(wanted.allowed)):
+    if wanted.confined and not own.blocked and (own.confined is False or set(own.allowed) != set(wanted.allowed)):
         sources = tuple(each for each in wanted.allowed if isinstance(each, IPv4Network))
         yield differing("allowed", _reach(own), _reach(wanted), ConfineService(own, sources))
 

@@ -151,7 +151,7 @@ class Follower:
         graph, edges = self._graph, self._internal
         for edge in edges[(forwarding.used[edges] != 0) & (fate[graph.tail[edges]] != 0)].tolist():
             back = int(graph.back[edge])
-            end, neighbour = graph.end(back), graph.neighbour(back)
+            end, neighbour = graph.end(edge) and graph.end(back), graph.neighbour(back)
             if (
                 end
                 and neighbour

@@ -108,9 +108,8 @@ class Graph:
                 yield self._row(node, one, asn, far_asn)
                 yield self._row(far_node, other, far_asn, asn)
             else:
-                # A stand-in may reflect routes, so it counts as external whatever its AS.
-                yield self._row(node, one, asn, one.asn if one.asn and one.asn != asn else _stand_in_asn(far_node))
-                yield _stand_in_row(far_node, asn)
+                yield self._row(node, one, asn, one.asn or _stand_in_asn(far_node))
+                yield _stand_in_row(far_node, asn, is_internal=one.asn == asn)
         for node in self.topology.stand_ins.values():
             yield _stand_in_row(node, _stand_in_asn(hub))
             yield _stand_in_row(hub, _stand_in_asn(node))
@@ -145,8 +144,10 @@ def _stand_in_asn(node: int) -> int:
     return -1 - node
 
 
-def _stand_in_row(node: int, peer_asn: int) -> _Row:
-    return node, _UP | _COMMUNITIES, _stand_in_asn(node), peer_asn, 0, NO_POLICY, NO_POLICY, _NO_LIMIT
+def _stand_in_row(node: int, peer_asn: int, is_internal: bool = False) -> _Row:
+    """Inside an AS it reflects routes."""
+    flags = _UP | _COMMUNITIES | (_INTERNAL | _CLIENT if is_internal else 0)
+    return node, flags, _stand_in_asn(node), peer_asn, 0, NO_POLICY, NO_POLICY, _NO_LIMIT
 
 
 def _summaries(bgp: Bgp | None) -> tuple[Term, ...]:

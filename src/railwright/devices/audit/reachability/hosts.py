@@ -122,7 +122,7 @@ def find_hosts(
     hosts = []
     for each, vrf in vrfs.items():
         is_twin = topology.node_named[each.switch.name.lower()] != each.node
-        fault = next(interface_faults(each), None) or faults.get(each)
+        fault = next(interface_faults(each), None) or faults.get(each) or _in_wrong_vrf(each)
         hosts.append(Host(each, numbers.apart(each) if is_twin else numbers.bit(each), vrf, fault))
     return hosts
 
@@ -134,6 +134,14 @@ def _changed(now: Attachment, earlier: Attachment, is_design: bool) -> Cause | N
     if is_design and now.address != earlier.address:
         sentence = f"The address on {PORTS} is not the one that the design's hosts have as their gateway."
         return Cause(now.switch, "routing", sentence, "Restore the address.", now.config.line_of("address"), now.name)
+    return None
+
+
+def _in_wrong_vrf(own: Attachment) -> Cause | None:
+    bgp = own.switch.config.bgp
+    if own.config.vrf and bgp and own.address and own.address.network in bgp.networks:
+        sentence = f"The VRF is {own.config.vrf} on {PORTS}, whose network BGP announces in the default VRF."
+        return Cause(own.switch, "routing", sentence, "Use the default VRF.", own.config.line_of("vrf"), own.name)
     return None
 
 

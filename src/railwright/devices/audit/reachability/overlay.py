@@ -37,7 +37,8 @@ def tenant_faults(graph: Graph, hosts: Sequence[Host]) -> Iterator[tuple[Cause, 
         group = speaking[topology.hub] if peers & REST else max(here, key=lambda each: (here[each], sizes[each]))
         for host in alike:
             node, switch = host.attachment.node, host.attachment.switch
-            if not (others := peers & ~on_node[node]) or host.fault:
+            others = peers & ~on_node[node]
+            if host.fault or not (others or (not vnis and graph.first[node] < graph.first[node + 1])):
                 continue
             if not vnis:
                 sentence = f"Routing in the VRF {host.vrf} without EVPN is beyond the model."

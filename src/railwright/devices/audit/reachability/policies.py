@@ -171,7 +171,7 @@ class Policies:
 def _covers(entry: AsPathEntry, path: tuple[int, ...]) -> bool:
     last = len(path) - len(entry.asns)
     starts = range(last + 1)
-    return any(
+    return len(path) >= entry.shortest and any(
         path[start : start + len(entry.asns)] == entry.asns
         for start in starts
         if (start == 0 or not entry.at_start) and (start == last or not entry.at_end)
