@@ -10,7 +10,6 @@ from typing import TypeVar
 from railwright.devices.model import Located, Neighbour, Port
 
 T = TypeVar("T")
-Settings = TypeVar("Settings", bound=Located)
 Network = IPv4Network | IPv6Network
 
 DSCP_NAMES = (
@@ -74,13 +73,6 @@ def ipv4_network(word: str) -> IPv4Network | None:
 
 def ipv4_networks(words: Iterable[str]) -> tuple[IPv4Network, ...]:
     return tuple(filter(None, map(ipv4_network, words)))
-
-
-def changed(original: Settings, **fields: object) -> Settings:
-    """As `dataclasses.replace`, which takes ten times as long."""
-    copy = object.__new__(type(original))
-    vars(copy).update(vars(original), **fields)
-    return copy
 
 
 def names_roce(things: Iterable[Located]) -> bool:

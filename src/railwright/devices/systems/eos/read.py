@@ -122,9 +122,7 @@ def _defaults(root: Statement, is_whole: bool) -> Defaults:
     )
 
 
-def _port_fields(
-    root: Statement, qos: QosReader, front: FrontPort, routed: bool, lines: dict[str, int]
-) -> dict[str, Any]:
+def _port_fields(root: Statement, qos: QosReader, front: FrontPort, routed: bool) -> dict[str, Any]:
     port = front.settings
     if routed:
         size = port["mtu"] or root["defaults"]["mtu"]
@@ -132,9 +130,13 @@ def _port_fields(
     else:
         size = port["frame"]
         mtu = int(size.value) - 18 if size else SWITCHED_MTU
-    lines["mtu"] = size.line or port.line
-    names = {"owner": front.owner, "mode": "routed" if routed else "switched"}
-    return {"fec": _fec(port["fec"]), "mtu": mtu, "qos": qos.of(port, routed), "names": names}
+    return {
+        "fec": _fec(port["fec"]),
+        "mtu": mtu,
+        "qos": qos.of(port, routed),
+        "lines": {} if size is port["mtu"] else values.set_lines(mtu=size.line),
+        "names": {"mode": "routed" if routed else "switched"} | front.names,
+    }
 
 
 def _fec(fec: Statement) -> Literal["rs", "fc", "none"] | None:

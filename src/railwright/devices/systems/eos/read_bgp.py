@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from railwright.devices.model import Bgp, Neighbour, Tenant
 from railwright.devices.systems import values
-from railwright.devices.systems.ios.bgp import SETTING, BgpReader, Peer, as_range, lacks_multihop
+from railwright.devices.systems.ios.bgp import SETTING, BgpReader, Like, Peer, RemoteAs, as_range
 from railwright.devices.systems.ios.route_maps import Dialect
 from railwright.devices.systems.ios.sequences import in_sequence
 from railwright.devices.systems.ios.statements import ABSENT, Statement, layered
@@ -14,6 +14,7 @@ DIALECT = Dialect(
 )
 _MOST_ROUTES = 256_000
 _ALL_ASNS = range(1, 2**32)
+_MISSING = ("missing_in", "missing_out")
 _OWN = {"asn", "group"}
 
 
@@ -82,13 +83,16 @@ class _Sessions:
     def __init__(self, reader: BgpReader, bgp: Statement, asn: int) -> None:
         self._reader, self._bgp, self._asn = reader, bgp, asn
         self._general, self._ipv4, self._evpn = (one.all("neighbour") for one in (bgp, bgp["ipv4"], bgp["evpn"]))
-        self._shared: dict[Hashable, tuple[Neighbour, Statement]] = {}
+        self._likes: dict[Hashable, Like] = {}
 
     def all(self) -> Iterator[Neighbour]:
         reader, bgp = self._reader, self._bgp
         for name, own in bgp.each("neighbour").items():
             if peer := reader.peer(name):
-                yield from self._session(peer, name, own["group"].value, own.line, own["asn"])
+                is_plain = not (own.lists or name in self._ipv4 or name in self._evpn) and _OWN.issuperset(own.settings)
+                like = self._like("" if is_plain else name, own["group"].value, peer.over_ipv6)
+                if like.neighbour.ipv4 or not peer.over_ipv6:
+                    yield self._session(peer, like, own.line, own["asn"])
         for kind in ("unnumbered", "listen"):
             for name, one in bgp.each(kind).items():
                 peer = reader.peer(name) if kind == "listen" else Peer(reader.addressing.name_of(name), over_ipv6=True)
@@ -97,44 +101,31 @@ class _Sessions:
                     continue
                 _, group, asn, peer_filter = one.arguments
                 given = Statement(one.line, (asn,), on=True) if asn else ABSENT
-                yield from self._session(peer, "", group, one.line, given, peer_filter)
+                yield self._session(peer, self._like("", group, peer.over_ipv6), one.line, given, peer_filter)
 
-    def _session(
-        self, peer: Peer, name: str, group: str, line: int, asn: Statement, peer_filter: str = ""
-    ) -> Iterator[Neighbour]:
-        if self._general.get(group, ABSENT)["group"].negated:
-            group = ""
-        is_plain = name not in self._ipv4 and name not in self._evpn and self._adds_nothing(name)
-        key = ("" if is_plain else name, group, peer.over_ipv6)
-        if key not in self._shared:
-            self._shared[key] = self._resolve(*key)
-        shared, settings = self._shared[key]
-        if peer.over_ipv6 and not shared.ipv4 and name:
-            return
-        asn = asn if asn.line else self._general.get(group, ABSENT)["asn"]
-        number = None if peer_filter else values.asn(asn.value)
+    def _session(self, peer: Peer, like: Like, line: int, asn: Statement, peer_filter: str = "") -> Neighbour:
+        asn = asn if asn.line else like.settings["asn"]
         asns = self._accepted(peer_filter, peer) if peer_filter else ()
-        enabled, lines = shared.enabled and bool(number or asns), {**shared.lines, "asn": asn.line or line}
-        if lacks_multihop(settings, peer, number != self._asn) or (
-            peer.over_ipv6 and peer.port and not self._reader.has_ipv6(peer.port)
-        ):
-            enabled = False
-        if shared.enabled and not enabled:
-            lines["enabled"] = line
-        if enabled and shared.ipv4:
-            self._check_missing_policy(settings, peer)
-        yield self._reader.placed(shared, settings, peer, line, asn=number, asns=asns, enabled=enabled, lines=lines)
+        number = None if peer_filter else values.asn(asn.value)
+        can_start = bool(number or asns)
+        session = self._reader.session(like, peer, line, RemoteAs(number, asns, asn.line, can_start), self._asn)
+        if not like.settings.settings.keys().isdisjoint(_MISSING) and session.enabled and session.ipv4:
+            self._check_missing_policy(like.settings, peer)
+        return session
 
-    def _adds_nothing(self, name: str) -> bool:
-        own = self._general.get(name, ABSENT)
-        return not own.lists and own.settings.keys() <= _OWN
+    def _like(self, name: str, group: str, over_ipv6: bool) -> Like:
+        key = name, group, over_ipv6
+        if key not in self._likes:
+            is_removed = self._general.get(group, ABSENT)["group"].negated
+            self._likes[key] = self._resolve(name, "" if is_removed else group, over_ipv6)
+        return self._likes[key]
 
-    def _resolve(self, name: str, group: str, over_ipv6: bool) -> tuple[Neighbour, Statement]:
+    def _resolve(self, name: str, group: str, over_ipv6: bool) -> Like:
         """A neighbour goes before its group, and within each the address family before the general settings."""
         bgp, owners = self._bgp, (name, group, "default")
         defaults = Statement(on=True, section=True)
         for section in (bgp, bgp["ipv4"]):
-            inherited = ("allow_own_as", "next_hop_ipv6", "missing_in", "missing_out")
+            inherited = ("allow_own_as", "next_hop_ipv6", *_MISSING)
             defaults.settings |= {key: section[key] for key in inherited if section[key].line}
         settings, overlay = (
             layered(*(table.get(owner, ABSENT) for owner in owners for table in (family, self._general)), defaults)
@@ -151,7 +142,7 @@ class _Sessions:
         if evpn:
             self._reader.check_overlay(overlay)
         most = int(limit.value) if limit else _MOST_ROUTES
-        shared = self._reader.shared(
+        return self._reader.like(
             settings,
             ipv4,
             {"ipv4": active.line},
@@ -160,7 +151,6 @@ class _Sessions:
             sends_communities="standard" in kinds,
             most_prefixes=None if not most or (limit and limit.arguments[1]) else most,
         )
-        return shared, settings
 
     def _check_missing_policy(self, settings: Statement, peer: Peer) -> None:
         for way in ("in", "out"):

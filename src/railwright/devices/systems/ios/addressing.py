@@ -1,8 +1,10 @@
 """A switch's ports and its other interfaces, with their addresses and access lists."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cached_property
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network, IPv6Address, IPv6Network
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from railwright.devices.filters import Filter
@@ -13,10 +15,13 @@ from railwright.devices.systems.ios import interfaces
 from railwright.devices.systems.ios.access_lists import AccessLists
 from railwright.devices.systems.ios.interfaces import FrontPort
 from railwright.devices.systems.ios.parser import Parsed
-from railwright.devices.systems.ios.statements import Statement
+from railwright.devices.systems.ios.statements import ABSENT, Statement
 from railwright.devices.systems.ios.vlans import Vlans
 
-_FIELDS = {"shutdown": "enabled", "speed": "speed_bps", "fec": "fec", "mtu": "mtu", "address": "address", "vrf": "vrf"}
+_FIELDS = {"shutdown": "enabled", "speed": "speed_bps", "fec": "fec", "mtu": "mtu", "vrf": "vrf"}
+_STATE = attrgetter("on", "arguments")
+_TIED_TO_A_PORT = {"access", "access_out", "borrowed", "shape", "frame"}
+"""Settings whose line goes into the model, or into a doubt."""
 
 
 class Defaults(NamedTuple):
@@ -28,6 +33,15 @@ class Defaults(NamedTuple):
     """From its name, and whether it is routed."""
     absence: Callable[[str], int]
     """From its name, the line for which the switch cannot bring it up at all. Else 0."""
+    speed: Callable[[str], tuple[float | None, int] | None] = lambda name: None
+    """From its name, the speed that another line gives it, and that line."""
+
+
+class _Like(NamedTuple):
+    port: Port
+    routed: bool
+    placed: list[tuple[str, str]]
+    """The settings whose lines it gives, each with its field."""
 
 
 class Addressing:
@@ -36,19 +50,21 @@ class Addressing:
         parsed: Parsed,
         sections: Mapping[str, Statement],
         defaults: Defaults,
-        fields_of: Callable[[FrontPort, bool, dict[str, int]], dict[str, Any]],
+        fields_of: Callable[[FrontPort, bool], dict[str, Any]],
     ) -> None:
-        """`fields_of` gives a Port's other fields, from whether it is routed. It may add to the Port's `lines`."""
+        """`fields_of` gives a Port's other fields, from whether it is routed."""
         self._parsed, self._sections, self._defaults = parsed, sections, defaults
         self._lists = AccessLists(parsed)
         self._front = {port.name: port for port in interfaces.front_panel(sections)}
         self._members: dict[str, list[Port]] = {}
         self._switched: list[FrontPort] = []
-        self.ports = tuple(self._port(port, fields_of) for port in self._front.values())
+        self._fields_of = fields_of
+        self._likes: dict[Hashable, _Like] = {}
+        self.ports = tuple(map(self._port, self._front.values()))
         self.interfaces = tuple(self._interfaces())
 
     def section(self, name: str) -> Statement:
-        return self._front[name].settings if name in self._front else self._sections.get(name, Statement())
+        return self._front[name].settings if name in self._front else self._sections.get(name, ABSENT)
 
     def name_of(self, interface: str) -> str:
         """The Port or Interface that stands for an interface. For a bundle, that is a member, and one that is up."""
@@ -71,6 +87,15 @@ class Addressing:
             found.setdefault(one.vrf, []).append(one.name)
         return found
 
+    def is_out_of_band(self, address: IPv4Address | None, vrf: str) -> bool:
+        """Whether an address is on a management port's subnet."""
+        return any(address and address in own.network and own_vrf == vrf for own, own_vrf in self._management)
+
+    @cached_property
+    def _management(self) -> list[tuple[IPv4Interface, str]]:
+        ports = [one for name, one in self._sections.items() if interfaces.is_management(name)]
+        return [(address, vrf_of(one) or "") for one in ports if (address := interfaces.address(one))]
+
     def connected(self) -> Iterator[tuple[str, str, IPv4Network]]:
         """The interface, the tag and the network of each address."""
         for name, section in self._sections.items():
@@ -78,58 +103,81 @@ class Addressing:
                 if statement and (address := _address(statement)):
                     yield name, statement.arguments[-1], address.network
 
-    def _addressed(self) -> Iterator[Port | Interface]:
-        yield from (port for port in self.ports if port.address)
-        yield from (one for one in self.interfaces if not one.is_loopback)
+    def _addressed(self) -> list[Port | Interface]:
+        return [
+            *(port for port in self.ports if port.address),
+            *(one for one in self.interfaces if not one.is_loopback),
+        ]
 
     @cached_property
     def _subnets(self) -> dict[tuple[int, str | None], list[tuple[int, dict[int, str]]]]:
         """By IP version and VRF, then by host bits from the fewest. An interface that is up goes first."""
-        found: dict[tuple[int, str | None], dict[int, dict[int, str]]] = {}
-        for one in sorted(self._addressed(), key=lambda one: not one.enabled):
-            assert one.address
-            host_bits = 32 - one.address.network.prefixlen
-            known = found.setdefault((4, one.vrf), {}).setdefault(host_bits, {})
-            known.setdefault(int(one.address) >> host_bits, one.name)
+        found: dict[tuple[int, str | None], dict[int, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
+        for one in sorted(self._addressed(), key=attrgetter("enabled")):
+            if address := one.address:
+                host_bits = 32 - address.network.prefixlen
+                found[4, one.vrf][host_bits][int(address) >> host_bits] = one.name
         for name, section in self._sections.items():
             for text in section.each("ipv6_address") if section.lists else ():
                 if isinstance(network := values.network(text), IPv6Network):
                     host_bits = 128 - network.prefixlen
-                    known = found.setdefault((6, vrf_of(section)), {}).setdefault(host_bits, {})
+                    known = found[6, vrf_of(section)][host_bits]
                     known[int(network.network_address) >> host_bits] = self.name_of(name)
         return {key: sorted(tables.items()) for key, tables in found.items()}
 
-    def _port(self, front: FrontPort, fields_of: Callable[[FrontPort, bool, dict[str, int]], dict[str, Any]]) -> Port:
+    def _port(self, front: FrontPort) -> Port:
         name, port, owner = front
-        settings, routed = port.settings, self._is_routed(port)
-        lines = {field: settings[key].line for key, field in _FIELDS.items() if key in settings and settings[key].line}
-        address = self._checked(settings["address"], name) if routed and "address" in settings else None
-        if not routed:
+        others = port.settings.copy()
+        description, given = others.pop("description", ABSENT).value, others.pop("address", ABSENT)
+        like, routed, placed = self._like(front, others, given.on)
+        lines = {field: others[key].line for key, field in placed}
+        lines.update(like.lines)
+        enabled, speed_bps, address = like.enabled, like.speed_bps, None
+        if given.line:
+            lines["address"] = given.line if routed else port["switchport"].line or port.line
+        if routed:
+            address = self._checked(given, name)
+        else:
             self._switched.append(front)
-            if port["address"]:
-                lines["address"] = port["switchport"].line or port.line
-        speed, description = port["speed"], port["description"].value
-        built = Port(
+        if line := self._defaults.absence(name):
+            enabled, lines["enabled"] = False, line
+        if "speed" not in others and (speed := self._defaults.speed(name)):
+            speed_bps, lines["speed_bps"] = speed
+        built = like.changed(
             name=name,
+            enabled=enabled,
+            speed_bps=speed_bps,
             peer=described_peer(description),
             description=description,
             address=address,
             line=port.line,
             lines=lines,
-            **self._common(name, port, routed, lines),
-            **{"speed_bps": values.speed_bps(speed.value)} | fields_of(front, routed, lines),
         )
         if owner != name:
             self._members.setdefault(owner, []).append(built)
         return built
 
-    def _common(self, name: str, section: Statement, routed: bool, lines: dict[str, int]) -> dict[str, Any]:
+    def _like(self, front: FrontPort, settings: dict[str, Statement], has_address: bool) -> _Like:
+        """Most ports differ from many others only in their description and address."""
+        name, port, owner = front
+        key = None
+        if not port.lists and owner == name and _TIED_TO_A_PORT.isdisjoint(settings):
+            key = has_address, *settings, *map(_STATE, settings.values())
+            if like := self._likes.get(key):
+                return like
+        routed = self._is_routed(port)
+        fields = self._common(name, port, routed) | self._fields_of(front, routed)
+        built = Port(name=name, speed_bps=values.speed_bps(port["speed"].value), **fields)
+        like = _Like(built, routed, [(setting, field) for setting, field in _FIELDS.items() if port[setting].line])
+        if key:
+            self._likes[key] = like
+        return like
+
+    def _common(self, name: str, section: Statement, routed: bool) -> dict[str, Any]:
         """The fields that a Port and an Interface both have."""
         settings = section.settings
         shutdown = section["shutdown"]
         fields: dict[str, Any] = {"enabled": not shutdown.on if shutdown.line else self._defaults.is_up(name, routed)}
-        if line := self._defaults.absence(name):
-            fields["enabled"], lines["enabled"] = False, line
         if "vrf" in settings:
             fields["vrf"] = vrf_of(section)
         if "access" in settings or "access_out" in settings:
@@ -172,7 +220,9 @@ class Addressing:
             if not (addresses or section["borrowed"]):
                 continue
             lines = values.set_lines(enabled=section["shutdown"].line)
-            fields = self._common(name, section, True, lines)
+            fields = self._common(name, section, True)
+            if line := self._defaults.absence(name):
+                fields["enabled"], lines["enabled"] = False, line
             carriers = self._carriers(name, section, ports)
             if "." in name and not section["encapsulation"]:
                 fields["enabled"] = False

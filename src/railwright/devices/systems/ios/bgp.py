@@ -19,6 +19,7 @@ from railwright.devices.systems.ios.static_routes import Route
 ASN = r"(\d{1,10}|\d{1,5}\.\d{1,5})"
 SETTING = "a BGP setting"
 _SOURCES: dict[str, Source] = {"connected": "connected", "direct": "connected", "static": "static"}
+_MAY_CAST_DOUBT = ("source", "next_hop_unchanged", "default")
 _OWN_AS_ALLOWED = 3
 """By `allowas-in` without a number."""
 
@@ -27,6 +28,7 @@ SESSION: dict[str, str | Rule] = {
     "local_asn": f"local-as {ASN}(?: no-prepend)?(?: replace-as)?",
     "password": "password ...",
     "passive": "(?:passive|transport connection-mode passive)",
+    "ttl": "(?:ttl maximum-hops|ttl-security hops) #",
     "source": "update-source (.+)",
     "multihop": "(?:ebgp-multihop(?: #)?|disable-connected-check)",
 }
@@ -58,6 +60,22 @@ class Peer(NamedTuple):
     over_ipv6: bool = False
 
 
+class RemoteAs(NamedTuple):
+    asn: int | None
+    asns: tuple[range, ...]
+    line: int
+    is_given: bool
+
+
+class Like(NamedTuple):
+    """All that does not depend on where a session leads, so that like sessions are worked out once."""
+
+    neighbour: Neighbour
+    settings: Statement
+    is_simple: bool
+    """Whether none of its settings can cast doubt."""
+
+
 class BgpReader:
     def __init__(self, parsed: Parsed, addressing: Addressing, policies: Policies, routes: list[Route]) -> None:
         self.parsed, self.addressing, self.policies, self._routes = parsed, addressing, policies, routes
@@ -80,20 +98,20 @@ class BgpReader:
             return None
         return Peer(self.addressing.reaching(ipv6, vrf), over_ipv6=True) if isinstance(ipv6, IPv6Address) else None
 
-    def has_ipv6(self, port: str) -> bool:
+    def _has_ipv6(self, port: str) -> bool:
         section = self.addressing.section(port)
         return bool(section["ipv6"] or section.each("ipv6_address"))
 
-    def shared(self, settings: Statement, ipv4: bool, lines: dict[str, int], **fields: Any) -> Neighbour:
-        """All that does not depend on where a session leads, so that like sessions are worked out once."""
+    def like(self, settings: Statement, ipv4: bool, lines: dict[str, int], **fields: Any) -> Like:
         imports = [_use(settings[key]) for key in ("map_in", "prefixes_in", "paths_in")]
         exports = [_use(settings[key]) for key in ("map_out", "prefixes_out", "paths_out")]
         own_as, local_asn = settings["allow_own_as"], settings["local_asn"]
-        return Neighbour(
+        neighbour = Neighbour(
             port="",
             enabled=not settings["shutdown"],
             passive=bool(settings["passive"]),
             has_password=bool(settings["password"]),
+            checks_ttl=bool(settings["ttl"]),
             ipv4=ipv4,
             local_asn=values.asn(local_asn.value),
             allow_own_as=int(own_as.value or _OWN_AS_ALLOWED) if own_as else 0,
@@ -107,6 +125,7 @@ class BgpReader:
                 enabled=settings["shutdown"].line,
                 passive=settings["passive"].line,
                 has_password=settings["password"].line,
+                checks_ttl=settings["ttl"].line,
                 local_asn=local_asn.line,
                 allow_own_as=own_as.line,
                 imports=max(use.line for use in imports),
@@ -116,21 +135,38 @@ class BgpReader:
             ),
             **fields,
         )
+        return Like(neighbour, settings, not (settings.lists or any(settings[key] for key in _MAY_CAST_DOUBT)))
 
-    def placed(self, shared: Neighbour, settings: Statement, peer: Peer, line: int, **fields: Any) -> Neighbour:
-        """One session, with the doubts that its settings cast."""
-        session = values.changed(
-            shared, port=peer.port, address=peer.address, listens=peer.listens, line=line, **fields
+    def session(self, like: Like, peer: Peer, line: int, remote_as: RemoteAs, own_asn: int) -> Neighbour:
+        shared, settings, is_simple = like
+        enabled, lines = shared.enabled, {**shared.lines, "asn": remote_as.line or line}
+        # eBGP between loopbacks does not come up without multihop.
+        is_too_far = not peer.port and remote_as.asn != own_asn and settings["source"] and not _is_multihop(settings)
+        lacks_ipv6 = peer.over_ipv6 and peer.port and not self._has_ipv6(peer.port)
+        if enabled and (is_too_far or lacks_ipv6 or not remote_as.is_given):
+            enabled, lines["enabled"] = False, line
+        if not is_simple and enabled and (shared.ipv4 or shared.evpn):
+            self._cast_doubts(like, peer.port)
+        return shared.changed(
+            port=peer.port,
+            address=peer.address,
+            listens=peer.listens,
+            asn=remote_as.asn,
+            asns=remote_as.asns,
+            enabled=enabled,
+            line=line,
+            lines=lines,
         )
-        if session.enabled and (session.ipv4 or session.evpn):
-            self.parsed.doubt_unread(settings, peer.port)
-            if (source := settings.settings.get("source")) and peer.port and not self._is(source.value, peer.port):
-                self.parsed.doubt(source.line, "a session's source address", peer.port)
-            if (unchanged := settings.settings.get("next_hop_unchanged")) and session.ipv4 and peer.port:
-                self.parsed.doubt(unchanged.line, "a next hop that is passed on", peer.port)
-            if (default := settings.settings.get("default")) and default.value and not default.arguments[1]:
-                self.parsed.doubt(default.line, "a default route with a condition", peer.port)
-        return session
+
+    def _cast_doubts(self, like: Like, port: str) -> None:
+        source, unchanged, default = (like.settings[key] for key in _MAY_CAST_DOUBT)
+        self.parsed.doubt_unread(like.settings, port)
+        if source and port and not self._is(source.value, port):
+            self.parsed.doubt(source.line, "a session's source address", port)
+        if unchanged and port and like.neighbour.ipv4:
+            self.parsed.doubt(unchanged.line, "a next hop that is passed on", port)
+        if default.value and not default.arguments[1]:
+            self.parsed.doubt(default.line, "a default route with a condition", port)
 
     def _is(self, text: str, port: str) -> bool:
         try:
@@ -215,15 +251,14 @@ class BgpReader:
         return OwnRoutes(by_interface, by_tag)
 
 
-def lacks_multihop(settings: Statement, peer: Peer, is_external: bool) -> bool:
-    """eBGP between loopbacks does not come up without it."""
-    return is_external and not peer.port and bool(settings["source"]) and not settings["multihop"]
-
-
 def as_range(text: str) -> range | None:
     first, _, last = text.partition("-")
     low, high = values.asn(first), values.asn(last or first)
     return None if low is None or high is None else range(low, high + 1)
+
+
+def _is_multihop(settings: Statement) -> bool:
+    return bool(settings["multihop"] or settings["ttl"])
 
 
 def _use(binding: Statement) -> Use:

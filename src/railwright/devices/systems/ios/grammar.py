@@ -64,6 +64,12 @@ class Command(NamedTuple):
     """The list and the key of the inline section that it is typed in."""
 
 
+_Candidate = tuple[str, Rule, re.Pattern[str]]
+_NEGATIONS = ("no", "default")
+_made = tuple.__new__
+"""Makes a Command from all its fields, in a third of the time."""
+
+
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace("#", r"(\d{1,9})").replace(" ...", "(?: .*)?"), re.ASCII)
@@ -93,9 +99,9 @@ class Grammar:
         """None for a line that this mode does not know. Most lines stand many times in a file, or in every file."""
 
     @cached_property
-    def _rules(self) -> dict[str, list[tuple[str, Rule, re.Pattern[str]]]]:
+    def _rules(self) -> dict[str, list[_Candidate]]:
         """By first word, or "" for any. Compiled on first use, since a run meets few of the modes."""
-        rules: dict[str, list[tuple[str, Rule, re.Pattern[str]]]] = {}
+        rules: dict[str, list[_Candidate]] = {}
         for name, given in self._given_rules.items():
             rule = Rule(given) if isinstance(given, str) else given
             rules.setdefault(re.split(r"[ (#]", rule.pattern)[0], []).append((name, rule, _compiled(rule.pattern)))
@@ -106,25 +112,30 @@ class Grammar:
         return [(_compiled(one if isinstance(one, str) else one.pattern), one) for one in self._given_others]
 
     def _find(self, text: str) -> Command | None:
-        negation, _, rest = text.partition(" ")
-        if negation not in ("no", "default"):
-            negation, rest = "", text
-        return self._modelled(rest, negation) or self._other(text, rest, negation)
-
-    def _modelled(self, text: str, negation: str) -> Command | None:
-        candidates = self._rules.get(text.partition(" ")[0]) or self._rules.get("", [])
-        try:
-            for name, rule, pattern in candidates:
-                if match := pattern.fullmatch(text):
-                    return _command(name, rule, match.groups(""), negation)
-            for name, rule, pattern in candidates if negation else ():
-                for shortened in _shortened(rule):
-                    if match := _compiled(shortened).fullmatch(text):
-                        omitted = ("",) * (pattern.groups - match.re.groups)
-                        return _command(name, rule, match.groups("") + omitted, negation)
-        except ValueError:
-            pass
-        return None
+        """One function, since it runs for each line that has an address or a name of its own."""
+        word, _, rest = text.partition(" ")
+        negation, whole = "", text
+        if word in _NEGATIONS:
+            negation, text, word = word, rest, rest.partition(" ")[0]
+        candidates = self._rules.get(word) or self._rules.get("", [])
+        for name, rule, pattern in candidates:  # noqa: B007
+            if match := pattern.fullmatch(text):
+                arguments = match.groups("")
+                break
+        else:
+            if not (negation and (shortened := _without_arguments(candidates, text))):
+                return self._other(whole, text, negation)
+            name, rule, arguments = shortened
+        inner, keys = rule.inner, None
+        if rule.is_inline and inner:
+            return _inline(name, inner, arguments[0], arguments[1], negation)
+        if rule.keys:
+            try:
+                keys = rule.keys(arguments[0])
+            except ValueError:
+                return self._other(whole, text, negation)
+        is_plain = not (inner or rule.keys or negation == "default")
+        return _made(Command, (name, inner, keys, arguments, negation, is_plain, "modelled", "", None))
 
     def _other(self, whole: str, text: str, negation: str) -> Command | None:
         for pattern, other in self._others:
@@ -138,17 +149,21 @@ class Grammar:
         return None
 
 
-def _command(name: str, rule: Rule, arguments: tuple[str, ...], negation: str) -> Command | None:
-    if rule.is_inline and rule.inner:
-        key, rest = arguments
-        if not rest:
-            return Command(name, None, [key], (), negation) if negation else None
-        typed = rule.inner.command(f"{negation} {rest}" if negation else rest)
-        if typed is None:
-            return Command(status="not understood", doubt=rule.inner.doubt, within=(name, key))
-        return typed._replace(within=(name, key))
-    keys = rule.keys(arguments[0]) if rule.keys else None
-    return Command(name, rule.inner, keys, arguments, negation, not (rule.inner or rule.keys or negation == "default"))
+def _without_arguments(candidates: list[_Candidate], text: str) -> tuple[str, Rule, tuple[str, ...]] | None:
+    for name, rule, pattern in candidates:
+        for shortened in _shortened(rule):
+            if match := _compiled(shortened).fullmatch(text):
+                return name, rule, match.groups("") + ("",) * (pattern.groups - match.re.groups)
+    return None
+
+
+def _inline(name: str, inner: Grammar, key: str, rest: str, negation: str) -> Command | None:
+    if not rest:
+        return Command(name, None, [key], (), negation) if negation else None
+    typed = inner.command(f"{negation} {rest}" if negation else rest)
+    if typed is None:
+        return Command(status="not understood", doubt=inner.doubt, within=(name, key))
+    return _made(Command, (*typed[:-1], (name, key)))
 
 
 ANYTHING = Grammar(Block(".*"))

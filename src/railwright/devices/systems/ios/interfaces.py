@@ -56,6 +56,10 @@ class FrontPort(NamedTuple):
     owner: str
     """The name under which to change them."""
 
+    @property
+    def names(self) -> dict[str, str]:
+        return {} if self.owner == self.name else {"owner": self.owner}
+
 
 def names(text: str) -> list[str]:
     """`et1/1-2,5/1` is Ethernet1/1, Ethernet1/2 and Ethernet5/1."""
@@ -78,7 +82,7 @@ def front_panel(sections: Mapping[str, Statement]) -> Iterator[FrontPort]:
     for name, own in sections.items():
         if not name.startswith("Ethernet") or "." in name or not (own.settings or own.lists):
             continue
-        if not own["bundle"]:
+        if not own.settings.get("bundle"):
             yield FrontPort(name, own, name)
             continue
         bundle = f"Port-Channel{own['bundle'].value}"

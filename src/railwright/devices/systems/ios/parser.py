@@ -1,13 +1,14 @@
 """Indented text as statements, with an account of each line that is not modelled."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from railwright.devices.model import Doubt
 from railwright.devices.systems.ios.grammar import Command, Grammar
-from railwright.devices.systems.ios.statements import UNREAD, Statement
+from railwright.devices.systems.ios.statements import UNREAD, Setting, Statement
 from railwright.devices.systems.limits import Budget, check_depth
 from railwright.errors import InputError
 
@@ -15,6 +16,11 @@ _BANNER = re.compile(r"banner (?:motd|login|exec)(?: (\^C|.)(.*))?|comment")
 _INDENTED = re.compile(r"^[ \t]+[a-z]", re.MULTILINE)
 _EXITS = ("exit", "exit-address-family", "exit-vrf", "end")
 _UNKNOWN = Grammar()
+_NO_COMMAND = Command(status="not understood")
+_new = object.__new__
+
+_Plain = tuple[str, tuple[str, ...], bool]
+"""A setting's name and arguments, and whether it is on."""
 
 
 class Mode(NamedTuple):
@@ -40,6 +46,8 @@ class Parsed:
     """A reader adds the lines that a rule took, but whose values it cannot use."""
     doubts: dict[Doubt, None] = field(default_factory=dict)
     has_end: bool = False
+    history: list[tuple[Statement, Command, int]] = field(default_factory=list)
+    """If asked for: every command that a rule took, even one that a later overrides, with its section and line."""
 
     @property
     def not_understood(self) -> tuple[int, ...]:
@@ -69,12 +77,21 @@ def count_signs(text: str, signs: Iterable[str]) -> int:
     return 0 if text.startswith("{") else sum(sign in text for sign in signs)
 
 
-def parse(text: str, name: str, grammar: Grammar) -> Parsed:
+def parse(text: str, name: str, grammar: Grammar, with_history: bool = False) -> Parsed:
     parsed = Parsed(Statement(1, on=True, section=True), text.split("\n"), Budget(name))
     mode = Mode(-1, grammar, [parsed.root])
     modes, flat = [mode], not _INDENTED.search(text)
+    repeats: dict[tuple[Grammar, int], dict[str, _Plain]] = defaultdict(dict)
+    met: dict[str, _Plain] = {}
+    settings = parsed.root.settings
     lines = enumerate(parsed.texts, 1)
     for number, line in lines:
+        # Most lines are settings that stand again under each port. Those that this mode has met take a short cut.
+        if line in met:
+            key, arguments, on = met[line]
+            settings[key] = setting = _new(Setting)
+            setting.line, setting.arguments, setting.on = number, arguments, on
+            continue
         words = line.lstrip()
         if not words or words[0] in "!#":
             continue
@@ -86,27 +103,33 @@ def parse(text: str, name: str, grammar: Grammar) -> Parsed:
             continue
         if flat or indent <= mode.indent:
             del modes[_depth(modes, None if flat else indent, words) + 1 :]
-            mode = modes[-1]
-        command, sections = mode.grammar.command(words), mode.sections
-        if command and command.within and command.status != "harmless":
-            sections = [section.inline(*command.within, number) for section in sections]
-        if command and command.is_plain and len(sections) == 1:
-            sections[0].settings[command.name] = Statement(number, command.arguments, not command.negation)
-        elif command and command.name:
-            taken = _take(parsed.budget, sections, command, number)
-            if command.inner and not command.negation:
-                modes.append(mode := Mode(indent, command.inner, taken, number, command))
-        elif words in _EXITS:
-            del modes[1 if words == "end" else max(1, len(modes) - flat) :]
-            mode = modes[-1]
-            parsed.has_end |= words == "end"
+        current = modes[-1]
+        command, sections = current.grammar.command(words), current.sections
+        key, inner, keys, arguments, negation, is_plain, status, _, within = command or _NO_COMMAND
+        if within and status != "harmless":
+            sections = [section.inline(within, number) for section in sections]
+        if with_history and command and key:
+            parsed.history += [(section, command, number) for section in sections]
+        if is_plain and len(sections) == 1:
+            sections[0].settings[key] = setting = _new(Setting)
+            setting.line, setting.arguments, setting.on = number, arguments, not negation
+            if current is mode and not (within or flat or with_history):
+                met[line] = key, arguments, not negation
+                continue
+        elif command and key:
+            if len(sections) == 1 and (keys is None or len(keys) == 1):
+                taken = sections[0].take(command, number)
+            else:
+                taken = _take(parsed.budget, sections, command, number)
+            if inner and not negation:
+                modes.append(Mode(indent, inner, taken, number, command))
         else:
-            _note(parsed, modes, sections, command, number)
-            if command and command.inner:
-                modes.append(mode := Mode(indent, command.inner, [], number))
-            elif number in parsed.unread and not flat:
-                modes.append(mode := Mode(indent, _UNKNOWN, [], number))
+            _pass_over(parsed, modes, sections, command, (number, indent, words), flat)
             check_depth(len(modes), name, number)
+        if modes[-1] is not mode:
+            mode, met = modes[-1], {}
+            if len(mode.sections) == 1:
+                met, settings = repeats[mode.grammar, mode.indent], mode.sections[0].settings
     return parsed
 
 
@@ -127,11 +150,29 @@ def _depth(modes: list[Mode], indent: int | None, words: str) -> int:
 
 
 def _take(budget: Budget, sections: list[Statement], command: Command, line: int) -> list[Statement]:
-    statements = len(sections) * len(command.keys or [command.name])
-    if statements == 1:
-        return sections[0].take(command, line)
-    budget.spend(statements)
+    budget.spend(len(sections) * len(command.keys or [command.name]))
     return [statement for section in sections for statement in section.take(command, line)]
+
+
+def _pass_over(
+    parsed: Parsed,
+    modes: list[Mode],
+    sections: list[Statement],
+    command: Command | None,
+    line: tuple[int, int, str],
+    flat: bool,
+) -> None:
+    """A line that no rule takes may still leave a mode, or open one."""
+    number, indent, words = line
+    if words in _EXITS:
+        del modes[1 if words == "end" else max(1, len(modes) - flat) :]
+        parsed.has_end |= words == "end"
+        return
+    _note(parsed, modes, sections, command, number)
+    if command and command.inner:
+        modes.append(Mode(indent, command.inner, [], number))
+    elif number in parsed.unread and not flat:
+        modes.append(Mode(indent, _UNKNOWN, [], number))
 
 
 def _note(parsed: Parsed, modes: list[Mode], sections: list[Statement], command: Command | None, line: int) -> None:

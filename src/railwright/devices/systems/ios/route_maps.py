@@ -35,8 +35,9 @@ _SOURCES["bgp-aggregate"] = "aggregate"
 _NEVER = MatchPrefix(())
 _MOST_CALLS = 10
 
+_HARMLESS_SETS = "(?:origin|tag|src|metric-type|ipv6|extcommunity|large-community|path-selection)"
 _CLAUSE = Grammar(
-    "description ...|set (?:origin|tag|src|metric-type|ipv6|extcommunity|large-community|path-selection) ...",
+    f"description ...|set {_HARMLESS_SETS} ...",
     doubt="a route map's line",
     prefixes="match ip address prefix-list (.+)",
     ipv6="match ipv6 address (.+)",
@@ -52,7 +53,7 @@ _CLAUSE = Grammar(
     prepend=r"set as-path prepend ([\d. ]+?)(?: repeat (\d\d?))?",
     community_list=r"set (?:comm-list|community community-list) (\S+) delete",
     community="set community (?!community-list )(.+?)(?: (additive|delete))?",
-    action=each("set (.+)"),
+    action=each(f"set (?!{_HARMLESS_SETS} )(.+)"),
     call=r"(?:call|sub-route-map) (.+)",
     onward="(?:continue|on-match next|on-match goto)(?: #)?",
 )
@@ -217,6 +218,9 @@ class Policies:
             self._parsed.unread.add(call.line)
             conditions, call = (*conditions, MatchUnknown(call.line)), ABSENT
         if clause.arguments[2] == "deny":
+            if onward := clause["onward"]:  # FRR refuses this, and may drop the rest of the clause with it.
+                self._parsed.unread.add(onward.line)
+                conditions = (MatchUnknown(onward.line),)
             return [Term("deny", conditions, line=line)]
         if not self.defines(call.value):
             return [Term("permit", conditions, self._changes(clause), line=line)]

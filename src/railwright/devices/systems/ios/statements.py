@@ -49,7 +49,7 @@ class Statement:
         return {key: statement for key, statement in self.all(name).items() if statement.on}
 
     def named(self, name: str, key: str) -> "Statement":
-        return self.all(name).get(key, ABSENT)
+        return self.lists[name].get(key, ABSENT) if name in self.lists else ABSENT
 
     def lines(self) -> Iterator[int]:
         if self.line:
@@ -70,28 +70,37 @@ class Statement:
         }
         return merged
 
-    def inline(self, name: str, key: str, line: int) -> "Statement":
+    def inline(self, within: tuple[str, str], line: int) -> "Statement":
         """Enters a section that has no line of its own, and so no arguments."""
-        table = self.lists.setdefault(name, {})
-        section = table.get(key)
+        table = self.lists.setdefault(within[0], {})
+        section = table.get(within[1])
         if section is None or not section.on:
-            section = table[key] = Statement(line, (), True, True)
+            section = table[within[1]] = Statement(line, (), True, True)
         return section
 
     def take(self, command: Command, line: int) -> list["Statement"]:
         """Types a command here, and gives the statements that it makes or enters."""
-        name, inner, keys, arguments, negation = command[:5]
+        name, inner, keys, arguments, negation, _, _, _, _ = command
         table = self.settings if keys is None else self.lists.setdefault(name, {})
         taken = []
         for key in (name,) if keys is None else keys:
-            if negation or not inner or not _stands(table, key):
-                # Taken out first, so that a table keeps the order of the lines.
-                table.pop(key, None)
-                if negation == "default":
+            if key in table:
+                if inner and not negation and _stands(table, key):
+                    taken.append(table[key])
                     continue
-                table[key] = Statement(line, arguments, not negation, section=bool(inner))
-            taken.append(table[key])
+                # Taken out first, so that a table keeps the order of the lines.
+                del table[key]
+            if negation != "default":
+                table[key] = statement = Statement(line, arguments, not negation, inner is not None)
+                taken.append(statement)
         return taken
+
+
+class Setting(Statement):
+    """One that holds no others, so that the parser has only its line, arguments and state to fill in."""
+
+    __slots__ = ()
+    settings = lists = _NOTHING
 
 
 def layered(*layers: Statement) -> Statement:

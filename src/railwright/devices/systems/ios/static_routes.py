@@ -82,9 +82,11 @@ def modelled(parsed: Parsed, given: list[Route], addressing: Addressing, ebgp_di
     """Those of the default VRF. In another VRF with data ports, all but a default route cast doubt on its ports."""
     found, doubted = [], set()
     for route in given:
+        if interfaces.is_management(route.interface) or addressing.is_out_of_band(route.next_hop, route.vrf):
+            continue
         if not route.vrf and route.network is None:
             parsed.doubt(route.line, "a static route")
-        elif not route.vrf and route.network and route.distance < 255 and not interfaces.is_management(route.interface):
+        elif not route.vrf and route.network and route.distance < 255:
             port = "" if route.interface == "null0" else addressing.name_of(route.interface)
             found.append(StaticRoute(route.network, route.next_hop, port, route.distance > ebgp_distance, route.line))
         elif route.vrf in addressing.by_vrf and (route.network is None or route.network.prefixlen):

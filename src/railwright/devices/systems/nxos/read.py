@@ -75,7 +75,7 @@ def _device(parsed: Parsed) -> DeviceConfig:
     hostname, dlb = root["hostname"] or root["switchname"], root["dlb"]
     switch = _Switch(parsed, is_whole=bool(hostname and root["bgp"] and root.all("feature")))
     sections = {name: _with_profile(root, one) for name, one in root.each("interface").items()}
-    addressing = Addressing(parsed, sections, switch.defaults(), partial(_port_fields, switch, qos))
+    addressing = Addressing(parsed, sections, switch.defaults(), partial(_port_fields, qos))
     qos.check_frames(max((port.mtu or 0 for port in addressing.ports if port.qos.lossless), default=0))
     routes = list(static_routes.routes(root))
     for vrf, context in root.each("vrf").items():
@@ -126,7 +126,7 @@ class _Switch:
 
     def __init__(self, parsed: Parsed, is_whole: bool) -> None:
         self._root, self._is_whole = parsed.root, is_whole
-        self.breakouts: dict[str, _Breakout] = {}
+        self._breakouts: dict[str, _Breakout] = {}
         for one in parsed.root.all("breakout").values():
             try:
                 _, module, listed, speed, lanes = one.arguments
@@ -136,11 +136,11 @@ class _Switch:
                 continue
             parsed.budget.spend(len(cages))
             breakout = _Breakout(int(lanes or 0) if one else 0, values.speed_bps(speed), one.line)
-            self.breakouts |= dict.fromkeys(cages, breakout)
+            self._breakouts |= dict.fromkeys(cages, breakout)
 
     def defaults(self) -> Defaults:
         switched = self._root["switched"]
-        return Defaults(not switched.on if switched.line else None, self._is_up, self._absence)
+        return Defaults(not switched.on if switched.line else None, self._is_up, self._absence, self._speed)
 
     def lacks(self, feature: str, line: int) -> int:
         """The line to blame if a feature is off, which is `line` if the file does not name it. Else 0."""
@@ -154,31 +154,30 @@ class _Switch:
             return not self._root["switched_down"]
         return not self._is_whole or (name.startswith(("Loopback", "Port-Channel")) and "." not in name)
 
+    def _speed(self, name: str) -> tuple[float | None, int] | None:
+        breakout = self._breakouts.get(name.rpartition("/")[0])
+        return (breakout.speed_bps, breakout.line) if breakout else None
+
     def _absence(self, name: str) -> int:
         if name.startswith("Vlan"):
             line = self._root.named("interface", name).line
             return self.lacks("interface-vlan", line) or vlans.absence(self._root, name, self._is_whole)
-        if (whole := self.breakouts.get(name)) and whole.lanes:
+        if (whole := self._breakouts.get(name)) and whole.lanes:
             return whole.line
         if name.count("/") != 2 or "." in name:
             return 0
         cage, _, lane = name.rpartition("/")
-        if breakout := self.breakouts.get(cage):
+        if breakout := self._breakouts.get(cage):
             return breakout.line if int(lane) > breakout.lanes else 0
         is_fex = (values.number(cage.removeprefix("Ethernet").partition("/")[0]) or 0) >= _FIRST_FEX
         return self._root.named("interface", name).line if self._is_whole and not is_fex else 0
 
 
-def _port_fields(
-    switch: _Switch, qos: QosReader, front: FrontPort, routed: bool, lines: dict[str, int]
-) -> dict[str, Any]:
+def _port_fields(qos: QosReader, front: FrontPort, routed: bool) -> dict[str, Any]:
     port = front.settings
-    fields = {
+    return {
         "fec": _FEC.get(port["fec"].value.partition("-")[0]),
         "mtu": int(port["mtu"].value or 1500),
         "qos": qos.of(port),
-        "names": {"owner": front.owner},
+        "names": front.names,
     }
-    if not port["speed"] and (breakout := switch.breakouts.get(front.name.rpartition("/")[0])):
-        fields["speed_bps"], lines["speed_bps"] = breakout.speed_bps, breakout.line
-    return fields

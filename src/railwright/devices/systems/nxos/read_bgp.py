@@ -8,7 +8,7 @@ from railwright.devices.model import Bgp, Neighbour, Origin, Tenant
 from railwright.devices.policy import MatchPrefix, Policy, PrefixRange, Term
 from railwright.devices.systems import values
 from railwright.devices.systems.ios import interfaces
-from railwright.devices.systems.ios.bgp import SETTING, BgpReader, Peer, as_range, lacks_multihop
+from railwright.devices.systems.ios.bgp import SETTING, BgpReader, Like, Peer, RemoteAs, as_range
 from railwright.devices.systems.ios.route_maps import Dialect
 from railwright.devices.systems.ios.statements import ABSENT, Statement, layered
 
@@ -108,7 +108,7 @@ def _set(section: Statement) -> Statement:
 class _Sessions:
     def __init__(self, reader: BgpReader, bgp: Statement, asn: int) -> None:
         self._reader, self._bgp, self._asn = reader, bgp, asn
-        self._shared: dict[Hashable, tuple[Neighbour, Statement]] = {}
+        self._likes: dict[Hashable, Like] = {}
         self._checked: list[Neighbour] = []
         self._unchecked: list[Neighbour] = []
 
@@ -117,16 +117,16 @@ class _Sessions:
             if (peer := _peer(self._reader, name)) is None:
                 self._reader.parsed.doubt(own.line, SETTING)
                 continue
-            is_plain = not own.lists and own.settings.keys() <= _OWN
+            is_plain = not own.lists and _OWN.issuperset(own.settings)
             key = ("" if is_plain else name, own["template"].value)
-            if key not in self._shared:
-                self._shared[key] = self._resolve(own)
-            shared, settings = self._shared[key]
-            if ":" in name and not shared.ipv4:
+            if key not in self._likes:
+                self._likes[key] = self._resolve(own)
+            like = self._likes[key]
+            if ":" in name and not like.neighbour.ipv4:
                 continue
-            session = self._session(peer, own, shared, settings)
+            session = self._session(peer, own, like)
             if session.ipv4 and session.asn != self._asn:
-                (self._unchecked if settings["ignores_peer_as"] else self._checked).append(session)
+                (self._unchecked if "ignores_peer_as" in like.settings.settings else self._checked).append(session)
             yield session
 
     def checks_peer_as(self) -> bool:
@@ -138,24 +138,20 @@ class _Sessions:
                     self._reader.parsed.doubt(one.line, "a check of the peer's AS on some sessions only", one.port)
         return not self._unchecked
 
-    def _session(self, peer: Peer, own: Statement, shared: Neighbour, settings: Statement) -> Neighbour:
-        given = own["asn"] or (Statement(own.line, own.arguments[1:], on=True) if own.arguments[1] else settings["asn"])
-        asn = self._asn if given.value == "internal" else values.asn(given.value)
-        asns = self._accepted(given, peer) if given.value.startswith("route-map ") else ()
-        enabled = shared.enabled and bool(asn or asns or given.value == "external")
-        ipv4, lines = shared.ipv4, {**shared.lines, "asn": given.line or own.line}
-        if lacks_multihop(settings, peer, asn != self._asn):
-            enabled = False
+    def _session(self, peer: Peer, own: Statement, like: Like) -> Neighbour:
+        given = own["asn"]
+        if not given.on:
+            given = Statement(own.line, own.arguments[1:], on=True) if own.arguments[1] else like.settings["asn"]
+        word = given.value
+        asn = self._asn if word == "internal" else values.asn(word)
+        asns = self._accepted(given, peer) if word.startswith("route-map ") else ()
+        remote_as = RemoteAs(asn, asns, given.line, bool(asn or asns or word == "external"))
+        session = self._reader.session(like, peer, own.line, remote_as, self._asn)
         if peer.over_ipv6 and peer.port:
             port = self._reader.addressing.section(peer.port)
-            enabled &= self._reader.has_ipv6(peer.port)
             if not (port["forwards"] or port["address"]):
-                ipv4, lines["ipv4"] = False, port.line
-        if shared.enabled and not enabled:
-            lines["enabled"] = own.line
-        return self._reader.placed(
-            shared, settings, peer, own.line, asn=asn, asns=asns, enabled=enabled, ipv4=ipv4, lines=lines
-        )
+                return session.changed(ipv4=False, lines={**session.lines, "ipv4": port.line})
+        return session
 
     def _accepted(self, given: Statement, peer: Peer) -> tuple[range, ...]:
         words = self._reader.policies.as_numbers(given.value.removeprefix("route-map "))
@@ -165,7 +161,7 @@ class _Sessions:
             return (range(1, 2**32),)
         return tuple(spans)
 
-    def _resolve(self, own: Statement) -> tuple[Neighbour, Statement]:
+    def _resolve(self, own: Statement) -> Like:
         """A neighbour goes before its template, and each before the session and policy templates that it inherits."""
         template = self._bgp.named("template", own["template"].value)
         own = _set(own)
@@ -180,7 +176,7 @@ class _Sessions:
         if evpn:
             self._reader.check_overlay(overlay)
         settings, limit = layered(settings, *general), settings["limit"]
-        shared = self._reader.shared(
+        return self._reader.like(
             settings,
             bool(ipv4),
             {"ipv4": ipv4.line},
@@ -189,7 +185,6 @@ class _Sessions:
             sends_communities=bool(settings["communities"]),
             most_prefixes=int(limit.value) if limit and not limit.arguments[1] else None,
         )
-        return shared, settings
 
     def _with_sessions(self, section: Statement) -> Iterator[Statement]:
         for _ in range(_DEEPEST_INHERITANCE):
