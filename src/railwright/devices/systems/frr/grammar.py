@@ -178,7 +178,7 @@ GRAMMAR = Grammar(
     Doubtful(_IGP, "router (?:ospf|isis|rip|eigrp|babel|openfabric) ..."),
     Doubtful("policy-based routing", "(?:pbr-map|pbr|nexthop-group) ..."),
     Doubtful("a routing setting", "ip (?:import-table|nht|protocol|table) ...|mpls ..."),
-    Doubtful(BGP_SETTING, "(?:router bgp|bgp|neighbor|network|address-family|redistribute) ..."),
+    Doubtful(BGP_SETTING, "router bgp ..."),
     version=r"frr version (\S+)",
     profile="frr defaults (traditional|datacenter)",
     hostname=r"hostname (\S+)",

@@ -40,6 +40,7 @@ _ROUTE = re.compile(
     r"((?: tag \d+| \d{1,3}| vrf \S+| onlink)*)",
     re.ASCII,
 )
+_MEANT_FOR_BGP = re.compile(r"(?:no )?(?:bgp|neighbor|network|address-family|redistribute) ")
 _DROPS = ("blackhole", "reject", "null0")
 
 
@@ -88,6 +89,11 @@ class _Reader:
         forwards, forwards_line = self._forwards()
         self._check_kernel_policies(root, "")
         parsed.doubt_unread(root)
+        for line in parsed.unread.intersection(parsed.others):
+            if not parsed.others[line][-1].grammar.doubt and _MEANT_FOR_BGP.match(parsed.texts[line - 1]):
+                parsed.doubt(line, BGP_SETTING)
+        for instance in self._instances.values():
+            self._account_for_families(instance)
         loopbacks = (each.address.ip for each in interfaces.others if each.is_loopback and not each.vrf)
         return DeviceConfig(
             nos="frr",
@@ -124,19 +130,17 @@ class _Reader:
             self.parsed.doubt_unread(mode)
         if has_tenants:
             self.parsed.doubt_unread(section.named("family", EVPN))
-        self._account_for_other_families(section)
         links = Links(self._routed, self._interfaces.ipv6)
         bgp = Sessions(router, self.parsed, self._policies, links, has_tenants).bgp(statics, {})
         if not self.linux.lines and not any(port.address for port in self._interfaces.ports):
             self.parsed.doubts[Doubt(section.line, "BGP on ports whose addresses are set outside FRR")] = None
         return bgp
 
-    def _account_for_other_families(self, section: Statement) -> None:
-        """No line of IPv6's family can bear on IPv4. Labels, VPNs and flowspec can."""
+    def _account_for_families(self, section: Statement) -> None:
+        """Only labels and flowspec bear on IPv4 unicast unasked."""
         for name, family in section.each("family").items():
-            if name.startswith("ipv6"):
-                self.parsed.unread.difference_update(one.line for one in family.unread)
-            elif name not in (IPV4, EVPN, "ipv4 multicast"):
+            self.parsed.unread.update(one.line for one in family.all("beyond").values())
+            if name in ("ipv4 labeled-unicast", "ipv4 flowspec"):
                 self.parsed.doubt(family.line, BGP_SETTING)
 
     def _doubt_in(self, vrf: str, line: int, what: str) -> None:
