@@ -122,12 +122,12 @@ def _reaches_as_far(scene: Scene, plane: Management, new: Service, old: Service)
         is_as_before = guard in old.filters and _covers(passed, admitted(guard.entries, TCP, old.port or 0))
         if not (is_as_before or _covers(passed, operators)):
             return False
-    if not is_served:
-        is_as_open = new.confined is False or (new.confined, new.allowed) == (old.confined, old.allowed)
-        return is_as_open and new.vrfs >= old.vrfs
+    is_as_open = new.confined is False or (new.confined, new.allowed) == (old.confined, old.allowed)
+    if is_as_open and new.vrfs >= old.vrfs:
+        return True
     is_on_port = not new.vrfs or (plane.vrf or "default") in new.vrfs
     allowed = [each for each in new.allowed if isinstance(each, IPv4Network)]
-    return is_on_port and (not allowed or _covers(allowed, operators))
+    return is_served and is_on_port and (not allowed or _covers(allowed, operators))
 
 
 def _covers(wide: Sequence[IPv4Network], narrow: Sequence[IPv4Network]) -> bool:

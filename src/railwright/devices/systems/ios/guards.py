@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from ipaddress import IPv4Network
 from itertools import count
 
@@ -10,6 +11,8 @@ from railwright.devices.model import Management, Service
 from railwright.devices.systems.limits import Budget
 
 _EVERYONE = (ANYWHERE,)
+_admitted = lru_cache(256)(admitted)
+"""The switches of a site have the same lists."""
 
 
 def guarded(
@@ -25,7 +28,7 @@ def guarded(
         for one in filter(None, lists):
             if one.name not in filters:
                 budget.spend(len(one.entries))
-                filters[one.name], passing[one.name] = one, admitted(one.entries, protocol, service.port or 0)
+                filters[one.name], passing[one.name] = one, _admitted(one.entries, protocol, service.port or 0)
             budget.spend(len(sources) * len(passing[one.name]))
             sources = _in_both(sources, passing[one.name])
         if sources:

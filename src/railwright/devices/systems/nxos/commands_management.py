@@ -93,7 +93,7 @@ def _use_certificate(service: Service) -> Iterator[str]:
 
 
 def _confine(plane: Management, service: Service, given: Sequence[IPv4Network]) -> Iterator[str]:
-    sources = given or ["<management-network>"]
+    sources = [str(source) for source in given] or ["<management-network>"]
     name = guards.unused_name(plane, "MANAGEMENT-SOURCES")
     if service.kind == "netconf":
         yield "! NX-OS cannot tie NETCONF to a VRF. Deny port 830 in the access lists of the data ports."

@@ -6,7 +6,7 @@ from railwright.devices.systems.ios.grammar import Block, Grammar, Rule, each
 _TERMINAL = "(?:exec-timeout|absolute-timeout|logout-warning|session-limit|terminal (?:length|width)) #"
 _CONSOLE = Grammar(_TERMINAL, r"(?:speed|databits|stopbits) #|parity \w+|modem ...")
 _VTY = Grammar(_TERMINAL, r"access-class \S+ out|ipv6 access-class \S+ (?:in|out)", access=r"access-class (\S+) in")
-_SERVER_GROUP = Grammar(r"server \S+|use-vrf \S+|source-interface \S+|deadtime #")
+_SERVER_GROUP = Grammar(r"server \S+|use-vrf \S+|source-interface(?: \S+)?|deadtime #")
 _TRUSTPOINT = Grammar("(?:rsakeypair|eckeypair|revocation-check|enrollment) ...")
 # Only network-admin and dev-ops reach the shell, whatever another role's rules say.
 _ROLE = Grammar(r"description ...|rule # (?:permit|deny) ...|feature \S+")
@@ -24,7 +24,7 @@ HARMLESS: tuple[str | Block, ...] = (
     "ssh (?:key|kexalgos|macs|ciphers|keytypes|cipher-mode|rekey|idle-timeout|login-attempts|login-gracetime) ...",
     "nxapi (?:ssl (?:protocols|ciphers) ...|idle-timeout #|sandbox)|netconf (?:idle-timeout|sessions) #",
     "grpc gnmi (?:max-concurrent-calls|keepalive-timeout|minimum-sample-interval) #",
-    "xml server (?:timeout|max-session) #",
+    r"xml server (?:timeout #|max-session #|validate \w+)|snmp-server user \S+ use-ipv6acl \S+",
     "snmp-server (?:contact|location|enable traps|source-interface|context|mib|packetsize|counter cache|engineID) ...",
     r"snmp-server (?:globalEnforcePriv|tcp-session(?: auth)?|aaa-user cache-timeout #|user \S+ [\w-]+)",
     r"snmp-server host \S+ (?:use-vrf|filter-vrf|source-interface) ...|snmp-server community \S+ use-ipv6acl \S+",
