@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from ipaddress import IPv4Network
 from textwrap import dedent
@@ -183,3 +184,28 @@ def test_the_model_decides_how_a_cage_is_split(model, line):
         ("et-0/0/0:0", 4e11),
         ("et-0/0/0:1", 4e11),
     ]
+
+
+def written(model, version="23.4", **changes):
+    design = load(cluster(4, switch="tomahawk-5", transport="roce"), {"site": {"junos_version": version}})
+    device = intended_configs(design, fabric_of(design), "junos")[0]
+    return device, SYSTEM.write(replace(device, model=model, **changes), design.site).text
+
+
+@pytest.mark.parametrize(("model", "sides"), [("QFX5120-32C", ["ingress", "egress"]), (None, ["ingress"])])
+def test_buffer_partitions_make_up_the_whole(model, sides):
+    for side in sides:
+        shares = re.findall(rf"shared-buffer {side} buffer-partition \S+ percent (\d+)", written(model)[1])
+        assert (len(shares), sum(map(int, shares))) == (3, 100)
+
+
+def test_from_24_4_ecn_is_the_designs_share_of_the_lossless_partition():
+    device, text = written(None, "24.4", buffer_bytes=100_000_000)
+    wanted, found = device.ports[0].qos.ecn[3], read(text).ports[0].qos.ecn[3]
+    assert (found.kmin, found.kmax) == pytest.approx((wanted.kmin / 660_000, wanted.kmax / 660_000), abs=0.001)
+    assert read(written(None, buffer_bytes=100_000_000)[1]).ports[0].qos.ecn[3].kmin == 1
+
+
+@pytest.mark.parametrize(("model", "strict"), [("QFX5100-24Q", {6}), (None, {6, 7})])
+def test_a_qfx5100_has_one_strict_queue(model, strict):
+    assert read(written(model)[1]).ports[0].qos.strict == strict

@@ -9,6 +9,7 @@ from support.gates import KEY, PLACEHOLDER, Gate, management_port, port_answers,
 from support.gates.paths import Tree
 
 _PORTS = {"ssh": 22, "telnet": 23, "http": 80, "https": 443}
+_BINDINGS = ["input GUARD", "input GUARD", "input-list [ FIRST GUARD ]"]
 _GRPC = "extension-service request-response grpc"
 _SERVERS = {
     "netconf ssh": ("netconf", 830),
@@ -160,6 +161,11 @@ def varied(rng):
         f"{term} in from destination-port [ {rng.choice(['ssh telnet 830 3000 3443 32767', 'ssh', 'telnet 3000'])} ]",
         f"{term} in then accept",
         *some(rng, f"{term} rest then discard"),
-        *some(rng, *(f"interfaces {name} unit 0 family inet filter input GUARD" for name in ("lo0", port)), share=0.35),
+        "firewall family inet filter FIRST term replies from tcp-established",
+        *some(rng, "firewall family inet filter FIRST term high from destination-port 50020"),
+        "firewall family inet filter FIRST term high from protocol tcp",
+        f"firewall family inet filter FIRST term high from source-address {rng.choice(['10.0.0.0/8', '172.16.0.0/24'])}",
+        "firewall family inet filter FIRST term high then discard",
+        *some(rng, *(f"interfaces {name} unit 0 family inet filter {rng.choice(_BINDINGS)}" for name in ("lo0", port))),
     ]
     return "".join(f"set {line}\n" for line in lines if line)

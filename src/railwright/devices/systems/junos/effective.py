@@ -53,13 +53,12 @@ def _shared(text: str) -> tuple[ClassOfService, Survey]:
 
 
 def _parsed(text: str, name: str, survey: Survey, budget: Budget) -> Effective:
-    parser = Parser(name, budget)
-    parser.parse(text)
+    parser = Parser(text, name, budget)
     for stray in parser.strays:
         survey.give_up(stray.line)
         if stray.may_change_config:
             survey.doubt(stray.line, "a command that edits the config")
-    for node in parser.inactive:
+    for node in parser.inactive.values():
         survey.ignore(node)
     groups = inherit(parser.root, survey, budget)
     survey.sift(parser.root)

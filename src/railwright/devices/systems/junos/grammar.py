@@ -1,7 +1,7 @@
 """Turns the outline in `vocabulary` into rules that say which word may follow which."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ class Rule:
     """By kind, the check of a value and its rule."""
     rest: "Rule | None" = None
     """For any other word."""
+    is_in_group: bool = False
+    """There a wildcard such as `<et-*>` may stand for a value."""
     is_complete: bool = False
     choice: object = None
     """Of the words with the same choice, only the one that was set last holds."""
@@ -34,7 +36,7 @@ class Rule:
         if word in ANYWHERE and self is not UNKNOWN:
             return ANYWHERE[word]
         for check, rule in self.values.values():
-            if check(word) or word[:1] == "<":
+            if check(word) or (self.is_in_group and word.startswith("<")):
                 return rule
         return self.rest or UNKNOWN
 
@@ -52,11 +54,14 @@ class _Entry(NamedTuple):
 
 
 @cache
-def root_rule() -> Rule:
-    root = Rule("modelled", is_complete=True)
-    _add(root, _outline(vocabulary.ROOT))
-    group = replace(root, keywords=dict(root.keywords))
-    root.keywords["groups"] = Rule("modelled", rest=group)
+def root_rule(with_groups: bool) -> Rule:
+    """Groups double the rules, so they are built only for a file that has any."""
+    root, outline = Rule("modelled", is_complete=True), _outline(vocabulary.ROOT)
+    _add(root, outline)
+    if with_groups:
+        group = Rule("modelled", is_in_group=True, is_complete=True)
+        _add(group, outline)
+        root.keywords["groups"] = Rule("modelled", rest=group)
     return root
 
 
@@ -67,12 +72,12 @@ def _outline(text: str) -> list[_Entry]:
         del levels[(len(line) - len(pattern)) // 4 + 1 :]
         if pattern.startswith("@"):
             levels[-1] += _outline(vocabulary.BLOCKS[pattern[1:]])
-        elif levels[-1] and levels[-1][-1].pattern.endswith("|"):
-            levels[-1].append(_Entry(levels[-1].pop().pattern + pattern, inner := []))
-            levels.append(inner)
-        else:
-            levels[-1].append(_Entry(pattern, inner := []))
-            levels.append(inner)
+            continue
+        if levels[-1] and levels[-1][-1].pattern.endswith("|"):
+            pattern = levels[-1].pop().pattern + pattern
+        entry = _Entry(pattern, [])
+        levels[-1].append(entry)
+        levels.append(entry.inner)
     return levels[0]
 
 
@@ -81,7 +86,7 @@ def _add(block: Rule, entries: list[_Entry]) -> None:
         pattern, has_doubt, doubt = entry.pattern.partition(" !")
         status = vocabulary.MARKS.get(pattern[0], block.status)
         tokens = pattern.lstrip("".join(vocabulary.MARKS)).split()
-        blank = Rule(status, doubt.strip() if has_doubt else block.doubt)
+        blank = Rule(status, doubt.strip() if has_doubt else block.doubt, is_in_group=block.is_in_group)
         for end in _ends(block, tokens, blank, is_option=not entry.inner):
             end.is_complete, end.status, end.doubt = True, status, blank.doubt
             _add(end, entry.inner)
@@ -109,7 +114,7 @@ def _ends(block: Rule, tokens: list[str], blank: Rule, is_option: bool) -> Itera
 
 
 def _step(rule: Rule, word: str, blank: Rule) -> Rule:
-    new = Rule(blank.status, blank.doubt)
+    new = Rule(blank.status, blank.doubt, is_in_group=blank.is_in_group)
     if word in KINDS:
         return rule.values.setdefault(word, (KINDS[word].fullmatch, new))[1]
     return rule.keywords.setdefault(word, new)

@@ -14,12 +14,11 @@ _ORDERED = frozenset({"term", "import", "export", "input-list", "output-list", "
 
 def lines(text: str, name: str) -> list[Line]:
     unknown = set(read(text, name).not_understood)
-    parser = Parser(name, Budget(name))
-    parser.parse(text)
+    parser = Parser(text, name, Budget(name))
     statements = list(_statements(parser.root, ()))
     unused = _unused([path for path, _ in statements])
     found = [Line("", stray.text, stray.line, "not understood") for stray in parser.strays]
-    found += [Line("", f"deactivate {_text(path)}", line, "modelled") for path, line in parser.deactivated.items()]
+    found += [Line("", f"deactivate {_text(path)}", line, "modelled") for path, line in parser.inactive]
     for path, node in statements:
         is_ordered = len(path) > 1 and path[-2] in _ORDERED
         if node.line in unknown or is_ordered or not len(node):

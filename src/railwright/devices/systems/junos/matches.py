@@ -27,7 +27,8 @@ from railwright.devices.systems.junos.words import prefix, unit_name
 from railwright.devices.systems.limits import Budget
 
 _SOURCES: dict[str, Source] = {"direct": "connected", "static": "static", "aggregate": "aggregate", "bgp": "bgp"}
-_PREFIX_KEYS = frozenset({"route-filter", "route-filter-list", "prefix-list", "prefix-list-filter"})
+_PREFIX_KEYS = ("route-filter", "route-filter-list", "prefix-list", "prefix-list-filter")
+_AT_LEAST = re.compile(r"\^?\.(?:\{(\d{1,3}),\}|\+)\$?", re.ASCII)
 _COMMUNITY = re.compile(r"\d{1,5}:\d{1,5}|(?:target|origin|large|bandwidth):\d{1,10}L?(?::\d{1,15}){1,2}", re.ASCII)
 
 
@@ -89,7 +90,7 @@ class Matches:
         """The term's condition on prefixes under "", and under their action those of route filters that have one."""
         if unread := self._survey.first_unread(match):
             return {"": [MatchUnknown(unread)]}
-        if _PREFIX_KEYS.isdisjoint(match):
+        if not any(len(match[key]) for key in _PREFIX_KEYS):
             return {"": []}
         listed: list[PrefixRange] = []
         for name, use in (*match["prefix-list"].items(), *match["prefix-list-filter"].items()):
@@ -195,6 +196,8 @@ def _covered(network: IPv4Network, kind: str, lengths: str, line: int) -> Prefix
 
 def _as_path(expression: str) -> AsPathEntry | None:
     """Junos matches the whole path, and takes a whole AS number as one character."""
+    if length := _AT_LEAST.fullmatch(expression):
+        return AsPathEntry(True, (), at_start=False, at_end=False, shortest=int(length[1] or 1))
     words = expression.removeprefix("^").removesuffix("$").replace(".*", " .* ").split()
     if words == ["()"] or expression == "^$":
         return AsPathEntry(True, (), at_start=True, at_end=True)

@@ -12,7 +12,7 @@ from railwright.errors import InputError
 _REST = r"""[^\s{};\[\]"]*+"""
 _WORD = rf"""[^\s{{}};\[\]"#/<(]{_REST}(?:(?<=[/:])\[[\d,-]++\]{_REST})?"""
 """Such as `mtu` or `et-0/0/[0-3]`."""
-_PLAIN_LINES = r"""(?m:^)(?:set [\w .:/-]++(?:(?<= )"[\w .:/-]*+")?\n)++"""
+_PLAIN_LINES = r"""(?m:^)(?a:set [\w .:/-]++(?:(?<= )"[\w .:/-]*+")?\n)++"""
 """Most of a file of `set` lines, which then needs no token for each word."""
 _TOKEN = re.compile(
     "|".join(
@@ -29,7 +29,7 @@ _TOKEN = re.compile(
             f"[/<(]{_REST}",
         )
     ),
-    re.DOTALL | re.ASCII,
+    re.DOTALL,
 )
 _VERBS = frozenset({"set", "delete", "deactivate", "activate", "insert"})
 _IDLE_VERBS = frozenset({"annotate", "protect", "unprotect", "commit", "configure", "top", "exit", "quit"})
@@ -53,16 +53,29 @@ class _Block(NamedTuple):
     path: Path
 
 
-class Parser:
-    def __init__(self, name: str, budget: Budget) -> None:
-        self.root = Node().grow("", 1, root_rule())
-        self.strays: list[Stray] = []
-        self.deactivated: dict[Path, int] = {}
-        """With the line that does it."""
-        self.inactive: list[Node] = []
-        self._name, self._budget = name, budget
+def _stays_when_inactive(path: Path) -> bool:
+    """Ports and sessions are off, where anything else is as if it were not there."""
+    match path:
+        case ("interfaces", "interface-range", *_):
+            return False
+        case ("interfaces" | "protocols",) | ("interfaces", _) | ("interfaces", _, "unit", _) | ("protocols", "bgp"):
+            return True
+        case ("protocols", "bgp", "group", _) | ("protocols", "bgp", "group", _, "neighbor", _):
+            return True
+    return False
 
-    def parse(self, text: str) -> None:
+
+class Parser:
+    def __init__(self, text: str, name: str, budget: Budget) -> None:
+        self.root = Node().grow("", 1, root_rule(with_groups="groups" in text))
+        self.strays: list[Stray] = []
+        self.inactive: dict[tuple[Path, int], Node] = {}
+        """What is deactivated, by its path and the line that does it."""
+        self._deactivated: dict[Path, int] = {}
+        self._name, self._budget = name, budget
+        self._parse(text)
+
+    def _parse(self, text: str) -> None:
         blocks, line = [_Block(self.root, ())], 1
         words: list[str] = []
         for token in _TOKEN.findall(text + "\n"):
@@ -98,7 +111,7 @@ class Parser:
         if len(blocks) > 1:
             cause = "this block never ends. Is the file cut short?"
             raise InputError(cause, place=f"{self._name}:{blocks[-1].node.line}")
-        for path, at in self.deactivated.items():
+        for path, at in self._deactivated.items():
             self._deactivate(path, at)
 
     def _set_plain_lines(self, text: str, line: int) -> int:
@@ -121,10 +134,13 @@ class Parser:
         if not words:
             return
         node, path = blocks[-1]
-        node = self._add_lists(node, words, line, len(path))
+        depth = len(path)
         path += tuple(words[: words.index("[")] if "[" in words else words)
-        if INACTIVE in tags:
-            self.deactivated[path] = line
+        if INACTIVE in tags and _stays_when_inactive(path):
+            self._deactivated[path] = line
+        elif INACTIVE in tags:
+            self.inactive[path, line] = node = Node().grow("", line, node.rule)
+        node = self._add_lists(node, words, line, depth)
         if opens:
             blocks.append(_Block(node, path))
 
@@ -148,13 +164,13 @@ class Parser:
                 rule = rule.after(word)
             return rule is not UNKNOWN
         if verb == "deactivate":
-            self.deactivated[tuple(path)] = line
+            self._deactivated[tuple(path)] = line
         elif verb == "activate":
-            self.deactivated.pop(tuple(path), None)
+            self._deactivated.pop(tuple(path), None)
         else:
             self._remove(tuple(path))
-            self._budget.spend(len(self.deactivated) // 16)
-            self.deactivated = {off: at for off, at in self.deactivated.items() if list(off[: len(path)]) != path}
+            self._budget.spend(len(self._deactivated) // 16)
+            self._deactivated = {off: at for off, at in self._deactivated.items() if list(off[: len(path)]) != path}
         return True
 
     def _add_lists(self, node: Node, words: list[str], line: int, depth: int) -> Node:
@@ -182,8 +198,7 @@ class Parser:
                     if start.below(block).rule.after(word) is not UNKNOWN:
                         return self._add(start, block + words[count:], line)
                 if rule.choice and len(node):
-                    for rival in node.rivals(rule):
-                        del node[rival]
+                    self._replace(node, rule, words[:count])
                 node[word] = child = Node()  # `grow`, without the call that would be a tenth of the reading.
                 child.line = line
                 child.rule = rule
@@ -191,29 +206,29 @@ class Parser:
             count += 1  # noqa: SIM113
         return node
 
-    def _remove(self, path: Path) -> Node:
+    def _replace(self, node: Node, rule: Rule, path: list[str]) -> None:
+        """Takes away the earlier value. Words after it that were not understood stay so."""
+        self._budget.spend(len(node) // 16)
+        for rival in node.rivals(rule):
+            unknown = {each.line for each in node.pop(rival).walk() if each.rule is UNKNOWN}
+            self.strays += [Stray(line, " ".join([*path, rival]), may_change_config=False) for line in unknown]
+
+    def _remove(self, path: Path) -> None:
         """A statement goes with its last value."""
-        removed = self.root.below(path)
         while path and (parent := self.root.below(path[:-1])) and path[-1] in parent:
             del parent[path[-1]]
             path = () if len(parent) or parent.rule.is_complete else path[:-1]
-        return removed
 
     def _deactivate(self, path: Path, line: int) -> None:
-        match path:
-            case ("interfaces", "interface-range", *_):
-                self.inactive.append(self._remove(path))
-            case (
-                ("interfaces", _)
-                | ("interfaces", _, "unit", _)
-                | ("protocols", "bgp")
-                | ("protocols", "bgp", "group", _)
-                | ("protocols", "bgp", "group", _, "neighbor", _)
-            ):
-                if node := self.root.below(path):
-                    node.grow(INACTIVE, line, _OFF)
-            case _:
-                self.inactive.append(self._remove(path))
+        node = self.root.below(path)
+        self.inactive[path, line] = node
+        if not _stays_when_inactive(path):
+            self._remove(path)
+        elif len(path) == 1:
+            for word in list(node):
+                self._deactivate((*path, word), line)
+        elif node:
+            node.grow(INACTIVE, line, _OFF)
 
     def _insert(self, words: list[str]) -> bool:
         """Such as `… term a before term b`."""

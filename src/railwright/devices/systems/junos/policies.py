@@ -14,7 +14,7 @@ from railwright.devices.systems.limits import Budget
 
 Direction = Literal["import", "export"]
 _DEEPEST = 16
-"""Of subroutines and parentheses. It also ends a policy that calls itself."""
+"""Of subroutines and parentheses."""
 _DEFAULTS: dict[Direction, tuple[Condition, ...]] = {"import": (), "export": (MatchSource(frozenset({"bgp"})),)}
 """What BGP accepts where no policy decides."""
 _UNCHANGED = Changes()
@@ -113,9 +113,10 @@ class _Flattener:
     def __init__(self, policies: Policies, direction: Direction) -> None:
         self._policies, self._default = policies, _DEFAULTS[direction]
         self._jumps: list[_Jump] = []
+        self._calling: list[Node] = []
 
     def terms(self, names: Node) -> tuple[Term, ...]:
-        self._chain(names, _PERMIT, _DENY, depth=0)
+        self._chain(names, _PERMIT, _DENY)
         self._jumps.pop()  # What no term permits is denied anyway.
         terms = []
         for at, (target, conditions, changes, line) in enumerate(self._jumps):
@@ -136,45 +137,49 @@ class _Flattener:
         self._jump(exits.accept, line, MatchUnknown(self._policies.survey.give_up(line)))
         self._jump(exits.reject, line, MatchUnknown(line))
 
-    def _chain(self, names: Node, accept: _Label, reject: _Label, depth: int) -> None:
+    def _chain(self, names: Node, accept: _Label, reject: _Label) -> None:
         """The default policy ends every chain, a subroutine's too."""
         for word, use in names.items():
-            expressions = _parse(word) if depth < _DEEPEST else None
+            expressions = _parse(word) if len(self._calling) < _DEEPEST else None
             if not expressions:
                 self._give_up(use.line, _Exits(accept, reject, reject))
             for expression in expressions or ():
                 following = _Label()
-                self._expression(expression, _Exits(accept, reject, following), use.line, depth)
+                self._expression(expression, _Exits(accept, reject, following), use.line)
                 self._place(following)
         self._jump(accept, names.line, *self._default)
         self._jump(reject, names.line)
 
-    def _expression(self, expression: _Expression, exits: _Exits, line: int, depth: int) -> None:
+    def _expression(self, expression: _Expression, exits: _Exits, line: int) -> None:
         """`reject` is false. `accept` and `next policy` are true, and the last one evaluated is the outcome."""
         if expression.operator == "name":
-            self._policy(self._policies.definitions[expression.name], exits, line, depth)
+            self._policy(self._policies.definitions[expression.name], exits, line)
         elif expression.operator == "!":
-            self._expression(expression.operands[0], _Exits(exits.reject, exits.accept, exits.reject), line, depth)
+            self._expression(expression.operands[0], _Exits(exits.reject, exits.accept, exits.reject), line)
         else:
             for operand in expression.operands[:-1]:
                 following = _Label()
                 is_and = expression.operator == "&&"
                 inner = _Exits(following, exits.reject, following) if is_and else exits._replace(reject=following)
-                self._expression(operand, inner, line, depth)
+                self._expression(operand, inner, line)
                 self._place(following)
-            self._expression(expression.operands[-1], exits, line, depth)
+            self._expression(expression.operands[-1], exits, line)
 
-    def _policy(self, policy: Node, exits: _Exits, used_at: int, depth: int) -> None:
-        if not policy:
+    def _policy(self, policy: Node, exits: _Exits, used_at: int) -> None:
+        if not policy or any(policy is caller for caller in self._calling):
             self._give_up(used_at, exits)
-        elif unread := self._unread_outside(policy):
+            self._jump(exits.next_policy, used_at)
+            return
+        if unread := self._unread_outside(policy):
             self._give_up(unread, exits)
+        self._calling.append(policy)
         for term in terms_of(policy):
             following = _Label()
             if term is not policy and (unread := self._unread_outside(term)):
                 self._give_up(unread, exits)
-            self._term(term, exits, following, depth)
+            self._term(term, exits, following)
             self._place(following)
+        self._calling.pop()
         self._jump(exits.next_policy, policy.line)
 
     def _unread_outside(self, term: Node) -> int:
@@ -182,7 +187,7 @@ class _Flattener:
         first_unread = self._policies.survey.first_unread
         return 0 if first_unread(term) in map(first_unread, term.values()) else first_unread(term)
 
-    def _term(self, term: Node, exits: _Exits, following: _Label, depth: int) -> None:
+    def _term(self, term: Node, exits: _Exits, following: _Label) -> None:
         match, then = term["from"], term["then"]
         self._policies.budget.spend(1)
         if (conditions := self._policies.matches.conditions(match)) is None:
@@ -200,7 +205,7 @@ class _Flattener:
             self._jump(call, line, *conditions, *prefixes)
             self._jump(missed, line)
             self._place(call)
-            self._chain(match["policy"], matched, missed, depth + 1)
+            self._chain(match["policy"], matched, missed)
             self._place(matched)
             self._jump(target, line, changes=changes)
             self._place(missed)

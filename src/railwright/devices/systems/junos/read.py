@@ -80,6 +80,8 @@ def _scope(unread: Unread, root: Node, interfaces: Interfaces, sessions: BgpRead
             yield from interfaces.members.get(name, ())
             yield from (port.name for port in interfaces.ports if port.name.partition(":")[0] == name)
             yield from (each.name for each in interfaces.others if each.name.partition(".")[0] == name)
+        case ("security", "macsec", "interfaces", name, *_):
+            yield from interfaces.members.get(name, ())
         case ("vlans", name, *_):
             if routed := interfaces.of_unit.get(root["vlans"][name]["l3-interface"].value):
                 yield routed

@@ -32,7 +32,7 @@ class BgpReader:
         self._subnets: dict[int, dict[int, str]] = {}
         self._own: dict[int, str] = {}
         # A port that is up stands for its bundle, and goes before a deactivated one with the same subnet.
-        for each in sorted((*interfaces.others, *interfaces.ports), key=lambda each: each.enabled):
+        for each in sorted(interfaces.all, key=lambda each: each.enabled):
             if each.address:
                 address, host_bits = int(each.address), 32 - each.address.network.prefixlen
                 self._subnets.setdefault(host_bits, {})[address >> host_bits] = self._own[address] = each.name

@@ -18,7 +18,6 @@ from railwright.devices.systems.limits import Budget
 
 HEADER_BYTES, TAG_BYTES = 14, 4
 _FEC: dict[str, Literal["rs", "fc", "none"]] = {
-    "fc": "fc",
     "fec74": "fc",
     "fec91": "rs",
     "fec108": "rs",
@@ -56,12 +55,13 @@ class Interfaces:
         """By a name such as `ae0.0`, that of the Port or Interface that stands for the unit."""
         self.ports = tuple(self._ports())
         self.others = tuple(self._others())
+        self.all: tuple[Port | Interface, ...] = (*self.others, *self.ports)
 
     def _ports(self) -> Iterator[Port]:
         cages = self._root.at("chassis fpc")
         for name, own in self._interfaces.items():
             place = _PORT.fullmatch(name)
-            if not place or "number-of-sub-ports" in own:
+            if not place or (_split(own) and not any("address" in inet for _, inet in _inet_units(own["unit"]))):
                 continue
             options = own.get("ether-options", own.get("gigether-options", ABSENT))
             bundle = next((word for word in options["802.3ad"] if word != "lacp"), "") if len(options) else ""
@@ -112,6 +112,8 @@ class Interfaces:
         qos = self._qos.of((name, bundle) if bundle else (name,), routed)
         qos = self._policed(_paused(qos, shared["aggregated-ether-options"] if bundle else options), inet, name)
         off = _off(own, shared, cage, chassis, unit if len(units) == 1 or "address" in inet else ABSENT)
+        if off is ABSENT and (len(chassis) or len(cage) or "number-of-sub-ports" in own):
+            off = _split_away(name, cage or own, chassis)
         full_name = f"{owner}.{number}"
         vrf, vrf_line = self._vrfs.get(full_name, (None, 0))
         if unit is not ABSENT and (off is ABSENT or full_name not in self.of_unit):
@@ -257,6 +259,22 @@ def _off(*nodes: Node) -> Node:
         if "disable" in node or INACTIVE in node or "unused" in node:
             return node[INACTIVE] or node["disable"] or node["unused"]
     return ABSENT
+
+
+def _split(cage: Node) -> int:
+    """Into how many ports, or 0 if it is whole."""
+    count = int(cage["number-of-sub-ports"].value or 0) if "number-of-sub-ports" in cage else 0
+    return count if count > 1 else 0
+
+
+def _split_away(name: str, cage: Node, chassis: Node) -> Node:
+    """The breakout after which the switch has no port of this name."""
+    lane = values.number(name.partition(":")[2])
+    for holder in (cage, chassis):
+        if (count := _split(holder)) and (lane is None or lane >= count):
+            return holder["number-of-sub-ports"]
+    channels = chassis["channel-speed"]
+    return channels if lane is None and values.speed_bps(channels.value) else ABSENT
 
 
 def _enabling(places: dict[str, Node]) -> Iterator[str]:

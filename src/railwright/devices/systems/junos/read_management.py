@@ -61,6 +61,7 @@ def management(root: Node, groups: Node, filters: Filters, budget: Budget) -> Ma
     routes = root["routing-instances"][MANAGEMENT_INSTANCE] if system["management-instance"] else root
     # Every switch that is in use has a root password, so a file with no accounts was cut down.
     cut_down = not (system["login"] or system["root-authentication"] or services["ssh"])
+    other_methods = system["authentication-order"].keys() - {"password"}
 
     def holders(path: str) -> dict[str, str]:
         budget.spend(len(groups))
@@ -79,7 +80,7 @@ def management(root: Node, groups: Node, filters: Filters, budget: Budget) -> Ma
         vrf=MANAGEMENT_INSTANCE if system["management-instance"] else None,
         unknown=("SSH",) if cut_down else (),
         filters=tuple(guards.filters.values()),
-        remote_accounts=bool(system["tacplus-server"] or system["radius-server"]),
+        remote_accounts=bool(system["tacplus-server"] or system["radius-server"] or other_methods),
         line=system.line,
         names=guards.names(),
     )

@@ -13,6 +13,7 @@ from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.values import DSCP_NAMES, number, set_lines
 
 _CONTROL = "output-traffic-control-profile"
+_BINDINGS = "congestion-notification-profile", "dscp", "ieee-802.1", "forwarding-class", "scheduler-map", _CONTROL
 _IEEE_NAMES = {"be": 0, "be1": 1, "ef": 2, "ef1": 3, "af11": 4, "af12": 5, "nc1": 6, "cs6": 6, "nc2": 7, "cs7": 7}
 _USUAL_DSCPS = {48: "network-control", 56: "network-control"}
 _USUAL_PRIORITIES = {3: "fcoe", 4: "no-loss", 6: "network-control", 7: "network-control"}
@@ -38,6 +39,8 @@ class _Bound(NamedTuple):
     profile: str
     dscp: str
     ieee: str
+    fixed: str
+    """The class of all packets, whatever their marks."""
     scheduler_maps: tuple[str, ...]
     routed: bool
     shapers: tuple[RateLimit, ...]
@@ -109,8 +112,7 @@ class QosReader:
         return 0
 
     def _bound(self, bindings: dict[str, Node], routed: bool) -> _Bound:
-        kinds = "congestion-notification-profile", "dscp", "ieee-802.1", "scheduler-map", _CONTROL
-        profile, dscp, ieee, *maps, control = [bindings[kind].value if kind in bindings else "" for kind in kinds]
+        profile, dscp, ieee, fixed, *maps, control = [bindings.get(kind, ABSENT).value for kind in _BINDINGS]
         shapers = _limits(bindings["shaping-rate"]) if "shaping-rate" in bindings else ()
         if control or "forwarding-class-set" in bindings:
             sets, profiles = bindings.get("forwarding-class-set", ABSENT), self._cos["traffic-control-profiles"]
@@ -125,7 +127,7 @@ class QosReader:
                 for member in (self._classes[each] for each in members if each in self._classes):
                     priority = member.queue if member.pfc_priority is None else member.pfc_priority
                     shapers += _limits(of_set["shaping-rate"], priority)
-        return _Bound(profile, dscp, ieee, tuple(filter(None, maps)), routed, shapers)
+        return _Bound(profile, dscp, ieee, fixed, tuple(filter(None, maps)), routed, shapers)
 
     def cable_m(self, qos: Qos) -> int | None:
         if (name := qos.names["profile"]) not in self._cables_m:
@@ -155,6 +157,8 @@ class QosReader:
                 name: one.pfc_priority for name, one in classes.items() if one.no_loss and one.pfc_priority is not None
             }
             dscps = {dscp: "" if name in paused else name for dscp, name in dscps.items()}
+        if bound.fixed:
+            dscps = dict.fromkeys(range(64), bound.fixed)
         paused = {name: priority for name, priority in paused.items() if priority in PRIORITIES}
         lossless = PRIORITIES & {*paused.values(), *paused_tags}
         declared = {name: one.pfc_priority for name, one in classes.items() if one.pfc_priority is not None}

@@ -105,13 +105,15 @@ class Routes:
             prefixes = instance.at("protocols evpn ip-prefix-routes")
             if not prefixes["vni"]:
                 continue
-            owned = [each for each in (*self._interfaces.ports, *self._interfaces.others) if each.vrf == name]
-            self._policies.budget.spend((len(self._interfaces.ports) + len(self._interfaces.others)) // 16)
+            owned = [each for each in self._interfaces.all if each.vrf == name]
+            self._policies.budget.spend(len(self._interfaces.all) // 16)
             networks = [each.address.network for each in owned if each.address]
             announced = networks
             if prefixes["export"]:
                 policy = self._policies.chain(prefixes["export"], "export", 0)
                 announced = [network for network in networks if self._announces(policy, network)]
+            # `vrf-export`, which is in doubt, may stand for a target.
+            has_target = instance["vrf-target"] or self._survey.first_unread(instance)
             is_whole = len(announced) == len(networks)
             yield Tenant(
                 vrf=name,
@@ -119,7 +121,7 @@ class Routes:
                 vlan=0,
                 networks=() if is_whole else tuple(announced),
                 redistributes=is_whole,
-                enabled=all((prefixes["advertise"], instance["vrf-target"], instance["route-distinguisher"])),
+                enabled=all((prefixes["advertise"], has_target, instance["route-distinguisher"])),
                 line=instance.line,
                 lines={"enabled": prefixes.line},
             )

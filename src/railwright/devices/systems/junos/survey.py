@@ -65,7 +65,6 @@ class Survey:
 
     def _sift_inactive(self, node: Node) -> int:
         """Nothing in it has an effect, whether or not it is understood."""
-        self.ignore(node)
         mark = node.pop(INACTIVE)
         Survey().sift(node)
         node[INACTIVE] = mark

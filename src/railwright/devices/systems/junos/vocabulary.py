@@ -31,7 +31,7 @@ login
             @secrets
         ~uid|full-name NAME
         ~cli ...
-    ~message|announcement|retry-options|password|idle-timeout|deny-sources ...
+    ~message|announcement|retry-options|password|idle-timeout ...
 services
     ssh
         port NUMBER
@@ -83,11 +83,15 @@ arp ! an ARP setting
 ports console|auxiliary
     ~log-out-on-disconnect|insecure|disable
     ~type NAME
-~accounting|archival|authentication-order|auto-snapshot|backup-router|commit|configuration-database|
+authentication-order password|radius|tacplus|ldaps+
+radius-server|tacplus-server NAME
+    ~NAME ...
+~packet-forwarding-options forwarding-profile NAME
+~accounting|archival|auto-snapshot|backup-router|commit|configuration-database|
 debugger-on-break|debugger-on-panic|default-address-selection|domain-name|domain-search|dump-on-panic|extensions|
 internet-options|kernel-replication|license|location|max-configurations-on-flash|max-configuration-rollbacks|
 name-server|no-redirects|no-redirects-ipv6|no-multicast-echo|no-ping-record-route|no-ping-time-stamp|ntp|phone-home|
-radius-options|radius-server|schema|static-host-mapping|syslog|tacplus-options|tacplus-server|time-zone|
+radius-options|schema|static-host-mapping|syslog|tacplus-options|time-zone|
 compress-configuration-files|saved-core-files|saved-core-context|export-format ...
 ~scripts language|op|synchronize ...
 """
@@ -141,7 +145,7 @@ fpc NUMBER
         port NUMBER
             speed|channel-speed SPEED
             unused
-            ~number-of-sub-ports NUMBER
+            number-of-sub-ports NUMBER
             ~channel-speed disable-auto-speed-detection
         port-range NUMBER NUMBER channel-speed|speed SPEED
         ~tunnel-services ...
@@ -157,7 +161,7 @@ mtu|number-of-sub-ports NUMBER
 speed SPEED
 ether-options|gigether-options
     802.3ad BUNDLE
-    fec none|fc|fec74|fec91|fec108|fec119
+    fec none|fec74|fec91|fec108|fec119
     @pause
     ~auto-negotiation|no-auto-negotiation|no-loopback
     ~802.3ad lacp force-up
@@ -220,7 +224,7 @@ congestion-notification-profile NAME
     input
         dscp|ieee-802.1 code-point NAME
             pfc
-            ~mru NUMBER
+            mru NUMBER
         cable-length NUMBER
     output ieee-802.1 code-point NAME
         ~pfc
@@ -228,7 +232,7 @@ congestion-notification-profile NAME
     pfc-watchdog
         poll-interval|detection NUMBER
         ~recovery NUMBER
-        ~watchdog-action drop|forward
+        ~watchdog-action drop
 drop-profiles NAME
     interpolate
         fill-level DECIMAL+
@@ -250,6 +254,7 @@ schedulers NAME
         =exact|rate-limit
     shaping-rate
         @rate
+    ~buffer-dynamic-threshold NUMBER
     ~excess-rate|excess-priority ...
     ~buffer-size remainder|shared
     ~buffer-size percent NUMBER
@@ -263,7 +268,7 @@ shared-buffer ingress|egress
     percent NUMBER
     buffer-partition lossless|lossless-headroom
         percent NUMBER
-        ~dynamic-threshold 7|8|9|10
+        dynamic-threshold 7|8|9|10
     ~buffer-partition lossy|multicast ...
 interfaces NAME
     @bindings
@@ -281,7 +286,7 @@ percent DECIMAL
 ~burst-size NAME
 """
 _BINDINGS = """
-scheduler-map|output-traffic-control-profile NAME
+scheduler-map|output-traffic-control-profile|forwarding-class NAME
 classifiers dscp|ieee-802.1 NAME
 shaping-rate
     @rate
@@ -432,7 +437,8 @@ family inet unicast
 family evpn signaling
     ~loops NUMBER
     ~add-path|graceful-restart|delay-route-advertisements|no-validate ...
-~family inet6|inet-vpn|inet6-vpn|inet-mvpn|inet6-mvpn|l2vpn|route-target ...
+family inet6|inet-vpn|inet6-vpn|inet-mvpn|inet6-mvpn|l2vpn|route-target NAME?
+    ~NAME ...
 ~multihop
     ttl NUMBER
     no-nexthop-change
@@ -474,6 +480,8 @@ mld-snooping|pim|msdp|iccp|lacp|vrrp|ptp|bfd|layer2-control|loop-detect ...
 """
 _EVPN = """
 ~encapsulation vxlan
+-interconnect|interconnect-multihoming-peer-gateways ... !
+~oism|assisted-replication ...
 ~default-gateway|duplicate-mac-detection|extended-vni-list|vni-options|multicast-mode|no-core-isolation|traceoptions ...
 """
 _VLAN = """
@@ -510,6 +518,7 @@ vlans NAME
     @vlan
 ~description|service-type|vtep-source-interface NAME
 ~vrf-table-label
+~multicast-snooping-options ...
 ~forwarding-options dhcp-relay ...
 """
 ROOT = """
@@ -563,10 +572,13 @@ forwarding-options ! a forwarding option
     hash-key !
         ~family inet|inet6 layer-3|layer-4+
     ~tunnel-termination
+    ~multicast-replication ...
+    -vxlan-tos-copy-filter ... !
     ~storm-control-profiles|dhcp-relay|helpers|sampling|analyzer|port-mirroring|evpn-vxlan|vxlan-routing ...
 switch-options ! a switching option
     ~vtep-source-interface|route-distinguisher|vrf-target|vrf-import|vrf-export|service-id ...
 ~security certificates|pki|ssh-known-hosts|authentication-key-chains ...
+-security macsec interfaces NAME ... ! MACsec
 ~services analytics|rpm|flow-monitoring ...
 ~event-options policy NAME events|within|attributes-match ...
 ~access|accounting-options|applications|multi-chassis|poe|virtual-chassis ...
