@@ -1,15 +1,24 @@
 """Work that is shared among the cores by forking, so that nothing but its results is copied."""
 
+import copyreg
+import io
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from ipaddress import IPv4Interface, IPv4Network
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _Result = TypeVar("_Result")
+_BY_NUMBER: dict[type, Callable[[Any], Any]] = {
+    IPv4Interface: lambda each: (IPv4Interface, ((int(each), each.network.prefixlen),)),
+    IPv4Network: lambda each: (IPv4Network, ((int(each.network_address), each.prefixlen),)),
+}
+"""These pickle themselves as text, which takes five times as long to read."""
 
 
 def usable_cores() -> int:
@@ -38,7 +47,7 @@ def side_by_side(jobs: Sequence[Callable[[], _Result]]) -> list[_Result]:
         results = [jobs[0]()]
         for job, receiver, _ in forks:
             try:
-                results.append(receiver.recv())
+                results.append(pickle.loads(receiver.recv_bytes()))
             except (EOFError, OSError):
                 results.append(job())
         return results
@@ -53,6 +62,9 @@ def _deliver(job: Callable[[], object], receiver: Connection, sender: Connection
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
     receiver.close()  # Or it would wait for ever on a parent that was killed.
     try:
-        sender.send(job())
+        pickler = pickle.Pickler(buffer := io.BytesIO())
+        pickler.dispatch_table = copyreg.dispatch_table | _BY_NUMBER
+        pickler.dump(job())
+        sender.send_bytes(buffer.getbuffer())
     finally:
         os._exit(0)

@@ -25,6 +25,7 @@ DESIGN = {
             "load_balancing": "ecmp",
         }
     },
+    "site": {"sonic_version": "202511"},
     "workloads": {"incast": {"kind": "flows", "file": "flows.csv"}},
 }
 
@@ -210,7 +211,7 @@ def test_a_folder_lists_what_it_skips_and_a_broken_config_fails():
     export("sonic")
     Path("out/notes.txt").write_text("Shopping list")
     Path("out/photo.jpg").write_bytes(b"\xff\xd8\xff\xe0")
-    assert [each["file"] for each in audit()["skipped"]] == ["out/notes.txt", "out/photo.jpg"]
+    assert [each["file"] for each in audit()["skipped"]] == ["out/load.py", "out/notes.txt", "out/photo.jpg"]
     (path,) = Path("out").glob("leaf0*")
     path.write_text(path.read_text()[:-200])
     assert [each["file"] for each in of_rule(audit(status=1), "unreadable")] == [str(path)]
@@ -234,7 +235,7 @@ def test_refusals(words, cause):
 def test_users_text_stays_text_in_the_terminal_and_the_report():
     export()
     edit("spine0", "priority 3 no-drop", "priority 4 no-drop")
-    edit("spine0", "hostname spine0", "hostname <script>[red]\x1b")
+    edit("spine0", "hostname spine0", "hostname <script>[red]\u202e")
     done = run("audit", "out", "--report", "audit.html")
-    assert "on <script>[red]\\x1b" in done.stdout
+    assert "on <script>[red]\\u202e" in done.stdout
     assert "<script>[red]" not in Path("audit.html").read_text()

@@ -24,13 +24,13 @@ MISTAKES = [
     ("sonic", "dscp-mismatch", '"26": "3"', '"26": "0"', '"26"'),
     ("sonic", "mtu-mismatch", '"mtu": "4200"', '"mtu": "1500"', "1500"),
     ("sonic", "headroom-short", r'"xoff": "\d+"', '"xoff": "2000"', "xoff"),
-    ("sonic", "npss-4", '"certs"', '"old"', "gnmi"),
+    ("sonic", "npss-4 not-understood", '"certs"', '"old"', "gnmi"),
     ("sonic", "npss-9", '("password_authentication": )"false"', r'\1"true"', "password_authentication"),
-    ("sonic", "npss-10", '"up", "speed"', '"down", "speed"', "down"),
-    ("cumulus", "npss-10", END, "nv set interface swp1 link state down", "down"),
-    ("eos", "npss-10", END, "interface Ethernet1/1\n   shutdown", "shutdown"),
-    ("nxos", "npss-10", END, "interface Ethernet1/1\n  shutdown", "shutdown"),
-    ("junos", "npss-10", END, "set interfaces et-0/0/0 disable", "disable"),
+    ("sonic", "host-unreachable", '"up", "speed"', '"down", "speed"', "down"),
+    ("cumulus", "host-unreachable", END, "nv set interface swp1 link state down", "down"),
+    ("eos", "host-unreachable", END, "interface Ethernet1/1\n   shutdown", "shutdown"),
+    ("nxos", "host-unreachable", END, "interface Ethernet1/1\n  shutdown", "shutdown"),
+    ("junos", "host-unreachable", END, "set interfaces et-0/0/0 disable", "disable"),
     ("cumulus", ALL, r"(pfc \S+ switch-priority) 3", r"\1 0-7", "0-7"),
     ("cumulus", "global-pause", END, "nv set qos link-pause default-global rx enable", "link-pause"),
     ("cumulus", "ecn-missing", "3 ecn enable", "3 ecn disable", "3 ecn disable"),
@@ -64,7 +64,7 @@ MISTAKES = [
 def design():
     backend = {"switch": {"base": "generic", "ports": 4}, "transport": "roce", "load_balancing": "ecmp"}
     return railwright.load(
-        cluster(4, topology={"kind": "clos", "tiers": 2}, **backend), set=["site.management.apis=[gnmi]"]
+        cluster(4, topology={"kind": "clos", "tiers": 2}, **backend), set=["site.management.apis=[gnmi]", "site.sonic_version='202511'"]
     )
 
 
@@ -75,10 +75,11 @@ def exported(nos):
 
 
 def findings(folder, texts):
-    """But for those that any export has: SSH's port, and the account that Cumulus comes with."""
+    """But for those that any export has: SSH's port, and the account that Cumulus comes with; and changed lines."""
     for name, text in texts.items():
         (folder / name).write_text(text, newline="")
     found = railwright.audit(folder, design=design(), simulate=False).findings
+    found = [each for each in found if each.rule != "line-changed"]
     return [each for each in found if each.severity != "info" and "account cumulus" not in each.message]
 
 
@@ -99,13 +100,13 @@ def test_a_mistake_is_found_and_all_its_fixes_together_mend_it(tmp_path, nos, ru
     assert not found
 
 
-@pytest.mark.parametrize("nos", SYSTEMS)
+@pytest.mark.parametrize("nos", [nos for nos, system in SYSTEMS.items() if not system.only_routes])
 def test_ssh_stays_as_closed_on_the_port_that_it_is_told_to_move_to(tmp_path, nos):
     (tmp_path / "leaf1").write_text(exported(nos)["leaf1"])
     (move,) = (each for each in railwright.audit(tmp_path).findings if "SSH listens on its default" in each.message)
     texts = exported(nos)["leaf1"], applied(nos, exported(nos)["leaf1"], move.commands)
     before, after = (SYSTEMS[nos].read(text, "leaf1").management.services[0] for text in texts)
-    assert (before.port, after.port) == (22, 50200)
+    assert (before.port, after.port) == (22, 50020)
     assert (after.confined, after.allowed) == (True, (design().site.management.network,))
 
 

@@ -55,11 +55,6 @@ CUTS = {
         "ip prefix-list P seq 5 deny 10.0.0.4/31",
         ["server2:nic0"],
     ),
-    "VRF is red on swp1": (
-        ("leaf0", r"(?m)^interface swp1$", "interface swp1 vrf red"),
-        "interface swp1 vrf red",
-        ["server0:nic0"],
-    ),
     "limit of 2 prefixes": (
         ("leaf0", f"{LEAF0}{FAMILY}neighbor FABRIC maximum-prefix 2"),
         "neighbor FABRIC maximum-prefix 2",
@@ -162,6 +157,30 @@ def test_the_design_shows_a_link_or_a_host_that_has_left_the_configs(tmp_path):
     assert {each.rule for each in audited(tmp_path, *link, design=DESIGN)} == {"capacity-lost"}
     (error,) = audited(tmp_path, ("leaf0", r"10\.0\.0\.0/31", "10.9.0.0/31"), design=DESIGN)
     assert (error.rule, error.hosts) == ("host-unreachable", ["server0:nic0"])
+
+
+def test_a_host_s_port_in_another_vrf_cuts_it_off(tmp_path):
+    (error,) = audited(tmp_path, ("leaf0", "interface Ethernet1/1\n   vrf red"), nos="eos")
+    assert (error.rule, error.hosts, line_of(error)) == ("host-unreachable", ["server0:nic0"], "vrf red")
+
+
+SHUT_DOWN = {
+    "sonic": (r'("BGP_GLOBALS": \{\s*"default": \{)', r'\1"default_shutdown": "true", '),
+    "cumulus": ("nv set vrf default router bgp enable off",),
+    "eos": (f"{LEAF0}   shutdown",),
+    "nxos": (f"{LEAF0}  shutdown",),
+    "junos": ("deactivate protocols bgp",),
+}
+
+
+@pytest.mark.parametrize("against", [None, "design", "baseline"])
+@pytest.mark.parametrize("nos", SHUT_DOWN)
+def test_every_system_s_export_is_sound_until_a_leaf_s_bgp_is_shut_down(tmp_path, nos, against):
+    options = {against: DESIGN if against == "design" else written(tmp_path / "old", nos)} if against else {}
+    assert not audited(tmp_path, nos=nos, **options)
+    (error,) = audited(tmp_path, ("leaf0", *SHUT_DOWN[nos]), nos=nos, **options)
+    assert (error.rule, error.device, error.hosts) == ("host-unreachable", "leaf0", ON_LEAF0)
+    assert error.line
 
 
 TENANTS = {"tenants": {"red": {"servers": [0, 2, 4]}, "blue": {"servers": [1, 3]}}}

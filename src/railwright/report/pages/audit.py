@@ -154,6 +154,8 @@ def _block(groups: list[list[DeviceFinding]], most: int | None) -> Findings:
         commands = first.commands
         if most and len(commands) > most + 1:
             commands = [*commands[:most], f"… and {len(commands) - most:,} more lines: {_REST}"]
+        if commands and any(each.commands != first.commands for each in others):
+            commands = [*commands, f"These are for {first.device} alone. The others' differ: {_REST}"]
         more = f" and {counted(len(others), 'other')}" if others else ""
         details.append(Detail(f"on {first.device}{more}", _place(first), commands))
     shown = [group[0].model_copy(update={"fix": group[0].advice}) for group in groups]
