@@ -49,8 +49,7 @@ def _bearing(
         case ["bridge" | "mlag", *_]:
             yield "a bridge's setting", interfaces.bridged()
         case ["evpn" | "nve", *_]:
-            tenants = (name for name, vrf in config.root.at("vrf").items() if "evpn" in vrf)
-            yield "an EVPN setting", [port for name in tenants for port in interfaces.in_vrf(name)]
+            yield "an EVPN setting", interfaces.in_tenants
         case ["maintenance", *_]:
             yield "maintenance mode", _ALL
         case ["system", "config", "snippet", name, *_]:

@@ -79,6 +79,7 @@ def sites_rules(guard: Filter, protocol: int, port: int) -> list[FilterEntry]:
 class Firewall:
     def __init__(self, config: Config, interfaces: Interfaces, lists: AccessLists) -> None:
         self._lists, self._interfaces = lists, interfaces
+        self._budget = config.budget
         self._defined = config.root.at("acl")
         self._bindings = config.root.at("system", "control-plane", "acl")
         self._met_by_bgp: dict[tuple[str, int], list[list[FilterEntry]]] = {}
@@ -128,6 +129,7 @@ class Firewall:
         if key not in self._met_by_bgp:
             self._met_by_bgp[key] = list(self._lists_with_denies(own, key[1]))
         for entries in self._met_by_bgp[key]:
+            self._budget.spend(len(entries))
             for entry in entries:
                 if entry.sources is None or any(peer in source for source in entry.sources):
                     if entry.action == "deny":

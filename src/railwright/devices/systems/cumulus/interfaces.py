@@ -43,6 +43,8 @@ def _place(name: str) -> tuple[int, str] | None:
 class Interfaces:
     def __init__(self, config: Config) -> None:
         root, self._budget = config.root, config.budget
+        self._vrfs = root.at("vrf")
+        self._in_model: dict[str, list[str]] = {}
         self._expanded: dict[tuple[str, ...], frozenset[int]] = {}
         self.nodes, self._bridges = root.at("interface"), root.at("bridge", "domain")
         bonds = ((name, node) for name, node in self.nodes.items() if "bond" in node)
@@ -73,12 +75,19 @@ class Interfaces:
 
     def in_model(self, name: str) -> list[str]:
         """The names of the Ports, or of the Interface, that stand for it."""
-        if name in self.ports or "bond" in self.nodes.at(name) or not addresses_of(self.nodes.at(name)):
-            return self.carriers(name)
-        return [] if name in MANAGEMENT_PORTS else [name]
+        if name not in self._in_model:
+            if name in self.ports or "bond" in self.nodes.at(name) or not addresses_of(self.nodes.at(name)):
+                self._in_model[name] = self.carriers(name)
+            else:
+                self._in_model[name] = [] if name in MANAGEMENT_PORTS else [name]
+        return self._in_model[name]
 
     def in_vrf(self, vrf: str) -> list[str]:
         return self._by_vrf.get(vrf, [])
+
+    @cached_property
+    def in_tenants(self) -> list[str]:
+        return [name for vrf, node in self._vrfs.items() if "evpn" in node for name in self.in_vrf(vrf)]
 
     def vlan_of(self, name: str) -> int | None:
         node, match = self.nodes.at(name), _VLAN.fullmatch(name)

@@ -28,6 +28,8 @@ def read_management(config: Config, firewall: Firewall) -> Management | None:
         services.append(_api("rest", API, API_PORT, system.at("api"), root))
     if system.is_on("gnmi-server"):
         services.append(_api("gnmi", GNMI, GNMI_PORT, system.at("gnmi-server"), root))
+    guards = [each for chain in (firewall.at("eth0"), *firewall.at_data_ports()) for each in chain]
+    config.budget.spend(len(services) * sum(len(each.entries) for each in guards))
     addresses = addresses_of(eth0) if is_up(eth0) else []
     return Management(
         services=tuple(_filtered(service, firewall) for service in services),
