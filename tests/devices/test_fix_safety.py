@@ -1,4 +1,4 @@
-"""A fix, pasted as printed, cuts off no operator and no API in use: not alone, and not after the others."""
+"""A fix, pasted as printed, cuts off no operator and no API in use: alone, or with the others in either order."""
 
 import copy
 import random
@@ -21,7 +21,8 @@ APIS = ["gnmi", "netconf", "rest", "restconf"]
 NEAR, FAR, OFFICE, STRANGER = map(IPv4Address, ["172.16.0.9", "172.16.200.9", "198.51.100.9", "203.0.113.9"])
 SITE = {"network": "172.16.0.0/16", "sources": ["198.51.100.0/24"]}
 CLUSTER = cluster(8, switch={"base": "spectrum-4", "ports": 4}, transport="roce")
-CASES = 40
+SEEDS = [*range(30), 88, 97, 119, 182, 183]
+"""The later ones draw rare cases: lists on data ports, and several fixes that add rules to one list."""
 
 
 @cache
@@ -61,7 +62,7 @@ def check(tmp_path, nos, text, policy):
     fixes = [each for each in findings if each.commands]
     switch, operators = GATES[nos].Switch(text), operators_of(policy, text)
     before = ways_in(switch, policy, operators)
-    for pasted in [*([each] for each in fixes), fixes]:
+    for pasted in [*([each] for each in fixes), fixes, fixes[::-1]]:
         changed = copy.deepcopy(switch)
         for done, finding in enumerate(pasted, 1):
             for line in changed.paste(finding.commands):
@@ -71,7 +72,7 @@ def check(tmp_path, nos, text, policy):
     return before
 
 
-@pytest.mark.parametrize("seed", range(CASES))
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("nos", GATES)
 def test_fixes_of_a_site_config_cut_nobody_off(tmp_path, nos, seed):
     rng = random.Random(seed)

@@ -13,7 +13,7 @@ from railwright.devices import remedies
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.scene import Scene
 from railwright.devices.filters import ANYWHERE, TCP, admitted
-from railwright.devices.model import Account, DeviceConfig, Management, Service
+from railwright.devices.model import Account, DeviceConfig, Interface, Management, Port, Service
 from railwright.devices.systems.drafts import held, is_note
 from railwright.spec.site import Api
 from railwright.wording import listed
@@ -50,10 +50,9 @@ def _first_step(scene: Scene, device: DeviceConfig, plane: Management, remedy: _
     """What must be done before the commands are safe, or nothing."""
     match remedy:
         case remedies.StopService(service):
-            return _before_stopping(scene, plane, service)
-        case remedies.MoveService(service, port) if not _port_serves_operators(scene, plane):
-            if _is_filtered_in_band(device, service, port):
-                return f"permit port {port} in the data ports' access lists, if anyone comes to {service.name} that way"
+            return _before_stopping(scene, device, plane, service)
+        case remedies.MoveService(service, port) if _is_filtered_in_band(device, service, port):
+            return f"permit port {port} in the data ports' access lists, if anyone comes to {service.name} that way"
         case remedies.ConfineService() if not _port_serves_operators(scene, plane):
             networks = listed(remedy.sources, "or") if remedy.sources else "the management network"
             return f"see that operators and clients all come from {networks}, through the management port"
@@ -72,8 +71,9 @@ def _first_step(scene: Scene, device: DeviceConfig, plane: Management, remedy: _
 
 def _is_filtered_in_band(device: DeviceConfig, service: Service, port: int) -> bool:
     """Whether a list on the way in-band tells the new port from the old one."""
-    inbound = [*(each.inbound for each in device.ports), *(each.inbound for each in device.interfaces)]
-    lists = {guard.name: guard.entries for guards in inbound for guard in guards}
+    places: list[Port | Interface] = [*device.ports, *device.interfaces]
+    served = (each for each in places if each.inbound and (not service.vrfs or (each.vrf or "default") in service.vrfs))
+    lists = {guard.name: guard.entries for each in served for guard in each.inbound}
     return any(
         entry.covers(TCP, port, dscp=0) != entry.covers(TCP, service.port or 0, dscp=0)
         for entries in lists.values()
@@ -81,26 +81,28 @@ def _is_filtered_in_band(device: DeviceConfig, service: Service, port: int) -> b
     )
 
 
-def _before_stopping(scene: Scene, plane: Management, service: Service) -> str:
+def _before_stopping(scene: Scene, device: DeviceConfig, plane: Management, service: Service) -> str:
     if service.kind == "ssh":
         return "see that nobody needs this way in"
-    if service.kind == "telnet" and not _has_successor(scene, plane, service):
+    if service.kind == "telnet" and not _has_successor(scene, device, plane, service):
         return f"log in by SSH, from each place and with each account that uses {service.name}"
-    if _is_in_use(scene, service) and not _has_successor(scene, plane, service):
+    if _is_in_use(scene, service) and not _has_successor(scene, device, plane, service):
         return f"serve {service.name} with TLS, and move its clients there"
     for other in plane.services:
         shares_server = other.port == service.port and other.kind != service.kind
-        if shares_server and _is_in_use(scene, other) and not _has_successor(scene, plane, other):
+        if shares_server and _is_in_use(scene, other) and not _has_successor(scene, device, plane, other):
             return f"see that nobody needs {other.name}, which shares its server"
     return ""
 
 
-def _has_successor(scene: Scene, plane: Management, old: Service) -> bool:
+def _has_successor(scene: Scene, device: DeviceConfig, plane: Management, old: Service) -> bool:
     """Whether another service takes its users as they are, and is encrypted."""
     kind = "ssh" if old.kind == "telnet" else old.kind
     needs_passwords = old.passwords and not (kind == "ssh" and _all_have_keys(plane))
     others = (each for each in plane.services if each is not old and each.kind == kind and each.encrypted)
-    return any(_reaches_as_far(scene, plane, new, old) for new in others if new.passwords or not needs_passwords)
+    return any(
+        _reaches_as_far(scene, device, plane, new, old) for new in others if new.passwords or not needs_passwords
+    )
 
 
 def _is_in_use(scene: Scene, service: Service) -> bool:
@@ -111,7 +113,7 @@ def _is_in_use(scene: Scene, service: Service) -> bool:
     return service.kind in used
 
 
-def _reaches_as_far(scene: Scene, plane: Management, new: Service, old: Service) -> bool:
+def _reaches_as_far(scene: Scene, device: DeviceConfig, plane: Management, new: Service, old: Service) -> bool:
     """Whether the operators who reach the old service reach the new one."""
     if new.blocked:
         return False
@@ -123,7 +125,7 @@ def _reaches_as_far(scene: Scene, plane: Management, new: Service, old: Service)
         if not (is_as_before or _covers(passed, operators)):
             return False
     is_as_open = new.confined is False or (new.confined, new.allowed) == (old.confined, old.allowed)
-    if is_as_open and new.vrfs >= old.vrfs:
+    if is_as_open and new.vrfs >= old.vrfs and not _is_filtered_in_band(device, old, new.port or 0):
         return True
     is_on_port = not new.vrfs or (plane.vrf or "default") in new.vrfs
     allowed = [each for each in new.allowed if isinstance(each, IPv4Network)]
