@@ -41,7 +41,8 @@ _INTERFACE = Grammar(
     "(?:queue-monitor|flow tracker|poe|arp (?:aging|gratuitous|cache|monitor)|dcbx|vmtracer|multicast|sync-e|vrrp #|"
     "ip (?:virtual-router address|attached-host route export)|port-channel lacp fallback|dhcp (?:server|client)|"
     "transceiver (?:media|frequency|application)|phy (?:link training|media)|switchport phone|tcp mss|"
-    "vxlan (?:vlan|flood|udp-port|virtual-router|mlag|learn-restrict|qos|multicast)) ...|mlag #|"
+    "vxlan (?:vlan|flood|udp-port 4789|vrf [^ ]+ multicast|virtual-router|mlag|"
+    "learn-restrict|qos|multicast)) ...|mlag #|"
     r"mac-address \S+|link tracking group \S+ upstream|"
     "no (?:traffic-loopback|traffic-policy|dot1x|isis|l2-protocol|switchport (?:vlan|tap|tool|backup)) ...",
     Block("evpn ethernet-segment", Grammar("(?:identifier|route-target|designated-forwarder|redundancy) ...")),
@@ -54,6 +55,7 @@ _INTERFACE = Grammar(
     fec="error-correction encoding(?: (reed-solomon|fire-code))?",
     vrf=r"vrf (?:forwarding )?(\S+)",
     anycast=r"ip address virtual ([\d.]+)/(\d+)()",
+    more_anycast=each(r"ip address virtual (([\d.]+)/(\d+)) secondary()"),
     trunk_group=each(r"switchport trunk group (\S+)"),
     tunnel_source=r"vxlan source-interface (.+)",
     vni=each(r"vxlan vrf (\S+) vni #"),
@@ -83,6 +85,8 @@ _HARMLESS = (
     Block("maintenance", _MAINTENANCE),
     Block(r"group (?:bgp|interface) \S+", Grammar("(?:interface|neighbor|vrf|maintenance profile) ...")),
     Block("spanning-tree mst configuration", Grammar("(?:name|revision|instance) ...")),
+    Block("router l2-vpn", Grammar("(?:arp|nd|virtual-router) ...")),
+    Block("router general", Grammar(r"router-id ipv[46] \S+", Block("control-functions"), doubt="a routing setting")),
     Block("router bfd", Grammar("(?:interval|multihop|slow-timer|session stats|local-address) ...")),
     Block("system l1", Grammar("unsupported (?:speed|error-correction) action (?:error|warn)")),
     Block("hardware tcam", Grammar(r"system profile \S+")),
@@ -99,17 +103,21 @@ _HARMLESS = (
     "ip (?:name-server|domain|domain-name|domain-list|host|igmp|dhcp relay|virtual-router mac-address|icmp|"
     "address virtual source-nat|hardware fib optimize)|"
     "ipv6 (?:route|unicast-routing|host|icmp|nd|neighbor|dhcp|hardware)|"
-    "hardware (?:counter|speed-group)|monitor session|agent \\S+ terminate|schedule|write|configure|"
+    "hardware counter|monitor session|schedule tech-support|bfd|write|configure|"
     "qos map (?:exp|traffic-class [\\d ]+ to (?:cos|dscp|exp|mc-tx-queue))|platform sand lag) ...|"
     rf"priority-flow-control pause watchdog default (?:recovery-time|polling-interval) {_SECONDS}(?: forced)?|"
-    "no (?:qos rewrite|monitor|mpls|ip (?:nat|multicast-routing))(?: .*)?",
+    "no (?:service interface inactive|qos rewrite|monitor|mpls|ip (?:nat|multicast-routing))(?: .*)?",
 )
 _DOUBTFUL = (
     Doubtful("an IGP", "router (?:ospf|ospfv3|isis|rip) ..."),
-    Doubtful("a static route", "(?:ip route|nexthop-group) ..."),
+    Doubtful("a static route", "(?:ip route|nexthop-group) ...", when_negated=True),
     Doubtful("address translation", "ip nat ..."),
     Doubtful("a static address entry", r"arp (?:vrf|\d\S+) ...|mac address-table static ..."),
-    Doubtful("a routing setting", "(?:router|ip routing|ip prefix-list|route-map|ip access-list|interface) ..."),
+    Doubtful(
+        "a routing setting",
+        "(?:router|ip routing|ip prefix-list|route-map|ip access-list|interface) ...",
+        when_negated=True,
+    ),
     Doubtful("tap aggregation", "tap aggregation"),
 )
 
@@ -142,6 +150,7 @@ GRAMMAR = Grammar(
     access_list=each(r"ip access-list (?:standard )?(\S+)", access_lists.ENTRIES),
     routing="ip routing",
     routing_over_ipv6="ip routing ipv6 interfaces",
+    mirror=each(r"monitor session (\S+ destination ((?:Et|Po)[^ ]+))"),
     vrf_routing=each(r"ip routing (?:ipv6 interfaces )?vrf (\S+)"),
     route=static_routes.RULE,
     bgp=Rule(f"router bgp {ASN}", grammar_bgp.BGP),

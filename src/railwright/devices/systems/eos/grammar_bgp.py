@@ -50,7 +50,8 @@ _IPV4 = Grammar(
 )
 _EVPN = Grammar(
     "(?:graceful-restart|bgp additional-paths|bgp next-hop-unchanged|host-flap|domain identifier|"
-    "route import match-failure|route type ethernet-segment|route export ethernet-segment|layer-2 fec) ...",
+    "route import match-failure|"
+    "route (?:type|import|export) ethernet-segment|layer-2 fec) ...",
     doubt="an EVPN setting",
     neighbour=inline(r"neighbor (\S+)", _OVERLAY_NEIGHBOUR),
 )
@@ -61,8 +62,9 @@ _BRIDGED = Grammar("(?:rd|route-target|redistribute|vlan) ...")
 _HARMLESS = (
     _EVERY_FAMILY,
     "(?:timers bgp|graceful-restart-helper|update wait-(?:install|for-convergence)|monitoring|bgp (?:asn notation|"
-    "log-neighbor-changes|convergence|cluster-id|enforce-first-as|advertise-inactive|default ipv6-unicast|listen limit|"
+    "log-neighbor-changes|convergence|cluster-id|enforce-first-as|advertise-inactive|default ipv6-unicast|"
     "bestpath (?:d-path|tie-break|ecmp-fast)|always-compare-med|peer-mac-resolution-timeout|host-routes fib)) ...|"
+    r"bgp listen limit \d{3,}",
     "no (?:bgp (?:confederation|bestpath|transport|aspath-cmp|auto-local-addr|next-hop-unchanged|route-reflector)|"
     "ucmp|default-metric|dynamic peer) ...",
     Block(
@@ -88,10 +90,11 @@ _IN_ANY_VRF: dict[str, str | Rule] = {
 }
 _VRF = Grammar(
     *_HARMLESS,
-    "(?:route-target (?:import|export) vpn-ipv[46]|evpn multicast) ...",
+    "(?:route-target (?:import|export) (?:vpn-ipv[46]|evpn domain remote)|rd evpn domain remote) ...",
+    Block("evpn multicast", Grammar(Block("address-family ipv4", Grammar("transit")), "gateway dr election ...")),
     doubt=SETTING,
-    rd=r"rd (\S+)",
-    targets=each(r"route-target ((import|export|both)(?: evpn)? [\d.:]+)"),
+    rd=r"rd (?:evpn domain all )?(\S+)",
+    targets=each(r"route-target ((import|export|both)(?: evpn(?: domain all)?)? ([\d.:]+))"),
     **_IN_ANY_VRF,
 )
 BGP = Grammar(

@@ -11,7 +11,7 @@ from railwright.devices.systems.eos.grammar import GRAMMAR
 from railwright.devices.systems.eos.read_bgp import DIALECT, ebgp_distance, read_bgp, read_tenants
 from railwright.devices.systems.eos.read_management import management
 from railwright.devices.systems.eos.read_qos import QosReader
-from railwright.devices.systems.ios import static_routes, vlans
+from railwright.devices.systems.ios import interfaces, static_routes, vlans
 from railwright.devices.systems.ios.addressing import Addressing, Defaults
 from railwright.devices.systems.ios.bgp import BgpReader
 from railwright.devices.systems.ios.interfaces import FrontPort
@@ -75,6 +75,7 @@ def _device(parsed: Parsed, text: str) -> DeviceConfig:
     routes = list(static_routes.routes(root))
     routing = BgpReader(parsed, addressing, Policies(parsed, DIALECT), routes)
     parsed.doubt_unread(root)
+    _doubt_mirrors(parsed, addressing)
     header = _HEADER.search(text)
     loopback = root.named("interface", "Loopback0")["address"]
     forwarding = _forwarding(root)
@@ -105,6 +106,20 @@ def _device(parsed: Parsed, text: str) -> DeviceConfig:
             balancing=root["dlb"].line,
         ),
     )
+
+
+def _doubt_mirrors(parsed: Parsed, addressing: Addressing) -> None:
+    """A port that a mirror session sends to carries nothing else."""
+    for mirror in parsed.root.each("mirror").values():
+        try:
+            names = interfaces.names(mirror.arguments[1])
+        except ValueError:
+            parsed.doubt(mirror.line, "a mirror session")
+            continue
+        parsed.budget.spend(len(names))
+        for name in map(addressing.name_of, names):
+            if addressing.section(name).settings:
+                parsed.doubt(mirror.line, "a mirror session", name)
 
 
 def _forwarding(root: Statement) -> Statement:

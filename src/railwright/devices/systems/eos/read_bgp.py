@@ -7,7 +7,8 @@ from railwright.devices.systems import values
 from railwright.devices.systems.ios.bgp import SETTING, BgpReader, Like, Peer, RemoteAs, as_range
 from railwright.devices.systems.ios.route_maps import Dialect
 from railwright.devices.systems.ios.sequences import in_sequence
-from railwright.devices.systems.ios.statements import ABSENT, Statement, layered
+from railwright.devices.systems.ios.statements import ABSENT, UNREAD, Statement, layered
+from railwright.devices.systems.ios.tenants import Vrf, tenant
 
 DIALECT = Dialect(
     missing_map_permits=True, missing_filter_permits=True, missing_prefix_list_matches=None, missing_list_matches=None
@@ -50,7 +51,7 @@ def read_bgp(reader: BgpReader) -> Bgp | None:
 def _family(section: Statement) -> Statement:
     """Networks and redistribution may stand in `address-family ipv4`, or above it."""
     family = Statement(section.line, on=True, section=True)
-    for name in ("network", "redistribute", "aggregate", "unread"):
+    for name in ("network", "redistribute", "aggregate", UNREAD):
         both = [*section.all(name).items(), *section["ipv4"].all(name).items()]
         family.lists[name] = dict(sorted(both, key=lambda item: item[1].line))
     return family
@@ -66,17 +67,11 @@ def read_tenants(reader: BgpReader) -> Iterator[Tenant]:
             reader.outside_default_vrf(one, Peer(reader.addressing.name_of(name)))
     for vrf, vni in tunnel.each("vni").items():
         section, routing = bgp.named("vrf", vrf), root.named("vrf_routing", vrf)
-        ways = {one.arguments[1] for one in section.each("targets").values()}
         faults = [one.line for one in (tunnel["shutdown"], section["shutdown"]) if one]
         if not routing:
             faults.append(routing.line or vni.line)
-        if not tunnel["tunnel_source"]:
-            faults.append(tunnel.line)
-        if not (section["rd"] and ("both" in ways or len(ways) == 2)):
-            faults.append(section.line or vni.line)
-        for one in tunnel.unread:
-            reader.doubt_vrf(vrf, one.line, "a VXLAN setting")
-        yield reader.tenant(vrf, vni, vni.arguments[1], _family(section), next(iter(faults), None))
+        targets, number = section.each("targets").values(), int(vni.arguments[1])
+        yield tenant(reader, Vrf(vrf, number, vni.line, _family(section), section["rd"], targets, tunnel, faults, ()))
 
 
 class _Sessions:
@@ -111,7 +106,16 @@ class _Sessions:
         session = self._reader.session(like, peer, line, RemoteAs(number, asns, asn.line, can_start), self._asn)
         if not like.settings.settings.keys().isdisjoint(_MISSING) and session.enabled and session.ipv4:
             self._check_missing_policy(like.settings, peer)
+        if peer.over_ipv6 and peer.port and not self._forwards_by_ipv6(peer.port):
+            return session.changed(ipv4=False, lines={**session.lines, "ipv4": line})
         return session
+
+    def _forwards_by_ipv6(self, port: str) -> bool:
+        """A port without an IPv4 address forwards IPv4 only under `ip routing ipv6 interfaces`."""
+        root = self._reader.parsed.root
+        return bool(
+            root["routing_over_ipv6"] or self._reader.addressing.section(port)["address"] or not root["routing"]
+        )
 
     def _like(self, name: str, group: str, over_ipv6: bool) -> Like:
         key = name, group, over_ipv6

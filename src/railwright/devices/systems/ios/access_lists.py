@@ -2,6 +2,8 @@
 
 import re
 from collections import deque
+from collections.abc import Callable
+from functools import lru_cache
 from ipaddress import IPv4Network
 from typing import Any
 
@@ -31,6 +33,9 @@ _OTHER_TRAFFIC = re.compile(
     r" (?:established|tracked|fragments|eq sbfd-initiator)(?: |$)| eq \S+(?: \d+)? ttl eq 25[45]$"
 )
 """Later packets of a flow, and the protocols that EOS's factory list takes only from a neighbour."""
+
+_Members = Callable[[str, deque[str]], list[deque[str]]]
+"""Takes the name of an object group of some kind from the words, and gives the words of each member."""
 
 ENTRIES = Grammar(
     r"(?:\d+ )?remark ...|(?:counters|statistics) per-entry|fragment-rules|ignore routable",
@@ -72,59 +77,75 @@ class AccessLists:
         return (*found, FilterEntry("deny", line=access_list.line))
 
     def _entry(self, number: int, statement: Statement) -> FilterEntry | None:
-        if _OTHER_TRAFFIC.search(statement.arguments[-1]):
-            return None
-        action, *rest = statement.arguments[-1].split()
-        fields: dict[str, Any] = {}
-        try:
-            self._conditions(deque(rest), fields)
-        except (ValueError, LookupError):
-            fields["is_unknown"] = True
+        text = statement.arguments[-1]
+        entry = _entry(text, self._members) if "group " in text else _entry_without_groups(text)
+        if entry and entry.is_unknown:
             self._parsed.unread.add(statement.line)
-        return FilterEntry("permit" if action == "permit" else "deny", line=statement.line, name=str(number), **fields)
-
-    def _conditions(self, words: deque[str], fields: dict[str, Any]) -> None:
-        """Fills in `fields` up to the first word that is beyond the model, and raises there."""
-        if words[0] in ("any", "host") or "." in words[0]:
-            fields["sources"] = self._addresses(words)
-        else:
-            if (protocol := words.popleft()) != "ip":
-                fields["protocols"] = frozenset({_PROTOCOLS.get(protocol) or _number(protocol, 256)})
-            fields["sources"] = self._addresses(words)
-            fields["source_ports"] = self._ports(words)
-            fields["destinations"] = self._addresses(words)
-            fields["ports"] = self._ports(words)
-        while words:
-            word = words.popleft()
-            if word == "dscp":
-                dscp = words.popleft()
-                fields["dscps"] = frozenset({values.DSCP_NAMES[dscp] if dscp[0].isalpha() else _number(dscp, 64)})
-            elif word == "precedence":
-                given = words.popleft()
-                precedence = _PRECEDENCES.index(given) if given[0].isalpha() else _number(given, 8)
-                fields["dscps"] = frozenset(range(8 * precedence, 8 * precedence + 8))
-            elif fields.get("protocols") == {_PROTOCOLS["icmp"]}:
-                # No flow that the audit follows is ICMP, whatever its type.
-                return
-            elif word != "log":
-                raise ValueError("a further condition")
-
-    def _addresses(self, words: deque[str]) -> tuple[IPv4Network, ...] | None:
-        if words[0] == "addrgroup":
-            return tuple(_network(member) for member in self._members("address", words))
-        network = _network(words)
-        return (network,) if network.prefixlen else None
-
-    def _ports(self, words: deque[str]) -> tuple[range, ...] | None:
-        if words and words[0] == "portgroup":
-            return tuple(span for member in self._members("port", words) for span in _spans(member))
-        return _spans(words) if words and words[0] in ("eq", "neq", "lt", "gt", "range") else None
+        return entry and entry._replace(line=statement.line, name=str(number))
 
     def _members(self, kind: str, words: deque[str]) -> list[deque[str]]:
         words.popleft()
         if not (group := self._parsed.root.named("object_group", f"{kind} {words.popleft()}")):
             raise ValueError("no such group")
         return [deque(member) for member in entries(group, self._parsed.budget)]
+
+
+def _entry(text: str, members: _Members) -> FilterEntry | None:
+    if _OTHER_TRAFFIC.search(text):
+        return None
+    action, *rest = text.split()
+    fields: dict[str, Any] = {}
+    try:
+        _conditions(deque(rest), members, fields)
+    except (ValueError, LookupError):
+        fields["is_unknown"] = True
+    return FilterEntry("permit" if action == "permit" else "deny", **fields)
+
+
+@lru_cache(1024)
+def _entry_without_groups(text: str) -> FilterEntry | None:
+    """A site's switches have the same lists."""
+    return _entry(text, lambda kind, words: [])
+
+
+def _conditions(words: deque[str], members: _Members, fields: dict[str, Any]) -> None:
+    """Fills in `fields` up to the first word that is beyond the model, and raises there."""
+    if words[0] in ("any", "host") or "." in words[0]:
+        fields["sources"] = _addresses(words, members)
+    else:
+        if (protocol := words.popleft()) != "ip":
+            fields["protocols"] = frozenset({_PROTOCOLS.get(protocol) or _number(protocol, 256)})
+        fields["sources"] = _addresses(words, members)
+        fields["source_ports"] = _ports(words, members)
+        fields["destinations"] = _addresses(words, members)
+        fields["ports"] = _ports(words, members)
+    while words:
+        word = words.popleft()
+        if word == "dscp":
+            dscp = words.popleft()
+            fields["dscps"] = frozenset({values.DSCP_NAMES[dscp] if dscp[0].isalpha() else _number(dscp, 64)})
+        elif word == "precedence":
+            given = words.popleft()
+            precedence = _PRECEDENCES.index(given) if given[0].isalpha() else _number(given, 8)
+            fields["dscps"] = frozenset(range(8 * precedence, 8 * precedence + 8))
+        elif fields.get("protocols") == {_PROTOCOLS["icmp"]}:
+            # No flow that the audit follows is ICMP, whatever its type.
+            return
+        elif word != "log":
+            raise ValueError("a further condition")
+
+
+def _addresses(words: deque[str], members: _Members) -> tuple[IPv4Network, ...] | None:
+    if words[0] == "addrgroup":
+        return tuple(_network(member) for member in members("address", words))
+    network = _network(words)
+    return (network,) if network.prefixlen else None
+
+
+def _ports(words: deque[str], members: _Members) -> tuple[range, ...] | None:
+    if words and words[0] == "portgroup":
+        return tuple(span for member in members("port", words) for span in _spans(member))
+    return _spans(words) if words and words[0] in ("eq", "neq", "lt", "gt", "range") else None
 
 
 def _number(word: str, limit: int) -> int:

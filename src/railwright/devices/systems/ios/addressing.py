@@ -58,6 +58,7 @@ class Addressing:
         self._front = {port.name: port for port in interfaces.front_panel(sections)}
         self._members: dict[str, list[Port]] = {}
         self._switched: list[FrontPort] = []
+        self._doubted: set[str] = set()
         self._fields_of = fields_of
         self._likes: dict[Hashable, _Like] = {}
         self.ports = tuple(map(self._port, self._front.values()))
@@ -80,12 +81,20 @@ class Addressing:
         return ""
 
     @cached_property
-    def by_vrf(self) -> dict[str | None, list[str]]:
-        """The Ports and Interfaces that have an address, but for loopbacks."""
-        found: dict[str | None, list[str]] = {}
+    def by_vrf(self) -> dict[str | None, list[Port | Interface]]:
+        """Those that have an address, but for loopbacks."""
+        found: dict[str | None, list[Port | Interface]] = {}
         for one in self._addressed():
-            found.setdefault(one.vrf, []).append(one.name)
+            found.setdefault(one.vrf, []).append(one)
         return found
+
+    def doubt_vrf(self, vrf: str, line: int, what: str) -> None:
+        """The first such line casts doubt on each of the VRF's interfaces. More would tell nothing new."""
+        self._parsed.unread.add(line)
+        if vrf not in self._doubted:
+            self._doubted.add(vrf)
+            for one in self.by_vrf.get(vrf, ()):
+                self._parsed.doubt(line, what, one.name)
 
     def is_out_of_band(self, address: IPv4Address | None, vrf: str) -> bool:
         """Whether an address is on a management port's subnet."""
@@ -215,6 +224,7 @@ class Addressing:
             addresses = list(section.each("secondary").values())
             if not is_port:
                 addresses = [*filter(None, (section["address"], section["anycast"])), *addresses]
+                addresses += section.each("more_anycast").values()
             elif not self._is_routed(section) or section["bundle"]:
                 continue
             if not (addresses or section["borrowed"]):

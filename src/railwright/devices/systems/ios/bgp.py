@@ -5,7 +5,7 @@ from functools import cached_property
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, ip_address
 from typing import Any, NamedTuple
 
-from railwright.devices.model import Neighbour, Origin, Tenant
+from railwright.devices.model import Neighbour, Origin
 from railwright.devices.policy import Source
 from railwright.devices.systems import values
 from railwright.devices.systems.ios import interfaces
@@ -192,44 +192,14 @@ class BgpReader:
     def origins(self, family: Statement) -> Iterator[Origin]:
         with_policy = (one for one in family.each("network").values() if one.arguments[1])
         for one, network in self._networks(with_policy):
-            policy = self.policies.of_origin(Use(one.arguments[1], one.line), self._own_routes)
+            policy = self.policies.of_origin(Use(one.arguments[1], one.line), self.own_routes)
             yield Origin("connected", network, policy, line=one.line)
         for source, one in family.each("redistribute").items():
-            policy = self.policies.of_origin(Use(one.arguments[1], one.line), self._own_routes)
+            policy = self.policies.of_origin(Use(one.arguments[1], one.line), self.own_routes)
             yield Origin(_SOURCES[source], None, policy, line=one.line)
         for one, network in self._networks(family.each("aggregate").values()):
             policy = self.policies.of_origin(Use(one.arguments[2], one.line))
             yield Origin("aggregate", network, policy, bool(one.arguments[1]), one.line)
-
-    def tenant(
-        self, vrf: str, vni: Statement, number: str, family: Statement, fault: int | None, vlan: int = 0
-    ) -> Tenant:
-        """`fault` is the line for which its routes do not reach EVPN, if there is one."""
-        connected = next((one for one in family.each("redistribute").values() if one.value != "static"), Statement())
-        networks, redistributes = self.networks(family), bool(connected)
-        policed = [one for one in family.each("network").values() if one.arguments[1]]
-        if connected and connected.arguments[1] and not self.policies.permits_all(connected.arguments[1]):
-            policed.append(connected)
-        doubts = [(one.line, "a policy on a tenant's routes") for one in policed]
-        for line, what in [*doubts, *((one.line, one.value) for one in family.unread)]:
-            self.doubt_vrf(vrf, line, what)
-        return Tenant(
-            vrf=vrf,
-            vni=int(number),
-            vlan=vlan,
-            networks=networks,
-            redistributes=redistributes,
-            enabled=fault is None,
-            line=vni.line,
-            lines=values.set_lines(enabled=fault or 0, redistributes=connected.line),
-        )
-
-    def doubt_vrf(self, vrf: str, line: int, what: str) -> None:
-        names = self.addressing.by_vrf.get(vrf, [])
-        self.parsed.budget.spend(len(names))
-        self.parsed.unread.add(line)
-        for name in names:
-            self.parsed.doubt(line, what, name)
 
     def _networks(self, statements: Iterable[Statement]) -> Iterator[tuple[Statement, IPv4Network]]:
         for one in statements:
@@ -239,7 +209,7 @@ class BgpReader:
                 self.parsed.doubt(one.line, SETTING)
 
     @cached_property
-    def _own_routes(self) -> OwnRoutes:
+    def own_routes(self) -> OwnRoutes:
         by_interface: dict[str, list[IPv4Network]] = {}
         by_tag: dict[str, list[IPv4Network]] = {}
         for name, tag, network in self.addressing.connected():

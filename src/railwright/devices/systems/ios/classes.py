@@ -11,7 +11,6 @@ from railwright.devices.systems.ios import access_lists, rates
 from railwright.devices.systems.ios.grammar import Grammar, Rule, each
 from railwright.devices.systems.ios.parser import Parsed
 from railwright.devices.systems.ios.statements import Statement
-from railwright.devices.systems.limits import Budget
 
 DSCPS = range(64)
 _UNITS: dict[str, tuple[float, Literal["bytes", "segments", "seconds"]]] = {
@@ -71,7 +70,7 @@ def classification(parsed: Parsed, policy: Statement) -> Classification:
     found, root, taken = Classification(), parsed.root, set[int]()
     for name, action in _in_order(policy):
         class_map = root.named("class_map", name)
-        dscps, whole = (list(DSCPS), True) if name == "class-default" else _matched(root, class_map, parsed.budget)
+        dscps, whole = (list(DSCPS), True) if name == "class-default" else _matched(parsed, class_map)
         parsed.doubt_unread(action)
         if policer := rates.limit(parsed, action["police"]):
             if class_map and (not whole or class_map.each("cos")):
@@ -98,13 +97,14 @@ def _in_order(policy: Statement) -> list[tuple[str, Statement]]:
     return sorted(listed.items(), key=lambda item: places[item[0]])
 
 
-def _matched(root: Statement, class_map: Statement, budget: Budget) -> tuple[list[int], bool]:
+def _matched(parsed: Parsed, class_map: Statement) -> tuple[list[int], bool]:
     """The DSCPs of a class, and whether these and CoS are all that it goes by."""
     dscps = [int(dscp) for dscp in class_map.each("dscp")]
     dscps += [8 * int(precedence) + low for precedence in class_map.each("precedence") for low in range(8)]
     whole = bool(class_map) and not class_map.all("other")
+    parsed.unread.update(one.line for text, one in class_map.each("other").items() if not text.startswith("ipv6 "))
     for name in class_map.each("access_list"):
-        for words in access_lists.entries(root.named("access_list", name), budget) or [[]]:
+        for words in access_lists.entries(parsed.root.named("access_list", name), parsed.budget) or [[]]:
             plain = len(words) == 6 and words[:5] in (["permit", kind, "any", "any", "dscp"] for kind in ("ip", "udp"))
             if plain and (dscp := values.DSCP_NAMES.get(words[5], values.number(words[5]))) is not None:
                 dscps.append(dscp)

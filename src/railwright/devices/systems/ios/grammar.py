@@ -42,10 +42,12 @@ class Block(NamedTuple):
 
 
 class Doubtful(NamedTuple):
-    """Commands that may change where packets go, and are beyond the model. Their negations are harmless."""
+    """Commands that may change where packets go, and are beyond the model."""
 
     what: str
     pattern: str
+    when_negated: bool = False
+    """Whether a negation casts doubt too. Otherwise it is harmless."""
 
 
 class Command(NamedTuple):
@@ -141,11 +143,11 @@ class Grammar:
         for pattern, other in self._others:
             if not (pattern.fullmatch(text) or (negation and pattern.fullmatch(whole))):
                 continue
-            if negation or isinstance(other, str):
-                return Command(status="harmless")
-            if isinstance(other, Block):
+            if isinstance(other, Doubtful) and (other.when_negated or not negation):
+                return Command(status="not understood", doubt=other.what)
+            if isinstance(other, Block) and not negation:
                 return Command(inner=other.inner or ANYTHING, status="harmless")
-            return Command(status="not understood", doubt=other.what)
+            return Command(status="harmless")
         return None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from railwright.devices.model import Doubt
-from railwright.devices.systems.ios.grammar import Command, Grammar
+from railwright.devices.systems.ios.grammar import ANYTHING, Command, Grammar
 from railwright.devices.systems.ios.statements import UNREAD, Setting, Statement
 from railwright.devices.systems.limits import Budget, check_depth
 from railwright.errors import InputError
@@ -101,10 +101,16 @@ def parse(text: str, name: str, grammar: Grammar, with_history: bool = False) ->
         if words[0] in "bc" and _skip_banner(words, lines, parsed, name, number):
             parsed.others[number] = (modes[0],)
             continue
-        if flat or indent <= mode.indent:
-            del modes[_depth(modes, None if flat else indent, words) + 1 :]
-        current = modes[-1]
-        command, sections = current.grammar.command(words), current.sections
+        depth = len(modes) - 1
+        while indent <= modes[depth].indent:
+            depth -= 1
+        command = None if flat else modes[depth].grammar.command(words)
+        if command is None:
+            depth = _taking(modes, None if flat else depth, words)
+            command = modes[depth].grammar.command(words)
+        del modes[depth + 1 :]
+        current = modes[depth]
+        sections = current.sections
         key, inner, keys, arguments, negation, is_plain, status, _, within = command or _NO_COMMAND
         if within and status != "harmless":
             sections = [section.inline(within, number) for section in sections]
@@ -122,7 +128,7 @@ def parse(text: str, name: str, grammar: Grammar, with_history: bool = False) ->
             else:
                 taken = _take(parsed.budget, sections, command, number)
             if inner and not negation:
-                modes.append(Mode(indent, inner, taken, number, command))
+                modes.append(tuple.__new__(Mode, (indent, inner, taken, number, command)))
         else:
             _pass_over(parsed, modes, sections, command, (number, indent, words), flat)
             check_depth(len(modes), name, number)
@@ -133,20 +139,16 @@ def parse(text: str, name: str, grammar: Grammar, with_history: bool = False) ->
     return parsed
 
 
-def _depth(modes: list[Mode], indent: int | None, words: str) -> int:
-    """The mode of a line. Where its indent does not tell, it is the innermost that takes it, as on a switch."""
-    depth = len(modes) - 1
-    if indent is not None:
-        while indent <= modes[depth].indent:
-            depth -= 1
-        if modes[depth].grammar.command(words) or words in _EXITS:
-            return depth
-    commands = [mode.grammar.command(words) for mode in modes]
-    lowest = 0 if indent is None else depth
-    known = [(bool(one.name), place) for place, one in enumerate(commands) if one and place >= lowest]
-    if known and (indent is None or max(known)[0]):
-        return max(known)[1]
-    return depth
+def _taking(modes: list[Mode], indented: int | None, words: str) -> int:
+    """The mode of a line that is unknown where its indent puts it, or in a file without indents.
+
+    As on a switch, that is the innermost open mode that takes it.
+    """
+    commands = [(depth, modes[depth].grammar.command(words)) for depth in range(indented or 0, len(modes))]
+    known = [(bool(command.name), depth) for depth, command in commands if command]
+    if indented is None:
+        return max(known)[1] if known else len(modes) - 1
+    return max(known)[1] if known and max(known)[0] else indented
 
 
 def _take(budget: Budget, sections: list[Statement], command: Command, line: int) -> list[Statement]:
@@ -169,7 +171,8 @@ def _pass_over(
         parsed.has_end |= words == "end"
         return
     _note(parsed, modes, sections, command, number)
-    if command and command.inner:
+    # Without indents nothing ends a block, and one that takes any line would swallow the rest.
+    if command and command.inner and not (flat and command.inner is ANYTHING):
         modes.append(Mode(indent, command.inner, [], number))
     elif number in parsed.unread and not flat:
         modes.append(Mode(indent, _UNKNOWN, [], number))

@@ -80,7 +80,7 @@ def gateway(section: Statement, vrf: str = "") -> IPv4Address | None:
 
 def modelled(parsed: Parsed, given: list[Route], addressing: Addressing, ebgp_distance: int) -> tuple[StaticRoute, ...]:
     """Those of the default VRF. In another VRF with data ports, all but a default route cast doubt on its ports."""
-    found, doubted = [], set()
+    found = []
     for route in given:
         if interfaces.is_management(route.interface) or addressing.is_out_of_band(route.next_hop, route.vrf):
             continue
@@ -89,10 +89,6 @@ def modelled(parsed: Parsed, given: list[Route], addressing: Addressing, ebgp_di
         elif not route.vrf and route.network and route.distance < 255:
             port = "" if route.interface == "null0" else addressing.name_of(route.interface)
             found.append(StaticRoute(route.network, route.next_hop, port, route.distance > ebgp_distance, route.line))
-        elif route.vrf in addressing.by_vrf and (route.network is None or route.network.prefixlen):
-            parsed.unread.add(route.line)
-            if route.vrf not in doubted:
-                doubted.add(route.vrf)
-                for name in addressing.by_vrf[route.vrf]:
-                    parsed.doubt(route.line, "a static route in a VRF", name)
+        elif route.vrf and route.vrf in addressing.by_vrf and (route.network is None or route.network.prefixlen):
+            addressing.doubt_vrf(route.vrf, route.line, "a static route in a VRF")
     return tuple(found)

@@ -22,7 +22,7 @@ _INTERFACE = Grammar(
     "global (?:suppress-arp|mcast-group|ingress-replication)|advertise virtual-rmac|source-interface hold-down-time|"
     "evpn multisite|link transmit|port-type) ...|duplex (?:full|auto)|negotiate auto(?: #)?|medium (?:p2p|broadcast)|"
     r"mac-address \S+|fabric forwarding mode anycast-gateway|host-reachability protocol bgp|management|"
-    "switchport (?:monitor|block (?:multicast|unicast)|host)",
+    "switchport (?:block (?:multicast|unicast)|host)",
     doubt="an interface setting",
     **interfaces.SETTINGS,
     **_POLICIES,
@@ -76,7 +76,7 @@ _VRF = Grammar(
         Grammar(
             r"route-target (?:import|export|both) \S+(?: mvpn)?",
             doubt="a VRF's setting",
-            targets=each(r"route-target ((import|export|both) \S+) evpn"),
+            targets=each(r"route-target ((import|export|both) (\S+)) evpn"),
         ),
     ),
 )
@@ -85,6 +85,12 @@ _VPC = Grammar(
     "(?:role priority|system-priority|system-mac|peer-keepalive|peer-gateway|peer-switch|delay|auto-recovery|"
     "ip arp synchronize|ipv6 nd synchronize|layer3 peer-router|graceful|fast-convergence|virtual peer-link|"
     "dual-active) ...|no shutdown"
+)
+_FEATURES = (
+    "analytics|bash-shell|bfd|bgp|dhcp|eigrp|fabric forwarding|grpc|hsrp|icam|interface-vlan|isis|lacp|lldp|netconf|"
+    "netflow|ngmvpn|ngoam|ntp|nv overlay|nxapi|openconfig|ospf|ospfv3|pbr|pim|pim6|private-vlan|privilege|ptp|restconf|"
+    r"scheduler|scp-server|sflow|sftp-server|sla \w+|ssh|tacacs\+|telemetry|telnet|udld|vn-segment-vlan-based|vpc|vrrp|"
+    "vrrpv3|vtp"
 )
 _HARMLESS = (
     Block(r"vdc \S+ id #", Grammar("(?:limit-resource|allow feature-set|cpu-share) ...")),
@@ -97,20 +103,25 @@ _HARMLESS = (
     "logging|ntp|power|ptp|rmon|sflow|spanning-tree|udld|bfd|switching-mode|service (?:dhcp|unsupported-transceiver)|"
     "hardware access-list tcam region|mac address-table (?:aging-time|notification)|system (?:jumbomtu|vlan|cores)|"
     "ip (?:domain-lookup|domain-name|domain-list|name-server|host|dhcp relay|igmp|pim|icmp-errors|arp timeout)|"
-    "ipv6 (?:route|dhcp relay|host)|fabric forwarding anycast-gateway-mac|"
+    "hardware profile dme load-interval|ipv6 (?:route|dhcp relay|host|switch-packets)|"
+    "fabric forwarding anycast-gateway-mac|"
     "ip load-sharing address source-destination port source-destination|"
-    "priority-flow-control (?:auto-restore|fixed-restore|watch-dog internal-interface-multiplier)) ...|nv overlay evpn|"
+    "priority-flow-control (?:auto-restore|fixed-restore|watch-dog internal-interface-multiplier)) ...|"
     "no (?:system mode maintenance|ip source-route)",
 )
 _DOUBTFUL = (
     Doubtful("an IGP", "router (?:ospf|isis|rip|eigrp) ..."),
-    Doubtful("a static route", "ip route ..."),
+    Doubtful("a static route", "ip route ...", when_negated=True),
     Doubtful("address translation", "ip nat ..."),
     Doubtful("a VLAN's access list", "vlan (?:filter|configuration) ..."),
     Doubtful("a static address entry", "mac address-table static ..."),
     Doubtful("maintenance mode", "system mode maintenance(?: shutdown| dont-generate-profile| non-interactive)*"),
     Doubtful("a module that is switched off", "poweroff module ...|system interface shutdown ..."),
-    Doubtful("a routing setting", "(?:router bgp|ip routing|ip prefix-list|route-map|ip access-list|interface) ..."),
+    Doubtful(
+        "a routing setting",
+        "(?:router bgp|ip routing|ip prefix-list|route-map|ip access-list|interface) ...",
+        when_negated=True,
+    ),
 )
 
 GRAMMAR = Grammar(
@@ -121,9 +132,10 @@ GRAMMAR = Grammar(
     version=r"version (\d\S*)(?: .*)?",
     hostname=r"hostname (\S+)",
     switchname=r"switchname (\S+)",
-    feature=each("feature (.+)"),
+    feature=each(f"feature ({_FEATURES})"),
     breakout=each(r"interface breakout (module (\d{1,3}) port ([\d,-]+) map (\d{1,4}g)-(\d)x(?:-pam4)?)"),
     interface=Rule("interface (.+)", _INTERFACE, interfaces.names),
+    evpn="nv overlay evpn",
     switched="system default switchport",
     switched_down="system default switchport shutdown",
     vlan=Rule(r"vlan ([\d,-]+)", _VLAN, vlans.numbers),

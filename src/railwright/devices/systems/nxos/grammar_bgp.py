@@ -28,7 +28,8 @@ _OTHER_FAMILY = Block(
     ),
 )
 _PEER = Grammar(
-    "(?:description|bfd|timers|log-neighbor-changes|maximum-peers|dynamic-capability|low-memory exempt|peer-type) ...",
+    "(?:description|bfd|timers|log-neighbor-changes|dynamic-capability|low-memory exempt|peer-type) ...",
+    r"maximum-peers \d{3,}",
     _OTHER_FAMILY,
     doubt=SETTING,
     asn=_REMOTE_AS,

@@ -11,6 +11,7 @@ from railwright.devices.systems.ios import interfaces
 from railwright.devices.systems.ios.bgp import SETTING, BgpReader, Like, Peer, RemoteAs, as_range
 from railwright.devices.systems.ios.route_maps import Dialect
 from railwright.devices.systems.ios.statements import ABSENT, Statement, layered
+from railwright.devices.systems.ios.tenants import Vrf, tenant
 
 DIALECT = Dialect(
     missing_map_permits=False,
@@ -87,15 +88,24 @@ def read_tenants(reader: BgpReader) -> Iterator[Tenant]:
         if not (vni := context["vni"]):
             continue
         section = root["bgp"].named("vrf", vrf)
-        ways = {one.arguments[1] for one in context["ipv4"].each("targets").values()}
-        faults = [context["shutdown"].line] if context["shutdown"] else []
-        if not (tunnel["shutdown"].negated and tunnel["tunnel_source"] and tunnel.named("vni", vni.value)):
-            faults.append(tunnel["shutdown"].line if tunnel["shutdown"] else tunnel.line or vni.line)
-        if not (context["rd"] and ("both" in ways or len(ways) == 2)):
-            faults.append(context.line)
-        for one in (*tunnel.unread, *context.unread, *context["ipv4"].unread, *section.unread):
-            reader.doubt_vrf(vrf, one.line, one.value)
-        yield reader.tenant(vrf, vni, vni.value, section["ipv4"], next(iter(faults), None), vlans.get(vni.value, 0))
+        stopped = (root["evpn"], root.named("feature", "nv overlay"))
+        faults = [one.line for one in stopped if one.negated]
+        faults += [one.line for one in (context["shutdown"], tunnel["shutdown"]) if one]
+        if not (tunnel["shutdown"].line and tunnel.named("vni", vni.value)):
+            faults.append(tunnel.line or vni.line)
+        given = Vrf(
+            name=vrf,
+            vni=int(vni.value),
+            line=vni.line,
+            family=section["ipv4"],
+            rd=context["rd"],
+            targets=context["ipv4"].each("targets").values(),
+            tunnel=tunnel,
+            faults=faults,
+            unread=(*context.unread, *context["ipv4"].unread, *section.unread),
+            vlan=vlans.get(vni.value, 0),
+        )
+        yield tenant(reader, given)
 
 
 def _set(section: Statement) -> Statement:
