@@ -11,7 +11,7 @@ _REMOTE_AS = r"(\d{1,10}(?:\.\d{1,5})?|external|internal)"
 _PREFIX = r"([\d.]+/\d+|[\d.]+ mask [\d.]+|[\d.]+ [\d.]+|[0-9a-fA-F:]+/\d+)"
 
 # A rule whose first group is the whole line is listed for each different line, since none simply replaces another.
-_SESSION = {
+_SESSION: dict[str, str | Rule] = {
     "group": each(r"neighbor (\S+) peer-group"),
     "interface": each(rf"neighbor ((\S+) interface(?: v6only)?(?: peer-group (\S+)| remote-as {_REMOTE_AS})?)"),
     "remote_as": each(rf"neighbor ((\S+) remote-as(?: {_REMOTE_AS})?)"),
@@ -179,6 +179,7 @@ GRAMMAR = Grammar(
     Doubtful("policy-based routing", "(?:pbr-map|pbr|nexthop-group) ..."),
     Doubtful("a routing setting", "ip (?:import-table|nht|protocol|table) ...|mpls ..."),
     Doubtful(BGP_SETTING, "router bgp ..."),
+    doubt="",
     version=r"frr version (\S+)",
     profile="frr defaults (traditional|datacenter)",
     hostname=r"hostname (\S+)",

@@ -26,6 +26,7 @@ DIALECT = Dialect(
 _ALLOWED_OWN_AS = 3
 _FILTERS = ("route_map", "prefix_list", "filter_list")
 _WAYS = {"in": "imports", "out": "exports"}
+_EVPN_FILTERS = [f"{EVPN} {kind}_{way}" for kind in _FILTERS for way in _WAYS]
 _FIELDS = {
     "shutdown": "enabled",
     "passive": "passive",
@@ -160,6 +161,7 @@ class Sessions:
         """What sessions with these settings share, and the names of those that are beyond the model."""
         own_asn, is_strict = self._router.asn, self._router.requires_policy.on and not is_internal
         imports, exports = (self._policy(settings, "", way, is_strict) for way in _WAYS)
+        self._parsed.budget.spend(sum(len(policy.terms) for policy in (imports, exports) if policy))
         local_asn, doubted = None, []
         if weight := settings.get("weight"):
             imports = _after(Changes(weight=values.number(weight.arguments[1])), imports, weight.line)
@@ -172,11 +174,11 @@ class Sessions:
                 imports = _after(Changes(prepend=(local_asn,)), imports, local.line)
             if not replaces:
                 exports = _after(Changes(prepend=(own_asn,)), exports, local.line)
-        for way in _WAYS if has_evpn and self._has_tenants else ():
-            if (policy := self._policy(settings, f"{EVPN} ", way, is_strict)) is self._nothing:
-                has_evpn = False
-            elif not passes_everything(policy):
-                doubted += [name for kind in _FILTERS if settings.get(name := f"{EVPN} {kind}_{way}")]
+        if has_evpn and self._has_tenants:
+            overlay = [self._policy(settings, f"{EVPN} ", way, is_strict) for way in _WAYS]
+            has_evpn = self._nothing not in overlay
+            if has_evpn and not all(map(passes_everything, overlay)):
+                doubted += [name for name in _EVPN_FILTERS if settings.get(name)]
         allowed, most = settings.get("allow_own_as"), settings.get("most_prefixes")
         neighbour = Neighbour(
             port="",

@@ -72,7 +72,7 @@ def _isolate(commands: PolicyCommands, state: Row, loopback: IPv4Address | None)
 
 def _add_neighbours(router: Router, tables: Tables, interfaces: Interfaces, shared: dict[str, Statement]) -> None:
     metadata = tables["DEVICE_METADATA"]["localhost"]
-    own = {str(each.address.ip) for each in (*interfaces.ports, *interfaces.others) if each.address}
+    own = {str(each.address.ip) for each in interfaces.routed if each.address}
     for key, row in tables["BGP_NEIGHBOR"].items():
         vrf, _, name = key.rpartition("|")
         if ":" in name:

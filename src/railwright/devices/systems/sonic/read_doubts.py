@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from railwright.devices.model import Bgp, Doubt, Interface, Port
+from railwright.devices.model import Bgp, Doubt
 from railwright.devices.systems.sonic.read_interfaces import Interfaces
 from railwright.devices.systems.sonic.schema import SCHEMAS, Scope, doubt_about
 from railwright.devices.systems.sonic.tables import Place, Tables
@@ -50,8 +50,7 @@ class _Reach:
     def __init__(self, interfaces: Interfaces, bgp: Bgp | None) -> None:
         self._interfaces = interfaces
         self._names, self._in_vrf = set[str](), defaultdict[str, list[str]](list)
-        routed: Sequence[Port | Interface] = (*interfaces.ports, *interfaces.others)
-        for each in routed:
+        for each in interfaces.routed:
             self._names.add(each.name)
             if each.vrf:
                 self._in_vrf[each.vrf].append(each.name)

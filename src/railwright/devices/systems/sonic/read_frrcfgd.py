@@ -117,7 +117,7 @@ def _add_family(router: Router, name: str, family: str, row: Row, states: dict[s
     for field in row.fields:
         if field in _FILTERS:
             # Of several, each takes the place of the one before.
-            for policy in row.items(field)[-1:]:
+            if policy := row.text(field).rpartition(",")[2]:
                 _set(router, name, start + field, row, field, policy)
         elif field == "admin_status":
             router.activate(name, family, Flag(bool(row.choice(field, states)), row.line_of(field)))

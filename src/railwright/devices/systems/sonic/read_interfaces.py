@@ -13,7 +13,7 @@ from railwright.devices.systems import values
 from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.sonic.read_filters import Bindings
 from railwright.devices.systems.sonic.read_qos import PortUse, by_port, read_qos
-from railwright.devices.systems.sonic.tables import ABSENT, Row, Table, Tables, whole
+from railwright.devices.systems.sonic.tables import ABSENT, Fields, Row, Table, Tables, whole
 from railwright.devices.systems.sonic.write_buffers import OWN_PROFILE
 from railwright.fabric.topologies.structure import natural
 
@@ -75,6 +75,7 @@ class Interfaces:
         )
         self.ports = tuple(self._ports(rows, own, down, lengths))
         self.others = (*self._secondary(), *self._loopbacks(), *self._vlan_interfaces(), *self._subinterfaces())
+        self.routed: tuple[Port | Interface, ...] = (*self.ports, *self.others)
         self.loopback = next((each for each in self.others if each.name == "Loopback0"), None)
         self.stand_ins = {
             bundle: next((name for name in members if name not in down), members[0])
@@ -103,12 +104,13 @@ class Interfaces:
         key = tuple(map(str, map(row.fields.get, _OWN_FIELDS)))
         if not (port := self._alike.get(key)):
             rejected = len(self._tables.rejected)
+            fec = row.choice("fec", _FEC)
             port = Port(
                 name="",
                 # A port is down unless it says otherwise.
                 enabled=self._is_fragment or bool(row.choice("admin_status", _UP)),
                 speed_bps=_speed_bps(row),
-                fec=row.choice("fec", _FEC),
+                fec=fec,
                 mtu=row.number("mtu") if "mtu" in row.fields or self._is_fragment else DEFAULT_MTU,
             )
             if len(self._tables.rejected) == rejected:  # Or else a like port has the same fault on its own line.
@@ -139,36 +141,37 @@ class Interfaces:
             for name, fields in tables.fields(table).items()
             if "vrf_name" in fields
         }
-        neighbours = tables["DEVICE_NEIGHBOR"]
-        kinds = {name: row.text("type") for name, row in tables["DEVICE_NEIGHBOR_METADATA"].items()}
+        neighbours, devices = tables.fields("DEVICE_NEIGHBOR"), tables.fields("DEVICE_NEIGHBOR_METADATA")
+        unusual = {*down, *vrfs, *self._bundles, *self._vlan_sizes, *filters.inbound, *filters.outbound}
         for name, port in own.items():
             row, qos, bundle = rows[name], self.qos.by_port[name], self._bundles.get(name)
             addressed = self._addresses.get(bundle or name)
             description = row.text("description")
-            peer = _peer(neighbours[name], description)
-            kind = kinds.get(peer.device) if peer else None
+            peer = _peer(neighbours.get(name, {}), description)
+            kind = devices[peer.device].get("type") if peer and peer.device in devices else None
             lines = {} if row.is_one_line else {setting: row.line_of(field) for field, setting in _SETS.items()}
             if addressed:
                 lines["address"] = addressed[0][1].line
-            if name in down:
-                lines["enabled"] = down[name]
-            mtu = port.mtu
-            if bundle or name in self._vlan_sizes:
-                mtu, lines["mtu"] = self._shared_mtu(name, mtu, row.line_of("mtu"))
-            yield port.changed(
+            like = port
+            if name in unusual:
+                mtu, lines["mtu"] = self._shared_mtu(name, port.mtu, row.line_of("mtu"))
+                lines |= values.set_lines(enabled=down.get(name, 0))
+                like = port.changed(
+                    enabled=name not in down,
+                    mtu=mtu,
+                    vrf=vrfs.get(bundle or name),
+                    inbound=tuple(filters.inbound.get(name, ())),
+                    outbound=tuple(filters.outbound.get(name, ())),
+                    names={"bundle": bundle} if bundle else {},
+                )
+            yield like.changed(
                 name=name,
-                enabled=name not in down,
-                mtu=mtu,
                 cable_m=lengths.get(name) or _length_in_name(qos.names["profile"]),
                 peer=peer,
                 description=description,
                 to_host=kind == "Server" if kind else None,
                 address=addressed[0][0] if addressed else None,
-                vrf=vrfs.get(bundle or name),
                 qos=qos,
-                inbound=tuple(filters.inbound.get(name, ())),
-                outbound=tuple(filters.outbound.get(name, ())),
-                names={"bundle": bundle} if bundle else port.names,
                 line=row.line,
                 lines=lines,
             )
@@ -282,7 +285,7 @@ def _length_in_name(profile: str) -> float | None:
     return float(match["metres"]) if match else None
 
 
-def _peer(neighbour: Row, description: str) -> Peer | None:
-    if device := neighbour.text("name"):
-        return Peer(device, neighbour.text("port"))
+def _peer(neighbour: Fields, description: str) -> Peer | None:
+    if device := neighbour.get("name"):
+        return Peer(str(device), str(neighbour.get("port") or ""))
     return described_peer(description)

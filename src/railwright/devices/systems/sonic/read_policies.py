@@ -69,16 +69,19 @@ def add_policies(commands: PolicyCommands, tables: Tables) -> None:
     for name, row in tables["COMMUNITY_SET"].items():
         members = [_BEYOND] if _has_unknown(row) else row.items("community_member")
         kind = row.text("set_type", "standard").lower()
-        for entry in [" ".join(members)] if row.choice("match_action", {"all": True, "any": False}) else members:
+        if row.choice("match_action", {"all": True, "any": False}):
+            members = [" ".join(members)]
+        for entry in members:
             commands.add(row, "community_member", f"bgp community-list {kind} {name} permit {entry}")
     for name, row in tables["AS_PATH_SET"].items():
-        for member in [_BEYOND] if _has_unknown(row) else row.items("as_path_set_member"):
+        members = [_BEYOND] if _has_unknown(row) else row.items("as_path_set_member")
+        for member in members:
             commands.add(row, "as_path_set_member", f"bgp as-path access-list {name} permit {member}")
     for key, row in tables["ROUTE_MAP"].items():
-        name, _, number = key.rpartition("|")
+        name, _, sequence = key.rpartition("|")
         if "route_operation" in row.fields:
             clause = [(field, text) for field in row.fields if (text := _in_clause(row, field, tables))]
-            commands.add(row, "route_operation", f"route-map {name} {row.text('route_operation')} {number}", *clause)
+            commands.add(row, "route_operation", f"route-map {name} {row.text('route_operation')} {sequence}", *clause)
 
 
 def _has_unknown(row: Row) -> bool:

@@ -28,11 +28,14 @@ class Routing(NamedTuple):
 
 
 def read_routing(tables: Tables, interfaces: Interfaces, budget: Budget) -> Routing:
-    commands, routed = PolicyCommands(budget), (*interfaces.ports, *interfaces.others)
+    commands = PolicyCommands(budget)
     statics, tenants = list(_statics(tables, interfaces)), tuple(_tenants(tables, interfaces))
     if _has_frrcfgd(tables):
         add_policies(commands, tables)
         router = read_frrcfgd.read_router(tables)
+        # frrcfgd does not read it, but the command that sets it may have changed FRR's route maps.
+        if (state := tables["BGP_DEVICE_GLOBAL"]["STATE"]).is_true("tsa_enabled"):
+            state.reject("tsa_enabled")
     else:
         router = read_bgpcfgd.read_router(tables, interfaces, commands)
     # All of FRR is in one container. An image's first config has a template in place of a state.
@@ -44,7 +47,8 @@ def read_routing(tables: Tables, interfaces: Interfaces, budget: Budget) -> Rout
             router.running = Flag(False, feature.line_of(field))
     bgp, parsed = None, commands.parsed
     if router:
-        sessions = Sessions(router, parsed, Policies(parsed, DIALECT), Links(routed, interfaces.ipv6), bool(tenants))
+        links = Links(interfaces.routed, interfaces.ipv6)
+        sessions = Sessions(router, parsed, Policies(parsed, DIALECT), links, bool(tenants))
         bgp = sessions.bgp(statics, interfaces.stand_ins)
     static_routes = in_use(statics, parsed)
     commands.reject_unread(tables)

@@ -206,10 +206,10 @@ class Tables:
     def under(self, name: str, first: str) -> list[tuple[str, Row]]:
         """The rows whose key begins with this part, such as a VRF, by the rest of their keys."""
         if name not in self._parts:
-            self._parts[name] = parts = defaultdict(list)
+            self._parts[name] = defaultdict(list)
             for key, row in self[name].items():
                 part, _, rest = key.partition("|")
-                parts[part].append((rest, row))
+                self._parts[name][part].append((rest, row))
         return self._parts[name].get(first, [])
 
     def row(self, name: str, key: str) -> Row:
