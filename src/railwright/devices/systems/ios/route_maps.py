@@ -196,7 +196,7 @@ class Policies:
             permits = self._dialect.missing_map_permits
             return [Term("permit", tuple(_decided(permits, use.line)), line=use.line)]
         self._parsed.budget.spend(len(clauses))
-        numbers, terms = sorted(clauses), []
+        numbers, terms = sorted(clauses), list[Term]()
         blocks = [self._clause(clauses[number], own, (*callers, use.name)) for number in numbers]
         starts = list(accumulate(map(len, blocks), initial=0))
         for place, (number, block) in enumerate(zip(numbers, blocks, strict=True)):
