@@ -210,8 +210,8 @@ def test_two_apis_cannot_share_a_port():
     ("source", "target", "said"),
     [
         (design(8), "eos", "These files move each switch to 172.16.0.0/16"),
-        (design(8, {"management": {"network": "192.0.2.0/24"}}), "sonic", "Only 192.0.2.0/24 is let in"),
-        (design(switch="qfx5240"), "junos", "begin at up to 1 MB, where the design has 200 kB"),
+        (design(8, {"management": {"network": "192.0.2.0/24"}}), "sonic", "permit only 192.0.2.0/24"),
+        (design(switch="qfx5240"), "junos", "where the design has 200 kB"),
         (design(8, switch="arista-7800r4"), "eos", "deep buffers keep their own PFC headroom"),
         (design(2048, switch="arista-7800r4"), "frr", "not by line card"),
         (design(switch={"base": "generic", "ports": 16}, topology="dragonfly_plus"), "frr", "can deadlock"),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from railwright.devices import remedies
 from railwright.devices.model import PRIORITIES, DeviceConfig, Management, Port
+from railwright.devices.systems.drafts import is_note
 from railwright.devices.systems.shell import guarded, word
 from railwright.devices.systems.sonic.commands_management import put, service_commands
 from railwright.devices.systems.sonic.write_buffers import (
@@ -17,10 +18,15 @@ from railwright.devices.systems.sonic.write_buffers import (
 )
 from railwright.devices.systems.sonic.write_qos import priority_list, watchdog_ms, wred_fields
 
+_SAVE = "sudo config save -y"
+
 
 def commands(device: DeviceConfig, remedy: remedies.Remedy) -> list[str]:
     lines = guarded(_commands(device, remedy))
-    return lines if all(line.startswith("#") for line in lines) else [*lines, "sudo config save -y"]
+    if all(is_note("#", line) for line in lines):
+        return lines
+    is_held = all(line.startswith("#") for line in lines)
+    return [*lines, f"#   {_SAVE}" if is_held else _SAVE]
 
 
 def _each(ports: Sequence[Port], lines_for: Callable[[Port], Iterable[str]]) -> Iterator[str]:
