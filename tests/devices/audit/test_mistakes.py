@@ -24,7 +24,7 @@ MISTAKES = [
     ("sonic", "dscp-mismatch", '"26": "3"', '"26": "0"', '"26"'),
     ("sonic", "mtu-mismatch", '"mtu": "4200"', '"mtu": "1500"', "1500"),
     ("sonic", "headroom-short", r'"xoff": "\d+"', '"xoff": "2000"', "xoff"),
-    ("sonic", "npss-4 not-understood", '"certs"', '"old"', "gnmi"),
+    ("sonic", "npss-4", r'(?s)"certs": \{.*?\},', "", "gnmi"),
     ("sonic", "npss-9", '("password_authentication": )"false"', r'\1"true"', "password_authentication"),
     ("sonic", "host-unreachable", '"up", "speed"', '"down", "speed"', "down"),
     ("cumulus", "host-unreachable", END, "nv set interface swp1 link state down", "down"),

@@ -1,7 +1,9 @@
 """From files to an audit's record."""
 
+import gc
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -57,15 +59,16 @@ def audit_files(
         drift = find_drift(design, fabric.healthy, inventory.switches, comparing) if fabric else None
         return Scene(inventory, design.site, drift, fabric, change, before)
 
-    inventory = take_inventory(paths, partial(watch, "Reading configs"))
-    if baseline:
-        earlier = take_inventory(baseline, partial(watch, "Reading the baseline"), like=inventory)
-        change = paired(earlier, inventory, is_whole=any(absolute(path).is_dir() for path in paths))
-        scene = scene_of(change.after, change, scene_of(change.before))
-    else:
-        scene = scene_of(inventory)
-    watch("Checking", 0)
-    findings, devices = check(scene)
+    with _without_collections():
+        inventory = take_inventory(paths, partial(watch, "Reading configs"))
+        if baseline:
+            earlier = take_inventory(baseline, partial(watch, "Reading the baseline"), like=inventory)
+            change = paired(earlier, inventory, is_whole=any(absolute(path).is_dir() for path in paths))
+            scene = scene_of(change.after, change, scene_of(change.before))
+        else:
+            scene = scene_of(inventory)
+        watch("Checking", 0)
+        findings, devices = check(scene)
     costing, notes, interrupted = Costing(design, names, watch), list(_unseen(scene)), False
     if fabric and scene.drift and simulate:
         try:
@@ -91,6 +94,18 @@ def audit_files(
     if interrupted:
         raise CostsInterrupted(audited)
     return audited
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Configs are millions of objects that all stay, and searching them for garbage takes a fifth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _unseen(scene: Scene) -> Iterator[str]:

@@ -5,7 +5,7 @@ the speaker that it leaves. Policies are run by a function in Python, once for e
 """
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
 
 from railwright.kernel.memory cimport reserve, resize
@@ -54,11 +54,22 @@ cdef struct Route:
     int32_t length
     int32_t tags
     int32_t scope
+    uint64_t passed  # A bit for each AS in its path, by `_bit`, which settles most checks for a loop.
     int64_t steered  # The last policy that changed it: see `_place`.
+
+
+cdef inline uint64_t _bit(int64_t asn) noexcept:
+    return <uint64_t>1 << (asn & 63)
 
 
 cdef inline int64_t _place(int32_t edge, bint on_export, int32_t term) noexcept:
     return (<int64_t>term << 32) | (2 * <int64_t>edge + on_export)
+
+
+cdef inline int64_t _rank(const Route* route, bint is_internal) noexcept:
+    """The higher the better: by weight, local preference, a short path, and last eBGP over iBGP."""
+    cdef int64_t weight = min(route.weight, 0xFFFF), preference = min(route.preference, <int64_t>0xFFFFFFFF)
+    return weight << 47 | preference << 15 | (0x3FFF - min(route.length, 0x3FFF)) << 1 | (not is_internal)
 
 
 @cython.final
@@ -73,6 +84,8 @@ cdef class Speakers:
     cdef int32_t* best  # By speaker.
     cdef int32_t* via  # The edge that its best route came by, or NONE if it is its own.
     cdef int32_t* offer  # By edge: the route that its speaker has accepted from the far end.
+    cdef int64_t* rank  # Of that route: see `_rank`.
+    cdef bint has_meds
     cdef int32_t* queue
     cdef uint8_t* queued
     cdef int32_t queue_first, queue_size
@@ -95,6 +108,7 @@ cdef class Speakers:
         resize(&self.via, self.nodes, sizeof(int32_t))
         resize(&self.queue, self.nodes, sizeof(int32_t))
         resize(&self.queued, self.nodes, sizeof(uint8_t))
+        resize(&self.rank, self.edges, sizeof(int64_t))
         resize(&self.offer, self.edges, sizeof(int32_t))
 
     def __dealloc__(self):
@@ -103,6 +117,7 @@ cdef class Speakers:
         free(self.best)
         free(self.via)
         free(self.offer)
+        free(self.rank)
         free(self.queue)
         free(self.queued)
 
@@ -113,7 +128,7 @@ cdef class Speakers:
         self.state, self.reason = state, reason
         self.decide, self.decisions, self.doubts = decide, {}, {}
         self.tags, self.tag_numbers = [plain_tags], {plain_tags: 0}
-        self.route_count = self.hop_count = self.queue_first = self.queue_size = 0
+        self.route_count = self.hop_count = self.queue_first = self.queue_size = self.has_meds = 0
         for node in range(self.nodes):
             self.best[node], self.via[node], self.queued[node] = NONE, NONE, False
         for edge in range(self.edges):
@@ -269,7 +284,7 @@ cdef class Speakers:
         if decision.local_preference is not None:
             self.routes[route].preference = decision.local_preference
         if decision.med is not None:
-            self.routes[route].med = decision.med
+            self.routes[route].med, self.has_meds = decision.med, True
         for asn in reversed(decision.prepend):
             self._prepend(route, asn)
         return route
@@ -284,6 +299,8 @@ cdef class Speakers:
     cdef inline bint _loops(self, int32_t route, int32_t edge, int32_t inward) noexcept:
         cdef int64_t own = self.own_asn[self.head[edge]], presented = self.asn[inward]
         cdef int32_t hop = self.routes[route].path, count = 0
+        if not self.routes[route].passed & (_bit(own) | _bit(presented)):
+            return False
         while hop != NONE:
             count += self.hops[hop].asn == own or self.hops[hop].asn == presented
             hop = self.hops[hop].next
@@ -301,6 +318,7 @@ cdef class Speakers:
     cdef inline void _accept(self, int32_t edge, int32_t node, int32_t route) noexcept:
         cdef int32_t old = self.offer[edge]
         self.state[edge], self.offer[edge] = USED, route
+        self.rank[edge] = _rank(&self.routes[route], self.flags[edge] & INTERNAL)
         if self.via[node] == edge:
             if not self._is_same(old, route):
                 self._reselect(node)
@@ -319,17 +337,12 @@ cdef class Speakers:
 
     cdef inline int _compare(self, int32_t edge, int32_t other) noexcept:
         """Above 0 if the route from the first edge is the better."""
-        cdef Route* one = &self.routes[self.offer[edge]]
-        cdef Route* two = &self.routes[self.offer[other]]
-        if one.weight != two.weight:
-            return 1 if one.weight > two.weight else -1
-        if one.preference != two.preference:
-            return 1 if one.preference > two.preference else -1
-        if one.length != two.length:
-            return 1 if one.length < two.length else -1
-        if one.med != two.med and self.peer_asn[edge] == self.peer_asn[other]:
-            return 1 if one.med < two.med else -1
-        return <int>(self.flags[other] & INTERNAL) - <int>(self.flags[edge] & INTERNAL)
+        cdef int64_t one = self.rank[edge], two = self.rank[other], med, other_med
+        if self.has_meds and one >> 1 == two >> 1 and self.peer_asn[edge] == self.peer_asn[other]:
+            med, other_med = self.routes[self.offer[edge]].med, self.routes[self.offer[other]].med
+            if med != other_med:
+                return 1 if med < other_med else -1
+        return (one > two) - (one < two)
 
     cdef bint _is_same(self, int32_t route, int32_t other) noexcept:
         cdef Route* one = &self.routes[route]
@@ -366,7 +379,7 @@ cdef class Speakers:
 
     cdef int32_t _own_route(self) except -2:
         reserve(&self.routes, &self.route_room, <int64_t>self.route_count + 1, sizeof(Route))
-        self.routes[self.route_count] = Route(0, DEFAULT_PREFERENCE, 0, NONE, 0, 0, 0, NONE)
+        self.routes[self.route_count] = Route(0, DEFAULT_PREFERENCE, 0, NONE, 0, 0, 0, 0, NONE)
         self.route_count += 1
         return self.route_count - 1
 
@@ -380,6 +393,7 @@ cdef class Speakers:
         self.hops[self.hop_count] = Hop(asn, self.routes[route].path)
         self.routes[route].path = self.hop_count
         self.routes[route].length += 1
+        self.routes[route].passed |= _bit(asn)
         self.hop_count += 1
         return 0
 

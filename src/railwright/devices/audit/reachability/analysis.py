@@ -170,7 +170,7 @@ class Reachability:
                 self._cut_off(host.fault, host.peers & ~host.bit or REST, host.bit)
                 self.outcome.note_cut_off(host.bit, host.peers)
                 continue
-            for inbound in (True, False):
+            for inbound in (True, False) if own.has_filters else ():
                 for access_list in filters_of(own, inbound):
                     others = host.peers & ~host.bit or REST
                     ends = (host.bit, others) if inbound else (others, host.bit)
@@ -186,7 +186,7 @@ class Reachability:
             (end, edge, access_list)
             for link, (out, back) in zip(self.topology.links, self.graph.edges_by_link().tolist(), strict=True)
             for end, leaving, arriving in ((link.near, out, back), (link.far, back, out))
-            if end and (end.config.inbound or end.config.outbound or end.ports[:1] != (end.config,))
+            if end and end.has_filters
             for edge, inbound in ((leaving, False), (arriving, True))
             for access_list in filters_of(end, inbound)
         ]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.reachability.causes import PORTS, Cause
-from railwright.devices.audit.reachability.sessions import interface_faults
+from railwright.devices.audit.reachability.sessions import interface_fault
 from railwright.devices.audit.reachability.topology import Attachment, Topology, faces_switch
 from railwright.devices.model import Port
 
@@ -33,9 +33,9 @@ class Host:
     @property
     def addresses(self) -> range:
         """In a /30 or /31, the one that the switch does not have."""
-        if (address := self.attachment.address) is None:
+        if (own := self.attachment.ip) < 0:
             return range(0)
-        own, size = int(address), 1 << (32 - address.network.prefixlen)
+        size = 1 << self.attachment.host_bits
         if size <= 4:
             return range(other := own ^ (size - 1), other + 1)
         return range(first := own - own % size + 1, first + size - 2)
@@ -122,7 +122,7 @@ def find_hosts(
     hosts = []
     for each, vrf in vrfs.items():
         is_twin = topology.node_named[each.switch.name.lower()] != each.node
-        fault = next(interface_faults(each), None) or faults.get(each) or _in_wrong_vrf(each)
+        fault = interface_fault(each) or faults.get(each) or _in_wrong_vrf(each)
         hosts.append(Host(each, numbers.apart(each) if is_twin else numbers.bit(each), vrf, fault))
     return hosts
 

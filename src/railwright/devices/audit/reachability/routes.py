@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from ipaddress import IPv4Network
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -75,8 +76,9 @@ class Routes:
     def __init__(self, graph: Graph, spans: Sequence[range], doubts: list[Cause]) -> None:
         """Only prefixes that touch the spans of addresses are followed, unless others bear on those."""
         self._graph, self._doubts = graph, doubts
-        self._spans = sorted({(span.start, span[-1]) for span in spans if span})
-        self._reach = np.maximum.accumulate([last for _, last in self._spans] or [0]).tolist()
+        bounds = sorted({(span.start, span[-1]) for span in spans if span})
+        self._starts = [first for first, _ in bounds]
+        self._reach = list(accumulate((last for _, last in bounds), max))
         self._by_prefix: dict[Prefix, Destination] = {}
         self._doubted: set[int] = set()
         self._is_limited = bool(len(graph.limit)) and graph.limit.min() < self._most_prefixes()
@@ -120,7 +122,7 @@ class Routes:
         )
 
     def _matters(self, prefix: Prefix) -> bool:
-        before = bisect_left(self._spans, (_last(prefix) + 1, 0))
+        before = bisect_left(self._starts, prefix[0] + (1 << (32 - prefix[1])))
         return before > 0 and self._reach[before - 1] >= prefix[0]
 
     def _gather(self) -> None:
@@ -141,8 +143,8 @@ class Routes:
                 if found := destination(prefix_of(static.route.network)):
                     found.statics.append(static)
                     own[found] = "static"
-            for each, prefix in self._connected(node):
-                if found := destination(prefix):
+            for each in topology.attachments[node].values():
+                if each.address and each.is_up and not each.config.vrf and (found := destination(each.prefix)):
                     found.connected.append(each)
                     own[found] = "connected"
             if not (bgp and bgp.enabled):
@@ -158,11 +160,6 @@ class Routes:
                         found.announcements.append(Announcement(node, origin, origin.source))
                 elif origin.source == "aggregate" and (found := destination(prefix_of(origin.network))):
                     found.announcements.append(Announcement(node, origin, "aggregate"))
-
-    def _connected(self, node: int) -> Iterator[tuple[Attachment, Prefix]]:
-        for each in self._graph.topology.attachments[node].values():
-            if each.address and not each.config.vrf and each.is_up:
-                yield each, prefix_of(each.address.network)
 
     def _statics(self, node: int) -> Iterator[Static]:
         """Those whose next hop is up."""

@@ -28,32 +28,38 @@ def state_of(link: Link) -> LinkState:
     near, far = link.near, link.far
     if far is None:
         own = near.neighbours[0] if near.neighbours else None
-        faults = [] if near.is_gone else list(_end_faults(near, own, None))
-        return LinkState(list(interface_faults(near)), faults, own, None)
+        return LinkState(
+            _found(interface_fault(near)), [] if near.is_gone else _found(_end_fault(near, own, None)), own, None
+        )
+    link_faults = _found(interface_fault(near), interface_fault(far))
     if near.is_gone or far.is_gone:
-        return LinkState([*interface_faults(near), *interface_faults(far)], [], None, None)
+        return LinkState(link_faults, [], None, None)
     one, other = _neighbour(near, far), _neighbour(far, near)
-    link_faults = [*interface_faults(near), *interface_faults(far), *_link_mismatches(near, far)]
-    faults = [*_end_faults(near, one, far), *_end_faults(far, other, near)]
+    link_faults += _link_mismatches(near, far)
+    faults = _found(_end_fault(near, one, far), _end_fault(far, other, near))
     if one and other:
         faults += _session_mismatches(near, one, far, other)
-    elif not (one or other or near.neighbours or far.neighbours):
+    elif not (near.neighbours or far.neighbours):
         faults = [each._replace(kind="absent") for each in faults]
     return LinkState(link_faults, faults, one, other)
 
 
-def interface_faults(end: Attachment) -> Iterator[Cause]:
+def _found(*causes: Cause | None) -> list[Cause]:
+    return list(filter(None, causes))
+
+
+def interface_fault(end: Attachment) -> Cause | None:
+    if end.is_gone and end.switch.is_gone:
+        return Cause(end.switch, "routing", "The config of this switch is gone.", "Restore it.")
     if end.is_gone:
-        if end.switch.is_gone:
-            yield Cause(end.switch, "routing", "The config of this switch is gone.", "Restore it.")
-        else:
-            own = (port.line for port in end.switch.config.ports if port.name == end.name)
-            sentence = f"The config no longer routes on {PORTS}."
-            yield Cause(end.switch, "routing", sentence, "Restore the address.", next(own, 0), end.name)
-    elif not end.is_up:
-        shut = end.ports[0] if end.config.enabled else end.config
-        sentence = f"The config shuts down {PORTS}."
-        yield Cause(end.switch, "shut", sentence, "Enable it.", shut.line_of("enabled"), end.name)
+        line = next((port.line for port in end.switch.config.ports if port.name == end.name), 0)
+        return Cause(
+            end.switch, "routing", f"The config no longer routes on {PORTS}.", "Restore the address.", line, end.name
+        )
+    if not end.is_up:
+        line = (end.ports[0] if end.config.enabled else end.config).line_of("enabled")
+        return Cause(end.switch, "shut", f"The config shuts down {PORTS}.", "Enable it.", line, end.name)
+    return None
 
 
 def _neighbour(own: Attachment, far: Attachment) -> Neighbour | None:
@@ -61,7 +67,7 @@ def _neighbour(own: Attachment, far: Attachment) -> Neighbour | None:
         if each.listens:
             if far.address and far.address.ip in each.listens:
                 return each
-        elif each.address is None or (far.address and int(each.address) == int(far.address)):
+        elif each.address is None or int(each.address) == far.ip:
             return each
     return None
 
@@ -81,7 +87,7 @@ def _link_mismatches(near: Attachment, far: Attachment) -> Iterator[Cause]:
         odd = near if one.vrf else far
         yield _disagreeing(odd, f"The VRF is {odd.config.vrf} on {PORTS}, and another at the far end.", "vrf")
     if near.address and far.address:
-        if not near.holds(int(far.address)) or int(near.address) == int(far.address):
+        if not near.holds(far.ip) or near.ip == far.ip:
             odd = far if any(each.address and near.holds(int(each.address)) for each in near.neighbours) else near
             yield _disagreeing(odd, f"The address on {PORTS} does not fit the far end's subnet.", "address")
     elif near.address or far.address:
@@ -110,23 +116,24 @@ def bgp_fault(switch: Switch) -> Cause | None:
     return None if bgp.enabled else Cause(switch, "routing", "BGP is shut down.", "Turn it on.", bgp.line_of("enabled"))
 
 
-def _end_faults(end: Attachment, neighbour: Neighbour | None, far: Attachment | None) -> Iterator[Cause]:
+def _end_fault(end: Attachment, neighbour: Neighbour | None, far: Attachment | None) -> Cause | None:
     switch = end.switch
     if stopped := bgp_fault(switch):
-        yield stopped
-    elif neighbour is None:
+        return stopped
+    if neighbour is None:
         line = end.neighbours[0].line if end.neighbours else end.config.line
         sentence = f"No BGP neighbour has the address of the far end of {PORTS}."
-        yield Cause(switch, "mismatch" if far else "absent", sentence, "Add the neighbour.", line, end.name)
-    elif not neighbour.enabled:
+        return Cause(switch, "mismatch" if far else "absent", sentence, "Add the neighbour.", line, end.name)
+    if not neighbour.enabled:
         sentence = f"The BGP session is shut down on {PORTS}."
-        yield Cause(switch, "routing", sentence, "Turn it on.", neighbour.line_of("enabled"), end.name)
-    elif not neighbour.ipv4:
+        return Cause(switch, "routing", sentence, "Turn it on.", neighbour.line_of("enabled"), end.name)
+    if not neighbour.ipv4:
         sentence = f"The BGP session carries no IPv4 routes on {PORTS}."
-        yield Cause(switch, "routing", sentence, "Activate IPv4 unicast.", neighbour.line_of("ipv4"), end.name)
-    elif end.config.vrf:
+        return Cause(switch, "routing", sentence, "Activate IPv4 unicast.", neighbour.line_of("ipv4"), end.name)
+    if end.config.vrf:
         sentence = f"The VRF {end.config.vrf} keeps {PORTS} from BGP's sessions."
-        yield Cause(switch, "routing", sentence, "Use the default VRF.", end.config.line_of("vrf"), end.name)
+        return Cause(switch, "routing", sentence, "Use the default VRF.", end.config.line_of("vrf"), end.name)
+    return None
 
 
 def presented_asn(switch: Switch, neighbour: Neighbour | None) -> int:

@@ -34,21 +34,35 @@ class Attachment:
     is_linked: bool = False
     is_gone: bool = False
     """Only the design or the baseline has it."""
+    ip: int = field(init=False)
+    host_bits: int = field(init=False)
+    """Its address as numbers, which are much quicker. Without one, `ip` is -1."""
+    is_up: bool = field(init=False)
+    is_loopback: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        address, config = self.address, self.config
+        self.ip, self.host_bits = (int(address), 32 - address.network.prefixlen) if address else (-1, 0)
+        self.is_up, self.is_loopback = config.enabled, False
+        if isinstance(config, Interface):
+            self.is_up &= not self.ports or any(port.enabled for port in self.ports)
+            self.is_loopback = config.is_loopback
 
     @property
     def name(self) -> str:
         return self.config.name
 
     @property
-    def is_up(self) -> bool:
-        if len(self.ports) > 1 or isinstance(self.config, Interface):
-            own = isinstance(self.config, Port) or self.config.enabled
-            return own and (not self.ports or any(port.enabled for port in self.ports))
-        return self.config.enabled
+    def prefix(self) -> tuple[int, int]:
+        return self.ip >> self.host_bits << self.host_bits, 32 - self.host_bits
 
     @property
-    def is_loopback(self) -> bool:
-        return isinstance(self.config, Interface) and self.config.is_loopback
+    def has_filters(self) -> bool:
+        own = self.config
+        is_alone = isinstance(own, Port) and len(self.ports) == 1
+        return bool(own.inbound or own.outbound) or (
+            not is_alone and any(each.inbound or each.outbound for each in self.ports)
+        )
 
     @property
     def speed_bps(self) -> float:
@@ -56,8 +70,7 @@ class Attachment:
         return sum(port.speed_bps or 0 for port in self.ports)
 
     def holds(self, address: int) -> bool:
-        own = self.address
-        return own is not None and (int(own) ^ address) >> (32 - own.network.prefixlen) == 0
+        return (self.ip ^ address) >> self.host_bits == 0
 
 
 @dataclass(eq=False, slots=True)
@@ -119,7 +132,7 @@ def topology_of(switches: Sequence[Switch], cables: Links, reference: Topology |
             continue
         if each.neighbours or faces_switch(each.config, topology):
             _join_stand_in(topology, each, each)
-        elif each.address and each.address.network.prefixlen < 32:
+        elif each.host_bits:
             topology.hosts.append(each)
     return topology
 
@@ -135,9 +148,10 @@ def _attachments(switch: Switch, node: int) -> dict[str, Attachment]:
         if not (port.address or neighbours):
             continue
         own = Attachment(switch, node, port.name, port, (port,), port.address, neighbours)
-        if port.address and (first := bundles.setdefault((int(port.address), port.vrf), own)) is not own:
+        if port.address and (first := bundles.setdefault((own.ip, port.vrf), own)) is not own:
             first.ports += (port,)
             first.neighbours += neighbours
+            first.is_up |= port.enabled
         else:
             found[port.name] = own
     ports = {port.name: port for port in config.ports} if config.interfaces else {}
@@ -181,14 +195,13 @@ def _join_by_subnet(topology: Topology, loose: list[Attachment]) -> None:
     subnets: dict[tuple[int, int], list[Attachment]] = {}
     for each in loose:
         if each.address:
-            length = each.address.network.prefixlen
-            subnets.setdefault((int(each.address) >> (32 - length), length), []).append(each)
+            subnets.setdefault(each.prefix, []).append(each)
     for (_, length), sharing in subnets.items():
         if len(sharing) < 2:
             continue
         owners: dict[int, list[Attachment]] = {}
         for each in sharing:
-            owners.setdefault(int(each.address or 0), []).append(each)
+            owners.setdefault(each.ip, []).append(each)
         joined = set()
         for near in sharing:
             for address in owners if length >= 30 and len(sharing) == 2 else _next_hops(near):
@@ -230,8 +243,10 @@ def _switch_names(link: Link) -> tuple[str, ...]:
 
 def _is_gateway(attachment: Attachment) -> bool:
     """Whether a default route leaves by it, and no session does."""
+    if attachment.neighbours or not attachment.switch.config.static_routes:
+        return False
     defaults = (route for route in attachment.switch.config.static_routes if not route.network.prefixlen)
-    return not attachment.neighbours and any(
+    return any(
         attachment.holds(int(route.next_hop)) if route.next_hop else route.port == attachment.name for route in defaults
     )
 
