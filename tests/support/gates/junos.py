@@ -133,6 +133,7 @@ def varied(rng):
     address, gateway = management_port(rng)
     port, has_instance = rng.choice(["re0:mgmt-0", "em0"]), rng.random() < 0.5
     routes = "routing-instances mgmt_junos routing-options" if has_instance else "routing-options"
+    refused = rng.choice(["10.0.0.0/8", "172.16.0.0/24"])
     term = "firewall family inet filter GUARD term"
     lines = [
         "version 23.4R2-S3.9-EVO" if port != "em0" else "version 21.4R3.15",
@@ -164,7 +165,7 @@ def varied(rng):
         "firewall family inet filter FIRST term replies from tcp-established",
         *some(rng, "firewall family inet filter FIRST term high from destination-port 50020"),
         "firewall family inet filter FIRST term high from protocol tcp",
-        f"firewall family inet filter FIRST term high from source-address {rng.choice(['10.0.0.0/8', '172.16.0.0/24'])}",
+        f"firewall family inet filter FIRST term high from source-address {refused}",
         "firewall family inet filter FIRST term high then discard",
         *some(rng, *(f"interfaces {name} unit 0 family inet filter {rng.choice(_BINDINGS)}" for name in ("lo0", port))),
     ]

@@ -1,5 +1,6 @@
 """Firewall filters and policers in the neutral model."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from ipaddress import IPv4Network
 from itertools import product
@@ -61,6 +62,15 @@ class Filters:
             self._entries[key] = (*entries, FilterEntry("deny", line=self.definition(names[-1], family).line))
             self._budget.spend(len(entries))
         return (Filter(" ".join(names), self._entries[key], line),)
+
+    def admitted(self, guard: Filter, protocol: int, port: int) -> tuple[IPv4Network, ...]:
+        """As the neutral function, whose time grows with permitted times denied sources."""
+        counts = Counter[str]()
+        for entry in guard.entries:
+            if entry.covers(protocol, port, dscp=0):
+                counts[entry.action] += len(entry.sources or ())
+        self._budget.spend(len(guard.entries) + counts["permit"] * counts["deny"] // 8)
+        return admitted(guard.entries, protocol, port)
 
     def takes_replies(self, binding: Node) -> bool:
         """Whether a term may let in the answers to a BGP session that the switch opens."""

@@ -3,11 +3,10 @@
 from ipaddress import IPv4Network
 from typing import NamedTuple
 
-from railwright.devices.filters import ANYWHERE, Filter, admitted
+from railwright.devices.filters import ANYWHERE, Filter
 from railwright.devices.systems.junos.filters import Filters
 from railwright.devices.systems.junos.tree import Node
 from railwright.devices.systems.junos.words import MANAGEMENT_PORTS
-from railwright.devices.systems.limits import Budget
 
 
 class Reach(NamedTuple):
@@ -19,8 +18,8 @@ class Reach(NamedTuple):
 class Guards:
     """The loopback's filters cover every port, except that on Junos OS Evolved the management port has only its own."""
 
-    def __init__(self, root: Node, groups: Node, filters: Filters, budget: Budget) -> None:
-        self._groups, self._filters, self._budget = groups, filters, budget
+    def __init__(self, root: Node, groups: Node, filters: Filters) -> None:
+        self._groups, self._filters = groups, filters
         inets = {name: root["interfaces"][name].at("unit 0 family inet") for name in ("lo0", *MANAGEMENT_PORTS)}
         self.port = next((name for name in MANAGEMENT_PORTS if inets[name]), "")
         self._is_evolved = ":mgmt-" in self.port or root["version"].value.endswith("EVO")
@@ -46,8 +45,7 @@ class Guards:
     def _admitted(self, interface: str, protocol: int, port: int) -> tuple[IPv4Network, ...]:
         if interface not in self.filters:
             return (ANYWHERE,)
-        self._budget.spend(len(self.filters[interface].entries))
-        return admitted(self.filters[interface].entries, protocol, port)
+        return self._filters.admitted(self.filters[interface], protocol, port)
 
     def names(self) -> dict[str, str]:
         """For the fixes: the interfaces that need a filter, and for each its first filter and that one's own terms."""

@@ -71,7 +71,7 @@ class Parser:
         self.strays: list[Stray] = []
         self.inactive: dict[tuple[Path, int], Node] = {}
         """What is deactivated, by its path and the line that does it."""
-        self._deactivated: dict[Path, int] = {}
+        self._deactivated: dict[Path, tuple[int, Node]] = {}
         self._name, self._budget = name, budget
         self._parse(text)
 
@@ -111,8 +111,9 @@ class Parser:
         if len(blocks) > 1:
             cause = "this block never ends. Is the file cut short?"
             raise InputError(cause, place=f"{self._name}:{blocks[-1].node.line}")
-        for path, at in self._deactivated.items():
-            self._deactivate(path, at)
+        for path, (at, node) in self._deactivated.items():
+            if self.root.below(path) is node:  # Or else it was deleted since.
+                self._deactivate(path, at)
 
     def _set_plain_lines(self, text: str, line: int) -> int:
         root, add = self.root, self._add
@@ -136,11 +137,12 @@ class Parser:
         node, path = blocks[-1]
         depth = len(path)
         path += tuple(words[: words.index("[")] if "[" in words else words)
-        if INACTIVE in tags and _stays_when_inactive(path):
-            self._deactivated[path] = line
-        elif INACTIVE in tags:
+        is_inactive = INACTIVE in tags
+        if is_inactive and not _stays_when_inactive(path):
             self.inactive[path, line] = node = Node().grow("", line, node.rule)
         node = self._add_lists(node, words, line, depth)
+        if is_inactive and _stays_when_inactive(path):
+            self._deactivated[path] = line, node
         if opens:
             blocks.append(_Block(node, path))
 
@@ -164,13 +166,11 @@ class Parser:
                 rule = rule.after(word)
             return rule is not UNKNOWN
         if verb == "deactivate":
-            self._deactivated[tuple(path)] = line
+            self._deactivated[tuple(path)] = line, self.root.below(path)
         elif verb == "activate":
             self._deactivated.pop(tuple(path), None)
         else:
             self._remove(tuple(path))
-            self._budget.spend(len(self._deactivated) // 16)
-            self._deactivated = {off: at for off, at in self._deactivated.items() if list(off[: len(path)]) != path}
         return True
 
     def _add_lists(self, node: Node, words: list[str], line: int, depth: int) -> Node:

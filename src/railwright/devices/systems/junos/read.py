@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from railwright.devices.model import DeviceConfig, Doubt
+from railwright.devices.model import DeviceConfig
 from railwright.devices.systems import values
 from railwright.devices.systems.junos.effective import effective
 from railwright.devices.systems.junos.filters import Filters
@@ -36,11 +36,10 @@ def read(text: str, name: str) -> DeviceConfig:
     interfaces = Interfaces(root, QosReader(cos, survey, budget), filters, survey, budget)
     routes, sessions = Routes(root, interfaces, policies), BgpReader(root, interfaces, policies, filters)
     bgp, tenants, plane = sessions.read(routes), tuple(routes.tenants()), management(root, groups, filters, budget)
-    doubts = [
-        Doubt(each.line, each.what, port)
-        for each in survey.unread
-        for port in _scope(each, root, interfaces, sessions, budget)
-    ]
+    for each in survey.unread:
+        if ports := list(_scope(each, root, interfaces, sessions, budget)):
+            budget.spend(len(ports))
+            survey.doubt(each.line, each.what, *ports)
     hostname, dlb = root.at("system host-name"), root.at("forwarding-options enhanced-hash-key ecmp-dlb")
     loopback = root.at("interfaces lo0 unit 0 family inet address")
     gap_us = values.number(dlb.at("flowlet inactivity-interval").value)
@@ -53,7 +52,7 @@ def read(text: str, name: str) -> DeviceConfig:
         interfaces=interfaces.others,
         bgp=bgp,
         static_routes=tuple(routes.static()),
-        doubts=tuple(sorted({*survey.doubts, *doubts})),
+        doubts=tuple(sorted(set(survey.doubts))),
         tenants=tenants,
         balancing="adaptive" if dlb["per-packet"] else "flowlet" if dlb["flowlet"] else "ecmp",
         flowlet_gap_s=gap_us / 1e6 if gap_us else None,
@@ -76,10 +75,7 @@ def _scope(unread: Unread, root: Node, interfaces: Interfaces, sessions: BgpRead
             standing = interfaces.of_unit[f"{name}.{number}"]
             yield from [standing] if "." in standing else interfaces.members[name]
         case ("interfaces", name, *_):
-            budget.spend(len(interfaces.of_unit) // 16)
-            yield from interfaces.members.get(name, ())
-            yield from (port.name for port in interfaces.ports if port.name.partition(":")[0] == name)
-            yield from (each.name for each in interfaces.others if each.name.partition(".")[0] == name)
+            yield from interfaces.within.get(name, ())
         case ("security", "macsec", "interfaces", name, *_):
             yield from interfaces.members.get(name, ())
         case ("vlans", name, *_):

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from ipaddress import IPv4Address, IPv6Address, IPv6Interface
+from functools import cached_property
+from ipaddress import IPv4Address, IPv6Address
 from typing import NamedTuple
 
-from railwright.devices.filters import ANYWHERE, TCP, admitted
+from railwright.devices.filters import ANYWHERE, TCP
 from railwright.devices.model import Bgp, Neighbour
 from railwright.devices.policy import AsPathEntry, MatchAsPath, Term
 from railwright.devices.systems import values
@@ -89,13 +90,21 @@ class BgpReader:
             return self._reaching(address)
         with suppress(ValueError):
             far = IPv6Address(peer.partition("%")[0])
-            self._budget.spend(len(self._interfaces.of_unit) // 4)
-            for unit, name in self._interfaces.of_unit.items():
-                interface, _, number = unit.partition(".")
-                own = self._root["interfaces"][interface]["unit"][number].at("family inet6 address")
-                if not far.is_link_local and any(far in IPv6Interface(word).network for word in own):
+            for host_bits, names in self._ipv6_subnets.items():
+                if not far.is_link_local and (name := names.get(int(far) >> host_bits)):
                     return name
         return ""
+
+    @cached_property
+    def _ipv6_subnets(self) -> dict[int, dict[int, str]]:
+        found: dict[int, dict[int, str]] = {}
+        for unit, name in self._interfaces.of_unit.items():
+            interface, _, number = unit.partition(".")
+            for word in self._root["interfaces"][interface]["unit"][number].at("family inet6 address"):
+                if network := values.network(word):
+                    host_bits = network.max_prefixlen - network.prefixlen
+                    found.setdefault(host_bits, {})[int(network.network_address) >> host_bits] = name
+        return found
 
     def _reaching(self, address: IPv4Address) -> str:
         for host_bits, names in self._subnets.items():
@@ -200,7 +209,7 @@ class BgpReader:
         for entry in entries:
             if entry.is_unknown and entry.action == "deny" and entry.covers(TCP, BGP_PORT, dscp=48):
                 self._survey.doubt(entry.line, "a filter on the loopback")
-        if (sources := admitted(entries, TCP, BGP_PORT)) == (ANYWHERE,):
+        if (sources := self._filters.admitted(guards[0], TCP, BGP_PORT)) == (ANYWHERE,):
             return sessions
         self._budget.spend(len(sources) * len(sessions) // 16)
         refusals = (entry.line for entry in entries if entry.action == "deny" and entry.covers(TCP, BGP_PORT, dscp=0))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from railwright.devices.filters import Filter
@@ -56,6 +56,15 @@ class Interfaces:
         self.ports = tuple(self._ports())
         self.others = tuple(self._others())
         self.all: tuple[Port | Interface, ...] = (*self.others, *self.ports)
+
+    @cached_property
+    def within(self) -> dict[str, set[str]]:
+        """By the name of a cage, port, bundle or other interface, those of the Ports and Interfaces that it has."""
+        found = {name: set(ports) for name, ports in self.members.items()}
+        for each in self.all:
+            for mark in ":.":
+                found.setdefault(each.name.partition(mark)[0], set()).add(each.name)
+        return found
 
     def _ports(self) -> Iterator[Port]:
         cages = self._root.at("chassis fpc")

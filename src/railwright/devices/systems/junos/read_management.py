@@ -54,7 +54,7 @@ def management(root: Node, groups: Node, filters: Filters, budget: Budget) -> Ma
     system = root["system"]
     if not (system or root["snmp"]):
         return None
-    guards, services = Guards(root, groups, filters, budget), system["services"]
+    guards, services = Guards(root, groups, filters), system["services"]
     port = root["interfaces"][guards.port]
     is_down = any(node["disable"] or node[INACTIVE] for node in (port, port.at("unit 0")))
     address = ABSENT if is_down else port.at("unit 0 family inet address")
