@@ -38,7 +38,7 @@ def main() -> int:
         faults = [*misfits(wanted, running), *lockouts(wanted, os.environ.get("SSH_CONNECTION", ""))]
         faults = faults or list(yang_faults(fitted(wanted, running)))
     except Exception as error:  # Whatever it is, the answer is not to load.
-        faults = [f"It could not be checked against this switch: {error!r}"]
+        faults = [f"It could not be checked against this switch. {type(error).__name__}: {error}"]
     if faults:
         print(f"{arguments.file} was not loaded, and nothing was changed.", *faults, sep="\n- ", file=sys.stderr)
         return 1
