@@ -30,9 +30,11 @@ def number(word: str) -> int | None:
 def asn(word: str) -> int | None:
     """Plain, or as two halves with a dot."""
     if "." not in word:
-        return number(word)
-    high, low = map(number, word.split(".", 1))
-    return None if high is None or low is None else high << 16 | low
+        found = number(word)
+    else:
+        high, low = map(number, word.split(".", 1))
+        found = None if high is None or low is None or low >> 16 else high << 16 | low
+    return None if found is None or found >> 32 else found
 
 
 @lru_cache(maxsize=64)

@@ -126,6 +126,7 @@ GRAMMAR = Grammar(
     *route_maps.HARMLESS,
     *_HARMLESS,
     *_DOUBTFUL,
+    doubt="",
     hostname=r"hostname (\S+)",
     defaults=Rule(
         "interface defaults",
@@ -134,7 +135,7 @@ GRAMMAR = Grammar(
     interface=Rule("interface (.+)", _INTERFACE, interfaces.names),
     default_mode="switchport default mode (routed|access)",
     vlan=Rule(r"vlan ([\d,-]+)", _VLAN, vlans.numbers),
-    profile=each(r"qos profile (\S+)", Grammar(*_QOS_HARMLESS, _LIMITS, **_QOS)),
+    profile=each(r"qos profile (\S+)", Grammar(*_QOS_HARMLESS, _LIMITS, doubt="", **_QOS)),
     dscp=Rule("qos map dscp (.+?) to traffic-class ([0-7])(?: drop-precedence [0-2])?", keys=classes.code_points),
     queue=Rule("qos map traffic-class (.+?) to (?:uc-)?tx-queue ([0-7])", keys=classes.code_points),
     class_map=each(r"class-map (?:type qos )?match-any (\S+)", classes.CLASS_MAP),

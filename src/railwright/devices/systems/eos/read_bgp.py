@@ -26,6 +26,8 @@ def ebgp_distance(root: Statement) -> int:
 def read_bgp(reader: BgpReader) -> Bgp | None:
     bgp = reader.parsed.root["bgp"]
     if (asn := values.asn(bgp.value)) is None:
+        if bgp:
+            reader.parsed.doubt(bgp.line, SETTING)
         return None
     family = _family(bgp)
     reader.parsed.doubt_unread(family)

@@ -129,6 +129,7 @@ GRAMMAR = Grammar(
     *route_maps.HARMLESS,
     *_HARMLESS,
     *_DOUBTFUL,
+    doubt="",
     version=r"version (\d\S*)(?: .*)?",
     hostname=r"hostname (\S+)",
     switchname=r"switchname (\S+)",
@@ -153,7 +154,7 @@ GRAMMAR = Grammar(
     queuing_policy=each(
         r"policy-map type queuing (\S+)", Grammar("description ...", classes=each(r"class type queuing (\S+)", _QUEUE))
     ),
-    system=Rule("system qos", Grammar(**_POLICIES, network=r"service-policy type network-qos (\S+)")),
+    system=Rule("system qos", Grammar(doubt="", **_POLICIES, network=r"service-policy type network-qos (\S+)")),
     pfc_off="priority-flow-control override-interface mode off",
     watchdog="priority-flow-control watch-dog-interval (on|off)",
     interval="priority-flow-control watch-dog interval #",

@@ -32,6 +32,8 @@ def read_bgp(reader: BgpReader, lacks_feature: int) -> Bgp | None:
     """`lacks_feature` is the line to blame if `feature bgp` is off."""
     bgp = reader.parsed.root["bgp"]
     if (asn := values.asn(bgp.value)) is None:
+        if bgp:
+            reader.parsed.doubt(bgp.line, SETTING)
         return None
     family = bgp["ipv4"]
     reader.parsed.doubt_unread(bgp)
