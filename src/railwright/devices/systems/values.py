@@ -7,7 +7,7 @@ from ipaddress import IPv4Address, IPv4Interface, IPv4Network, IPv6Network, ip_n
 from socket import AF_INET, inet_pton
 from typing import TypeVar
 
-from railwright.devices.model import Located, Neighbour, Port
+from railwright.devices.model import Located
 
 T = TypeVar("T")
 Network = IPv4Network | IPv6Network
@@ -88,21 +88,3 @@ def set_lines(**lines: int) -> dict[str, int]:
 
 def by_priority(by_class: Mapping[int, T], priorities: Mapping[int, int]) -> dict[int, T]:
     return {priorities[key]: value for key, value in by_class.items() if key in priorities}
-
-
-def neighbours(sessions: Iterable[tuple[str, int | None, int]], ports: Iterable[Port]) -> tuple[Neighbour, ...]:
-    """From each session's address or port, AS number and line."""
-    names, subnets = set(), dict[int, dict[int, str]]()
-    for port in ports:
-        names.add(port.name)
-        if port.address:
-            host_bits = 32 - port.address.network.prefixlen
-            subnets.setdefault(host_bits, {})[int(port.address) >> host_bits] = port.name
-    found = []
-    for peer, peer_asn, line in sessions:
-        if peer in names:
-            found.append(Neighbour(port=peer, asn=peer_asn, line=line))
-        elif "/" not in peer and (ip := address(peer)):
-            reaching = (known[int(ip) >> bits] for bits, known in subnets.items() if int(ip) >> bits in known)
-            found.append(Neighbour(port=next(reaching, ""), address=ip, asn=peer_asn, line=line))
-    return tuple(found)

@@ -58,6 +58,7 @@ class Addressing:
         self._front = {port.name: port for port in interfaces.front_panel(sections)}
         self._members: dict[str, list[Port]] = {}
         self._switched: list[FrontPort] = []
+        self._networks: dict[str, IPv4Network] = {}
         self._doubted: set[str] = set()
         self._fields_of = fields_of
         self._likes: dict[Hashable, _Like] = {}
@@ -96,6 +97,10 @@ class Addressing:
             for one in self.by_vrf.get(vrf, ()):
                 self._parsed.doubt(line, what, one.name)
 
+    def network(self, text: str) -> IPv4Network | None:
+        """A port's own object if it has this network, which spares making one and passing it between processes."""
+        return self._networks.get(text) or values.ipv4_network(text)
+
     def is_out_of_band(self, address: IPv4Address | None, vrf: str) -> bool:
         """Whether an address is on a management port's subnet."""
         return any(address and address in own.network and own_vrf == vrf for own, own_vrf in self._management)
@@ -109,7 +114,7 @@ class Addressing:
         """The interface, the tag and the network of each address."""
         for name, section in self._sections.items():
             for statement in (section["address"], *section.all("secondary").values()):
-                if statement and (address := _address(statement)):
+                if address := self._checked(statement, name):
                     yield name, statement.arguments[-1], address.network
 
     def _addressed(self) -> list[Port | Interface]:
@@ -139,8 +144,9 @@ class Addressing:
         others = port.settings.copy()
         description, given = others.pop("description", ABSENT).value, others.pop("address", ABSENT)
         like, routed, placed = self._like(front, others, given.on)
-        lines = {field: others[key].line for key, field in placed}
-        lines.update(like.lines)
+        lines = dict(like.lines)
+        for key, field in placed:
+            lines.setdefault(field, others[key].line)
         enabled, speed_bps, address = like.enabled, like.speed_bps, None
         if given.line:
             lines["address"] = given.line if routed else port["switchport"].line or port.line
@@ -209,10 +215,14 @@ class Addressing:
         return (found,) if found else ()
 
     def _checked(self, statement: Statement, name: str) -> IPv4Interface | None:
+        """The statement's last three arguments are an address, a mask and a tag."""
         if not statement.on:
             return None
-        if (address := _address(statement)) is None:
+        text = f"{statement.arguments[-3]}/{statement.arguments[-2]}"
+        if (address := values.interface(text)) is None:
             self._parsed.doubt(statement.line, "an address", name)
+        else:
+            self._networks[text] = address.network
         return address
 
     def _interfaces(self) -> Iterator[Interface]:
@@ -264,8 +274,3 @@ class Addressing:
 def vrf_of(interface: Statement) -> str | None:
     name = interface["vrf"].value
     return None if name in ("", "default") else name
-
-
-def _address(statement: Statement) -> IPv4Interface | None:
-    """Its last three arguments are an address, a mask and a tag."""
-    return values.interface(f"{statement.arguments[-3]}/{statement.arguments[-2]}")

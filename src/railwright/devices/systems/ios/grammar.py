@@ -97,7 +97,7 @@ class Grammar:
         """
         self._given_others, self._given_rules = others, rules
         self.doubt = doubt
-        self.command = lru_cache(4096)(self._find)
+        self.command = lru_cache(1024)(self._find)
         """None for a line that this mode does not know. Most lines stand many times in a file, or in every file."""
 
     @cached_property

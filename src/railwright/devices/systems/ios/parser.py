@@ -93,12 +93,12 @@ def parse(text: str, name: str, grammar: Grammar, with_history: bool = False) ->
             setting.line, setting.arguments, setting.on = number, arguments, on
             continue
         words = line.lstrip()
-        if not words or words[0] in "!#":
+        if (initial := words[:1]) in "!#":
             continue
         indent = len(line) - len(words)
         if "  " in words or words[-1] == " " or not words.isprintable():
             words = " ".join(words.split())
-        if words[0] in "bc" and _skip_banner(words, lines, parsed, name, number):
+        if initial in "bc" and _skip_banner(words, lines, parsed, name, number):
             parsed.others[number] = (modes[0],)
             continue
         depth = len(modes) - 1
@@ -113,7 +113,8 @@ def parse(text: str, name: str, grammar: Grammar, with_history: bool = False) ->
         sections = current.sections
         key, inner, keys, arguments, negation, is_plain, status, _, within = command or _NO_COMMAND
         if within and status != "harmless":
-            sections = [section.inline(within, number) for section in sections]
+            # No mode that a range opens has inline sections.
+            sections = sections and [sections[0].inline(within, number)]
         if with_history and command and key:
             parsed.history += [(section, command, number) for section in sections]
         if is_plain and len(sections) == 1:
