@@ -1,7 +1,9 @@
 """Packet filters in no vendor's words: the IPv4 access lists of ports and of the control plane."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from ipaddress import IPv4Network, collapse_addresses
+from ipaddress import IPv4Address, IPv4Network, collapse_addresses, summarize_address_range
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 ANYWHERE = IPv4Network("0.0.0.0/0")
@@ -59,25 +61,32 @@ def admitted(entries: Iterable[FilterEntry], protocol: int, port: int) -> tuple[
     In doubt a source counts as let in: a deny that is unknown, or names a destination, stops nobody.
     """
     passed: list[IPv4Network] = []
-    denied: list[IPv4Network] = []
+    seen: set[IPv4Network] = set()
+    denied: list[int] = []
     for entry in entries:
         if not entry.covers(protocol, port, dscp=0):
             continue
-        sources = (ANYWHERE,) if entry.sources is None else entry.sources
-        if entry.action == "permit":
-            passed += [part for source in sources for part in _without(source, denied)]
-        elif not entry.is_unknown and entry.destinations in (None, (ANYWHERE,)):
-            denied += sources
-        if ANYWHERE in denied:
-            break
-    passed += _without(ANYWHERE, denied)
+        for source in (ANYWHERE,) if entry.sources is None else entry.sources:
+            if entry.action == "permit" and source not in seen:
+                seen.add(source)
+                passed += _outside(source, denied)
+            elif entry.action == "deny" and not entry.is_unknown and entry.destinations in (None, (ANYWHERE,)):
+                _include(denied, source)
+    passed += _outside(ANYWHERE, denied)
     return (ANYWHERE,) if list(collapse_addresses(passed)) == [ANYWHERE] else tuple(dict.fromkeys(passed))
 
 
-def _without(network: IPv4Network, holes: list[IPv4Network]) -> Iterator[IPv4Network]:
-    inside = [hole for hole in holes if hole.overlaps(network)]
-    if not inside:
-        yield network
-    elif not any(network.subnet_of(hole) for hole in inside):
-        for half in network.subnets():
-            yield from _without(half, inside)
+def _include(bounds: list[int], network: IPv4Network) -> None:
+    """`bounds` rise, and are by turns the start of a span of addresses and the address after its end."""
+    start, stop = int(network.network_address), int(network.broadcast_address) + 1
+    left, right = bisect_left(bounds, start), bisect_right(bounds, stop)
+    bounds[left:right] = [bound for bound, place in ((start, left), (stop, right)) if place % 2 == 0]
+
+
+def _outside(network: IPv4Network, bounds: list[int]) -> Iterator[IPv4Network]:
+    start, stop = int(network.network_address), int(network.broadcast_address) + 1
+    left = bisect_right(bounds, start)
+    pieces = pairwise([start, *bounds[left : bisect_left(bounds, stop)], stop])
+    for place, (first, end) in enumerate(pieces, left):
+        if place % 2 == 0:
+            yield from summarize_address_range(IPv4Address(first), IPv4Address(end - 1))

@@ -41,7 +41,7 @@ class Located:
     def changed(self, **fields: object) -> Self:
         """As `replace`, for readers that make thousands. It does not check the fields' names."""
         copy = object.__new__(type(self))
-        vars(copy).update(vars(self), **fields)
+        object.__setattr__(copy, "__dict__", vars(self) | fields)
         return copy
 
 

@@ -164,6 +164,19 @@ def test_a_host_s_port_in_another_vrf_cuts_it_off(tmp_path):
     assert (error.rule, error.hosts, line_of(error)) == ("host-unreachable", ["server0:nic0"], "vrf red")
 
 
+def test_a_leaf_without_bgp_is_one_finding(tmp_path):
+    (error,) = audited(tmp_path, ("leaf0", r"(?s)router bgp.*", ""))
+    assert (error.device, error.hosts) == ("leaf0", ON_LEAF0)
+
+
+def test_a_second_file_of_one_switch_fails_only_if_it_differs(tmp_path):
+    text = (written(tmp_path, "frr") / "leaf0.conf").read_text()
+    (tmp_path / "saved.conf").write_text(text)
+    assert not of_reachability(railwright.audit(tmp_path))
+    (tmp_path / "saved.conf").write_text(f"{text}{LEAF0} bgp shutdown\n")
+    assert [each.rule for each in of_reachability(railwright.audit(tmp_path))] == ["reachability-unknown"]
+
+
 SHUT_DOWN = {
     "sonic": (r'("BGP_GLOBALS": \{\s*"default": \{)', r'\1"default_shutdown": "true", '),
     "cumulus": ("nv set vrf default router bgp enable off",),

@@ -19,6 +19,24 @@ Links = dict[Switch, dict[str, End]]
 """By switch and port name, the far end."""
 
 
+def twins_among(switches: Sequence[Switch]) -> dict[Switch, Switch]:
+    """Further files of one switch, which has the same name and an address in common, each with the first."""
+    named: dict[str, list[Switch]] = {}
+    for switch in switches:
+        named.setdefault(switch.name.lower(), []).append(switch)
+    twins = {}
+    for alike in (each for each in named.values() if len(each) > 1):
+        owners: dict[object, Switch] = {}
+        for switch in alike:
+            config = switch.config
+            addresses = [*(port.address for port in config.ports), *(each.address for each in config.interfaces)]
+            if first := next((owners[each] for each in addresses if each in owners), None):
+                twins[switch] = first
+            else:
+                owners |= dict.fromkeys(filter(None, addresses), switch)
+    return twins
+
+
 def find_cables(switches: Sequence[Switch]) -> Links:
     """Up or shut. Ports that name each other go first, then two that share a /30 or /31, then one that is named."""
     cables: Links = {switch: {} for switch in switches}

@@ -10,7 +10,7 @@ from railwright.devices.audit.baseline import Versions
 from railwright.devices.audit.changes import Change, changes_between
 from railwright.devices.audit.drift import Comparison, Drift
 from railwright.devices.audit.inventory import Device, Inventory, Switch
-from railwright.devices.audit.links import enabled_at_both_ends, find_cables, joined_groups
+from railwright.devices.audit.links import enabled_at_both_ends, find_cables, joined_groups, twins_among
 from railwright.devices.audit.reachability.analysis import Reachability
 from railwright.devices.audit.reachability.hosts import Reference
 from railwright.devices.audit.reachability.topology import topology_of
@@ -39,7 +39,9 @@ class Scene:
         """The design's, if it has a cluster."""
         self.switches, self.hosts, self.site, self.drift = inventory.switches, inventory.hosts, site, drift
         self.devices = inventory.devices
-        self.cables = find_cables(self.switches)
+        self.twins = twins_among(self.switches)
+        self._distinct = [each for each in self.switches if each not in self.twins]
+        self.cables = find_cables(self._distinct) | {each: {} for each in self.twins}
         self.links = enabled_at_both_ends(self.cables)
         self.dscp = site.dscp.roce
         self.dscp_source: Literal["site", "hosts"] | None = None
@@ -124,7 +126,7 @@ class Scene:
         gone = [each for each in self.change.gone if isinstance(each, Switch)] if self.change else []
         reference, earlier = self._reference(), self.before and self.before.reachability
         cables = self.cables | find_cables(gone)
-        topology = topology_of([*self.switches, *gone], cables, reference and reference.topology)
+        topology = topology_of([*self._distinct, *gone], cables, reference and reference.topology)
         carrying = self.roce_ports | {each: each.config.ports for each in self.switches if each.system.only_routes}
         return Reachability(topology, carrying, self.dscp, reference, earlier.numbers if earlier else None)
 
@@ -134,7 +136,8 @@ class Scene:
             earlier = self.before.reachability
             return Reference(earlier.topology, [host.attachment for host in earlier.hosts], is_design=False)
         if self.drift:
-            expected = [replace(switch, config=each.expected) for switch, each in self.drift.of_switch.items()]
+            compared = self.drift.of_switch
+            expected = [replace(each, config=compared[each].expected) for each in self._distinct if each in compared]
             topology = topology_of(expected, find_cables(expected))
             return Reference(topology, topology.hosts, is_design=True)
         return None

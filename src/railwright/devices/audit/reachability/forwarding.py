@@ -256,7 +256,7 @@ class _Judge:
         target, graph = self._target, self._graph
         announced = [each for each in self._tables if any(own in each.origins for own in target.nodes)]
         if target.attachments and not announced:
-            if not self._unannounced and any(each.switch.config.bgp for each in target.attachments):
+            if not self._unannounced and any(each.config.bgp for each in graph.topology.switches):
                 self._unannounced = self._not_announced()
             return self._unannounced
         tables = [each for each in self._tables if each.origins or not target.attachments]

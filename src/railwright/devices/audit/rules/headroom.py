@@ -50,7 +50,8 @@ def _without_profile(switch: Switch, ports: tuple[Port, ...]) -> Objection:
         f"No buffer profile gives headroom to {ports_text(ports)}, as one does to the other lossless ports. "
         "What arrives during a pause is dropped."
     )
-    line, advice = line_of(ports[0], "headroom_bytes"), "Give each a lossless profile for its speed and cable."
+    line = ports[0].qos.lines.get("lacks_buffers") or line_of(ports[0], "headroom_bytes")
+    advice = "Give each a lossless profile for its speed and cable."
     cable_m = max(port.cable_m or 0 for port in ports)
     if not all(port.speed_bps for port in ports):
         return Objection(switch, line, "error", message, advice, topic="headroom")

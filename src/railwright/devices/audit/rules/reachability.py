@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from railwright.analysis.records import Severity
+from railwright.devices.audit.changes import changes_between
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.reachability.analysis import Reachability
 from railwright.devices.audit.reachability.capacity import capacity_text
@@ -51,6 +52,11 @@ def capacity_lost(scene: Scene) -> Iterator[Objection]:
 
 
 def unknown(scene: Scene) -> Iterator[Objection]:
+    for twin, first in scene.twins.items():
+        if any(each.line.status != "harmless" for each in changes_between(first.lines(), twin.lines())):
+            message = f"Reachability was worked out from {first.file}, which is of the same switch and differs."
+            advice, is_new = "Audit each version apart, or give one as the baseline.", twin in scene.changed_lines
+            yield Objection(twin, 0, "error", message, advice, subjects=("twin",), is_new=is_new or None)
     reach = scene.reachability
     for fault in reach.outcome:
         if (cause := fault.cause).kind != "unknown":
