@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import railwright
-from railwright.study.importing.study import Request, import_files
+from railwright.operations.importing.study import Request, import_files
 
 GPUS = 34_816
 

@@ -10,8 +10,8 @@ from process import RAILWRIGHT, measure
 import railwright
 from railwright.formats.counters import FORMS
 from railwright.formats.counters.base import Polls
+from railwright.operations.diagnosing.telemetry.naming import Directory
 from railwright.run.workload import fabric_of
-from railwright.study.diagnosing.telemetry.naming import Directory
 
 SAMPLES = 1_000_000
 COUNTERS = ("out_octets", "in_octets", "in_errors", "in_pause_frames", "ecn_marked_pkts")

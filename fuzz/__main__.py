@@ -29,11 +29,11 @@ _READERS = tuple(
         "units",
         "files",
         "formats",
-        "spec",
+        "design",
         "devices",
-        "workload.traces",
-        "study.importing",
-        "study.diagnosing",
+        "workloads.traces",
+        "operations.importing",
+        "operations.diagnosing",
     )
 )
 """Their coverage guides the search. The rest runs at full speed."""

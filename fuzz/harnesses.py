@@ -17,11 +17,11 @@ from railwright.formats.huggingface import read_model
 from railwright.formats.nccl.log import read_log
 from railwright.formats.request_trace import read_requests
 from railwright.formats.traces.chakra.reader import read_chakra
+from railwright.operations.diagnosing.base import Case
+from railwright.operations.diagnosing.kinds import diagnose
+from railwright.operations.importing.study import Request, import_files
 from railwright.report.pages.diagnosis import diagnosis_page
 from railwright.report.pages.imported import imported_page
-from railwright.study.diagnosing.base import Case
-from railwright.study.diagnosing.kinds import diagnose
-from railwright.study.importing.study import Request, import_files
 
 _MOST_GPUS_PLANNED = 1024
 

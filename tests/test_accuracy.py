@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from railwright.analysis import checked
+from railwright.results import checked
 from validation import collectives, inference, training
 from validation.fit import Fit
 

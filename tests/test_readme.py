@@ -1,4 +1,4 @@
-"""The README and the tutorial, as they read. `spec/test_design.py` loads the example designs."""
+"""The README and the tutorial, as they read. `design/test_design.py` loads the example designs."""
 
 import json
 import re

@@ -4,9 +4,9 @@ from typing import Literal
 import pytest
 from pydantic import ValidationError
 
+from railwright.design.schema import json_schema
 from railwright.errors import InputError
 from railwright.settings import InputFile, Settings
-from railwright.spec.schema import json_schema
 
 
 class Sample(Settings):

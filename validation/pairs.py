@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import railwright
-from railwright.analysis.records import Finding
+from railwright.results.records import Finding
 
 ROOT = Path(__file__).parent.parent
 FOLDER = "examples/gallery"

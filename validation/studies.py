@@ -11,8 +11,8 @@ from typing import NamedTuple
 from railwright.report import document
 from railwright.report.pages.comparison import comparison_page
 from railwright.report.words import dollars
-from railwright.study.comparing.result import Compared
-from railwright.study.sweeping.result import Case, Swept
+from railwright.studies.comparing.result import Compared
+from railwright.studies.sweeping.result import Case, Swept
 from railwright.units import format_seconds, format_watts
 from validation.page import Page
 from validation.plot import bars

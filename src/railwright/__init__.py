@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from railwright.api.simulation import Result, simulate
     from railwright.api.sweeping import sweep
     from railwright.api.tuning import tune
-    from railwright.spec import Design, load
+    from railwright.design import Design, load
 
     __version__: str
 
@@ -34,8 +34,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Design": "spec",
-    "load": "spec",
+    "Design": "design",
+    "load": "design",
     "Plan": "api.planning",
     "plan": "api.planning",
     "Result": "api.simulation",

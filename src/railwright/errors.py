@@ -13,7 +13,7 @@ class InputError(Exception):
     """Input that cannot be used.
 
     `place` is `FILE` or `FILE:LINE`. Code that knows only which setting is at fault gives its `key` instead, relative
-    to the settings that it was handed; `spec.origin.locating` turns that into a place.
+    to the settings that it was handed; `design.origin.locating` turns that into a place.
     """
 
     _located = False

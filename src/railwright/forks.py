@@ -40,7 +40,7 @@ def side_by_side(jobs: Sequence[Callable[[], _Result]]) -> list[_Result]:
     try:
         for job in jobs[1:]:
             receiver, sender = context.Pipe(duplex=False)
-            process = context.Process(target=_deliver, args=(job, receiver, sender), daemon=True)  # type: ignore[attr-defined]
+            process = context.Process(target=_deliver, args=(job, receiver, sender), daemon=True)
             process.start()
             forks.append((job, receiver, process))
             sender.close()

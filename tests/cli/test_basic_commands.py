@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from railwright.cli import app
 from railwright.cli.init import TEMPLATES
-from railwright.spec import load
+from railwright.design import load
 
 
 @pytest.fixture
@@ -32,8 +32,22 @@ main()
     command = [sys.executable, "-c", script, "simulate", "flows.yaml", "--json"]
     modules, entries = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stderr)
     libraries = ("rich", "jinja2", "plotly", "pandas", "optuna", "distributed")
-    packages = ("devices", "exporters", "study", "engine.packet", "report.document", "report.drawing", "report.html")
-    runners = ("workload.inference.service", "workload.inference.costs", "formats.traces.htsim", "formats.traces.simai")
+    packages = (
+        "devices",
+        "exporters",
+        "studies",
+        "operations",
+        "engine.packet",
+        "report.document",
+        "report.drawing",
+        "report.html",
+    )
+    runners = (
+        "workloads.inference.service",
+        "workloads.inference.costs",
+        "formats.traces.htsim",
+        "formats.traces.simai",
+    )
     assert not {*libraries, *(f"railwright.{name}" for name in (*packages, *runners))} & set(modules)
     assert "bare" in entries
     assert not {"dgx-h100", "llama-3-8b"} & set(entries)

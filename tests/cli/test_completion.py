@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 
 from railwright.catalog import KINDS
 from railwright.cli import app
+from railwright.design.design import Networks, Simulation
 from railwright.exporters import TARGETS
-from railwright.spec.design import Networks, Simulation
-from railwright.study.trials.objective import Objective
+from railwright.studies.trials.objective import Objective
 
 SHELLS = ["bash", "zsh", "fish"]
 HEAVY = {"numpy", "plotly", "jinja2", "ruamel", "optuna", "distributed", "pandas", "railwright.settings"}

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from support import cluster
 from support.mending import applied
 
+from railwright.design.design import load
 from railwright.devices import remedies
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import Account, Ecn
 from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 pytestmark = pytest.mark.parametrize("nos", ["eos", "nxos", "junos"])
 OPERATORS = IPv4Network("192.0.2.0/24")

@@ -4,6 +4,7 @@ from importlib import import_module
 import pytest
 from support import cluster
 
+from railwright.design.design import load
 from railwright.devices import remedies
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import Ecn
@@ -11,7 +12,6 @@ from railwright.devices.systems.cumulus import SYSTEM
 from railwright.devices.systems.cumulus.keys import interface_names
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 COMMANDS = """\
 #!/bin/bash

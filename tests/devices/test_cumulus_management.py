@@ -7,13 +7,13 @@ import pytest
 from support import cluster
 from support.mending import applied
 
+from railwright.design.design import load
 from railwright.devices import remedies
 from railwright.devices.filters import ANYWHERE
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import TRAPS
 from railwright.devices.systems.cumulus import SYSTEM
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 OPERATORS, OFFICE = IPv4Network("172.16.0.0/24"), IPv4Network("198.51.100.0/24")
 FACTORY = "system control-plane acl acl-default-whitelist inbound"

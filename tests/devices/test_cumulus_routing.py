@@ -7,12 +7,12 @@ from ipaddress import IPv4Address, IPv4Network
 import pytest
 from support import cluster
 
+from railwright.design.design import load
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import Origin, RateLimit, StaticRoute
 from railwright.devices.policy import AsPathEntry, Changes, MatchAsPath, MatchPrefix, MatchUnknown
 from railwright.devices.systems.cumulus import SYSTEM
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 BGP = "vrf default router bgp"
 IPV4 = "address-family ipv4-unicast"

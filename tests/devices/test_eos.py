@@ -5,13 +5,13 @@ from textwrap import dedent
 import pytest
 from support import cluster
 
+from railwright.design.design import load
 from railwright.devices import remedies
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import Ecn
 from railwright.devices.systems.eos import SYSTEM
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 PROFILE = """
     qos profile AI

@@ -8,12 +8,12 @@ from textwrap import dedent
 import pytest
 from support import cluster
 
+from railwright.design.design import load
 from railwright.devices.filters import UDP, FilterEntry
 from railwright.devices.intended import intended_configs
 from railwright.devices.policy import AsPathEntry, Changes, MatchAsPath, MatchUnknown
 from railwright.devices.systems import SYSTEMS
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 LEAVES = {
     "eos": """

@@ -11,10 +11,10 @@ from support import cluster
 from support.gates import KEY, cumulus, eos, junos, nxos, sonic
 
 import railwright
+from railwright.design.design import load
 from railwright.devices.intended import intended_configs
 from railwright.devices.systems import SYSTEMS
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 GATES = {"eos": eos, "nxos": nxos, "junos": junos, "cumulus": cumulus, "sonic": sonic}
 APIS = ["gnmi", "netconf", "rest", "restconf"]

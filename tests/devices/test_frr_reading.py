@@ -8,11 +8,11 @@ import pytest
 from support import cluster
 
 import railwright
+from railwright.design.design import load
 from railwright.devices import remedies
 from railwright.devices.intended import intended_configs
 from railwright.devices.systems import SYSTEMS
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 FRR = SYSTEMS["frr"]
 LEAF = """\

@@ -6,13 +6,13 @@ from textwrap import dedent
 import pytest
 from support import cluster
 
+from railwright.design.design import load
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import Ecn
 from railwright.devices.systems.junos import SYSTEM
 from railwright.devices.systems.junos.write_qos import fill_levels
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 BRACES = """
     interfaces {

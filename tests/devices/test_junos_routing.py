@@ -7,13 +7,13 @@ from ipaddress import IPv4Address, IPv4Network
 import pytest
 from support import cluster
 
+from railwright.design.design import load
 from railwright.devices.filters import ANYWHERE, UDP
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import TRAPS, RateLimit, StaticRoute
 from railwright.devices.systems.junos import SYSTEM
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 BASE = """\
 set system host-name leaf

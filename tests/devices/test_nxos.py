@@ -4,11 +4,11 @@ from textwrap import dedent
 
 from support import cluster
 
+from railwright.design.design import load
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import Ecn
 from railwright.devices.systems.nxos import SYSTEM
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 POLICIES = """
     class-map type qos match-any RDMA

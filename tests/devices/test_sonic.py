@@ -5,13 +5,13 @@ import pytest
 from support import cluster
 from support.mending import applied
 
+from railwright.design.design import load
 from railwright.devices import remedies
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import TRAPS, Ecn, Peer
 from railwright.devices.systems.sonic import SYSTEM
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 SWITCH = {
     "DEVICE_METADATA": {"localhost": {"hostname": "tor7", "hwsku": "Example-32", "bgp_asn": "65007"}},

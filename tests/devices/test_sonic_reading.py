@@ -8,11 +8,11 @@ from ipaddress import IPv4Address, IPv4Network
 import pytest
 from support import cluster
 
+from railwright.design.design import load
 from railwright.devices.intended import intended_configs
 from railwright.devices.policy import MatchPrefix, MatchUnknown, PrefixRange
 from railwright.devices.systems.sonic import SYSTEM
 from railwright.run.workload import fabric_of
-from railwright.spec.design import load
 
 UP = {"admin_status": "up", "speed": "400000"}
 PEER, FAMILY = "BGP_NEIGHBOR|default|10.1.0.1", "BGP_NEIGHBOR_AF|default|10.1.0.1|ipv4_unicast"

@@ -7,11 +7,11 @@ import pytest
 import railwright
 from railwright.catalog import Switch
 from railwright.catalog.records import records
+from railwright.design.site import Site
 from railwright.devices.model import Slot
 from railwright.devices.port_names import system_port_names
 from railwright.devices.spellings import slots_named
 from railwright.devices.systems import SYSTEMS
-from railwright.spec.site import Site
 
 SPEEDS_BPS = [gigabits * 1e9 for gigabits in (10, 25, 40, 50, 100, 200, 400, 800, 1600)]
 

@@ -17,9 +17,9 @@ def pair():
 
 def computing(durations, dependencies):
     builder = ScheduleBuilder()
-    lane = builder.add_lane(np.arange(2))
+    rank_group = builder.add_rank_group(np.arange(2))
     for duration in durations:
-        builder.add(lane, "work", [], duration)
+        builder.add(rank_group, "work", [], duration)
     for before, after in dependencies:
         builder.depend(before, after)
     return builder.build()

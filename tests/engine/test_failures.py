@@ -5,10 +5,10 @@ import pytest
 from support import LINE, cluster, custom, flow_schedule, flow_table, leaf_spine, outcome, run, simulate
 from support.packets import UNCONTROLLED, incast, network, run_packets, star
 
+from railwright.design import load
 from railwright.engine.packet import HAS_THREADS
 from railwright.errors import InputError
 from railwright.fabric.failures.settings import with_failures
-from railwright.spec import load
 
 ENGINES = pytest.mark.parametrize("engine", ["flow", "packet"])
 UPLINK = ["leaf0", "spine0"]

@@ -13,7 +13,7 @@ from railwright.errors import InputError
 from railwright.exporters.components import components
 from railwright.exporters.slurm import hostlist
 from railwright.files.yaml import read_yaml
-from railwright.study.importing.study import Request, import_files
+from railwright.operations.importing.study import Request, import_files
 
 
 def design(gpus=256, site=None, **backend):

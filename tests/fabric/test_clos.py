@@ -6,9 +6,9 @@ from hypothesis import given
 from support import cluster, fabric, next_links
 from support.strategies import fat_trees
 
-from railwright.analysis.fabric import summarise
 from railwright.errors import InputError
 from railwright.fabric.routing.shortest import shortest_routes
+from railwright.results.fabric import summarise
 
 
 # NVIDIA's DGX SuperPOD reference architectures for H100 (Table 4), B200 and, with 144 ports, B300 on XDR.

@@ -9,7 +9,7 @@ from support.nccl_logs import log_text, seats_of
 
 from railwright.errors import InputError
 from railwright.formats.nccl.log import MAX_TESTS, read_log
-from railwright.study.diagnosing.logs.measured import Measured
+from railwright.operations.diagnosing.logs.measured import Measured
 
 SIZES, TIMES_S = [4096, 2**20, 2**30], [50e-6, 100e-6, 0.25]
 CLEAN = log_text(seats_of(range(16)), SIZES, TIMES_S)

@@ -13,10 +13,10 @@ from support.frr_lab import Lab, design, start_daemons
 from support.namespaces import real_software, settles
 from support.routing_edits import EDITS, edited
 
+from railwright.design.site import Site
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import take_inventory
 from railwright.devices.audit.reachability.hosts import members
-from railwright.devices.audit.scene import Scene
-from railwright.spec.site import Site
 
 pytestmark = real_software
 
@@ -90,9 +90,9 @@ class Kernels:
 
 class Model:
     def __init__(self, folder):
-        scene = Scene(take_inventory([folder], lambda done: None), Site())
-        reach = scene.reachability
-        assert not [each.name for each in scene.switches if each.config.not_understood]
+        context = AuditContext(take_inventory([folder], lambda done: None), Site())
+        reach = context.reachability
+        assert not [each.name for each in context.switches if each.config.not_understood]
         self.unknown = [fault.cause.sentence for fault in reach.outcome if fault.cause.kind == "unknown"]
 
         def names(hosts):
@@ -107,7 +107,7 @@ class Model:
         for target, tables in reach.targets():
             forwarding = reach.follower.forwarding(target, tables)
             self.chance |= bool(forwarding.spare.any())
-            for node, switch in enumerate(scene.switches):
+            for node, switch in enumerate(context.switches):
                 edges = graph.first[node] + np.flatnonzero(forwarding.used[graph.first[node] : graph.first[node + 1]])
                 for host in names(target.hosts):
                     ports = {graph.end(edge).name for edge in edges}

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from plotly.graph_objects import Figure
 
-from railwright.analysis.workloads.training import Spans, Timeline
 from railwright.fabric.graph import Graph
 from railwright.report.document import Chart
 from railwright.report.drawing.distribution import MAX_POINTS, distribution_plot
 from railwright.report.drawing.fabric import GROUPS_PER_ROW, MAX_ROWS, fabric_picture
 from railwright.report.drawing.timeline import MAX_BARS, timeline_plot
+from railwright.results.workloads.training import Spans, Timeline
 
 
 def graph_of(tier, ends):

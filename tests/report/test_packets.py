@@ -8,12 +8,12 @@ from support import cluster
 from typer.testing import CliRunner
 
 import railwright
-from railwright.analysis.traffic import activity
 from railwright.cli import app
 from railwright.engine.trace import LinkSeries
 from railwright.report.drawing.distribution import tail_plot
 from railwright.report.drawing.ports import deepest_burst, ports_plot, whole_run
 from railwright.report.series import payload_gbps, queue_bytes
+from railwright.results.traffic import activity
 
 VICTIM = Path(__file__).parents[2] / "examples" / "gallery" / "pfc-victim.yaml"
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import LINE, cluster, custom, fabric, flow_table, leaf_spine, simulate
 
+from railwright.design.design import load
 from railwright.errors import InputError
 from railwright.run.simulate import simulate_design
-from railwright.spec.design import load
-from railwright.workload.placement import Placed, place
+from railwright.workloads.placement import Placed, place
 
 RING = {"kind": "collective", "op": "all_reduce", "algorithm": "ring", "sizes": ["1GB"]}
 TRAINING = {"kind": "training", "model": "llama-3-8b", "parallel": {"tp": 2, "pp": 2}, "global_batch": 8}

@@ -3,9 +3,9 @@
 import pytest
 from support import cluster
 
+from railwright.design.design import load
 from railwright.run.simulate import simulate_design
 from railwright.run.workload import fabric_of, run_workload
-from railwright.spec.design import load
 
 CROWDED = cluster(128, "dgx-h100", transport="roce", switch={"ports": 16}, topology={"kind": "clos", "rails": 1})
 TRAINING = {"kind": "training", "model": "llama-3-8b", "parallel": {"tp": 1, "pp": 2}, "global_batch": 128}

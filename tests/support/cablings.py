@@ -3,8 +3,8 @@
 import csv
 
 import railwright
-from railwright.spec.design import load
-from railwright.study.importing.study import Request, import_files
+from railwright.design.design import load
+from railwright.operations.importing.study import Request, import_files
 from support import write_table
 
 

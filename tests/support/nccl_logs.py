@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from railwright.spec import load
-from railwright.study.diagnosing.base import Case
-from railwright.study.diagnosing.kinds import diagnose
+from railwright.design import load
+from railwright.operations.diagnosing.base import Case
+from railwright.operations.diagnosing.kinds import diagnose
 
 BUS_FACTORS = {"all_reduce": lambda n: 2 * (n - 1) / n, "sendrecv": lambda n: 1, "broadcast": lambda n: 1}
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from railwright.study.runs.result import RunResult
-from railwright.study.runs.runner import Runner
-from railwright.study.runs.worker import carry_out
+from railwright.studies.runs.result import RunResult
+from railwright.studies.runs.runner import Runner
+from railwright.studies.runs.worker import carry_out
 
 SMALL = {
     "cluster": {"gpus": 128, "server": "dgx-h100"},

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Generic, Protocol, TypeVar
 
-from railwright.analysis.records import Finding
 from railwright.api.shown import Shown
+from railwright.results.records import Finding
 
 
 class _Document(Protocol):

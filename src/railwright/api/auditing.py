@@ -9,9 +9,9 @@ from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
 from railwright.devices.audit.record import Audited, ChangedLine, DeviceFacts, DeviceFinding
 from railwright.files import absolute, write_text
+from railwright.operations.auditing.run import audit_files
 from railwright.report.sarif import check_sarif_destination, sarif_text
-from railwright.run.workload import Watcher
-from railwright.study.auditing.run import audit_files
+from railwright.run.workload import ProgressCallback
 
 if TYPE_CHECKING:
     import pandas
@@ -65,7 +65,7 @@ def audit(
     baseline: str | PurePath | Sequence[str | PurePath] = (),
     workloads: str | Sequence[str] = (),
     simulate: bool = True,
-    progress: Watcher | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Audit:
     """Check switches' configs and hosts' RoCE settings, in files or folders.
 

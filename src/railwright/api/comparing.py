@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from railwright.api.answer import Answer
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
+from railwright.design.design import Design, files_loaded
 from railwright.errors import InputError
-from railwright.run.workload import Watcher, unwatched
-from railwright.spec.design import Design, files_loaded
-from railwright.study.comparing.differences import Difference
-from railwright.study.comparing.result import Compared, ComparedDesign, Verdict
-from railwright.study.comparing.study import check_size, compare_designs, only_workloads
-from railwright.study.runs.opening import open_runner
-from railwright.study.trials.wording import short_names
+from railwright.run.workload import ProgressCallback, no_progress
+from railwright.studies.comparing.differences import Difference
+from railwright.studies.comparing.result import Compared, ComparedDesign, Verdict
+from railwright.studies.comparing.study import check_size, compare_designs, only_workloads
+from railwright.studies.runs.opening import open_runner
+from railwright.studies.trials.wording import short_names
 
 if TYPE_CHECKING:
     import pandas
@@ -65,7 +65,7 @@ def compare(
     seeds: int = 5,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Watcher | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Comparison:
     """Price and simulate a list of designs, or a mapping of names to designs, and say which wins.
 
@@ -74,7 +74,7 @@ def compare(
     """
     check_size(len(designs), seeds)
     named = {name: only_workloads(name, design, workloads) for name, design in _by_name(designs).items()}
-    watch = partial(progress or unwatched, f"{len(named)} designs")
+    watch = partial(progress or no_progress, f"{len(named)} designs")
     with open_runner(jobs, scheduler) as runner:
         watch(0)
         return Comparison(compare_designs(named, seeds, runner, watch))

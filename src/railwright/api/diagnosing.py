@@ -1,9 +1,9 @@
 """What `railwright diagnose` shows. It is not among the public names."""
 
 from railwright.api.shown import Shown
+from railwright.operations.diagnosing.base import Diagnosis
 from railwright.report.document import Page
 from railwright.report.pages.diagnosis import diagnosis_page
-from railwright.study.diagnosing.base import Diagnosis
 
 
 class Diagnosed(Shown):

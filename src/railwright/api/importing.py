@@ -1,9 +1,9 @@
 """What `railwright import` shows. It is not among the public names."""
 
 from railwright.api.shown import Shown
+from railwright.operations.importing.result import Imported
 from railwright.report.document import Page
 from railwright.report.pages.imported import imported_page
-from railwright.study.importing.result import Imported
 
 
 class ImportedFabric(Shown):

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from railwright.analysis.plan import BillLine, CountedNetwork, Planned
 from railwright.api.answer import Answer
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
+from railwright.design.origin import input_files
 from railwright.files import absolute
+from railwright.results.plan import BillLine, CountedNetwork, Planned
 from railwright.run.plan import plan_design
-from railwright.spec.origin import input_files
 
 if TYPE_CHECKING:
     import pandas

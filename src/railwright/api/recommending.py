@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 from railwright.api.answer import Answer
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
+from railwright.design import Design
 from railwright.errors import InputError
 from railwright.files import absolute
-from railwright.run.workload import Watcher, unwatched
-from railwright.spec import Design
-from railwright.study.recommending.layouts.result import DesignedLayout, LaidOut, Layout
-from railwright.study.recommending.layouts.search import recommend_layout
-from railwright.study.recommending.networks.limits import Limits
-from railwright.study.recommending.networks.result import Option, Recommended
-from railwright.study.recommending.networks.search import check_searchable, recommend_network
-from railwright.study.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, save_designs
-from railwright.study.runs.opening import open_runner
-from railwright.study.trials.chance import MAX_SEEDS
-from railwright.study.trials.objective import check_count, for_search, objective_for
+from railwright.run.workload import ProgressCallback, no_progress
+from railwright.studies.recommending.layouts.result import DesignedLayout, LaidOut, Layout
+from railwright.studies.recommending.layouts.search import recommend_layout
+from railwright.studies.recommending.networks.limits import Limits
+from railwright.studies.recommending.networks.result import Option, Recommended
+from railwright.studies.recommending.networks.search import check_searchable, recommend_network
+from railwright.studies.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, save_designs
+from railwright.studies.runs.opening import open_runner
+from railwright.studies.trials.chance import MAX_SEEDS
+from railwright.studies.trials.objective import check_count, for_search, objective_for
 
 if TYPE_CHECKING:
     import pandas
@@ -121,7 +121,7 @@ def recommend(
     exhaustive: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Watcher | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Recommendation | LayoutRecommendation:
     """Search the backend network for the named workloads, or with `layout` the parallel layout of a training job.
 
@@ -129,7 +129,7 @@ def recommend(
     `without` name parts, topologies, transports, speeds and ratios. The result is the same for any `jobs` or
     `scheduler`.
     """
-    design, watch = loaded(design), progress or unwatched
+    design, watch = loaded(design), progress or no_progress
     subject = for_search(design, workloads)
     check_count(seeds, 2, MAX_SEEDS, "--seeds")
     judged_by = objective_for(subject, objective)

@@ -6,9 +6,9 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from railwright.api.arguments import checked
+from railwright.design import Design, load
 from railwright.extras import import_extra
 from railwright.files import absolute, write_text
-from railwright.spec import Design, load
 
 if TYPE_CHECKING:
     import pandas

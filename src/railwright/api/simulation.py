@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
-from railwright.analysis.outcome import Outcome
-from railwright.analysis.records import Finding, WorkloadResult
-from railwright.analysis.rows import workload_rows
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, Shown, frame, loaded
+from railwright.design import Design
 from railwright.files import absolute, write_text
+from railwright.results.outcome import Outcome
+from railwright.results.records import Finding, WorkloadResult
+from railwright.results.rows import workload_rows
 from railwright.run.simulate import simulate_design
-from railwright.run.workload import Watcher
-from railwright.spec import Design
+from railwright.run.workload import ProgressCallback
 
 if TYPE_CHECKING:
     import pandas
@@ -60,7 +60,7 @@ class Result(Shown):
 
         A name that ends in .csv gives a table, .json gNMI's events and .prom.json a Prometheus range query's answer.
         """
-        from railwright.study.diagnosing.telemetry.saving import save_counters
+        from railwright.operations.diagnosing.telemetry.saving import save_counters
 
         save_counters(absolute(Path(path)), self._design, self._outcome)
 
@@ -75,7 +75,7 @@ def simulate(
     design: DesignLike,
     workloads: str | Sequence[str] = (),
     *,
-    progress: Watcher | None = None,
+    progress: ProgressCallback | None = None,
     threads: int = 1,
 ) -> Result:
     """Simulate the named workloads, or all, of a design or of what `load` makes one from.

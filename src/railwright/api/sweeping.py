@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 from railwright.api.answer import Answer
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
+from railwright.design.origin import input_files
 from railwright.files import absolute
-from railwright.run.workload import Watcher, unwatched
-from railwright.spec.origin import input_files
-from railwright.study.runs.opening import open_runner
-from railwright.study.sweeping.grid import Grid, Variations
-from railwright.study.sweeping.result import Case, Swept, SweptRun
-from railwright.study.sweeping.store import Store
-from railwright.study.sweeping.study import sweep_design
-from railwright.study.sweeping.table import tidy_rows
-from railwright.study.trials.objective import narrowed
+from railwright.run.workload import ProgressCallback, no_progress
+from railwright.studies.runs.opening import open_runner
+from railwright.studies.sweeping.grid import Grid, Variations
+from railwright.studies.sweeping.result import Case, Swept, SweptRun
+from railwright.studies.sweeping.store import Store
+from railwright.studies.sweeping.study import sweep_design
+from railwright.studies.sweeping.table import tidy_rows
+from railwright.studies.trials.objective import narrowed
 
 if TYPE_CHECKING:
     import pandas
@@ -67,7 +67,7 @@ def sweep(
     out: str | PurePath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Watcher | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Sweep:
     """Price and simulate a design with every combination of the values: `{"cluster.gpus": [512, 1024]}`.
 
@@ -75,7 +75,7 @@ def sweep(
     local processes, or by the workers of the Dask scheduler at the address `scheduler`.
     """
     grid, design = Grid(vary), narrowed(loaded(design), workloads)
-    watch = partial(progress or unwatched, f"{grid.runs:,} runs")
+    watch = partial(progress or no_progress, f"{grid.runs:,} runs")
     with open_runner(jobs, scheduler) as runner:
         store = None if out is None else Store(absolute(Path(out)), input_files(design))
         watch(0)

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 from railwright.api.answer import Answer
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
+from railwright.design import Design
+from railwright.design.origin import input_files
 from railwright.files import absolute
-from railwright.run.workload import Watcher, unwatched
-from railwright.spec import Design
-from railwright.spec.origin import input_files
-from railwright.study.runs.opening import open_runner
-from railwright.study.trials.objective import for_search, objective_for
-from railwright.study.tuning.overlay import save_overlay
-from railwright.study.tuning.result import Conclusion, Confirmed, Tuned
-from railwright.study.tuning.search import tune_design
+from railwright.run.workload import ProgressCallback, no_progress
+from railwright.studies.runs.opening import open_runner
+from railwright.studies.trials.objective import for_search, objective_for
+from railwright.studies.tuning.overlay import save_overlay
+from railwright.studies.tuning.result import Conclusion, Confirmed, Tuned
+from railwright.studies.tuning.search import tune_design
 
 if TYPE_CHECKING:
     import pandas
@@ -70,7 +70,7 @@ def tune(
     seeds: int = 5,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Watcher | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Tuning:
     """Search a network's ECN, PFC and congestion-control settings for the named workloads, or for all.
 
@@ -79,6 +79,6 @@ def tune(
     """
     design = loaded(design)
     subject = for_search(design, workloads)
-    judged_by, watch = objective_for(subject, objective), progress or unwatched
+    judged_by, watch = objective_for(subject, objective), progress or no_progress
     with open_runner(jobs, scheduler) as runner:
         return Tuning(tune_design(design, subject, network, judged_by, trials, seeds, runner, watch), design)

@@ -15,7 +15,7 @@ from railwright.errors import InputError
 from railwright.report.printable import printable
 
 if TYPE_CHECKING:
-    from railwright.run.workload import Watcher
+    from railwright.run.workload import ProgressCallback
 
 _PATIENCE_S = 5
 _WAY_OUT = """Simulating what the differences cost. Ctrl-C gives the findings now.
@@ -47,11 +47,11 @@ def audit(
 ) -> None:
     """Check that running configs connect every host, and are lossless and secure."""
     from railwright.api.auditing import Audit
+    from railwright.design.origin import input_files
     from railwright.files import absolute
+    from railwright.operations.auditing.run import CostsInterrupted
     from railwright.report.progress import progress_bar
     from railwright.report.sarif import check_sarif_destination
-    from railwright.spec.origin import input_files
-    from railwright.study.auditing.run import CostsInterrupted
 
     design = railwright.load(*designs or (), set=assignments or ())
     if no_simulate and not designs:
@@ -83,9 +83,9 @@ def audit(
     exit_on_errors(result.findings)
 
 
-def _with_way_out(bar: "Watcher | None") -> "Watcher":
+def _with_way_out(bar: "ProgressCallback | None") -> "ProgressCallback":
     """Once the costs keep the user waiting, it says so. A log has no bar, and gets a line for each run."""
-    from railwright.study.auditing.costs import COSTING
+    from railwright.operations.auditing.costs import COSTING
 
     due, told = time.monotonic() + _PATIENCE_S, set[str]()
 

@@ -35,10 +35,10 @@ def diagnose(
     """Find out why a running cluster is slower than its design."""
     from railwright.api.diagnosing import Diagnosed
     from railwright.files import absolute
+    from railwright.operations.diagnosing import kinds
+    from railwright.operations.diagnosing.base import Case, Thresholds
     from railwright.report.progress import progress_bar
-    from railwright.run.workload import unwatched
-    from railwright.study.diagnosing import kinds
-    from railwright.study.diagnosing.base import Case, Thresholds
+    from railwright.run.workload import no_progress
 
     if not files:
         raise InputError(
@@ -49,7 +49,7 @@ def diagnose(
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design)
     with spotting_designs(paths), progress_bar() as progress:
-        case = Case([absolute(path) for path in paths], design, thresholds, progress or unwatched)
+        case = Case([absolute(path) for path in paths], design, thresholds, progress or no_progress)
         found = kinds.diagnose(case)
     result = Diagnosed(found)
     show(result, report, found.model_dump(mode="json") if as_json else result._page())

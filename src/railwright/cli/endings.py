@@ -13,7 +13,7 @@ from railwright.errors import InputError
 from railwright.report.printable import printable, printable_lines
 
 if TYPE_CHECKING:
-    from railwright.analysis.records import Finding
+    from railwright.results.records import Finding
 
 FOUND_ERRORS, NO_RESULT = 1, 2
 INTERRUPTED = 130

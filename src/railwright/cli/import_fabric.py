@@ -41,10 +41,10 @@ def import_fabric(
 ) -> None:
     """Turn a running fabric into a design, and check its cabling."""
     from railwright.api.importing import ImportedFabric
+    from railwright.operations.importing.study import Request, import_files
     from railwright.report.pages.imported import next_step
     from railwright.report.printable import printable
     from railwright.report.progress import progress_bar
-    from railwright.study.importing.study import Request, import_files
 
     if assignments and not design:
         raise InputError("changes the plan, so it needs --design", place="--set")

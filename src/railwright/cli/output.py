@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from railwright.api.shown import Shown
+    from railwright.design import Design
     from railwright.report.document import Page
-    from railwright.spec import Design
 
 JSON_VERSION = 1
 _MOST_NAMED = 4
@@ -40,9 +40,9 @@ def console() -> "Console":
 def check_report(report: Path | None, design: "Design | None", out: Path | None = None) -> None:
     """Before the work, so that a bad path costs no time. It may lie in `out`, a folder that the command makes."""
     if report and not (report.parent == out and not report.parent.exists()):
+        from railwright.design.origin import input_files
         from railwright.files import absolute
         from railwright.report.html import check_destination
-        from railwright.spec.origin import input_files
 
         check_destination(absolute(report), input_files(design) if design else ())
 

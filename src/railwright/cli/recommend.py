@@ -57,8 +57,8 @@ def recommend(
     """Search for the networks worth buying, by cost against time."""
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
-    from railwright.study.recommending.networks.description import is_file_name
-    from railwright.study.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, check_replaceable
+    from railwright.studies.recommending.networks.description import is_file_name
+    from railwright.studies.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, check_replaceable
 
     design = railwright.load(*files, set=with_engine(assignments, engine))
     check_report(report, design, out)

@@ -19,7 +19,7 @@ from railwright.cli.output import check_apart_from_report, check_report, same_fi
 from railwright.errors import InputError
 
 if TYPE_CHECKING:
-    from railwright.spec import Design
+    from railwright.design import Design
 
 
 def simulate(
@@ -67,9 +67,9 @@ def simulate(
 
 
 def _check_trace(trace: Path, report: Path | None, design: "Design") -> None:
+    from railwright.design.origin import input_files
     from railwright.files import absolute
     from railwright.report.trace import check_trace_destination
-    from railwright.spec.origin import input_files
 
     check_trace_destination(absolute(trace), input_files(design))
     check_apart_from_report(trace, report, "--trace", "trace.json")
@@ -77,7 +77,7 @@ def _check_trace(trace: Path, report: Path | None, design: "Design") -> None:
 
 def _polling(design: "Design", counters: Path, names: list[str] | None, others: list[Path | None]) -> "Design":
     from railwright.files import absolute
-    from railwright.study.diagnosing.telemetry.saving import check_saving
+    from railwright.operations.diagnosing.telemetry.saving import check_saving
 
     check_saving(absolute(counters), design, set(names or design.workloads))
     if any(same_file(counters, other) for other in others):

@@ -39,7 +39,7 @@ def sweep(
 ) -> None:
     """Price and simulate every combination of some keys' values."""
     from railwright.report.progress import progress_bar
-    from railwright.study.sweeping.store import TABLE
+    from railwright.studies.sweeping.store import TABLE
 
     design = railwright.load(*files, set=with_engine(assignments, engine))
     check_report(report, design, out)

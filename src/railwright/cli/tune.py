@@ -40,10 +40,10 @@ def tune(
     as_json: JsonOption = False,
 ) -> None:
     """Search ECN, PFC and congestion control on the packet engine."""
+    from railwright.design.origin import input_files
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
-    from railwright.spec.origin import input_files
-    from railwright.study.tuning.overlay import check_overlay_destination
+    from railwright.studies.tuning.overlay import check_overlay_destination
 
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network
 
+from railwright.design.design import Design
+from railwright.design.origin import locating
 from railwright.devices.intended import routed_networks
 from railwright.devices.model import Slot
 from railwright.devices.names import host_names, switch_names
@@ -12,8 +14,6 @@ from railwright.devices.panels import Panels
 from railwright.devices.site_checks import check_site
 from railwright.errors import InputError
 from railwright.fabric.network import Fabric, Network
-from railwright.spec.design import Design
-from railwright.spec.origin import locating
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from railwright.design.design import Design
+from railwright.design.origin import locating
+from railwright.design.site import Api, ManagementPlane
 from railwright.devices.model import Account, Bgp, DeviceConfig, Management, Neighbour, Peer, Port, Service, Tenant
 from railwright.devices.names import host_names, role_of, switch_names
 from railwright.devices.numbering import Numbering, numberings
@@ -18,9 +21,6 @@ from railwright.errors import InputError
 from railwright.fabric.balancers import Balancer, Flowlet, Spray
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.transports.base import CONTROL_PRIORITY
-from railwright.spec.design import Design
-from railwright.spec.origin import locating
-from railwright.spec.site import Api, ManagementPlane
 
 MOST_PORTS = 1_000_000
 VXLAN_BYTES = 50

@@ -32,12 +32,6 @@ class Located:
     def line_of(self, name: str) -> int:
         return self.lines.get(name, self.line)
 
-    def placed(self, line: int, lines: Mapping[str, int]) -> Self:
-        """The same settings on other lines. Readers do this for each port, and `replace` takes ten times as long."""
-        moved = object.__new__(type(self))
-        vars(moved).update(vars(self), line=line, lines=lines)
-        return moved
-
     def changed(self, **fields: object) -> Self:
         """As `replace`, for readers that make thousands. It does not check the fields' names."""
         copy = object.__new__(type(self))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from railwright.design.site import Site
 from railwright.fabric.network import Fabric, Network
-from railwright.spec.site import Site
 
 
 def server_names(site: Site, fabric: Fabric) -> list[str]:

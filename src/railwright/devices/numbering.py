@@ -6,10 +6,10 @@ from ipaddress import IPv4Network
 import numpy as np
 
 from railwright.arrays import Ints
+from railwright.design.design import Design
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Network
-from railwright.spec.design import Design
 
 _RESERVED_AS = (23456, 65535)
 

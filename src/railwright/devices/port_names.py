@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from railwright.design.site import Site
 from railwright.devices.model import Slot
 from railwright.devices.spellings import FIXED_NAMES
 from railwright.devices.systems.sonic.panel import panel_of
 from railwright.errors import InputError
-from railwright.spec.site import Site
 
 
 def system_port_names(site: Site, role: str, ports: list[tuple[Slot, float]]) -> Iterator[list[str]]:

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from railwright.arrays import Flags, Floats, sum_by
+from railwright.design.site import Dscp
 from railwright.devices.model import PRIORITIES, Ecn, Qos
 from railwright.devices.pause_delay import chip_headroom_bytes, worst_headroom_bytes
 from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES, headroom_bytes
@@ -14,7 +15,6 @@ from railwright.fabric.measures.reach import reach_of, scaled
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Ideal, Roce, Tcp, Uet
 from railwright.fabric.transports.base import CONTROL_PRIORITY
-from railwright.spec.site import Dscp
 
 ETHERNET_BYTES = 38
 USUAL_MTU, JUMBO_MTU = 1500, 9216

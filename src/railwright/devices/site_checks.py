@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from railwright.design.design import Design
+from railwright.design.naming import WORD, WORD_RULE
+from railwright.design.site import Site
 from railwright.devices.names import design_hosts, design_servers, design_switches, role_of, server_names, switch_names
 from railwright.devices.tenancy import tenancy_of
 from railwright.errors import InputError, nearest, under
 from railwright.fabric.network import Fabric, Network
-from railwright.spec.design import Design
-from railwright.spec.naming import WORD, WORD_RULE
-from railwright.spec.site import Site
 from railwright.wording import listed
 
 

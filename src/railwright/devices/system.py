@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from railwright.design.site import Site
 from railwright.devices.lines import Line
 from railwright.devices.model import DeviceConfig
 from railwright.devices.remedies import Remedy
-from railwright.spec.site import Site
 
 
 @dataclass(frozen=True)

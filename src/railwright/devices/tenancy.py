@@ -4,11 +4,11 @@ import fnmatch
 import re
 from dataclasses import dataclass
 
+from railwright.design.design import Design
+from railwright.design.tenants import tenant_ids
 from railwright.devices.names import server_names
 from railwright.errors import InputError, under
 from railwright.fabric.network import Fabric
-from railwright.spec.design import Design
-from railwright.spec.tenants import tenant_ids
 
 _RANGE = re.compile(r"([0-9]{1,9})(?: ?[-\u2013] ?([0-9]{1,9}))?")
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from railwright.analysis.plan import Planned
 from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError, nearest
 from railwright.exporters import (
@@ -20,6 +19,7 @@ from railwright.exporters import (
     switches,
 )
 from railwright.exporters.base import Export
+from railwright.results.plan import Planned
 
 Target = Callable[[Planned], Export]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from railwright.analysis.records import Finding
+from railwright.results.records import Finding
 
 
 @dataclass(frozen=True)

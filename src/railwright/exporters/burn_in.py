@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Iterator
 from itertools import groupby
 
-from railwright.analysis.plan import Planned
+from railwright.design.origin import locating
 from railwright.devices.site_checks import check_site
 from railwright.errors import InputError
 from railwright.exporters.base import Export, to_supply
-from railwright.spec.origin import locating
-from railwright.study.diagnosing.burn_in.plan import SIZES, STAGES, BurnIn, Stage
+from railwright.operations.diagnosing.burn_in.plan import SIZES, STAGES, BurnIn, Stage
+from railwright.results.plan import Planned
 
 TEST_TIMEOUT_S = 300
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from railwright.analysis.plan import Blueprint, Planned
+from railwright.design.origin import locating
 from railwright.devices.names import node_names
 from railwright.devices.panels import Panels
 from railwright.devices.site_checks import check_site
@@ -12,7 +12,7 @@ from railwright.exporters.base import Export
 from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.network import Network
 from railwright.formats.table import Cell, table_text
-from railwright.spec.origin import locating
+from railwright.results.plan import Blueprint, Planned
 
 _COLUMNS = ["a", "a_port", "b", "b_port", "length_m", "medium", "gbps", "network"]
 _COLUMNS += ["a_rack", "b_rack", "a_part", "b_part", "delay_ns", "headroom_bytes"]

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from railwright.analysis.plan import Blueprint
-from railwright.analysis.records import Finding
 from railwright.devices.intended import routed_networks
 from railwright.devices.panels import Panels
 from railwright.devices.tenancy import tenancy_of
 from railwright.fabric.balancers import Spray
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce, Uet
+from railwright.results.plan import Blueprint
+from railwright.results.records import Finding
 from railwright.wording import inflected, listed
 
 _MOST_FIXED_CAGES = 128

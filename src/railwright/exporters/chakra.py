@@ -5,15 +5,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from railwright.analysis.plan import Planned
+from railwright.design.origin import locating
 from railwright.errors import InputError
 from railwright.exporters.base import Export, cannot_express
 from railwright.formats.traces.base import MAX_OPERATIONS
 from railwright.formats.traces.chakra import writer
 from railwright.formats.traces.chakra.schema import CommType, NodeType
+from railwright.results.plan import Planned
 from railwright.run.workload import placed_job
-from railwright.spec.origin import locating
-from railwright.workload.traces.unfold import Step, node_count, unfold
+from railwright.workloads.traces.unfold import Step, node_count, unfold
 
 _NO_NODES_FOR = {
     "inference": "it decides what to run as time passes",

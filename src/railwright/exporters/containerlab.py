@@ -2,7 +2,6 @@
 
 import json
 
-from railwright.analysis.plan import Planned
 from railwright.devices.hosts import host_ports
 from railwright.devices.spellings import cumulus_name
 from railwright.devices.systems.frr.write import linux_commands, write
@@ -10,6 +9,7 @@ from railwright.exporters.base import Export, cannot_express, lines, to_supply
 from railwright.exporters.caveats import beyond_configs
 from railwright.exporters.nic.routing import SCRIPT_HEAD, routing_commands
 from railwright.exporters.switches import networks_of
+from railwright.results.plan import Planned
 
 SWITCH_IMAGE, HOST_IMAGE = "quay.io/frrouting/frr:10.5.1", "wbitt/network-multitool:3.22.2"
 MANY_CONTAINERS = 200

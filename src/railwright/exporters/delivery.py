@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from railwright.analysis.records import Finding, by_severity
 from railwright.devices.systems import SYSTEMS
 from railwright.exporters import TARGETS
 from railwright.exporters.base import Export
 from railwright.files.folder import Written, write_files
 from railwright.files.update import KEPT
+from railwright.results.records import Finding, by_severity
 
 _MOST_NAMED = 5
 

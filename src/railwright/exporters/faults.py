@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from railwright.analysis.records import Finding, Severity, by_severity
+from railwright.design.site import Site
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Inventory, Switch
 from railwright.devices.audit.rules import RULES
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection
+from railwright.devices.audit.verdicts import Violation
 from railwright.devices.intended import Switches
 from railwright.devices.model import DeviceConfig
 from railwright.devices.systems import SYSTEMS
 from railwright.fabric.transports import Roce
-from railwright.spec.site import Site
+from railwright.results.records import Finding, Severity, by_severity
 from railwright.units import format_bytes
 
 _CHANGES = {
@@ -45,14 +45,14 @@ def _audited(site: Site, switches: Switches, roce: Roce) -> Iterator[Finding]:
     least_pool = graph.hosts + int(np.argmin(pool_bytes[graph.hosts :]))
     fullest_cable = int(graph.cable_ends[np.argmax(graph.cable_bps * graph.cable_length_m), 1])
     configs = switches.configs({least_pool, max(fullest_cable, graph.hosts)})
-    scene = Scene(Inventory(list(map(_as_audited, configs))), site)
-    scene.dscp_source = "site"
+    context = AuditContext(Inventory(list(map(_as_audited, configs))), site)
+    context.dscp_source = "site"
     excused = {"ecn-missing": roce.congestion_control.kind == "rtt", "ecn-after-pfc": pool_bytes[least_pool] <= 0}
     for rule, change in _CHANGES.items():
         found = [
             _finding(switches, rule, each.severity, f"{each.device.name}: {each.message}", change)
-            for each in RULES[rule].check(scene)
-            if isinstance(each, Objection) and not excused.get(rule)
+            for each in RULES[rule].check(context)
+            if isinstance(each, Violation) and not excused.get(rule)
         ]
         yield from by_severity(found)[:1]
 

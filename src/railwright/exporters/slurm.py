@@ -10,15 +10,15 @@ from itertools import groupby
 
 import numpy as np
 
-from railwright.analysis.plan import Planned
 from railwright.arrays import Ints
+from railwright.design.origin import locating
 from railwright.devices.names import server_names, switch_names
 from railwright.devices.site_checks import check_site
 from railwright.errors import InputError
 from railwright.exporters.base import Export, lines, to_supply
 from railwright.exporters.components import components
 from railwright.fabric.network import Fabric
-from railwright.spec.origin import locating
+from railwright.results.plan import Planned
 
 _NUMBERED = re.compile(r"(.*[^0-9])([0-9]{1,9})")
 

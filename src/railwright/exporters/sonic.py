@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
 
-from railwright.analysis.plan import Blueprint, Planned
-from railwright.analysis.records import Finding
+from railwright.design.origin import locating
 from railwright.devices.intended import routed_networks
 from railwright.devices.site_checks import roles_of
 from railwright.devices.systems import sonic
@@ -14,7 +13,8 @@ from railwright.devices.systems.sonic.releases import VALIDATES
 from railwright.errors import InputError
 from railwright.exporters import switches
 from railwright.exporters.base import Export
-from railwright.spec.origin import locating
+from railwright.results.plan import Blueprint, Planned
+from railwright.results.records import Finding
 from railwright.wording import listed
 
 LOADER = "load.py"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from railwright.analysis.plan import Blueprint
+from railwright.design.origin import locating
 from railwright.devices.names import host_names, switch_names
 from railwright.devices.panels import Panels
 from railwright.devices.site_checks import check_site
@@ -16,7 +16,7 @@ from railwright.exporters.components import components
 from railwright.fabric.network import Network
 from railwright.files import display
 from railwright.formats.table import read_table
-from railwright.spec.origin import locating
+from railwright.results.plan import Blueprint
 from railwright.wording import listed
 
 FIRST_STAND_IN = 0x0200_0000_0000_0000  # Locally administered, so no vendor's.

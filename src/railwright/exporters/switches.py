@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from railwright.analysis.plan import Blueprint, Planned
+from railwright.design.origin import locating
+from railwright.design.site import ManagementPlane, Site
 from railwright.devices.intended import Switches, routed_networks, switches_of
 from railwright.devices.model import DeviceConfig
 from railwright.devices.system import Written
@@ -11,8 +12,7 @@ from railwright.errors import InputError
 from railwright.exporters.base import Export, cannot_express, to_supply
 from railwright.exporters.caveats import beyond_configs, no_configs, tenant_findings
 from railwright.exporters.faults import design_faults
-from railwright.spec.origin import locating
-from railwright.spec.site import ManagementPlane, Site
+from railwright.results.plan import Blueprint, Planned
 
 
 def export(nos: str, suffix: str, write: Callable[[DeviceConfig, Site], Written], planned: Planned) -> Export:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from railwright.analysis.records import Finding
 from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.fabric import FabricPicture
 from railwright.report.drawing.racks import FloorPlan
+from railwright.results.records import Finding
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from railwright.report.printable import printable
-from railwright.run.workload import Watcher
+from railwright.run.workload import ProgressCallback
 
 
 @contextmanager
-def progress_bar() -> Iterator[Watcher | None]:
+def progress_bar() -> Iterator[ProgressCallback | None]:
     """Drawn on standard error if that is a terminal, and erased at the end."""
     # Rich alone would also take a pipe for a terminal under FORCE_COLOR.
     if not sys.stderr.isatty():

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from railwright.analysis.outcome import Outcome
-from railwright.analysis.records import Activity, Port, WorkloadResult
-from railwright.analysis.workloads.flows import FlowsResult
-from railwright.analysis.workloads.training import TrainingResult
 from railwright.files.destination import FileKind, check_destination
 from railwright.formats.perfetto import OPENING, Counter, Group, Slice, trace_text
 from railwright.report.series import paused_percent, payload_gbps, queue_bytes
+from railwright.results.outcome import Outcome
+from railwright.results.records import Activity, Port, WorkloadResult
+from railwright.results.workloads.flows import FlowsResult
+from railwright.results.workloads.training import TrainingResult
 
 _TRACE = FileKind("trace", "an earlier trace", "trace.json", OPENING.encode())
 
@@ -33,18 +33,18 @@ def _groups(outcome: Outcome) -> Iterator[Group]:
         activity = result.activity
         part = f"{len(activity.number):,} of {activity.total:,} " if len(activity.number) < activity.total else ""
         are_flows = isinstance(result, FlowsResult)
-        tracks = _tracks(activity, are_flows, _lane_names(result))
+        tracks = _tracks(activity, are_flows, _rank_group_names(result))
         yield Group(f"{name}: {part}{'flows' if are_flows else 'operations'}", tracks)
 
 
-def _lane_names(result: WorkloadResult) -> dict[int, str]:
-    stages = result.timeline.lane_stage.tolist() if isinstance(result, TrainingResult) else []
-    return {lane: f"stage {stage}" for lane, stage in enumerate(stages) if stage >= 0}
+def _rank_group_names(result: WorkloadResult) -> dict[int, str]:
+    stages = result.timeline.rank_group_stage.tolist() if isinstance(result, TrainingResult) else []
+    return {rank_group: f"stage {stage}" for rank_group, stage in enumerate(stages) if stage >= 0}
 
 
-def _tracks(activity: Activity, are_flows: bool, lane_names: dict[int, str]) -> dict[str, list[Slice]]:
-    """Flows go by their sender, and other operations by their lane."""
-    tracks, owner = defaultdict(list), activity.src if are_flows else activity.lane
+def _tracks(activity: Activity, are_flows: bool, rank_group_names: dict[int, str]) -> dict[str, list[Slice]]:
+    """Flows go by their sender, and other operations by their rank group."""
+    tracks, owner = defaultdict(list), activity.src if are_flows else activity.rank_group
     order = np.lexsort((activity.size_bytes > 0, owner))
     columns = (activity.number, activity.label, activity.start_s, activity.end_s, activity.size_bytes)
     rows = zip(*(column[order].tolist() for column in (*columns, activity.src, activity.dst, owner)), strict=True)
@@ -53,7 +53,7 @@ def _tracks(activity: Activity, are_flows: bool, lane_names: dict[int, str]) -> 
         if are_flows and src >= 0:
             tracks[f"rank {own}"].append(Slice(f"to rank {dst}", start_s, end_s, details))
         elif not are_flows and end_s > start_s:
-            track = lane_names.get(own, f"lane {own}") + (" traffic" if size_bytes else " compute")
+            track = rank_group_names.get(own, f"rank group {own}") + (" traffic" if size_bytes else " compute")
             tracks[track].append(Slice(activity.labels[label], start_s, end_s, details))
     return tracks
 

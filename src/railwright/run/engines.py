@@ -3,14 +3,14 @@
 import numpy as np
 
 from railwright.arrays import Floats, Ints
+from railwright.design.design import Design
+from railwright.design.origin import locating
 from railwright.engine.base import Engine, Progress, run_to_end
 from railwright.engine.flow import FlowEngine
 from railwright.errors import InputError
 from railwright.fabric.failures.naming import node_named
 from railwright.fabric.network import Fabric
 from railwright.schedule import Schedule, Transfers
-from railwright.spec.design import Design
-from railwright.spec.origin import locating
 
 MAX_THREADS = 256
 

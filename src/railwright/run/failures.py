@@ -5,14 +5,14 @@ from itertools import chain, islice, zip_longest
 
 import numpy as np
 
-from railwright.analysis.records import FailureCost, RankedFailure, WorkloadResult
 from railwright.arrays import Floats, Ints, first_alike, sum_by
+from railwright.design.design import Design
 from railwright.errors import CutOffError
 from railwright.fabric.failures.settings import LinkDown, SwitchDown, with_failures
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Fabric
+from railwright.results.records import FailureCost, RankedFailure, WorkloadResult
 from railwright.run.workload import KeptJobs, run_workload
-from railwright.spec.design import Design
 
 
 def cost_against(healthy: WorkloadResult, result: WorkloadResult) -> FailureCost:

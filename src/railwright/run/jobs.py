@@ -10,23 +10,23 @@ from railwright.arrays import Ints, offsets
 from railwright.engine.base import PROGRESS_UPDATES, Engine, Progress, finish
 from railwright.engine.trace import Sharing, Trace
 from railwright.schedule import COMPUTE, Operations, Transfers
-from railwright.workload.base import Job, News, Turn
+from railwright.workloads.base import Completions, Job, Submission
 
 
-class _Seat:
+class JobState:
     """A job's place in the engine."""
 
     def __init__(self, job: Job, first_set: int) -> None:
         self.job, self.first_set = job, first_set
-        self.turns, self.turn = job.drive(), Turn()
+        self.turns, self.turn = job.drive(), Submission()
         self.numbers = array("i")  # The engine's, for each of the job's operations.
         self.unfinished: dict[int, int] = {}  # From the engine's numbers to the job's, while the job still decides.
 
 
-class _Table:
+class JobScheduler:
     """Passes turns between the engine and the jobs that still decide."""
 
-    def __init__(self, engine: Engine, seats: list[_Seat]) -> None:
+    def __init__(self, engine: Engine, seats: list[JobState]) -> None:
         self._engine, self.deciding = engine, list(seats)
         self.submitted = self.completed = 0
         for seat in seats:
@@ -45,16 +45,16 @@ class _Table:
         for seat in list(self.deciding):
             own = [seat.unfinished.pop(number) for number in completed if number in seat.unfinished]
             if own or seat.turn.wake_s <= now_s:
-                self._give_turn(seat, News(now_s, own))
+                self._give_turn(seat, Completions(now_s, own))
 
-    def _give_turn(self, seat: _Seat, news: News | None) -> None:
+    def _give_turn(self, seat: JobState, news: Completions | None) -> None:
         known = len(seat.numbers)
         try:
             while True:
                 seat.turn = seat.turns.send(news) if news else next(seat.turns)
                 if seat.turn.operations is not None:
                     self._submit(seat, seat.turn.operations)
-                news = News(news.now_s if news else 0.0, [])
+                news = Completions(news.now_s if news else 0.0, [])
                 if seat.turn.wake_s > news.now_s:
                     break
         except StopIteration as end:
@@ -63,7 +63,7 @@ class _Table:
         else:
             seat.unfinished.update((seat.numbers[own], own) for own in range(known, len(seat.numbers)))
 
-    def _submit(self, seat: _Seat, operations: Operations) -> None:
+    def _submit(self, seat: JobState, operations: Operations) -> None:
         first, self.submitted = self.submitted, self.submitted + len(operations)
         seat.numbers.frombytes(np.arange(first, self.submitted, dtype=np.int32).tobytes())
         if seat.first_set or len(seat.numbers) < self.submitted:
@@ -81,8 +81,8 @@ def run_jobs(
     sets = [job.schedule.transfers for job in jobs]
     engine = make_engine(Transfers.join(sets) if len(sets) > 1 else sets[0])
     first_sets = offsets([len(each) for each in sets]).tolist()
-    seats = [_Seat(job, first) for job, first in zip(jobs, first_sets, strict=False)]
-    table, shown = _Table(engine, seats), 0.0
+    seats = [JobState(job, first) for job, first in zip(jobs, first_sets, strict=False)]
+    table, shown = JobScheduler(engine, seats), 0.0
     while table.deciding:
         table.advance()
         done = min((seat.turn.done for seat in table.deciding), default=shown)

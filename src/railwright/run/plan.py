@@ -2,26 +2,26 @@
 
 import time
 
-from railwright.analysis.findings.plan import plan_findings
-from railwright.analysis.outcome import Run
-from railwright.analysis.plan import (
+from railwright.costing.survey import survey
+from railwright.design.design import Design
+from railwright.design.origin import locating
+from railwright.results.findings.plan import plan_findings
+from railwright.results.outcome import Run
+from railwright.results.plan import (
     HOURS_PER_YEAR,
     Blueprint,
     CountedNetwork,
     Planned,
     Subject,
 )
-from railwright.analysis.plan_figures import (
+from railwright.results.plan_figures import (
     bill_lines,
     plan_management,
     plan_network,
     plan_racks,
     spend_on,
 )
-from railwright.costing.survey import survey
 from railwright.run.workload import fabric_of
-from railwright.spec.design import Design
-from railwright.spec.origin import locating
 
 
 def plan_design(design: Design) -> Planned:

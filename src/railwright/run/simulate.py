@@ -4,26 +4,26 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-from railwright.analysis.blind_spots import blind_spots
-from railwright.analysis.fabric import summarise
-from railwright.analysis.findings.evidence import Evidence
-from railwright.analysis.findings.simulation import find
-from railwright.analysis.outcome import Outcome, SimulationRun
+from railwright.design.design import Design
+from railwright.design.origin import locating
 from railwright.errors import CutOffError, InputError, nearest
 from railwright.fabric.network import Fabric
+from railwright.results.blind_spots import blind_spots
+from railwright.results.fabric import summarise
+from railwright.results.findings.evidence import Evidence
+from railwright.results.findings.simulation import find
+from railwright.results.outcome import Outcome, SimulationRun
 from railwright.run.engines import check_engine
 from railwright.run.failures import cost_against, rank_failures
 from railwright.run.what_if import measure, suggestions
-from railwright.run.workload import KeptJobs, Watcher, fabric_of, run_workloads, unwatched
-from railwright.spec.design import Design
-from railwright.spec.origin import locating
+from railwright.run.workload import KeptJobs, ProgressCallback, fabric_of, no_progress, run_workloads
 
 
 def simulate_design(
-    design: Design, workloads: Sequence[str] = (), watcher: Watcher | None = None, threads: int = 1
+    design: Design, workloads: Sequence[str] = (), watcher: ProgressCallback | None = None, threads: int = 1
 ) -> Outcome:
     """The results of the named workloads, or of all."""
-    began, watch = time.perf_counter(), watcher or unwatched
+    began, watch = time.perf_counter(), watcher or no_progress
     names = chosen_workloads(design, workloads)
     check_engine(design, threads)
     watch("Building the fabric", 0)
@@ -68,7 +68,7 @@ def simulate_design(
     )
 
 
-def _check_size(design: Design, fabric: Fabric, names: list[str], watch: Watcher) -> None:
+def _check_size(design: Design, fabric: Fabric, names: list[str], watch: ProgressCallback) -> None:
     """The packet engine counts what it is handed. Where that is not all at once, the flow engine counts first."""
     simulation = design.simulation
     all_at_once = len(names) == 1 and design.workloads[names[0]].kind != "inference"

@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from railwright.analysis.capacity import oversubscribed
-from railwright.analysis.fabric import FabricSummary
-from railwright.analysis.findings.bottlenecks import fabric_bottleneck, hashes_over_paths
-from railwright.analysis.findings.parts import spraying
-from railwright.analysis.findings.training import LARGE_SHARE
-from railwright.analysis.records import WhatIf, WorkloadResult
-from railwright.analysis.workloads.inference import InferenceResult
-from railwright.analysis.workloads.storage import StorageResult
-from railwright.analysis.workloads.training import TrainingResult
+from railwright.design.assignments import key_part
+from railwright.design.design import Design
 from railwright.engine.base import Progress
 from railwright.errors import InputError
 from railwright.fabric.balancers import Ecmp
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.topologies.clos import Clos
+from railwright.results.capacity import oversubscribed
+from railwright.results.fabric import FabricSummary
+from railwright.results.findings.bottlenecks import fabric_bottleneck, hashes_over_paths
+from railwright.results.findings.parts import spraying
+from railwright.results.findings.training import LARGE_SHARE
+from railwright.results.records import WhatIf, WorkloadResult
+from railwright.results.workloads.inference import InferenceResult
+from railwright.results.workloads.storage import StorageResult
+from railwright.results.workloads.training import TrainingResult
 from railwright.run.workload import KeptJobs, fabric_of, run_workload
-from railwright.spec.assignments import key_part
-from railwright.spec.design import Design
 from railwright.units import format_speed
 
 MANY_QUEUE_PAIRS = 16  # As in the cluster that trained Llama 3.

@@ -4,24 +4,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from railwright.analysis.records import WorkloadResult
-from railwright.analysis.workloads.concurrency import beside_others
-from railwright.analysis.workloads.kinds import analyse
 from railwright.arrays import Floats, Ints
+from railwright.design.design import Design
+from railwright.design.origin import locating
 from railwright.engine.base import Progress
 from railwright.engine.trace import Trace
 from railwright.fabric.build import build_fabric
 from railwright.fabric.failures.settings import with_failures
 from railwright.fabric.network import Fabric
+from railwright.results.records import WorkloadResult
+from railwright.results.workloads.concurrency import beside_others
+from railwright.results.workloads.kinds import analyse
 from railwright.run.engines import make_engine, try_out
 from railwright.run.jobs import run_jobs
 from railwright.schedule import Schedule
-from railwright.spec.design import Design
-from railwright.spec.origin import locating
-from railwright.workload.base import Context, Job, Overlap, Served
-from railwright.workload.placement import place
+from railwright.workloads.base import Context, Job, Overlap, Served
+from railwright.workloads.placement import place
 
-Watcher = Callable[[str, float], None]
+ProgressCallback = Callable[[str, float], None]
 """Receives what is being simulated, and the share of that which is done."""
 
 KeptJobs = dict[str, Job]
@@ -29,7 +29,7 @@ KeptJobs = dict[str, Job]
 links are down. A run uses those that are there, and adds those that it makes."""
 
 
-def unwatched(task: str, done: float) -> None:
+def no_progress(task: str, done: float) -> None:
     pass
 
 
@@ -42,12 +42,17 @@ def fabric_of(design: Design) -> Fabric:
 def run_workload(
     design: Design, fabric: Fabric, name: str, progress: Progress | None = None, kept: KeptJobs | None = None
 ) -> WorkloadResult:
-    watch: Watcher = (lambda task, done: progress(done)) if progress else unwatched
+    watch: ProgressCallback = (lambda task, done: progress(done)) if progress else no_progress
     return run_workloads(design, fabric, [name], watch, kept=kept)[name]
 
 
 def run_workloads(
-    design: Design, fabric: Fabric, names: Sequence[str], watch: Watcher, threads: int = 1, kept: KeptJobs | None = None
+    design: Design,
+    fabric: Fabric,
+    names: Sequence[str],
+    watch: ProgressCallback,
+    threads: int = 1,
+    kept: KeptJobs | None = None,
 ) -> dict[str, WorkloadResult]:
     """The results of the named workloads. In a concurrent simulation the others run too."""
     runner = partial(_Runner, design, fabric, watch, threads, kept)
@@ -59,12 +64,14 @@ def run_workloads(
 
 def placed_job(design: Design, fabric: Fabric, name: str) -> tuple[Ints, Job]:
     """A workload's ranks and its job, which is not run."""
-    runner = _Runner(design, fabric, unwatched, threads=1, kept=None)
+    runner = _Runner(design, fabric, no_progress, threads=1, kept=None)
     return runner.placed(name), runner.job(name)
 
 
 class _Runner:
-    def __init__(self, design: Design, fabric: Fabric, watch: Watcher, threads: int, kept: KeptJobs | None) -> None:
+    def __init__(
+        self, design: Design, fabric: Fabric, watch: ProgressCallback, threads: int, kept: KeptJobs | None
+    ) -> None:
         self._design, self._fabric, self._watch, self._threads = design, fabric, watch, threads
         self._ranks: dict[str, Ints] = {}
         self._kept, self._jobs = kept, dict(kept or {})

@@ -7,7 +7,7 @@ class OperationRows:
     def __len__(self) -> int: ...
     def add(
         self,
-        lane: int,
+        rank_group: int,
         label: str,
         after: Iterable[int | None],
         duration_s: float,

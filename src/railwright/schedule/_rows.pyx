@@ -18,7 +18,7 @@ cdef struct Amounts:
 
 cdef class OperationRows:
     cdef:
-        IntList lane, label, transfer_set, steps, overhead  # labels and overheads by their numbers
+        IntList rank_group, label, transfer_set, steps, overhead  # labels and overheads by their numbers
         Amounts* amounts
         int32_t room
         IntList before, after
@@ -28,7 +28,7 @@ cdef class OperationRows:
         self.labels, self.overheads = {}, {}
 
     def __dealloc__(self):
-        free(self.lane.items)
+        free(self.rank_group.items)
         free(self.label.items)
         free(self.transfer_set.items)
         free(self.steps.items)
@@ -38,19 +38,19 @@ cdef class OperationRows:
         free(self.after.items)
 
     def __len__(self):
-        return self.lane.size
+        return self.rank_group.size
 
-    def add(self, int32_t lane, label, after, double duration_s, int32_t transfer_set=COMPUTE, double size_bytes=0,
+    def add(self, int32_t rank_group, label, after, double duration_s, int32_t transfer_set=COMPUTE, double size_bytes=0,
             double slice_bytes=INFINITY, int32_t steps=1, overhead=Overhead()):
         """Append an operation and return its number. None among its predecessors stands for nothing."""
-        cdef int32_t operation = self.lane.size
+        cdef int32_t operation = self.rank_group.size
         append(&self.label, self.labels.setdefault(label, len(self.labels)))
         append(&self.overhead, self.overheads.setdefault(overhead, len(self.overheads)))
         append(&self.transfer_set, transfer_set)
         append(&self.steps, steps)
         reserve(&self.amounts, &self.room, <int64_t>operation + 1, sizeof(Amounts))
         self.amounts[operation] = Amounts(duration_s, size_bytes, slice_bytes)
-        append(&self.lane, lane)
+        append(&self.rank_group, rank_group)
         for before in after:
             if before is not None:
                 self.depend(before, operation)
@@ -61,8 +61,8 @@ cdef class OperationRows:
         return append(&self.after, after)
 
     def _columns(self):
-        """The operations, and then each one's lane, the labels and each one's label."""
-        cdef int32_t at, count = self.lane.size
+        """The operations, and then each one's rank group, the labels and each one's label."""
+        cdef int32_t at, count = self.rank_group.size
         reals = np.empty((3, count))
         cdef double[:, ::1] real = reals
         for at in range(count):
@@ -74,4 +74,4 @@ cdef class OperationRows:
             size_bytes=reals[1], slice_bytes=reals[2], steps=to_array(&self.steps),
             needs=np.bincount(after, minlength=count), before=to_array(&self.before), after=after,
             overhead=np.array(list(self.overheads), float)[to_array(&self.overhead)])
-        return operations, to_array(&self.lane), tuple(self.labels), to_array(&self.label)
+        return operations, to_array(&self.rank_group), tuple(self.labels), to_array(&self.label)

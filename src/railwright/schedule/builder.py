@@ -11,12 +11,12 @@ from railwright.schedule.transfers import Transfers
 class ScheduleBuilder(OperationRows):
     def __init__(self) -> None:
         self._sets: list[Transfers] = []
-        self._lanes: list[Ints] = []
+        self._rank_groups: list[Ints] = []
         self._calls: dict[LibraryCall, array[int]] = {}
 
-    def add_lane(self, ranks: Ints) -> int:
-        self._lanes.append(ranks.reshape(-1))
-        return len(self._lanes) - 1
+    def add_rank_group(self, ranks: Ints) -> int:
+        self._rank_groups.append(ranks.reshape(-1))
+        return len(self._rank_groups) - 1
 
     def add_set(self, one_set: Transfers) -> int:
         self._sets.append(one_set)
@@ -27,6 +27,6 @@ class ScheduleBuilder(OperationRows):
         return self._calls.setdefault(call, array("i"))
 
     def build(self) -> Schedule:
-        operations, lane, labels, label = self._columns()
+        operations, rank_group, labels, label = self._columns()
         transfers = Transfers.join([Transfers.empty(), *self._sets])
-        return Schedule(transfers, operations, Ragged.of(self._lanes), lane, labels, label, self._calls)
+        return Schedule(transfers, operations, Ragged.of(self._rank_groups), rank_group, labels, label, self._calls)

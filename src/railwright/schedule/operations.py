@@ -132,9 +132,9 @@ class Schedule:
 
     transfers: Transfers
     operations: Operations
-    lanes: Ragged
+    rank_groups: Ragged
     """Sets of ranks that do the same thing at the same time, and so are simulated as one."""
-    lane: Ints
+    rank_group: Ints
     """Per operation."""
     labels: tuple[str, ...]
     label: Ints
@@ -143,15 +143,17 @@ class Schedule:
     """The operations that carry out each."""
 
     def with_stragglers(self, faults: Faults) -> "Schedule":
-        """A lane computes as fast as its slowest rank."""
-        holds = np.isin(self.lanes.values, [straggler.rank for straggler in faults.stragglers])
-        slow = np.unique(np.searchsorted(self.lanes.first, np.flatnonzero(holds), side="right") - 1)
+        """A rank group computes as fast as its slowest rank."""
+        holds = np.isin(self.rank_groups.values, [straggler.rank for straggler in faults.stragglers])
+        slow = np.unique(np.searchsorted(self.rank_groups.first, np.flatnonzero(holds), side="right") - 1)
         if not len(slow):
             return self
-        row = np.full(len(self.lanes), -1)
+        row = np.full(len(self.rank_groups), -1)
         row[slow] = np.arange(len(slow))
-        row = np.where(self.operations.transfer_set == COMPUTE, row[self.lane], -1)
-        slowness = Slowness(row, faults.straggler_edges_s, np.array([faults.slowness(self.lanes[at]) for at in slow]))
+        row = np.where(self.operations.transfer_set == COMPUTE, row[self.rank_group], -1)
+        slowness = Slowness(
+            row, faults.straggler_edges_s, np.array([faults.slowness(self.rank_groups[at]) for at in slow])
+        )
         return replace(self, operations=replace(self.operations, slowness=slowness))
 
     @property

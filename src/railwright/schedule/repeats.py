@@ -34,7 +34,7 @@ class Repeats:
         return replace(
             templates,
             operations=self._operations(0),
-            lane=templates.lane[chosen],
+            rank_group=templates.rank_group[chosen],
             label=templates.label[chosen],
             calls={},
         )

@@ -12,7 +12,7 @@ import railwright
 from railwright.cli import app
 from railwright.devices.audit import inventory
 from railwright.devices.systems import SYSTEMS
-from railwright.study.auditing import costs
+from railwright.operations.auditing import costs
 
 # Two leaves of four hosts under two spines. The hosts of one leaf send to one host of the other.
 DESIGN = {

@@ -64,7 +64,8 @@ MISTAKES = [
 def design():
     backend = {"switch": {"base": "generic", "ports": 4}, "transport": "roce", "load_balancing": "ecmp"}
     return railwright.load(
-        cluster(4, topology={"kind": "clos", "tiers": 2}, **backend), set=["site.management.apis=[gnmi]", "site.sonic_version='202511'"]
+        cluster(4, topology={"kind": "clos", "tiers": 2}, **backend),
+        set=["site.management.apis=[gnmi]", "site.sonic_version='202511'"],
     )
 
 

@@ -8,12 +8,12 @@ from support.routing_edits import EDITS, edited
 from support.small_fabric import DESIGN, exported, line_of, of_reachability, written
 
 import railwright
+from railwright.design.site import Site
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Inventory, Switch
 from railwright.devices.audit.reachability.hosts import members
-from railwright.devices.audit.scene import Scene
 from railwright.devices.filters import TCP, UDP, Filter, FilterEntry
 from railwright.devices.systems import SYSTEMS
-from railwright.spec.site import Site
 
 LEAF0, SPINE = "router bgp 4200000001\n", "router bgp 4200000000\n"
 FAMILY = " address-family ipv4 unicast\n  "
@@ -310,7 +310,7 @@ def test_filters_drop_the_pairs_that_trying_each_packet_on_each_path_drops(seed)
 
     pairs = [(src, dst) for src in range(8) for dst in range(8) if src != dst]
     expected = {pair for pair in pairs if not all(passes(path(*pair, spine), *pair) for spine in (0, 1))}
-    reach = Scene(Inventory(list(switches.values())), Site()).reachability
+    reach = AuditContext(Inventory(list(switches.values())), Site()).reachability
     lost = [pair for fault in reach.outcome for pair in fault.lost.items()]
     found = {(src - 1, dst - 1) for srcs, dsts in lost for src in members(srcs) for dst in members(dsts) if src != dst}
     assert found == expected

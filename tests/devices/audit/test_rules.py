@@ -10,17 +10,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from railwright.design import load
 from railwright.devices.audit.checking import check
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.hosts import read_host, resembles_host
 from railwright.devices.audit.inventory import Host, Inventory, Switch
 from railwright.devices.audit.rules import RULES
-from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.waivers import apply_waivers, check_waivers
 from railwright.devices.model import PRIORITIES, Account, DeviceConfig, Ecn, Management, Peer, Port, Qos, Service
 from railwright.devices.pause_delay import worst_headroom_bytes
 from railwright.devices.system import System
 from railwright.errors import InputError
-from railwright.spec import load
 
 SYSTEM = System("eos", "EOS", ".cfg", None, None, None, lambda config, remedy: [type(remedy).__name__])
 SOUND = Qos(
@@ -59,7 +59,7 @@ def fabric(odd, linked=True, **changes):
 
 def audited(switches, host=None, **site):
     hosts = [Host("server", "server.sh", read_host(host))] if host else []
-    return check(Scene(Inventory(list(switches), hosts), load({"site": site}).site))
+    return check(AuditContext(Inventory(list(switches), hosts), load({"site": site}).site))
 
 
 def raised(switches, host=None, **site):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import railwright
-from railwright.study.auditing import sampling
+from railwright.operations.auditing import sampling
 
 BACKEND = {"switch": {"base": "generic", "ports": 8, "buffer": "4MB"}, "transport": "roce"}
 FABRIC = {"cluster": {"gpus": 16, "server": "bare"}, "networks": {"backend": BACKEND}}

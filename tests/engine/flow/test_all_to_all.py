@@ -9,7 +9,7 @@ from railwright.schedule import Pattern, ScheduleBuilder, Transfers
 
 def link_bytes(built, transfers):
     builder = ScheduleBuilder()
-    builder.add(builder.add_lane(transfers.src), "test", [], 0, builder.add_set(transfers), 1000)
+    builder.add(builder.add_rank_group(transfers.src), "test", [], 0, builder.add_set(transfers), 1000)
     return run(built, builder.build()).link_bytes
 
 

@@ -7,7 +7,7 @@ from support import cluster, fabric, simulate, write_table
 from railwright.engine.packet.around import Around
 from railwright.errors import InputError
 from railwright.schedule import Pattern, Transfers
-from railwright.workload.collectives.operations import OPERATIONS
+from railwright.workloads.collectives.operations import OPERATIONS
 
 AROUND = {"engine": "packet", "phases": 1, "phases_around": ["leaf0"]}
 PACKET_BYTES = 4096

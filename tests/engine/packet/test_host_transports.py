@@ -5,8 +5,8 @@ import pytest
 from support import HOP_S, LINE, cluster, custom, flow_schedule, flow_table, leaf_spine, outcome, run, simulate
 from support.packets import MTU, PACKET_S, SIZED, incast, network, run_packets, star
 
+from railwright.design import load
 from railwright.fabric.failures.settings import with_failures
-from railwright.spec import load
 
 RTT_S = 4 * HOP_S + 2 * PACKET_S + 2 * 250 / LINE  # through one switch
 

@@ -3,9 +3,9 @@ import pytest
 from support import custom, flow_table, leaf_spine, outcome
 from support.packets import UNCONTROLLED, incast, network, run_packets, star
 
+from railwright.design import load
 from railwright.errors import InputError
 from railwright.fabric.failures.settings import with_failures
-from railwright.spec import load
 
 SMALL_BUFFER = {"switch": {"buffer": "2MB"}}
 ACROSS = [(host, 4, 2_000_000, 0) for host in range(4)]

@@ -9,11 +9,11 @@ import pytest
 from support import HOP_S, LINE, cluster, fabric, flow_schedule, simulate
 from support.packets import UNCONTROLLED, network, run_packets
 
+from railwright.design import load
 from railwright.engine.packet import PacketEngine, PacketOptions
 from railwright.errors import InputError
 from railwright.run.simulate import simulate_design
-from railwright.spec import load
-from railwright.workload.collectives.operations import OPERATIONS
+from railwright.workloads.collectives.operations import OPERATIONS
 
 SMALL = {"layers": 4, "hidden": 1024, "ffn": 4096, "heads": 16, "vocab": 1000}
 

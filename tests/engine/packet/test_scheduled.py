@@ -5,9 +5,9 @@ import pytest
 from support import HOP_S, LINE, cluster, fabric, flow_schedule, leaf_spine, run
 from support.packets import MTU, PACKET_S, SIZED, incast, network, run_packets, star, with_priorities
 
+from railwright.design import load
 from railwright.errors import InputError
 from railwright.fabric.failures.settings import with_failures
-from railwright.spec import load
 
 SCHEDULED = {"kind": "scheduled"} | SIZED
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import TypeVar, get_args
 
-from railwright.analysis.records import Severity
 from railwright.devices.audit.inventory import Device, Host, Inventory, Switch
-from railwright.devices.audit.verdicts import Objection, Verdict
+from railwright.devices.audit.verdicts import Verdict, Violation
 from railwright.devices.model import DeviceConfig
 from railwright.devices.remedies import PortRemedy
+from railwright.results.records import Severity
 
 _Device = TypeVar("_Device", Switch, Host)
 _SEVERITIES = get_args(Severity)
@@ -65,26 +65,26 @@ class Known:
     def __init__(self, verdicts: Iterable[tuple[str, Verdict]], earlier: Mapping[Device, Device]):
         self._earlier = earlier
         self._worst: dict[Hashable, int] = {}
-        for rule, objection in verdicts:
-            if not isinstance(objection, Objection):
+        for rule, violation in verdicts:
+            if not isinstance(violation, Violation):
                 continue
-            rank = _SEVERITIES.index(objection.severity)
-            for subject in _subjects(objection):
-                key = rule, objection.device, subject
+            rank = _SEVERITIES.index(violation.severity)
+            for subject in _subjects(violation):
+                key = rule, violation.device, subject
                 self._worst[key] = min(rank, self._worst.get(key, rank))
 
-    def covers(self, rule: str, objection: Objection) -> bool:
+    def covers(self, rule: str, violation: Violation) -> bool:
         """Whether all that it is about was at least as bad before."""
-        if objection.is_new is not None:
-            return not objection.is_new
-        device, rank = self._earlier.get(objection.device), _SEVERITIES.index(objection.severity)
-        return all(self._worst.get((rule, device, each), len(_SEVERITIES)) <= rank for each in _subjects(objection))
+        if violation.is_new is not None:
+            return not violation.is_new
+        device, rank = self._earlier.get(violation.device), _SEVERITIES.index(violation.severity)
+        return all(self._worst.get((rule, device, each), len(_SEVERITIES)) <= rank for each in _subjects(violation))
 
 
-def _subjects(objection: Objection) -> Iterable[Hashable]:
+def _subjects(violation: Violation) -> Iterable[Hashable]:
     """Ports one by one, so that mending some of them does not make the rest look new."""
-    if objection.subjects:
-        return objection.subjects
-    if isinstance(objection.remedy, PortRemedy):
-        return [(objection.topic, port.name) for port in objection.remedy.ports]
-    return [objection.message]
+    if violation.subjects:
+        return violation.subjects
+    if isinstance(violation.remedy, PortRemedy):
+        return [(violation.topic, port.name) for port in violation.remedy.ports]
+    return [violation.message]

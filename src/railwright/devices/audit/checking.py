@@ -7,13 +7,13 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from railwright.devices.audit.baseline import Known
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.facts import host_facts, switch_facts
 from railwright.devices.audit.inventory import FILES_WORTH_A_FORK, Skipped, Switch
 from railwright.devices.audit.lockouts import safe_commands
 from railwright.devices.audit.record import DeviceFacts, DeviceFinding
 from railwright.devices.audit.rules import RULES
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.devices.audit.verdicts import Unknown, Verdict, Violation
 from railwright.forks import side_by_side, usable_forks
 
 UNREADABLE = "unreadable"
@@ -22,17 +22,17 @@ UNREADABLE = "unreadable"
 class _Outcome(NamedTuple):
     findings: list[DeviceFinding]
     reasons: dict[int, dict[str, str]]
-    """By a device's place in the scene and by rule, why that cannot be decided."""
+    """By a device's place in the context and by rule, why that cannot be decided."""
     facts: list[DeviceFacts]
 
 
-def check(scene: Scene) -> tuple[list[DeviceFinding], list[DeviceFacts]]:
+def check(context: AuditContext) -> tuple[list[DeviceFinding], list[DeviceFacts]]:
     """Working out the routes takes about as long as all other rules, so those run beside it."""
     routing = [name for name, rule in RULES.items() if rule.needs_routes]
     others = [name for name in RULES if name not in routing]
-    jobs = [partial(_run, scene, routing), partial(_run, scene, others, with_facts=True)]
-    if len(scene.switches) >= 2 * FILES_WORTH_A_FORK and usable_forks() > 1:
-        scene.roce_ports  # noqa: B018  Both need it.
+    jobs = [partial(_run, context, routing), partial(_run, context, others, with_facts=True)]
+    if len(context.switches) >= 2 * FILES_WORTH_A_FORK and usable_forks() > 1:
+        context.roce_ports  # noqa: B018  Both need it.
         first, second = side_by_side(jobs)
     else:
         first, second = (job() for job in jobs)
@@ -41,18 +41,20 @@ def check(scene: Scene) -> tuple[list[DeviceFinding], list[DeviceFacts]]:
     return first.findings + second.findings, second.facts
 
 
-def _run(scene: Scene, rules: list[str], with_facts: bool = False) -> _Outcome:
-    findings, places = [], {device: at for at, device in enumerate(scene.devices)}
+def _run(context: AuditContext, rules: list[str], with_facts: bool = False) -> _Outcome:
+    findings, places = [], {device: at for at, device in enumerate(context.devices)}
     unknown: dict[int, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
-    known = Known(_verdicts(scene.before, rules), scene.change.earlier) if scene.before and scene.change else None
-    for rule, verdict in _verdicts(scene, rules):
+    known = (
+        Known(_verdicts(context.before, rules), context.change.earlier) if context.before and context.change else None
+    )
+    for rule, verdict in _verdicts(context, rules):
         if isinstance(verdict, Unknown):
             unknown[places[verdict.device]][rule][verdict.reason] = None
         else:
-            findings.append(_finding(scene, rule, verdict, is_new=not (known and known.covers(rule, verdict))))
+            findings.append(_finding(context, rule, verdict, is_new=not (known and known.covers(rule, verdict))))
     reasons = {at: {rule: "; ".join(each) for rule, each in by_rule.items()} for at, by_rule in unknown.items()}
     facts = [
-        switch_facts(scene, each, reasons.get(at, {}))
+        switch_facts(context, each, reasons.get(at, {}))
         if isinstance(each, Switch)
         else host_facts(each, reasons.get(at, {}))
         for each, at in (places.items() if with_facts else ())
@@ -60,8 +62,8 @@ def _run(scene: Scene, rules: list[str], with_facts: bool = False) -> _Outcome:
     return _Outcome(findings, reasons, facts)
 
 
-def _verdicts(scene: Scene, rules: list[str]) -> Iterator[tuple[str, Verdict]]:
-    return ((name, verdict) for name in rules for verdict in RULES[name].check(scene))
+def _verdicts(context: AuditContext, rules: list[str]) -> Iterator[tuple[str, Verdict]]:
+    return ((name, verdict) for name in rules for verdict in RULES[name].check(context))
 
 
 def unreadable(skipped: Sequence[Skipped], before: Sequence[Skipped]) -> Iterator[DeviceFinding]:
@@ -83,24 +85,24 @@ def unreadable(skipped: Sequence[Skipped], before: Sequence[Skipped]) -> Iterato
         )
 
 
-def _finding(scene: Scene, rule: str, objection: Objection, is_new: bool) -> DeviceFinding:
-    device, remedy = objection.device, objection.remedy
+def _finding(context: AuditContext, rule: str, violation: Violation, is_new: bool) -> DeviceFinding:
+    device, remedy = violation.device, violation.remedy
     if isinstance(remedy, Sequence):
         commands = list(remedy)
     else:
         assert isinstance(device, Switch)
-        commands = safe_commands(scene, device, remedy)
+        commands = safe_commands(context, device, remedy)
     return DeviceFinding(
         rule=rule,
-        severity=objection.severity,
-        message=objection.message,
-        fix="\n".join(commands) or objection.advice,
-        advice=objection.advice,
+        severity=violation.severity,
+        message=violation.message,
+        fix="\n".join(commands) or violation.advice,
+        advice=violation.advice,
         commands=commands,
         device=device.name,
         file=device.file,
-        line=objection.line,
-        topic=objection.topic,
-        hosts=list(objection.hosts),
+        line=violation.line,
+        topic=violation.topic,
+        hosts=list(violation.hosts),
         is_new=is_new,
     )

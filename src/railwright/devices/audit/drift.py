@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from railwright.design.design import Design
+from railwright.design.origin import locating
 from railwright.devices.audit.differences import Difference, differences
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import DeviceConfig, Port
 from railwright.fabric.network import Fabric
-from railwright.spec.design import Design
-from railwright.spec.origin import locating
 
 
 @dataclass(frozen=True)

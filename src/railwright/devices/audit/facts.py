@@ -1,14 +1,14 @@
 """What was read from each device, in short."""
 
+from railwright.devices.audit.context import AuditContext, kinds_of_dscp
 from railwright.devices.audit.inventory import Host, Switch
 from railwright.devices.audit.record import DeviceFacts
-from railwright.devices.audit.scene import Scene, kinds_of_dscp
 
 _LINES_LISTED = 100
 _OF_A_SERVICE = ("kind", "name", "port", "encrypted", "confined", "passwords")
 
 
-def switch_facts(scene: Scene, switch: Switch, unknown: dict[str, str]) -> DeviceFacts:
+def switch_facts(context: AuditContext, switch: Switch, unknown: dict[str, str]) -> DeviceFacts:
     config = switch.config
     ports = [port for port in config.ports if port.enabled]
     kinds = {id(port.qos): port.qos for port in ports}.values()
@@ -20,7 +20,7 @@ def switch_facts(scene: Scene, switch: Switch, unknown: dict[str, str]) -> Devic
         version=config.version,
         model=config.model,
         ports=len(ports),
-        carries_roce=switch in scene.roce_ports,
+        carries_roce=switch in context.roce_ports,
         lossless_priorities=sorted({priority for qos in kinds for priority in qos.lossless}),
         lossless_dscp=sorted({dscp for dscps in kinds_of_dscp(ports) for dscp in dscps}),
         global_pause=any(qos.global_pause for qos in kinds),

@@ -9,26 +9,26 @@ from collections.abc import Sequence
 from ipaddress import IPv4Network
 from typing import get_args
 
+from railwright.design.site import Api
 from railwright.devices import remedies
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Switch
-from railwright.devices.audit.scene import Scene
 from railwright.devices.filters import ANYWHERE, TCP, admitted
 from railwright.devices.model import Account, DeviceConfig, Interface, Management, Port, Service
 from railwright.devices.systems.drafts import held, is_note
-from railwright.spec.site import Api
 from railwright.wording import listed
 
 _OfManagement = remedies.ServiceRemedy | remedies.RemoveShell
 _PLACEHOLDER = re.compile(r"<[a-z-]+>")
 
 
-def safe_commands(scene: Scene, switch: Switch, remedy: remedies.Remedy) -> list[str]:
+def safe_commands(context: AuditContext, switch: Switch, remedy: remedies.Remedy) -> list[str]:
     lines, comment = list(switch.system.commands(switch.config, remedy)), switch.system.comment
     commands = [line for line in lines if not is_note(comment, line)]
     plane = switch.config.management
     if not (commands and plane and isinstance(remedy, _OfManagement)):
         return lines
-    if first := _first_step(scene, switch.config, plane, remedy):
+    if first := _first_step(context, switch.config, plane, remedy):
         return held(comment, first, lines)
     return held(comment, "fill in the words in angle brackets", lines) if _has_gaps(remedy, commands) else lines
 
@@ -39,21 +39,21 @@ def _has_gaps(remedy: _OfManagement, commands: Sequence[str]) -> bool:
     return not is_snmp and any(map(_PLACEHOLDER.search, commands))
 
 
-def site_sources(scene: Scene) -> tuple[IPv4Network, ...]:
+def site_sources(context: AuditContext) -> tuple[IPv4Network, ...]:
     """The networks from which switches are managed, or none if nothing says so."""
-    site = scene.site.management
-    is_known = scene.drift is not None or not site.model_fields_set.isdisjoint({"network", "sources"})
+    site = context.site.management
+    is_known = context.drift is not None or not site.model_fields_set.isdisjoint({"network", "sources"})
     return (site.network, *site.sources) if is_known else ()
 
 
-def _first_step(scene: Scene, device: DeviceConfig, plane: Management, remedy: _OfManagement) -> str:
+def _first_step(context: AuditContext, device: DeviceConfig, plane: Management, remedy: _OfManagement) -> str:
     """What must be done before the commands are safe, or nothing."""
     match remedy:
         case remedies.StopService(service):
-            return _before_stopping(scene, device, plane, service)
+            return _before_stopping(context, device, plane, service)
         case remedies.MoveService(service, port) if _is_filtered_in_band(device, service, port):
             return f"permit port {port} in the data ports' access lists, if anyone comes to {service.name} that way"
-        case remedies.ConfineService() if not _port_serves_operators(scene, plane):
+        case remedies.ConfineService() if not _port_serves_operators(context, plane):
             networks = listed(remedy.sources, "or") if remedy.sources else "the management network"
             return f"see that operators and clients all come from {networks}, through the management port"
         case remedies.UseCertificate(service) | remedies.RefusePasswords(service) if service.kind == "snmp":
@@ -81,44 +81,44 @@ def _is_filtered_in_band(device: DeviceConfig, service: Service, port: int) -> b
     )
 
 
-def _before_stopping(scene: Scene, device: DeviceConfig, plane: Management, service: Service) -> str:
+def _before_stopping(context: AuditContext, device: DeviceConfig, plane: Management, service: Service) -> str:
     if service.kind == "ssh":
         return "see that nobody needs this way in"
-    if service.kind == "telnet" and not _has_successor(scene, device, plane, service):
+    if service.kind == "telnet" and not _has_successor(context, device, plane, service):
         return f"log in by SSH, from each place and with each account that uses {service.name}"
-    if _is_in_use(scene, service) and not _has_successor(scene, device, plane, service):
+    if _is_in_use(context, service) and not _has_successor(context, device, plane, service):
         return f"serve {service.name} with TLS, and move its clients there"
     for other in plane.services:
         shares_server = other.port == service.port and other.kind != service.kind
-        if shares_server and _is_in_use(scene, other) and not _has_successor(scene, device, plane, other):
+        if shares_server and _is_in_use(context, other) and not _has_successor(context, device, plane, other):
             return f"see that nobody needs {other.name}, which shares its server"
     return ""
 
 
-def _has_successor(scene: Scene, device: DeviceConfig, plane: Management, old: Service) -> bool:
+def _has_successor(context: AuditContext, device: DeviceConfig, plane: Management, old: Service) -> bool:
     """Whether another service takes its users as they are, and is encrypted."""
     kind = "ssh" if old.kind == "telnet" else old.kind
     needs_passwords = old.passwords and not (kind == "ssh" and _all_have_keys(plane))
     others = (each for each in plane.services if each is not old and each.kind == kind and each.encrypted)
     return any(
-        _reaches_as_far(scene, device, plane, new, old) for new in others if new.passwords or not needs_passwords
+        _reaches_as_far(context, device, plane, new, old) for new in others if new.passwords or not needs_passwords
     )
 
 
-def _is_in_use(scene: Scene, service: Service) -> bool:
+def _is_in_use(context: AuditContext, service: Service) -> bool:
     """An API may be, unless the site or its design says otherwise."""
-    used: Sequence[str] | None = scene.site.management.apis
+    used: Sequence[str] | None = context.site.management.apis
     if used is None:
-        used = ["gnmi"] if scene.drift else get_args(Api)
+        used = ["gnmi"] if context.drift else get_args(Api)
     return service.kind in used
 
 
-def _reaches_as_far(scene: Scene, device: DeviceConfig, plane: Management, new: Service, old: Service) -> bool:
+def _reaches_as_far(context: AuditContext, device: DeviceConfig, plane: Management, new: Service, old: Service) -> bool:
     """Whether the operators who reach the old service reach the new one."""
     if new.blocked:
         return False
-    is_served = _port_serves_operators(scene, plane)
-    operators = site_sources(scene) if is_served else (ANYWHERE,)
+    is_served = _port_serves_operators(context, plane)
+    operators = site_sources(context) if is_served else (ANYWHERE,)
     for guard in new.filters:
         passed = admitted(guard.entries, TCP, new.port or 0)
         is_as_before = guard in old.filters and _covers(passed, admitted(guard.entries, TCP, old.port or 0))
@@ -136,9 +136,9 @@ def _covers(wide: Sequence[IPv4Network], narrow: Sequence[IPv4Network]) -> bool:
     return all(any(map(network.subnet_of, wide)) for network in narrow)
 
 
-def _port_serves_operators(scene: Scene, plane: Management) -> bool:
+def _port_serves_operators(context: AuditContext, plane: Management) -> bool:
     """Whether the management port is on the site's management network, and has a way back to every source."""
-    sources = site_sources(scene)
+    sources = site_sources(context)
     if not (plane.address and any(plane.address.ip in source for source in sources)):
         return False
     return bool(plane.gateway) or all(source.subnet_of(plane.address.network) for source in sources)

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from railwright.analysis.findings.failures import NOTICEABLE_SLOWDOWN
-from railwright.analysis.outcome import Run
-from railwright.analysis.records import Finding, Record
 from railwright.devices.audit.verdicts import Topic
 from railwright.devices.lines import Status
+from railwright.results.findings.failures import NOTICEABLE_SLOWDOWN
+from railwright.results.outcome import Run
+from railwright.results.records import Finding, Record
 from railwright.units import format_seconds
 
 

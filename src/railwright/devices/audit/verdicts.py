@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from railwright.analysis.records import Severity
 from railwright.devices.audit.inventory import Host, Switch
 from railwright.devices.model import Port, Service
 from railwright.devices.remedies import Remedy
+from railwright.results.records import Severity
 from railwright.wording import inflected, listed
 
 Topic = Literal["pfc", "watchdog", "headroom", "ecn", "dscp", "mtu", "ports", "balancing", "routing", "management"]
@@ -15,7 +15,7 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Objection:
+class Violation:
     device: Switch | Host
     line: int
     """0 where a default is at fault."""
@@ -41,7 +41,7 @@ class Unknown:
     reason: str
 
 
-Verdict = Objection | Unknown
+Verdict = Violation | Unknown
 
 
 def grouped(ports: Iterable[Port], key: Callable[[Port], _Key]) -> dict[_Key, tuple[Port, ...]]:

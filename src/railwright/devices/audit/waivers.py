@@ -5,10 +5,10 @@ from datetime import date
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from railwright.design.policy import Waiver
 from railwright.devices.audit.record import DeviceFinding
 from railwright.devices.audit.rules import RULES
 from railwright.errors import InputError, nearest
-from railwright.spec.policy import Waiver
 from railwright.wording import listed
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from railwright.analysis.plan import Blueprint, Planned
 from railwright.devices.hosts import HostPort, host_ports
 from railwright.devices.intended import routed_networks, switches_of
 from railwright.devices.queueing import traffic_class
@@ -13,6 +12,7 @@ from railwright.exporters.nic.nccl import nccl_settings
 from railwright.exporters.nic.roce import RoceNic
 from railwright.exporters.nic.routing import SCRIPT_HEAD, routing_commands
 from railwright.fabric.transports import Roce
+from railwright.results.plan import Blueprint, Planned
 
 
 def export(planned: Planned) -> Export:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from railwright.design.site import Site
 from railwright.devices.queueing import traffic_class
 from railwright.fabric.balancers import Ecmp
 from railwright.fabric.network import Network
-from railwright.spec.site import Site
 
 
 def nccl_settings(site: Site, backend: Network, interfaces: list[str]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from railwright.design.site import Dscp
 from railwright.devices.hosts import HostPort
 from railwright.devices.queueing import traffic_class
 from railwright.fabric.measures.reach import reach_of
@@ -10,7 +11,6 @@ from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.base import CONTROL_PRIORITY
 from railwright.fabric.transports.roce import Dcqcn
-from railwright.spec.site import Dscp
 
 ROCE_MTUS = (1024, 2048, 4096)
 LONGEST_CABLE_M = 0xFFFF

@@ -6,14 +6,14 @@ from railwright.arrays import Floats
 from railwright.fabric.measures.paths import slowest_path
 from railwright.fabric.network import Network
 from railwright.fabric.routing.shortest import forwarding_search
-from railwright.fabric.transports.base import Reach
+from railwright.fabric.transports.base import PathProperties
 
 
-def reach_of(network: Network) -> Reach:
+def reach_of(network: Network) -> PathProperties:
     graph, hardware = network.graph, network.bought
     search = forwarding_search(graph)
     hops, latency_s = slowest_path(network, search, 0, search.distances(np.zeros(1, np.int32)))
-    return Reach(
+    return PathProperties(
         speed_bps=hardware.parts.link_bps,
         nic_bps=float(graph.node_bps()[: graph.hosts].max()),
         nic_links=int(np.bincount(graph.link_src)[: graph.hosts].max()),
@@ -25,6 +25,6 @@ def reach_of(network: Network) -> Reach:
     )
 
 
-def scaled(size_bytes: int, network: Network, reach: Reach) -> Floats:
+def scaled(size_bytes: int, network: Network, reach: PathProperties) -> Floats:
     """Per link, a size that is given for `link.speed`."""
     return network.graph.link_bps * (size_bytes / reach.speed_bps)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 from pydantic import Field, model_validator
 
 from railwright.errors import InputError
-from railwright.fabric.transports.knobs import LARGEST_QUEUE_BYTES, Knob, Leeway
+from railwright.fabric.transports.knobs import LARGEST_QUEUE_BYTES, Knob, TuningBounds
 from railwright.settings import Settings
 from railwright.units import Bytes, Seconds, format_bytes
 
@@ -23,7 +23,7 @@ _Settings = TypeVar("_Settings", bound=Settings)
 
 
 @dataclass(frozen=True)
-class Reach:
+class PathProperties:
     """The facts about a network from which a transport's defaults follow."""
 
     speed_bps: float
@@ -87,7 +87,7 @@ class Rtt(Settings):
     target_delay: Seconds | None = Field(None, ge=1e-8, le=1)
     """The queueing delay to aim for. By default half a round trip, or less in a small buffer."""
 
-    def tuned(self, reach: Reach, round_trip_s: float) -> Self:
+    def tuned(self, reach: PathProperties, round_trip_s: float) -> Self:
         return filled(self, target_delay=min(round_trip_s / 2, reach.buffer_bytes / 16 * 8 / reach.speed_bps))
 
 
@@ -146,23 +146,23 @@ class Packetised(Settings):
         """An acknowledgement, or a trimmed packet."""
         return max(self.header, SMALLEST_FRAME_BYTES)
 
-    def round_trip_s(self, reach: Reach) -> float:
+    def round_trip_s(self, reach: PathProperties) -> float:
         """Of a full packet and its acknowledgement, on the longest path when it is idle."""
         return 2 * reach.latency_s + reach.hops * (self.mtu + self.header + self.control_bytes) * 8 / reach.nic_bps
 
     @abstractmethod
-    def tuned(self, reach: Reach) -> Self:
+    def tuned(self, reach: PathProperties) -> Self:
         """A copy with the defaults filled in, apart from those that differ from port to port."""
 
     @abstractmethod
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         """What `tune` may search."""
 
-    def _lossy_timeout_s(self, reach: Reach) -> float:
+    def _lossy_timeout_s(self, reach: PathProperties) -> float:
         """A queue that drops takes at most half a switch's buffer. This waits out two of them."""
         return reach.buffer_bytes * 8 / reach.slowest_bps + 8 * self.round_trip_s(reach)
 
-    def _lossless_defaults(self, reach: Reach) -> dict[str, Any]:
+    def _lossless_defaults(self, reach: PathProperties) -> dict[str, Any]:
         """Without drops to bound them, the queues on a path can each fill a switch."""
         stall_s = reach.hops * reach.buffer_bytes * 8 / reach.slowest_bps
         timeout = max(2 * stall_s, 1e-3) + 4 * self.round_trip_s(reach)

@@ -6,8 +6,8 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Adaptive, Balancer
-from railwright.fabric.transports.base import Packetised, QueueBytes, Reach, filled
-from railwright.fabric.transports.knobs import DEEPEST_ROUND_TRIPS, KILOBYTES, Knob, Leeway
+from railwright.fabric.transports.base import Packetised, PathProperties, QueueBytes, filled
+from railwright.fabric.transports.knobs import DEEPEST_ROUND_TRIPS, KILOBYTES, Knob, TuningBounds
 from railwright.units import Bytes
 
 
@@ -24,9 +24,9 @@ class InfiniBand(Packetised):
     usual_balancer: ClassVar[Balancer] = Adaptive()
     usual_switch_latency_s: ClassVar[float] = 150e-9
 
-    def tuned(self, reach: Reach) -> Self:
+    def tuned(self, reach: PathProperties) -> Self:
         return filled(self, **self._lossless_defaults(reach))
 
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
-        most = min(leeway.pool_bytes / leeway.ports, DEEPEST_ROUND_TRIPS * leeway.round_trip_bytes)
-        yield Knob("lane_buffer", KILOBYTES, 2 * leeway.packet_bytes, most)
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
+        most = min(bounds.pool_bytes / bounds.ports, DEEPEST_ROUND_TRIPS * bounds.round_trip_bytes)
+        yield Knob("lane_buffer", KILOBYTES, 2 * bounds.packet_bytes, most)

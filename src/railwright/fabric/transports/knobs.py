@@ -64,7 +64,7 @@ class Knob:
 
 
 @dataclass(frozen=True)
-class Leeway:
+class TuningBounds:
     """The facts about a network from which the ranges of knobs follow. Sizes are for `link.speed`."""
 
     packet_bytes: int

@@ -11,9 +11,9 @@ from railwright.fabric.transports.base import (
     Ecn,
     NoCongestionControl,
     Packetised,
+    PathProperties,
     Priority,
     QueueBytes,
-    Reach,
     Rtt,
     filled,
 )
@@ -27,7 +27,7 @@ from railwright.fabric.transports.knobs import (
     POWER_OF_TWO,
     SWITCH,
     Knob,
-    Leeway,
+    TuningBounds,
 )
 from railwright.settings import ByKind, OnMeansDefaults, Settings
 from railwright.units import BitsPerSecond, Bytes, Seconds
@@ -73,10 +73,10 @@ class Pfc(Settings):
     def tuned(self, priority: int) -> Self:
         return filled(self, priorities=list(range(8)) if self.scope == "port" else [priority])
 
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         yield Knob("pfc.alpha", POWER_OF_TWO, LEAST_ALPHA, MOST_ALPHA)
-        if self.headroom is not None and self.headroom < leeway.headroom_bytes:
-            yield Knob("pfc.headroom", KILOBYTES, leeway.headroom_bytes, leeway.headroom_bytes + 1e3)
+        if self.headroom is not None and self.headroom < bounds.headroom_bytes:
+            yield Knob("pfc.headroom", KILOBYTES, bounds.headroom_bytes, bounds.headroom_bytes + 1e3)
 
 
 class Dcqcn(Settings):
@@ -116,8 +116,8 @@ class Dcqcn(Settings):
             min_rate=max(nic_bps / 400, 1e3),
         )
 
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
-        control, round_trip_s, nic_bps = "congestion_control.", max(leeway.round_trip_s, 8e-6), leeway.nic_bps
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
+        control, round_trip_s, nic_bps = "congestion_control.", max(bounds.round_trip_s, 8e-6), bounds.nic_bps
 
         def timer(key: str, round_trips: float) -> Knob:
             return Knob(control + key, MICROSECONDS, 1e-6, min(round_trips * round_trip_s, NIC_LONGEST_S))
@@ -149,7 +149,7 @@ class Roce(Packetised):
     usual_balancer: ClassVar[Balancer] = Ecmp()
     usual_switch_latency_s: ClassVar[float] = 700e-9
 
-    def tuned(self, reach: Reach) -> Self:
+    def tuned(self, reach: PathProperties) -> Self:
         pfc, ecn, control = self.pfc, self.ecn, self.congestion_control
         kmax = highest_kmax(reach.speed_bps, self.mtu, reach.buffer_bytes)
         if isinstance(control, Dcqcn):
@@ -163,13 +163,13 @@ class Roce(Packetised):
         }
         return filled(self.model_copy(update=parts), **self._lossless_defaults(reach))
 
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         control = self.congestion_control
         if isinstance(control, Dcqcn):  # It is idle without marks, so the search turns them on.
-            yield from leeway.marking()
+            yield from bounds.marking()
         if self.pfc:
-            yield from self.pfc.knobs(leeway)
+            yield from self.pfc.knobs(bounds)
         if isinstance(control, Dcqcn):
-            yield from control.knobs(leeway)
+            yield from control.knobs(bounds)
         if isinstance(control, Rtt):
-            yield leeway.target_delay()
+            yield bounds.target_delay()

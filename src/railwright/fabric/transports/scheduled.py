@@ -6,8 +6,8 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Adaptive, Balancer
-from railwright.fabric.transports.base import NoCongestionControl, Packetised, Reach, filled
-from railwright.fabric.transports.knobs import Knob, Leeway
+from railwright.fabric.transports.base import NoCongestionControl, Packetised, PathProperties, filled
+from railwright.fabric.transports.knobs import Knob, TuningBounds
 from railwright.fabric.transports.roce import Pfc, Roce
 from railwright.settings import OnMeansDefaults
 from railwright.units import Bytes, Seconds
@@ -50,7 +50,7 @@ class Scheduled(Packetised):
         shared = {key: getattr(self, key) for key in (*Packetised.model_fields, "pfc") if key != "kind"}
         return Roce().model_copy(update=shared | {"ecn": False, "congestion_control": NoCongestionControl()})
 
-    def tuned(self, reach: Reach) -> Self:
+    def tuned(self, reach: PathProperties) -> Self:
         window_s = self.credit_window or 1.5 * self.round_trip_s(reach)
         return filled(
             self.model_copy(update={"pfc": self.pfc.tuned(self.priority)}),
@@ -60,6 +60,6 @@ class Scheduled(Packetised):
             timeout=self._lossless_defaults(reach)["timeout"],
         )
 
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
-        yield from self.pfc.knobs(leeway)
-        yield leeway.delay("credit_window", 1 / 2, 8)
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
+        yield from self.pfc.knobs(bounds)
+        yield bounds.delay("credit_window", 1 / 2, 8)

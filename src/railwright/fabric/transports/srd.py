@@ -6,8 +6,8 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Multipath
-from railwright.fabric.transports.base import Packetised, Reach, Rtt, filled
-from railwright.fabric.transports.knobs import Knob, Leeway
+from railwright.fabric.transports.base import Packetised, PathProperties, Rtt, filled
+from railwright.fabric.transports.knobs import Knob, TuningBounds
 from railwright.units import Bytes, Seconds
 
 
@@ -32,12 +32,12 @@ class Srd(Packetised):
     usual_balancer: ClassVar[Balancer] = Multipath()
     usual_switch_latency_s: ClassVar[float] = 700e-9
 
-    def tuned(self, reach: Reach) -> Self:
+    def tuned(self, reach: PathProperties) -> Self:
         round_trip_s = self.round_trip_s(reach)
         tuned = self.model_copy(update={"congestion_control": self.congestion_control.tuned(reach, round_trip_s)})
         timeout = min(self._lossy_timeout_s(reach), 32 * round_trip_s * reach.nic_bps / reach.slowest_bps)
         return filled(tuned, reorder_window=4 * round_trip_s, timeout=timeout)
 
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
-        yield leeway.target_delay()
-        yield leeway.delay("reorder_window", 1, 16)
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
+        yield bounds.target_delay()
+        yield bounds.delay("reorder_window", 1, 16)

@@ -6,8 +6,8 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Ecmp
-from railwright.fabric.transports.base import Ecn, Packetised, Reach, filled
-from railwright.fabric.transports.knobs import COUNT, POWER_OF_TWO, Knob, Leeway
+from railwright.fabric.transports.base import Ecn, Packetised, PathProperties, filled
+from railwright.fabric.transports.knobs import COUNT, POWER_OF_TWO, Knob, TuningBounds
 from railwright.settings import OnMeansDefaults
 from railwright.units import BitsPerSecond, Bytes, Seconds
 
@@ -47,13 +47,13 @@ class Tcp(Packetised):
     def connection_bytes_per_s(self) -> float:
         return self.core_rate / 8
 
-    def tuned(self, reach: Reach) -> Self:
+    def tuned(self, reach: PathProperties) -> Self:
         step = min(max(self.round_trip_s(reach) * reach.speed_bps / 8 / 4, 4 * self.mtu), reach.buffer_bytes / 8)
         tuned = self.model_copy(update={"ecn": self.ecn and self.ecn.tuned(step, step, 1.0)})
         return filled(tuned, timeout=max(self._lossy_timeout_s(reach), LEAST_TIMEOUT_S))
 
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         if self.ecn:
-            yield from leeway.marking()
+            yield from bounds.marking()
             yield Knob("g", POWER_OF_TWO, 2**-10, 1)
         yield Knob("initial_window", COUNT, 2, 128)

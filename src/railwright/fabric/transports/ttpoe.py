@@ -6,8 +6,8 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Ecmp
-from railwright.fabric.transports.base import Packetised, QueueBytes, Reach, filled
-from railwright.fabric.transports.knobs import KILOBYTES, Knob, Leeway
+from railwright.fabric.transports.base import Packetised, PathProperties, QueueBytes, filled
+from railwright.fabric.transports.knobs import KILOBYTES, Knob, TuningBounds
 from railwright.units import Bytes
 
 
@@ -36,9 +36,9 @@ class Ttpoe(Packetised):
     def nic_window_bytes(self) -> float:
         return self.buffered_packets * self.mtu
 
-    def tuned(self, reach: Reach) -> Self:
+    def tuned(self, reach: PathProperties) -> Self:
         return filled(self, timeout=self._lossy_timeout_s(reach))
 
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         """The NIC's memory can be used in part, but not enlarged."""
         yield Knob("transmit_buffer", KILOBYTES, 4 * self.mtu, self.transmit_buffer)

@@ -11,11 +11,11 @@ from railwright.fabric.transports.base import (
     Ecn,
     NoCongestionControl,
     Packetised,
+    PathProperties,
     QueueBytes,
-    Reach,
     filled,
 )
-from railwright.fabric.transports.knobs import KILOBYTES, LARGEST_QUEUE_BYTES, Knob, Leeway
+from railwright.fabric.transports.knobs import KILOBYTES, LARGEST_QUEUE_BYTES, Knob, TuningBounds
 from railwright.settings import ByKind, OnMeansDefaults, Settings
 from railwright.units import Bytes, Seconds
 
@@ -54,7 +54,7 @@ class Uet(Packetised):
     usual_balancer: ClassVar[Balancer] = Spray()
     usual_switch_latency_s: ClassVar[float] = 700e-9
 
-    def tuned(self, reach: Reach) -> Self:
+    def tuned(self, reach: PathProperties) -> Self:
         round_trip_s, packet, control = self.round_trip_s(reach), self.mtu + self.header, self.congestion_control
         packets = max(math.ceil(round_trip_s * reach.speed_bps / 8 / packet), 4)
         queue = self.queue or min(packets * packet * (1 if self.trimming else 5), LARGEST_QUEUE_BYTES)
@@ -67,11 +67,11 @@ class Uet(Packetised):
         tuned = self.model_copy(update={"ecn": ecn, "congestion_control": control})
         return filled(tuned, queue=queue, recovery="selective", timeout=timeout)
 
-    def knobs(self, leeway: Leeway) -> Iterator[Knob]:
+    def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         steered = isinstance(self.congestion_control, Nscc)
         if steered and self.ecn:
-            yield from leeway.marking()
-        most = min(leeway.pool_bytes / 2, 8 * leeway.round_trip_bytes, LARGEST_QUEUE_BYTES)
-        yield Knob("queue", KILOBYTES, max(leeway.round_trip_bytes / 4, 4 * leeway.packet_bytes), most)
+            yield from bounds.marking()
+        most = min(bounds.pool_bytes / 2, 8 * bounds.round_trip_bytes, LARGEST_QUEUE_BYTES)
+        yield Knob("queue", KILOBYTES, max(bounds.round_trip_bytes / 4, 4 * bounds.packet_bytes), most)
         if steered:
-            yield leeway.target_delay()
+            yield bounds.target_delay()

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from railwright.analysis.workloads.collective import Point
 from railwright.report.drawing.axes import Plot, axis, colour
+from railwright.results.workloads.collective import Point
 from railwright.units import format_bytes, format_seconds
 
 MAX_TICKS = 12

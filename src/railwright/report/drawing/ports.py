@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from railwright.analysis.records import Port
 from railwright.report.drawing.axes import Plot, axis, colour, compact, time_unit
 from railwright.report.series import Steps, paused_percent, payload_gbps, queue_bytes
+from railwright.results.records import Port
 
 QUEUE_INTERVALS, RATE_INTERVALS = 400, 80
 CLOSE_UP_SAMPLES, SHORTEST_CLOSE_UP_S = 60, 25e-6

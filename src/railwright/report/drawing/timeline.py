@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from railwright.analysis.workloads.training import TRAFFIC, Spans, Timeline
 from railwright.arrays import Floats, Ints
 from railwright.report.drawing.axes import Plot, axis, colour, compact, time_unit
+from railwright.results.workloads.training import TRAFFIC, Spans, Timeline
 
 MAX_ROWS = 64
 MAX_BARS = 16_000

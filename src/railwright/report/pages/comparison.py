@@ -9,9 +9,9 @@ from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values
 from railwright.report.pages.heading import cannot_see_section
 from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import dollars, percent
-from railwright.study.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
-from railwright.study.trials.records import about
-from railwright.study.trials.wording import value_text
+from railwright.studies.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
+from railwright.studies.trials.records import about
+from railwright.studies.trials.wording import value_text
 from railwright.wording import counted, listed
 
 _NAMED_IN_TITLE = 4

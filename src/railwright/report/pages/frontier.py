@@ -21,8 +21,8 @@ from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.heading import cannot_see_section
 from railwright.report.pages.study import footer
 from railwright.report.words import OBJECTIVES, dollars
-from railwright.study.recommending.networks.result import Option, Point, Recommended
-from railwright.study.recommending.saving import RECOMMENDED, design_text
+from railwright.studies.recommending.networks.result import Option, Point, Recommended
+from railwright.studies.recommending.saving import RECOMMENDED, design_text
 from railwright.units import format_seconds, format_watts
 from railwright.wording import counted, listed
 

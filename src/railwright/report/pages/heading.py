@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from railwright.analysis.outcome import Run
 from railwright.files.yaml import yaml_text
 from railwright.report.document import Listing, Section, Sentences
+from railwright.results.outcome import Run
 from railwright.units import format_seconds
 from railwright.wording import counted
 

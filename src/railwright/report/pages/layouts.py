@@ -21,8 +21,8 @@ from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.heading import cannot_see_section
 from railwright.report.pages.study import footer
 from railwright.report.words import percent
-from railwright.study.recommending.layouts.result import LaidOut, Layout
-from railwright.study.recommending.saving import FASTEST_LAYOUT
+from railwright.studies.recommending.layouts.result import LaidOut, Layout
+from railwright.studies.recommending.saving import FASTEST_LAYOUT
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 

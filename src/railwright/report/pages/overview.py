@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from railwright.analysis.records import WorkloadResult
-from railwright.analysis.workloads.inference import InferenceResult
 from railwright.report.document import Column, Section, Table
 from railwright.report.words import percent
+from railwright.results.records import WorkloadResult
+from railwright.results.workloads.inference import InferenceResult
 from railwright.units import format_seconds
 
 

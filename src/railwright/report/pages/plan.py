@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from railwright.analysis.findings.plan import LATENCY_AIM_S
-from railwright.analysis.plan import BillLine, CountedNetwork, NetworkPlan, Planned
 from railwright.report.document import (
     Bar,
     Bars,
@@ -24,6 +22,8 @@ from railwright.report.drawing.fabric import fabric_picture
 from railwright.report.drawing.racks import floor_plan
 from railwright.report.pages.heading import cluster_title, design_section, run_footer
 from railwright.report.words import dollars, speed
+from railwright.results.findings.plan import LATENCY_AIM_S
+from railwright.results.plan import BillLine, CountedNetwork, NetworkPlan, Planned
 from railwright.units import format_bytes, format_metres, format_seconds, format_speed, format_watts
 from railwright.wording import counted, listed
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from railwright.report.words import dollars
-from railwright.study.trials.records import StudyRun
-from railwright.study.trials.spread import Spread, clearly_less
+from railwright.studies.trials.records import StudyRun
+from railwright.studies.trials.spread import Spread, clearly_less
 from railwright.units import format_seconds, format_watts
 from railwright.wording import counted
 

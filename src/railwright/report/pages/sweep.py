@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from railwright.design.assignments import key_parts
 from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
 from railwright.report.pages.heading import cannot_see_section, design_section
 from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import dollars
-from railwright.spec.assignments import key_parts
-from railwright.study.sweeping.grid import PLACE
-from railwright.study.sweeping.result import Case, Swept
-from railwright.study.trials.chance import SEED_KEY
-from railwright.study.trials.spread import Spread, clearly_less
-from railwright.study.trials.wording import short_names, value_text
+from railwright.studies.sweeping.grid import PLACE
+from railwright.studies.sweeping.result import Case, Swept
+from railwright.studies.trials.chance import SEED_KEY
+from railwright.studies.trials.spread import Spread, clearly_less
+from railwright.studies.trials.wording import short_names, value_text
 from railwright.wording import counted, listed
 
 TERMINAL_ROWS = 40

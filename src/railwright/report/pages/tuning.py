@@ -22,8 +22,8 @@ from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.heading import cannot_see_section, design_section
 from railwright.report.pages.study import footer
 from railwright.report.words import OBJECTIVES, percent
-from railwright.study.tuning.overlay import overlay_text
-from railwright.study.tuning.result import Trial, Tuned
+from railwright.studies.tuning.overlay import overlay_text
+from railwright.studies.tuning.result import Trial, Tuned
 from railwright.units import format_seconds
 from railwright.wording import counted, listed
 

@@ -1,8 +1,9 @@
-"""The audit's rules. Each is a function from the Scene to verdicts, registered below."""
+"""The audit's rules. Each is a function from the AuditContext to verdicts, registered below."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.rules import (
     access,
     apis,
@@ -19,13 +20,12 @@ from railwright.devices.audit.rules import (
     untried,
     versions,
 )
-from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Verdict
 
 
 class Rule(NamedTuple):
     title: str
-    check: Callable[[Scene], Iterable[Verdict]]
+    check: Callable[[AuditContext], Iterable[Verdict]]
     needs_routes: bool = False
 
 

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Switch
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, line_of, ports_text
+from railwright.devices.audit.verdicts import Unknown, Verdict, Violation, grouped, line_of, ports_text
 from railwright.devices.model import Port
 from railwright.devices.pause_delay import least_headroom_bytes, worst_headroom_bytes
 from railwright.devices.queueing import USUAL_MTU
@@ -13,10 +13,10 @@ from railwright.devices.remedies import SetHeadroom
 from railwright.units import format_bytes, format_metres, format_speed
 
 
-def short(scene: Scene) -> Iterator[Verdict]:
-    for switch, all_ports in scene.roce_ports.items():
+def short(context: AuditContext) -> Iterator[Verdict]:
+    for switch, all_ports in context.roce_ports.items():
         # A priority that another rule would make lossy needs none.
-        usual = scene.usual_lossless[switch]
+        usual = context.usual_lossless[switch]
         lossless = [port for port in all_ports if port.qos.lossless and not port.qos.lossless > usual]
         if bare := tuple(port for port in lossless if port.qos.lacks_buffers):
             yield _without_profile(switch, bare)
@@ -42,10 +42,10 @@ def short(scene: Scene) -> Iterator[Verdict]:
                 f"Set aside at least {format_bytes(remedy.headroom_bytes)}.",
                 line_of(ports[0], "headroom_bytes"),
             )
-            yield Objection(switch, line, "error" if given < least else "warning", message, advice, remedy, "headroom")
+            yield Violation(switch, line, "error" if given < least else "warning", message, advice, remedy, "headroom")
 
 
-def _without_profile(switch: Switch, ports: tuple[Port, ...]) -> Objection:
+def _without_profile(switch: Switch, ports: tuple[Port, ...]) -> Violation:
     message = (
         f"No buffer profile gives headroom to {ports_text(ports)}, as one does to the other lossless ports. "
         "What arrives during a pause is dropped."
@@ -54,10 +54,10 @@ def _without_profile(switch: Switch, ports: tuple[Port, ...]) -> Objection:
     advice = "Give each a lossless profile for its speed and cable."
     cable_m = max(port.cable_m or 0 for port in ports)
     if not all(port.speed_bps for port in ports):
-        return Objection(switch, line, "error", message, advice, topic="headroom")
+        return Violation(switch, line, "error", message, advice, topic="headroom")
     worst = max(worst_headroom_bytes(speed_bps, cable_m, mtu) for _, speed_bps, mtu in map(_kind, ports))
     remedy = SetHeadroom(ports, math.ceil(worst / 1024) * 1024, cable_m)
-    return Objection(switch, line, "error", message, advice, remedy, "headroom")
+    return Violation(switch, line, "error", message, advice, remedy, "headroom")
 
 
 def _kind(port: Port) -> tuple[int, float, int]:

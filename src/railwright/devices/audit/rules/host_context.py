@@ -4,45 +4,45 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 
+from railwright.devices.audit.context import USUAL_PRIORITY, AuditContext
 from railwright.devices.audit.hosts import HostConfig
 from railwright.devices.audit.hosts.fixes import NicFixes
 from railwright.devices.audit.inventory import Host
-from railwright.devices.audit.scene import USUAL_PRIORITY, Scene
 from railwright.fabric.transports import Roce
 
 
-def backend_kind(scene: Scene) -> str | None:
+def backend_kind(context: AuditContext) -> str | None:
     """The design's transport, if there is one."""
-    return scene.fabric.backend.transport.kind if scene.fabric else None
+    return context.fabric.backend.transport.kind if context.fabric else None
 
 
-def lossless_sets(scene: Scene) -> list[frozenset[int]]:
+def lossless_sets(context: AuditContext) -> list[frozenset[int]]:
     """The priorities that each fabric pauses, by its switches, or else by the design."""
-    if scene.fabrics or not scene.fabric:
-        return [scene.usual_lossless[fabric[0]] for fabric in scene.fabrics]
+    if context.fabrics or not context.fabric:
+        return [context.usual_lossless[fabric[0]] for fabric in context.fabrics]
     sets = []
-    for network in scene.fabric.scale_out:
+    for network in context.fabric.scale_out:
         if isinstance(roce := network.transport, Roce):
             pauses = roce.pfc and roce.pfc.scope == "priority"
             sets.append(frozenset(roce.pfc.priorities or [roce.priority]) if roce.pfc and pauses else frozenset())
     return sets
 
 
-def roce_priority(scene: Scene) -> int | None:
+def roce_priority(context: AuditContext) -> int | None:
     """None if neither a switch nor a design tells."""
-    for switch, ports in scene.roce_ports.items():
-        priorities = scene.roce_priorities(switch, ports[0].qos)
-        return scene.priority(switch) if scene.priority(switch) in priorities else min(priorities)
-    transport = scene.fabric.backend.transport if scene.fabric else None
+    for switch, ports in context.roce_ports.items():
+        priorities = context.roce_priorities(switch, ports[0].qos)
+        return context.priority(switch) if context.priority(switch) in priorities else min(priorities)
+    transport = context.fabric.backend.transport if context.fabric else None
     return transport.priority if isinstance(transport, Roce) else None
 
 
-def nic_fixes(scene: Scene, host: Host, line: int, dscp: int | None = None) -> NicFixes:
-    priority = roce_priority(scene)
+def nic_fixes(context: AuditContext, host: Host, line: int, dscp: int | None = None) -> NicFixes:
+    priority = roce_priority(context)
     if priority is None:
         own = [each.value for each in host.config.lossless if len(each.value) == 1]
         priority = min(own[0]) if own else USUAL_PRIORITY
-    return NicFixes(host.config, line, scene.dscp if dscp is None else dscp, priority)
+    return NicFixes(host.config, line, context.dscp if dscp is None else dscp, priority)
 
 
 class OtherFiles:

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from railwright.analysis.records import Severity
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.hosts.fixes import in_rdma_cm
 from railwright.devices.audit.hosts.model import Gid, HostConfig
 from railwright.devices.audit.inventory import Host
 from railwright.devices.audit.rules.host_context import OtherFiles, backend_kind
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.devices.audit.verdicts import Unknown, Verdict, Violation
+from railwright.results.records import Severity
 
 _V1 = "RoCEv1 has no IP header, so it crosses no router and carries neither DSCP nor ECN."
 _LINK_LOCAL = "No router forwards a link-local address, so connections time out."
@@ -23,19 +23,19 @@ class _Fault(NamedTuple):
     is_certain: bool = True
 
 
-def unroutable(scene: Scene) -> Iterator[Verdict]:
-    if not scene.hosts or backend_kind(scene) == "infiniband":
+def unroutable(context: AuditContext) -> Iterator[Verdict]:
+    if not context.hosts or backend_kind(context) == "infiniband":
         return
-    is_routed = _is_routed(scene)
-    is_roce = is_routed is not None or any(host.config.shows_roce for host in scene.hosts)
-    with_tables = OtherFiles(scene.hosts, lambda config: config.gids)
-    with_vendors = OtherFiles(scene.hosts, lambda config: config.vendors)
-    for host in (host for host in scene.hosts if not host.config.shows_infiniband):
+    is_routed = _is_routed(context)
+    is_roce = is_routed is not None or any(host.config.shows_roce for host in context.hosts)
+    with_tables = OtherFiles(context.hosts, lambda config: config.gids)
+    with_vendors = OtherFiles(context.hosts, lambda config: config.vendors)
+    for host in (host for host in context.hosts if not host.config.shows_infiniband):
         config = host.config
         yield from _version_one(host, "error" if is_routed else "warning")
         if is_routed and config.gids and not any(gid.is_routable for gid in config.gids):
             message = f"No RDMA device has a RoCEv2 GID with a routable address. {_LINK_LOCAL}"
-            yield Objection(host, config.gids[0].line, "warning", message, "Give each RoCE interface its IP address.")
+            yield Violation(host, config.gids[0].line, "warning", message, "Give each RoCE interface its IP address.")
         for name in sorted(name for name in config.unresolved if name.endswith("_GID_INDEX")):
             yield Unknown(host, f"the file does not show the value of {name}")
         for name in (name for name in config.variables if name.endswith("_GID_INDEX")):
@@ -46,30 +46,30 @@ def unroutable(scene: Scene) -> Iterator[Verdict]:
                 if fault and is_roce and not (is_routed is False and fault.consequence == _LINK_LOCAL):
                     is_error = fault.is_certain and is_routed
                     message = f"{name} is {index}, a GID that {fault.what}. {fault.consequence}"
-                    yield Objection(host, line, "error" if is_error else "warning", message, *_fix(name, tables))
+                    yield Violation(host, line, "error" if is_error else "warning", message, *_fix(name, tables))
                 elif fault or not tables:
                     yield Unknown(host, f"{name} is judged only beside show_gids' output and a routed fabric")
 
 
-def _is_routed(scene: Scene) -> bool | None:
+def _is_routed(context: AuditContext) -> bool | None:
     """None if there is no fabric to tell by."""
-    if backend_kind(scene) == "roce":
+    if backend_kind(context) == "roce":
         return True
-    if not scene.roce_ports:
+    if not context.roce_ports:
         return None
-    return any(switch.config.bgp or any(port.address for port in ports) for switch, ports in scene.roce_ports.items())
+    return any(switch.config.bgp or any(port.address for port in ports) for switch, ports in context.roce_ports.items())
 
 
-def _version_one(host: Host, severity: Severity) -> Iterator[Objection]:
+def _version_one(host: Host, severity: Severity) -> Iterator[Violation]:
     for name, settings in host.config.variables.items():
         for version, line in settings:
             if name.endswith("_ROCE_VERSION_NUM") and version == 1:
                 message = f"{name} is 1, which picks a RoCEv1 GID. {_V1}"
-                yield Objection(host, line, severity, message, "Use RoCEv2.", [f"{name}=2"])
+                yield Violation(host, line, severity, message, "Use RoCEv2.", [f"{name}=2"])
     for version, line in host.config.cm_version:
         if version == 1:
             commands = in_rdma_cm("default_roce_mode", "RoCE v2")
-            yield Objection(host, line, severity, f"RDMA-CM uses a RoCEv1 GID. {_V1}", "Use RoCEv2.", commands)
+            yield Violation(host, line, severity, f"RDMA-CM uses a RoCEv1 GID. {_V1}", "Use RoCEv2.", commands)
 
 
 def _tables(job: HostConfig, shown: list[HostConfig], variable: str) -> list[_Table]:

@@ -2,32 +2,32 @@
 
 from collections.abc import Iterator
 
-from railwright.analysis.records import Severity
+from railwright.devices.audit.context import USUAL_PRIORITY, AuditContext
 from railwright.devices.audit.inventory import Host
 from railwright.devices.audit.rules.host_context import lossless_sets, nic_fixes, roce_priority
-from railwright.devices.audit.scene import USUAL_PRIORITY, Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, priorities_text
+from railwright.devices.audit.verdicts import Unknown, Verdict, Violation, priorities_text
 from railwright.devices.model import PRIORITIES
+from railwright.results.records import Severity
 
 
-def all_priorities(scene: Scene, consequence: str) -> Iterator[Objection]:
-    for host in scene.hosts:
+def all_priorities(context: AuditContext, consequence: str) -> Iterator[Violation]:
+    for host in context.hosts:
         for line in (each.line for each in host.config.lossless if each.value == PRIORITIES):
             message = f"PFC is on for all eight priorities. {consequence}"
-            yield _pause_only(scene, host, line, "error", message, frozenset([_priority(scene, host)]))
+            yield _pause_only(context, host, line, "error", message, frozenset([_priority(context, host)]))
 
 
-def global_pause(scene: Scene, consequence: str) -> Iterator[Objection]:
-    for host in scene.hosts:
+def global_pause(context: AuditContext, consequence: str) -> Iterator[Violation]:
+    for host in context.hosts:
         for _, line in host.config.global_pause:
             message = f"Link-level pause (802.3x) is on. {consequence}"
-            commands = nic_fixes(scene, host, line).stop_global_pause()
-            yield Objection(host, line, "error", message, "Turn it off, and use PFC.", commands, "pfc")
+            commands = nic_fixes(context, host, line).stop_global_pause()
+            yield Violation(host, line, "error", message, "Turn it off, and use PFC.", commands, "pfc")
 
 
-def mismatch(scene: Scene, consequence: str) -> Iterator[Verdict]:
-    usual_sets = lossless_sets(scene)
-    for host in scene.hosts:
+def mismatch(context: AuditContext, consequence: str) -> Iterator[Verdict]:
+    usual_sets = lossless_sets(context)
+    for host in context.hosts:
         config = host.config
         if not usual_sets:
             if config.lossless or config.unpaused:
@@ -42,7 +42,7 @@ def mismatch(scene: Scene, consequence: str) -> Iterator[Verdict]:
             message = f"PFC is {found}, and the fabric has it for {priorities_text(usual_sets[0])}. {consequence}"
             # A script may have a branch that undoes its settings, or one for another kind of fabric.
             has_right_branch = line in config.conditional and len(wrong) < len(config.lossless)
-            yield _pause_only(scene, host, line, "warning" if has_right_branch else "error", message, usual_sets[0])
+            yield _pause_only(context, host, line, "warning" if has_right_branch else "error", message, usual_sets[0])
         if config.queues == [] and not faults and (config.trust or config.unpaused):
             yield Unknown(host, "the file does not show which priorities the NIC pauses")
 
@@ -51,24 +51,24 @@ def agrees(paused: frozenset[int], usual_sets: list[frozenset[int]]) -> bool:
     return any(paused == usual or (paused and paused <= usual) for usual in usual_sets)
 
 
-def dcqcn_off(scene: Scene) -> Iterator[Objection]:
-    for host in scene.hosts:
+def dcqcn_off(context: AuditContext) -> Iterator[Violation]:
+    for host in context.hosts:
         for priority, line in host.config.dcqcn_off:
-            if priority in (None, _priority(scene, host)):
+            if priority in (None, _priority(context, host)):
                 where = "" if priority is None else f" for priority {priority}"
                 message = f"DCQCN is off{where}, so the switches' marks slow no sender."
-                commands = nic_fixes(scene, host, line).start_dcqcn()
-                yield Objection(host, line, "warning", message, "Turn it on.", commands, "ecn")
+                commands = nic_fixes(context, host, line).start_dcqcn()
+                yield Violation(host, line, "warning", message, "Turn it on.", commands, "ecn")
 
 
-def _priority(scene: Scene, host: Host) -> int:
+def _priority(context: AuditContext, host: Host) -> int:
     """RoCE's, by the NIC's own map if it has one."""
-    known = [*(nic.priority_of(scene.dscp) for nic in host.config.queues), roce_priority(scene)]
+    known = [*(nic.priority_of(context.dscp) for nic in host.config.queues), roce_priority(context)]
     return next((priority for priority in known if priority is not None), USUAL_PRIORITY)
 
 
 def _pause_only(
-    scene: Scene, host: Host, line: int, severity: Severity, message: str, priorities: frozenset[int]
-) -> Objection:
-    commands = nic_fixes(scene, host, line).pause(priorities)
-    return Objection(host, line, severity, message, f"Pause {priorities_text(priorities)}.", commands, "pfc")
+    context: AuditContext, host: Host, line: int, severity: Severity, message: str, priorities: frozenset[int]
+) -> Violation:
+    commands = nic_fixes(context, host, line).pause(priorities)
+    return Violation(host, line, severity, message, f"Pause {priorities_text(priorities)}.", commands, "pfc")

@@ -3,22 +3,22 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from railwright.analysis.records import Severity
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.hosts.model import Address, HostConfig
 from railwright.devices.audit.rules.host_context import OtherFiles
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.devices.audit.verdicts import Unknown, Verdict, Violation
+from railwright.results.records import Severity
 
 _FIRST_TABLE = 2000
 _ARP_FLUX = "Any of them then answers ARP for all, so RoCE arrives on one NIC or the wrong one."
 
 
-def arp_flux(scene: Scene) -> Iterator[Verdict]:
+def arp_flux(context: AuditContext) -> Iterator[Verdict]:
     # A file with addresses of its own is another host's.
     others = OtherFiles(
-        scene.hosts, lambda config: not config.has_addresses and (config.arp or config.has_source_routing)
+        context.hosts, lambda config: not config.has_addresses and (config.arp or config.has_source_routing)
     )
-    for host in scene.hosts:
+    for host in context.hosts:
         config, table = host.config, _FIRST_TABLE
         for subnet in config.shared_subnets:
             if _answers_apart(subnet, [config]):
@@ -37,7 +37,7 @@ def arp_flux(scene: Scene) -> Iterator[Verdict]:
                 advice = "Let each NIC answer ARP and send only for its own address, or give each rail its own subnet."
                 severity: Severity = "error" if is_shown_off else "warning"
                 commands = list(_commands(subnet, table))
-                yield Objection(host, subnet[1].line, severity, f"{message} {_ARP_FLUX}", advice, commands)
+                yield Violation(host, subnet[1].line, severity, f"{message} {_ARP_FLUX}", advice, commands)
                 table += len(subnet)
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from railwright.analysis.records import Severity
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.hosts import HostConfig
 from railwright.devices.audit.rules.host_context import OtherFiles, backend_kind, lossless_sets
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.devices.audit.verdicts import Unknown, Verdict, Violation
+from railwright.results.records import Severity
 
 _OVER_TCP = "over TCP sockets, through the CPU and outside the lossless queue"
 _RDMA_OFF = {
@@ -27,14 +27,14 @@ _CROSSES_RAILS = {
 }
 
 
-def rdma_off(scene: Scene) -> Iterator[Verdict]:
-    kind = backend_kind(scene)
-    if not scene.hosts or kind == "tcp":
+def rdma_off(context: AuditContext) -> Iterator[Verdict]:
+    kind = backend_kind(context)
+    if not context.hosts or kind == "tcp":
         return
-    has_rdma = kind is not None or any(lossless_sets(scene))
-    if not has_rdma and any(host.config.tunes_tcp for host in scene.hosts):
+    has_rdma = kind is not None or any(lossless_sets(context))
+    if not has_rdma and any(host.config.tunes_tcp for host in context.hosts):
         return
-    for host in scene.hosts:
+    for host in context.hosts:
         config = host.config
         for name in sorted(_RDMA_OFF.keys() & config.unresolved):
             yield Unknown(host, f"what {name} is set to is not understood")
@@ -50,30 +50,30 @@ def rdma_off(scene: Scene) -> Iterator[Verdict]:
             if name.startswith("UCX_"):
                 # Beside NCCL, MPI often only starts the job.
                 severity = "info" if "NCCL" in config.over_rdma else "warning"
-            yield Objection(host, line, severity, message, "Let it use RDMA.", [command])
+            yield Violation(host, line, severity, message, "Let it use RDMA.", [command])
 
 
-def cross_rail(scene: Scene) -> Iterator[Verdict]:
-    if not scene.fabric:
-        for host in scene.hosts:
+def cross_rail(context: AuditContext) -> Iterator[Verdict]:
+    if not context.fabric:
+        for host in context.hosts:
             if any(_crossings(host.config)):
                 yield Unknown(host, "only a design tells whether the rails are joined")
         return
-    island = scene.fabric.backend.graph.island
+    island = context.fabric.backend.graph.island
     if island is None or not island.any():
         return
     setting_for_all = OtherFiles(
-        scene.hosts, lambda config: not config.launches and "NCCL_CROSS_NIC" in config.variables
+        context.hosts, lambda config: not config.launches and "NCCL_CROSS_NIC" in config.variables
     )
     advice = "Keep traffic on its rail, and let it change rails over NVLink."
-    for host in scene.hosts:
+    for host in context.hosts:
         config = host.config
         for name, value, line in _crossings(config):
             effect, right = _CROSSES_RAILS[name]
             # At 2, NCCL crosses rails only where it expects to gain.
             severity: Severity = "warning" if (name, value) == ("NCCL_CROSS_NIC", 2) else "error"
             message = f"{name} is {value}, which {effect}. {_NO_PATH}"
-            yield Objection(host, line, severity, message, advice, [f"{name}={right}"])
+            yield Violation(host, line, severity, message, advice, [f"{name}={right}"])
         for name in sorted(_CROSSES_RAILS.keys() & config.unresolved):
             yield Unknown(host, f"the file does not show the value of {name}")
         if "NCCL" not in config.libraries or "NCCL_CROSS_NIC" in {*config.variables, *config.unresolved}:
@@ -84,7 +84,7 @@ def cross_rail(scene: Scene) -> Iterator[Verdict]:
             message = (
                 f"NCCL_CROSS_NIC is not set here, and its default {_CROSSES_RAILS['NCCL_CROSS_NIC'][0]}. {_NO_PATH}"
             )
-            yield Objection(host, config.libraries["NCCL"], "warning", message, advice, ["NCCL_CROSS_NIC=0"])
+            yield Violation(host, config.libraries["NCCL"], "warning", message, advice, ["NCCL_CROSS_NIC=0"])
 
 
 def _crossings(config: HostConfig) -> Iterator[tuple[str, int, int]]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from railwright.analysis.records import Severity
 from railwright.devices.audit.changes import Change
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Device
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection
+from railwright.devices.audit.verdicts import Violation
 from railwright.devices.lines import Status
 from railwright.devices.systems.ranges import condense
+from railwright.results.records import Severity
 from railwright.wording import counted, inflected, listed
 
 _MOST_HUNKS = 10
@@ -21,37 +21,37 @@ _EFFECTS: dict[Status, str] = {
 }
 
 
-def not_understood(scene: Scene) -> Iterator[Objection]:
+def not_understood(context: AuditContext) -> Iterator[Violation]:
     """In a change, `differing` reports those that are new."""
-    for device in scene.devices:
+    for device in context.devices:
         if numbers := sorted(set(device.config.not_understood)):
             lines = f"{inflected(len(numbers), 'Line')} {_spans(numbers)} {inflected(len(numbers), 'was', 'were')}"
             message, advice = f"{lines} not understood, so no rule has checked that.", "Check it by hand."
-            is_new = device not in scene.change.earlier if scene.change else None
-            yield Objection(device, numbers[0], "warning", message, advice, is_new=is_new)
+            is_new = device not in context.change.earlier if context.change else None
+            yield Violation(device, numbers[0], "warning", message, advice, is_new=is_new)
 
 
-def differing(scene: Scene) -> Iterator[Objection]:
-    against = "the baseline" if scene.change else "the design's export"
-    advice = "Check that this is meant." if scene.change else "Restore the exported lines, or change the design."
-    for device, changes in scene.changed_lines.items():
+def differing(context: AuditContext) -> Iterator[Violation]:
+    against = "the baseline" if context.change else "the design's export"
+    advice = "Check that this is meant." if context.change else "Restore the exported lines, or change the design."
+    for device, changes in context.changed_lines.items():
         for status, effect in _EFFECTS.items():
             for hunk in _hunks([each for each in changes if each.line.status == status]):
                 message = f"Against {against}, {_told(hunk)}.{effect}"
                 severity: Severity = "info" if status == "harmless" else "warning"
                 line = next((each.place for each in hunk if each.kind != "removed"), hunk[0].place)
-                yield Objection(device, line, severity, message, advice, is_new=True)
-    if change := scene.change:
+                yield Violation(device, line, severity, message, advice, is_new=True)
+    if change := context.change:
         for device in change.gone:
             yield _whole(device, "The baseline has this file, and the change lacks it.")
-        for device in scene.devices:
+        for device in context.devices:
             if device not in change.earlier:
                 yield _whole(device, "The baseline lacks this file, so all its lines are new.")
 
 
-def _whole(device: Device, message: str) -> Objection:
+def _whole(device: Device, message: str) -> Violation:
     advice = "Check that this is meant. To review only some files, name them in place of their folder."
-    return Objection(device, 0, "warning", message, advice, is_new=True)
+    return Violation(device, 0, "warning", message, advice, is_new=True)
 
 
 def _hunks(changes: list[Change]) -> list[list[Change]]:

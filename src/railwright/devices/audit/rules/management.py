@@ -5,45 +5,45 @@ from dataclasses import replace
 from functools import wraps
 from typing import get_args
 
+from railwright.design.site import Api
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Switch
-from railwright.devices.audit.scene import Scene
 from railwright.devices.audit.verdicts import Unknown, Verdict
 from railwright.devices.model import Management, Service
 from railwright.devices.remedies import ConfineService, MoveService, RefusePasswords, StopService, UseCertificate
-from railwright.spec.site import Api
 
-Check = Callable[[Scene, Switch, Management], Iterable[Verdict]]
+Check = Callable[[AuditContext, Switch, Management], Iterable[Verdict]]
 _Improvement = MoveService | UseCertificate | ConfineService | RefusePasswords
 
 
-def for_each_plane(check: Check) -> Callable[[Scene], Iterator[Verdict]]:
+def for_each_plane(check: Check) -> Callable[[AuditContext], Iterator[Verdict]]:
     @wraps(check)
-    def rule(scene: Scene) -> Iterator[Verdict]:
-        for switch in scene.switches:
+    def rule(context: AuditContext) -> Iterator[Verdict]:
+        for switch in context.switches:
             if plane := switch.config.management:
-                yield from (_consistent(scene, verdict) for verdict in check(scene, switch, plane))
+                yield from (_consistent(context, verdict) for verdict in check(context, switch, plane))
             else:
                 yield Unknown(switch, "the file is a fragment, without management settings")
 
     return rule
 
 
-def is_unused(scene: Scene, service: Service) -> bool:
-    used = scene.site.management.apis
+def is_unused(context: AuditContext, service: Service) -> bool:
+    used = context.site.management.apis
     return used is not None and service.kind in get_args(Api) and service.kind not in used
 
 
-def should_stop(scene: Scene, service: Service) -> bool:
+def should_stop(context: AuditContext, service: Service) -> bool:
     """gNMI in the clear is given TLS instead, since telemetry has no other way out."""
-    return is_unused(scene, service) or (service.encrypted is False and service.kind != "gnmi")
+    return is_unused(context, service) or (service.encrypted is False and service.kind != "gnmi")
 
 
-def _consistent(scene: Scene, verdict: Verdict) -> Verdict:
+def _consistent(context: AuditContext, verdict: Verdict) -> Verdict:
     """No rule advises improving a service that another would turn off."""
     if isinstance(verdict, Unknown) or not isinstance(verdict.remedy, _Improvement):
         return verdict
     service = verdict.remedy.service
-    if not should_stop(scene, service):
+    if not should_stop(context, service):
         return verdict
-    reason = "the site does not use it" if is_unused(scene, service) else "it is not encrypted"
+    reason = "the site does not use it" if is_unused(context, service) else "it is not encrypted"
     return replace(verdict, advice=f"Turn it off, as {reason}.", remedy=StopService(service))

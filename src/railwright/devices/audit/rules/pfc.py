@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.rules import host_pauses
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Verdict, grouped, line_of, ports_text, priorities_text
+from railwright.devices.audit.verdicts import Verdict, Violation, grouped, line_of, ports_text, priorities_text
 from railwright.devices.model import PRIORITIES, Port
 from railwright.devices.remedies import SetLossless, SetWatchdog
 from railwright.fabric.transports.roce import Pfc
@@ -14,49 +14,51 @@ _STOPS_ALL = "One congested queue then stops congestion feedback, routing and al
 _DROPS = "A pause that the far end does not obey overflows the buffer, and RoCE resends all that followed each drop."
 
 
-def all_priorities(scene: Scene) -> Iterator[Objection]:
+def all_priorities(context: AuditContext) -> Iterator[Violation]:
     consequence = "Congestion feedback and routing packets can then be paused too, and eight headrooms eat the buffer."
-    for switch, ports in scene.roce_ports.items():
+    for switch, ports in context.roce_ports.items():
         if chosen := tuple(port for port in ports if port.qos.lossless == PRIORITIES):
             message = f"PFC is on for all eight priorities on {ports_text(chosen)}. {consequence}"
-            yield _pause_as_usual(scene, switch, chosen, "lossless", message)
-    yield from host_pauses.all_priorities(scene, consequence)
+            yield _pause_as_usual(context, switch, chosen, "lossless", message)
+    yield from host_pauses.all_priorities(context, consequence)
 
 
-def global_pause(scene: Scene) -> Iterator[Objection]:
-    for switch, ports in scene.roce_ports.items():
+def global_pause(context: AuditContext) -> Iterator[Violation]:
+    for switch, ports in context.roce_ports.items():
         if chosen := tuple(port for port in ports if port.qos.global_pause):
             message = f"Link-level pause (802.3x) is on for {ports_text(chosen)}. {_STOPS_ALL}"
-            yield _pause_as_usual(scene, switch, chosen, "global_pause", message)
-    yield from host_pauses.global_pause(scene, _STOPS_ALL)
+            yield _pause_as_usual(context, switch, chosen, "global_pause", message)
+    yield from host_pauses.global_pause(context, _STOPS_ALL)
 
 
-def _pause_as_usual(scene: Scene, switch: Switch, ports: tuple[Port, ...], setting: str, message: str) -> Objection:
-    usual = scene.usual_lossless[switch]
-    kept = usual if usual and usual != PRIORITIES else scene.roce_priorities(switch, ports[0].qos)
-    kept = frozenset([scene.priority(switch)]) if kept == PRIORITIES else kept
+def _pause_as_usual(
+    context: AuditContext, switch: Switch, ports: tuple[Port, ...], setting: str, message: str
+) -> Violation:
+    usual = context.usual_lossless[switch]
+    kept = usual if usual and usual != PRIORITIES else context.roce_priorities(switch, ports[0].qos)
+    kept = frozenset([context.priority(switch)]) if kept == PRIORITIES else kept
     advice = f"Pause only {priorities_text(kept)}."
-    return Objection(switch, line_of(ports[0], setting), "error", message, advice, SetLossless(ports, kept), "pfc")
+    return Violation(switch, line_of(ports[0], setting), "error", message, advice, SetLossless(ports, kept), "pfc")
 
 
-def mismatch(scene: Scene) -> Iterator[Verdict]:
-    for fabric in scene.fabrics:
-        usual = scene.usual_lossless[fabric[0]]
-        agreeing = sum(scene.own_lossless[switch] == usual for switch in fabric)
+def mismatch(context: AuditContext) -> Iterator[Verdict]:
+    for fabric in context.fabrics:
+        usual = context.usual_lossless[fabric[0]]
+        agreeing = sum(context.own_lossless[switch] == usual for switch in fabric)
         for switch in fabric:
-            if scene.own_lossless[switch] == usual:
+            if context.own_lossless[switch] == usual:
                 standard = "its other ports have"
-            elif scene.compared(switch) and 2 * agreeing <= len(fabric):
+            elif context.compared(switch) and 2 * agreeing <= len(fabric):
                 standard = "the design has"
             else:
                 standard = f"{agreeing} of the {len(fabric)} switches have"
-            yield from _odd_ports(scene, switch, usual, standard)
-    yield from host_pauses.mismatch(scene, _DROPS)
+            yield from _odd_ports(context, switch, usual, standard)
+    yield from host_pauses.mismatch(context, _DROPS)
 
 
-def _odd_ports(scene: Scene, switch: Switch, usual: frozenset[int], standard: str) -> Iterator[Objection]:
-    ports, links = scene.roce_ports[switch], scene.links[switch]
-    left_out = {port.name for port in scene.left_out(switch)}
+def _odd_ports(context: AuditContext, switch: Switch, usual: frozenset[int], standard: str) -> Iterator[Violation]:
+    ports, links = context.roce_ports[switch], context.links[switch]
+    left_out = {port.name for port in context.left_out(switch)}
     lossy_throughout = not any(port.qos.lossless for port in ports)
 
     def is_odd(port: Port) -> bool:
@@ -72,11 +74,11 @@ def _odd_ports(scene: Scene, switch: Switch, usual: frozenset[int], standard: st
         message = f"{found} on {ports_text(chosen)}, but {standard} {wanted}. {effect}"
         advice = "Pause the same priorities everywhere. If these are separate fabrics, audit each alone."
         line = line_of(chosen[0], "lossless")
-        yield Objection(switch, line, "error", message, advice, SetLossless(chosen, usual), "pfc")
+        yield Violation(switch, line, "error", message, advice, SetLossless(chosen, usual), "pfc")
 
 
-def watchdog_missing(scene: Scene) -> Iterator[Objection]:
-    for switch, ports in scene.roce_ports.items():
+def watchdog_missing(context: AuditContext) -> Iterator[Violation]:
+    for switch, ports in context.roce_ports.items():
         lossless = [port for port in ports if port.qos.lossless]
         if bare := tuple(port for port in lossless if port.qos.watchdog_s == 0):
             timeout_s = max(port.qos.watchdog_s or 0 for port in lossless) or float(Pfc().watchdog)
@@ -86,4 +88,4 @@ def watchdog_missing(scene: Scene) -> Iterator[Objection]:
                 "A NIC that keeps pausing, or a deadlock, stops lossless traffic across the fabric until someone acts."
             )
             advice, line = "Turn it on for every lossless port.", line_of(bare[0], "lossless")
-            yield Objection(switch, line, "warning", message, advice, SetWatchdog(bare, timeout_s), "watchdog")
+            yield Violation(switch, line, "warning", message, advice, SetWatchdog(bare, timeout_s), "watchdog")

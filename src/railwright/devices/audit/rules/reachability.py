@@ -4,18 +4,18 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from railwright.analysis.records import Severity
 from railwright.devices.audit.changes import changes_between
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.reachability.analysis import Reachability
 from railwright.devices.audit.reachability.capacity import capacity_text
 from railwright.devices.audit.reachability.causes import PORTS
 from railwright.devices.audit.reachability.hosts import REST, REST_NAME
 from railwright.devices.audit.reachability.outcome import Fault, Pairs, without
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict, grouped, names_text, ports_text
+from railwright.devices.audit.verdicts import Unknown, Verdict, Violation, grouped, names_text, ports_text
 from railwright.devices.model import Port, RateLimit
 from railwright.devices.remedies import EnablePorts
+from railwright.results.records import Severity
 from railwright.units import format_speed
 from railwright.wording import counted, inflected, listed
 
@@ -23,49 +23,49 @@ MOST_HOSTS_LISTED = 256
 _HOSTS_NAMED = 3
 
 
-def unreachable(scene: Scene) -> Iterator[Verdict]:
-    reach = scene.reachability
-    yield from (Unknown(switch, "the files show no routing") for switch in scene.switches if switch in reach.unrouted)
-    yield from _losses(scene, lambda fault: fault.cause.kind != "filter")
+def unreachable(context: AuditContext) -> Iterator[Verdict]:
+    reach = context.reachability
+    yield from (Unknown(switch, "the files show no routing") for switch in context.switches if switch in reach.unrouted)
+    yield from _losses(context, lambda fault: fault.cause.kind != "filter")
 
 
-def dropped(scene: Scene) -> Iterator[Objection]:
-    yield from _losses(scene, lambda fault: fault.cause.kind == "filter")
-    for fault in scene.reachability.outcome:
+def dropped(context: AuditContext) -> Iterator[Violation]:
+    yield from _losses(context, lambda fault: fault.cause.kind == "filter")
+    for fault in context.reachability.outcome:
         if fault.cause.kind == "filter" and not fault.lost:
-            yield _objection(fault, "error", "Jobs whose traffic takes this way hang.")
-    yield from _rate_limits(scene, drops=True)
+            yield _violation(fault, "error", "Jobs whose traffic takes this way hang.")
+    yield from _rate_limits(context, drops=True)
 
 
-def mismatch(scene: Scene) -> Iterator[Objection]:
-    for fault in scene.reachability.outcome:
+def mismatch(context: AuditContext) -> Iterator[Violation]:
+    for fault in context.reachability.outcome:
         if fault.cause.kind == "mismatch" and not fault.lost and fault.down:
-            yield _objection(fault, "error", f"No traffic crosses there. {capacity_text(scene.reachability, fault)}")
+            yield _violation(fault, "error", f"No traffic crosses there. {capacity_text(context.reachability, fault)}")
 
 
-def capacity_lost(scene: Scene) -> Iterator[Objection]:
-    for fault in scene.reachability.outcome:
+def capacity_lost(context: AuditContext) -> Iterator[Violation]:
+    for fault in context.reachability.outcome:
         is_milder = fault.cause.kind != "mismatch" and not fault.lost
         if is_milder and (fault.down or fault.avoided) and not _may_be_routed_otherwise(fault):
-            yield _objection(fault, "warning", capacity_text(scene.reachability, fault))
-    yield from _rate_limits(scene, drops=False)
+            yield _violation(fault, "warning", capacity_text(context.reachability, fault))
+    yield from _rate_limits(context, drops=False)
 
 
-def unknown(scene: Scene) -> Iterator[Objection]:
-    for twin, first in scene.twins.items():
+def unknown(context: AuditContext) -> Iterator[Violation]:
+    for twin, first in context.twins.items():
         if any(each.line.status != "harmless" for each in changes_between(first.lines(), twin.lines())):
             message = f"Reachability was worked out from {first.file}, which is of the same switch and differs."
-            advice, is_new = "Audit each version apart, or give one as the baseline.", twin in scene.changed_lines
-            yield Objection(twin, 0, "error", message, advice, subjects=("twin",), is_new=is_new or None)
-    reach = scene.reachability
+            advice, is_new = "Audit each version apart, or give one as the baseline.", twin in context.changed_lines
+            yield Violation(twin, 0, "error", message, advice, subjects=("twin",), is_new=is_new or None)
+    reach = context.reachability
     for fault in reach.outcome:
         if (cause := fault.cause).kind != "unknown":
             continue
         hosts = reach.hosts_behind(cause.switch)
         whose = f"for {_hosts_text(reach, hosts)}" if hosts else "through this switch"
         advice = "Check it by other means, and then waive this. Or use plain BGP."
-        is_new = scene.has_unread_change(cause.switch) or None
-        found = _objection(fault, "error", f"Reachability is unknown {whose}.", _listed(reach, hosts), is_new)
+        is_new = context.has_unread_change(cause.switch)
+        found = _violation(fault, "error", f"Reachability is unknown {whose}.", _listed(reach, hosts), is_new or None)
         yield replace(found, advice=advice)
 
 
@@ -74,26 +74,26 @@ def _may_be_routed_otherwise(fault: Fault) -> bool:
     return fault.cause.kind == "absent" and any(not each.port for each in fault.cause.switch.config.doubts)
 
 
-def _losses(scene: Scene, is_chosen: Callable[[Fault], bool]) -> Iterator[Objection]:
-    reach = scene.reachability
+def _losses(context: AuditContext, is_chosen: Callable[[Fault], bool]) -> Iterator[Violation]:
+    reach = context.reachability
     for fault in reach.outcome:
         if not (fault.lost and is_chosen(fault)):
             continue
-        new = _newly_lost(scene, fault)
+        new = _newly_lost(context, fault)
         if _may_be_routed_otherwise(fault) and not new:
             continue
         victims, others = _sides(reach, fault.cause.switch, new or fault.lost)
         text = _loss_text(reach, victims, others, fault.is_partial)
-        yield _objection(fault, "error", text, _listed(reach, victims), None if new is None else bool(new))
+        yield _violation(fault, "error", text, _listed(reach, victims), None if new is None else bool(new))
 
 
-def _newly_lost(scene: Scene, fault: Fault) -> Pairs | None:
+def _newly_lost(context: AuditContext, fault: Fault) -> Pairs | None:
     """None without a baseline. What that has lost in the model counts only while the lines beyond the model stay."""
-    if not (scene.change and scene.before):
+    if not (context.change and context.before):
         return None
-    if scene.drops_doubted_line:
+    if context.drops_doubted_line:
         return fault.lost
-    outcome, switch = scene.before.reachability.outcome, scene.change.earlier.get(fault.cause.switch)
+    outcome, switch = context.before.reachability.outcome, context.change.earlier.get(fault.cause.switch)
     same = [each.lost for each in outcome if each.cause.key == (switch, *fault.cause.key[1:])]
     return without(fault.lost, (pair for pairs in (*same, outcome.cut_off) for pair in pairs.items()))
 
@@ -134,14 +134,14 @@ def _listed(reach: Reachability, hosts: int) -> tuple[str, ...]:
     return tuple(islice(reach.numbers.names(hosts & ~REST), MOST_HOSTS_LISTED))
 
 
-def _objection(
+def _violation(
     fault: Fault, severity: Severity, effect: str, hosts: tuple[str, ...] = (), is_new: bool | None = None
-) -> Objection:
+) -> Violation:
     cause = fault.cause
     message = f"{cause.sentence.replace(PORTS, names_text(list(fault.ports)))} {effect}"
     shut = tuple(port for port in cause.switch.config.ports if port.name in fault.ports and not port.enabled)
     places: list[Hashable] = [*fault.ports, *hosts] or [""]
-    return Objection(
+    return Violation(
         cause.switch,
         cause.line,
         severity,
@@ -155,30 +155,30 @@ def _objection(
     )
 
 
-def _rate_limits(scene: Scene, drops: bool) -> Iterator[Objection]:
-    for switch, ports in scene.roce_ports.items():
+def _rate_limits(context: AuditContext, drops: bool) -> Iterator[Violation]:
+    for switch, ports in context.roce_ports.items():
         limited = [port for port in ports if port.qos.limits]
-        tightest = grouped(limited, lambda port: (scene.rate_limit(switch, port, drops), port.speed_bps))  # noqa: B023
+        tightest = grouped(limited, lambda port: (context.rate_limit(switch, port, drops), port.speed_bps))  # noqa: B023
         for (limit, speed_bps), alike in tightest.items():
             if limit:
-                yield _limiting(scene, switch, alike, limit, speed_bps)
+                yield _limiting(context, switch, alike, limit, speed_bps)
 
 
 def _limiting(
-    scene: Scene, switch: Switch, ports: tuple[Port, ...], limit: RateLimit, speed_bps: float | None
-) -> Objection:
+    context: AuditContext, switch: Switch, ports: tuple[Port, ...], limit: RateLimit, speed_bps: float | None
+) -> Violation:
     share = limit.share_of(speed_bps)
     rate = f"{share:.0%} of the port's speed" if share is not None else ""
     if bps := limit.bps or (share and speed_bps and share * speed_bps):
         rate = ", ".join(filter(None, (format_speed(bps), rate)))
-    reach = scene.reachability
+    reach = context.reachability
     hosts = reach.hosts_at(switch, {port.name for port in ports}) or reach.hosts_behind(switch)
     whom = f" This hits {_hosts_text(reach, hosts)}." if hosts else ""
     if limit.drops:
         message = f"A policer on {ports_text(ports)} drops RoCE above {rate}.{whom}"
     else:
         message = f"A shaper on {ports_text(ports)} holds RoCE to {rate}.{whom}"
-    return Objection(
+    return Violation(
         switch,
         limit.line,
         "error" if limit.drops else "warning",

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
+from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Switch
-from railwright.devices.audit.scene import Scene
-from railwright.devices.audit.verdicts import Objection, Unknown, Verdict
+from railwright.devices.audit.verdicts import Unknown, Verdict, Violation
 from railwright.devices.systems import SYSTEMS
 from railwright.errors import nearest
 from railwright.files import display
@@ -18,10 +18,10 @@ from railwright.wording import listed
 DAY_S = 86_400
 
 
-def advised_against(scene: Scene) -> Iterator[Verdict]:
-    path = scene.site.audit.advisories
+def advised_against(context: AuditContext) -> Iterator[Verdict]:
+    path = context.site.audit.advisories
     if path is None:
-        yield from (Unknown(switch, "no site.audit.advisories lists faulty versions") for switch in scene.switches)
+        yield from (Unknown(switch, "no site.audit.advisories lists faulty versions") for switch in context.switches)
         return
     rows = _read(path)
 
@@ -30,22 +30,22 @@ def advised_against(scene: Scene) -> Iterator[Verdict]:
         return [name for system, pattern, name in rows if system == nos and fnmatchcase(version.lower(), pattern)]
 
     days = (time.time() - path.stat().st_mtime) / DAY_S
-    for switch in scene.switches:
+    for switch in context.switches:
         config = switch.config
         if config.version is None:
             yield Unknown(switch, "the config does not name its software version")
         elif named := advisories(config.nos, config.version):
             message = f"{switch.system.title} {config.version} is named in {listed(dict.fromkeys(named))}."
             advice = "Upgrade to a release that mends it, or waive this if the fault cannot be reached."
-            yield Objection(switch, config.line_of("version"), "error", message, advice)
+            yield Violation(switch, config.line_of("version"), "error", message, advice)
         if days > 1:
             yield _stale(switch, path, days)
 
 
-def _stale(switch: Switch, path: Path, days: float) -> Objection:
+def _stale(switch: Switch, path: Path, days: float) -> Violation:
     age = "over a day" if days < 2 else f"{int(days):,} days"
     message = f"The advisory file {display(path)} is {age} old, so a newer fault would go unseen."
-    return Objection(switch, 0, "warning", message, "Refresh it from the vendors' advisories every day.")
+    return Violation(switch, 0, "warning", message, "Refresh it from the vendors' advisories every day.")
 
 
 def _read(path: Path) -> list[tuple[str, str, str]]:

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from railwright.design.site import Site
 from railwright.devices.model import Bgp, DeviceConfig, Port
 from railwright.devices.spellings import cumulus_name
 from railwright.devices.system import Written
@@ -14,7 +15,6 @@ from railwright.devices.systems.cumulus.statements import ON_FAILURE, ON_SUCCESS
 from railwright.devices.systems.cumulus.write_management import write_management
 from railwright.devices.systems.cumulus.write_qos import write_qos
 from railwright.errors import InputError
-from railwright.spec.site import Site
 
 _GIGABITS = (1, 10, 25, 40, 50, 100, 200, 400, 800)
 _ADAPTIVE_BPS = (200e9, 400e9)

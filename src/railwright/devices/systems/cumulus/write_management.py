@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from railwright.design.site import ManagementPlane
 from railwright.devices.filters import ANYWHERE, TCP
 from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
@@ -9,7 +10,6 @@ from railwright.devices.systems.cumulus.firewall import DOS, WHITELIST
 from railwright.devices.systems.cumulus.firewall_commands import own_list
 from railwright.devices.systems.cumulus.read_management import API_PORT, FACTORY_USER, GNMI_PORT
 from railwright.devices.systems.cumulus.script import Script
-from railwright.spec.site import ManagementPlane
 
 SERVERS = {"ssh": "system ssh-server", "rest": "system api", "gnmi": "system gnmi-server"}
 _USUAL_PORTS = {"ssh": 22, "rest": API_PORT, "gnmi": GNMI_PORT}

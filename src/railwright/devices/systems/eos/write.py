@@ -1,5 +1,6 @@
 """A DeviceConfig as an EOS startup config."""
 
+from railwright.design.site import Site
 from railwright.devices.model import DeviceConfig, Port
 from railwright.devices.spellings import cage_lanes, eos_name
 from railwright.devices.system import Written
@@ -8,7 +9,6 @@ from railwright.devices.systems.drafts import Draft
 from railwright.devices.systems.eos.read import SWITCHED_MTU
 from railwright.devices.systems.eos.write_management import write_management
 from railwright.devices.systems.eos.write_qos import has_deep_buffers, write_qos
-from railwright.spec.site import Site
 
 _SPEEDS = {"1g", "10g", "25g", "40g", "50g-1", "50g-2", "100g-1", "100g-2", "100g-4", "200g-1", "200g-2", "200g-4"}
 _SPEEDS |= {"400g-2", "400g-4", "400g-8", "800g-4", "800g-8", "1.6t-8"}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from railwright.design.site import ManagementPlane
 from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
 from railwright.devices.systems.eos import control_plane
 from railwright.devices.systems.ios.guards import numbered
-from railwright.spec.site import ManagementPlane
 
 ACCESS_LIST = SSL_PROFILE = "MANAGEMENT"
 ROLE = "no-shell"

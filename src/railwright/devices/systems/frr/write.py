@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from ipaddress import IPv4Network
 
+from railwright.design.site import Site
 from railwright.devices.intended import VXLAN_BYTES
 from railwright.devices.model import Bgp, DeviceConfig, Port, Tenant
 from railwright.devices.spellings import cumulus_name
 from railwright.devices.system import Written
 from railwright.devices.systems.drafts import description, port_name
-from railwright.spec.site import Site
 
 MOST_PATHS = 128  # A limit that is set when FRR is built. Debian's is 256.
 COMMAND = "!$ "

@@ -1,5 +1,6 @@
 """A DeviceConfig as Junos `set` lines, for the QFX5000 series."""
 
+from railwright.design.site import Site
 from railwright.devices.model import DeviceConfig, Port, Slot
 from railwright.devices.spellings import junos_name
 from railwright.devices.system import Written
@@ -9,7 +10,6 @@ from railwright.devices.systems.junos.platform import Platform
 from railwright.devices.systems.junos.read_interfaces import HEADER_BYTES
 from railwright.devices.systems.junos.write_management import write_management
 from railwright.devices.systems.junos.write_qos import LARGEST_FRAME, write_qos
-from railwright.spec.site import Site
 
 _FEC = {"rs": "fec91", "fc": "fec74", "none": "none"}
 _GAPS_US = range(16, 32_768)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from railwright.design.site import ManagementPlane
 from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
 from railwright.devices.systems.junos.read_management import GRPC
 from railwright.devices.systems.junos.words import MANAGEMENT_INSTANCE
-from railwright.spec.site import ManagementPlane
 
 SERVICES = "set system services"
 CLASS = "no-shell"

@@ -1,5 +1,6 @@
 """A DeviceConfig as an NX-OS startup config, for the Nexus 9000."""
 
+from railwright.design.site import Site
 from railwright.devices.model import DeviceConfig, Port
 from railwright.devices.spellings import nxos_name
 from railwright.devices.system import Written
@@ -7,7 +8,6 @@ from railwright.devices.systems import drafts, ranges
 from railwright.devices.systems.drafts import Draft
 from railwright.devices.systems.nxos.write_management import write_management
 from railwright.devices.systems.nxos.write_qos import LARGEST_MTU, write_qos
-from railwright.spec.site import Site
 
 _FEC = {"rs": "rs-fec", "fc": "fc-fec", "none": "off"}
 _GAPS_US = range(1, 2_000_001)

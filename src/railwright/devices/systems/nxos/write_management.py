@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from railwright.design.site import ManagementPlane
 from railwright.devices.model import Management
 from railwright.devices.systems import drafts
 from railwright.devices.systems.drafts import Draft
 from railwright.devices.systems.ios.guards import numbered
-from railwright.spec.site import ManagementPlane
 
 ACCESS_LIST = "MANAGEMENT"
 

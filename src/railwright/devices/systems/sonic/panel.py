@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from railwright.design.site import Site
 from railwright.devices.model import Slot
 from railwright.devices.spellings import SONIC_STRIDE, sonic_lanes
 from railwright.devices.systems.sonic.tables import parse_config_db
@@ -13,7 +14,6 @@ from railwright.errors import InputError
 from railwright.fabric.topologies.structure import natural
 from railwright.files.paths import display
 from railwright.files.text import read_text
-from railwright.spec.site import Site
 
 Rows = dict[str, dict[str, Any]]
 Database = dict[str, Rows]

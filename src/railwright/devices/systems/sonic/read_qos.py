@@ -166,7 +166,7 @@ class _QosReader:
         lines = {"lossless": maps.line_of("pfc_enable") or line, "watchdog_s": watchdog.line or line}
         if unmarked := qos.lossless.difference(qos.ecn):
             lines["ecn"] = self._queues.rows(port).get(min(unmarked), ABSENT).line or line
-        return qos.placed(line, {**qos.lines, **lines})
+        return qos.changed(line=line, lines={**qos.lines, **lines})
 
     def _shared(self, port: str, maps: Row, watchdog: Row, has_no_cable: bool) -> Qos:
         """Most ports are like the one before, which is quicker to tell than which other they are like."""

@@ -3,6 +3,7 @@
 import re
 from functools import cache, partial
 
+from railwright.design.site import Site
 from railwright.devices.model import DeviceConfig, Port
 from railwright.devices.peers import describe
 from railwright.devices.system import Written
@@ -13,7 +14,6 @@ from railwright.devices.systems.sonic.write_buffers import write_buffers
 from railwright.devices.systems.sonic.write_management import write_management
 from railwright.devices.systems.sonic.write_qos import write_qos
 from railwright.devices.systems.sonic.write_routing import write_routing
-from railwright.spec.site import Site
 
 LARGEST_MTU = 9216
 _REPLACED = re.compile(

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from ipaddress import IPv4Network, IPv6Network
 
+from railwright.design.site import ManagementPlane, Site
 from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
 from railwright.devices.systems.sonic.draft import TableDraft
 from railwright.devices.systems.sonic.read_management import FEATURES
 from railwright.devices.systems.sonic.releases import REFUSES_PASSWORDS, VALIDATES
-from railwright.spec.site import ManagementPlane, Site
 
 CREDENTIALS = "/etc/sonic/credentials"
 _FEATURE_OF = {"gnmi": "gnmi", "rest": "mgmt-framework"}

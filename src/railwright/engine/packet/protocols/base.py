@@ -15,7 +15,14 @@ from railwright.engine.packet.scheduled._ingress import Ingress
 from railwright.fabric.measures.reach import scaled
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Transport
-from railwright.fabric.transports.base import CONTROL_PRIORITY, SMALLEST_FRAME_BYTES, Ecn, Packetised, Reach, Rtt
+from railwright.fabric.transports.base import (
+    CONTROL_PRIORITY,
+    SMALLEST_FRAME_BYTES,
+    Ecn,
+    Packetised,
+    PathProperties,
+    Rtt,
+)
 
 PS = 1e12
 LOSSY_ALPHA = 1.0
@@ -76,7 +83,7 @@ def bearing_reordering(protocol: Protocol, window_s: float) -> Protocol:
     return replace(protocol, recovery=SelectiveRepeat(one_path=False, patience=round(window_s * PS)))
 
 
-def marking(protocol: Protocol, ecn: Ecn | bool, network: Network, reach: Reach) -> Protocol:
+def marking(protocol: Protocol, ecn: Ecn | bool, network: Network, reach: PathProperties) -> Protocol:
     if not isinstance(ecn, Ecn):
         return protocol
     mark_from, mark_all = (scaled(size or 0, network, reach) for size in (ecn.kmin, ecn.kmax))

@@ -7,12 +7,12 @@ from railwright.engine.packet.protocols.base import LOSSY_ALPHA, PS, Protocol, p
 from railwright.engine.packet.recovery._selective import SelectiveRepeat
 from railwright.fabric.network import Network
 from railwright.fabric.transports import InfiniBand
-from railwright.fabric.transports.base import CONTROL_PRIORITY, Reach
+from railwright.fabric.transports.base import CONTROL_PRIORITY, PathProperties
 
 IDEAL_MTU = 4096
 
 
-def ideal_protocol(network: Network, reach: Reach, groups: slice, may_fail: bool) -> Protocol:
+def ideal_protocol(network: Network, reach: PathProperties, groups: slice, may_fail: bool) -> Protocol:
     """Packets without headers, in buffers without end. Only failures lose any, and then it times out as InfiniBand."""
     return Protocol(
         transport=network.transport,

@@ -10,12 +10,12 @@ from railwright.fabric.measures.headroom import in_flight_bytes
 from railwright.fabric.measures.reach import scaled
 from railwright.fabric.network import Network
 from railwright.fabric.transports import InfiniBand
-from railwright.fabric.transports.base import Reach
+from railwright.fabric.transports.base import PathProperties
 
 CREDIT_FRAME_BYTES = 8
 
 
-def finish(protocol: Protocol, infiniband: InfiniBand, network: Network, reach: Reach) -> Protocol:
+def finish(protocol: Protocol, infiniband: InfiniBand, network: Network, reach: PathProperties) -> Protocol:
     graph, packet = network.graph, infiniband.mtu + infiniband.header
     room = 2 * in_flight_bytes(network) + 8 * packet
     if infiniband.lane_buffer is not None:

@@ -16,11 +16,11 @@ from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES, headroom_byte
 from railwright.fabric.measures.reach import scaled
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce
-from railwright.fabric.transports.base import Reach
+from railwright.fabric.transports.base import PathProperties
 from railwright.fabric.transports.roce import Pfc
 
 
-def finish(protocol: Protocol, roce: Roce, network: Network, reach: Reach) -> Protocol:
+def finish(protocol: Protocol, roce: Roce, network: Network, reach: PathProperties) -> Protocol:
     protocol = marking(protocol, roce.ecn, network, reach)
     if roce.congestion_control.kind == "dcqcn":
         pace_ps = round((roce.mtu + roce.header) * 8 / (roce.congestion_control.min_rate or 1) * PS)
@@ -31,7 +31,7 @@ def finish(protocol: Protocol, roce: Roce, network: Network, reach: Reach) -> Pr
     return pausing(protocol, roce.pfc, network, reach) if roce.pfc else protocol
 
 
-def pausing(protocol: Protocol, pfc: Pfc, network: Network, reach: Reach) -> Protocol:
+def pausing(protocol: Protocol, pfc: Pfc, network: Network, reach: PathProperties) -> Protocol:
     whole_port = pfc.scope == "port"
     lossless = 1 if whole_port else priority_bits(network, pfc.priorities or [])
     headroom = headroom_bytes(network) if pfc.headroom is None else scaled(pfc.headroom, network, reach)

@@ -11,12 +11,12 @@ from railwright.engine.packet.scheduled._egress import Egress
 from railwright.engine.packet.scheduled._ingress import Ingress
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Scheduled
-from railwright.fabric.transports.base import Reach
+from railwright.fabric.transports.base import PathProperties
 
 CONTROL_CELL_BYTES = 16
 
 
-def finish(protocol: Protocol, scheduled: Scheduled, network: Network, reach: Reach) -> Protocol:
+def finish(protocol: Protocol, scheduled: Scheduled, network: Network, reach: PathProperties) -> Protocol:
     assert scheduled.reassembly_timeout is not None
     assert scheduled.credit_window is not None
     nodes, timeout_ps = network.graph.nodes, round(scheduled.reassembly_timeout * PS)

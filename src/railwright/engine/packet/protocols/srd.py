@@ -3,10 +3,10 @@
 from railwright.engine.packet.protocols.base import Protocol, bearing_reordering, steered_by_delay
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Srd
-from railwright.fabric.transports.base import Reach
+from railwright.fabric.transports.base import PathProperties
 
 
-def finish(protocol: Protocol, srd: Srd, network: Network, reach: Reach) -> Protocol:
+def finish(protocol: Protocol, srd: Srd, network: Network, reach: PathProperties) -> Protocol:
     assert srd.reorder_window is not None
     protocol = steered_by_delay(protocol, srd.congestion_control, srd.round_trip_s(reach))
     return bearing_reordering(protocol, srd.reorder_window)

@@ -6,11 +6,11 @@ from railwright.engine.packet.congestion._dctcp import Dctcp
 from railwright.engine.packet.protocols.base import Protocol, bearing_reordering, marking
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Tcp
-from railwright.fabric.transports.base import Reach
+from railwright.fabric.transports.base import PathProperties
 
 TCP_REORDER_RTTS = 0.25
 
 
-def finish(protocol: Protocol, tcp: Tcp, network: Network, reach: Reach) -> Protocol:
+def finish(protocol: Protocol, tcp: Tcp, network: Network, reach: PathProperties) -> Protocol:
     protocol = replace(marking(protocol, tcp.ecn, network, reach), congestion=Dctcp(tcp))
     return bearing_reordering(protocol, TCP_REORDER_RTTS * tcp.round_trip_s(reach))

@@ -6,8 +6,8 @@ from railwright.engine.packet.congestion._fixed import FixedWindow
 from railwright.engine.packet.protocols.base import Protocol
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Ttpoe
-from railwright.fabric.transports.base import Reach
+from railwright.fabric.transports.base import PathProperties
 
 
-def finish(protocol: Protocol, ttpoe: Ttpoe, network: Network, reach: Reach) -> Protocol:
+def finish(protocol: Protocol, ttpoe: Ttpoe, network: Network, reach: PathProperties) -> Protocol:
     return replace(protocol, congestion=FixedWindow(ttpoe.buffered_packets, network.graph.hosts))

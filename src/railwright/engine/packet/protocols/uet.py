@@ -11,10 +11,10 @@ from railwright.engine.packet.protocols.base import LOSSY_ALPHA, Protocol, marki
 from railwright.fabric.measures.reach import scaled
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Uet
-from railwright.fabric.transports.base import Reach
+from railwright.fabric.transports.base import PathProperties
 
 
-def finish(protocol: Protocol, uet: Uet, network: Network, reach: Reach) -> Protocol:
+def finish(protocol: Protocol, uet: Uet, network: Network, reach: PathProperties) -> Protocol:
     assert uet.queue is not None
     limit = np.maximum(scaled(uet.queue, network, reach), uet.mtu + uet.header)
     protocol = replace(marking(protocol, uet.ecn, network, reach), limit=limit, acks_are_control=True)

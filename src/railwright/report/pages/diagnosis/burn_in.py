@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from statistics import median
 
+from railwright.operations.diagnosing.burn_in.plan import STAGES
+from railwright.operations.diagnosing.burn_in.result import BurnInDiagnosis, Checked
 from railwright.report.document import Block, Chart, Column, Section, Table
 from railwright.report.drawing.axes import Plot, axis, colour
 from railwright.report.words import number, percent
-from railwright.study.diagnosing.burn_in.plan import STAGES
-from railwright.study.diagnosing.burn_in.result import BurnInDiagnosis, Checked
 from railwright.wording import counted
 
 _SLOWEST_SHOWN = 10

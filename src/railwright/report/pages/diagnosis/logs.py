@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from railwright.operations.diagnosing.logs.result import JudgedTest, LogDiagnosis, Tried
 from railwright.report.document import Block, Change, Changes, Chart, Column, Figure, Figures, Section, Table
 from railwright.report.drawing.axes import Plot, colour
 from railwright.report.drawing.bandwidth import against_size
 from railwright.report.words import number, percent
-from railwright.study.diagnosing.logs.result import JudgedTest, LogDiagnosis, Tried
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 

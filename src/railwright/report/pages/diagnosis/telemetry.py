@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from railwright.operations.diagnosing.telemetry.clock import readable
+from railwright.operations.diagnosing.telemetry.judge import DRAWN_PER_EVENT
+from railwright.operations.diagnosing.telemetry.result import Busy, Event, TelemetryDiagnosis, Watched
 from railwright.report.document import Block, Chart, Column, FabricMap, Section, Table
 from railwright.report.drawing.counters import counters_plot
 from railwright.report.drawing.fabric import fabric_picture
 from railwright.report.words import percent
-from railwright.study.diagnosing.telemetry.clock import readable
-from railwright.study.diagnosing.telemetry.judge import DRAWN_PER_EVENT
-from railwright.study.diagnosing.telemetry.result import Busy, Event, TelemetryDiagnosis, Watched
 from railwright.units import format_seconds
 from railwright.wording import counted
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from railwright.analysis.records import WorkloadResult
 from railwright.report.document import Block, Section
 from railwright.report.pages.workloads import (
     collective,
@@ -18,6 +17,7 @@ from railwright.report.pages.workloads import (
     what_if,
 )
 from railwright.report.pages.workloads.context import Context
+from railwright.results.records import WorkloadResult
 
 
 class View(NamedTuple):

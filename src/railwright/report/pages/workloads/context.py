@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from railwright.analysis.fabric import FabricSummary
+from railwright.results.fabric import FabricSummary
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from railwright.analysis.findings.failures import NOTICEABLE_SLOWDOWN
-from railwright.analysis.records import RankedFailure, WorkloadResult
 from railwright.report.document import Block, Column, Table
+from railwright.results.findings.failures import NOTICEABLE_SLOWDOWN
+from railwright.results.records import RankedFailure, WorkloadResult
 from railwright.units import format_seconds
 
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.analysis.workloads.flows import (
+from railwright.arrays import Floats
+from railwright.report.document import Block, Chart, Column, Figure, Figures, Listing, Table
+from railwright.report.drawing.distribution import tail_plot
+from railwright.report.pages.workloads.context import Context
+from railwright.report.words import number
+from railwright.results.workloads.flows import (
     LARGEST_MOUSE_BYTES,
     SIZE_CLASSES,
     SMALLEST_ELEPHANT_BYTES,
     FlowsResult,
     size_class,
 )
-from railwright.arrays import Floats
-from railwright.report.document import Block, Chart, Column, Figure, Figures, Listing, Table
-from railwright.report.drawing.distribution import tail_plot
-from railwright.report.pages.workloads.context import Context
-from railwright.report.words import number
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.analysis.findings.bottlenecks import TRAFFIC_NAMES
-from railwright.analysis.records import Bottleneck, WorkloadResult
 from railwright.report.document import Block, Column, FabricMap, Table
 from railwright.report.drawing.fabric import fabric_picture
 from railwright.report.words import percent
+from railwright.results.findings.bottlenecks import TRAFFIC_NAMES
+from railwright.results.records import Bottleneck, WorkloadResult
 
 
 def blocks(result: WorkloadResult) -> Iterator[Block]:

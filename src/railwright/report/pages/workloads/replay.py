@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from itertools import cycle
 
-from railwright.analysis.findings.bottlenecks import TRAFFIC_NAMES
-from railwright.analysis.workloads.replay import FlowTraceResult, ProgramResult
-from railwright.analysis.workloads.training import TRAFFIC
 from railwright.report.document import Bar, Bars, Block, Column, Figure, Figures, Table
 from railwright.report.pages.workloads import flows
 from railwright.report.pages.workloads.context import Context
 from railwright.report.words import percent
+from railwright.results.findings.bottlenecks import TRAFFIC_NAMES
+from railwright.results.workloads.replay import FlowTraceResult, ProgramResult
+from railwright.results.workloads.training import TRAFFIC
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
-from railwright.workload.traces.jobs import COMPUTING, ON_CPU, WAITING
+from railwright.workloads.traces.jobs import COMPUTING, ON_CPU, WAITING
 
 _FORMATS = {"chakra": "A Chakra trace", "simai": "A SimAI workload", "htsim": "An htsim matrix", "hpcc": "An HPCC file"}
 _NAMES = TRAFFIC_NAMES | {ON_CPU: "CPU only", WAITING: "waiting for other GPUs"}

@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterator
 
-from railwright.analysis.findings.gains import NOTICEABLE
-from railwright.analysis.records import WorkloadResult
 from railwright.report.document import Block, Change, Changes
+from railwright.results.findings.gains import NOTICEABLE
+from railwright.results.records import WorkloadResult
 
 
 def blocks(result: WorkloadResult) -> Iterator[Block]:

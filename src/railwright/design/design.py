@@ -1,0 +1,160 @@
+"""The design: everything that a run depends on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PrivateAttr, model_validator
+
+from railwright.costing.settings import Costing, OwnParts
+from railwright.design.assignments import Assignments, assign, pairs_in
+from railwright.design.draft import Draft
+from railwright.design.own_parts import with_own_parts
+from railwright.design.shapes import Shape
+from railwright.design.site import Site
+from railwright.design.sources import Source
+from railwright.design.tenants import Tenants
+from railwright.design.validation import validate
+from railwright.errors import InputError, nearest
+from railwright.fabric.failures.settings import Failure
+from railwright.fabric.settings import Cluster, Networks
+from railwright.files import absolute
+from railwright.settings import Settings
+from railwright.units import Seconds
+from railwright.workloads import Workload
+
+FORMAT_VERSION = 1
+
+
+class Simulation(Settings):
+    """How workloads are simulated."""
+
+    engine: Literal["flow", "packet"] = "flow"
+    """`flow` shares links among transfers by max-min fairness. `packet` runs every packet through its queues."""
+    max_packet_hops: int = Field(default=10**9, ge=1, le=10**15)
+    """The packet engine refuses a larger run. It manages a few million hops a second."""
+    phases: int | None = Field(default=None, ge=1, le=16)
+    """The packet engine runs only a sample of this many kinds of communication, the heaviest, and the flow engine the
+    whole with the slowdowns that they show."""
+    phases_around: list[str] | None = Field(default=None, min_length=1)
+    """Switches of the backend. The phases hold only the traffic that crosses them, or shares a link with that."""
+    poll_interval: Annotated[Seconds, Field(ge=1e-6, le=1e4)] | Literal["auto"] | None = None
+    """How often the packet engine reads every port's counters, for `--counters`. `auto` keeps up to 200 polls."""
+    seed: int = Field(default=1, ge=0, lt=2**63)
+    """Decides hashes and random traffic. The same design and seed give the same result."""
+    concurrent: bool = False
+    """Start all workloads together on one fabric, and report each one's slowdown against running alone."""
+    rank_failures: int | None = Field(default=None, ge=1, le=10_000)
+    """Try up to this many single failures of switches and links, the busiest first, and rank them by their cost."""
+    fold: bool = True
+    """Simulate data-parallel replicas as one."""
+    what_if: bool = True
+    """Rerun with each suggested change to measure its gain, if the engine is `flow`."""
+
+
+@dataclass(frozen=True)
+class _Origin:
+    """How a design was written, which takes no part in comparing designs."""
+
+    draft: Draft | None = field(default=None, compare=False)
+    files: tuple[Path, ...] = field(default=(), compare=False)
+
+
+class Design(Settings):
+    """A cluster, its networks, and the workloads to run on them."""
+
+    version: Literal[1] = 1
+    """The version of the file format."""
+    cluster: Cluster | None = None
+    """The GPUs and their servers. It may be left out when the topology is `custom`."""
+    networks: Networks = Networks()
+    """The networks between the servers."""
+    workloads: dict[str, Workload] = Field(default_factory=dict)
+    """What to simulate, under names of your choice. Each runs alone, unless `simulation.concurrent` is true."""
+    failures: list[Failure] = Field(default_factory=list)
+    """What goes wrong, and when. Times count from the start of each workload."""
+    simulation: Simulation = Simulation()
+    """How workloads are simulated."""
+    parts: OwnParts = OwnParts()
+    """Your own switches, NICs and media."""
+    costing: Costing = Costing()
+    """Quotes, spares and the price of energy."""
+    site: Site = Site()
+    """The operator's names, addresses, management settings and hardware, for `export` and `audit`."""
+    tenants: Tenants = Field(default_factory=dict)
+    """Groups of servers that `export` keeps apart on the backend, under names of your choice."""
+
+    _origin: _Origin = PrivateAttr(default=_Origin())
+
+    @model_validator(mode="after")
+    def _check_served(self) -> Self:
+        trainings = [name for name, workload in self.workloads.items() if workload.kind == "training"]
+        for name, workload in self.workloads.items():
+            if workload.serves is not None and workload.serves not in trainings:
+                advice = nearest(workload.serves, trainings) if trainings else "Add one."
+                cause = f"there is no training workload {workload.serves!r}. {advice}"
+                raise InputError(cause, key=("workloads", name, "training"))
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """The full design with its defaults filled in, ready for JSON. It loads again to an equal design."""
+        return self.model_dump(mode="json")
+
+    def changed(self, assignments: Assignments) -> "Design":
+        """A copy with keys changed as `--set` changes them: `design.changed({"cluster.gpus": 512})`."""
+        return changed_by(self, assignments, "--set")
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copy = super().model_copy(update=update, deep=deep)
+        if update:
+            copy._origin = _Origin()  # or `changed` would start from the files and lose the update
+        return copy
+
+
+def load(*sources: str | PurePath | Mapping[str, Any], set: Assignments = ()) -> Design:
+    """Merge design files or mappings, later over earlier, and then apply `set`."""
+    pairs = pairs_in(set)  # First, or the 8 of `--set cluster.gpus 8` would be reported as a missing file.
+    draft = Draft(Shape.of(Design))
+    for given in sources:
+        source = Source.read(given)
+        _check_version(source)
+        draft = draft.overlaid(source)
+    return _finish(
+        assign(draft, pairs), tuple(absolute(Path(each)) for each in sources if not isinstance(each, Mapping))
+    )
+
+
+def changed_by(design: Design, assignments: Assignments, option: str) -> Design:
+    """Messages about the changed keys name the option."""
+    return _finish(assign(draft_of(design), pairs_in(assignments, option), option), design._origin.files)
+
+
+def draft_of(design: Design) -> Draft:
+    """Of one that `load` did not make, all its settings count as written."""
+    return design._origin.draft or Draft(Shape.of(Design)).overlaid(Source(design.to_dict()))
+
+
+def files_loaded(design: Design) -> list[Path]:
+    """The design files that it came from."""
+    return list(design._origin.files)
+
+
+def _check_version(source: Source) -> None:
+    """Comes first, because a file of another version would otherwise be refused for its unknown keys."""
+    version = source.data.get("version", FORMAT_VERSION) if isinstance(source.data, dict) else FORMAT_VERSION
+    if version != FORMAT_VERSION:
+        cause = f"this Railwright reads design files of version {FORMAT_VERSION}, not {version!r}"
+        if version == str(FORMAT_VERSION):
+            cause = "write the number without quotes"
+        raise InputError(cause, place=source.place(("version",)), key=("version",))
+
+
+def _finish(draft: Draft, files: tuple[Path, ...]) -> Design:
+    filled = draft
+    if draft.tree.get("parts"):
+        validate(Design, replace(draft, tree={"parts": draft.tree["parts"]}))  # a fault is named where it is written
+        filled = with_own_parts(draft)
+    design = validate(Design, filled)
+    design._origin = _Origin(draft, files)
+    return design

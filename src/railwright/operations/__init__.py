@@ -1,0 +1,1 @@
+"""Questions about a running cluster: audit, diagnose and import."""

@@ -1,0 +1,160 @@
+"""A burn-in's culprits and gaps, in words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from railwright.operations.diagnosing.base import Thresholds
+from railwright.operations.diagnosing.burn_in.parts import Blamed, Part, PartKind
+from railwright.operations.diagnosing.burn_in.plan import BurnIn
+from railwright.operations.diagnosing.burn_in.result import Checked, Culprit, Status
+from railwright.results.records import Finding, Severity
+from railwright.wording import counted, inflected, listed
+
+NAMED = 3
+_MOST_OF_A_KIND = 10
+_ADVICE: dict[PartKind, tuple[str, str]] = {
+    "gpus": ("slow-server", "Check its GPUs' clocks and `nvidia-smi nvlink --status`."),
+    "server": ("slow-server", "Check its GPUs' clocks, its PCIe links and its firmware."),
+    "nics": ("slow-server", "Check its nvidia-peermem module, PCIe ACS and its NICs' firmware."),
+    "nic": ("slow-link", "Check that port's rate and error counters, its cable, and the NIC's PCIe link."),
+    "leaf": ("slow-switch", "Check its ports' speeds and its settings, as with `railwright audit`."),
+    "busy-leaf": ("slow-switch", "Pairs of servers are fine, so check its buffers, PFC and ECN."),
+    "uplinks": ("slow-uplinks", "Check that they are all up, at full speed and without errors."),
+    "switches": ("slow-switch", "Traffic is spread over all of them, so compare their ports' speeds and counters."),
+    "rail": ("slow-rail", "Check what that NIC shares across servers: its PCIe slot, its settings and its leaves."),
+    "network": ("slow-network", "Look for a setting that all servers share, or an error in the design."),
+}
+_GAPS: dict[Status, tuple[str, Severity, str, str]] = {
+    "failed": ("test-failed", "error", "failed", "Read the logs, and submit those tests again with NCCL_DEBUG=INFO."),
+    "missing": (
+        "missing-logs",
+        "warning",
+        "left no log",
+        "Check `squeue` for jobs that still wait, as for a server that is down.",
+    ),
+    "misplaced": (
+        "design-mismatch",
+        "warning",
+        "ran on other GPUs than planned",
+        "Give the design that the jobs were exported from.",
+    ),
+}
+
+
+def _name(part: Part, burn_in: BurnIn) -> str:
+    kind, which = part
+    if kind == "network":
+        return "the whole network"
+    if kind == "rail":
+        return f"rail {which[0]}"
+    if kind == "nic":
+        nic = f"NIC {burn_in.wiring.rail(which[0])} of {burn_in.host(which[0])}"
+        leaf = burn_in.switches(burn_in.wiring.leaf_of[which[0]])
+        return f"{nic} (to {listed(leaf, most=NAMED)})" if leaf else nic
+    words = {
+        "gpus": "the GPUs of {}",
+        "nics": "the NICs of {}",
+        "busy-leaf": "{} under load",
+        "uplinks": "the uplinks of {}",
+    }
+    name = (
+        burn_in.servers[which[0]] if kind in ("gpus", "nics", "server") else listed(burn_in.switches(which), most=NAMED)
+    )
+    return words.get(kind, "{}").format(name)
+
+
+def culprit_of(blamed: Blamed, burn_in: BurnIn, checked: list[Checked]) -> Culprit:
+    first, *others = blamed.parts
+    tests = [checked[at] for at in blamed.tests]
+    return Culprit(
+        kind=first.kind,
+        name=_name(first, burn_in),
+        # A larger part that holds the first is always possible, and says nothing new.
+        alternatives=[_name(part, burn_in) for part in others if not _holds(part, first)],
+        in_network=first.kind not in ("gpus", "server"),
+        efficiency=median(test.efficiency or 0 for test in tests),
+        tests=[test.name for test in tests],
+    )
+
+
+def _holds(larger: Part, smaller: Part) -> bool:
+    alike = {smaller.kind, larger.kind} in ({"leaf", "busy-leaf"}, {"nics", "server"}, {"gpus", "server"})
+    return (alike and larger.which == smaller.which) or (larger.kind, smaller.kind) in (
+        ("rail", "leaf"),
+        ("nics", "nic"),
+    )
+
+
+def findings_of(
+    culprits: list[Culprit], loose: list[Checked], checked: list[Checked], thresholds: Thresholds
+) -> Iterator[Finding]:
+    yield from _about_culprits(culprits, checked, thresholds)
+    yield from _loose_tests(loose, thresholds)
+    yield from _gaps(checked)
+    yield from _healthy_network(culprits, checked)
+
+
+def _about_culprits(culprits: list[Culprit], checked: list[Checked], thresholds: Thresholds) -> Iterator[Finding]:
+    by_name = {test.name: test for test in checked}
+    kinds = Counter(culprit.kind for culprit in culprits)
+    for kind in (kind for kind, count in kinds.items() if count > _MOST_OF_A_KIND):
+        alike = sorted((each for each in culprits if each.kind == kind), key=lambda each: each.efficiency)
+        rule, fix = _ADVICE[kind]
+        message = (
+            f"The tests point to {listed((each.name for each in alike), most=NAMED)}, at as little as "
+            f"{alike[0].efficiency:.0%} of the expected bandwidth. --json lists them all."
+        )
+        fix = f"So many may share a setting, or the design may be wrong. Take one: {fix}"
+        yield Finding(rule=rule, severity=thresholds.severity(alike[0].efficiency) or "error", message=message, fix=fix)
+    for culprit in (each for each in culprits if kinds[each.kind] <= _MOST_OF_A_KIND):
+        tests = [by_name[name] for name in culprit.tests]
+        slowest = min(tests, key=lambda test: test.efficiency or 0)
+        rule, fix = _ADVICE[culprit.kind]
+        how = f"at {culprit.efficiency:.0%} of the expected bandwidth" if culprit.efficiency else "that failed"
+        message = f"{counted(len(tests), 'test')} {how} {inflected(len(tests), 'points', 'point')} to {culprit.name}."
+        if culprit.alternatives:
+            message += f" It could as well be {listed(culprit.alternatives, 'or', NAMED)}."
+        if slowest.efficiency and culprit.in_network:
+            fix += f" `railwright diagnose` on {slowest.name}.log alone ranks the usual causes."
+        severity = thresholds.severity(slowest.efficiency or 0) or "error"
+        yield Finding(rule=rule, severity=severity, message=message, fix=fix)
+
+
+def _loose_tests(loose: list[Checked], thresholds: Thresholds) -> Iterator[Finding]:
+    if slow := [test for test in loose if test.status == "slow"]:
+        least = min(test.efficiency or 0 for test in slow)
+        message = f"No one part accounts for {counted(len(slow), 'slow test')}, as low as {least:.0%}: {_names(slow)}."
+        fix = "Run them again. Other traffic, or a link that comes and goes, can slow a single test."
+        yield Finding(rule="slow-tests", severity=thresholds.severity(least) or "warning", message=message, fix=fix)
+
+
+def _gaps(checked: list[Checked]) -> Iterator[Finding]:
+    for status, (rule, severity, what, fix) in _GAPS.items():
+        if tests := [test for test in checked if test.status == status]:
+            why = f"{' Take the first.' * (len(tests) > 1)} {tests[0].why}" if tests[0].why else ""
+            message = f"{len(tests):,} of {counted(len(checked), 'test')} {what}: {_names(tests)}.{why}"
+            yield Finding(rule=rule, severity=severity, message=message, fix=fix)
+
+
+def _healthy_network(culprits: list[Culprit], checked: list[Checked]) -> Iterator[Finding]:
+    network = [test for test in checked if test.stage != "server"]
+    passed = [test for test in network if test.status == "ok"]
+    inside = {name for culprit in culprits if not culprit.in_network for name in culprit.tests}
+    if passed and all(test.status not in ("slow", "failed") or test.name in inside for test in network):
+        least = min(test.efficiency or 0 for test in passed)
+        complete = all(test.status not in ("missing", "misplaced") for test in network)
+        message = (
+            "The network is not the cause" if complete else "As far as it was tested, the network is not the cause"
+        )
+        tests = f"{len(passed):,} of its {counted(len(network), 'test')}"
+        message += f": {tests} reach {least:.0%} of the expected bandwidth or more"
+        message += (
+            ", and the others use a server that is slow by itself." if inside & {test.name for test in network} else "."
+        )
+        fix = "Mend the servers named here." if inside else "If a job is slow, look at its placement and its software."
+        yield Finding(rule="network-healthy", severity="info", message=message, fix=fix)
+
+
+def _names(tests: Sequence[Checked]) -> str:
+    return listed([test.name for test in tests], most=NAMED)

@@ -1,0 +1,109 @@
+"""Runs a test of nccl-tests on a design, or on a changed one."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from railwright.arrays import Floats, Ints
+from railwright.design import Design
+from railwright.fabric.balancers import Ecmp, Spray
+from railwright.fabric.failures.faults import Faults
+from railwright.fabric.network import Fabric
+from railwright.run.engines import try_out
+from railwright.run.workload import fabric_of
+from railwright.workloads.base import Context
+from railwright.workloads.collectives.operations import OPERATIONS, Op
+from railwright.workloads.collectives.sweep import Collective
+
+_FABRICS_KEPT = 4
+MANY_RANKS = 256
+"""An all-to-all among more has so many flows that hashing each is slow, and spreads them almost evenly."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    op: Op
+    groups: Ints
+    sizes: Ints
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """NCCL's. Those that choose the algorithm, the protocol, queue pairs, channels for a send, SHARP, PXN or NVLink
+    between servers take effect."""
+
+
+def busbw_GBps(trial: Trial, time_s: Floats) -> Floats:
+    return np.asarray(trial.sizes / time_s / 1e9 * OPERATIONS[trial.op].bus_factor(trial.groups.shape[1]))
+
+
+class Bench:
+    def __init__(self, design: Design) -> None:
+        self.design, self.fabric = design, _steady(fabric_of(design))
+        self._changed: dict[str, Fabric] = {}
+
+    def time_s(
+        self, trial: Trial, changes: Mapping[str, Any] | None = None, seed: int | None = None, roughly: bool = False
+    ) -> Floats:
+        """`roughly` spreads a large all-to-all evenly instead of hashing it."""
+        fabric = _as_set(self._fabric(changes) if changes else self.fabric, trial.variables)
+        if roughly and trial.op == "all_to_all" and trial.groups.shape[1] > MANY_RANKS:
+            fabric = _instead_of_ecmp(fabric, Spray())
+        seed = self.design.simulation.seed if seed is None else seed
+        alone = partial(try_out, fabric.healthy, seed)
+        context = Context(fabric, trial.groups, seed, True, alone, self.design.costing.gpu_hour_usd)
+        schedule = _sweep(trial).job(context).schedule
+        if trial.variables.get("NCCL_PXN_DISABLE") == "1":
+            transfers = schedule.transfers
+            schedule = replace(schedule, transfers=replace(transfers, pxn=np.zeros_like(transfers.pxn)))
+        return try_out(fabric, seed, schedule)
+
+    def _fabric(self, changes: Mapping[str, Any]) -> Fabric:
+        if (key := json.dumps(changes)) not in self._changed:
+            if len(self._changed) == _FABRICS_KEPT:
+                del self._changed[next(iter(self._changed))]
+            self._changed[key] = _steady(fabric_of(self.design.changed(changes)))
+        return self._changed[key]
+
+
+def _steady(fabric: Fabric) -> Fabric:
+    """A log does not say when it ran, so only failures that last throughout count."""
+    lasting = tuple(each for each in fabric.faults.cables if each.start_s == 0 and each.end_s == float("inf"))
+    return replace(fabric, faults=Faults(lasting))
+
+
+def _as_set(fabric: Fabric, variables: Mapping[str, str]) -> Fabric:
+    server, changes = fabric.servers.server, dict[str, Any]()
+    if variables.get("NCCL_MNNVL_ENABLE") == "0" and server.domain:
+        changes["domain"] = None
+    tuning: dict[str, Any] = {"collnet": False} if variables.get("NCCL_COLLNET_ENABLE") == "0" else {}
+    if channels := _count(variables.get("NCCL_NCHANNELS_PER_NET_PEER"), 64):
+        tuning["send_channels"] = channels
+    if server.library and tuning:
+        changes["library"] = server.library.model_copy(update=tuning)
+    if changes:
+        fabric = replace(fabric, servers=replace(fabric.servers, server=server.model_copy(update=changes)))
+    pairs = _count(variables.get("NCCL_IB_QPS_PER_CONNECTION"), 128)
+    return _instead_of_ecmp(fabric, Ecmp(queue_pairs=pairs)) if pairs else fabric
+
+
+def _count(text: str | None, most: int) -> int | None:
+    return next((count for count in range(1, most + 1) if text == str(count)), None)
+
+
+def _instead_of_ecmp(fabric: Fabric, balancer: Ecmp | Spray) -> Fabric:
+    if not isinstance((backend := fabric.backend).balancer, Ecmp):
+        return fabric
+    changed = replace(backend, balancer=balancer)
+    return replace(fabric, roles={role: changed if each is backend else each for role, each in fabric.roles.items()})
+
+
+def _sweep(trial: Trial) -> Collective:
+    algorithm, protocol = (trial.variables.get(name, "").lower() for name in ("NCCL_ALGO", "NCCL_PROTO"))
+    algorithms, chosen = OPERATIONS[trial.op].algorithms, dict[str, str]()
+    if algorithm in ("ring", "tree") and algorithm in algorithms:
+        chosen["algorithm"] = algorithm
+    if "ring" in algorithms and protocol in algorithms["ring"].protocols:
+        chosen["protocol"] = protocol
+    return Collective.model_validate({"op": trial.op, "sizes": trial.sizes.tolist(), **chosen})

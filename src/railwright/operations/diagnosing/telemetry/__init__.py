@@ -1,0 +1,12 @@
+"""Port counters over time: what went wrong on which link, and when it began."""
+
+from railwright.formats.counters import forms_of
+from railwright.operations.diagnosing.base import Kind
+from railwright.operations.diagnosing.telemetry.judge import diagnose_counters
+
+KIND = Kind(
+    "port counters over time (from gNMI, Prometheus or a table)",
+    lambda path, start: any(forms_of(start)),
+    diagnose_counters,
+    uses_thresholds=False,
+)

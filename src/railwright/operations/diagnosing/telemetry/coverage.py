@@ -1,0 +1,105 @@
+"""What the counters leave out, so that a lack of findings is not taken for health."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from railwright.arrays import Flags
+from railwright.operations.diagnosing.telemetry.links import DROPS, FINE_S, Links
+from railwright.operations.diagnosing.telemetry.matching import Matched
+from railwright.results.traffic.ports import ecn_of
+from railwright.units import format_seconds
+from railwright.wording import listed
+
+GAP_INTERVALS = 4
+IMPOSSIBLE_LOAD = 1.2
+_NAMES_SHOWN = 4
+
+
+class Need(NamedTuple):
+    known: Flags
+    wanted: Flags
+    """Both per link."""
+    example: str
+    hidden: str
+
+
+def needs(links: Links) -> dict[str, Need]:
+    """By the kind of counter, for those that the network's transport has."""
+    graph, transport = links.graph, links.network.transport
+    every, from_switch = np.ones(graph.links, bool), graph.link_src >= graph.first_forwarder
+    found = {"bytes": Need(links.has("bytes"), every, "out-octets", "hot, uneven and slow links")}
+    if getattr(transport, "pfc", False):
+        pauses = links.has("pauses_sent", "pauses_received", "paused_us")
+        found["pauses"] = Need(pauses, every, "in-mac-pause-frames", "pauses and storms")
+    if ecn_of(transport):
+        hidden = "slow links, the cost of uneven ones and ECN that never marks"
+        found["marks"] = Need(links.has("marks"), from_switch, "ecn-marked-pkts", hidden)
+    found["drops"] = Need(links.has(*DROPS), from_switch, "dropped-pkts", "drops")
+    found["errors"] = Need(links.has("errors"), every, "in-errors", "damaged packets")
+    return found
+
+
+def blind_spots(matched: Matched, absent: list[str]) -> Iterator[str]:
+    """`absent` are the networks of which there is no counter."""
+    clock = matched.clock
+    for links in matched.networks:
+        yield from _of_network(links)
+    yield from (f"There are no counters of the {name} network." for name in absent)
+    if matched.unmatched_devices:
+        yield f"Devices that are not in the design: {_some(matched.unmatched_devices)}. Name them under site.names."
+    if matched.unmatched_ports:
+        yield f"Ports that are in use and that the design does not cable: {_some(matched.unmatched_ports)}."
+    if matched.miscabled:
+        yield (
+            f"Links whose ends count very different bytes, so findings may name the wrong neighbour: "
+            f"{_some(matched.miscabled)}. Check the cables with `railwright import --design`."
+        )
+    if matched.ambiguous:
+        yield (
+            f"Counters with several values for one port and time, of which the first was used: "
+            f"{_some(matched.ambiguous)}. If they are of different queues, name that label or column `queue`."
+        )
+    if restarts := sum(growth.restarts > 0 for growth in matched.growths):
+        yield f"Counters that were cleared, which loses what they had just counted: {restarts:,}."
+    longest_ns = GAP_INTERVALS * clock.interval_s * 1e9
+    ends = clock.edges_ns[:1], clock.edges_ns[-1:]
+    steps = (np.diff(np.concatenate((ends[0], growth.times_ns, ends[1]))) for growth in matched.growths)
+    if gaps := sum(each.max() > longest_ns for each in steps):
+        yield f"Series with a gap of over {GAP_INTERVALS} intervals, in which no time can be placed: {gaps:,}."
+    merged = f" They were merged from {clock.merged:,} of the counters' own." * (clock.merged > 1)
+    hides = " Bursts and pauses last microseconds, so a link with a low mean may still have been full."
+    means = f"Loads are means over intervals of {format_seconds(clock.interval_s)}.{merged}"
+    yield means + hides if clock.interval_s > FINE_S else means
+
+
+def _of_network(links: Links) -> Iterator[str]:
+    name, kinds = links.network.name, needs(links)
+    for kind, need in kinds.items():
+        lacking = np.flatnonzero(need.wanted & ~need.known)
+        if not need.known.any():
+            yield f"The {name} network has no counters of {kind}, such as {need.example}: {need.hidden} go unseen."
+        elif len(lacking):
+            where = links.graph.link_name(int(lacking[0]))
+            yield f"{len(lacking):,} of {need.wanted.sum():,} {name} links have no counter of {kind}, such as {where}."
+    if links.paused.any() and not links.has("paused_us").any():
+        yield "No counter gives the time paused, so pauses are judged only where they stopped a link altogether."
+    if "pauses" in kinds and kinds["pauses"].known.any() and not links.paused.any():
+        yield "No pause was counted. Some switches leave PFC frames out of their counter of MAC pause frames."
+    if "marks" in kinds and kinds["marks"].known.any() and not links["marks"].any():
+        yield "No port marked a packet. Where no queue builds up, ECN that is off looks the same as ECN that is on."
+    if links.network.transport.kind == "infiniband":
+        yield "Waits for InfiniBand's credits are not read."
+    if links.network.transport.kind == "scheduled":
+        yield "A scheduled fabric's grants are not read, so its switches' pauses are not traced to their cause."
+    if len(over := np.flatnonzero((links.load > IMPOSSIBLE_LOAD).any(axis=1))):
+        yield (
+            f"Links that seem faster than the design allows: {len(over):,}, such as "
+            f"{links.graph.link_name(int(over[0]))}. Its speed is wrong, or counters were read more often than the "
+            "device updates them."
+        )
+
+
+def _some(names: list[str]) -> str:
+    return listed((name[:60] for name in names), most=_NAMES_SHOWN)

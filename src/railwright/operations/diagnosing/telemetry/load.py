@@ -1,0 +1,175 @@
+"""Findings about load: links that are full, uneven, silent or slow."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from railwright.arrays import Flags, Floats
+from railwright.operations.diagnosing.telemetry.episodes import FAINT, MANY_TIMES
+from railwright.operations.diagnosing.telemetry.links import (
+    CHECK_SPEED,
+    FINE_S,
+    FULL,
+    LASTING,
+    Links,
+    first_of,
+    nearby,
+    worst_first,
+)
+from railwright.operations.diagnosing.telemetry.result import Event
+from railwright.units import format_seconds, format_speed
+
+BUSY = 0.25
+UNEVEN = 1.4
+"""A link's load over the mean of its set."""
+SLOW, LEVEL = 0.85, 0.03
+"""A load below which a link with a standing queue is slow, and by how much such a load may waver."""
+MARKED = 1e-4
+"""A smaller share of packets is marked by a passing burst, and shows no lasting queue."""
+KEEPALIVE_S = 90
+"""LLDP and BGP leave no working link silent for so long."""
+
+
+def hot_links(links: Links) -> Iterator[Event]:
+    hot = links.load >= FULL
+    hot_s = (hot @ links.clock.lengths_s) * (hot.sum(axis=1) >= min(LASTING, hot.shape[1]))
+    # A NIC at line rate is what a cluster is for, unless traffic queues for it.
+    if not (order := worst_first(hot_s * (links.between_switches | (hot & _queued(links)).any(axis=1)))):
+        return
+    link = order[0]
+    others = f" Other links that were full: {len(order) - 1:,}." * (len(order) > 1)
+    yield links.event(
+        "hot-links",
+        "info",
+        order,
+        first_of(hot[link]),
+        f"{links.label(link)} was at least {FULL:.0%} full for {format_seconds(hot_s[link])}.{others}",
+        "A full link is no fault, but it sets the pace of its traffic. "
+        + ("Add uplinks, or keep jobs under one switch." if links.between_switches[link] else "Let fewer send to it."),
+    )
+
+
+def _queued(links: Links) -> Flags:
+    return np.asarray(links["marks"] + links.drops > MARKED * links.packets)
+
+
+def _held(links: Links) -> Flags:
+    """Paused for long enough to explain a queue."""
+    return links.paused if links.clock.interval_s <= FINE_S else np.asarray(links.paused_at_most > FAINT)
+
+
+def uneven_links(links: Links) -> Iterator[Event]:
+    """One flow fills one link and leaves its siblings idle, at no cost. It is a warning only if a queue builds."""
+    queued, slow, found = _queued(links) & ~_held(links), _ceilings(links), []
+    lasting = min(LASTING, queued.shape[1])
+    for group in links.siblings:
+        if any(link in slow for link in group.tolist()):
+            continue
+        load = links.load[group]
+        over = (load >= BUSY) & (load >= UNEVEN * load.mean(axis=0))
+        costly = over & queued[group]
+        unseen = over & (load >= FULL) & ~links.has("marks")[group, None]
+        # Links that come from several switches are evened out by none of them.
+        mendable = links.network.balancer.kind == "ecmp" or not np.ptp(links.graph.link_src[group])
+        for severe, when in ((True, costly), (False, unseen)) if mendable else ():
+            if when[at := int(np.argmax(when.sum(axis=1)))].sum() >= lasting:
+                found.append((severe, float(when[at] @ links.clock.lengths_s), group, at, when[at]))
+                break
+    for severe, time_s, group, at, when in sorted(found, key=lambda each: each[:2], reverse=True):
+        link, means = int(group[at]), links.load[group][:, when].mean(axis=1)
+        cost = "and traffic queued for it" if severe else "and no counter tells whether traffic queued for it"
+        yield links.event(
+            "uneven-links",
+            "warning" if severe else "info",
+            [link, *group[np.argsort(means)].tolist()],
+            first_of(when),
+            f"For {format_seconds(time_s)}, {links.label(link)} ran at {means[at]:.0%} {cost}. The {len(group)} "
+            f"equal-cost links that it is one of averaged {means.mean():.0%}, and "
+            f"{links.graph.link_name(int(group[np.argmin(means)]))} ran at {means.min():.0%}.",
+            "Flows hash onto the same link. Use more queue pairs (NCCL_IB_QPS_PER_CONNECTION), or adaptive routing."
+            if links.network.balancer.kind == "ecmp"
+            else f"The design has load_balancing: {links.network.balancer.kind}. Check that it is on at "
+            f"{links.device(link)}, and that the other links are up.",
+        )
+
+
+def silent_links(links: Links) -> Iterator[Event]:
+    """Hashed flows may all miss a link for a while. Sprayed packets do not."""
+    least_s = 0 if links.network.balancer.kind == "spray" else KEEPALIVE_S
+    for group in links.siblings:
+        load = links.load[group]
+        silent = (load == 0) & (links.load[group ^ 1] == 0) & ~links.paused[group]
+        unused = silent & (load.mean(axis=0) >= BUSY)
+        for at in np.flatnonzero((unused.sum(axis=1) >= LASTING) & (group % 2 == 0)).tolist():
+            link, when = int(group[at]), unused[at]
+            if (time_s := when @ links.clock.lengths_s) >= least_s:
+                first = first_of(when)
+                while first and silent[at, first - 1]:
+                    first -= 1
+                yield links.event(
+                    "silent-link",
+                    "warning",
+                    [link, *group.tolist()],
+                    max(first - 1, 0),  # It fell silent during the interval before.
+                    f"{links.label(link)} carried nothing either way for {format_seconds(time_s)}, while the "
+                    f"{len(group)} equal-cost links that it is one of averaged {load[:, when].mean():.0%}.",
+                    "Check that the link and its routing session are up.",
+                )
+
+
+def _ceilings(links: Links) -> dict[int, tuple[float, Flags]]:
+    """A port that marks has a queue. Unless it is paused, it then sends as fast as it can."""
+    if links.network.transport.kind == "scheduled":
+        return {}
+    marks, free = links["marks"], ~nearby(_held(links))
+    standing = (marks > MARKED * links.packets) & free & (links.load < SLOW) & (links.load > 0)
+    if links.clock.interval_s > FINE_S:
+        alone = np.zeros_like(standing)
+        for group in links.siblings:
+            # A sibling that carries as much with no queue shows that the load is not the cause.
+            calm = np.where(MANY_TIMES * marks[group] < marks[group].max(axis=0), links.load[group], 0).max(axis=0)
+            mostly = marks[group] > (1 - 1 / MANY_TIMES) * marks[group].sum(axis=0)
+            alone[group] = mostly & (calm >= (1 - LEVEL) * links.load[group])
+        standing &= alone
+    found = {}
+    for link in np.flatnonzero(standing.sum(axis=1) >= 2 * LASTING).tolist():
+        load, when = links.load[link], standing[link]
+        if links.clock.interval_s > FINE_S and links.network.balancer.kind != "ecmp":
+            # Spread evenly, all links of a set get the same bursts, so the mean need not be level.
+            if (lasting := links.raised(marks[link] * when)).sum() >= max(2 * LASTING, _span(lasting, load) / 2):
+                found[link] = float(load[lasting].max()), lasting
+            continue
+        ceiling = float(np.quantile(load[when], 0.75))
+        level = np.abs(load / ceiling - 1) <= LEVEL
+        first, last = np.flatnonzero(when & level)[[0, -1]] if (when & level).any() else (0, 0)
+        steady = (when & level).sum() >= max(2 * LASTING, when.sum() / 2)
+        if steady and not (load[first:last] > (1 + 2 * LEVEL) * ceiling).any():
+            while first and level[first - 1]:
+                first -= 1
+            found[link] = ceiling, level & (np.arange(len(load)) >= first)
+    return found
+
+
+def _span(when: Flags, load: Floats) -> int:
+    """The intervals from its first to its last in which the link was about as busy."""
+    first, last = np.flatnonzero(when)[[0, -1]]
+    return int((load[first : last + 1] >= load[when].min()).sum())
+
+
+def slow_links(links: Links) -> Iterator[Event]:
+    ceilings, pace, beside = _ceilings(links), "sent no faster than", ""
+    if links.clock.interval_s > FINE_S:
+        pace, beside = "averaged at most", " An equal-cost link carried as much without one."
+    for link, (ceiling, when) in ceilings.items():
+        if link ^ 1 in ceilings and (first_of(ceilings[link ^ 1][1]), link ^ 1) < (first_of(when), link):
+            continue
+        speed_bps = links.graph.link_bps[link]
+        yield links.event(
+            "slow-link",
+            "warning",
+            [link, link ^ 1],
+            first_of(when),
+            f"{links.label(link)} {pace} {ceiling:.0%} of its {format_speed(speed_bps)}, although it had "
+            f"a queue and was not paused.{beside}",
+            CHECK_SPEED,
+        )

@@ -1,0 +1,111 @@
+"""What collectors may call the devices and ports of the design."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from ipaddress import IPv4Address
+from itertools import chain
+
+from railwright.design import Design
+from railwright.devices.intended import routed_networks
+from railwright.devices.names import design_servers, host_names, node_names, role_of, server_names
+from railwright.devices.numbering import numberings
+from railwright.devices.panels import Panels
+from railwright.devices.port_names import system_port_names
+from railwright.errors import InputError
+from railwright.fabric.network import Fabric, Network
+
+Place = tuple[str, int]
+"""A network, and the link that leaves by a port."""
+
+_SHORT_ETHERNET = re.compile(r"^(et(?=\d)|eth(?=\d+/))")
+"""A plain eth0 is the management port."""
+_TCP_PORT = re.compile(r":\d+$")
+
+
+def _plain(port: str) -> str:
+    return _SHORT_ETHERNET.sub("ethernet", port.lower().replace(" ", ""))
+
+
+class Named:
+    """One network. Its `graph` has the site's names."""
+
+    def __init__(self, design: Design, fabric: Fabric, network: Network) -> None:
+        self.network, self.panels = network, Panels(network)
+        self.graph = replace(network.graph, name=node_names(design.site, fabric, network).__getitem__)
+
+
+class Directory:
+    def __init__(self, design: Design, fabric: Fabric) -> None:
+        self._site = design.site
+        self.networks = {network.name: Named(design, fabric, network) for network in fabric.scale_out}
+        self._switches: dict[str, tuple[Named, int]] = {}
+        self._hosts: dict[str, list[tuple[Named, int, str]]] = defaultdict(list)
+        for named in self.networks.values():
+            for host, (machine, nic) in enumerate(host_names(design.site, fabric, named.network)):
+                self._hosts[machine.lower()].append((named, host, nic))
+            for node in range(named.graph.hosts, named.graph.nodes):
+                for name in (named.graph.name(node), f"{named.network.name}-{named.graph.name(node)}"):
+                    self._switches.setdefault(name.lower(), (named, node))
+        self._add_aliases(design, fabric)
+
+    def _add_aliases(self, design: Design, fabric: Fabric) -> None:
+        """The design's own names, and the management addresses that `export` deals out."""
+        for own, name in zip(design_servers(fabric), server_names(design.site, fabric), strict=True):
+            self._hosts.setdefault(own.lower(), self._hosts[name.lower()])
+        for named in self.networks.values():
+            for node in range(named.graph.hosts, named.graph.nodes):
+                self._switches.setdefault(named.network.graph.name(node).lower(), (named, node))
+        with suppress(InputError):  # Nothing can be exported, so no switch has such an address.
+            for network, numbering in numberings(design, routed_networks(fabric)).items():
+                named = self.networks[network]
+                for node, address in enumerate(numbering.management.tolist(), named.graph.hosts):
+                    self._switches.setdefault(str(IPv4Address(address)), (named, node))
+
+    def unique_name(self, named: Named, node: int) -> str:
+        """Each network may have a leaf0."""
+        name = named.graph.name(node)
+        return name if self._switches[name.lower()] == (named, node) else f"{named.network.name}-{name}"
+
+    def device(self, names: tuple[str, ...]) -> str | None:
+        """The first that is known, with or without a TCP port and a domain."""
+        for name in map(str.lower, names):
+            bare = _TCP_PORT.sub("", name)
+            for each in (name, bare, "" if bare.replace(".", "").isdigit() else bare.partition(".")[0]):
+                if each in self._switches or each in self._hosts:
+                    return each
+        return None
+
+    def ports(self, device: str, seen: set[str]) -> dict[str, Place]:
+        """Systems use one name for different ports, so a device keeps the scheme that fits most of its names."""
+        plain = {port: _plain(port) for port in seen}
+        best: dict[str, Place] = {}
+        for scheme in self._of_switch(device) if device in self._switches else self._of_host(device):
+            found = {port: scheme[name] for port, name in plain.items() if name in scheme}
+            if len(best := max(best, found, key=len)) == len(seen):
+                break
+        return best
+
+    def _of_switch(self, device: str) -> Iterator[dict[str, Place]]:
+        named, node = self._switches[device]
+        network, panels, links = named.network, named.panels, named.panels.links_of(node)
+        ports = [(panels.slots[link], float(network.graph.link_bps[link])) for link in links]
+        systems = system_port_names(self._site, role_of(network, int(network.graph.tier[node])), ports)
+        listed = [[network.graph.port_names[link] for link in links]] if network.graph.port_names else []
+        for names in chain(listed, [[panels.names[link] for link in links]], systems):
+            yield {_plain(name): (network.name, link) for name, link in zip(names, links, strict=True)}
+
+    def _of_host(self, device: str) -> Iterator[dict[str, Place]]:
+        """As in the cable list, or as `export` names interfaces."""
+        scheme, used = {}, defaultdict[str, int](int)
+        for named, host, nic in self._hosts[device]:
+            network = named.network.name
+            given = self._site.names.interfaces.get(network, ()) if nic else ()
+            for link in named.panels.links_of(host):
+                at, stem = used[network], "rail" if nic and network == "backend" else network
+                for name in (named.panels.host_port(link, nic), given[at] if at < len(given) else f"{stem}{at}"):
+                    scheme[_plain(name)] = network, link
+                used[network] += 1
+        yield scheme

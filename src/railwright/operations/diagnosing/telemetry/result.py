@@ -1,0 +1,75 @@
+"""What the diagnosis of counters gives. The fields are the keys of the JSON document."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import Field, InstanceOf
+
+from railwright.arrays import Floats
+from railwright.fabric.graph import Graph
+from railwright.operations.diagnosing.base import Diagnosis
+from railwright.results.records import Finding, Record
+
+
+class Event(Finding):
+    network: str
+    device: str
+    port: str
+    link: str
+    began_s: float
+    """From the first sample, to the last before it showed."""
+    seen_s: float
+    """To the first in which it showed."""
+    began: str | None
+    """`began_s` as a date and time in UTC, if the counters have dates."""
+    links: list[int] = Field(exclude=True)
+    """Those to draw, its own first."""
+
+
+class History(NamedTuple):
+    link: str
+    panels: dict[str, Floats]
+    """By title, one value per interval."""
+
+
+class Drawing(NamedTuple):
+    graph: Graph
+    """With the site's names."""
+    load: Floats
+    edges_s: Floats
+    histories: dict[int, History]
+    busiest: list[int]
+
+
+class Busy(Record):
+    link: str
+    port: str
+    mean_load: float
+    peak_load: float
+    pause_frames: int | None
+    ecn_marks: int | None
+    drops: int | None
+    errors: int | None
+
+
+class Watched(Record):
+    links: int
+    """One for each direction of a cable."""
+    covered: dict[str, int]
+    """For each kind of counter, how many of the links have it."""
+    busiest: list[Busy]
+    drawing: InstanceOf[Drawing] = Field(exclude=True, repr=False)
+
+
+class TelemetryDiagnosis(Diagnosis):
+    kind: Literal["telemetry"] = "telemetry"
+    findings: list[Event]  # type: ignore[assignment]
+    events: list[Event]
+    """All of them. `findings` has the worst few of each rule."""
+    start: str | None
+    duration_s: float
+    interval_s: float
+    samples: int
+    networks: dict[str, Watched]
+    unmatched_devices: list[str]
+    unmatched_ports: list[str]
+    unread_metrics: list[str]

@@ -1,0 +1,129 @@
+"""From files to an imported fabric."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from railwright.arrays import Floats
+from railwright.design.design import Design
+from railwright.design.origin import input_files
+from railwright.errors import InputError
+from railwright.fabric.build import DEFAULT_LINK_BPS
+from railwright.files import absolute, display
+from railwright.formats.fabrics import files_at, read_fabric
+from railwright.operations.importing.against_plan.comparison import compare
+from railwright.operations.importing.against_plan.other_networks import backend_of
+from railwright.operations.importing.against_plan.plan import Plan
+from railwright.operations.importing.design.hardware import Hardware, assumed_hardware, planned_hardware
+from railwright.operations.importing.design.inherited import inherited
+from railwright.operations.importing.design.saving import save
+from railwright.operations.importing.design.texts import design_texts
+from railwright.operations.importing.result import Imported, LinkCount
+from railwright.operations.importing.survey.findings import fabric_findings
+from railwright.operations.importing.survey.structure import Survey
+from railwright.results.outcome import Run
+from railwright.results.records import by_severity
+from railwright.run.workload import ProgressCallback, no_progress
+from railwright.units import format_speed
+from railwright.wording import counted, listed
+
+_WITHOUT_PLAN = "What all switches lack alike, such as a whole spine, shows only against a plan: add --design."
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: Sequence[Path]
+    out: Path | None = None
+    design: Design | None = None
+    hosts: str | None = None
+    speed_bps: float | None = None
+    force: bool = False
+
+
+def import_files(request: Request, watcher: ProgressCallback | None = None) -> Imported:
+    began, files = time.perf_counter(), files_at(request.paths)
+    cabling = read_fabric(files, request.hosts)
+    plan = Plan(request.design, cabling) if request.design else None
+    cabling = backend_of(cabling, plan) if plan else cabling
+    survey = Survey(cabling, plan.nics, plan.rail_period) if plan else Survey(cabling)
+    if not any(survey.neighbours[adapter] for adapter in survey.servers[0].adapters):
+        raise InputError("found no server with a link to another device", place=display(files[0]))
+    bps, of_speeds = _speeds(survey, request.speed_bps, plan)
+    like_plan = plan.design if plan and plan.nics == survey.nics else None
+    hardware = planned_hardware(like_plan, survey) if like_plan else assumed_hardware(survey, bps)
+    comparison, of_plan, unseen = compare(survey, plan, watcher or no_progress) if plan else (None, [], [_WITHOUT_PLAN])
+
+    gpus = len(hardware.servers) * hardware.gpus_per_server
+    kept, left_out = inherited(like_plan, gpus) if like_plan and request.out else ({}, [])
+    written = []
+    if request.out:
+        origin = files[0].name if len(files) == 1 else f"{len(files):,} files"
+        texts = design_texts(survey, bps, hardware, origin, kept)
+        inputs = files + (input_files(request.design) if request.design else [])
+        written = save(absolute(request.out), texts, inputs, request.force)
+
+    switches = np.flatnonzero(survey.is_switch)
+    reasons = [choice.reason for choice in (hardware.server, *hardware.backend.values()) if choice.reason]
+    return Imported(
+        findings=by_severity(of_plan + fabric_findings(survey)),
+        format=cabling.format,
+        switches=len(switches),
+        adapters=len(survey.names) - len(switches),
+        links=len(cabling.cables),
+        servers=len(hardware.servers),
+        rails=survey.nics,
+        gpus=gpus,
+        tiers=Counter(map(survey.role, switches[np.argsort(survey.tier[switches])].tolist())),
+        links_by_speed=_links_by_speed(survey, bps),
+        assumptions=[*reasons, *of_speeds, *_of_servers(survey, hardware), *left_out, *cabling.assumptions],
+        plan=comparison,
+        cannot_see=unseen,
+        files=list(map(display, written)),
+        run=Run.since(began),
+    )
+
+
+def _speeds(survey: Survey, given_bps: float | None, plan: Plan | None) -> tuple[Floats, list[str]]:
+    bps = survey.cabling.bps()
+    if not (unknown := np.isnan(bps)).any():
+        if given_bps:
+            raise InputError("every link already has a speed. Leave this out.", place="--speed")
+        return bps, []
+    likely = plan.fabric.backend.bought.parts.link_bps if plan else DEFAULT_LINK_BPS
+    speed = given_bps or (likely if plan or unknown.all() else float(np.median(bps[~unknown])))
+    sentence = (
+        f"{counted(int(unknown.sum()), 'link has', 'links have')} no speed in the file, and {format_speed(speed)}"
+    )
+    return np.where(unknown, speed, bps), [f"{sentence} in the design.{' --speed sets another.' * (not given_bps)}"]
+
+
+def _of_servers(survey: Survey, hardware: Hardware) -> Iterator[str]:
+    if survey.other_labels:
+        yield f"A server's GPUs are taken not to use {listed(survey.other_labels)}. servers.csv says which they use."
+    if survey.by_ports:
+        yield (
+            f"Unnamed adapters on the same port of each rail's leaf are taken for a server, as the named ones are so "
+            f"cabled: {len(survey.by_ports):,}, such as {survey.by_ports[0].name}. "
+            "Give their real names under site.names.given before you export."
+        )
+    if survey.width > survey.nics:
+        yield f"A server's {survey.width} ports are taken for {survey.nics} NICs, in the order of their names."
+    if idle := np.count_nonzero(~survey.is_switch) - len(hardware.servers) * survey.width:
+        yield f"{counted(int(idle), 'adapter runs', 'adapters run')} no rank. Only the GPUs' NICs of whole servers do."
+
+
+def _links_by_speed(survey: Survey, bps: Floats) -> list[LinkCount]:
+    tiers = np.sort(survey.tier[survey.ends], axis=1)
+    _, first, counts = np.unique(np.column_stack((tiers, -bps)), axis=0, return_index=True, return_counts=True)
+    return [
+        LinkCount(
+            between=" – ".join(map(survey.role, sorted(survey.ends[cable], key=survey.tier.__getitem__))),
+            link_bps=bps[cable],
+            links=count,
+        )
+        for cable, count in zip(first.tolist(), counts.tolist(), strict=True)
+    ]

@@ -1,0 +1,154 @@
+"""The structure of a cabling: its tiers, and its adapters as servers and rails."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from railwright.arrays import Flags, Ints, sum_by
+from railwright.fabric.graph import ROLES
+from railwright.fabric.topologies.structure import natural, parts_of, tiers_of
+from railwright.formats.fabrics.cabling import Cabling, plain
+from railwright.operations.importing.survey.unnamed import servers_by_ports
+
+MOST_NICS = 8
+"""A server with a multiple of this many ports is taken to have several on each NIC."""
+
+
+@dataclass(frozen=True)
+class Machine:
+    name: str
+    adapters: list[int]
+    slots: dict[int, int]
+    """The adapter in each place that a usual server has. Those that fit none are left out."""
+
+
+class Survey:
+    """A plan says how many NICs a server should have, and after how many servers the rails repeat."""
+
+    def __init__(self, cabling: Cabling, planned_nics: int | None = None, period: int = 1) -> None:
+        self._period = period
+        self.cabling, self.ends, self.is_switch = cabling, cabling.ends(), cabling.is_switch()
+        self.names = [device.name for device in cabling.devices]
+        self.is_loop: Flags = self.ends[:, 0] == self.ends[:, 1]
+        self.tier: Ints = tiers_of(~self.is_switch, self.ends[~self.is_loop])
+        self.part = parts_of(len(self.names), self.ends)
+        self.neighbours: list[list[int]] = [[] for _ in self.names]
+        for one, other in self.ends[~self.is_loop].tolist():
+            self.neighbours[one].append(other)
+            self.neighbours[other].append(one)
+
+        owned = self._adapters_by_server()
+        nics = planned_nics or (cabling.server.gpus if cabling.server else MOST_NICS)
+        self.other_labels = [] if planned_nics or cabling.server else self._other_labels(owned)
+        """Of the adapters that servers have besides those of their GPUs."""
+        label = [device.label for device in cabling.devices]
+        on_rails = {name: [a for a in each if label[a] not in self.other_labels] for name, each in owned.items()}
+        self.width = _usual_size(on_rails)
+        """How many adapters a usual server has for its GPUs."""
+        self.by_ports: list[Machine] = []
+        """Those whose adapters name no server."""
+        self.machines = self._with_unnamed(self._machines(owned, on_rails))
+        self.nics = nics if self.width % nics == 0 else self.width
+
+    def role(self, device: int) -> str:
+        tier = int(self.tier[device])
+        return "switch" if tier < 0 else ROLES[tier] if tier < len(ROLES) else f"tier {tier}"
+
+    def first_leaf(self, machine: Machine) -> int:
+        """The same for all servers of a unit, even if one has its cables swapped."""
+        return min((leaf for adapter in machine.slots.values() for leaf in self.neighbours[adapter]), default=-1)
+
+    def nic_of(self, slot: int) -> int:
+        return slot * self.nics // self.width
+
+    @cached_property
+    def whole(self) -> list[Machine]:
+        return [machine for machine in self.machines if len(machine.slots) == self.width]
+
+    @cached_property
+    def servers(self) -> list[Machine]:
+        """Those that can run ranks: whole, on leaves, and in the parts of the fabric that most are in."""
+        tier, part = self.tier.tolist(), self.part.tolist()
+        on_leaves = [m for m in self.whole if any(tier[n] < 2 for a in m.adapters for n in self.neighbours[a])]
+        machines, by_parts = on_leaves or self.whole, defaultdict(list)
+        parts = [tuple(part[machine.slots[slot]] for slot in range(self.width)) for machine in machines]
+        if len(parts) >= self._period and parts[self._period :] == parts[: -self._period]:
+            return machines
+        for machine, own in zip(machines, parts, strict=True):
+            by_parts[own].append(machine)
+        return max(by_parts.values(), key=len)
+
+    @cached_property
+    def in_design(self) -> Flags:
+        """Per device."""
+        return np.isin(self.part, self.part[[each for server in self.servers for each in server.slots.values()]])
+
+    def _adapters_by_server(self) -> dict[str, list[int]]:
+        devices, owned = self.cabling.devices, defaultdict(list)
+        for number in np.flatnonzero(~self.is_switch).tolist():
+            owned[(devices[number].server or devices[number].name).casefold()].append(number)
+        return {name: owned[name] for name in sorted(owned, key=natural)}
+
+    def _other_labels(self, owned: dict[str, list[int]]) -> list[str]:
+        """What is over a multiple of eight serves storage or the frontend: the slowest, and the odd ones by name."""
+        size, devices = _usual_size(owned), self.cabling.devices
+        if size < MOST_NICS or not size % MOST_NICS:
+            return []
+        bps = sum_by(self.ends.reshape(-1), np.repeat(np.nan_to_num(self.cabling.bps()), 2), len(devices))
+        speeds = defaultdict(list)
+        for adapter in (a for each in owned.values() if len(each) == size for a in each):
+            speeds[devices[adapter].label].append(bps[adapter])
+        if len(speeds) != size:
+            return []
+        alike = Counter(map(family_of, speeds))
+        ranked = sorted(speeds, key=lambda name: (-max(speeds[name]), -alike[family_of(name)], natural(name)))
+        return ranked[size - size % MOST_NICS :]
+
+    def _machines(self, owned: dict[str, list[int]], on_rails: dict[str, list[int]]) -> list[Machine]:
+        devices = self.cabling.devices
+        label = [device.label.casefold() for device in devices]
+        kinds = Counter(frozenset(label[a] for a in each) for each in on_rails.values() if len(each) == self.width)
+        # Labels order a server's adapters only if servers share them, as they do not share MAC addresses.
+        shared = [kind for kind, count in kinds.most_common(MOST_NICS) if count > 1 or kinds.total() == 1]
+        places = {kind: {name: slot for slot, name in enumerate(sorted(kind, key=natural))} for kind in shared}
+
+        families = {family_of(name) for name, each in on_rails.items() if len(each) == self.width}
+
+        def slots(name: str, adapters: list[int]) -> dict[int, int]:
+            if 2 * len(adapters) <= self.width and family_of(name) not in families:
+                return {}  # A manager or a storage server, whose adapters are on no rail.
+            own = frozenset(label[a] for a in adapters)
+            like = own if own in places else next((kind for kind in shared if own < kind or own > kind), None)
+            if like is not None and len(like) == self.width:
+                return {places[like][label[a]]: a for a in adapters if label[a] in like}
+            if len(adapters) < self.width:
+                return {}
+            order = {a: label[a] if shared else self.names[(self.neighbours[a] or [a])[0]] for a in adapters}
+            return dict(enumerate(sorted(adapters, key=lambda a: natural(order[a]))[: self.width]))
+
+        spelled = {name: devices[each[0]].server or devices[each[0]].name for name, each in owned.items()}
+        return [Machine(spelled[name], each, slots(name, on_rails[name])) for name, each in owned.items()]
+
+    def _with_unnamed(self, machines: list[Machine]) -> list[Machine]:
+        whole = [m for m in machines if len(m.slots) == self.width and all(self.neighbours[a] for a in m.adapters)]
+        by_rail, after = [[m.slots[slot] for slot in range(self.width)] for m in whole], defaultdict(list)
+        for name, adapters, beside in servers_by_ports(self.cabling, by_rail):
+            self.by_ports.append(Machine(plain(name), adapters, dict(enumerate(adapters))))
+            after[whole[beside].name].append(self.by_ports[-1])
+            for adapter in adapters:
+                self.names[adapter] = f"{plain(name)}:{self.names[adapter]}"
+        grouped = {adapter for machine in self.by_ports for adapter in machine.adapters}
+        return [each for m in machines if m.adapters[0] not in grouped for each in (m, *after[m.name])]
+
+
+def _usual_size(owned: dict[str, list[int]]) -> int:
+    """That of the servers which hold most adapters between them."""
+    sizes = Counter(map(len, owned.values()))
+    return max(sizes, key=lambda size: (size * sizes[size], size))
+
+
+def family_of(name: str) -> str:
+    return re.sub(r"\d+", "", name)

@@ -1,0 +1,116 @@
+"""What a result cannot see."""
+
+from collections.abc import Iterator
+
+from railwright.engine.flow.all_to_all import MAX_HASHED_GROUP
+from railwright.engine.flow.forwarding import makes_detours
+from railwright.fabric.transports import Transport
+from railwright.results.checked import unchecked
+from railwright.results.findings.bottlenecks import hashes_over_paths
+from railwright.results.findings.evidence import Evidence
+from railwright.results.findings.packets.pairs import doubt_about
+from railwright.results.traffic.packet_hops import how_to_switch
+from railwright.results.workloads.collective import CollectiveResult
+from railwright.results.workloads.flows import FEW_ROUND_TRIPS, FlowsResult
+from railwright.results.workloads.replay import ProgramResult
+from railwright.results.workloads.training import TrainingResult
+from railwright.units import format_speed
+
+MANY_SHORT_FLOWS = 0.25
+"""Of a workload's flows."""
+
+
+def blind_spots(evidence: Evidence) -> list[str]:
+    results = evidence.workloads.values()
+    on_flows = evidence.design.simulation.engine == "flow"
+    spots = list(_of_the_flow_engine(evidence) if on_flows else _of_the_packet_engine(evidence))
+    collectives = [result for result in results if isinstance(result, CollectiveResult)]
+    if collectives:
+        spots.append("Collectives follow NCCL's defaults, without tuner plugins, registered buffers or PAT.")
+    large = any(result.op == "all_to_all" and result.ranks > MAX_HASHED_GROUP for result in collectives)
+    if large and (on_flows or evidence.design.simulation.phases) and hashes_over_paths(evidence.fabric):
+        spots.append(f"In an all-to-all of over {MAX_HASHED_GROUP:,} ranks, ECMP's hashes are taken to even out.")
+    if evidence.design.simulation.engine == "flow" and makes_detours(evidence.fabric.backend):
+        spots.append("Each kind of traffic makes detours by its own load alone. Lone flows all make them alike.")
+    if any(isinstance(result, TrainingResult) for result in results):
+        spots.append("Training has no stragglers but those of `failures`, and its memory no buffers or fragmentation.")
+    if any(isinstance(result, ProgramResult) for result in results):
+        spots.append("A trace keeps its compute times, whatever the GPU, and its collectives follow NCCL's defaults.")
+    if any(result.kind == "inference" for result in results):
+        spots.append(
+            "Inference knows each answer's length in advance, so it never evicts a request. It leaves out tokenizing, "
+            "speculative decoding and the frontend network."
+        )
+    if any(result.kind in ("checkpoint", "data_loading") for result in results):
+        spots.append("Storage is its links and target_bandwidth: no metadata, replication, caches or CPU time.")
+    if any(result.concurrency for result in results):
+        spots.append("Jobs share links, but not their GPUs' time. A collective slows as a whole for its busiest link.")
+    if on_flows and evidence.fabric.faults.misset:
+        spots.append("The flow engine has no queues, so misconfigured ports cost nothing on it. Add --engine packet.")
+    if evidence.fabric.faults.cables:
+        spots.append("After a failure all routes change at one moment, and no job gives up, however long it waits.")
+        if on_flows:
+            spots.append("The flow engine adds no timeouts for outages or loss, and cannot see a pause storm spread.")
+    spots += dict.fromkeys(
+        filter(None, (_of_a_transport(each.transport, on_flows) for each in evidence.fabric.scale_out))
+    )
+    return [*spots, *unchecked(evidence)]
+
+
+def _of_a_transport(transport: Transport, on_flows: bool) -> str | None:
+    if transport.kind == "tcp":
+        return (
+            f"TCP moves at most {format_speed(transport.core_rate)} on a connection, whatever its links could carry. "
+            "Each has a core to itself, and hosts never run out of cores."
+        )
+    if on_flows:
+        return None
+    if transport.kind == "scheduled":
+        return "Whole packets stand in for cells. Virtual output queues show only as pauses of their hosts."
+    if transport.kind == "srd" or (transport.kind == "roce" and transport.congestion_control.kind == "rtt"):
+        return "Congestion control by round-trip time stands in for vendors' algorithms, which are unpublished."
+    return None
+
+
+def _of_the_flow_engine(evidence: Evidence) -> Iterator[str]:
+    results = evidence.workloads.values()
+    yield (
+        "The flow engine shares links fairly and at once. It cannot see queues, congestion control, PFC pauses, "
+        "packet loss or reordering, so a badly tuned fabric will be slower than this."
+    )
+    if any(result.packet_hops for result in results):
+        reasons = "; ".join(dict.fromkeys(_reasons_for_packets(evidence)))
+        when = f"Packets may change this result: {reasons}." if reasons else "Use packets to tune a transport."
+        yield f"{when} {how_to_switch(evidence.design, results)}"
+
+
+def _reasons_for_packets(evidence: Evidence) -> Iterator[str]:
+    for name, result in evidence.workloads.items():
+        if result.incast:
+            yield f"{result.incast.senders:,} senders converge on {result.incast.link}"
+        if isinstance(result, FlowsResult) and result.short_share >= MANY_SHORT_FLOWS:
+            yield (
+                f"{result.short_share:.0%} of the flows in {name} are shorter than {FEW_ROUND_TRIPS} round trips, "
+                "so queues set their time"
+            )
+        if isinstance(result, FlowsResult) and result.has_priorities:
+            yield f"the flows in {name} have priorities, which this engine treats alike"
+    yield from filter(None, map(doubt_about, dict.fromkeys(evidence.fabric.roles.values())))
+
+
+def _of_the_packet_engine(evidence: Evidence) -> Iterator[str]:
+    results, simulation = evidence.workloads.values(), evidence.design.simulation
+    yield (
+        "Switches store and forward, and queue at their outputs. A pause lasts until it is lifted. "
+        "Each operation starts with fresh congestion state, where a real connection remembers its rate."
+    )
+    if evidence.fabric.scale_up:
+        yield "Collectives inside a scale-up domain take the flow engine's time."
+    if simulation.phases:
+        yield "Only the sampled phases ran as packets. Counters and ports cover them alone, and charts the first."
+    if simulation.phases_around:
+        yield "Traffic away from simulation.phases_around has the flow engine's time, and is never paused."
+    if any(result.concurrency for result in results):
+        yield "Counters and ports cover all concurrent jobs together."
+    if simulation.what_if:
+        yield "Suggested changes are not rerun on packets, so their gains are not measured."

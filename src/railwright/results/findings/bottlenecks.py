@@ -1,0 +1,103 @@
+"""Links between switches that slowed a workload, through collisions or for lack of capacity."""
+
+from collections.abc import Iterator
+
+from railwright.fabric.balancers import OnePath
+from railwright.fabric.network import Fabric
+from railwright.results.capacity import oversubscribed
+from railwright.results.findings.evidence import Evidence
+from railwright.results.findings.gains import NOTICEABLE, WORTH_A_WARNING, gain_text, tried_change
+from railwright.results.findings.packets.pairs import has_many_paths
+from railwright.results.findings.parts import spraying
+from railwright.results.records import Bottleneck, Finding, WorkloadResult
+from railwright.results.workloads.training import TRAFFIC, TrainingResult
+from railwright.wording import counted, listed
+
+SLOWED_BELOW = 0.95
+"""Of line rate."""
+TRAFFIC_NAMES = TRAFFIC | {
+    "ep": "expert-parallel",
+    "dp_ep": "expert data-parallel",
+    "kv": "KV cache",
+    "write": "checkpoint",
+    "read": "data loading",
+}
+_ONE_PATH = {"ecmp": "ECMP", "destination": "Routing by destination", "flowlet": "Flowlet switching"}
+
+
+def fabric_bottleneck(result: WorkloadResult, network: str = "backend") -> Bottleneck | None:
+    """The link between switches that slowed traffic most, if any did."""
+    if not result.minds_the_network:
+        return None
+    slowed = [each for each in result.bottlenecks if each.between_switches and each.share_of_line_rate < SLOWED_BELOW]
+    return min(
+        (each for each in slowed if each.network == network), key=lambda each: each.share_of_line_rate, default=None
+    )
+
+
+def hashes_over_paths(fabric: Fabric) -> bool:
+    backend = fabric.backend
+    return isinstance(backend.balancer, OnePath) and has_many_paths(backend)
+
+
+def _slowed(bottleneck: Bottleneck) -> str:
+    traffic = bottleneck.traffic
+    unnamed = "a flow" if traffic == "flows" else traffic
+    subject = f"{TRAFFIC_NAMES[traffic]} traffic" if traffic in TRAFFIC_NAMES else unnamed
+    return f"{subject} runs at {bottleneck.share_of_line_rate:.0%} of line rate"
+
+
+def _collision_cost(evidence: Evidence, result: WorkloadResult, worst: Bottleneck) -> float:
+    """The speed-up that spraying gives: as measured, or else from the time that this run lost."""
+    if sprayed := tried_change(result, "spray"):
+        return sprayed.speedup
+    share = worst.lost_share if worst.collided else 0.0
+    if evidence.summary.oversubscription > 1 + 1e-9:
+        share = min(share, 1 - 1 / worst.imbalance)
+    if isinstance(result, TrainingResult):
+        share = min(share, result.network_wait_s / result.step_s)
+    return 1 / (1 - min(share, 0.999))
+
+
+def ecmp_collisions(evidence: Evidence) -> Iterator[Finding]:
+    backend = evidence.fabric.backend
+    for name, result in evidence.workloads.items():
+        worst = fabric_bottleneck(result)
+        if not (worst and hashes_over_paths(evidence.fabric)):
+            continue
+        # If spraying gains nothing, the link is short of capacity and the choice of paths is not to blame.
+        if (speedup := _collision_cost(evidence, result, worst)) >= NOTICEABLE:
+            changes = spraying(backend)
+            if getattr(backend.transport, "recovery", None) == "go_back_n":
+                changes["networks.backend.transport.recovery"] = "selective"
+            settings = listed(f"{key}: {value}" for key, value in changes.items())
+            yield Finding(
+                rule="ecmp-collisions",
+                severity="info" if speedup < WORTH_A_WARNING else "warning",
+                message=f"{_ONE_PATH[backend.balancer.kind]} puts {counted(worst.flows, 'flow')} "
+                f"on {worst.link}, so {_slowed(worst)}.",
+                fix=f"Set {settings}{gain_text(result, 'spray')}.",
+                workload=name,
+            )
+
+
+def oversubscription_cost(evidence: Evidence) -> Iterator[Finding]:
+    if evidence.summary.oversubscription <= 1:
+        return
+    if not (found := oversubscribed(evidence.fabric.backend, evidence.design.networks.backend)):
+        return
+    fact, fix, _ = found
+    slowed = {name: worst for name, result in evidence.workloads.items() if (worst := fabric_bottleneck(result))}
+    for name, worst in slowed.items():
+        result = evidence.workloads[name]
+        tried = tried_change(result, "non-blocking")
+        yield Finding(
+            rule="oversubscribed",
+            severity="info" if tried and tried.speedup < WORTH_A_WARNING else "warning",
+            message=f"{fact}, and on {worst.link} {_slowed(worst)}.",
+            fix=f"{fix}{gain_text(result, 'non-blocking')}.",
+            workload=name,
+        )
+    if not slowed:
+        message = f"{fact}, which slows none of these workloads."
+        yield Finding(rule="oversubscribed", severity="info", message=message, fix=f"{fix} if other traffic needs it.")

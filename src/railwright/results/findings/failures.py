@@ -1,0 +1,38 @@
+"""What failures cost."""
+
+from collections.abc import Iterator, Mapping
+
+from railwright.results.records import Finding, WorkloadResult
+from railwright.units import format_seconds
+
+NOTICEABLE_SLOWDOWN, GRAVE_SLOWDOWN = 1.001, 1.05
+
+
+def failure_findings(workloads: Mapping[str, WorkloadResult], entries: int) -> Iterator[Finding]:
+    if_felt = (
+        "Remove entries from failures one at a time to see which costs most."
+        if entries > 1
+        else "To see which switch or link would cost most, use --rank-failures N."
+    )
+    for name, result in workloads.items():
+        if cost := result.failures:
+            what, time_s = result.timed
+            times = f"{format_seconds(time_s)} against {format_seconds(time_s / cost.slowdown)} on the healthy fabric"
+            felt = cost.slowdown >= NOTICEABLE_SLOWDOWN
+            effect = f"make {what} take {cost.slowdown - 1:,.1%} longer" if felt else f"cost {what} nothing"
+            yield Finding(
+                rule="failures",
+                severity="warning" if cost.slowdown >= GRAVE_SLOWDOWN else "info",
+                message=f"The failures {effect}: {times}.",
+                fix=if_felt if felt else "Check that they begin before the workload ends, and lie on its paths.",
+                workload=name,
+            )
+        if fatal := [each for each in result.failure_ranking or () if each.slowdown is None]:
+            yield Finding(
+                rule="single-point-of-failure",
+                severity="info",
+                message=f"{len(fatal)} of the {len(result.failure_ranking or ())} failures tried cut a host off, "
+                f"such as that of {fatal[0].part}.",
+                fix="Attach servers to two leaves, or use two planes, to be able to drain any switch.",
+                workload=name,
+            )

@@ -1,0 +1,51 @@
+"""Everything that simulating a design gives."""
+
+import time
+from typing import Any, Literal, Self
+
+from pydantic import SerializeAsAny
+
+from railwright.extras import own_version
+from railwright.results.fabric import FabricSummary
+from railwright.results.records import Finding, Record, WorkloadResult
+from railwright.results.workloads.flows import FlowsResult
+
+
+class Run(Record):
+    """Facts about the run itself. All else in an outcome is repeatable."""
+
+    railwright: str
+    wall_s: float
+
+    @classmethod
+    def since(cls, began: float, **facts: int) -> Self:
+        """`began` is a reading of `time.perf_counter`, and `facts` are a subclass's fields."""
+        return cls(railwright=own_version(), wall_s=time.perf_counter() - began, **facts)
+
+
+class SimulationRun(Run):
+    threads: int
+
+
+class Outcome(Record):
+    version: Literal[1] = 1
+    findings: list[Finding]
+    """The most severe first."""
+    workloads: dict[str, SerializeAsAny[WorkloadResult]]
+    fabric: FabricSummary
+    engine: str
+    cannot_see: list[str]
+    """What this result leaves out, as sentences."""
+    design: dict[str, Any]
+    """With every default filled in."""
+    run: SimulationRun
+
+    def document(self, per_flow: bool = False) -> dict[str, Any]:
+        document = self.model_dump(mode="json")
+        for name, result in self.workloads.items():
+            for key in ("counters", "busiest_ports", "transports", "phases", "failures", "failure_ranking"):
+                if getattr(result, key) is None:
+                    del document["workloads"][name][key]
+            if per_flow and isinstance(result, FlowsResult):
+                document["workloads"][name]["finish_s"] = result.finish_s.tolist()
+        return document

@@ -1,0 +1,151 @@
+"""Everything that planning a design gives."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field, InstanceOf, SerializeAsAny, computed_field
+
+from railwright.costing.bill import Category
+from railwright.costing.prices import Basis
+from railwright.costing.survey import Survey
+from railwright.design.design import Design
+from railwright.fabric.network import Fabric, Network
+from railwright.fabric.settings import NetworkSettings
+from railwright.results.fabric import NetworkCounts
+from railwright.results.outcome import Run
+from railwright.results.records import Finding, Record
+
+HOURS_PER_YEAR = 8760
+
+
+class BillLine(Record):
+    network: str
+    category: Category
+    part: str
+    description: str
+    quantity: int
+    """Spares included."""
+    spares: int
+    unit_cost_usd: float
+    unit_cost_range_usd: tuple[float, float]
+    price_basis: Basis
+    unit_power_w: float
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def cost_usd(self) -> float:
+        return self.quantity * self.unit_cost_usd
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def power_w(self) -> float:
+        return (self.quantity - self.spares) * self.unit_power_w
+
+
+class Spend(Record):
+    cost_usd: float
+    cost_range_usd: tuple[float, float]
+    estimated_share: float
+    """Of the cost."""
+    power_w: float
+
+
+class CountedNetwork(Spend, NetworkCounts):
+    """All that is known of the management network."""
+
+    transceivers: int
+
+
+class SiteLinks(Record):
+    """Between each two sites."""
+
+    links: int
+    capacity_bps: float
+    distance_m: float
+    round_trip_s: float
+    buffer_bytes: float
+    """What the long links of one border switch need to cover their round trip."""
+
+
+class NetworkPlan(CountedNetwork):
+    oversubscription: float
+    topology: str
+    carries: list[str]
+    """Roles."""
+    transport: str
+    link_bps: float
+    planes: int
+    dims: list[int]
+    """The sides of a torus."""
+    nics: int
+    targets: int
+    diameter: int
+    """The most switches on a shortest path between two hosts."""
+    hops: int
+    """The links on that path."""
+    bisection_bps: float
+    latency_s: float
+    longest_cable_m: float
+    """Inside a site."""
+    headroom_bytes: float
+    """The most that a lossless port inside a site needs. 0 if the transport bears loss."""
+    sites: SiteLinks | None
+
+
+class RackPlan(Record):
+    racks: dict[str, int]
+    """By kind, and the `total`."""
+    rows: int
+    cooling: str
+    limit_w: float
+    fullest_w: float
+    power_w: float
+    """Budgeted for all racks, servers included."""
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """What drawings and exports are made from."""
+
+    design: Design
+    fabric: Fabric
+    survey: Survey
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One network, as the findings see it."""
+
+    blueprint: Blueprint
+    network: Network
+    plan: NetworkPlan
+
+    @property
+    def settings(self) -> NetworkSettings:
+        return self.blueprint.design.networks.named()[self.network.name]
+
+    @property
+    def key(self) -> str:
+        return f"networks.{self.network.name}"
+
+    @property
+    def the_network(self) -> str:
+        return f"The {self.network.name} network"
+
+
+class Planned(Spend):
+    version: Literal[1] = 1
+    findings: list[Finding]
+    gpus: int
+    servers: int
+    server: str | None
+    cost_per_gpu_usd: float
+    energy_kwh_per_year: float
+    energy_usd_per_year: float
+    networks: dict[str, SerializeAsAny[CountedNetwork]]
+    layout: RackPlan
+    bom: list[BillLine]
+    cannot_see: list[str]
+    design: dict[str, Any]
+    run: Run
+    blueprint: InstanceOf[Blueprint] = Field(exclude=True, repr=False)

@@ -1,0 +1,99 @@
+"""Working out the figures of a plan."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from railwright.arrays import sum_by
+from railwright.costing.bill import Item
+from railwright.costing.settings import Costing
+from railwright.fabric.measures.headroom import headroom_bytes, in_flight_bytes
+from railwright.fabric.measures.paths import bisection_bps, longest_path
+from railwright.fabric.network import Fabric, Network
+from railwright.fabric.physical.layout import RACK_KINDS
+from railwright.results.fabric import counts_of
+from railwright.results.plan import BillLine, Blueprint, CountedNetwork, NetworkPlan, RackPlan, SiteLinks, Spend
+
+
+def bill_lines(network: str, items: Iterable[Item], costing: Costing) -> list[BillLine]:
+    return [
+        BillLine(
+            network=network,
+            category=item.category,
+            part=item.part,
+            description=item.description,
+            quantity=item.installed + item.spares(costing),
+            spares=item.spares(costing),
+            unit_cost_usd=round(item.price.usd, 2),
+            unit_cost_range_usd=(round(item.price.low_usd, 2), round(item.price.high_usd, 2)),
+            price_basis=item.price.basis,
+            unit_power_w=item.power_w,
+        )
+        for item in items
+    ]
+
+
+def spend_on(lines: list[BillLine]) -> Spend:
+    cost = sum(line.cost_usd for line in lines)
+    low, high = (sum(line.quantity * line.unit_cost_range_usd[end] for line in lines) for end in (0, 1))
+    estimated = sum(line.cost_usd for line in lines if line.price_basis == "estimate")
+    return Spend(
+        cost_usd=cost,
+        cost_range_usd=(low, high),
+        estimated_share=estimated / cost if cost else 0.0,
+        power_w=sum(line.power_w for line in lines),
+    )
+
+
+def plan_network(blueprint: Blueprint, network: Network, lines: list[BillLine]) -> NetworkPlan:
+    fabric, graph, hardware = blueprint.fabric, network.graph, network.bought
+    long, headroom = fabric.layout.between_sites(network.name, graph), headroom_bytes(network)[::2]
+    path, sites = longest_path(network), None
+    if long.any():
+        pairs = hardware.parts.sites * (hardware.parts.sites - 1) // 2
+        needed = np.maximum(headroom, in_flight_bytes(network)[::2])[long]
+        sites = SiteLinks(
+            links=long.sum() // pairs,
+            capacity_bps=graph.cable_bps[long].sum() / pairs,
+            distance_m=fabric.layout.site_distance_m,
+            round_trip_s=2 * network.cable_delay_s[long].max(),
+            buffer_bytes=sum_by(graph.cable_ends[long].reshape(-1), np.repeat(needed, 2)).max(),
+        )
+    return NetworkPlan(
+        **dict(counts_of(graph)),
+        **dict(spend_on(lines)),
+        transceivers=sum(line.quantity - line.spares for line in lines if line.category == "transceiver"),
+        topology=blueprint.design.networks.named()[network.name].topology.kind,
+        carries=[role for role, carrier in fabric.roles.items() if carrier is network],
+        transport=network.transport.kind,
+        link_bps=hardware.cable_bps.max(),
+        planes=graph.planes,
+        dims=list(graph.dims),
+        nics=hardware.servers.nics,
+        targets=hardware.parts.targets,
+        diameter=path.switches,
+        hops=path.links,
+        bisection_bps=bisection_bps(graph),
+        latency_s=path.latency_s,
+        longest_cable_m=graph.cable_length_m[~long].max(),
+        headroom_bytes=headroom[~long].max(),
+        sites=sites,
+    )
+
+
+def plan_management(tiers: list[int], links: int, lines: list[BillLine]) -> CountedNetwork:
+    switches = {"leaf": tiers[0]} | ({"spine": sum(tiers[1:])} if len(tiers) > 1 else {}) | {"total": sum(tiers)}
+    return CountedNetwork(tiers=len(tiers), switches=switches, links=links, transceivers=0, **dict(spend_on(lines)))
+
+
+def plan_racks(fabric: Fabric) -> RackPlan:
+    layout = fabric.layout
+    counts = {kind: int(count) for kind, count in zip(RACK_KINDS, np.bincount(layout.kind), strict=False) if count}
+    return RackPlan(
+        racks=counts | {"total": len(layout.kind)},
+        rows=np.count_nonzero(np.diff(layout.row, prepend=-1) | np.diff(layout.site, prepend=-1)),
+        cooling=layout.cooling,
+        limit_w=layout.power_limit_w,
+        fullest_w=layout.power_w.max(),
+        power_w=layout.power_w.sum(),
+    )

@@ -1,0 +1,257 @@
+"""The parts that all results share. Their fields are the keys of the JSON documents."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf
+
+from railwright.arrays import Floats, Ints
+from railwright.engine.trace import LinkSeries, Packets
+from railwright.fabric.graph import Graph
+
+Severity = Literal["error", "warning", "info"]
+
+
+class Record(BaseModel):
+    """Fields marked `exclude` are for drawing, and stay out of JSON."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Finding(Record):
+    rule: str
+    severity: Severity
+    message: str
+    fix: str
+    workload: str | None = None
+
+
+_Finding = TypeVar("_Finding", bound=Finding)
+
+
+def by_severity(findings: list[_Finding]) -> list[_Finding]:
+    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
+
+
+class Statistics(Record):
+    min: float
+    mean: float
+    p50: float
+    p99: float
+    max: float
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        """Percentiles are by nearest rank."""
+        p50, p99 = np.percentile(values, [50, 99], method="inverted_cdf")
+        return cls(min=values.min(), mean=values.mean(), p50=p50, p99=p99, max=values.max())
+
+
+class Bottleneck(Record):
+    """A link that set the pace of one kind of traffic."""
+
+    traffic: str
+    """`tp`, `pp`, `dp`, a collective's name, or `flows`."""
+    network: str
+    link: str
+    tier: str
+    """Such as `leaf → spine`."""
+    between_switches: bool
+    flows: int
+    """How many flows shared the link."""
+    share_of_line_rate: float
+    lost_share: float = Field(exclude=True)
+    """What this traffic lost on such links, over the time of all operations."""
+    imbalance: float = Field(exclude=True)
+    """The link's load over the mean of the links that could have taken its place."""
+    paused: bool = Field(exclude=True)
+    """Whether the link was itself held back, by a queue further on."""
+
+    @property
+    def collided(self) -> bool:
+        return self.between_switches and self.flows > 1 and not self.paused
+
+
+class Port(Record):
+    """The sending end of a link, as the packet engine saw it."""
+
+    link: str
+    network: str
+    peak_queue_bytes: int
+    paused_s: float
+    """By PFC, or for lack of credit."""
+    pause_frames: int
+    ecn_marks: int
+    drops: int
+    trims: int
+    lost: int
+    """On the wire, to a failure. `drops` are at the queue."""
+    series: InstanceOf[LinkSeries] | None = Field(exclude=True, repr=False)
+    ecn_bytes: tuple[float, float] | None = Field(exclude=True)
+    """`kmin` and `kmax` at this port's speed."""
+
+
+class SampledPhase(Record):
+    """A kind of communication of which a sample ran as packets."""
+
+    traffic: list[str]
+    operations: int
+    """How many take its slowdown."""
+    sampled_share: float
+    """Of the data that was moving at its busiest moment."""
+    flow_s: float
+    packet_s: float
+    """The sample's time on each engine."""
+
+
+class Incast(NamedTuple):
+    link: str
+    network: str
+    senders: int
+
+
+class Blocked(NamedTuple):
+    """Operations that were slowed by the pauses of a port that they do not cross."""
+
+    network: str
+    origin: int
+    """That port's link, by the network's own numbers."""
+    victims: int
+    worst: tuple[str, ...]
+    slowdown: float
+    """Of the worst, against an idle fabric."""
+
+
+class MarkedLink(NamedTuple):
+    network: str
+    link: int
+    """By the network's own numbers."""
+    idle_share: float
+    """Of the time for which the operations that it limited ran."""
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Some or all of a run's operations."""
+
+    total: int
+    labels: tuple[str, ...]
+    # One value per operation that was kept.
+    number: Ints
+    label: Ints
+    rank_group: Ints
+    start_s: Floats
+    end_s: Floats
+    size_bytes: Floats
+    src: Ints
+    dst: Ints
+    """Of a lone transfer, or else -1."""
+
+
+class TierLoad(Record):
+    """The links from one tier to the next. Utilisation is the share of the run for which a link was sending."""
+
+    tier: str
+    links: int
+    mean_utilisation: float
+    max_utilisation: float
+    busiest: str
+
+
+class WhatIf(Record):
+    """The same workload, simulated again with a change to the design."""
+
+    name: str
+    change: str
+    """In words."""
+    set: dict[str, str | int]
+    """As `--set` takes it."""
+    time_s: float
+    speedup: float
+    """In the workload's `measure`."""
+
+
+class Concurrency(Record):
+    """How a job stood among those that it ran with."""
+
+    gpus: int
+    alone_s: float
+    """Its `time_s` on the same GPUs, with the fabric to itself."""
+    overlap: float
+    """The share of its run that passed before the last of the others ended."""
+    shares_gpus_with: list[str]
+
+
+class FailureCost(Record):
+    healthy_s: float
+    """Its `time_s` without the design's failures."""
+    slowdown: float
+    """Its `measure` over that without them."""
+
+
+class RankedFailure(Record):
+    """One more switch or link down. The figures are None if that cuts off a host that the workload needs."""
+
+    part: str
+    failure: dict[str, Any]
+    """As an entry of `failures`."""
+    time_s: float | None
+    slowdown: float | None
+
+
+@dataclass(frozen=True)
+class FabricLoad:
+    graph: Graph
+    """Of the network that the workload is about."""
+    utilisation: Floats
+    """Per link."""
+
+
+class WorkloadResult(Record):
+    kind: str
+    time_s: float
+    bytes: int
+    """Payload delivered."""
+    bottlenecks: list[Bottleneck]
+    link_load: list[TierLoad]
+    what_if: list[WhatIf] = []
+    counters: dict[str, int] | None = None
+    busiest_ports: list[Port] | None = None
+    transports: dict[str, dict[str, Any]] | None = None
+    """By network, as they ran."""
+    phases: list[SampledPhase] | None = None
+    """These four come from the packet engine, and are left out of JSON without it."""
+    incast: InstanceOf[Incast] | None = Field(exclude=True, repr=False)
+    blocked: InstanceOf[Blocked] | None = Field(None, exclude=True, repr=False)
+    most_marked: InstanceOf[MarkedLink] | None = Field(None, exclude=True, repr=False)
+    packet_hops: float = Field(exclude=True, repr=False)
+    """An estimate."""
+    activity: InstanceOf[Activity] = Field(exclude=True, repr=False)
+    packets: InstanceOf[Packets] | None = Field(None, exclude=True, repr=False)
+    slowdown: float | None = None
+    """In a concurrent simulation: its `measure` over that when it runs alone."""
+    concurrency: Concurrency | None = None
+    failures: FailureCost | None = None
+    failure_ranking: list[RankedFailure] | None = None
+    fabric_load: InstanceOf[FabricLoad] = Field(exclude=True, repr=False)
+
+    @property
+    def sampled(self) -> bool:
+        """Whether only phases ran as packets. In a concurrent run they may all be other jobs'."""
+        return bool(self.packets and self.packets.phases)
+
+    @property
+    def minds_the_network(self) -> bool:
+        """False if its traffic takes too little of its time for a crowded link to matter."""
+        return True
+
+    @property
+    def measure(self) -> tuple[str, float]:
+        """What a change to the design is judged by, in words, and a figure in which less is better."""
+        return "the run", self.time_s
+
+    @property
+    def timed(self) -> tuple[str, float]:
+        """The measure as a time that people know. It compares only runs of the same work."""
+        return self.measure

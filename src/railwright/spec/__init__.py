@@ -1,5 +1,0 @@
-"""The design: loading, merging and validation, with messages that name the file and line."""
-
-from railwright.spec.design import Design, Simulation, load
-
-__all__ = ["Design", "Simulation", "load"]

@@ -1,0 +1,92 @@
+"""Making the runs of a comparison."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from railwright.design import Design
+from railwright.errors import InputError
+from railwright.results.records import by_severity
+from railwright.studies.comparing.differences import differences
+from railwright.studies.comparing.entrant import Entrant
+from railwright.studies.comparing.findings import compare_findings
+from railwright.studies.comparing.result import Compared, ComparedDesign
+from railwright.studies.comparing.verdict import judge
+from railwright.studies.runs.result import Failure, RunResult
+from railwright.studies.runs.runner import Runner
+from railwright.studies.trials.chance import MAX_SEEDS, SEED_KEY, left_to_chance, seeds_after
+from railwright.studies.trials.objective import check_count, narrowed
+from railwright.studies.trials.records import StudyRun, blind_spots, tried_fields
+
+MAX_DESIGNS = 32
+
+
+def check_size(designs: int, seeds: int) -> None:
+    if not 2 <= designs <= MAX_DESIGNS:
+        raise InputError(
+            f"a comparison takes from 2 to {MAX_DESIGNS} designs, not {designs:,}. Each file is one design."
+        )
+    check_count(seeds, 1, MAX_SEEDS, "--seeds")
+
+
+def only_workloads(name: str, design: Design, chosen: str | Sequence[str]) -> Design:
+    try:
+        return narrowed(design, chosen)
+    except InputError as error:
+        raise _refusal(name, Failure.of(error)) from None
+
+
+def compare_designs(
+    designs: Mapping[str, Design], seeds: int, runner: Runner, progress: Callable[[float], None]
+) -> Compared:
+    began = time.perf_counter()
+    results = _run(designs, seeds, runner, progress)
+    kinds = [{name: each.kind for name, each in design.workloads.items()} for design in designs.values()]
+    shared = [name for name, kind in kinds[0].items() if all(own.get(name) == kind for own in kinds)]
+    entrants = [Entrant(name, design, results[name], shared) for name, design in designs.items()]
+    (verdict, first), unlike = judge(entrants), differences(list(designs.values()))
+    return Compared(
+        findings=by_severity(list(compare_findings(entrants, verdict, unlike))),
+        verdict=verdict,
+        designs=[_compared(each, first) for each in entrants],
+        differences=list(unlike.values()),
+        cannot_see=blind_spots(own[0] for own in results.values()),
+        run=StudyRun.of(runner, began),
+    )
+
+
+def _run(
+    designs: Mapping[str, Design], seeds: int, runner: Runner, progress: Callable[[float], None]
+) -> dict[str, list[RunResult]]:
+    """The first failure ends the comparison, so every design has its first seed before any has its second."""
+    each_seed = {
+        name: seeds_after(design, 0, seeds if left_to_chance(design) else 1) for name, design in designs.items()
+    }
+    orders = [(name, own[turn]) for turn in range(seeds) for name, own in each_seed.items() if turn < len(own)]
+    made: dict[tuple[str, int], RunResult] = {}
+    for position, result in runner.run(designs[name].changed({SEED_KEY: seed}) for name, seed in orders):
+        name, seed = orders[position]
+        if result.failure:
+            raise _refusal(name if position < len(designs) else f"{name}, with seed {seed}", result.failure)
+        made[name, seed] = result
+        progress(len(made) / len(orders))
+    return {name: [made[name, seed] for seed in own] for name, own in each_seed.items()}
+
+
+def _refusal(which: str, failure: Failure) -> InputError:
+    if failure.kind == "crashed":
+        return InputError(f"the run of {which} failed: {failure.cause}")
+    return InputError(f"{failure.cause} (in the design {which})", place=failure.place, key=failure.key)
+
+
+def _compared(entrant: Entrant, first: Entrant) -> ComparedDesign:
+    relative_time = entrant.time / first.time if entrant.shared else None
+    ours, theirs = (each.rate.usd_per_hour if each.rate else None for each in (entrant, first))
+    return ComparedDesign(
+        name=entrant.name,
+        seeds=seeds_after(entrant.design, 0, len(entrant.results)),
+        spread=entrant.spread,
+        usd_per_hour=ours,
+        relative_time=relative_time,
+        relative_money=relative_time * ours / theirs if relative_time and ours and theirs else None,
+        **tried_fields(entrant.results[0]),
+    )

@@ -1,0 +1,46 @@
+"""Everything that a search for layouts gives. The fields are the keys of the JSON document."""
+
+from typing import Any, Literal
+
+from railwright.results.records import Finding, Record
+from railwright.studies.trials.records import Setting, StudyRun
+
+
+class Layout(Record):
+    set: dict[str, Setting]
+    parallel: dict[str, int]
+    """`tp`, `cp`, `pp`, `dp`, `ep` and `virtual_stages`."""
+    order: str
+    micro_batch: int
+    sharding: str
+    recompute: str
+    time_s: float
+    """Of a step: the mean over its seeds."""
+    times_s: list[float]
+    mfu: float
+    memory_bytes: dict[str, int]
+    """On the fullest GPU, by use and in `total`."""
+    fits: bool
+    breakdown_s: dict[str, float]
+
+
+class DesignedLayout(Layout):
+    design: dict[str, Any]
+    """A whole design file."""
+
+
+class LaidOut(Record):
+    version: Literal[1] = 1
+    findings: list[Finding]
+    workload: str
+    gpus: int
+    gpu_memory_bytes: int
+    global_batch: int
+    best: DesignedLayout | None
+    baseline: DesignedLayout | None
+    """None if the design's own layout does not divide the GPUs, the model or the batch."""
+    layouts: list[Layout]
+    """All that were simulated, the fastest first. Each fits in memory."""
+    considered: int
+    cannot_see: list[str]
+    run: StudyRun

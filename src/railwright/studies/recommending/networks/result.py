@@ -1,0 +1,81 @@
+"""Everything that a search for networks gives. The fields are the keys of the JSON document."""
+
+from typing import Any, Literal
+
+from railwright.results.records import Finding, Record
+from railwright.studies.recommending.networks.money import Bill
+from railwright.studies.trials.objective import Objective
+from railwright.studies.trials.records import StudyRun
+
+
+class Point(Record):
+    """A network that was priced and simulated."""
+
+    summary: str
+    cost_usd: float
+    power_w: float
+    time_s: float
+    """The mean over its seeds."""
+    transport: str
+
+
+class Option(Point):
+    name: str
+    """Of its file, without the ending."""
+    least_money: bool
+    cost_range_usd: tuple[float, float]
+    estimated_share: float
+    times_s: list[float]
+    """One for each seed, or just one if seeds change nothing."""
+    work: Bill
+    topology: str
+    rails: int | None
+    oversubscription: float
+    """As built."""
+    tiers: int
+    planes: int
+    link_bps: float
+    load_balancing: str
+    switch: str | None
+    nic: str | None
+    optics: str
+    workloads: dict[str, dict[str, Any]]
+    """On the first seed, as in the JSON document of `simulate`."""
+    findings: list[Finding]
+    design: dict[str, Any]
+    """A whole design file."""
+
+
+class Counts(Record):
+    priced: int
+    buildable: int
+    """Of the distinct networks that were made of the best parts."""
+    within_limits: int
+    simulated: int
+
+
+class Recommended(Record):
+    version: Literal[1] = 1
+    findings: list[Finding]
+    gpus: int
+    objective: Objective
+    workload_names: list[str]
+    budget_usd: float | None
+    power_limit_w: float | None
+    gpu_hour_usd: float
+    years: float
+    frontier: list[Option]
+    """The cheapest first. Each is dearer and faster than the one before."""
+    best: Option | None
+    """The one that finishes the work for the least money."""
+    holds_for_gpu_hour_usd: tuple[float, float | None] | None
+    baseline: Option | None
+    """The design as it was given, if it can be priced and simulated."""
+    others: list[Point]
+    counts: Counts
+    seeds: list[int]
+    assumptions: list[str]
+    not_tried: dict[str, str]
+    """Why, by the word that `--also` takes."""
+    cannot_see: list[str]
+    run: StudyRun

@@ -1,0 +1,149 @@
+"""The kits and shapes that a search tries."""
+
+from collections.abc import Iterator
+from itertools import product
+from math import floor
+from typing import cast
+
+from railwright.catalog import Nic, Switch
+from railwright.design import Design
+from railwright.fabric.build import DEFAULT_LINK_BPS
+from railwright.fabric.topologies.torus import Torus
+from railwright.fabric.transports import REAL_TRANSPORTS
+from railwright.run.what_if import MANY_QUEUE_PAIRS
+from railwright.studies.recommending.networks.candidate import HardwareChoice, Shape, TransportChoice
+from railwright.studies.recommending.networks.limits import Choice, Limits
+from railwright.studies.recommending.networks.stock import Offer, nics_for, switches_for, without_dearer_twins
+from railwright.units import format_speed
+
+RATIOS = (1.0, 2.0, 3.0, 7.0)
+POD_RATIOS = (3.0, 7.0)
+SLOWDOWNS = (1, 2, 4)
+"""Of the servers' own NICs."""
+_ADAPTIVE, _HASHED = TransportChoice("roce", "adaptive"), TransportChoice("roce", "ecmp", MANY_QUEUE_PAIRS)
+
+
+class Space:
+    def __init__(self, design: Design, limits: Limits, exhaustive: bool = False) -> None:
+        assert design.cluster is not None
+        assert design.cluster.gpus is not None
+        self._limits, self._backend, self._server = limits, design.networks.backend, design.cluster.server
+        self._ports = -(-design.cluster.gpus // self._server.gpus) * self._server.nics
+        self._fluid = design.simulation.engine == "flow"
+        self._homes = 2 if getattr(self._backend.topology, "dual_homed", False) else 1
+        links, speed_bps = self._backend.topology.links_per_nic, self._backend.link.speed
+        self.full_bps = self._server.nic.speed if self._server.nic else (speed_bps or DEFAULT_LINK_BPS) * links
+        self._designed_link_bps = speed_bps or self.full_bps / links
+
+        switches, nics = switches_for(design), nics_for(design)
+        real = [name for name, offer in switches.items() if not is_stand_in(offer)]
+        named = [switches[str(name)] for name in limits.among("switch", real)]
+        self._switches = [offer for offer in named if offer.price.basis != "unknown"]
+        fitted = [nics[str(name)] for name in limits.among("nic", nics)]
+        self._nics = [offer for offer in fitted if offer.price.basis != "unknown"]
+        self.unpriced = [offer.label for offer in named if offer not in self._switches]
+        self.unpriced += [offer.label for offer in fitted if offer not in self._nics]
+        if not exhaustive:
+            self._switches = without_dearer_twins(self._switches, design, power_counts=bool(limits.power_w))
+
+        own = self._backend
+        self._speeds = cast(list[float], limits.among("speed", [self.full_bps / each for each in SLOWDOWNS]))
+        self._optics = [str(each) for each in limits.among("optics", ["dsp", "lpo", own.link.optics])]
+        usual = [kind for kind, each in REAL_TRANSPORTS.items() if each.is_usual or kind == own.transport.kind]
+        self._transports = [str(each) for each in limits.among("transport", usual)]
+        usual = ["clos", *["rail_only"] * (self._server.nics > 1), "dragonfly_plus"]
+        usual += ["torus"] * (own.topology.kind == "torus")
+        self._topologies = [str(each) for each in limits.among("topology", usual)]
+
+    def kits(self) -> Iterator[HardwareChoice]:
+        carriages = [
+            each
+            for kind in self._transports
+            for each in ([_ADAPTIVE, _HASHED] if kind == "roce" else [TransportChoice(kind)])
+        ]
+        for nic_bps, carriage in product(self._speeds, carriages):
+            if "torus" in self._topologies and carriage.transport != "scheduled":  # whose work is done by switches
+                links = Torus().links_per_nic
+                link_bps = floor(nic_bps / links / 1e8) * 1e8
+                for nic, optics in product(self._nics_able(nic_bps, carriage, links), self._optics):
+                    yield HardwareChoice(nic_bps, carriage, 1, link_bps, None, nic, optics)
+            for switch, planes in product(self._switches, (1, 2)) if self._topologies != ["torus"] else ():
+                links = planes * self._homes
+                if not self._serves(switch, carriage.transport, nic_bps / links):
+                    continue
+                if planes == 1 or self._needs_planes(switch, nic_bps, carriage):
+                    for nic, optics in product(self._nics_able(nic_bps, carriage, links), self._optics):
+                        yield HardwareChoice(nic_bps, carriage, planes, nic_bps / links, switch, nic, optics)
+
+    def shapes(self, kit: HardwareChoice, pods: bool) -> list[Shape]:
+        """The first is the fullest, and the last the thinnest. `pods` is whether there are three tiers or more."""
+        if kit.switch is None:
+            return [Shape("torus")]
+        kinds = [kind for kind in self._topologies if kind != "torus"]
+        ratios = sorted(cast(list[float], self._limits.among("oversubscription", RATIOS)))
+        shapes = [Shape(kind, ratio) for ratio in ratios for kind in kinds]
+        if "clos" in kinds and pods and 1 in ratios:
+            between = cast(list[float], self._limits.among("oversubscription", POD_RATIOS))
+            shapes += [Shape("clos", pod_oversubscription=ratio) for ratio in between if ratio > 1]
+        has_rails = "clos" in kinds and self._server.nics > 1
+        return shapes + [Shape("clos", ratio, rails=1) for ratio in ratios if has_rails]
+
+    def not_tried(self) -> dict[str, str]:
+        """Why, by the word that would add it. What the user ruled out needs no reason."""
+        faster = sorted({offer.part.speed for offer in self._nics if offer.part.speed > self.full_bps})
+        slots = f"The servers' slots were sized for NICs of {format_speed(self.full_bps)}."
+        reasons = [
+            ("topology", "torus", "It needs NICs that take six links and forward, and none is sold."),
+            *(("speed", speed_bps, slots) for speed_bps in faster),
+            ("optics", "cpo", "It needs a variant of the switch, for which the catalog has no price."),
+            *(("transport", kind, "Not on sale for GPU backends.") for kind in REAL_TRANSPORTS),
+        ]
+        tried, limits = [*self._topologies, *self._speeds, *self._optics, *self._transports], self._limits
+        return {
+            choice if isinstance(choice, str) else format_speed(choice): why
+            for axis, choice, why in cast(list[tuple[str, Choice, str]], reasons)
+            if choice not in (*tried, *limits.without.get(axis, ())) and axis not in limits.only
+        }
+
+    def _serves(self, offer: Offer[Switch], transport: str, link_bps: float) -> bool:
+        switch = offer.part
+        if switch.protocol not in (None, "infiniband" if transport == "infiniband" else "ethernet"):
+            return False
+        if switch.protocol and switch.schedules != (transport == "scheduled"):
+            return False
+        if switch.port_speed is None:  # Its ports follow the links, but a quote is for one real box.
+            return is_stand_in(offer) or link_bps == self._designed_link_bps
+        return link_bps <= switch.port_speed
+
+    def _needs_planes(self, switch: Offer[Switch], nic_bps: float, carriage: TransportChoice) -> bool:
+        """Whether one link is too fast for the switch or for every NIC, or would take a third tier."""
+        link_bps = nic_bps / self._homes
+        nics = self._cheapest_nics(nic_bps, carriage, self._homes)
+        if not nics or not self._serves(switch, carriage.transport, link_bps):
+            return True
+        return self._ports > switch.part.ports_at(link_bps) ** 2 // 2
+
+    def _nics_able(self, nic_bps: float, carriage: TransportChoice, links: int) -> list[Offer[Nic] | None]:
+        nics = self._cheapest_nics(nic_bps, carriage, links)
+        if carriage == _HASHED and self._fluid and nics == self._cheapest_nics(nic_bps, _ADAPTIVE, links):
+            return []  # the same parts can route adaptively, and then no flows collide
+        return nics
+
+    def _cheapest_nics(self, nic_bps: float, carriage: TransportChoice, links: int) -> list[Offer[Nic] | None]:
+        """The cheapest that can do it and, under a power limit, the one that draws least."""
+        if self._server.nic is None:
+            return [None]
+
+        def can(nic: Nic) -> bool:
+            too_fast = carriage.transport != "infiniband" and nic_bps / links > (nic.ethernet_link or nic.speed)
+            fits = nic.speed >= nic_bps and nic.links >= links and not too_fast
+            return fits and nic.offloads(carriage.transport) and (nic.reorders or not carriage.reorders_roce)
+
+        able = sorted((offer for offer in self._nics if can(offer.part)), key=lambda offer: offer.price.usd)
+        frugal = sorted(able, key=lambda offer: offer.part.power) if self._limits.power_w else []
+        return list(dict.fromkeys(able[:1] + frugal[:1]))
+
+
+def is_stand_in(offer: Offer[Switch]) -> bool:
+    """`generic` is no product, until it has a quote."""
+    return offer.part.base == "generic" and offer.price.basis != "quote"

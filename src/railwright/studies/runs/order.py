@@ -1,0 +1,48 @@
+"""One run to be made, in a form that can be sent to another process or machine."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from railwright.design import Design
+from railwright.design.origin import files_named
+from railwright.files import display
+from railwright.results.records import Record
+
+
+class Order(Record):
+    design: dict[str, Any]
+    files: dict[str, str]
+    """The path of each file that the design names, and what messages call it."""
+    price: bool
+    simulate: bool
+    copies: dict[str, str]
+    """Where the files lie instead, on another machine."""
+
+    @classmethod
+    def of(cls, design: Design, price: bool = True, simulate: bool = True) -> "Order":
+        written = design.to_dict()
+        if "what_if" not in design.simulation.model_fields_set:
+            written["simulation"]["what_if"] = False  # a study tries its own changes
+        files = {str(path): display(path) for path in files_named(design)}
+        return cls(design=written, files=files, price=price, simulate=simulate, copies={})
+
+    def with_files_at(self, paths: Mapping[str, str]) -> "Order":
+        """Files that share a folder must stay in one, as a design may name that folder or a prefix in it."""
+        if not paths:
+            return self
+        folders = {Path(old).parent: Path(new).parent for old, new in paths.items()}
+
+        def moved(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: moved(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return [moved(item) for item in value]
+            if not isinstance(value, str) or value in paths:
+                return paths.get(value, value)
+            if (path := Path(value)) in folders:
+                return str(folders[path])
+            return str(folders[path.parent] / path.name) if path.parent in folders else value
+
+        files = {paths[path]: name for path, name in self.files.items()}
+        return self.model_copy(update={"design": moved(self.design), "files": files})

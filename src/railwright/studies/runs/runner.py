@@ -1,0 +1,98 @@
+"""What all ways of running share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Self
+
+from railwright.design import Design
+from railwright.design.origin import locating
+from railwright.errors import InputError
+from railwright.studies.runs.order import Order
+from railwright.studies.runs.result import Failure, RunResult
+
+_CHECK_EVERY_S = 1
+
+Ended = Callable[[Callable[[], RunResult]], None]
+"""Is called from any thread when a run ends, with what fetches its result."""
+
+
+class Runner(ABC):
+    """Keeps its workers between calls, so a search may hand over one small batch after another."""
+
+    ahead: int
+    """The most runs that are handed over and not yet ended."""
+    made = 0
+
+    @abstractmethod
+    def _start(self, order: Order, ended: Ended) -> None: ...
+
+    def _check_alive(self) -> None:  # noqa: B027
+        """Raises if the runs that were handed over will never end."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def workers(self) -> int:
+        """How many runs can be made at once just now."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.close()
+
+    def run(
+        self, designs: Iterable[Design], *, price: bool = True, simulate: bool = True
+    ) -> Iterator[tuple[int, RunResult]]:
+        """Each design's position and result, as its run ends. A design without workloads is only priced."""
+        running: dict[int, Design] = {}
+        ended: SimpleQueue[tuple[int, Callable[[], RunResult]]] = SimpleQueue()
+
+        def start(position: int, design: Design) -> None:
+            running[position] = design
+            self._start(Order.of(design, price, simulate), lambda fetch: ended.put((position, fetch)))
+
+        def collect() -> tuple[int, RunResult]:
+            while True:
+                with suppress(Empty):
+                    position, fetch = ended.get(timeout=_CHECK_EVERY_S)
+                    self.made += 1
+                    return position, located(fetch(), running.pop(position))
+                self._check_alive()
+
+        for position, design in enumerate(designs):
+            start(position, design)
+            while len(running) >= self.ahead or not ended.empty():
+                yield collect()
+        while running:
+            yield collect()
+
+    def run_all(
+        self,
+        designs: Sequence[Design],
+        progress: Callable[[float], None] | None = None,
+        *,
+        price: bool = True,
+        simulate: bool = True,
+    ) -> list[RunResult]:
+        """The results in the order of the designs. `progress` receives the share that is done."""
+        results: dict[int, RunResult] = {}
+        for position, result in self.run(designs, price=price, simulate=simulate):
+            results[position] = result
+            if progress:
+                progress(len(results) / len(designs))
+        return [results[position] for position in range(len(designs))]
+
+
+def located(result: RunResult, design: Design) -> RunResult:
+    """Gives a refusal its file and line, which the worker did not know."""
+    if not result.failure or result.failure.kind != "refused":
+        return result
+    try:
+        with locating(design):
+            raise result.failure.error()
+    except InputError as error:
+        return result.model_copy(update={"failure": Failure.of(error)})

@@ -1,0 +1,53 @@
+"""What a sweep has to say beside its figures."""
+
+from collections.abc import Iterator, Sequence
+
+from railwright.results.records import Finding
+from railwright.studies.sweeping.result import SweptRun
+from railwright.studies.trials.chance import SEED_KEY
+from railwright.studies.trials.records import about
+from railwright.studies.trials.wording import value_text
+from railwright.wording import listed
+
+_CAUSES_SHOWN = 5
+
+
+def sweep_findings(runs: Sequence[SweptRun], draws: Sequence[str]) -> Iterator[Finding]:
+    """`draws` is what the seed decides, if all runs had the same one."""
+    causes: dict[str, list[SweptRun]] = {}
+    rules: dict[tuple[str, str | None], list[tuple[SweptRun, Finding]]] = {}
+    for run in runs:
+        if run.why_failed:
+            causes.setdefault(run.why_failed, []).append(run)
+        for key, finding in {(each.rule, each.workload): each for each in reversed(run.findings)}.items():
+            if finding.severity == "error" or finding.rule == "unpriced":
+                rules.setdefault(key, []).append((run, finding))
+    for cause, failed in list(causes.items())[:_CAUSES_SHOWN]:
+        more = f" There are {len(causes):,} causes in all: see each run's `why_failed`." * (len(causes) > _CAUSES_SHOWN)
+        yield Finding(
+            rule="run-failed",
+            severity="error",
+            message=f"{_which(failed, runs)} failed: {cause}",
+            fix=f"Mend the cause or drop the value. With --out, only the missing runs are made again.{more}",
+        )
+    for found in rules.values():
+        yield about(_which([run for run, _ in found], runs), found[0][1])
+    if draws:
+        yield Finding(
+            rule="one-seed",
+            severity="info",
+            message=f"The seed decides {listed(draws)}, and each case ran on one, so a small difference may be luck.",
+            fix=f"Add --vary {SEED_KEY}=1..5 to see the spread.",
+        )
+
+
+def _which(some: Sequence[SweptRun], runs: Sequence[SweptRun]) -> str:
+    """Names the settings that they share, which are the likely cause."""
+    first = some[0].set
+    shared = {key: value for key, value in first.items() if all(run.set[key] == value for run in some)}
+    settings = ", ".join(f"{key}={value_text(value)}" for key, value in (shared or first).items())
+    if len(some) == 1:
+        return f"The run with {settings}"
+    if len(some) == len(runs):
+        return f"All {len(runs):,} runs"
+    return f"{len(some):,} of {len(runs):,} runs ({'all with' if shared else 'first'} {settings})"

@@ -1,0 +1,46 @@
+"""The best settings, as a design file to lay over the design."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from railwright.files import write_text
+from railwright.files.destination import FileKind, check_destination
+from railwright.files.folder import announce, write_files
+from railwright.files.yaml import yaml_text
+from railwright.studies.tuning.result import Tuned
+
+_OPENING = "# Found by railwright tune."
+_OVERLAY = FileKind("overlay", "an overlay that tune wrote", "tuned.yaml", _OPENING.encode())
+_CONCLUSIONS = {
+    "faster": "On fresh seeds these settings save {gain:.1%} of the time.",
+    "lossless": "These settings stop the drops on a lossless class.",
+    "within-noise": "Their gain of {gain:.1%} is within noise.",
+    "no-gain": "Nothing beat the design's own settings, so this changes nothing.",
+    "drops": "Nothing stopped the drops on a lossless class, so this changes nothing.",
+}
+
+
+def check_overlay_destination(path: Path, inputs: Iterable[Path]) -> None:
+    check_destination(path, _OVERLAY, inputs)
+
+
+def save_overlay(path: Path, tuned: Tuned, inputs: Iterable[Path]) -> None:
+    check_overlay_destination(path, inputs)
+    target = path.resolve()
+    if path.exists() and not path.is_file():
+        write_text(path, overlay_text(tuned))
+    else:
+        announce(write_files(target.parent, {target.name: [overlay_text(tuned)]}, "tune").kept)
+
+
+def overlay_text(tuned: Tuned) -> str:
+    tree: dict[str, Any] = {"version": 1}
+    for key, value in tuned.best.set.items():
+        *parents, name = key.split(".")
+        branch = tree
+        for parent in parents:
+            branch = branch.setdefault(parent, {})
+        branch[name] = value
+    conclusion = _CONCLUSIONS[tuned.conclusion].format(gain=tuned.gain)
+    return f"{_OPENING} Put this file after the design in any command.\n# {conclusion}\n{yaml_text(tree)}"

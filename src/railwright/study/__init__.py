@@ -1,1 +1,0 @@
-"""Questions that take many runs: comparing, searching, and explaining what was measured."""

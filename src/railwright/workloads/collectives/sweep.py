@@ -1,0 +1,74 @@
+"""One collective over the job's GPUs at a range of sizes, as nccl-tests runs it."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from railwright.errors import InputError
+from railwright.schedule import ScheduleBuilder
+from railwright.units import Bytes
+from railwright.wording import listed
+from railwright.workloads.base import Context, Job, WorkloadSettings
+from railwright.workloads.collectives.communicator import Communicator
+from railwright.workloads.collectives.operations import OPERATIONS, AlgorithmName, Op
+from railwright.workloads.collectives.tuning import Protocol
+
+
+@dataclass(frozen=True)
+class CollectiveJob(Job):
+    """Operation n of the schedule is size n."""
+
+    op: Op
+    sizes: list[int]
+    algorithms: list[AlgorithmName]
+    protocols: list[Protocol | None]
+
+
+class Collective(WorkloadSettings):
+    """One collective over the job's GPUs, at each size in turn."""
+
+    kind: Literal["collective"] = "collective"
+    op: Op = "all_reduce"
+    """The collective. In `send_recv` each rank sends to the next."""
+    sizes: list[Annotated[Bytes, Field(ge=1, le=2**50)]] = Field(
+        [4**power for power in range(5, 18)], min_length=1, max_length=1000
+    )
+    """As nccl-tests counts them: the larger of a rank's input and output."""
+    algorithm: Literal["auto", AlgorithmName] = "auto"
+    """`auto` takes what NCCL would at each size. `tree`, `nvls`, `nvls_tree` and `sharp` are for `all_reduce`; `direct`
+    and `pxn` are for `all_to_all` and `send_recv`. `torus` uses every dimension of a torus."""
+    protocol: Literal["auto", Protocol] = "auto"
+    """As NCCL_PROTO. `ll` has the least latency and half the bandwidth, `simple` the most of both."""
+
+    @model_validator(mode="after")
+    def _check_algorithm(self) -> Self:
+        choices = ["auto", *OPERATIONS[self.op].algorithms]
+        if self.algorithm not in choices:
+            cause = f"{self.op} has no {self.algorithm} algorithm. Choose from {', '.join(choices)}."
+            raise InputError(cause, key=("algorithm",))
+        if self.algorithm != "auto" and self.protocol != "auto":
+            protocols = OPERATIONS[self.op].algorithms[self.algorithm].protocols
+            if self.protocol not in protocols:
+                raise InputError(f"{self.algorithm} uses only {listed(protocols)}.", key=("protocol",))
+        return self
+
+    def job(self, context: Context) -> CollectiveJob:
+        ranks = np.atleast_2d(context.ranks)  # Several rows are groups that run at once, as under NCCL_TESTS_SPLIT.
+        if ranks.size < 2:
+            raise InputError("a collective needs at least 2 GPUs, and this one has 1.")
+        protocol = None if self.protocol == "auto" else self.protocol
+        if protocol and not context.fabric.servers.server.library:
+            raise InputError("protocols belong to a library. Set cluster.server.library: nccl.", key=("protocol",))
+        builder = ScheduleBuilder()
+        rank_group, communicator = builder.add_rank_group(ranks), Communicator(builder, context, ranks, protocol)
+        if self.algorithm == "auto":
+            algorithms = communicator.fastest(self.op, self.sizes)
+        else:
+            algorithms = [self.algorithm] * len(self.sizes)
+        last, protocols = None, []
+        for size, algorithm in zip(self.sizes, algorithms, strict=True):
+            last = communicator.add(rank_group, self.op, [last], self.op, algorithm, size)
+            protocols.append(communicator.protocol(self.op, algorithm, size))
+        return CollectiveJob(builder.build(), self.op, self.sizes, algorithms, protocols)

@@ -1,0 +1,56 @@
+"""How a model is divided among the GPUs of a replica, and a job's GPUs among replicas."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from railwright.arrays import Ints
+from railwright.catalog import Model
+from railwright.errors import InputError
+from railwright.settings import Settings
+from railwright.workloads.training.layout import require_shards
+
+Role = Literal["both", "prefill", "decode"]
+
+
+class ReplicaParallel(Settings):
+    """Degrees of parallelism. A replica has tp × pp × ep GPUs, in that order, and there are as many as fit."""
+
+    tp: int = Field(1, ge=1, le=4096)
+    """Tensor parallelism: how many GPUs share each layer."""
+    pp: int = Field(1, ge=1, le=256)
+    """Pipeline stages, which keep as many batches in flight."""
+    ep: int = Field(1, ge=1, le=4096)
+    """Expert parallelism: how many groups of GPUs share the experts. Each group attends to requests of its own."""
+
+    model_derived_keys: ClassVar = {"dp": "there are as many replicas as fit, gpus / (tp × pp × ep)"}
+
+    @property
+    def gpus(self) -> int:
+        return self.tp * self.pp * self.ep
+
+    def check(self, model: Model) -> None:
+        require_shards(model, self.tp)
+        if self.pp > model.layers:
+            raise InputError(f"{model.layers} layers cannot fill {self.pp} stages.", key=("pp",))
+        if self.ep > 1 and not model.experts:
+            raise InputError("this model has no experts. Leave `ep` out.", key=("ep",))
+        if self.ep > max(model.experts, 1):
+            raise InputError(f"{model.experts} experts cannot fill {self.ep} groups.", key=("ep",))
+
+    def replicas(self, ranks: Ints, holder: str) -> Ints:
+        """Indexed by replica, group, stage and tensor shard."""
+        if len(ranks) < self.gpus:
+            raise InputError(f"one replica needs tp × pp × ep = {self.gpus:,} GPUs, and {holder} has {len(ranks):,}.")
+        return ranks[: len(ranks) // self.gpus * self.gpus].reshape(-1, self.ep, self.pp, self.tp)
+
+
+class Disaggregation(Settings):
+    """Some GPUs read prompts, and send the KV cache over the fabric to others, which write the answers."""
+
+    prefill_gpus: int = Field(ge=1)
+    """The job's first GPUs, which read prompts."""
+    decode_gpus: int = Field(ge=1)
+    """The next GPUs, which write answers."""
+    prefill_parallel: ReplicaParallel | None = None
+    """For the prefill GPUs, if it differs from `parallel`."""

@@ -1,0 +1,165 @@
+"""The service as time passes: requests arrive, batches iterate, and the KV cache moves."""
+
+from collections.abc import Callable, Generator
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from railwright.errors import InputError
+from railwright.schedule import Operations, Repeats
+from railwright.workloads.base import Completions, Submission
+from railwright.workloads.inference.job import InferenceJob
+from railwright.workloads.inference.ledger import Ledger
+from railwright.workloads.inference.pool import Pool, Worker
+
+MAX_OPERATIONS = 2_000_000
+EVENTS_PER_TURN = 1000
+
+
+class Service:
+    """Keeps its own queue of events. Only traffic that other traffic could delay goes through the engine."""
+
+    def __init__(self, job: InferenceJob) -> None:
+        self._job, self.operations = job, Repeats(job.schedule)
+        self.ledger = Ledger(job.requests)
+        self.pools = [Pool(plan, self.ledger) for plan in job.pools]
+        self._events: list[tuple[float, int, Callable[..., None], tuple[Any, ...]]] = []
+        self._tickets = count()
+        self._in_engine: dict[int, tuple[Callable[..., None], tuple[Any, ...]]] = {}
+        self._senders: dict[int, tuple[Worker, int]] = {}
+        self._now_s, self._sent, self._answered = 0.0, 0, 0
+
+    def run(self) -> Generator[Submission, Completions, None]:
+        if self._job.concurrency:
+            for _ in range(self._job.concurrency):
+                self._send(0.0)
+        else:
+            self._at(0.0, self._send_on_time)
+        engine_s = 0.0
+        while self._answered < len(self.ledger):
+            # With nothing in the engine, nothing there can change what happens next, so the service runs ahead.
+            for _ in range(EVENTS_PER_TURN):
+                if not self._events or (self._in_engine and self._events[0][0] > engine_s):
+                    break
+                self._now_s, _, action, arguments = heappop(self._events)
+                action(*arguments)
+            wake_s = self._events[0][0] if self._events else np.inf if self._in_engine else 0.0
+            engine_s, completed = yield Submission(self._take(), wake_s, self._answered / len(self.ledger))
+            for operation in completed:
+                if operation in self._in_engine:
+                    action, arguments = self._in_engine.pop(operation)
+                    self._at(engine_s, action, *arguments)
+        self.operations.add(self._job.end_template, max(self.ledger.last_seen_s), 0.0, 0.0)
+        yield Submission(self._take(), 0.0, 1.0)
+
+    def _take(self) -> Operations | None:
+        if len(self.operations) > MAX_OPERATIONS:
+            raise InputError(
+                f"after {self._answered:,} requests the service has crossed the network {MAX_OPERATIONS:,} times, "
+                "which is the limit. Use fewer requests or fewer replicas.",
+                key=("requests",),
+            )
+        return self.operations.take()
+
+    def _at(self, time_s: float, action: Callable[..., None], *arguments: object) -> int:
+        heappush(self._events, (time_s, ticket := next(self._tickets), action, arguments))
+        return ticket
+
+    def _send_on_time(self) -> None:
+        self._send(self._now_s)
+        if self._sent < len(self.ledger):
+            self._at(float(self._job.requests.sent_s[self._sent]), self._send_on_time)
+
+    def _send(self, time_s: float) -> None:
+        if (request := self._sent) < len(self.ledger):
+            self._sent, self.ledger.sent_s[request] = request + 1, time_s
+            self._at(time_s + float(self._job.delays.upload_s[request]), self._arrive, request)
+
+    def _arrive(self, request: int) -> None:
+        self.ledger.arrived_s[request] = self._now_s
+        self._prompt(self.pools[0].assign(request))
+
+    def _prompt(self, worker: Worker) -> None:
+        """The worker has something new to do, and takes it up once the present iteration is over."""
+        stretch = worker.stretch
+        if worker.ticket < 0:
+            self._move_on_at(self._now_s, worker)
+        elif stretch and stretch.iterations > 1:
+            worker.stretch = cut = stretch.cut(self._now_s - worker.began_s)
+            if cut.iterations < stretch.iterations:
+                self._move_on_at(max(worker.began_s + cut.duration_s(cut.iterations), self._now_s), worker)
+
+    def _move_on_at(self, time_s: float, worker: Worker) -> None:
+        worker.ticket = next(self._tickets)
+        self._at(time_s, self._move_on, worker, worker.ticket)
+
+    def _move_on(self, worker: Worker, ticket: int) -> None:
+        if ticket != worker.ticket:
+            return
+        batch, stretch, worker.stretch = worker.batch, worker.stretch, None
+        if stretch:
+            worker.pool.busy_s += self._now_s - worker.began_s
+            if batch.traffic.crossing:
+                worker.pool.network_s += self._now_s - worker.began_s - stretch.first_s
+            read, written = batch.complete(stretch)
+            for request in written:
+                self._finish(worker, request)
+            for request in read:
+                self._after_reading(worker, request)
+        while worker.joining:
+            batch.answer(worker.joining.pop())
+        self._admit(worker)
+        worker.begin(self._now_s)
+        self._start(worker)
+
+    def _start(self, worker: Worker) -> None:
+        stretch, crossing = worker.stretch, worker.batch.traffic.crossing
+        if not stretch:
+            worker.ticket = -1
+        elif not crossing:
+            self._move_on_at(self._now_s + stretch.duration_s(stretch.iterations), worker)
+        else:
+            tokens, last = stretch.tokens, -1
+            duration_s = max(stretch.first_s + sum(each.remainder.at(tokens) for each in crossing), 0.0)
+            for each in crossing:
+                last = self.operations.add(each.template, self._now_s, duration_s, each.scale_per_token * tokens, last)
+                duration_s = 0.0
+            self._in_engine[last] = self._move_on, (worker, worker.ticket)
+
+    def _admit(self, worker: Worker) -> None:
+        admitted = worker.batch.admit(self._now_s)
+        for request in admitted if worker.batch.role == "decode" else ():
+            sender, template = self._senders.pop(request)
+            operation = self.operations.add(template, self._now_s, 0.0, self.ledger.input_tokens[request])
+            self._in_engine[operation] = self._handed_over, (sender, worker, request)
+
+    def _after_reading(self, worker: Worker, request: int) -> None:
+        ledger, handover = self.ledger, self._job.handover
+        ledger.read_s[request] = ledger.sending_s[request] = ledger.first_token_s[request] = self._now_s
+        if ledger.output_tokens[request] == 1:
+            self._finish(worker, request)
+        elif not handover:
+            worker.batch.answer(request)
+        else:
+            receiver, peer = self.pools[1].assign_among(handover.peers[worker.replica], request)
+            templates = handover.templates[worker.replica, peer]
+            self._senders[request] = worker, int(templates[request % len(templates)])
+            self._admit(receiver)
+
+    def _handed_over(self, sender: Worker, receiver: Worker, request: int) -> None:
+        self.ledger.first_token_s[request] = self._now_s
+        sender.pool.release(sender, request)
+        receiver.joining.append(request)
+        self._prompt(sender)
+        self._prompt(receiver)
+
+    def _finish(self, worker: Worker, request: int) -> None:
+        ledger, delays = self.ledger, self._job.delays
+        worker.pool.release(worker, request)
+        first_s = ledger.first_seen_s[request] = ledger.first_token_s[request] + delays.first_token_s[request]
+        last_s = float(max(self._now_s + delays.last_token_s[request], first_s + delays.stream_s[request]))
+        ledger.last_seen_s[request], self._answered = last_s, self._answered + 1
+        if self._job.concurrency:
+            self._at(last_s, self._send, last_s)

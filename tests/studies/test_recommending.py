@@ -1,0 +1,295 @@
+import json
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.studying import searches_in_process  # noqa: F401
+from typer.testing import CliRunner
+
+import railwright
+from railwright.cli import app
+from railwright.run.workload import fabric_of, run_workload
+from railwright.studies.recommending.layouts.variants import Layouts
+from railwright.studies.recommending.networks.candidate import Candidate, Refitter, Shape
+from railwright.studies.recommending.networks.description import is_file_name
+from railwright.studies.recommending.networks.frontier import Walk
+from railwright.studies.recommending.networks.limits import Limits
+from railwright.studies.recommending.networks.pricing import Priced
+from railwright.studies.recommending.networks.space import Space
+from railwright.studies.runs.result import RunResult
+
+SMALL = {"base": "tomahawk-5", "ports": 4, "port_speed": "800G"}
+EXCHANGE = {
+    "cluster": {"gpus": 32, "server": "dgx-h100"},
+    "parts": {"switch": {"small": SMALL | {"price_usd": 3000}, "dear": SMALL | {"price_usd": 9000}}},
+    "workloads": {"w": {"kind": "collective", "op": "all_to_all", "sizes": "256MB"}},
+}
+FEW = "clos,1:1,3:1,200G,400G,dsp,small,dear,uet"
+TINY = {"layers": 2, "hidden": 2048, "heads": 16, "kv_heads": 4, "ffn": 8192, "vocab": 32000}
+TRAINING = {
+    "cluster": {"gpus": 4, "server": {"base": "dgx-h100", "gpu": {"memory": "1.5GB"}}},
+    "networks": {"backend": {"transport": "infiniband"}},
+    "workloads": {"w": {"kind": "training", "model": TINY, "global_batch": 4, "seq_len": 2048}},
+}
+
+
+@pytest.fixture(scope="module")
+def found():
+    return railwright.recommend(EXCHANGE, only=FEW)
+
+
+def kits(design, only=(), without=()):
+    design = railwright.load(design)
+    return design, list(Space(design, Limits.read(design, None, None, only, (), without), exhaustive=True).kits())
+
+
+def test_each_step_is_dearer_and_faster_and_the_shortcuts_lose_none(found):
+    points = [(option.cost_usd, option.time_s) for option in found.frontier]
+    assert len(points) >= 3
+    assert all(a[0] < b[0] and a[1] > b[1] for a, b in pairwise(points))
+    everything = railwright.recommend(EXCHANGE, only=FEW, exhaustive=True)
+    assert [(option.cost_usd, option.time_s) for option in everything.frontier] == points
+    assert found.to_dict()["counts"]["simulated"] < everything.to_dict()["counts"]["simulated"]
+
+
+def test_saved_designs_can_be_built_and_give_the_same_figures(found, tmp_path):
+    paths = found.save_designs(tmp_path / "found")
+    for path, option in zip(paths, [*found.frontier, found.best], strict=True):
+        plan = railwright.plan(path)
+        assert plan.cost_usd == option.cost_usd
+        assert "error" not in [finding.severity for finding in plan.findings]
+        assert railwright.simulate(path).workloads["w"].time_s == option.times_s[0]
+    paths[0].write_text(edited := f"{paths[0].read_text()}# mine\n")
+    found.save_designs(tmp_path / "found")
+    assert [each.read_text() for each in (tmp_path / "found/.railwright-kept").iterdir()] == [edited]
+    paths[0].write_text("mine")
+    with pytest.raises(railwright.InputError, match="not a design that recommend wrote"):
+        found.save_designs(tmp_path / "found")
+    assert paths[0].read_text() == "mine"
+
+
+def test_saved_designs_are_named_after_their_networks(found, tmp_path):
+    *names, marked = (path.stem for path in found.save_designs(tmp_path))
+    assert (names, marked) == ([option.name for option in found.frontier], "recommended")
+    assert len(set(names)) == len(names)
+    for option in found.frontier:
+        assert is_file_name(option.name)
+        assert option.name.startswith(f"{option.link_bps / 1e9:.0f}g-uet-")
+        assert ("-3to1" in option.name) == (round(option.oversubscription) == 3)
+    assert not is_file_name("400g-roce-mine")
+
+
+def test_a_fault_in_a_table_ends_the_search_at_once(tmp_path):
+    (tmp_path / "flows.csv").write_text("src,dst,size_bytes,start_s\n0,0,1000,0\n")
+    with pytest.raises(railwright.InputError, match=r"flows\.csv:2: dst"):
+        railwright.recommend(EXCHANGE | {"workloads": {"w": {"kind": "flows", "file": tmp_path / "flows.csv"}}})
+
+
+def test_the_mark_follows_the_price_of_a_gpu_hour(found):
+    def money(option, gpu_hour_usd):
+        network = option.cost_usd / (4 * 8760) + option.power_w / 1000 * 1.3 * 0.1
+        return (32 * gpu_hour_usd + network) * option.time_s / 3600
+
+    def cheapest(gpu_hour_usd):
+        return min(found.frontier, key=lambda option: money(option, gpu_hour_usd))
+
+    assert found.best is cheapest(2.5)
+    assert found.best.work.total_usd == pytest.approx(money(found.best, 2.5))
+    low, high = found.to_dict()["holds_for_gpu_hour_usd"]
+    assert cheapest(low * 1.01) is found.best is cheapest((high or 1e6) * 0.99)
+    assert not low or cheapest(low * 0.99) is not found.best
+    assert found.to_frame()["least_money"].sum() == 1
+
+
+def test_the_command_gives_the_same_with_more_workers(found, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("d.yaml").write_text(json.dumps(EXCHANGE))
+    words = ["recommend", "d.yaml", "--only", FEW, "--jobs=2", "--json", "--out=found", "--report=r.html"]
+    document = json.loads(CliRunner().invoke(app, words, catch_exceptions=False).stdout)
+    assert document | {"run": None} == found.to_dict() | {"run": None}
+    assert Path("found/recommended.yaml").exists()
+    assert "Time against cost" in Path("r.html").read_text()
+    assert max(map(len, str(found).splitlines())) <= 80
+
+
+def test_limits_hold_and_one_that_nothing_meets_is_explained():
+    only = "rail_only,1:1,dsp,small,roce,200G,400G"
+    slow, *_, fast = railwright.recommend(EXCHANGE, only=only).frontier
+    within = railwright.recommend(EXCHANGE, only=only, power=fast.power_w - 1).frontier
+    assert within
+    assert max(option.power_w for option in within) < fast.power_w
+    broke = railwright.recommend(EXCHANGE, only=only, budget="$10k")
+    assert (broke.best, broke.findings[0].rule) == (None, "over-limits")
+    assert f"${slow.cost_usd:,.0f}" in broke.findings[0].message
+    assert "Raise --budget" in str(broke)
+    assert railwright.recommend(EXCHANGE, only="uet,connectx-7").findings[0].rule == "nothing-buildable"
+
+
+def test_a_marked_design_that_is_oversubscribed_says_so():
+    for ratio, rules in [("1:1", []), ("3:1", ["thin-network"])]:
+        thin = railwright.recommend(EXCHANGE, only=f"clos,{ratio},dsp,small,uet,400G")
+        assert [finding.rule for finding in thin.findings] == rules
+
+
+def test_a_search_without_an_answer_ends_with_status_1_and_saves_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("d.yaml").write_text(json.dumps(EXCHANGE))
+    words = ["recommend", "d.yaml", "--only=clos,1:1,dsp,small,uet,400G", "--budget=1k", "--out=found", "--json"]
+    ended = CliRunner().invoke(app, words, catch_exceptions=False)
+    assert (ended.exit_code, json.loads(ended.stdout)["frontier"], Path("found").exists()) == (1, [], False)
+
+
+def test_what_is_not_tried_is_named_by_the_word_that_adds_it():
+    design = railwright.load(EXCHANGE)
+
+    def space(only=(), also=(), without=()):
+        return Space(design, Limits.read(design, None, None, only, also, without))
+
+    left_out = list(space().not_tried())
+    assert left_out == ["torus", "800G", "cpo", "srd", "ttpoe", "tcp"]
+    assert space(also=left_out).not_tried() == {}
+    assert set(space().kits()) < set(space(also=left_out).kits())
+    assert list(space(only="roce,400G", without="cpo").not_tried()) == ["torus"]
+
+
+def test_a_torus_competes_when_asked_for_and_its_saved_design_agrees():
+    nic = {"nic": {"forwarder": {"base": "connectx-7", "links": 6, "price_usd": 100}}}
+    given = EXCHANGE | {"parts": EXCHANGE["parts"] | nic}
+    frontier = railwright.recommend(given, only="clos,1:1,dsp,dear,forwarder,roce,400G", also="torus").frontier
+    assert [(option.topology, option.switch) for option in frontier] == [("torus", None), ("clos", "dear")]
+    assert frontier[0].summary.startswith("6 × 66.6G roce")
+    assert railwright.plan(frontier[0].design).cost_usd == frontier[0].cost_usd
+    assert railwright.simulate(frontier[0].design).workloads["w"].time_s == frontier[0].times_s[0]
+
+
+def test_a_dearer_box_with_the_same_ports_stays_only_for_a_merit_that_counts():
+    parts = {"small": SMALL | {"price_usd": 1, "power": "90W"}, "frugal": SMALL | {"price_usd": 2, "power": "50W"}}
+    design = railwright.load(EXCHANGE | {"parts": {"switch": parts}})
+    for power, labels in [(None, {"small"}), ("1MW", {"small", "frugal"})]:
+        space = Space(design, Limits.read(design, None, power, "small,frugal", (), ()))
+        assert {kit.switch.label for kit in space.kits()} == labels
+
+
+def test_a_step_that_seeds_could_explain_is_none():
+    class Scripted:
+        def run_all(self, designs, price):
+            times_s = [script[each.cluster.gpus][each.simulation.seed - 1] for each in designs]
+            return [RunResult(workloads={"w": {"time_s": time_s}}) for time_s in times_s]
+
+    # The third is too slow for a third seed. The last wins although its first seed is unlucky.
+    script = {8: [10] * 5, 16: [7, 11, 10, 10, 9], 24: [10.2, 10.1], 32: [10, 8, 8, 8, 8]}
+    cost = railwright.plan(EXCHANGE)
+    designs = [railwright.load(EXCHANGE, set={"cluster.gpus": gpus}) for gpus in script]
+    priced = [Priced(None, each, cost._record.model_copy(update={"cost_usd": each.cluster.gpus})) for each in designs]
+    steps = Walk(designs[0], "time", 5, Scripted(), lambda task, done: None).frontier(priced, exhaustive=False)
+    assert [step.priced.cost.cost_usd for step in steps] == [8, 32]
+
+
+def test_each_kit_has_a_nic_that_can_do_it_and_other_networks_keep_theirs():
+    design, tried = kits(EXCHANGE | {"networks": {"frontend": {}}}, "400G,800G,dsp,tomahawk-5,quantum-x800,jericho3")
+    assert {kit.nic.label for kit in tried if kit.carriage.transport == "uet"} == {"pollara-400"}
+    assert {kit.planes for kit in tried if kit.nic_bps == 800e9 and kit.carriage.transport == "roce"} == {2}
+    for kit in tried:
+        refitted = Refitter(design).design(Candidate(kit, Shape("clos")))
+        plan = railwright.plan(refitted)
+        assert not [finding for finding in plan.findings if finding.rule.endswith("-unable")]
+        assert ("frontend", "connectx-7") in [(line.network, line.part) for line in plan.bom]
+
+
+@pytest.mark.parametrize(
+    ("switch", "quotes", "speeds"),
+    [
+        ({"base": "tomahawk-5"}, {"tomahawk-5": 20000}, {100e9, 200e9, 400e9}),
+        ({"base": "tomahawk-5", "price_usd": 20000}, {}, {100e9, 200e9, 400e9}),
+        ({"base": "tomahawk-5", "name": "Acme"}, {"acme": 20000}, {100e9, 200e9, 400e9}),
+        ({"base": "generic", "price_usd": 20000}, {}, {400e9}),
+    ],
+)
+def test_a_quote_stays_with_its_box_whatever_else_changes(switch, quotes, speeds):
+    given = EXCHANGE | {"networks": {"backend": {"switch": switch}}, "costing": {"quotes": quotes}}
+    label = switch.get("name", switch["base"])
+    design, tried = kits(given, f"uet,dsp,qfx5240,{label}")
+    assert {kit.link_bps for kit in tried if kit.switch.label == label} == speeds
+    for kit in tried:
+        line = railwright.plan(Refitter(design).design(Candidate(kit, Shape("clos"))).to_dict()).bom[0]
+        assert (line.unit_cost_usd, line.price_basis) == (
+            (20000, "quote") if line.part == label else (45000, "estimate")
+        )
+
+
+def test_a_price_that_equals_the_catalogs_is_still_a_quote_and_is_not_scaled():
+    backend = {"switch": {"base": "generic", "price_usd": 20000}, "link": {"speed": "100G"}}
+    design = railwright.load({"cluster": {"gpus": 16}, "networks": {"backend": backend}})
+    assert [railwright.plan(each).bom[0].unit_cost_usd for each in (design, design.to_dict())] == [20000] * 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"budget": "2,5M"}, "budget: expected US dollars"),
+        ({"budget": 0}, "budget: expected US dollars"),
+        ({"power": "80 kWh"}, "power: .*not a unit of power"),
+        ({"only": "tomahawk5"}, "only: .*Did you mean tomahawk-5"),
+        ({"layout": True, "budget": 1}, "budget: is for choosing a network"),
+        ({"layout": True}, "one workload of kind training"),
+        ({"workloads": "x"}, "no workload 'x'"),
+    ],
+)
+def test_bad_limits_are_refused(options, message):
+    with pytest.raises(railwright.InputError, match=message):
+        railwright.recommend(EXCHANGE, **options)
+
+
+def test_limits_are_read_as_people_write_them():
+    design = railwright.load(EXCHANGE)
+    for budget, power in [("$2,500,000", "1.5MW"), ("2.5m", "1500 kW"), (2.5e6, 1.5e6), ("2500K", "1500000")]:
+        limits = Limits.read(design, budget, power, ["Rail-Only, NDR", "3:1"], (), "")
+        assert (limits.budget_usd, limits.power_w) == (2.5e6, 1.5e6)
+    for budget in (1e6 / 3, np.float32(1e6), np.int64(7)):
+        assert Limits.read(design, budget, None, (), (), ()).budget_usd == budget
+    assert limits.only == {"topology": ["rail_only"], "speed": [400e9], "oversubscription": [3]}
+
+
+def test_the_best_layout_fits_and_is_as_fast_as_any(tmp_path):
+    laid = railwright.recommend(TRAINING, layout=True)
+    assert laid.findings[0].rule == "gpu-memory"
+    (path,) = laid.save_designs(tmp_path)
+    result = railwright.simulate(path).workloads["w"]
+    assert (result.fits, result.step_s, result.global_batch) == (True, laid.best.time_s, 4)
+    assert laid.best.memory_bytes == result.memory_bytes
+    assert railwright.load(laid.best.design) == railwright.load(path)
+    everything = railwright.recommend(TRAINING, layout=True, exhaustive=True)
+    assert laid.best.time_s == everything.best.time_s
+    assert len(laid.to_frame()) < len(everything.layouts)
+    assert "Memory against time" in laid._repr_html_()
+
+
+def test_a_best_layout_that_barely_fits_is_warned_of():
+    def search(memory_bytes):
+        laid = railwright.recommend(
+            railwright.load(TRAINING, set={"cluster.server.gpu.memory": memory_bytes}), layout=True
+        )
+        return laid.best.memory_bytes["total"], "tight-memory" in [finding.rule for finding in laid.findings]
+
+    needed_bytes, warned = search(80 * 10**9)
+    assert not warned
+    assert search(needed_bytes + 10**6) == (needed_bytes, True)
+
+
+def test_no_layout_beats_the_bound_by_which_it_would_be_skipped():
+    slow = {"cluster.server": {"gpus": 2, "nics": 2}, "networks.backend.link.speed": "25G"}
+    design = railwright.load(TRAINING, set=slow | {"workloads.w.model": {"experts": 4, "top_k": 2}})
+    layouts = Layouts(design.workloads["w"], design.cluster.server.gpu, fabric_of(design), np.arange(4), 1)
+    variants = [each for split in layouts.splits() for each in layouts.variants(split, False)[:3]]
+    shares = []
+    for variant in variants:
+        changed = design.changed({f"workloads.w.{key}": value for key, value in variant.settings.items()})
+        shares.append(variant.least_s / run_workload(changed, fabric_of(changed), "w").time_s)
+    assert 0.6 < max(shares) <= 1
+
+
+def test_a_job_that_fits_in_no_layout_is_told_how_far_off_it_is():
+    laid = railwright.recommend(railwright.load(TRAINING, set=["cluster.server.gpu.memory=100MB"]), layout=True)
+    assert laid.best is None
+    assert "a GPU has 100 MB" in str(laid)

@@ -1,0 +1,140 @@
+"""Protocols, reduction in switches, and the library's choice among them."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import LINE, cluster, fabric, outcome, simulate
+
+from railwright.errors import InputError
+from railwright.workloads.collectives.groups import Groups
+from railwright.workloads.collectives.operations import OPERATIONS
+from railwright.workloads.collectives.ring import ring
+
+SHARP = {"base": "generic", "reduces": True}
+
+
+def points(design, *sizes, op="all_reduce", **settings):
+    return simulate(design, {"kind": "collective", "op": op, "sizes": list(sizes)} | settings).points
+
+
+@pytest.mark.parametrize(
+    ("protocol", "launch_us", "hop_us"), [("ll", 6.6, 0.6), ("ll128", 14, 1.9), ("simple", 8.4, 3.4)]
+)
+def test_a_tiny_ring_takes_the_latency_in_nccls_table(protocol, launch_us, hop_us):
+    (point,) = points(cluster(8, "dgx-h100"), 8, algorithm="ring", protocol=protocol)
+    assert point.time_s == pytest.approx((launch_us + 14 * hop_us) * 1e-6, rel=1e-3)
+
+
+@pytest.mark.parametrize(("protocol", "share"), [("simple", 1), ("ll128", 120 / 128), ("ll", 1 / 2)])
+def test_flags_take_their_share_of_a_slow_link_and_are_not_payload(protocol, share):
+    design = cluster(4, {"base": "dgx-h100", "gpus": 1, "nics": 1}, link={"speed": "8G"})
+    workload = {"kind": "collective", "op": "all_gather", "sizes": ["4GB"], "protocol": protocol}
+    result = simulate(design, workload)
+    assert result.points[0].busbw_GBps == pytest.approx(share, rel=1e-3)
+    assert result.bytes == 3 * 4e9
+
+
+# One pair reaches 48.4 GB/s in NCCL's issue 2409, and ten servers 15.2 GB/s in xxrjun/nccl-tests-cluster.
+@pytest.mark.parametrize(("gpus", "ranks", "busbw"), [(16, [0, 8], 48.4), (80, list(range(80)), 15.2)])
+def test_a_send_gets_fewer_channels_among_many_ranks(gpus, ranks, busbw):
+    (point,) = points(cluster(gpus, "dgx-h100"), "8GiB", op="send_recv", ranks=ranks)
+    assert point.busbw_GBps == pytest.approx(busbw, rel=0.1)
+
+
+@pytest.mark.parametrize("gpus", [144, 576])
+def test_nics_beyond_what_a_rack_can_feed_change_little(gpus):
+    one, four = (points(cluster(gpus, {"base": "gb200-nvl72", "nics": nics}), "1GiB", "4GiB") for nics in (1, 4))
+    assert [point.time_s for point in four] == pytest.approx([point.time_s for point in one], rel=0.04)
+
+
+def test_protocols_follow_the_size():
+    chosen = points(cluster(8, "dgx-h100"), "1KiB", "8MiB", "1GiB", op="all_gather")
+    assert [point.protocol for point in chosen] == ["ll", "ll128", "simple"]
+
+
+# All-reduce of 8 GiB in one H200 server, from Stas Bekman's Machine Learning Engineering. The catalog uses only 8.
+@pytest.mark.parametrize(("gpus", "busbw"), [(4, 363.3), (5, 414.2), (6, 435.6), (7, 460.0), (8, 473.1)])
+def test_nvls_gains_with_each_gpu(gpus, busbw):
+    (point,) = points(cluster(gpus, "dgx-h200"), "8GiB")
+    assert point.busbw_GBps == pytest.approx(busbw, rel=0.025)
+
+
+def test_sharp_sends_the_data_once_where_a_ring_sends_it_twice():
+    plain, reducing = (points(cluster(64, switch=switch), "8GB")[0] for switch in ("generic", SHARP))
+    assert (plain.algorithm, reducing.algorithm) == ("ring", "sharp")
+    assert (plain.time_s, reducing.time_s) == pytest.approx((2 * 63 / 64 * 8e9 / LINE, 8e9 / LINE), rel=1e-3)
+
+
+def test_nccl_chooses_sharp_only_when_it_is_enabled():
+    default, enabled = (
+        cluster(64, {"base": "dgx-h100", "library": library}, switch=SHARP)
+        for library in ("nccl", {"base": "nccl", "collnet": True})
+    )
+    assert points(default, "8GB")[0].algorithm != "sharp"
+    assert points(enabled, "8GB") == points(default, "8GB", algorithm="sharp")
+
+
+def test_an_all_to_all_uses_all_72_nics_of_a_rack():
+    (point,) = points(cluster(144, "gb200-nvl72"), "64GB", op="all_to_all")
+    assert point.time_s == pytest.approx(64e9 / 2 / LINE / 0.9, rel=0.01)  # Half of the data leaves each rack.
+
+
+def test_two_servers_pass_the_total_of_their_nics_and_more_do_not():
+    two, eight = (points(cluster(gpus, "dgx-h100"), "8GiB")[0].busbw_GBps for gpus in (16, 64))
+    assert two > 8 * LINE / 1e9 > eight
+
+
+def test_a_mesh_is_used_in_full():
+    (point,) = points(cluster(8, {"base": "mi300x", "library": None}), "8GB")
+    assert (point.algorithm, point.busbw_GBps) == ("direct", pytest.approx(448 * 0.75, rel=1e-3))
+
+
+def test_rings_alternate_between_rails_and_need_no_relay():
+    servers = fabric(cluster(32, "dgx-h100")).servers
+    transfers = ring(Groups(servers, np.arange(32)[None, :]))
+    remote = servers.domain(transfers.src) != servers.domain(transfers.dst)
+    assert np.array_equal(servers.slot(transfers.src[remote]), servers.slot(transfers.dst[remote]))
+    assert len(set(zip(transfers.src.tolist(), transfers.dst.tolist(), strict=True))) == len(transfers.src)
+
+
+def test_the_order_of_ranks_within_servers_does_not_matter():
+    design = cluster(16, "dgx-h100")
+    times = [points(design, "1GB", algorithm="ring", ranks=ranks)[0].time_s for ranks in ([0, 1, 8, 9], [1, 8, 0, 9])]
+    assert times[0] == times[1]
+
+
+@given(
+    server=st.sampled_from(["dgx-a100", "dgx-h100", "gb200-nvl72", "mi300x"]),
+    gpus=st.sampled_from([2, 3, 8, 12, 16, 24, 80, 144]),
+    nics=st.integers(1, 4),
+    op=st.sampled_from(list(OPERATIONS)),
+    size=st.integers(1, 2**36),
+    reduces=st.booleans(),
+)
+def test_auto_runs_anywhere_and_stays_within_the_bound(server, gpus, nics, op, size, reduces):
+    design = cluster(gpus, {"base": server, "nics": nics}, switch={"base": "generic", "reduces": reduces})
+    (point,) = points(design, size, op=op)
+    assert 0 < point.busbw_GBps <= point.bound_GBps
+
+
+@pytest.mark.parametrize(
+    ("server", "gpus", "settings", "message"),
+    [
+        ("dgx-a100", 8, {"algorithm": "nvls"}, "algorithm: nvls needs scale-up switches that reduce"),
+        ("dgx-h100", 16, {"algorithm": "nvls"}, "use nvls_tree"),
+        ("dgx-h100", 16, {"algorithm": "sharp"}, "sharp needs switches that reduce"),
+        ("dgx-h100", 8, {"algorithm": "nvls", "protocol": "ll"}, "protocol: nvls uses only simple"),
+        ("dgx-h100", 8, {"op": "all_to_all", "protocol": "ll128"}, "no algorithm for all_to_all uses ll128"),
+        ("bare", 8, {"protocol": "ll"}, "protocols belong to a library"),
+    ],
+)
+def test_what_the_hardware_lacks_is_refused(server, gpus, settings, message):
+    with pytest.raises(InputError, match=message):
+        points(cluster(gpus, server), 1024, **settings)
+
+
+@pytest.mark.parametrize(("server", "said"), [("dgx-h100", False), ("dgx-b300", True)])
+def test_a_result_says_when_its_gpu_was_never_checked(server, said):
+    sentences = outcome(cluster(8, server), {"kind": "collective", "sizes": [1024]}).cannot_see
+    assert any("outside what was checked" in each and "b300" in each for each in sentences) == said

@@ -1,0 +1,245 @@
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import LINE, cluster, simulate
+
+from railwright.catalog import Model
+from railwright.errors import InputError
+from railwright.results.workloads.training import TRAFFIC
+from railwright.workloads.training.experts import busiest_load
+from railwright.workloads.training.layout import lay_out
+from railwright.workloads.training.recipe import Parallel, Recipe
+
+# A vocabulary of one leaves the embedding and the head with next to no work, so that stages are equal.
+SMALL = {"layers": 16, "hidden": 2048, "ffn": 8192, "heads": 16, "vocab": 1}
+H100 = {"base": "bare", "gpu": {"base": "h100", "kernel_latency": 0}}
+
+
+def training(model=SMALL, **settings):
+    parallel = {key: settings.pop(key) for key in ("tp", "cp", "pp", "ep", "virtual_stages") if key in settings}
+    return {"kind": "training", "model": model, "parallel": parallel} | settings
+
+
+def instant_network(gpus):
+    return cluster(gpus, H100, link={"speed": "100000T", "delay": 0})
+
+
+@pytest.mark.parametrize(("virtual_stages", "microbatches"), [(1, 1), (1, 3), (1, 16), (2, 4), (4, 8), (2, 10)])
+def test_the_bubble_is_that_of_narayanan_et_al(virtual_stages, microbatches):
+    framework = {"memory_efficiency": 1}
+    workload = training(pp=4, virtual_stages=virtual_stages, global_batch=microbatches, framework=framework)
+    result = simulate(instant_network(4), workload)
+    optimizer = result.timeline.spans["optimizer"]
+    passes_s = result.breakdown_s["compute"] - (optimizer.end_s - optimizer.start_s).mean()
+    assert result.breakdown_s["bubble"] / passes_s == pytest.approx(3 / (virtual_stages * microbatches), rel=0.02)
+
+
+@given(
+    degrees=st.fixed_dictionaries(
+        {
+            "tp": st.sampled_from([1, 2, 16]),
+            "cp": st.sampled_from([1, 2]),
+            "pp": st.integers(1, 4),
+            "ep": st.integers(1, 3),
+        }
+    ),
+    expert_sets=st.integers(1, 2),
+    virtual_stages=st.integers(1, 3),
+    microbatches=st.integers(1, 9),
+    choices=st.fixed_dictionaries(
+        {
+            "sharding": st.sampled_from(["none", "optimizer", "full"]),
+            "recompute": st.sampled_from(["none", "selective", "full"]),
+            "precision": st.sampled_from(["bf16", "fp8"]),
+            "sequence_parallel": st.booleans(),
+        }
+    ),
+    overlaps=st.dictionaries(st.sampled_from([f"{kind}_overlap" for kind in TRAFFIC]), st.booleans()),
+    tied=st.booleans(),
+    fold=st.booleans(),
+)
+def test_every_combination_runs_and_its_breakdown_adds_up(
+    degrees, expert_sets, virtual_stages, microbatches, choices, overlaps, tied, fold
+):
+    tp, cp, pp, ep = (degrees[key] for key in ("tp", "cp", "pp", "ep"))
+    dp, experts = ep * expert_sets, {"experts": 6, "top_k": 2, "dense_layers": 1} if ep > 1 else {}
+    workload = training(
+        SMALL | {"layers": 11, "vocab": 5000, "tied_embeddings": tied} | experts,
+        virtual_stages=virtual_stages if pp > 1 else 1,
+        global_batch=dp * microbatches,
+        framework=overlaps,
+        **degrees,
+        **choices,
+    )
+    result = simulate(cluster(tp * cp * pp * dp, "dgx-h100", transport="roce"), workload, fold=fold)
+    assert sum(result.breakdown_s.values()) == pytest.approx(result.step_s)
+    for kind, degree in (degrees | {"dp": dp * cp}).items():
+        assert degree > 1 or result.breakdown_s[kind] == 0
+        assert degree == 1 or result.breakdown_s[kind] + result.breakdown_s["overlap"] > 0
+    assert 0 < result.mfu < 1
+
+
+def test_the_bytes_are_those_of_the_three_kinds_of_traffic():
+    tp, pp, dp, microbatches, activation = 2, 4, 3, 8, 8192 * 2048 * 2
+    result = simulate(cluster(24, "dgx-h100"), training(tp=tp, pp=pp, virtual_stages=2, global_batch=dp * microbatches))
+    tensor = (10 * 16 + 4) * (tp - 1) * activation
+    pipeline = 2 * (2 * pp - 1) * activation
+    data = (dp - 1) * result.parameters * (2 + 4)
+    assert result.bytes == pytest.approx(dp * microbatches * (tensor + pipeline) + data)
+
+
+def test_without_overlap_all_gradient_traffic_is_exposed():
+    design = cluster(4, H100, link={"delay": 0})
+    serial, overlapped = (simulate(design, training(framework={"dp_overlap": on})) for on in (False, True))
+    assert serial.breakdown_s["dp"] == pytest.approx(3 / 4 * serial.parameters * (2 + 4) / LINE)
+    assert overlapped.breakdown_s["dp"] < serial.breakdown_s["dp"] / 2
+    assert overlapped.breakdown_s["compute"] == pytest.approx(serial.breakdown_s["compute"])
+
+
+def test_the_last_gradients_are_reduced_in_the_open():
+    workload = training(SMALL | {"vocab": 100_000}, sharding="none", global_batch=32)
+    result = simulate(cluster(16, "dgx-h100"), workload)
+    embedding_bytes = 100_000 * 2048 * 4
+    assert result.breakdown_s["overlap"] > 0
+    assert result.breakdown_s["dp"] > embedding_bytes / (8 * LINE)
+
+
+def test_sends_that_block_slow_the_pipeline():
+    blocking, free = (
+        simulate(cluster(4, H100), training(pp=4, virtual_stages=2, framework={"pp_overlap": on}))
+        for on in (False, True)
+    )
+    assert blocking.step_s > 1.03 * free.step_s
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize(("tp", "pp", "rails"), [(8, 4, 8), (2, 4, 1), (8, 1, 1)])
+def test_folding_replicas_moves_the_step_by_under_two_percent(tp, pp, rails, seed):
+    design = cluster(128, "dgx-h100", topology={"rails": rails}, switch={"ports": 16}, transport="roce")
+    workload = training("llama-3-70b", tp=tp, pp=pp, virtual_stages=min(pp, 2), global_batch=128)
+    folded, apart = (simulate(design, workload, fold=fold, seed=seed) for fold in (True, False))
+    assert folded.step_s == pytest.approx(apart.step_s, rel=0.02)
+    assert folded.fabric_load.utilisation * folded.step_s == pytest.approx(apart.fabric_load.utilisation * apart.step_s)
+
+
+# Table 4 of "The Llama 3 Herd of Models".
+@pytest.mark.parametrize(("gpus", "tflops"), [(8192, 430), (16384, 400)])
+def test_llama_3_405b_is_near_its_published_throughput(gpus, tflops):
+    workload = training("llama-3-405b", tp=8, pp=16, virtual_stages=8, global_batch=2048)
+    result = simulate(cluster(gpus, "dgx-h100", transport="roce"), workload)
+    assert result.tflops_per_gpu == pytest.approx(tflops, rel=0.08)
+
+
+def test_llama_3_405b_leaves_its_first_and_last_chunk_to_the_embedding_and_the_head():
+    chunks = lay_out(
+        Recipe(parallel=Parallel(pp=16, virtual_stages=8), model=Model.named("llama-3-405b")), np.arange(16)
+    ).chunks
+    assert chunks == [["embedding"], *[["layer"]] * 126, ["head"]]
+
+
+@given(layers=st.integers(1, 130), pp=st.integers(1, 64))
+def test_layers_are_divided_as_evenly_as_they_can_be(layers, pp):
+    pp = min(pp, layers + 2)
+    chunks = lay_out(Recipe(parallel=Parallel(pp=pp), model=Model(**SMALL | {"layers": layers})), np.arange(pp)).chunks
+    counts = [Counter(chunk)["layer"] for chunk in chunks]
+    assert (sum(counts), all(chunks)) == (layers, True)
+    assert max(counts) - min(counts) <= 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"tp": 8, "pp": 2}, "parallel: tp × pp = 16 does not divide 24 GPUs. Use 16 or 32 GPUs, or pp: 1"),
+        ({"tp": 16, "pp": 2}, "Use 32 GPUs, or tp: 8 and pp: 1[.]"),
+        ({"tp": 8, "pp": 2, "virtual_stages": 2}, "or pp: 1 and virtual_stages: 1[.]"),
+        ({"tp": 3}, "tp: 16 heads with 16 key-value heads cannot be split 3 ways. Use 2"),
+        ({"global_batch": 50}, "global_batch: 50 sequences do not divide among 24 .* Use 48 or 72"),
+        ({"pp": 4, "virtual_stages": 5}, "virtual_stages: 16 layers.* Use at most 4"),
+        ({"virtual_stages": 2}, "virtual_stages: interleaving needs a pipeline"),
+        ({"cp": 3}, "cp: 8192 tokens cannot be split 3 ways. Use 2"),
+        ({"ep": 2}, "ep: this model has no experts"),
+        ({"model": "mixtral-8x7b", "ep": 3}, "ep: 3 must divide both the 8 experts and the 24 .* Use 2"),
+        ({"expert_skew": 0.3}, "expert_skew: matters only where"),
+        ({"global_batch": 24 * 10**9}, "over the limit"),
+    ],
+)
+def test_a_layout_that_does_not_divide_is_refused_with_one_that_does(settings, message):
+    with pytest.raises(InputError, match=message):
+        simulate(cluster(24, "dgx-h100"), training(**settings))
+
+
+def test_a_server_without_a_gpu_cannot_train():
+    with pytest.raises(InputError, match="needs a GPU"):
+        simulate(cluster(2), training())
+
+
+def test_a_gpu_without_fp8_refuses_it():
+    with pytest.raises(InputError, match="precision: a100 has no fp8"):
+        simulate(cluster(8, "dgx-a100"), training(precision="fp8"))
+
+
+def test_full_sharding_gathers_twice_and_reduces_once_for_each_micro_batch():
+    result = simulate(cluster(4, H100), training(sharding="full", global_batch=4 * 3))
+    assert result.bytes == pytest.approx(3 * (4 - 1) * result.parameters * (2 + 2 + 4))
+
+
+def test_context_parallelism_sends_keys_and_values_round_three_times():
+    result = simulate(cluster(4, H100), training(cp=4, global_batch=1, sharding="none"))
+    keys_and_values = 16 * 8192 * 2 * 2048 * 2
+    assert result.bytes == pytest.approx((4 - 1) * (3 * keys_and_values + 2 * 4 * result.parameters))
+
+
+def test_tokens_go_to_their_experts_and_back_and_experts_are_not_reduced():
+    model = Model(**SMALL, experts=4, top_k=2)
+    result = simulate(cluster(4, H100), training(model.model_dump(), ep=4, global_batch=4, sharding="none"))
+    tokens = 16 * 4 * 2 * 8192 * 2048 * 2
+    shared = model.parameters - 16 * 4 * model.expert_parameters
+    assert result.bytes == pytest.approx((4 - 1) * (tokens + 2 * 4 * shared))
+
+
+def test_full_recomputation_adds_a_forward_pass():
+    plain, again = (simulate(cluster(1, H100), training(recompute=how)).timeline.spans for how in ("none", "full"))
+    forward_s, backward_s, longer_s = (
+        (spans.end_s - spans.start_s)[0] for spans in (plain["forward"], plain["backward"], again["backward"])
+    )
+    assert longer_s == pytest.approx(forward_s + backward_s, rel=0.005)
+
+
+def test_chance_alone_loads_the_busier_of_two_gpus_as_a_coin_would():
+    # Of n tosses, the commoner side leads by sqrt(n / 2 pi) on average.
+    assert busiest_load(2, 2, 10_000, 1, 0.0, seed=1) - 1 == pytest.approx((2 / math.pi / 10_000) ** 0.5, rel=0.02)
+
+
+def test_no_expert_gets_a_token_twice():
+    assert 2 < busiest_load(8, 8, 10_000, 2, 10.0, seed=1) <= 8 / 2
+
+
+def test_skew_slows_the_experts_and_their_traffic_alike():
+    even, skewed = (
+        simulate(cluster(8, "dgx-h100"), training("mixtral-8x7b", ep=8, expert_skew=skew)) for skew in (0, 0.5)
+    )
+    ratio = skewed.busiest_expert_load / even.busiest_expert_load
+    assert ratio > 1.5
+    assert skewed.breakdown_s["ep"] == pytest.approx(ratio * even.breakdown_s["ep"], rel=0.03)
+    assert skewed.breakdown_s["imbalance"] > 20 * even.breakdown_s["imbalance"]
+    assert (skewed.bytes, skewed.breakdown_s["compute"]) == pytest.approx((even.bytes, even.breakdown_s["compute"]))
+
+
+def test_time_to_train_and_the_price_of_waiting():
+    result = simulate(cluster(4, H100) | {"costing": {"gpu_hour_usd": 3}}, training(tokens=4 * 4 * 8192 * 1000))
+    assert result.time_to_train_s == pytest.approx(1000 * result.step_s)
+    assert result.network_wait_usd == pytest.approx(1000 * result.breakdown_s["dp"] / 3600 * 4 * 3)
+
+
+def test_with_stages_outermost_experts_stay_on_the_scale_up_links():
+    def result(order):
+        workload = training("mixtral-8x7b") | {"parallel": {"pp": 8, "ep": 8, "order": order}}
+        return simulate(cluster(64, "dgx-h100"), workload)
+
+    apart, together = result("tp-cp-pp-dp"), result("tp-cp-dp-pp")
+    assert together.breakdown_s["ep"] == pytest.approx(apart.breakdown_s["ep"] * 50 / 361, rel=0.1)
+    assert together.bytes == apart.bytes
