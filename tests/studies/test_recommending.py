@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import railwright
 from railwright.cli import app
-from railwright.run.workload import fabric_of, run_workload
+from railwright.run.workload import fabric_of, no_progress, run_workloads
 from railwright.studies.recommending.layouts.variants import Layouts
 from railwright.studies.recommending.networks.candidate import Candidate, Refitter, Shape
 from railwright.studies.recommending.networks.description import is_file_name
@@ -285,7 +285,7 @@ def test_no_layout_beats_the_bound_by_which_it_would_be_skipped():
     shares = []
     for variant in variants:
         changed = design.changed({f"workloads.w.{key}": value for key, value in variant.settings.items()})
-        shares.append(variant.least_s / run_workload(changed, fabric_of(changed), "w").time_s)
+        shares.append(variant.least_s / run_workloads(changed, fabric_of(changed), ["w"], no_progress)["w"].time_s)
     assert 0.6 < max(shares) <= 1
 
 

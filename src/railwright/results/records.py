@@ -208,6 +208,17 @@ class FabricLoad:
     """Per link."""
 
 
+class Unmet(NamedTuple):
+    """A requirement that a workload's result does not meet. No study lets such a design win."""
+
+    rule: str
+    """Of the finding that reports it, such as `gpu-memory`."""
+    reason: str
+    """It follows the workload's name: "does not fit in GPU memory"."""
+    shortfall: float
+    """How far it is off, as a share of what is required."""
+
+
 class WorkloadResult(Record):
     kind: str
     time_s: float
@@ -255,3 +266,22 @@ class WorkloadResult(Record):
     def timed(self) -> tuple[str, float]:
         """The measure as a time that people know. It compares only runs of the same work."""
         return self.measure
+
+    @property
+    def work_s(self) -> float:
+        """How long all the work takes that this run stands for, such as a whole training of which it is one step."""
+        return self.time_s
+
+    @property
+    def distribution(self) -> Statistics | None:
+        """The times of its flows or requests, if it has such."""
+        return None
+
+    @property
+    def unmet(self) -> Unmet | None:
+        return None
+
+    def slowdown_against(self, baseline: "WorkloadResult") -> float:
+        """The ratio of their measures. Work that takes no time is not slowed."""
+        before = baseline.measure[1]
+        return self.measure[1] / before if before else 1.0

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from functools import partial
 
 from railwright.design.design import Design
 from railwright.design.origin import locating
@@ -14,9 +13,10 @@ from railwright.results.findings.evidence import Evidence
 from railwright.results.findings.simulation import find
 from railwright.results.outcome import Outcome, SimulationRun
 from railwright.run.engines import check_engine
-from railwright.run.failures import cost_against, rank_failures
+from railwright.run.failures import failure_costs, rank_failures
+from railwright.run.variants import Baseline
 from railwright.run.what_if import measure, suggestions
-from railwright.run.workload import KeptJobs, ProgressCallback, fabric_of, no_progress, run_workloads
+from railwright.run.workload import ProgressCallback, as_task, fabric_of, no_progress, run_workloads
 
 
 def simulate_design(
@@ -29,31 +29,28 @@ def simulate_design(
     watch("Building the fabric", 0)
     fabric = fabric_of(design)
     reruns = design.simulation.what_if and design.simulation.engine == "flow"
-    kept: KeptJobs | None = {} if reruns else None
     try:
         _check_size(design, fabric, names, watch)
-        summary, results = summarise(fabric), run_workloads(design, fabric, names, watch, threads, kept)
+        summary = summarise(fabric)
+        baseline = Baseline.run(design, fabric, names, watch, threads=threads, keep_jobs=reruns)
     except CutOffError as error:
         with locating(design, "failures"):
             raise InputError(error.cause) from None
-    if design.failures:
-        healthy = run_workloads(
-            design, fabric.healthy, names, lambda task, done: watch(f"{task}, healthy", done), threads
-        )
-        results = {
-            name: result.model_copy(update={"failures": cost_against(healthy[name], result)})
-            for name, result in results.items()
-        }
-    for name, result in results.items():
+    costs = failure_costs(baseline, watch) if design.failures else {}
+    results = {}
+    for name, result in baseline.results.items():
         tried = []
         for change in suggestions(design, fabric, summary, name, result) if reruns else ():
-            progress = partial(watch, f"{name}, what if: {change.name}")
-            progress(0)
-            if what_if := measure(design, fabric, name, result, change, progress, kept):
+            task = f"{name}, what if: {change.name}"
+            watch(task, 0)
+            if what_if := measure(baseline, name, change, as_task(watch, task)):
                 tried.append(what_if)
-        more: dict[str, object] = {"what_if": sorted(tried, key=lambda each: -each.speedup)}
+        more: dict[str, object] = {
+            "what_if": sorted(tried, key=lambda each: -each.speedup),
+            "failures": costs.get(name),
+        }
         if design.simulation.rank_failures:
-            more["failure_ranking"] = rank_failures(design, fabric, name, result, partial(watch, f"{name}, failures"))
+            more["failure_ranking"] = rank_failures(baseline, name, watch)
         results[name] = result.model_copy(update=more)
 
     evidence = Evidence(design, fabric, summary, results)

@@ -1,12 +1,10 @@
 """Changes that might help a workload, and what each one really gains."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from railwright.design.assignments import key_part
 from railwright.design.design import Design
-from railwright.engine.base import Progress
 from railwright.errors import InputError
 from railwright.fabric.balancers import Ecmp
 from railwright.fabric.network import Fabric, Network
@@ -20,7 +18,8 @@ from railwright.results.records import WhatIf, WorkloadResult
 from railwright.results.workloads.inference import InferenceResult
 from railwright.results.workloads.storage import StorageResult
 from railwright.results.workloads.training import TrainingResult
-from railwright.run.workload import KeptJobs, fabric_of, run_workload
+from railwright.run.variants import Baseline
+from railwright.run.workload import ProgressCallback
 from railwright.units import format_speed
 
 MANY_QUEUE_PAIRS = 16  # As in the cluster that trained Llama 3.
@@ -112,32 +111,15 @@ def _for_storage(fabric: Fabric, result: StorageResult) -> Iterator[Change]:
         yield _spray(network)
 
 
-def measure(
-    design: Design,
-    fabric: Fabric,
-    name: str,
-    result: WorkloadResult,
-    change: Change,
-    progress: Progress,
-    kept: KeptJobs | None,
-) -> WhatIf | None:
-    """None if the changed design cannot be built, or no longer fits in memory."""
+def measure(baseline: Baseline, name: str, change: Change, progress: ProgressCallback) -> WhatIf | None:
+    """None if the changed design cannot be built, or no longer meets a requirement that it met."""
+    changes = [f"{key}={value}" for key, value in change.set.items()]
     try:
-        changed = design.changed([f"{key}={value}" for key, value in change.set.items()])
-        if (changed.cluster, changed.networks) != (design.cluster, design.networks):
-            fabric = _rebuilt(fabric, changed, change)
-        other = run_workload(changed, fabric, name, progress, kept if change.only_balancing else None)
+        rerun = baseline.rerun(progress, changes=changes, names=[name], same_jobs=change.only_balancing)[name]
     except InputError:
         return None
-    if isinstance(result, TrainingResult) and isinstance(other, TrainingResult) and result.fits and not other.fits:
+    if rerun.result.unmet and not rerun.baseline.unmet:
         return None
-    speedup = result.measure[1] / other.measure[1]
-    return WhatIf(name=change.name, change=change.words, set=change.set, time_s=other.time_s, speedup=speedup)
-
-
-def _rebuilt(before: Fabric, changed: Design, change: Change) -> Fabric:
-    """What the change leaves alone is not routed again. None touches the scale-up network."""
-    fabric = replace(fabric_of(changed), scale_up=before.scale_up)
-    if not change.only_balancing:
-        return fabric
-    return fabric.with_networks(lambda network: network.routed_by(before.network(network.name).graph.routes))
+    return WhatIf(
+        name=change.name, change=change.words, set=change.set, time_s=rerun.result.time_s, speedup=rerun.speedup
+    )

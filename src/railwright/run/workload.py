@@ -7,7 +7,6 @@ from functools import partial
 from railwright.arrays import Floats, Ints
 from railwright.design.design import Design
 from railwright.design.origin import locating
-from railwright.engine.base import Progress
 from railwright.engine.trace import Trace
 from railwright.fabric.build import build_fabric
 from railwright.fabric.failures.settings import with_failures
@@ -33,17 +32,15 @@ def no_progress(task: str, done: float) -> None:
     pass
 
 
+def as_task(progress: ProgressCallback, task: str) -> ProgressCallback:
+    """Reports all progress under one name."""
+    return lambda _, done: progress(task, done)
+
+
 def fabric_of(design: Design) -> Fabric:
     with locating(design):
         fabric = build_fabric(design.cluster, design.networks)
         return with_failures(fabric, design.failures, design.simulation.seed) if design.failures else fabric
-
-
-def run_workload(
-    design: Design, fabric: Fabric, name: str, progress: Progress | None = None, kept: KeptJobs | None = None
-) -> WorkloadResult:
-    watch: ProgressCallback = (lambda task, done: progress(done)) if progress else no_progress
-    return run_workloads(design, fabric, [name], watch, kept=kept)[name]
 
 
 def run_workloads(

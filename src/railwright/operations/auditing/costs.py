@@ -1,7 +1,7 @@
 """Simulates the settings that were found beside the intended ones."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from railwright.design.design import Design
@@ -9,7 +9,7 @@ from railwright.devices.audit.record import DriftCost, WorkloadCost
 from railwright.errors import CutOffError, InputError, TooLargeError
 from railwright.operations.auditing.as_found import Variant, joined
 from railwright.operations.auditing.sampling import sampling_keys, sampling_notes, to_sample
-from railwright.results.records import WorkloadResult
+from railwright.run.variants import Baseline, Rerun
 from railwright.run.workload import ProgressCallback, fabric_of, run_workloads
 
 COSTING = "Cost"
@@ -27,20 +27,22 @@ class _Method:
     sampling: dict[str, object] = field(default_factory=dict)
     sampled: list[str] = field(default_factory=list)
 
-    def run(self, design: Design, keys: dict[str, object], watch: ProgressCallback) -> dict[str, WorkloadResult]:
-        whole, results = [name for name in self.names if name not in self.sampled], dict[str, WorkloadResult]()
-        for names, sampling in ((whole, {}), (self.sampled, self.sampling)):
-            if names:
-                changed = design.changed(self.engine | sampling | keys)
-                results |= run_workloads(changed, fabric_of(changed), names, watch)
-        return {name: results[name] for name in self.names}
+    def run(self, design: Design, progress: ProgressCallback) -> list[Baseline]:
+        """The workloads that run whole, and then those that are sampled."""
+        whole = [name for name in self.names if name not in self.sampled]
+        fabric = fabric_of(design)
+        return [
+            Baseline.run(design.changed(self.engine | sampling), fabric, names, progress)
+            for names, sampling in ((whole, {}), (self.sampled, self.sampling))
+            if names
+        ]
 
 
 class Costing:
     """Holds the costs so far, and what they cannot see, so that an interruption loses neither."""
 
-    def __init__(self, design: Design, names: list[str], watch: ProgressCallback) -> None:
-        self._design, self._names, self._watch = design, names, watch
+    def __init__(self, design: Design, names: list[str], progress: ProgressCallback) -> None:
+        self._design, self._names, self._progress = design, names, progress
         self.costs: list[DriftCost] = []
         self.notes: list[str] = []
 
@@ -52,66 +54,61 @@ class Costing:
             return
         design, runs = self._design, 1 + len(variants) + (len(variants) > 1)
 
-        def watch(number: int, what: str) -> ProgressCallback:
-            return lambda task, done: self._watch(f"{COSTING} {number} of {runs}, {what}: {task}", done)
+        def progress(number: int, what: str) -> ProgressCallback:
+            return lambda task, done: self._progress(f"{COSTING} {number} of {runs}, {what}: {task}", done)
 
         try:
-            method = _method(design, self._names, variants, watch(1, "as designed"))
-            intended = method.run(design, {}, watch(1, "as designed"))
+            method = _method(design, self._names, variants, progress(1, "as designed"))
+            intended = method.run(design, progress(1, "as designed"))
         except InputError as error:
             cause = f"the design could not be simulated: {error.cause}"
             self.notes.append(f"The differences have no cost in time, as {cause}")
             return
-        self.notes += [_HANGS] if any(each.setting == "mtu" for each in variants) else []
-        simulation = design.changed(method.engine | method.sampling).simulation
-        self.notes += [*sampling_notes(simulation, {name: intended[name] for name in method.sampled}), _NOISE]
+        if any(each.setting == "mtu" for each in variants):
+            self.notes.append(_HANGS)
+        if method.sampled:
+            self.notes += sampling_notes(intended[-1].design.simulation, intended[-1].results)
+        self.notes.append(_NOISE)
         finishing = []
         for number, variant in enumerate(variants, 2):
-            if self._finishes(method, variant, intended, watch(number, variant.setting)):
+            if self._finishes(method, variant, intended, progress(number, variant.setting)):
                 finishing.append(variant)
         if len(finishing) > 1:
-            self._finishes(method, joined("all", finishing), intended, watch(runs, "all"))
+            self._finishes(method, joined("all", finishing), intended, progress(runs, "all"))
 
     def _finishes(
-        self, method: _Method, variant: Variant, intended: Mapping[str, WorkloadResult], watch: ProgressCallback
+        self, method: _Method, variant: Variant, intended: Sequence[Baseline], progress: ProgressCallback
     ) -> bool:
         """Keeps its cost. A run over the limit of size has none, as it shows no fault of the network."""
         try:
-            self.costs.append(_cost(self._design, method, variant, intended, watch))
+            self.costs.append(_cost(self._design, method, variant, intended, progress))
         except TooLargeError as error:
             self.notes.append(f"The run for {variant.setting} is too large to simulate: {error.cause}")
             return False
         return not self.costs[-1].failure
 
 
-def _method(design: Design, names: list[str], variants: Sequence[Variant], watch: ProgressCallback) -> _Method:
+def _method(design: Design, names: list[str], variants: Sequence[Variant], progress: ProgressCallback) -> _Method:
     if design.simulation.engine == "packet":
         return _Method(names, sampled=names if design.simulation.phases else [])
     if not any(each.needs_packets for each in variants):
         return _Method(names)
-    sampled = to_sample(design, _Method(names).run(design, {}, watch))
+    sampled = to_sample(design, run_workloads(design, fabric_of(design), names, progress))
     sampling = sampling_keys(design.simulation, variants) if sampled else {}
     return _Method(names, {"simulation.engine": "packet"}, sampling, sampled)
 
 
 def _cost(
-    design: Design, method: _Method, variant: Variant, intended: Mapping[str, WorkloadResult], watch: ProgressCallback
+    design: Design, method: _Method, variant: Variant, intended: Sequence[Baseline], progress: ProgressCallback
 ) -> DriftCost:
     keys = dict(variant.keys)
     if variant.failures:
         keys["failures"] = [*design.to_dict()["failures"], *variant.failures]
-    workloads, failure = {}, None
+    workloads = {}
+    failure = None
     try:
-        for name, result in method.run(design, keys, watch).items():
-            time_s, intended_s, counters = result.timed[1], intended[name].timed[1], result.counters or {}
-            workloads[name] = WorkloadCost(
-                measure=result.timed[0],
-                intended_s=intended_s,
-                time_s=time_s,
-                slowdown=time_s / intended_s if intended_s else 1,
-                drops=counters.get("drops"),
-                pause_frames=counters.get("pause_frames"),
-            )
+        reruns = {name: rerun for each in intended for name, rerun in each.rerun(progress, changes=keys).items()}
+        workloads = {name: _workload_cost(reruns[name]) for name in method.names}
     except TooLargeError:
         raise
     except CutOffError as error:
@@ -126,4 +123,17 @@ def _cost(
         assuming=variant.assuming,
         failure=failure,
         set=assignments,
+    )
+
+
+def _workload_cost(rerun: Rerun) -> WorkloadCost:
+    measure, time_s = rerun.result.timed
+    counters = rerun.result.counters or {}
+    return WorkloadCost(
+        measure=measure,
+        intended_s=rerun.baseline.timed[1],
+        time_s=time_s,
+        slowdown=rerun.slowdown,
+        drops=counters.get("drops"),
+        pause_frames=counters.get("pause_frames"),
     )

@@ -41,8 +41,6 @@ def sampling_keys(simulation: Simulation, variants: Sequence[Variant]) -> dict[s
 
 
 def sampling_notes(simulation: Simulation, sampled: Mapping[str, WorkloadResult]) -> Iterator[str]:
-    if not sampled:
-        return
     for name, result in sampled.items():
         samples = [f"{format_seconds(phase.packet_s)} of {'/'.join(phase.traffic)}" for phase in result.phases or ()]
         yield f"Of {name}, {listed(samples) or 'nothing'} ran as packets. The rest has the flow engine's time."

@@ -20,4 +20,4 @@ def beside_others(
         overlap=min(others_end_s / traces[name].delivered_s.max(), 1.0),
         shares_gpus_with=[other for other in others if np.isin(ranks[name], ranks[other]).any()],
     )
-    return result.model_copy(update={"slowdown": result.measure[1] / alone.measure[1], "concurrency": concurrency})
+    return result.model_copy(update={"slowdown": result.slowdown_against(alone), "concurrency": concurrency})

@@ -49,6 +49,10 @@ class FlowsResult(WorkloadResult):
     slowdowns: InstanceOf[np.ndarray] = Field(exclude=True, repr=False)
 
     @property
+    def distribution(self) -> Statistics:
+        return self.fct_s
+
+    @property
     def measure(self) -> tuple[str, float]:
         return "the mean flow", self.fct_s.mean
 

@@ -9,7 +9,7 @@ from pydantic import Field, InstanceOf
 from railwright.arrays import Flags, Floats
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric
-from railwright.results.records import Record, Statistics, WorkloadResult
+from railwright.results.records import Record, Statistics, Unmet, WorkloadResult
 from railwright.results.traffic.links import common_fields
 from railwright.workloads.inference.job import InferenceJob
 from railwright.workloads.inference.layout import Role
@@ -95,6 +95,18 @@ class InferenceResult(WorkloadResult):
     def minds_the_network(self) -> bool:
         handover = self.ttft_breakdown_s["kv_transfer"] / self.ttft_s.mean
         return max(handover, *(pool.network_wait for pool in self.pools)) > NOTICEABLE_SHARE
+
+    @property
+    def unmet(self) -> Unmet | None:
+        target = self.target
+        if not target or target.met >= target.wanted:
+            return None
+        reason = f"misses its latency target: {target.met:.1%} of requests meet it, short of {target.wanted * 100:g}%"
+        return Unmet("latency-target", reason, 1 - target.met / target.wanted)
+
+    @property
+    def distribution(self) -> Statistics:
+        return self.latency_s
 
     @property
     def measure(self) -> tuple[str, float]:

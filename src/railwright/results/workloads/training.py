@@ -9,9 +9,10 @@ from pydantic import Field, InstanceOf
 from railwright.arrays import Floats, Ints
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric
-from railwright.results.records import WorkloadResult
+from railwright.results.records import Unmet, WorkloadResult
 from railwright.results.traffic.links import common_fields
 from railwright.results.workloads.breakdown import break_down
+from railwright.units import format_bytes
 from railwright.workloads.training.costs import model_flops_per_token
 from railwright.workloads.training.fitting import changes_to_fit
 from railwright.workloads.training.memory import peak_memory
@@ -83,6 +84,18 @@ class TrainingResult(WorkloadResult):
     @property
     def fits(self) -> bool:
         return self.memory_bytes["total"] <= self.gpu_memory_bytes
+
+    @property
+    def unmet(self) -> Unmet | None:
+        if self.fits:
+            return None
+        needed, available = self.memory_bytes["total"], self.gpu_memory_bytes
+        reason = f"does not fit in GPU memory: it needs {format_bytes(needed)} of {format_bytes(available)}"
+        return Unmet("gpu-memory", reason, needed / available - 1)
+
+    @property
+    def work_s(self) -> float:
+        return self.time_to_train_s
 
     @property
     def measure(self) -> tuple[str, float]:
