@@ -24,8 +24,6 @@ class InputError(Exception):
         self.cause = cause
         self.place = place
         self.key = key
-        self.option: str | None = None
-        """If `place` is a parameter of a public function, what the command line calls it."""
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.place, ".".join(map(str, self.key)), self.cause) if part)

@@ -71,7 +71,7 @@ def load(*sources, set=()):
     draft = Draft(Shape.of(Root))
     for source in sources:
         draft = draft.overlaid(Source.read(source))
-    return validate(Root, assign(draft, pairs_in(set)))
+    return validate(Root, assign(draft, pairs_in(set, "--set"), "--set"))
 
 
 @pytest.fixture(autouse=True)

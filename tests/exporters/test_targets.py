@@ -66,7 +66,7 @@ def test_the_ethernet_networks_beside_infiniband_are_written_and_the_rest_is_nam
     files, findings = exported(source, "frr", tmp_path)
     assert list(files) == ["storage-leaf0.conf"]
     said = " ".join(each.message for each in findings)
-    assert all(words in said for words in ("--target opensm", "packet trimming", "no spray", "backend only"))
+    assert all(words in said for words in ("opensm", "packet trimming", "no spray", "backend only"))
 
 
 def test_hosts_label_and_pause_as_the_design_says(tmp_path):

@@ -141,7 +141,7 @@ def test_the_flow_engine_points_to_packets_for_an_incast(incast):
     result = incast(engine="flow", transport="roce")
     found, hops = by_rule(result)["incast"], incast(transport="roce").workloads["w"].counters["packet_hops"]
     assert found.message.startswith("16 senders converge on switch → h0")
-    assert found.fix.startswith(f"Add --engine packet: at about {hops:.2g} packet-hops")
+    assert found.fix.startswith(f"Add `simulation.engine: packet`: at about {hops:.2g} packet-hops")
     assert "16 senders" in result.cannot_see[1]
 
 
@@ -152,7 +152,7 @@ def test_an_all_to_all_is_no_incast():
 
 def test_a_run_over_the_limit_is_pointed_to_phases():
     result = outcome(cluster(16, transport="roce"), {"kind": "collective"}, max_packet_hops=1000)
-    assert "--set simulation.phases=2" in result.cannot_see[1]
+    assert "simulation.phases: 2" in result.cannot_see[1]
 
 
 def test_the_flow_engine_names_priorities_and_short_flows(tmp_path):

@@ -122,7 +122,7 @@ def test_limits_hold_and_one_that_nothing_meets_is_explained():
     broke = railwright.recommend(EXCHANGE, only=only, budget="$10k")
     assert (broke.best, broke.findings[0].rule) == (None, "over-limits")
     assert f"${slow.cost_usd:,.0f}" in broke.findings[0].message
-    assert "Raise --budget" in str(broke)
+    assert "Raise `budget`" in str(broke)
     assert railwright.recommend(EXCHANGE, only="uet,connectx-7").findings[0].rule == "nothing-buildable"
 
 

@@ -27,5 +27,5 @@ class Answer(Shown, Generic[_Record]):
         return self._record.findings
 
     def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` prints."""
+        """The command's JSON document."""
         return self._record.model_dump(mode="json")

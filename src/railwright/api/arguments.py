@@ -98,13 +98,9 @@ _CHECKS: dict[str, Callable[[Any], object]] = {
 
 
 def checked(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """NumPy's values and generators become plain ones, and a value of the wrong type is refused by its name.
-
-    So is a value out of range, which the code below knows by its option.
-    """
+    """NumPy's values and generators become plain ones, and a value of the wrong type is refused by its name."""
     signature = inspect.signature(function)
     checks = {name: _CHECKS[name] for name in signature.parameters}
-    by_option = {"--workload" if name == "workloads" else f"--{name}": name for name in checks}
 
     @wraps(function)
     def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
@@ -115,11 +111,6 @@ def checked(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _
                     bound.arguments[name] = checks[name](value)
                 except InputError as error:
                     raise InputError(error.cause, place=name) from None
-        try:
-            return function(*bound.args, **bound.kwargs)
-        except InputError as error:
-            if error.place in by_option:
-                error.option, error.place = error.place, by_option[error.place]
-            raise
+        return function(*bound.args, **bound.kwargs)
 
     return call

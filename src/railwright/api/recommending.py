@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from railwright.api.answer import Answer
 from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
+from railwright.caller import argument, option
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.files import absolute
@@ -131,13 +132,14 @@ def recommend(
     """
     design, watch = loaded(design), progress or no_progress
     subject = for_search(design, workloads)
-    check_count(seeds, 2, MAX_SEEDS, "--seeds")
+    check_count(seeds, 2, MAX_SEEDS, option("seeds"))
     judged_by = objective_for(subject, objective)
     if layout:
         given = {"budget": budget, "power": power, "only": only, "also": also, "without": without}
-        for option, value in given.items():
+        for name, value in given.items():
             if value not in (None, "", (), []):
-                raise InputError("is for choosing a network, and --layout keeps the design's.", place=f"--{option}")
+                cause = f"is for choosing a network, and {argument('layout')} keeps the design's."
+                raise InputError(cause, place=option(name))
         with open_runner(jobs, scheduler) as runner:
             return LayoutRecommendation(recommend_layout(design, subject, seeds, exhaustive, runner, watch), design)
     check_searchable(design)

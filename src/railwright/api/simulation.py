@@ -38,7 +38,7 @@ class Result(Shown):
 
     @checked
     def to_dict(self, per_flow: bool = False) -> dict[str, Any]:
-        """The document that `--json` prints."""
+        """The command's JSON document."""
         return self._outcome.document(per_flow)
 
     def to_frame(self) -> "pandas.DataFrame":

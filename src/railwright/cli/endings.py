@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NoReturn, ParamSpec
 
 import typer
 
+from railwright.caller import on_command_line
 from railwright.errors import InputError
 from railwright.report.printable import printable, printable_lines
 
@@ -28,11 +29,11 @@ def without_tracebacks(command: Callable[_Parameters, None]) -> Callable[_Parame
     def run(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> None:
         try:
             try:
-                command(*args, **kwargs)
+                with on_command_line():
+                    command(*args, **kwargs)
             finally:
                 print(end="", flush=True)
         except InputError as error:
-            error.place = error.option or error.place
             # Only the cause may take several lines.
             _refuse(printable(str(error).removesuffix(error.cause)) + printable_lines(error.cause))
         except MemoryError:

@@ -1,4 +1,4 @@
-"""`--set key.path=value`, as one more source to merge."""
+"""`key.path=value`, as one more source to merge."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,13 +17,13 @@ _PART = r"""(?:(?:"[^"]*")+|'[^']*'|[^."'\[\]]+)"""
 _PATH = re.compile(rf"{_PART}(?:\.{_PART}|\[[0-9]+\])*")
 
 
-def assign(draft: Draft, pairs: list[tuple[str, object]], place: str = "--set") -> Draft:
+def assign(draft: Draft, pairs: list[tuple[str, object]], place: str) -> Draft:
     for path, value in pairs:
         draft = draft.overlaid(Source(_nested(draft.shape, draft.tree, key_parts(path, place), value), place))
     return draft
 
 
-def pairs_in(assignments: Assignments, place: str = "--set") -> list[tuple[str, object]]:
+def pairs_in(assignments: Assignments, place: str) -> list[tuple[str, object]]:
     given = plain(assignments, place)
     return list(given.items()) if isinstance(given, dict) else [_split(text, place) for text in texts_in(given, place)]
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
+from railwright.caller import by_caller, option
 from railwright.costing.settings import Costing, OwnParts
 from railwright.design.assignments import Assignments, assign, pairs_in
 from railwright.design.draft import Draft
@@ -40,7 +41,7 @@ class Simulation(Settings):
     phases_around: list[str] | None = Field(default=None, min_length=1)
     """Switches of the backend. The phases hold only the traffic that crosses them, or shares a link with that."""
     poll_interval: Annotated[Seconds, Field(ge=1e-6, le=1e4)] | Literal["auto"] | None = None
-    """How often the packet engine reads every port's counters, for `--counters`. `auto` keeps up to 200 polls."""
+    """How often the packet engine reads every port's counters, to be saved. `auto` keeps up to 200 polls."""
     seed: int = Field(default=1, ge=0, lt=2**63)
     """Decides hashes and random traffic. The same design and seed give the same result."""
     concurrent: bool = False
@@ -102,8 +103,8 @@ class Design(Settings):
         return self.model_dump(mode="json")
 
     def changed(self, assignments: Assignments) -> "Design":
-        """A copy with keys changed as `--set` changes them: `design.changed({"cluster.gpus": 512})`."""
-        return changed_by(self, assignments, "--set")
+        """A copy with keys changed, as `load` applies `set`: `design.changed({"cluster.gpus": 512})`."""
+        return changed_by(self, assignments, by_caller("changed", option("set")))
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         copy = super().model_copy(update=update, deep=deep)
@@ -114,20 +115,21 @@ class Design(Settings):
 
 def load(*sources: str | PurePath | Mapping[str, Any], set: Assignments = ()) -> Design:
     """Merge design files or mappings, later over earlier, and then apply `set`."""
-    pairs = pairs_in(set)  # First, or the 8 of `--set cluster.gpus 8` would be reported as a missing file.
+    pairs = pairs_in(set, option("set"))  # First, or the 8 of `--set cluster.gpus 8` would be a missing file.
     draft = Draft(Shape.of(Design))
     for given in sources:
         source = Source.read(given)
         _check_version(source)
         draft = draft.overlaid(source)
     return _finish(
-        assign(draft, pairs), tuple(absolute(Path(each)) for each in sources if not isinstance(each, Mapping))
+        assign(draft, pairs, option("set")),
+        tuple(absolute(Path(each)) for each in sources if not isinstance(each, Mapping)),
     )
 
 
-def changed_by(design: Design, assignments: Assignments, option: str) -> Design:
-    """Messages about the changed keys name the option."""
-    return _finish(assign(draft_of(design), pairs_in(assignments, option), option), design._origin.files)
+def changed_by(design: Design, assignments: Assignments, place: str) -> Design:
+    """Messages about the changed keys name the place."""
+    return _finish(assign(draft_of(design), pairs_in(assignments, place), place), design._origin.files)
 
 
 def draft_of(design: Design) -> Draft:

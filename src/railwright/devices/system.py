@@ -21,7 +21,7 @@ class Written:
 @dataclass(frozen=True)
 class System:
     name: str
-    """As `--target` and `DeviceConfig.nos` spell it."""
+    """As an export's target and `DeviceConfig.nos` spell it."""
     title: str
     suffix: str
     """Of the files that it writes."""

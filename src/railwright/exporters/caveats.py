@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from railwright.caller import argument
 from railwright.devices.intended import routed_networks
 from railwright.devices.panels import Panels
 from railwright.devices.tenancy import tenancy_of
@@ -24,7 +25,8 @@ def no_configs(network: Network) -> str:
     if not network.graph.first_forwarder:
         return f"The {network.name} network has no switches."
     if network.transport.kind == "infiniband":
-        return f"The {network.name} network is InfiniBand, which a subnet manager sets up. Use --target opensm."
+        opensm = argument("target", "opensm")
+        return f"The {network.name} network is InfiniBand, which a subnet manager sets up. Use {opensm}."
     return f"The {network.name} network is a scheduled fabric, which its vendor's controller sets up as one switch."
 
 
@@ -54,11 +56,11 @@ def _beyond(blueprint: Blueprint, network: Network) -> Iterator[str]:
         yield f"leaves {balancer.kind} to its NICs, which must vary their UDP source port. Its switches only hash."
     if network.graph.port_names and not Panels(network).as_listed:
         yield (
-            "has its ports numbered as in --target cables, so these files do not match its cabling. Its link table "
+            "has its ports numbered as in the cables export, so these files do not match its cabling. Its link table "
             "must name each switch port once, in one system's spelling, and its `switch` must break out as they do."
         )
     elif blueprint.design.networks.named()[network.name].topology.kind == "custom" and not network.graph.port_names:
-        yield "has its ports numbered as in --target cables. Give yours as a_port and b_port in its link table."
+        yield "has its ports numbered as in the cables export. Give yours as a_port and b_port in its link table."
     if network.bought.links_per_nic > 1:
         yield "gives each of a NIC's links its own address, so switches do not move traffic to its other links."
     if network.graph.routes.entry_detour is not None and balancer.kind == "adaptive":

@@ -2,6 +2,7 @@
 
 import json
 
+from railwright.caller import setting
 from railwright.devices.hosts import host_ports
 from railwright.devices.spellings import cumulus_name
 from railwright.devices.systems.frr.write import linux_commands, write
@@ -43,7 +44,7 @@ def export(planned: Planned) -> Export:
     if design.tenants:
         wanted.append("Tenants need the vrf and vxlan modules in the kernel of the lab's machine.")
     if (containers := len(configs) + len(machines)) > MANY_CONTAINERS:
-        wanted.append(f"The lab has {containers:,} containers. For a smaller one, add --set cluster.gpus=64.")
+        wanted.append(f"The lab has {containers:,} containers. For a smaller one, add {setting('cluster.gpus', 64)}.")
     left_out = "The lab has the cabling, addresses and routing. Its links have no speed, PFC, ECN or adaptive routing."
     return Export(files, cannot_express([left_out, *beyond_configs(blueprint)]) + to_supply(wanted))
 

@@ -85,7 +85,7 @@ def _left_out(subnet: Subnet) -> Iterator[str]:
 
 def _wanted(blueprint: Blueprint, subnets: list[Subnet], divided: bool) -> Iterator[str]:
     if not blueprint.design.site.guids:
-        yield "The GUIDs are stand-ins that match --target ibsim. For real switches, list yours in site.guids."
+        yield "The GUIDs are stand-ins that match the ibsim export. For real switches, list yours in site.guids."
     yield f"Copy the files to {FOLDER}. Choose m_key, sm_key and sa_key, and add them to the options."
     if len(subnets) > 1:
         yield f"There are {len(subnets)} subnets. Run one OpenSM for each, with -F for its options and -g for its port."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
 
+from railwright.caller import argument
 from railwright.design.origin import locating
 from railwright.devices.intended import routed_networks
 from railwright.devices.site_checks import roles_of
@@ -35,7 +36,7 @@ def _check_tenants(blueprint: Blueprint) -> None:
             raise InputError(
                 f"SONiC {design.site.sonic_version} refuses a config with tenants, as its YANG models lack"
                 " `advertise-ipv4-unicast`. If your switches run 202405 or 202411, say so in site.sonic_version."
-                " Otherwise remove the tenants, or use --target cumulus or frr.",
+                f" Otherwise remove the tenants, or use {argument('target', 'cumulus')} or frr.",
                 key=("tenants",),
             )
 

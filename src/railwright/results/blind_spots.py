@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from railwright.caller import setting
 from railwright.engine.flow.all_to_all import MAX_HASHED_GROUP
 from railwright.engine.flow.forwarding import makes_detours
 from railwright.fabric.transports import Transport
@@ -46,7 +47,8 @@ def blind_spots(evidence: Evidence) -> list[str]:
     if any(result.concurrency for result in results):
         spots.append("Jobs share links, but not their GPUs' time. A collective slows as a whole for its busiest link.")
     if on_flows and evidence.fabric.faults.misset:
-        spots.append("The flow engine has no queues, so misconfigured ports cost nothing on it. Add --engine packet.")
+        packet = setting("simulation.engine", "packet")
+        spots.append(f"The flow engine has no queues, so misconfigured ports cost nothing on it. Add {packet}.")
     if evidence.fabric.faults.cables:
         spots.append("After a failure all routes change at one moment, and no job gives up, however long it waits.")
         if on_flows:

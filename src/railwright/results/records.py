@@ -166,7 +166,7 @@ class WhatIf(Record):
     change: str
     """In words."""
     set: dict[str, str | int]
-    """As `--set` takes it."""
+    """As `Design.changed` takes it."""
     time_s: float
     speedup: float
     """In the workload's `measure`."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from railwright.arrays import Floats, Ints
+from railwright.caller import option, setting
 from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.engine.base import Engine, Progress, run_to_end
@@ -43,7 +44,9 @@ def check_engine(design: Design, threads: int) -> None:
     with locating(design, "simulation"):
         for key in ("phases", "poll_interval"):
             if simulation.engine == "flow" and getattr(simulation, key):
-                raise InputError("applies to the packet engine. Add --engine packet.", key=(key,))
+                raise InputError(
+                    f"applies to the packet engine. Add {setting('simulation.engine', 'packet')}.", key=(key,)
+                )
         if simulation.phases_around and not simulation.phases:
             raise InputError("narrows the phases. Set simulation.phases too.", key=("phases_around",))
         if simulation.phases and simulation.poll_interval:
@@ -53,12 +56,14 @@ def check_engine(design: Design, threads: int) -> None:
     from railwright.engine.packet import HAS_THREADS
 
     if not 1 <= threads <= MAX_THREADS:
-        raise InputError(f"must be from 1 to {MAX_THREADS}.", place="--threads")
+        raise InputError(f"must be from 1 to {MAX_THREADS}.", place=option("threads"))
     if simulation.engine == "flow":
-        raise InputError("applies to the packet engine. Add --engine packet.", place="--threads")
+        raise InputError(
+            f"applies to the packet engine. Add {setting('simulation.engine', 'packet')}.", place=option("threads")
+        )
     if not HAS_THREADS:
         raise InputError(
-            "this build has no OpenMP. Leave it out, or build with a compiler that has.", place="--threads"
+            "this build has no OpenMP. Leave it out, or build with a compiler that has.", place=option("threads")
         )
 
 

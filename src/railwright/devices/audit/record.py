@@ -90,7 +90,7 @@ class DriftCost(Record):
     failure: str | None = None
     """Why the workloads did not finish with it."""
     set: list[str]
-    """What to give `simulate --set` to repeat the run."""
+    """The assignments that repeat the run in `simulate`."""
 
     @property
     def slowdown(self) -> float | None:

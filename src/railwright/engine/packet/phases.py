@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from railwright.arrays import Floats, Ints, sum_by
+from railwright.caller import setting
 from railwright.engine.base import run_to_end
 from railwright.engine.flow import FlowEngine
 from railwright.engine.packet.around import Around
@@ -110,7 +111,8 @@ class PhaseEngine:
         if sampled_hops > self._options.max_hops:
             raise TooLargeError(
                 f"even a short sample of the heaviest communication has about {sampled_hops:.2g} packet-hops, over "
-                f"the limit of {self._options.max_hops:.2g}. Use --engine flow, or raise simulation.max_packet_hops."
+                f"the limit of {self._options.max_hops:.2g}. Use {setting('simulation.engine', 'flow')}, "
+                "or raise simulation.max_packet_hops."
             )
 
         def progress(part: float) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from railwright.arrays import Floats, sum_by
+from railwright.caller import setting
 from railwright.engine.flow.ledger import Ledger
 from railwright.engine.packet.protocols import IDEAL_MTU
 from railwright.errors import TooLargeError
@@ -10,7 +11,6 @@ from railwright.schedule import Operations
 from railwright.units import format_seconds
 
 USUAL_HOPS_PER_S = 3e6  # Only for telling users what to expect.
-USE_FLOW = "Use --engine flow; or "
 
 
 class HopCount:
@@ -35,8 +35,9 @@ class HopCount:
 def too_large(hops: float, limit: int) -> TooLargeError:
     return TooLargeError(
         f"this packet run has about {hops:.2g} packet-hops, which would take roughly {_roughly(hops)}. "
-        f"The limit is {limit:.2g}. {USE_FLOW}raise simulation.max_packet_hops; or, except for inference, "
-        "--set simulation.phases=2, which runs only the heaviest communication as packets."
+        f"The limit is {limit:.2g}. Use {setting('simulation.engine', 'flow')}; or raise "
+        f"simulation.max_packet_hops; or, except for inference, {setting('simulation.phases', 2)}, "
+        "which runs only the heaviest communication as packets."
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from railwright.caller import argument, option
 from railwright.errors import InputError
 from railwright.files import absolute, display, read_text
 from railwright.formats.fabrics import hpcc, htsim, ibnetdiscover, lldp, sheet, simai
@@ -63,14 +64,16 @@ def read_fabric(files: Sequence[Path], hosts: str | None = None) -> Cabling:
 
     found = first.read(sources)
     if hosts is not None and isinstance(found, Cabling):
-        raise InputError(f"{first.name} itself says which devices are hosts. Leave this out.", place="--hosts")
+        raise InputError(f"{first.name} itself says which devices are hosts. Leave this out.", place=option("hosts"))
     cabling = found if isinstance(found, Cabling) else with_roles(found, hosts)
     place = listed((source.name for source in sources), most=1)
     if not 0 < len(cabling.cables) <= MAX_CABLES:
         cause = f"the limit is {MAX_CABLES:,} links" if cabling.cables else "found no links"
         raise InputError(cause, place=place)
     if cabling.is_switch().all():
-        advice = " Name them with a pattern, such as --hosts 'gpu*'." * isinstance(found, Listing)
+        advice = (
+            f" Name them with a pattern, such as {argument('hosts', 'gpu*')}." if isinstance(found, Listing) else ""
+        )
         silent = " LLDP shows only those that announce themselves, as with lldpd." * (first.read is lldp.read)
         raise InputError(f"found switches but no servers.{advice}{silent}", place=place)
     cabling.tidy_names()

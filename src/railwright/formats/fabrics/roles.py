@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
+from railwright.caller import argument, option
 from railwright.errors import InputError
 from railwright.formats.fabrics.cabling import Cable, Cabling, Device, adapter
 
@@ -50,11 +51,11 @@ def with_roles(listing: Listing, hosts: str | None) -> Cabling:
         servers = _servers(listing, ports)
         if not all(_WHOLE_ADAPTER.fullmatch(name) for name in servers):
             cabling.assumptions.append(
-                "Servers are told from switches by their names and ports; --hosts overrides that."
+                f"Servers are told from switches by their names and ports; {argument('hosts')} overrides that."
             )
     elif not (servers := {name for name in ports if _matches(name, hosts.casefold())}):
         example = f", such as {listing.rows[0].a}" if listing.rows else ""
-        raise InputError(f"{hosts} matches no device{example}", place="--hosts")
+        raise InputError(f"{hosts} matches no device{example}", place=option("hosts"))
 
     def number(name: str, port: str) -> int:
         key = name.casefold()

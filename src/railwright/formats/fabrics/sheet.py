@@ -1,4 +1,4 @@
-"""A cabling sheet: a table with a row for each link, as `export --target cables` writes and installers keep."""
+"""A cabling sheet: a table with a row for each link, as the `cables` export writes and installers keep."""
 
 import math
 from collections import Counter

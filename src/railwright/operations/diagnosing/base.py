@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
+from railwright.caller import argument, option
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.files import display, require_file
@@ -30,7 +31,9 @@ class Thresholds(NamedTuple):
         warning = max(usual.warning, error or 0) if warning is None else warning
         error = min(usual.error, warning) if error is None else error
         if error > warning:
-            raise InputError(f"{error:.0%} is above the {warning:.0%} of --warn-below.", place="--error-below")
+            raise InputError(
+                f"{error:.0%} is above the {warning:.0%} of {argument('warn_below')}.", place=option("error_below")
+            )
         return cls(warning, error, given)
 
     def severity(self, efficiency: float) -> Severity | None:

@@ -4,6 +4,7 @@ import os
 import time
 from pathlib import Path
 
+from railwright.caller import argument
 from railwright.errors import InputError
 from railwright.files import display
 from railwright.files.text import NOT_TEXT, is_binary
@@ -22,7 +23,7 @@ def diagnose(case: Case) -> Diagnosis:
         if (other := _kind_of(path)) is not kind:
             raise InputError(f"is {other.what}, and the first is {kind.what}. Give one kind.", place=display(path))
     if case.thresholds.given and not kind.uses_thresholds:
-        raise InputError(f"--warn-below and --error-below do not apply to {kind.what}.")
+        raise InputError(f"{argument('warn_below')} and {argument('error_below')} do not apply to {kind.what}.")
     found = kind.diagnose(case)
     run = Run.since(began)
     return found.model_copy(

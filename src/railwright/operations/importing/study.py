@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from railwright.arrays import Floats
+from railwright.caller import argument, option
 from railwright.design.design import Design
 from railwright.design.origin import input_files
 from railwright.errors import InputError
@@ -31,7 +32,7 @@ from railwright.run.workload import ProgressCallback, no_progress
 from railwright.units import format_speed
 from railwright.wording import counted, listed
 
-_WITHOUT_PLAN = "What all switches lack alike, such as a whole spine, shows only against a plan: add --design."
+_WITHOUT_PLAN = "What all switches lack alike, such as a whole spine, shows only against a plan"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,11 @@ def import_files(request: Request, watcher: ProgressCallback | None = None) -> I
     bps, of_speeds = _speeds(survey, request.speed_bps, plan)
     like_plan = plan.design if plan and plan.nics == survey.nics else None
     hardware = planned_hardware(like_plan, survey) if like_plan else assumed_hardware(survey, bps)
-    comparison, of_plan, unseen = compare(survey, plan, watcher or no_progress) if plan else (None, [], [_WITHOUT_PLAN])
+    comparison, of_plan, unseen = (
+        compare(survey, plan, watcher or no_progress)
+        if plan
+        else (None, [], [f"{_WITHOUT_PLAN}: add {argument('design')}."])
+    )
 
     gpus = len(hardware.servers) * hardware.gpus_per_server
     kept, left_out = inherited(like_plan, gpus) if like_plan and request.out else ({}, [])
@@ -91,14 +96,15 @@ def _speeds(survey: Survey, given_bps: float | None, plan: Plan | None) -> tuple
     bps = survey.cabling.bps()
     if not (unknown := np.isnan(bps)).any():
         if given_bps:
-            raise InputError("every link already has a speed. Leave this out.", place="--speed")
+            raise InputError("every link already has a speed. Leave this out.", place=option("speed"))
         return bps, []
     likely = plan.fabric.backend.bought.parts.link_bps if plan else DEFAULT_LINK_BPS
     speed = given_bps or (likely if plan or unknown.all() else float(np.median(bps[~unknown])))
     sentence = (
         f"{counted(int(unknown.sum()), 'link has', 'links have')} no speed in the file, and {format_speed(speed)}"
     )
-    return np.where(unknown, speed, bps), [f"{sentence} in the design.{' --speed sets another.' * (not given_bps)}"]
+    advice = "" if given_bps else f" {argument('speed')} sets another."
+    return np.where(unknown, speed, bps), [f"{sentence} in the design.{advice}"]
 
 
 def _of_servers(survey: Survey, hardware: Hardware) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from railwright.caller import argument
 from railwright.devices.audit.record import Audited, ChangedLine, DeviceFacts, DeviceFinding, DriftCost
 from railwright.devices.systems.ranges import condense
 from railwright.report.document import (
@@ -26,7 +27,10 @@ from railwright.wording import counted, inflected
 _ROWS_IN_TERMINAL = 20
 _KINDS_PER_RULE = 3
 _COMMANDS_IN_TERMINAL = 6
-_REST = "--json and --report have all"
+
+
+def _rest() -> str:
+    return f"{argument('to_dict()')} and {argument('save_report()')} have all"
 
 
 def audit_page(audited: Audited) -> Page:
@@ -73,7 +77,7 @@ def _device_row(facts: DeviceFacts) -> list[str]:
 
 def _long_table(columns: Sequence[Column], rows: Sequence[Sequence[str]], title: str = "") -> Iterator[Block]:
     if len(rows) > _ROWS_IN_TERMINAL:
-        note = f"The first {_ROWS_IN_TERMINAL} of {len(rows):,}: {_REST}."
+        note = f"The first {_ROWS_IN_TERMINAL} of {len(rows):,}: {_rest()}."
         yield Table(columns, rows[:_ROWS_IN_TERMINAL], title=title, note=note, in_html=False)
     if rows:
         yield Table(columns, rows, title=title, in_terminal=len(rows) <= _ROWS_IN_TERMINAL)
@@ -141,7 +145,7 @@ def _findings(findings: Sequence[DeviceFinding]) -> Iterator[Block]:
         seen[rule, severity] += 1
         brief += [group] if seen[rule, severity] <= _KINDS_PER_RULE else []
     left_out = len(findings) - sum(map(len, brief))
-    note = f"{counted(left_out, 'more finding')} of the same rules: {_REST}." if left_out else ""
+    note = f"{counted(left_out, 'more finding')} of the same rules: {_rest()}." if left_out else ""
     yield replace(_block(brief, _COMMANDS_IN_TERMINAL), note=note, in_html=False)
     yield replace(_block(list(alike.values()), None), in_terminal=False)
     if len(findings) > len(alike):
@@ -153,9 +157,9 @@ def _block(groups: list[list[DeviceFinding]], most: int | None) -> Findings:
     for first, *others in groups:
         commands = first.commands
         if most and len(commands) > most + 1:
-            commands = [*commands[:most], f"… and {len(commands) - most:,} more lines: {_REST}"]
+            commands = [*commands[:most], f"… and {len(commands) - most:,} more lines: {_rest()}"]
         if commands and any(each.commands != first.commands for each in others):
-            commands = [*commands, f"These are for {first.device} alone. The others' differ: {_REST}"]
+            commands = [*commands, f"These are for {first.device} alone. The others' differ: {_rest()}"]
         more = f" and {counted(len(others), 'other')}" if others else ""
         details.append(Detail(f"on {first.device}{more}", _place(first), commands))
     shown = [group[0].model_copy(update={"fix": group[0].advice}) for group in groups]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from railwright.caller import argument, by_caller
 from railwright.report.document import (
     Block,
     Chart,
@@ -107,7 +108,8 @@ def _frontier(found: Recommended, best: Option) -> Iterator[Block]:
     yield Table(
         columns,
         rows,
-        note=f"{note}--out DIR saves each as a design file, and the marked one also as {RECOMMENDED}.yaml.",
+        note=f"{note}{by_caller('`save_designs()`', '--out DIR')} saves each as a design file, "
+        f"and the marked one also as {RECOMMENDED}.yaml.",
     )
     yield Chart(partial(_price_and_work, found, best), title="What the work costs, GPUs included")
 
@@ -115,7 +117,7 @@ def _frontier(found: Recommended, best: Option) -> Iterator[Block]:
 def _not_tried(reasons: dict[str, str]) -> Table:
     rows = {why: ", ".join(word for word, own in reasons.items() if own == why) for why in reasons.values()}
     columns = [Column("choice"), Column("why")]
-    return Table(columns, [[words, why] for why, words in rows.items()], note="--also adds any of these.")
+    return Table(columns, [[words, why] for why, words in rows.items()], note=f"{argument('also')} adds any of these.")
 
 
 def _extra(option: Option, best: Option) -> float:

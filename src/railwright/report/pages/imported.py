@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from railwright.caller import argument, by_caller
 from railwright.operations.importing.result import Comparison, Cost, Imported
 from railwright.report.document import Block, Column, Figure, Figures, Findings, Page, Section, Sentences, Table
 from railwright.report.pages.heading import cannot_see_section, run_footer
@@ -34,13 +35,17 @@ def imported_page(imported: Imported) -> Page:
 
 def next_step(imported: Imported) -> str:
     if not imported.files:
-        return "Add --out DIR to write a design that simulates."
+        return f"Add {by_caller('`out`', '--out DIR')} to write a design that simulates."
     return f"Next: railwright simulate {shlex.quote(imported.files[0])}"
 
 
 def _more(imported: Imported) -> str:
     shortened = any(each.items and each.items[-1] not in each.message for each in imported.findings)
-    return "--json lists every case." * shortened
+    return f"{argument('to_dict()')} lists every case." if shortened else ""
+
+
+def _fuller(in_terminal: bool) -> str:
+    return f"{argument('save_report()')} or {argument('to_dict()')}" if in_terminal else argument("to_dict()")
 
 
 def _fabric(imported: Imported) -> Iterator[Block]:
@@ -67,7 +72,7 @@ def _against(plan: Comparison) -> Iterator[Block]:
                 [Column("cable"), Column("planned"), Column("found")],
                 [(each.kind, each.planned or "", each.found or "") for each in plan.differences[:most]],
                 title="Cables that differ",
-                note=f"And {more:,} more: see {'--report or ' * in_terminal}--json." if more > 0 else "",
+                note=f"And {more:,} more: see {_fuller(in_terminal)}." if more > 0 else "",
                 in_terminal=in_terminal,
                 in_html=not in_terminal,
             )

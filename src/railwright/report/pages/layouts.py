@@ -1,9 +1,9 @@
 """The page of a search for parallel layouts."""
 
-import shlex
 from collections.abc import Iterator
 from functools import partial
 
+from railwright.caller import argument, assignment, by_caller
 from railwright.report.document import (
     Block,
     Chart,
@@ -56,8 +56,8 @@ def _verdict(found: LaidOut) -> Iterator[Block]:
     if found.baseline and best.set:
         figures.append(Figure(f"{found.baseline.time_s / best.time_s - 1:+.1%}", "speed over the design's"))
     yield Figures(figures, title=_in_words(best))
-    if options := [f"--set {shlex.quote(f'{key}={value}')}" for key, value in best.set.items()]:
-        note = f"--out DIR saves the design with these, as {FASTEST_LAYOUT}.yaml."
+    if options := [assignment(key, value) for key, value in best.set.items()]:
+        note = f"{by_caller('`save_designs()`', '--out DIR')} saves the design with these, as {FASTEST_LAYOUT}.yaml."
         yield Listing(lambda: options, title="The changes, as options", note=note)
 
 
@@ -69,7 +69,7 @@ def _table(found: LaidOut) -> Table:
     if found.baseline:
         rows.append(["given", *_cells(found.baseline)])
     columns = [*(Column(name, numeric=True) for name in ("", "step", "MFU", "memory")), Column("layout")]
-    return Table(columns, rows, note="The fastest for each division of the GPUs. --json gives all.")
+    return Table(columns, rows, note=f"The fastest for each division of the GPUs. {argument('to_dict()')} gives all.")
 
 
 def _cells(layout: Layout) -> list[str]:

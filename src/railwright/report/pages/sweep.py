@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from railwright.caller import argument, option
 from railwright.design.assignments import key_parts
 from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.report.drawing.axes import Plot
@@ -11,7 +12,6 @@ from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values
 from railwright.report.pages.heading import cannot_see_section, design_section
 from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
 from railwright.report.words import dollars
-from railwright.studies.sweeping.grid import PLACE
 from railwright.studies.sweeping.result import Case, Swept
 from railwright.studies.trials.chance import SEED_KEY
 from railwright.studies.trials.spread import Spread, clearly_less
@@ -26,7 +26,9 @@ _MAX_SERIES = 9
 class _View:
     def __init__(self, swept: Swept) -> None:
         self._swept = swept
-        self.names = dict(zip(swept.vary, short_names([key_parts(key, PLACE) for key in swept.vary]), strict=True))
+        self.names = dict(
+            zip(swept.vary, short_names([key_parts(key, option("vary")) for key in swept.vary]), strict=True)
+        )
         self._keys = [key for key in swept.vary if key != SEED_KEY]
         self._seeded = SEED_KEY in swept.vary
 
@@ -85,7 +87,8 @@ class _View:
         note = times_note(spreads) if spreads else ""
         if len(cases) > TERMINAL_ROWS:
             title = f"The {TERMINAL_ROWS} {best} of {len(cases):,}"
-            more = f"{note} --out, --json and --report give them all.".strip()
+            fuller = f"{argument('out')}, {argument('to_dict()')} and {argument('save_report()')}"
+            more = f"{note} {fuller} give them all.".strip()
             yield Table(columns, [row(case) for case in ranked[:TERMINAL_ROWS]], title=title, note=more)
         yield Table(columns, [row(case) for case in cases], note=note, in_terminal=len(cases) <= TERMINAL_ROWS)
 

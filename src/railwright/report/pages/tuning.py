@@ -1,10 +1,10 @@
 """The page of a search for congestion settings."""
 
-import shlex
 from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate
 
+from railwright.caller import assignment, by_caller
 from railwright.report.document import (
     Block,
     Chart,
@@ -91,10 +91,11 @@ def _settings(tuned: Tuned) -> Iterator[Block]:
         [each.key.removeprefix("congestion_control."), each.baseline, each.best, f"{each.low} – {each.high}"]
         for each in tuned.settings
     ]
-    note = "--out FILE.yaml writes the best as an overlay. Put it after the design in simulate or export."
+    saving = by_caller("`save_overlay()`", "--out FILE.yaml")
+    note = f"{saving} writes the best as an overlay. Put it after the design in simulate or export."
     yield Table(columns, rows, note=note if tuned.best.set else "")
     if tuned.best.set:
-        options = [f"--set {shlex.quote(f'{key}={value}')}" for key, value in tuned.best.set.items()]
+        options = [assignment(key, value) for key, value in tuned.best.set.items()]
         yield Listing(lambda: overlay_text(tuned).splitlines(), title="The overlay", in_terminal=False)
         yield Listing(lambda: options, title="The same, as options", in_terminal=False)
 

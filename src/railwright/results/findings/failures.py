@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from railwright.caller import setting
 from railwright.results.records import Finding, WorkloadResult
 from railwright.units import format_seconds
 
@@ -12,7 +13,7 @@ def failure_findings(workloads: Mapping[str, WorkloadResult], entries: int) -> I
     if_felt = (
         "Remove entries from failures one at a time to see which costs most."
         if entries > 1
-        else "To see which switch or link would cost most, use --rank-failures N."
+        else f"To see which switch or link would cost most, use {setting('simulation.rank_failures', 'N')}."
     )
     for name, result in workloads.items():
         if cost := result.failures:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from railwright.caller import setting
 from railwright.design.design import Design
 from railwright.engine.trace import Trace
 from railwright.fabric.network import Fabric
@@ -28,8 +29,9 @@ def how_to_switch(design: Design, results: Iterable[WorkloadResult]) -> str:
     each = [result.packet_hops for result in results]
     hops = sum(each) if simulation.concurrent else max(each)
     size, limit = f"about {hops:.2g} packet-hops", f"simulation.max_packet_hops ({simulation.max_packet_hops:.2g})"
+    packet = setting("simulation.engine", "packet")
     if hops <= simulation.max_packet_hops:
-        return f"Add --engine packet: at {size}, this fits under {limit}."
+        return f"Add {packet}: at {size}, this fits under {limit}."
     if any(result.kind in ("inference", "flows") for result in results):
-        return f"At {size}, this is over {limit}. Raise that or shorten the workload, and add --engine packet."
-    return f"At {size}, this is over {limit}. To sample it, add --engine packet --set simulation.phases=2."
+        return f"At {size}, this is over {limit}. Raise that or shorten the workload, and add {packet}."
+    return f"At {size}, this is over {limit}. To sample it, add {packet} {setting('simulation.phases', 2)}."

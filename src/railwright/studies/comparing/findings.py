@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from railwright.caller import argument, by_caller
 from railwright.results.records import Finding
 from railwright.studies.comparing.differences import Difference
 from railwright.studies.comparing.entrant import Entrant
@@ -44,7 +45,8 @@ def _unlike_work(entrants: Sequence[Entrant], differences: dict[tuple[str, ...],
             rule="unshared-workloads",
             severity="warning",
             message=f"The verdict leaves out {listed(others)}, which not every design has.",
-            fix="Give a workload the same name and kind in each design, or lay one file over all with --with.",
+            fix="Give a workload the same name and kind in each design, or lay one file over all with "
+            f"{by_caller('`load`', '--with')}.",
         )
     for name in shared:
         keys = [path[2] for path in differences if path[:2] == ("workloads", name) and _THE_WORK & set(path[2:3])]
@@ -81,7 +83,7 @@ def _one_seed(entrants: Sequence[Entrant]) -> Iterator[Finding]:
             rule="one-seed",
             severity="warning",
             message=f"The seed decides {listed(draws)}, and only one was run, so the difference may be luck.",
-            fix="Use --seeds 5 or more.",
+            fix=f"Use {argument('seeds', 5)} or more.",
         )
 
 
@@ -106,6 +108,7 @@ def _split(entrants: Sequence[Entrant], verdict: Verdict) -> Iterator[Finding]:
                 severity="info",
                 message=f"For this workload alone, {best.name} needs {1 - means[best] / means[winner]:.1%} less "
                 f"{verdict.by} than {winner.name}.",
-                fix="The verdict counts each workload alike. Choose those that matter to you with --workload.",
+                fix="The verdict counts each workload alike. "
+                f"Choose those that matter to you with {argument('workloads')}.",
                 workload=name,
             )

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 
+from railwright.caller import option
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.results.records import by_severity
@@ -25,7 +26,7 @@ def check_size(designs: int, seeds: int) -> None:
         raise InputError(
             f"a comparison takes from 2 to {MAX_DESIGNS} designs, not {designs:,}. Each file is one design."
         )
-    check_count(seeds, 1, MAX_SEEDS, "--seeds")
+    check_count(seeds, 1, MAX_SEEDS, option("seeds"))
 
 
 def only_workloads(name: str, design: Design, chosen: str | Sequence[str]) -> Design:

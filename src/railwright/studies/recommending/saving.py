@@ -13,7 +13,7 @@ from railwright.files.yaml import yaml_text
 
 RECOMMENDED, FASTEST_LAYOUT = "recommended", "fastest-layout"
 _OPENING = "# Found by railwright recommend."
-_KIND = FileKind("design", "a design that recommend wrote", "another folder for --out", _OPENING.encode())
+_KIND = FileKind("design", "a design that recommend wrote", "another folder", _OPENING.encode())
 
 
 def design_text(written: Mapping[str, Any], remark: str) -> str:

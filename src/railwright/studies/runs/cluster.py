@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from railwright.caller import option
 from railwright.errors import InputError
 from railwright.extras import import_extra, own_version
 from railwright.files.text import read_bytes
@@ -19,7 +20,6 @@ from railwright.studies.runs.result import RunResult
 from railwright.studies.runs.runner import Ended, Runner
 
 CONNECT_TIMEOUT_S = 10
-_PLACE = "--scheduler"
 _LOGS = logging.getLogger("distributed.client"), logging.getLogger("distributed.batched")
 
 
@@ -27,18 +27,18 @@ class ClusterRunner(Runner):
     ahead = 2000
 
     def __init__(self, address: str) -> None:
-        self._dask = import_extra("distributed", needed_by=_PLACE, extra="cluster")
+        self._dask = import_extra("distributed", needed_by=option("scheduler"), extra="cluster")
         self._address, self._version = address, own_version()
         self._contents: dict[str, Any] = {}
         self._running: set[Any] = set()
         """Dask drops a task whose future nobody holds."""
         if not address.strip():
-            raise InputError("expected an address, such as tcp://head-node:8786", place=_PLACE)
+            raise InputError("expected an address, such as tcp://head-node:8786", place=option("scheduler"))
         try:
             self._client = self._dask.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             cause = f"no Dask scheduler answers at {address} ({error}). `dask scheduler` starts one."
-            raise InputError(cause, place=_PLACE) from None
+            raise InputError(cause, place=option("scheduler")) from None
         for log in _LOGS:
             log.addFilter(self._unless_lost)
 
@@ -69,7 +69,9 @@ class ClusterRunner(Runner):
 
     def _check_alive(self) -> None:
         if self._client.status != "running":
-            raise InputError(f"the connection to the Dask scheduler at {self._address} was lost.", place=_PLACE)
+            raise InputError(
+                f"the connection to the Dask scheduler at {self._address} was lost.", place=option("scheduler")
+            )
 
     @contextmanager
     def _asking(self) -> Iterator[None]:
@@ -80,7 +82,7 @@ class ClusterRunner(Runner):
             raise
         except Exception as error:
             self._check_alive()
-            raise InputError(f"the study cannot go on at {self._address}: {error}", place=_PLACE) from None
+            raise InputError(f"the study cannot go on at {self._address}: {error}", place=option("scheduler")) from None
 
     def close(self) -> None:
         with suppress(Exception):  # after a lost connection, which has been reported

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from railwright.caller import option
 from railwright.errors import InputError
 from railwright.forks import usable_cores
 from railwright.studies.runs.order import Order
@@ -16,7 +17,7 @@ class LocalRunner(Runner):
     def __init__(self, jobs: int | None) -> None:
         self._jobs = min(usable_cores(), MAX_JOBS) if jobs is None else jobs
         if not 1 <= self._jobs <= MAX_JOBS:
-            raise InputError(f"must be from 1 to {MAX_JOBS}, not {jobs}", place="--jobs")
+            raise InputError(f"must be from 1 to {MAX_JOBS}, not {jobs}", place=option("jobs"))
         self.ahead = 2 * self._jobs
         self._threads, self._processes = ThreadPoolExecutor(self._jobs), Processes()
 

@@ -1,5 +1,6 @@
 """Choosing where runs are made."""
 
+from railwright.caller import argument, option
 from railwright.errors import InputError
 from railwright.studies.runs.local import LocalRunner
 from railwright.studies.runs.runner import Runner
@@ -10,7 +11,9 @@ def open_runner(jobs: int | None = None, scheduler: str | None = None) -> Runner
     if scheduler is None:
         return LocalRunner(jobs)
     if jobs is not None:
-        raise InputError("counts local processes, and --scheduler uses its own workers. Give one.", place="--jobs")
+        raise InputError(
+            f"counts local processes, and {argument('scheduler')} uses its own workers. Give one.", place=option("jobs")
+        )
     from railwright.studies.runs.cluster import ClusterRunner
 
     return ClusterRunner(scheduler)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from railwright.caller import argument
 from railwright.results.records import Finding
 from railwright.studies.sweeping.result import SweptRun
 from railwright.studies.trials.chance import SEED_KEY
@@ -28,7 +29,8 @@ def sweep_findings(runs: Sequence[SweptRun], draws: Sequence[str]) -> Iterator[F
             rule="run-failed",
             severity="error",
             message=f"{_which(failed, runs)} failed: {cause}",
-            fix=f"Mend the cause or drop the value. With --out, only the missing runs are made again.{more}",
+            fix=f"Fix the cause or drop the value. "
+            f"With {argument('out')}, only the missing runs are made again.{more}",
         )
     for found in rules.values():
         yield about(_which([run for run, _ in found], runs), found[0][1])
@@ -37,7 +39,7 @@ def sweep_findings(runs: Sequence[SweptRun], draws: Sequence[str]) -> Iterator[F
             rule="one-seed",
             severity="info",
             message=f"The seed decides {listed(draws)}, and each case ran on one, so a small difference may be luck.",
-            fix=f"Add --vary {SEED_KEY}=1..5 to see the spread.",
+            fix=f"Add {argument('vary', f'{SEED_KEY}=1..5')} to see the spread.",
         )
 
 

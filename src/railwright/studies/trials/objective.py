@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, cast, get_args
 
+from railwright.caller import argument, option
 from railwright.design import Design
 from railwright.design.origin import locating
 from railwright.errors import InputError, nearest
@@ -21,7 +22,9 @@ def narrowed(design: Design, workloads: str | Sequence[str]) -> Design:
     _check_has_work(design)
     for name in names:
         if name not in design.workloads:
-            raise InputError(f"there is no workload {name!r}. {nearest(name, design.workloads)}", place="--workload")
+            raise InputError(
+                f"there is no workload {name!r}. {nearest(name, design.workloads)}", place=option("workloads")
+            )
     kept = {*names, *(design.workloads[name].serves for name in names)}
     return design.changed({"workloads": {name: None for name in design.workloads if name not in kept}})
 
@@ -40,11 +43,14 @@ def _check_has_work(design: Design) -> None:
 
 def objective_for(design: Design, name: str) -> Objective:
     if name.lower() not in get_args(Objective):
-        raise InputError(f"there is no objective {name!r}. {nearest(name, get_args(Objective))}", place="--objective")
+        raise InputError(
+            f"there is no objective {name!r}. {nearest(name, get_args(Objective))}", place=option("objective")
+        )
     others = [key for key, workload in design.workloads.items() if workload.kind not in _DISTRIBUTIONS]
     if name.lower() != "time" and others:
-        cause = f"{name} is over flows or requests, and {others[0]} has none. Use time, or choose with --workload."
-        raise InputError(cause, place="--objective")
+        cause = f"{name} is over flows or requests, and {others[0]} has none."
+        cause += f" Use time, or choose with {argument('workloads')}."
+        raise InputError(cause, place=option("objective"))
     return cast(Objective, name.lower())
 
 

@@ -67,4 +67,4 @@ def blind_spots(results: Iterable[RunResult]) -> list[str]:
 
 def unseen(run: RunResult) -> list[str]:
     """What it cannot see, without advice on options that only `simulate` has."""
-    return [sentence for sentence in run.cannot_see if "--engine" not in sentence]
+    return [sentence for sentence in run.cannot_see if not re.search("engine:? packet", sentence)]

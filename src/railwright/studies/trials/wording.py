@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 
 def value_text(value: object) -> str:
-    """As `--set` takes it."""
+    """As the value of a KEY=VALUE assignment."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {value_text(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):

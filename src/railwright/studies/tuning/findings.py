@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from railwright.caller import argument
 from railwright.results.records import Finding, by_severity
 from railwright.studies.tuning.result import Conclusion, Confirmed, Trial
 
@@ -25,7 +26,7 @@ def tuning_findings(
 
 
 def _of_conclusion(conclusion: Conclusion, baseline: Confirmed, best: Confirmed, margin: float) -> Iterator[Finding]:
-    keep = "Keep the design's settings, or search longer with --trials."
+    keep = f"Keep the design's settings, or search longer with {argument('trials')}."
     dropped = f"The design drops {baseline.lossless_drops:,.0f} packets of a lossless class in a run"
     if conclusion == "within-noise":
         noise = f"seeds alone move that by {margin:.1%}" if margin > 0.01 else "under 1% counts as none"

@@ -1,13 +1,14 @@
 """Search on one seed, choose among the leaders on two more, and confirm on seeds that neither step saw."""
 
 import math
+import re
 import time
 from collections.abc import Sequence
 from statistics import fmean
 
+from railwright.caller import option
 from railwright.design import Design
 from railwright.design.origin import as_written, locating
-from railwright.engine.packet.size import USE_FLOW
 from railwright.errors import InputError, nearest
 from railwright.run.workload import ProgressCallback, fabric_of
 from railwright.studies.runs.result import RunResult
@@ -43,11 +44,11 @@ def tune_design(
 ) -> Tuned:
     """`subject` is the design with the workloads that count."""
     began = time.perf_counter()
-    check_count(trials, 1, MAX_TRIALS, "--trials")
-    check_count(seeds, 2, MAX_SEEDS, "--seeds")
+    check_count(trials, 1, MAX_TRIALS, option("trials"))
+    check_count(seeds, 2, MAX_SEEDS, option("seeds"))
     require_optuna()
     if network not in (named := subject.networks.named()):
-        raise InputError(f"the design has no network {network!r}. {nearest(network, named)}", place="--network")
+        raise InputError(f"the design has no network {network!r}. {nearest(network, named)}", place=option("network"))
     design, network = subject.changed({"simulation.engine": "packet"}), subject.networks.carrier(network)
     built = fabric_of(design).healthy.network(network)
     with locating(design, "networks", network, "transport"):
@@ -109,7 +110,7 @@ class _Search:
         self._watch("The design as it is", 0)
         runs = self.run("The design as it is", [{}], seeds)[0]
         for failure in (run.failure for run in runs if run.failure):
-            cause = failure.cause.replace(USE_FLOW, "Tune less traffic; or ")
+            cause = re.sub(r"Use \S+ flow`?; or ", "Tune less traffic; or ", failure.cause)
             raise InputError(cause, place=failure.place, key=failure.key)
         counters, simulation = _counters(runs[0]), self._design.simulation
         if not counters["packets"]:

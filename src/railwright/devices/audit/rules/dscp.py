@@ -71,7 +71,7 @@ def _on_switch(context: AuditContext, switch: Switch, dscp: int, certain: bool) 
             LOSSY if certain else f"If hosts send {dscp}, {LOSSY}"
         )
         advice = f"Send DSCP {dscp} to priority {priority}"
-        advice += "." if certain else ", or give the hosts' label as site.dscp.roce in --design."
+        advice += "." if certain else ", or give the hosts' label as site.dscp.roce in the design."
         line = line_of(chosen[0], "trust") if qos.trust in ("cos", "none") else dscp_line(chosen[0], dscp)
         remedy = MapDscp(chosen, dscp, priority)
         yield Violation(switch, line, "error" if certain else "warning", message, advice, remedy, "dscp")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median
 
+from railwright.caller import argument
 from railwright.operations.diagnosing.base import Thresholds
 from railwright.operations.diagnosing.burn_in.parts import Blamed, Part, PartKind
 from railwright.operations.diagnosing.burn_in.plan import BurnIn
@@ -103,7 +104,7 @@ def _about_culprits(culprits: list[Culprit], checked: list[Checked], thresholds:
         rule, fix = _ADVICE[kind]
         message = (
             f"The tests point to {listed((each.name for each in alike), most=NAMED)}, at as little as "
-            f"{alike[0].efficiency:.0%} of the expected bandwidth. --json lists them all."
+            f"{alike[0].efficiency:.0%} of the expected bandwidth. {argument('to_dict()')} lists them all."
         )
         fix = f"So many may share a setting, or the design may be wrong. Take one: {fix}"
         yield Finding(rule=rule, severity=thresholds.severity(alike[0].efficiency) or "error", message=message, fix=fix)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from railwright.caller import by_caller
 from railwright.formats.nccl.log import LoggedTest
 from railwright.operations.diagnosing.base import Thresholds
 from railwright.operations.diagnosing.logs.measured import Measured
@@ -94,7 +95,8 @@ def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
     if test.servers == 1:
         fix = "Check the GPUs' clocks and their links, as with `nvidia-smi nvlink --status`."
         return "It ran inside one server, so the network is not the cause.", fix
-    fix = "Run it again with NCCL_DEBUG=INFO, or narrow it down with `railwright export --target burn-in`."
+    burn_in = by_caller('export(target="burn-in")', "railwright export --target burn-in")
+    fix = f"Run it again with NCCL_DEBUG=INFO, or narrow it down with `{burn_in}`."
     return "None of the usual suspects fits by itself.", fix
 
 

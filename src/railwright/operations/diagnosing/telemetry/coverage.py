@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from railwright.arrays import Flags
+from railwright.caller import by_caller
 from railwright.operations.diagnosing.telemetry.links import DROPS, FINE_S, Links
 from railwright.operations.diagnosing.telemetry.matching import Matched
 from railwright.results.traffic.ports import ecn_of
@@ -54,7 +55,8 @@ def blind_spots(matched: Matched, absent: list[str]) -> Iterator[str]:
     if matched.miscabled:
         yield (
             f"Links whose ends count very different bytes, so findings may name the wrong neighbour: "
-            f"{_some(matched.miscabled)}. Check the cables with `railwright import --design`."
+            f"{_some(matched.miscabled)}. Check the cables with "
+            f"`{by_caller('import_fabric(design=...)', 'railwright import --design')}`."
         )
     if matched.ambiguous:
         yield (

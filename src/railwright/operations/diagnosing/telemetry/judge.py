@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from railwright.arrays import Floats
+from railwright.caller import argument
 from railwright.errors import InputError
 from railwright.files import display
 from railwright.formats.counters import forms_of, read_counters
@@ -70,7 +71,9 @@ def _worst_of_each(events: list[Event]) -> Iterator[Event]:
     for (severity, _), group in groupby(events, key=lambda event: (event.severity, event.rule)):
         alike, shown = list(group), 1 if severity == "info" else SHOWN_PER_RULE
         *first, last = alike[:shown]
-        more = f" {len(alike) - shown:,} more like it: --json lists them." * (len(alike) > shown)
+        more = (
+            f" {len(alike) - shown:,} more like it: {argument('to_dict()')} lists them." if len(alike) > shown else ""
+        )
         yield from (*first, last.model_copy(update={"message": last.message + more}))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.arrays import Flags, Floats, sum_by
+from railwright.caller import argument
 from railwright.operations.diagnosing.telemetry.links import (
     FULL,
     LASTING,
@@ -74,7 +75,7 @@ def _cause(links: Links, link: int, when: Flags) -> tuple[str, str]:
     if len(deaf := into[deaf_ports(links)[into]]):
         sender = links.device(int(deaf[0]))
         return f"{sender} went on sending when paused.", f"Turn PFC on at {links.label(int(deaf[0]))}."
-    audit = f"`railwright audit` on the config of {device}, with --design, gives the commands."
+    audit = f"`railwright audit` on the config of {device}, with {argument('design')}, gives the commands."
     if not links.has("pauses_sent", "pauses_received", "paused_us")[into].any():
         return "No counter shows whether it sent pauses.", f"Check its PFC priorities and headroom. {audit}"
     if not links.paused[into][:, around].any():

@@ -85,7 +85,7 @@ def _nothing_matches(directory: Directory, first: Key, seen: dict[str, set[str]]
         device, ports = next(iter(seen.items()))
         return InputError(
             f"no port is one that the design uses, such as {min(ports)[:40]!r} of {device}. Name ports as "
-            "`export --target cables` does or as the switch's system does, and servers' under site.names.interfaces."
+            "the `cables` export does or as the switch's system does, and servers' under site.names.interfaces."
         )
     graph = directory.networks["backend"].graph
     return InputError(

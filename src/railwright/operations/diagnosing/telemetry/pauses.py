@@ -35,7 +35,7 @@ STORM_PAUSES = 2
 ENOUGH_FRAMES = 10
 MEASURABLE_FRAMES = 1000
 """Fewer pauses may not add up to the microsecond in which their time is counted."""
-_AUDIT = "`railwright audit` on its config, with --design, gives the commands."
+_AUDIT = "`railwright audit` on its config, with the design, gives the commands."
 
 
 def _building(links: Links, link: int, first: int) -> bool:

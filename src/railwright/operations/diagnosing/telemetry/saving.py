@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints
+from railwright.caller import argument, setting
 from railwright.design import Design
 from railwright.design.origin import input_files
 from railwright.engine.trace import Polled
@@ -27,11 +28,11 @@ def check_saving(path: Path, design: Design, workloads: Collection[str]) -> None
     """Before the run, so that a bad request costs no time."""
     simulation, cause = design.simulation, None
     if simulation.engine != "packet":
-        cause = "only the packet engine has counters. Add --engine packet."
+        cause = f"only the packet engine has counters. Add {setting('simulation.engine', 'packet')}."
     elif simulation.phases:
         cause = "counters need the whole run as packets. Leave out simulation.phases."
     elif len(workloads) > 1 and not simulation.concurrent:
-        cause = "counters are of one run, and each workload has its own. Choose one with --workload."
+        cause = f"counters are of one run, and each workload has its own. Choose one with {argument('workloads')}."
     if cause:
         raise InputError(cause, place=display(path))
     check_destination(path, form_to_write(path)[1], input_files(design))

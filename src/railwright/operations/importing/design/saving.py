@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from railwright.caller import argument
 from railwright.errors import InputError
 from railwright.files import display
 from railwright.files.folder import announce, check_folder
@@ -25,7 +26,7 @@ def save(folder: Path, files: dict[str, str], inputs: Sequence[Path], force: boo
     with updating(folder) as update:
         edited = _edited(folder, files)
         if edited and not force:
-            cause = "was edited, or is not from an import. Use another folder, or --force to replace it."
+            cause = f"was edited, or is not from an import. Use another folder, or {argument('force')} to replace it."
             raise InputError(cause, place=display(folder / edited[0]))
         kept = [update.keep(name) for name in edited]
         # The checksums go last: until then they vouch for the old files, and the same import knows the new ones.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from statistics import median
 
+from railwright.caller import argument
 from railwright.operations.diagnosing.burn_in.plan import STAGES
 from railwright.operations.diagnosing.burn_in.result import BurnInDiagnosis, Checked
 from railwright.report.document import Block, Chart, Column, Section, Table
@@ -52,7 +53,8 @@ def _blocks(tests: list[Checked]) -> Iterator[Block]:
             ]
             for test in slow[:_SLOWEST_SHOWN]
         ]
-        yield Table(columns, rows, title="The slowest", note="--json lists them all." * (len(slow) > len(rows)))
+        note = f"{argument('to_dict()')} lists them all." if len(slow) > len(rows) else ""
+        yield Table(columns, rows, title="The slowest", note=note)
 
 
 def _plot(tests: list[Checked]) -> Plot:

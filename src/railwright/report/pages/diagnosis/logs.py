@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from railwright.caller import argument
 from railwright.operations.diagnosing.logs.result import JudgedTest, LogDiagnosis, Tried
 from railwright.report.document import Block, Change, Changes, Chart, Column, Figure, Figures, Section, Table
 from railwright.report.drawing.axes import Plot, colour
@@ -50,7 +51,7 @@ def _blocks(test: JudgedTest) -> Iterator[Block]:
         for point in test.points
     ]
     shown = sizes[:: -_stride(len(sizes))][::-1]
-    note = "Every size is in the report's chart, and in --json." * (len(shown) < len(sizes))
+    note = f"Every size is in the report's chart, and in {argument('to_dict()')}." if len(shown) < len(sizes) else ""
     yield Table([Column(name, numeric=True) for name in names], shown, title="Measured and expected", note=note)
     if test.suspects:
         yield from _suspects(test.suspects)

@@ -1,8 +1,8 @@
 """Changes to the design, and what each gained when it was simulated."""
 
-import shlex
 from collections.abc import Iterator
 
+from railwright.caller import assignment
 from railwright.report.document import Block, Change, Changes
 from railwright.results.findings.gains import NOTICEABLE
 from railwright.results.records import WorkloadResult
@@ -10,7 +10,7 @@ from railwright.results.records import WorkloadResult
 
 def blocks(result: WorkloadResult) -> Iterator[Block]:
     changes = [
-        Change(_gain(tried.speedup), tried.change, [_option(key, value) for key, value in tried.set.items()])
+        Change(_gain(tried.speedup), tried.change, [assignment(key, value) for key, value in tried.set.items()])
         for tried in result.what_if
     ]
     if changes:
@@ -20,7 +20,3 @@ def blocks(result: WorkloadResult) -> Iterator[Block]:
 
 def _gain(speedup: float) -> str:
     return "no gain" if 1 / NOTICEABLE < speedup < NOTICEABLE else f"{speedup - 1:+.1%}"
-
-
-def _option(key: str, value: str | int) -> str:
-    return f"--set {shlex.quote(f'{key}={value}')}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from railwright.caller import setting
 from railwright.results.records import Finding, Severity
 from railwright.studies.recommending.layouts.result import Layout
 from railwright.studies.recommending.layouts.variants import Variant
@@ -39,6 +40,6 @@ def layout_findings(
         yield finding("no-gain", "info", "No layout is clearly faster than the design's own.", "Keep it.")
     if best and best.memory_bytes["total"] > _FULL * memory_bytes:
         message = f"The best layout needs {format_bytes(best.memory_bytes['total'])} without buffers, and {has}."
-        lowered = f"cluster.server.gpu.memory={0.9 * memory_bytes / 1e6:.0f}MB"
-        fix = f"Unless you have already left room, search again with --set {lowered}."
+        lowered = setting("cluster.server.gpu.memory", f"{0.9 * memory_bytes / 1e6:.0f}MB")
+        fix = f"Unless you have already left room, search again with {lowered}."
         yield finding("tight-memory", "warning", message, fix)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+from railwright.caller import argument, option
 from railwright.design import Design
 from railwright.design.assignments import key_part
 from railwright.design.origin import as_written, locating
@@ -79,8 +80,8 @@ def recommend_layout(
 def _training(design: Design) -> tuple[str, Training]:
     jobs = {name: each for name, each in design.workloads.items() if isinstance(each, Training)}
     if len(jobs) != 1:
-        advice = f"Choose from {', '.join(jobs)} with --workload." if jobs else "There is none."
-        raise InputError(f"searches one workload of kind training. {advice}", place="--layout")
+        advice = f"Choose from {', '.join(jobs)} with {argument('workloads')}." if jobs else "There is none."
+        raise InputError(f"searches one workload of kind training. {advice}", place=option("layout"))
     return next(iter(jobs.items()))
 
 

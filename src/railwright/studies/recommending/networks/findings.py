@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from railwright.caller import argument, by_caller
 from railwright.design import Design
 from railwright.results.records import Finding, by_severity
 from railwright.studies.recommending.networks.frontier import Timed
@@ -26,16 +27,18 @@ def nothing_found(limits: Limits, buildable: Sequence[Priced], objections: Count
         message += f" and draws {format_watts(cheapest.power_w)}."
         if limits.power_w and frugal.power_w < cheapest.power_w:
             message += f" The most frugal draws {format_watts(frugal.power_w)} and costs ${frugal.cost_usd:,.0f}."
-        short = [("--budget", limits.budget_usd, cheapest.cost_usd), ("--power", limits.power_w, frugal.power_w)]
-        options = " and ".join(option for option, limit, least in short if limit and least > limit)
-        fix = f"Raise {options or '--budget or --power'}, or lower cluster.server.nics or cluster.gpus."
+        short = [("budget", limits.budget_usd, cheapest.cost_usd), ("power", limits.power_w, frugal.power_w)]
+        options = " and ".join(argument(name) for name, limit, least in short if limit and least > limit)
+        options = options or f"{argument('budget')} or {argument('power')}"
+        fix = f"Raise {options}, or lower cluster.server.nics or cluster.gpus."
         return Finding(rule="over-limits", severity="error", message=message, fix=fix)
     if objections:
         cause, count = objections.most_common(1)[0]
         message = f"None of {objections.total():,} networks can be built and run. For {count:,} of them: {cause}"
     else:
         message = "Of what is allowed, no switch, NIC, transport, speed and topology work together."
-    named = "Allow more with --only, --also and --without, or add" if limits.only or limits.without else "Add"
+    choosers = listed(map(argument, ("only", "also", "without")))
+    named = f"Allow more with {choosers}, or add" if limits.only or limits.without else "Add"
     fix = f"{named} parts of your own under `parts`. `railwright catalog` shows what each can do."
     return Finding(rule="nothing-buildable", severity="error", message=message, fix=fix)
 
@@ -50,8 +53,9 @@ def search_findings(
 ) -> list[Finding]:
     """`own` is the run of the design as it was given."""
     chosen = [(option, step) for option, step in zip(frontier, steps, strict=True) if option.least_money]
+    search = by_caller("recommend(layout=True)", "railwright recommend --layout")
     findings = [
-        each.model_copy(update={"fix": f"{each.fix} `railwright recommend --layout` finds a layout that fits."})
+        each.model_copy(update={"fix": f"{each.fix} `{search}` finds a layout that fits."})
         for option, _ in chosen
         for each in option.findings
         if each.rule == "gpu-memory"
@@ -64,7 +68,8 @@ def search_findings(
         note("design-unbuildable", f"The design as given cannot be built: {cause}", "Take one from the frontier.")
     for option in (option for option, _ in chosen if option.oversubscription > 1 + 1e-9):
         message = f"The marked design is oversubscribed {option.oversubscription:.2g}:1, which suits these workloads."
-        fix = "Add the others that it must carry, with placement: random if jobs will share it. Or use --only 1:1."
+        fix = "Add the others that it must carry, with placement: random if jobs will share it."
+        fix += f" Or use {argument('only', '1:1')}."
         note("thin-network", f"{message} Experts or scattered jobs may be much slower on it.", fix)
     if unpriced:
         note("unpriced", f"Left out for want of a price: {listed(unpriced)}.", "Give each its price_usd.")
@@ -75,7 +80,7 @@ def search_findings(
         lines = [line for line in step.priced.cost.bom if line.price_basis == "estimate" and line.category != "cable"]
         if guessed := dict.fromkeys(line.part for line in lines):
             message = f"The marked design weighs your quotes against our estimates for {listed(guessed)}."
-            note("partly-quoted", message, "Add quotes for these, or keep to quoted parts with --only.")
+            note("partly-quoted", message, f"Add quotes for these, or keep to quoted parts with {argument('only')}.")
     return by_severity(findings)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import get_args
 
+from railwright.caller import option
 from railwright.catalog import Medium
 from railwright.catalog.medium import Optics
 from railwright.design import Design
@@ -39,9 +40,9 @@ class Limits:
         return cls(
             None if budget is None else _dollars(budget),
             None if power is None else _watts(power),
-            _sorted(design, only, "--only"),
-            _sorted(design, also, "--also"),
-            _sorted(design, without, "--without"),
+            _sorted(design, only, option("only")),
+            _sorted(design, also, option("also")),
+            _sorted(design, without, option("without")),
         )
 
     def among(self, axis: str, usual: Iterable[Choice]) -> list[Choice]:
@@ -67,7 +68,7 @@ def _dollars(value: object) -> float:
         usd = float(match[1].replace(",", "")) * {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}[match[2]]
     if usd <= 0:
         cause = f"expected US dollars above 0, not {str(value)[:40]!r}. Write it like 2500000, 2.5M or 800k."
-        raise InputError(cause, place="--budget")
+        raise InputError(cause, place=option("budget"))
     return usd
 
 
@@ -76,9 +77,9 @@ def _watts(value: object) -> float:
     try:
         watts = 1000 * parse_watts(str(value).replace("MW", "kW")) if in_megawatts else parse_watts(value)
     except ValueError as error:
-        raise InputError(str(error), place="--power") from None
+        raise InputError(str(error), place=option("power")) from None
     if not watts:
-        raise InputError("must be above 0. Write it like 80kW.", place="--power")
+        raise InputError("must be above 0. Write it like 80kW.", place=option("power"))
     return watts
 
 

@@ -76,6 +76,6 @@ class Recommended(Record):
     seeds: list[int]
     assumptions: list[str]
     not_tried: dict[str, str]
-    """Why, by the word that `--also` takes."""
+    """Why, by the word that `also` takes."""
     cannot_see: list[str]
     run: StudyRun
