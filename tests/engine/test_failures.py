@@ -147,8 +147,8 @@ def stormed(folder, pfc):
 def test_a_pause_storm_reaches_other_flows_until_the_watchdog_acts(tmp_path):
     (built, unguarded), (_, guarded) = stormed(tmp_path, {}), stormed(tmp_path, {"watchdog": "1ms"})
     assert unguarded.delivered_s[1] == pytest.approx(5e-3, rel=0.02)
-    assert built.backend.graph.link_name(unguarded.sharing.held_by[1]) == "leaf0 → h0"
-    assert unguarded.sharing.held_by[0] == -1
+    assert built.backend.graph.link_name(unguarded.bottlenecks.pause_origin[1]) == "leaf0 → h0"
+    assert unguarded.bottlenecks.pause_origin[0] == -1
     assert 1e-3 < guarded.delivered_s[1] < 1.4e-3
     assert guarded.packets.counters["watchdog_drops"] > 0 == unguarded.packets.counters["drops"]
     assert built.backend.graph.link_name(guarded.packets.alarms[0].links[0]) == "leaf0 → h0"
@@ -178,7 +178,7 @@ def test_those_that_cause_an_incast_are_not_its_victims(tmp_path):
         network(tmp_path, leaf_spine(2, 2, 4), UNCONTROLLED, switch={"buffer": "2MB"}), incast(7, 10**6)
     )
     assert trace.packets.counters["pause_frames"] > 0
-    assert np.all(trace.sharing.held_by == -1)
+    assert np.all(trace.bottlenecks.pause_origin == -1)
 
 
 @ENGINES

@@ -15,9 +15,9 @@ from railwright.fabric.routing.routes import NO_ROUTE
 def channel_dependencies(graph):
     """Follows every packet that the tables allow. A channel is a link and a lane. Fails if a packet gets stuck."""
     routes, waits_for = graph.routes, defaultdict(set)
-    island = np.zeros(graph.hosts) if graph.island is None else graph.island
+    component = np.zeros(graph.hosts) if graph.component is None else graph.component
     for dst in range(graph.hosts):
-        todo = [(src, None, False) for src in np.flatnonzero(island == island[dst]).tolist()]
+        todo = [(src, None, False) for src in np.flatnonzero(component == component[dst]).tolist()]
         seen = set(todo)
         while todo:
             node, held, detoured = todo.pop()

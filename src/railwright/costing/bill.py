@@ -44,7 +44,7 @@ class Biller:
         self._cords = [medium for medium in media if medium.technology == "cord"]
 
     def network(self, fabric: Fabric, network: Network, cabling: Cabling) -> Iterator[Item]:
-        graph, hardware = network.graph, network.bought
+        graph, hardware = network.graph, network.equipment
         for tier, count in enumerate(np.bincount(graph.tier).tolist()):
             if tier:
                 yield self._switch(hardware.switch_of(tier), graph.role(tier), count, hardware.parts.link_bps)

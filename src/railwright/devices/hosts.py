@@ -39,7 +39,7 @@ def host_ports(design: Design, fabric: Fabric) -> dict[str, list[HostPort]]:
         graph, panels, numbering = network.graph, Panels(network), numbered[network.name]
         switches, used = switch_names(site, network), defaultdict[str, int](int)
         for host, (machine, _) in enumerate(host_names(site, fabric, network)):
-            nic = host < network.bought.servers.nics
+            nic = host < network.equipment.servers.nics
             given = site.names.interfaces.get(network.name) if nic else None
             stem = "rail" if nic and network.name == "backend" else network.name
             for link in panels.links_of(host):

@@ -94,7 +94,7 @@ class Switches:
 
     def _port(self, link: int) -> Port:
         graph, panels = self.network.graph, self.panels
-        other, speed_bps = int(graph.link_dst[link]), float(self.network.bought.cable_bps[link // 2])
+        other, speed_bps = int(graph.link_dst[link]), float(self.network.equipment.cable_bps[link // 2])
         if to_host := other < graph.hosts:
             machine, nic = self._hosts[other]
             peer = Peer(machine, panels.host_port(link ^ 1, nic))

@@ -47,7 +47,7 @@ def node_names(site: Site, fabric: Fabric, network: Network) -> list[str]:
 
 def design_hosts(fabric: Fabric, network: Network) -> list[tuple[str, str]]:
     """A name such as gpu7:mlx5_0 gives a machine and an adapter."""
-    servers, nics = design_servers(fabric), network.bought.servers.server.nics
+    servers, nics = design_servers(fabric), network.equipment.servers.server.nics
     label = "nic" if network.name == "backend" else network.name
     parts = [network.graph.name(host).partition(":") for host in range(network.graph.hosts)]
     return [

@@ -13,7 +13,7 @@ class Panels:
 
     def __init__(self, network: Network) -> None:
         graph, ports, self._network = network.graph, ports_of(network), network
-        cage, link_bps = ports.number[ports.cage], np.repeat(network.bought.cable_bps, 2)
+        cage, link_bps = ports.number[ports.cage], np.repeat(network.equipment.cable_bps, 2)
         split = np.rint((ports.speed_bps * ports.gang)[ports.cage] / link_bps).astype(np.int64)
         self.names = ports.names(slice(None))
         self.slots = list(map(Slot, cage.tolist(), ports.lane.tolist(), split.tolist()))
@@ -26,7 +26,7 @@ class Panels:
     def _take_listed(self) -> bool:
         graph = self._network.graph
         links = np.flatnonzero(graph.link_src >= graph.hosts).tolist()
-        speeds_bps = self._network.bought.cable_bps.tolist()
+        speeds_bps = self._network.equipment.cable_bps.tolist()
         listed = [(graph.port_names[link], self.slots[link].split, speeds_bps[link // 2]) for link in links]
         if (slots := slots_named(listed, self._network.transport.kind == "infiniband")) is None:
             return False
@@ -44,7 +44,7 @@ class Panels:
 
     def cages_of(self, node: int) -> int:
         """A link table may use more than its switch has."""
-        switch = self._network.bought.switch_of(int(self._network.graph.tier[node]))
+        switch = self._network.equipment.switch_of(int(self._network.graph.tier[node]))
         return max(-(-switch.ports // switch.ports_per_cage), self.slots[self.links_of(node)[-1]].cage)
 
     def host_port(self, link: int, nic: str) -> str:

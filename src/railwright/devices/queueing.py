@@ -11,7 +11,7 @@ from railwright.design.site import Dscp
 from railwright.devices.model import PRIORITIES, Ecn, Qos
 from railwright.devices.pause_delay import chip_headroom_bytes, worst_headroom_bytes
 from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES, headroom_bytes
-from railwright.fabric.measures.reach import reach_of, scaled
+from railwright.fabric.measures.paths import path_properties, scaled_by_speed
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Ideal, Roce, Tcp, Uet
 from railwright.fabric.transports.base import CONTROL_PRIORITY
@@ -39,9 +39,9 @@ def host_mtu(network: Network) -> int:
 
 class Queueing:
     def __init__(self, network: Network, dscp: Dscp) -> None:
-        graph, parts, reach = network.graph, network.bought.parts, reach_of(network)
+        graph, parts, path = network.graph, network.equipment.parts, path_properties(network)
         transport = Roce(pfc=False, ecn=False) if isinstance(network.transport, Ideal) else network.transport
-        self.transport = transport = transport.tuned(reach)
+        self.transport = transport = transport.with_defaults(path)
         self._pfc = pfc = transport.pfc if isinstance(transport, Roce) else False
         self._ecn = transport.ecn if isinstance(transport, Roce | Uet | Tcp) else False
         strict = frozenset(transport.scheduling.strict)
@@ -62,10 +62,10 @@ class Queueing:
         if pfc and pfc.headroom is None:
             headroom = self._real_headroom()
         else:
-            headroom = np.ceil(scaled((pfc and pfc.headroom) or 0, network, reach))
+            headroom = np.ceil(scaled_by_speed((pfc and pfc.headroom) or 0, network, path))
         self.pool_bytes = self._pool_bytes(headroom)
         """Per node."""
-        columns = scaled(1, network, reach), headroom, self.pool_bytes[graph.link_src]
+        columns = scaled_by_speed(1, network, path), headroom, self.pool_bytes[graph.link_src]
         kinds, kind = np.unique(np.stack(columns, axis=1), axis=0, return_inverse=True)
         made = [self._qos(*row) for row in kinds.tolist()]
         self.of_link = [made[at] for at in kind.reshape(-1).tolist()]
@@ -77,7 +77,7 @@ class Queueing:
 
     def _real_headroom(self) -> Floats:
         """Per link. The engine's ports obey a pause at once and store bytes. Real ones are late, and store cells."""
-        graph, switch_of = self._network.graph, self._network.bought.switch_of
+        graph, switch_of = self._network.graph, self._network.equipment.switch_of
 
         @cache
         def needs(speed_bps: float, cable_m: float, tier: int) -> tuple[float, float]:

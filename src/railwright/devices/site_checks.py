@@ -77,7 +77,7 @@ def _check_interfaces(site: Site, fabric: Fabric) -> None:
 
 
 def _most_links(network: Network) -> int:
-    servers, node = network.bought.servers, network.graph.link_src
+    servers, node = network.equipment.servers, network.graph.link_src
     return int(np.bincount(node[node < servers.nics] // servers.server.nics).max())
 
 

@@ -9,7 +9,7 @@ NO_LINK = -1
 
 
 @dataclass(frozen=True)
-class Sharing:
+class Bottlenecks:
     """Per operation, what set its pace."""
 
     moving_s: Floats
@@ -22,7 +22,7 @@ class Sharing:
     """How many flows of its own rate filled that link."""
     idle_s: Floats
     """From start to acknowledgement, if its transfers started together and had the fabric to themselves."""
-    held_by: Ints
+    pause_origin: Ints
     """Where the pauses began that reached its path from elsewhere, or NO_LINK."""
 
 
@@ -60,7 +60,7 @@ class LinkSeries:
 
 
 @dataclass(frozen=True)
-class Polled:
+class PolledCounters:
     """Counters since the start, of the port that sends each link of the fabric: a row per link, a column per time."""
 
     times_ps: Ints
@@ -89,7 +89,7 @@ class Phase:
 
 
 @dataclass(frozen=True)
-class Alarm:
+class WatchdogAlarm:
     """The PFC watchdog began to drop packets."""
 
     time_s: float
@@ -99,7 +99,7 @@ class Alarm:
 
 
 @dataclass(frozen=True)
-class Packets:
+class PacketStats:
     """What only the packet engine sees. It covers everything that ran in the engine together."""
 
     counters: dict[str, int]
@@ -108,11 +108,11 @@ class Packets:
     """The deepest queue first."""
     transports: dict[str, Transport]
     """By network, with their defaults filled in."""
-    alarms: tuple[Alarm, ...] = ()
+    alarms: tuple[WatchdogAlarm, ...] = ()
     """The first hundred."""
     phases: tuple[Phase, ...] = ()
     """If there are any, the series follow the first, on its own clock."""
-    polled: Polled | None = None
+    polled: PolledCounters | None = None
 
 
 @dataclass(frozen=True)
@@ -123,8 +123,8 @@ class Trace:
     acknowledged_s: Floats
     cause: Ints
     """The predecessor whose completion let it start, or -1."""
-    sharing: Sharing
+    bottlenecks: Bottlenecks
 
     link_bytes: Floats
     """The payload that each link of the fabric carried."""
-    packets: Packets | None = None
+    packets: PacketStats | None = None

@@ -28,7 +28,7 @@ def export(planned: Planned) -> Export:
 
 
 def _batches(blueprint: Blueprint, network: Network) -> Iterator[list[Sequence[Cell]]]:
-    graph, layout, cabling = network.graph, blueprint.fabric.layout, blueprint.survey.cabling[network.name]
+    graph, layout, cabling = network.graph, blueprint.fabric.layout, blueprint.procurement.cabling[network.name]
     names = np.array(node_names(blueprint.design.site, blueprint.fabric, network), object)
     racks = np.array([layout.rack_name(rack) for rack in range(len(layout.kind))], object)[layout.rack_of[network.name]]
     parts = np.array([medium.label for medium in cabling.media], object)
@@ -47,7 +47,7 @@ def _batches(blueprint: Blueprint, network: Network) -> Iterator[list[Sequence[C
             ports[1::2],
             graph.cable_length_m[rows].tolist(),
             kinds[at_b].tolist(),
-            (network.bought.cable_bps[rows] / 1e9).tolist(),
+            (network.equipment.cable_bps[rows] / 1e9).tolist(),
             [network.name] * len(a),
             *(column.tolist() for column in (racks[a], racks[b], parts[at_a], parts[at_b])),
             (network.cable_delay_s[rows] * 1e9).tolist(),

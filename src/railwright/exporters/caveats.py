@@ -61,15 +61,15 @@ def _beyond(blueprint: Blueprint, network: Network) -> Iterator[str]:
         )
     elif blueprint.design.networks.named()[network.name].topology.kind == "custom" and not network.graph.port_names:
         yield "has its ports numbered as in the cables export. Give yours as a_port and b_port in its link table."
-    if network.bought.links_per_nic > 1:
+    if network.equipment.links_per_nic > 1:
         yield "gives each of a NIC's links its own address, so switches do not move traffic to its other links."
     if network.graph.routes.entry_detour is not None and balancer.kind == "adaptive":
         yield "was simulated with detours through other groups. BGP uses only the shortest paths."
     if network.graph.routes.group_lane is not None and isinstance(transport, Roce) and transport.pfc:
         yield "was simulated with a second queue against PFC deadlock. With one, routes round a failure can deadlock."
-    if blueprint.survey.cabling[network.name].ports.number.max() > _MOST_FIXED_CAGES:
+    if blueprint.procurement.cabling[network.name].ports.number.max() > _MOST_FIXED_CAGES:
         yield "has switches as large as a chassis. Ports are numbered straight through, and not by line card."
-    if (blueprint.survey.cabling[network.name].ports.gang > 1).any():
+    if (blueprint.procurement.cabling[network.name].ports.gang > 1).any():
         yield "has links that are faster than a port. Each is written as one port, the first of those that it takes."
 
 
@@ -84,10 +84,10 @@ def tenant_findings(blueprint: Blueprint) -> list[Finding]:
         where = "share the switches' own routing table, and so can reach the ends of tenants' tunnels"
         message = f"Servers in no tenant ({free:,} of {servers.count:,}) {where if ethernet else 'share a partition'}."
         said.append((message, "Put them in a tenant of their own, unless you trust them."))
-    if spare := len(owners) - servers.nics - backend.bought.parts.targets:
+    if spare := len(owners) - servers.nics - backend.equipment.parts.targets:
         message = f"Adapters that run no rank ({spare:,}) are in no tenant, and reach one another."
         said.append((message, "Check that none is in a tenant's server."))
-    if ethernet and backend.bought.parts.targets:
+    if ethernet and backend.equipment.parts.targets:
         message = "The storage targets are on the backend and in no tenant, so no tenant reaches them."
         said.append((message, "Give storage a network of its own, or leak routes between the VRFs."))
     if others := [each.name for each in fabric.scale_out if each is not backend]:

@@ -58,7 +58,7 @@ def _partitions(subnet: Subnet, tenancy: Tenancy | None) -> Iterator[str]:
         yield "Default=0x7fff, ipoib : ALL=full;"
         return
     yield "Default=0x7fff, ipoib : ALL=limited, ALL_SWITCHES=full, SELF=full;"
-    members, targets = defaultdict(list), set(subnet.network.bought.target_hosts.tolist())
+    members, targets = defaultdict(list), set(subnet.network.equipment.target_hosts.tolist())
     for host in subnet.hosts:
         if host.node in targets:
             yield f"Default=0x7fff : {host.guid:#018x}=full;  # {host.name}"

@@ -137,7 +137,9 @@ def _network(name: str, wired: _Wired, layout: Layout, storage: StorageNetwork |
     delay_s = length_m * DELAY_S_PER_M
     if settings.link.delay is not None:
         delay_s = delay_s * layout.between_sites(name, graph) + settings.link.delay
-    leaf_s, spine_s = (transport.usual_switch_latency_s if s.latency is None else s.latency for s in settings.switches)
+    leaf_s, spine_s = (
+        transport.default_switch_latency_s if s.latency is None else s.latency for s in settings.switches
+    )
     return Network(
         name=name,
         graph=graph,
@@ -146,7 +148,7 @@ def _network(name: str, wired: _Wired, layout: Layout, storage: StorageNetwork |
         tier_latency_s=((nic.latency if nic else 0.0) + transport.stack_latency_s, leaf_s, spine_s),
         payload_share=transport.payload_share,
         transport=transport,
-        balancer=settings.load_balancing or transport.usual_balancer,
+        balancer=settings.load_balancing or transport.default_balancer,
         hardware=hardware,
         reduces=graph.first_forwarder > 0 and all(switch.reduces for switch in settings.switches),
     )

@@ -35,7 +35,7 @@ class Graph:
     """Copies of the fabric that only hosts join. Within a tier, switches are numbered plane by plane."""
     rail_period: int = 0
     """After how many NICs the pattern of rails repeats, if it may be longer than a server."""
-    island: Ints | None = None
+    component: Ints | None = None
     """Per host, if routes join only hosts of the same value."""
     first_half: Flags | None = None
     """Per node, its side of a bisection that may be narrower than the way up to the top tier."""

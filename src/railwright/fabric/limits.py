@@ -19,7 +19,7 @@ def tiers_of(topology: TopologySettings, parts: Parts) -> int | None:
         return None
 
 
-def most_gpus(topology: TopologySettings, parts: Parts, tiers: int | None = None) -> int:
+def max_gpus(topology: TopologySettings, parts: Parts, tiers: int | None = None) -> int:
     """The largest cluster of whole domains, up to this one, that can be built, and in at most so many tiers."""
     step = parts.servers.domain_size * parts.sites
 
@@ -36,7 +36,7 @@ def refusal(error: DoesNotFit, settings: NetworkSettings, parts: Parts) -> Input
     room_for = getattr(topology, "room_for", None) or 0
     if room_for > parts.servers.gpus:
         topology, parts = topology.model_copy(update={"room_for": None}), parts.for_gpus(room_for)
-    most = most_gpus(topology, parts)
+    most = max_gpus(topology, parts)
     limit = f"can join at most {most:,}" if most else "cannot be built"
     changes = list(_changes(topology, settings, parts))
     advice = f"Set {', or '.join(changes[:3])}." if changes else "Use a switch with more ports."

@@ -41,7 +41,7 @@ class Network:
     """Whether its switches can sum an all-reduce's data."""
 
     @property
-    def bought(self) -> Hardware:
+    def equipment(self) -> Hardware:
         assert self.hardware is not None
         return self.hardware
 
@@ -136,29 +136,29 @@ class Fabric:
         between_gpus = (src < servers.gpus) & (dst < servers.gpus)
         together = between_gpus & (servers.domain(src) == servers.domain(dst))
         hop, leaving = np.where(together, dst, src), np.flatnonzero(between_gpus & ~together)
-        hop[leaving] = self.way_out(src[leaving], dst[leaving], np.broadcast_to(pxn, src.shape)[leaving], role)
+        hop[leaving] = self.egress_rank(src[leaving], dst[leaving], np.broadcast_to(pxn, src.shape)[leaving], role)
         return hop
 
     def relay_span(self, role: str) -> int:
         """How many neighbouring ranks hold every rail among them."""
         network = self.network(role)
-        server = network.bought.servers.server
+        server = network.equipment.servers.server
         return max(network.graph.rail_period // server.nics, 1) * server.gpus
 
-    def way_out(self, src: Ints, dst: Ints, pxn: Flags | bool, role: str) -> Ints:
+    def egress_rank(self, src: Ints, dst: Ints, pxn: Flags | bool, role: str) -> Ints:
         """The rank whose NIC carries data for another domain. Only `dst % relay_span` matters.
 
         Data first crosses the scale-up domain to the GPU on the destination's rail with PXN, or if it has to.
         """
         network, span = self.network(role), self.relay_span(role)
-        if network.graph.island is None and not np.any(pxn):
+        if network.graph.component is None and not np.any(pxn):
             return src
         relay = src - src % span + dst % span
         relay = np.where(relay < self.servers.gpus, relay, src)
         own, other = network.host_of_rank[src], network.host_of_rank[relay]
         relayed = pxn & (own != other)
-        if (island := network.graph.island) is not None:
-            relayed |= island[own] != island[other]
+        if (component := network.graph.component) is not None:
+            relayed |= component[own] != component[other]
         return np.where(relayed, relay, src)
 
     @cached_property

@@ -46,7 +46,7 @@ def blind_spots(evidence: Evidence) -> list[str]:
         spots.append("Storage is its links and target_bandwidth: no metadata, replication, caches or CPU time.")
     if any(result.concurrency for result in results):
         spots.append("Jobs share links, but not their GPUs' time. A collective slows as a whole for its busiest link.")
-    if on_flows and evidence.fabric.faults.misset:
+    if on_flows and evidence.fabric.faults.port_overrides:
         packet = setting("simulation.engine", "packet")
         spots.append(f"The flow engine has no queues, so misconfigured ports cost nothing on it. Add {packet}.")
     if evidence.fabric.faults.cables:

@@ -47,7 +47,7 @@ def oversubscribed(network: Network, settings: NetworkSettings) -> Oversubscribe
 
 
 def nic_speed(network: Network) -> Iterator[Finding]:
-    hardware, graph = network.bought, network.graph
+    hardware, graph = network.equipment, network.graph
     nic = hardware.servers.server.nic
     if nic is None:
         return

@@ -7,7 +7,7 @@ from pydantic import Field, InstanceOf, SerializeAsAny, computed_field
 
 from railwright.costing.bill import Category
 from railwright.costing.prices import Basis
-from railwright.costing.survey import Survey
+from railwright.costing.procurement import Procurement
 from railwright.design.design import Design
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.settings import NetworkSettings
@@ -109,7 +109,7 @@ class Blueprint:
 
     design: Design
     fabric: Fabric
-    survey: Survey
+    procurement: Procurement
 
 
 @dataclass(frozen=True)

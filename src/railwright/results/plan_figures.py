@@ -46,7 +46,7 @@ def spend_on(lines: list[BillLine]) -> Spend:
 
 
 def plan_network(blueprint: Blueprint, network: Network, lines: list[BillLine]) -> NetworkPlan:
-    fabric, graph, hardware = blueprint.fabric, network.graph, network.bought
+    fabric, graph, hardware = blueprint.fabric, network.graph, network.equipment
     long, headroom = fabric.layout.between_sites(network.name, graph), headroom_bytes(network)[::2]
     path, sites = longest_path(network), None
     if long.any():

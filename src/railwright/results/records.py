@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf
 
 from railwright.arrays import Floats, Ints
-from railwright.engine.trace import LinkSeries, Packets
+from railwright.engine.trace import LinkSeries, PacketStats
 from railwright.fabric.graph import Graph
 
 Severity = Literal["error", "warning", "info"]
@@ -239,7 +239,7 @@ class WorkloadResult(Record):
     packet_hops: float = Field(exclude=True, repr=False)
     """An estimate."""
     activity: InstanceOf[Activity] = Field(exclude=True, repr=False)
-    packets: InstanceOf[Packets] | None = Field(None, exclude=True, repr=False)
+    packets: InstanceOf[PacketStats] | None = Field(None, exclude=True, repr=False)
     slowdown: float | None = None
     """In a concurrent simulation: its `measure` over that when it runs alone."""
     concurrency: Concurrency | None = None

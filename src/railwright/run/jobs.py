@@ -8,7 +8,7 @@ import numpy as np
 
 from railwright.arrays import Ints, offsets
 from railwright.engine.base import PROGRESS_UPDATES, Engine, Progress, finish
-from railwright.engine.trace import Sharing, Trace
+from railwright.engine.trace import Bottlenecks, Trace
 from railwright.schedule import COMPUTE, Operations, Transfers
 from railwright.workloads.base import Completions, Job, Submission
 
@@ -105,6 +105,6 @@ def _part(trace: Trace, numbers: Ints) -> Trace:
         delivered_s=trace.delivered_s[numbers],
         acknowledged_s=trace.acknowledged_s[numbers],
         cause=np.where(cause < 0, cause, np.searchsorted(numbers, cause)),
-        sharing=Sharing(*(getattr(trace.sharing, field.name)[numbers] for field in fields(Sharing))),
+        bottlenecks=Bottlenecks(*(getattr(trace.bottlenecks, field.name)[numbers] for field in fields(Bottlenecks))),
         packets=packets,
     )

@@ -2,7 +2,7 @@
 
 import time
 
-from railwright.costing.survey import survey
+from railwright.costing.procurement import procure
 from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.results.findings.plan import plan_findings
@@ -27,12 +27,12 @@ from railwright.run.workload import fabric_of
 def plan_design(design: Design) -> Planned:
     began, fabric, costing = time.perf_counter(), fabric_of(design), design.costing
     with locating(design):
-        blueprint = Blueprint(design, fabric, survey(fabric, design.networks, design.parts, costing))
-    lines = {name: bill_lines(name, items, costing) for name, items in blueprint.survey.items.items()}
+        blueprint = Blueprint(design, fabric, procure(fabric, design.networks, design.parts, costing))
+    lines = {name: bill_lines(name, items, costing) for name, items in blueprint.procurement.items.items()}
     subjects = [Subject(blueprint, each, plan_network(blueprint, each, lines[each.name])) for each in fabric.scale_out]
     networks: dict[str, CountedNetwork] = {subject.network.name: subject.plan for subject in subjects}
-    if blueprint.survey.management:
-        networks["management"] = plan_management(*blueprint.survey.management, lines["management"])
+    if blueprint.procurement.management:
+        networks["management"] = plan_management(*blueprint.procurement.management, lines["management"])
 
     bom = [line for each in lines.values() for line in each]
     spend, servers = spend_on(bom), fabric.servers
@@ -64,8 +64,8 @@ def _left_out(blueprint: Blueprint) -> list[str]:
     ]
     if blueprint.fabric.layout.site_distance_m:
         sentences.append("The fibre between sites and its amplifiers are not priced.")
-    if any(blueprint.design.networks.named()[name].link.optics == "cpo" for name in blueprint.survey.cabling):
+    if any(blueprint.design.networks.named()[name].link.optics == "cpo" for name in blueprint.procurement.cabling):
         sentences.append("Co-packaged optics assume such a variant of the switch. Check that one is sold.")
-    if blueprint.survey.management:
+    if blueprint.procurement.management:
         sentences.append("The management network is counted, but neither racked nor in the cable list.")
     return sentences

@@ -74,7 +74,7 @@ def _for_a_crowded_fabric(design: Design, fabric: Fabric, summary: FabricSummary
 def _for_training(design: Design, fabric: Fabric, name: str, result: TrainingResult) -> Iterator[Change]:
     backend, server = design.networks.backend, fabric.servers.server
     if result.network_wait_s > SMALL_SHARE * result.step_s and isinstance(backend.topology, Clos):
-        speed_bps = 2 * fabric.backend.bought.parts.link_bps
+        speed_bps = 2 * fabric.backend.equipment.parts.link_bps
         speed, nic_bps = format_speed(speed_bps), speed_bps * backend.topology.links_per_nic
         faster: dict[str, str | int] = {"networks.backend.link.speed": speed}
         if server.nic and server.nic.speed < nic_bps:

@@ -3,12 +3,12 @@
 from railwright.schedule.builder import ScheduleBuilder
 from railwright.schedule.operations import COMPUTE, LibraryCall, Operations, Overhead, Schedule
 from railwright.schedule.repeats import Repeats
-from railwright.schedule.transfers import NO_JUNCTION, USUAL_PRIORITY, Pattern, Transfers
+from railwright.schedule.transfers import DEFAULT_PRIORITY, NO_JUNCTION, Pattern, Transfers
 
 __all__ = [
     "COMPUTE",
+    "DEFAULT_PRIORITY",
     "NO_JUNCTION",
-    "USUAL_PRIORITY",
     "LibraryCall",
     "Operations",
     "Overhead",

@@ -13,7 +13,7 @@ from railwright.arrays import Flags, Floats, Ints, offsets, require_range
 from railwright.fabric.network import NETWORK_ROLES
 
 NO_JUNCTION = -1
-USUAL_PRIORITY = -1
+DEFAULT_PRIORITY = -1
 
 
 class Pattern(IntEnum):
@@ -41,7 +41,7 @@ class Transfers:
     network: Ints
     """The role of the network that carries it between domains, as an index into NETWORK_ROLES."""
     priority: Ints
-    """From 0 to 7, or USUAL_PRIORITY for that of the network's transport. Only packets have one."""
+    """From 0 to 7, or DEFAULT_PRIORITY for that of the network's transport. Only packets have one."""
 
     # One value per row.
     src: Ints
@@ -66,7 +66,7 @@ class Transfers:
         group_size: int = 1,
         pxn: ArrayLike = False,
         network: str = "backend",
-        priority: ArrayLike = USUAL_PRIORITY,
+        priority: ArrayLike = DEFAULT_PRIORITY,
         share: ArrayLike = 1.0,
         connection: ArrayLike = 0,
         waits: ArrayLike = NO_JUNCTION,
@@ -115,7 +115,7 @@ class Transfers:
         require_range("pattern", self.pattern, 0, len(Pattern))
         require_range("group_size", self.group_size, 1, endpoints + 1)
         require_range("network", self.network, 0, len(NETWORK_ROLES))
-        require_range("priority", self.priority, USUAL_PRIORITY, 8)
+        require_range("priority", self.priority, DEFAULT_PRIORITY, 8)
         require_range("share", self.share, 1e-30, np.inf)
         for name in ("src", "dst"):
             require_range(name, getattr(self, name), 0, endpoints)

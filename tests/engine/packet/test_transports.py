@@ -3,7 +3,7 @@ import pytest
 from support import LINE, cluster, fabric, leaf_spine, simulate
 from support.packets import MTU, PACKET_S, SIZED, UNCONTROLLED, incast, network, run_packets, star
 
-from railwright.fabric.measures.reach import reach_of
+from railwright.fabric.measures.paths import path_properties
 
 
 def across(hosts, size):
@@ -25,7 +25,7 @@ def test_uets_defaults_are_those_of_the_reference_simulator():
     # As uet-htsim prints them for a three-tier 400G fat tree with 1 µs links.
     transport = {"kind": "uet", "mtu": 4086, "header": 64}
     backend = fabric(cluster(128, switch={"ports": 8, "latency": 0}, transport=transport)).backend
-    tuned = backend.transport.tuned(reach_of(backend))
+    tuned = backend.transport.with_defaults(path_properties(backend))
     assert (tuned.queue, tuned.ecn.kmin, tuned.ecn.kmax) == (626_650, 128_650, 502_150)
     assert tuned.congestion_control.target_delay == pytest.approx(9.37926e-6)
 

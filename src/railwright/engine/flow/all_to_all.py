@@ -51,13 +51,13 @@ def _spread(router: Router, groups: Ints, pxn: bool, role: str) -> Floats:
     group = np.arange(len(rank)) // groups.shape[1]
     network = router.fabric.network(role)
     # With relays the way out depends on the destination's slot, so each slot of a group is an audience of its own.
-    slots = router.fabric.relay_span(role) if pxn or network.graph.island is not None else 1
+    slots = router.fabric.relay_span(role) if pxn or network.graph.component is not None else 1
     audience = group * slots + rank % slots
     destinations = Destinations(router.of(role), audience, network.host_of_rank[rank])
 
     sender, slot = np.divmod(np.arange(len(rank) * slots), slots)
     low, high = destinations.span(group[sender] * slots + slot)
-    relay = router.fabric.way_out(rank[sender], slot, pxn, role) if slots > 1 else rank
+    relay = router.fabric.egress_rank(rank[sender], slot, pxn, role) if slots > 1 else rank
     member, neighbour = _pairs_in_domains(group * servers.gpus + servers.domain(rank))
     skipped = member * slots + audience[neighbour] % slots
     place = destinations.place[neighbour]

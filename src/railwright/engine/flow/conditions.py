@@ -7,12 +7,12 @@ import numpy as np
 from railwright.arrays import Floats, Ints
 from railwright.engine.flow.lowering import Lowered
 from railwright.errors import CutOffError
-from railwright.fabric.failures.damage import Rerouter, damage_to
+from railwright.fabric.failures.damage import Rerouter, impairments_of
 from railwright.fabric.failures.faults import HEALTHY, Condition
-from railwright.fabric.measures.reach import reach_of
+from railwright.fabric.measures.paths import path_properties
 from railwright.fabric.network import NETWORK_ROLES, Fabric, Network
 from railwright.fabric.routing.shortest import hops_from
-from railwright.fabric.transports.base import Packetised
+from railwright.fabric.transports.base import PacketTransport
 from railwright.schedule import Transfers
 from railwright.units import format_seconds
 
@@ -29,7 +29,7 @@ def fabric_under(fabric: Fabric, condition: Condition, rerouter: Rerouter) -> Fa
 def _network_under(network: Network, condition: Condition, rerouter: Rerouter) -> Network:
     if all(fault.network != network.name for fault in (*condition.active, *condition.avoided)):
         return network
-    damage, routes = damage_to(network, condition), rerouter.routes(network, condition.avoided)
+    damage, routes = impairments_of(network, condition), rerouter.routes(network, condition.avoided)
     share = damage.speed_share * ~damage.storm * _goodput(network, damage.loss)
     for fault in condition.avoided:
         # One that works again but is still avoided must not look like its neighbours, or it would share their bundle.
@@ -42,13 +42,13 @@ def _network_under(network: Network, condition: Condition, rerouter: Rerouter) -
 def _goodput(network: Network, loss: Floats) -> Floats:
     """Selective repeat sends a lost packet again; go-back-N a round trip's worth, for a loss anywhere on the path."""
     transport = network.transport
-    if not loss.any() or not isinstance(transport, Packetised):
+    if not loss.any() or not isinstance(transport, PacketTransport):
         return 1 - loss
-    reach = reach_of(network)
+    path = path_properties(network)
     wasted = 1.0
-    if transport.tuned(reach).recovery == "go_back_n":
-        wasted += transport.round_trip_s(reach) * reach.nic_bps / 8 / (transport.mtu + transport.header)
-    on_path = 1 - (1 - loss) ** max(reach.hops * np.mean(loss > 0), 1)
+    if transport.with_defaults(path).recovery == "go_back_n":
+        wasted += transport.round_trip_s(path) * path.nic_bps / 8 / (transport.mtu + transport.header)
+    on_path = 1 - (1 - loss) ** max(path.hops * np.mean(loss > 0), 1)
     return np.asarray((1 - on_path) / (1 - on_path + on_path * wasted))
 
 

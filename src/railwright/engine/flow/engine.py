@@ -11,7 +11,7 @@ from railwright.engine.flow.host_limits import limited
 from railwright.engine.flow.ledger import Ledger
 from railwright.engine.flow.lowering import Lowered, link_bytes, lower, solver_for
 from railwright.engine.flow.router import Router
-from railwright.engine.trace import NO_LINK, Sharing, Trace
+from railwright.engine.trace import NO_LINK, Bottlenecks, Trace
 from railwright.fabric.failures.damage import Rerouter
 from railwright.fabric.failures.faults import HEALTHY, Condition
 from railwright.fabric.network import Fabric
@@ -54,9 +54,9 @@ class FlowEngine:
         start_s, delivered_s, acknowledged_s, cause = self._agenda.history()
         moving_s, flows, link = self._loop.pace()
         ledger, nobody = self.ledger, np.full(len(link), NO_LINK)
-        sharing = Sharing(moving_s, ledger.line_rate_s(), link, flows, ledger.idle_s(), nobody)
+        bottlenecks = Bottlenecks(moving_s, ledger.line_rate_s(), link, flows, ledger.idle_s(), nobody)
         carried = self._earlier_bytes + link_bytes(*self._routed, self._loop.set_bytes())
-        return Trace(start_s, delivered_s, acknowledged_s, cause, sharing, carried)
+        return Trace(start_s, delivered_s, acknowledged_s, cause, bottlenecks, carried)
 
     def _apply(self, condition: Condition) -> None:
         before, self._routed = self._routed, (self.ledger.router, self.ledger.sets)

@@ -8,7 +8,7 @@ from railwright.arrays import Floats, expand, sum_by
 from railwright.engine.flow.timing import Timing
 from railwright.fabric.balancers import OnePath
 from railwright.fabric.network import NETWORK_ROLES, Fabric, Network
-from railwright.fabric.transports.base import Packetised
+from railwright.fabric.transports.base import PacketTransport
 from railwright.schedule import Operations, Overhead, Pattern, Transfers
 
 
@@ -34,7 +34,7 @@ def limited(operations: Operations, s_per_byte: Floats) -> Operations:
 def _s_per_byte(fabric: Fabric, network: Network, transfers: Transfers, timing: Timing) -> Floats:
     transport, balancer, limit = network.transport, network.balancer, np.zeros(len(transfers))
     if (
-        not isinstance(transport, Packetised)
+        not isinstance(transport, PacketTransport)
         or transport.connection_bytes_per_s == transport.nic_window_bytes == np.inf
     ):
         return limit

@@ -41,11 +41,11 @@ class Ledger:
         return link_bytes(self.router, self.sets, per_set)
 
     def line_rate_s(self) -> Floats:
-        """See `Sharing`."""
+        """See `Bottlenecks`."""
         return self._sending_s(self.router.fabric.link_at_port)
 
     def idle_s(self) -> Floats:
-        """See `Sharing`."""
+        """See `Bottlenecks`."""
         timing, owner = self.sets.timing, self.owner
         packet_bytes = np.minimum(self.payload_bytes(), self.router.fabric.backend.transport.mtu)
         stored_s = np.append(timing.step_s_per_byte, 0)[owner] * packet_bytes

@@ -9,7 +9,7 @@ from railwright.arrays import Flags, Ints, expand
 from railwright.engine.flow.ledger import Ledger
 from railwright.engine.flow.lowering import lower
 from railwright.engine.flow.router import Router
-from railwright.engine.packet.sharing import possible_paths
+from railwright.engine.packet.bottlenecks import possible_paths
 from railwright.fabric.network import Fabric
 from railwright.schedule import COMPUTE, Operations, Pattern, Transfers
 

@@ -11,7 +11,7 @@ SLIGHTLY_PAUSED = 0.1
 """Of the time for which a switch paused its neighbours."""
 
 
-def held_by(fabric: Fabric, loads: Loads, bundle: Ints, links: LinkCounters, sets: int) -> Ints:
+def pause_origin(fabric: Fabric, loads: Loads, bundle: Ints, links: LinkCounters, sets: int) -> Ints:
     """Per set, the link at which pauses began, if it crossed a link that they reached but no such origin.
 
     An origin is a port that queued deeply at a switch that paused its neighbours, while hardly paused itself, or one

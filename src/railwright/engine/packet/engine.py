@@ -14,6 +14,7 @@ from railwright.engine.flow.conditions import fabric_under, require_routes
 from railwright.engine.flow.ledger import Ledger
 from railwright.engine.flow.lowering import Lowered, lower
 from railwright.engine.flow.router import Router
+from railwright.engine.packet.bottlenecks import bottlenecks_of, possible_paths
 from railwright.engine.packet.core._faults import impair
 from railwright.engine.packet.core._monitor import Monitor
 from railwright.engine.packet.core._runs import Runs
@@ -26,7 +27,6 @@ from railwright.engine.packet.polling import Poller
 from railwright.engine.packet.protocols import PS
 from railwright.engine.packet.record import record_of
 from railwright.engine.packet.rows import row_tables
-from railwright.engine.packet.sharing import possible_paths, sharing_of
 from railwright.engine.packet.size import HopCount, too_large, too_many_resends
 from railwright.engine.packet.stall import stalled
 from railwright.engine.packet.watchdog import Watchdog
@@ -128,8 +128,8 @@ class PacketEngine:
         fabric = fabric_under(self._fabric, self._changes.settled, Rerouter()) if self._fabric.faults.cables else None
         paths = possible_paths(fabric or self._ledger.router.fabric, self._transfers, self._ledger)
         moving_s = delivered_s - start_s - self._ledger.duration_s
-        sharing = sharing_of(self._ledger, paths, moving_s, link_bytes, packets.links)
-        return Trace(start_s, delivered_s, acknowledged_s, cause, sharing, link_bytes, packets)
+        bottlenecks = bottlenecks_of(self._ledger, paths, moving_s, link_bytes, packets.links)
+        return Trace(start_s, delivered_s, acknowledged_s, cause, bottlenecks, link_bytes, packets)
 
     def _review(self, counters: dict[str, int]) -> None:
         first_sends, again = counters["packet_hops"], counters["retransmits"] / max(counters["packets"], 1)

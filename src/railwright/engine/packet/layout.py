@@ -11,7 +11,7 @@ from railwright.engine.packet.protocols import PS, Protocol, protocol_for
 from railwright.engine.packet.protocols.misconfigured import misconfigured
 from railwright.engine.packet.tables import Routings, Tables
 from railwright.errors import InputError
-from railwright.fabric.failures.damage import damage_to
+from railwright.fabric.failures.damage import impairments_of
 from railwright.fabric.failures.faults import Condition
 from railwright.fabric.network import Fabric, Network
 from railwright.units import format_bytes
@@ -77,7 +77,7 @@ class Layout:
         links = self._fabric.links
         share, loss, storm = np.ones(links), np.zeros(links), np.zeros(links, np.uint8)
         for network, protocol in zip(self.networks, self.protocols, strict=True):
-            damage, own, graph = damage_to(network, condition), self._fabric.links_of(network), network.graph
+            damage, own, graph = impairments_of(network, condition), self._fabric.links_of(network), network.graph
             share[own] = np.repeat(np.where(damage.speed_share > 0, damage.speed_share, 1), 2)
             loss[own] = np.repeat(np.where(damage.speed_share > 0, damage.loss, 1), 2)
             storm[own] = (np.repeat(damage.storm, 2) & (graph.link_src < graph.hosts)) * protocol.paused_by_frames
@@ -147,7 +147,7 @@ def _pool_bytes(network: Network, protocol: Protocol) -> Floats | float:
     """What is left of each switch's buffer to share. A host that forwards has a leaf's."""
     if protocol.unlimited_buffer:
         return np.inf
-    graph, hardware = network.graph, network.bought
+    graph, hardware = network.graph, network.equipment
     buffer = np.where(graph.tier < 2, hardware.parts.leaf.buffer, hardware.parts.spine.buffer)
     set_aside = sum_by(graph.link_src, np.broadcast_to(protocol.set_aside, graph.links), graph.nodes)
     short = set_aside + 2 * (protocol.mtu + protocol.header) - buffer

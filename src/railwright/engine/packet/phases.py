@@ -20,7 +20,7 @@ from railwright.engine.packet.around import Around
 from railwright.engine.packet.engine import PacketEngine
 from railwright.engine.packet.options import PacketOptions
 from railwright.engine.packet.size import HopCount
-from railwright.engine.trace import LinkCounters, Packets, Phase, Trace
+from railwright.engine.trace import LinkCounters, PacketStats, Phase, Trace
 from railwright.errors import InputError, TooLargeError
 from railwright.fabric.network import Fabric
 from railwright.schedule import Operations, Transfers
@@ -45,7 +45,7 @@ class PhaseEngine:
         else:
             self._around = Around.everything(transfers)
         self._batches: list[Operations] = []
-        self._samples: list[tuple[Phase, Packets]] | None = None
+        self._samples: list[tuple[Phase, PacketStats]] | None = None
 
     @property
     def now_s(self) -> float:
@@ -98,7 +98,7 @@ class PhaseEngine:
 
     def _sample(
         self, operations: Operations, run: Trace, hops: Floats, kind: Ints, of: int
-    ) -> tuple[Phase, Packets, Floats]:
+    ) -> tuple[Phase, PacketStats, Floats]:
         """Also gives, for each operation of the kind, the share of its time that packets add."""
         began_s, ended_s = run.start_s + operations.duration_s, run.delivered_s
         crosses = self._around.crosses[operations.transfer_set]
@@ -150,7 +150,7 @@ def _shortened(operations: Operations, chosen: Ints, share: float, unit: Floats)
     return Operations(zeros, zeros, sets, smaller, slice_bytes, fewer, zeros.astype(np.int32), none, none, overhead)
 
 
-def _together(samples: list[tuple[Phase, Packets]]) -> Packets:
+def _together(samples: list[tuple[Phase, PacketStats]]) -> PacketStats:
     phases, records = tuple(phase for phase, _ in samples), [record for _, record in samples]
 
     def combined(name: str) -> Any:

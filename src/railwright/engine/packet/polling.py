@@ -6,7 +6,7 @@ from railwright.arrays import Ints
 from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.protocols import PS
-from railwright.engine.trace import Polled
+from railwright.engine.trace import PolledCounters
 from railwright.errors import InputError
 
 SHORTEST_AUTO_PS = 5_000_000
@@ -40,13 +40,13 @@ class Poller:
                 )
         return due_ps
 
-    def record(self, now_ps: int, links: int, one_priority: bool) -> Polled:
+    def record(self, now_ps: int, links: int, one_priority: bool) -> PolledCounters:
         self(now_ps, now_ps)
         polls = dict([*self._polls, self._poll(now_ps)])
         counts = np.zeros((len(_COUNTERS), links, len(polls)), np.int64)
         counts[:, self._layout.ports.link] = np.stack(list(polls.values()), axis=-1)
         counts = np.maximum.accumulate(counts, axis=-1)  # A pause may have begun just after the time of its poll.
-        return Polled(np.array(list(polls)), one_priority, **dict(zip(_COUNTERS, counts, strict=True)))
+        return PolledCounters(np.array(list(polls)), one_priority, **dict(zip(_COUNTERS, counts, strict=True)))
 
     def _poll(self, time_ps: int) -> tuple[int, Ints]:
         counters = self._hardware.port_counters(time_ps)

@@ -8,12 +8,12 @@ from railwright.engine.packet.core._windows import Windows
 from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.protocols import PS
-from railwright.engine.trace import LinkCounters, LinkSeries, Packets
+from railwright.engine.trace import LinkCounters, LinkSeries, PacketStats
 
 NEVER = np.iinfo(np.int64).max
 
 
-def record_of(layout: Layout, hardware: Hardware, monitor: Monitor, windows: Windows, links: int) -> Packets:
+def record_of(layout: Layout, hardware: Hardware, monitor: Monitor, windows: Windows, links: int) -> PacketStats:
     ports, totals = hardware.port_counters(windows.clock), windows.counters()
 
     def per_link(name: str, of_peer: bool = False, empty: int = 0) -> Ints:
@@ -42,7 +42,7 @@ def record_of(layout: Layout, hardware: Hardware, monitor: Monitor, windows: Win
     counters |= {"watchdog_drops": totals["watchdog_drops"], "lost": int(by_link.lost.sum())}
     counters["drops"] += counters["lost"]
     transports = {network.name: each.transport for network, each in zip(layout.networks, layout.protocols, strict=True)}
-    return Packets(counters, by_link, _series(layout, monitor, windows.clock), transports)
+    return PacketStats(counters, by_link, _series(layout, monitor, windows.clock), transports)
 
 
 def _series(layout: Layout, monitor: Monitor, now_ps: int) -> list[LinkSeries]:

@@ -8,7 +8,7 @@ from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.protocols import PS
 from railwright.engine.packet.stall import cycle_of
-from railwright.engine.trace import Alarm
+from railwright.engine.trace import WatchdogAlarm
 
 POLLS_PER_DETECTION = 4
 MOST_ALARMS = 100
@@ -20,7 +20,7 @@ class Watchdog:
         self.longest_ps = int(self._detection_ps.max())
         watched = self._detection_ps[self._detection_ps > 0]
         self.next_s = self._period_s = watched.min() / PS / POLLS_PER_DETECTION if len(watched) else np.inf
-        self.alarms: list[Alarm] = []
+        self.alarms: list[WatchdogAlarm] = []
 
     def poll(self, hardware: Hardware, windows: Windows, now_s: float) -> None:
         if now_s < self.next_s:
@@ -29,5 +29,5 @@ class Watchdog:
         stuck, link = stuck_ports(hardware, self._detection_ps, windows.clock), self._layout.ports.link
         if len(stuck):
             if len(self.alarms) < MOST_ALARMS:
-                self.alarms.append(Alarm(now_s, link[stuck], link[cycle_of(hardware.waits())[:-1]]))
+                self.alarms.append(WatchdogAlarm(now_s, link[stuck], link[cycle_of(hardware.waits())[:-1]]))
             windows.intervene(lambda: discard(hardware, stuck))

@@ -49,7 +49,7 @@ def _left_out(blueprint: Blueprint) -> Iterator[str]:
             continue
         if network.transport.kind not in ("roce", "tcp"):
             yield f"NICs on the {network.name} network get routes, but no {network.transport.kind} settings."
-        if network.bought.links_per_nic > 1:
+        if network.equipment.links_per_nic > 1:
             yield (
                 f"Each of a NIC's links to the {network.name} network is an interface with its own address. Spreading "
                 "a connection over them, as was simulated, is left to the NIC or to NCCL."

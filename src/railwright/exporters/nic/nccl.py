@@ -13,7 +13,7 @@ def nccl_settings(site: Site, backend: Network, interfaces: list[str]) -> Iterat
     kind, balancer = backend.transport.kind, backend.balancer
     yield "# NCCL reads this as /etc/nccl.conf."
     yield f"NCCL_IB_DISABLE={int(kind == 'tcp')}"
-    if backend.graph.island is not None:
+    if backend.graph.component is not None:
         yield "NCCL_CROSS_NIC=0"
     if kind == "tcp":
         if interfaces:

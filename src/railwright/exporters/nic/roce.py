@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from railwright.design.site import Dscp
 from railwright.devices.hosts import HostPort
 from railwright.devices.queueing import traffic_class
-from railwright.fabric.measures.reach import reach_of
+from railwright.fabric.measures.paths import path_properties
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.base import CONTROL_PRIORITY
@@ -20,7 +20,7 @@ LONGEST_ALPHA_TIMER_US = 131_071
 class RoceNic:
     def __init__(self, network: Network, dscp: Dscp) -> None:
         assert isinstance(network.transport, Roce)
-        self._network, self._dscp, self._roce = network, dscp, network.transport.tuned(reach_of(network))
+        self._network, self._dscp, self._roce = network, dscp, network.transport.with_defaults(path_properties(network))
 
     def commands(self, port: HostPort) -> Iterator[str]:
         name, roce, dscp, pfc = port.name, self._roce, self._dscp, self._roce.pfc

@@ -21,7 +21,7 @@ class Damage:
     storm: Flags
 
 
-def damage_to(network: Network, condition: Condition) -> Damage:
+def impairments_of(network: Network, condition: Condition) -> Damage:
     cables = len(network.graph.cable_bps)
     speed_share, kept, storm = np.ones(cables), np.ones(cables), np.zeros(cables, bool)
     for fault in condition.active:

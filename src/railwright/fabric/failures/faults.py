@@ -37,7 +37,7 @@ class Straggler(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Misset:
+class PortOverride:
     """Ports' own settings, for the whole run. None leaves the transport's."""
 
     network: str
@@ -67,10 +67,10 @@ HEALTHY = Condition()
 class Faults:
     cables: tuple[CableFault, ...] = ()
     stragglers: tuple[Straggler, ...] = ()
-    misset: tuple[Misset, ...] = ()
+    port_overrides: tuple[PortOverride, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.cables or self.stragglers or self.misset)
+        return bool(self.cables or self.stragglers or self.port_overrides)
 
     @cached_property
     def changes(self) -> list[tuple[float, Condition]]:

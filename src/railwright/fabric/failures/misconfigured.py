@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from railwright.errors import InputError, under
-from railwright.fabric.failures.faults import Misset
+from railwright.fabric.failures.faults import PortOverride
 from railwright.fabric.failures.naming import node_named
 from railwright.fabric.network import Fabric
 from railwright.fabric.transports import Roce
@@ -58,7 +58,7 @@ class Misconfigured(Settings):
             raise InputError(f"say what differs: {', '.join(_OF_PFC)} or ecn.")
         return self
 
-    def faults(self, fabric: Fabric, rng: np.random.Generator) -> Iterator[Misset]:
+    def faults(self, fabric: Fabric, rng: np.random.Generator) -> Iterator[PortOverride]:
         with under("network"):
             network = fabric.network(self.network)
         graph, transport = network.graph, network.transport
@@ -80,7 +80,7 @@ class Misconfigured(Settings):
             order = np.argsort(ends, kind="stable")
             links = links[order][np.arange(len(order)) - np.searchsorted(ends[order], ends[order]) < self.count]
         never = np.inf if self.ecn is False else None
-        yield Misset(
+        yield PortOverride(
             network.name,
             links,
             lossless=None if self.pfc is None or self.pfc == "port" else self.pfc or [],

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from railwright.arrays import Ints
 from railwright.errors import InputError, under
-from railwright.fabric.failures.faults import CableFault, Faults, Misset, Straggler
+from railwright.fabric.failures.faults import CableFault, Faults, PortOverride, Straggler
 from railwright.fabric.failures.misconfigured import Misconfigured
 from railwright.fabric.failures.naming import cables_between, cables_of, node_named
 from railwright.fabric.graph import Graph
@@ -196,7 +196,7 @@ Failure = Annotated[
 
 
 def with_failures(fabric: Fabric, failures: Sequence[Timed | Misconfigured], seed: int) -> Fabric:
-    found: list[CableFault | Straggler | Misset] = []
+    found: list[CableFault | Straggler | PortOverride] = []
     for at, failure in enumerate(failures):
         with under("failures", at):
             found += failure.faults(fabric, np.random.default_rng([seed, at]))
@@ -204,4 +204,6 @@ def with_failures(fabric: Fabric, failures: Sequence[Timed | Misconfigured], see
                 raise InputError(f"this makes over {MAX_FAULTS:,} outages, which is the limit.")
     cables = tuple(each for each in found if isinstance(each, CableFault))
     stragglers = tuple(each for each in found if isinstance(each, Straggler))
-    return replace(fabric, faults=Faults(cables, stragglers, tuple(each for each in found if isinstance(each, Misset))))
+    return replace(
+        fabric, faults=Faults(cables, stragglers, tuple(each for each in found if isinstance(each, PortOverride)))
+    )

@@ -9,6 +9,7 @@ from railwright.fabric.graph import Graph
 from railwright.fabric.network import Network
 from railwright.fabric.routing._search import Search
 from railwright.fabric.routing.shortest import forwarding_search
+from railwright.fabric.transports.base import PathProperties
 
 MAX_SEARCH_STEPS = 10**8
 """Past this only one end is tried, which is enough in the built-in topologies, whose hosts are all alike."""
@@ -81,3 +82,24 @@ def bisection_bps(graph: Graph) -> float:
     if graph.first_half is not None:
         most = min(most, graph.cable_bps[graph.first_half[lower] != graph.first_half[upper]].sum())
     return float(f"{most:.12g}")
+
+
+def path_properties(network: Network) -> PathProperties:
+    graph, hardware = network.graph, network.equipment
+    search = forwarding_search(graph)
+    hops, latency_s = slowest_path(network, search, 0, search.distances(np.zeros(1, np.int32)))
+    return PathProperties(
+        speed_bps=hardware.parts.link_bps,
+        nic_bps=float(graph.node_bps()[: graph.hosts].max()),
+        nic_links=int(np.bincount(graph.link_src)[: graph.hosts].max()),
+        slowest_bps=float(graph.cable_bps.min()),
+        hops=max(int(hops[: graph.hosts].max()), 1),
+        latency_s=latency_s,
+        buffer_bytes=min(hardware.parts.leaf.buffer, hardware.parts.spine.buffer),
+        reorders=network.balancer.per_packet,
+    )
+
+
+def scaled_by_speed(size_bytes: int, network: Network, path: PathProperties) -> Floats:
+    """Per link, a size that is given for `link.speed`."""
+    return network.graph.link_bps * (size_bytes / path.speed_bps)

@@ -40,7 +40,7 @@ class Ports:
 
 def ports_of(network: Network) -> Ports:
     graph = network.graph
-    speeds, speed = np.unique(network.bought.cable_bps, return_inverse=True)
+    speeds, speed = np.unique(network.equipment.cable_bps, return_inverse=True)
     device, kind, cages = _devices(network)
     sharing, gang = _cage_use(network, speeds)
     node, speed = graph.link_src, np.repeat(speed.astype(np.int32), 2)
@@ -83,7 +83,7 @@ _NIC, _LEAF, _SPINE, _TARGET = range(4)
 
 def _devices(network: Network) -> tuple[Ints, Ints, Ints]:
     """Per node: the first node of the box that holds its cages, its kind, and the cages of a switch."""
-    graph, hardware = network.graph, network.bought
+    graph, hardware = network.graph, network.equipment
     device, kind = np.arange(graph.nodes), np.minimum(graph.tier, _SPINE)
     device[: hardware.servers.nics] -= device[: hardware.servers.nics] % hardware.servers.server.nics
     kind[hardware.servers.nics : graph.hosts] = _TARGET
@@ -93,7 +93,7 @@ def _devices(network: Network) -> tuple[Ints, Ints, Ints]:
 
 def _cage_use(network: Network, speeds: Floats) -> tuple[Ints, Ints]:
     """By kind of node and speed: links per cage, and cages per link."""
-    hardware, graph = network.bought, network.graph
+    hardware, graph = network.equipment, network.graph
     server, links = hardware.servers.server, hardware.links_per_nic
     together = server.nic and links <= server.nic.links and not graph.dims
     at_nic = [(links * server.nics_per_cage if together else 1, 1)] * len(speeds)

@@ -51,8 +51,8 @@ class Custom(TopologySettings):
         servers = read_table(self.servers, ("nic",), ("server",)) if self.servers else None
         names, hosts, ends = self._nodes(table, servers, parts)
         part = parts_of(len(names), ends)
-        has_islands = bool(part.any() and self.servers and not parts.targets)
-        period, nics = (_rail_period(part, parts.servers), parts.servers.nics) if has_islands else (1, 0)
+        has_separate_rails = bool(part.any() and self.servers and not parts.targets)
+        period, nics = (_rail_period(part, parts.servers), parts.servers.nics) if has_separate_rails else (1, 0)
         _check_connected(table, names, ends, part, period, nics)
         tier = tiers_of(np.arange(len(names)) < hosts, ends)
         order = np.argsort(tier, kind="stable")
@@ -62,8 +62,8 @@ class Custom(TopologySettings):
         graph = Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, first_half=half, port_names=ports)
         if servers is not None:
             graph = replace(graph, server_names=_server_names(servers))
-        if has_islands:
-            return replace(graph, rail_period=period, island=np.unique(part[:hosts], return_inverse=True)[1])
+        if has_separate_rails:
+            return replace(graph, rail_period=period, component=np.unique(part[:hosts], return_inverse=True)[1])
         return graph
 
     def _nodes(self, table: Table, servers: Table | None, parts: Parts) -> tuple[list[str], int, Ints]:

@@ -37,7 +37,7 @@ class RailOnly(FatTreeSettings):
         turn, nic = np.divmod(np.arange(servers.nics), period)
         address = nic // per_rail * one.span + tree.leaves.addresses()[turn * per_rail + nic % per_rail]
         graph = one.repeated(rails, one.span).graph(parts, address, self.planes)
-        return replace(graph, rail_period=period, island=nic // per_rail)
+        return replace(graph, rail_period=period, component=nic // per_rail)
 
     def _period(self, servers: Servers) -> tuple[int, int]:
         """The NICs, and the GPUs, among which every rail occurs."""

@@ -2,7 +2,7 @@
 
 from typing import Annotated, get_args
 
-from railwright.fabric.transports.base import Packetised
+from railwright.fabric.transports.base import PacketTransport
 from railwright.fabric.transports.ideal import Ideal
 from railwright.fabric.transports.infiniband import InfiniBand
 from railwright.fabric.transports.roce import Roce
@@ -15,8 +15,10 @@ from railwright.settings import ByKind
 
 Transport = Annotated[Roce | InfiniBand | Uet | Scheduled | Srd | Ttpoe | Tcp | Ideal, ByKind]
 
-REAL_TRANSPORTS: dict[str, type[Packetised]] = {
-    each.model_fields["kind"].default: each for each in get_args(get_args(Transport)[0]) if issubclass(each, Packetised)
+REAL_TRANSPORTS: dict[str, type[PacketTransport]] = {
+    each.model_fields["kind"].default: each
+    for each in get_args(get_args(Transport)[0])
+    if issubclass(each, PacketTransport)
 }
 
 __all__ = ["REAL_TRANSPORTS", "Ideal", "InfiniBand", "Roce", "Scheduled", "Srd", "Tcp", "Transport", "Ttpoe", "Uet"]

@@ -43,7 +43,7 @@ class PathProperties:
     """Whether the load balancer sends one flow's packets along different paths."""
 
 
-def filled(settings: _Settings, **defaults: Any) -> _Settings:
+def fill_defaults(settings: _Settings, **defaults: Any) -> _Settings:
     """A copy in which the given fields are no longer None."""
     return settings.model_copy(update={key: value for key, value in defaults.items() if getattr(settings, key) is None})
 
@@ -64,13 +64,13 @@ class Ecn(Settings):
             raise InputError(f"must be at least kmin, which is {format_bytes(self.kmin)}.", key=("kmax",))
         return self
 
-    def tuned(self, kmin: float, kmax: float, pmax: float) -> Self:
+    def with_defaults(self, kmin: float, kmax: float, pmax: float) -> Self:
         """One threshold that is given moves the other's default in proportion."""
         if self.kmin is not None and self.kmin > kmax / 2:
             kmax = min(self.kmin * kmax / kmin, LARGEST_QUEUE_BYTES)
         if self.kmax is not None and self.kmax < kmin * 2:
             kmin = self.kmax * kmin / kmax
-        return filled(self, kmin=round(kmin), kmax=round(kmax), pmax=pmax)
+        return fill_defaults(self, kmin=round(kmin), kmax=round(kmax), pmax=pmax)
 
 
 class NoCongestionControl(Settings):
@@ -87,8 +87,8 @@ class Rtt(Settings):
     target_delay: Seconds | None = Field(None, ge=1e-8, le=1)
     """The queueing delay to aim for. By default half a round trip, or less in a small buffer."""
 
-    def tuned(self, reach: PathProperties, round_trip_s: float) -> Self:
-        return filled(self, target_delay=min(round_trip_s / 2, reach.buffer_bytes / 16 * 8 / reach.speed_bps))
+    def with_defaults(self, path: PathProperties, round_trip_s: float) -> Self:
+        return fill_defaults(self, target_delay=min(round_trip_s / 2, path.buffer_bytes / 16 * 8 / path.speed_bps))
 
 
 class Scheduling(Settings):
@@ -100,7 +100,7 @@ class Scheduling(Settings):
     """The others share what is left in these proportions, listed from priority 0."""
 
 
-class Packetised(Settings):
+class PacketTransport(Settings):
     kind: str
     mtu: Bytes = Field(4096, ge=64, le=32768)
     """Payload bytes per packet."""
@@ -114,7 +114,7 @@ class Packetised(Settings):
     timeout: Seconds | None = Field(None, ge=1e-6, le=100)
     """How long a sender waits for an acknowledgement. By default, longer than full queues can delay one."""
 
-    is_usual: ClassVar[bool] = True
+    is_mainstream: ClassVar[bool] = True
     """Whether backends are sold with it, so that `recommend` tries it unasked."""
 
     @property
@@ -146,24 +146,24 @@ class Packetised(Settings):
         """An acknowledgement, or a trimmed packet."""
         return max(self.header, SMALLEST_FRAME_BYTES)
 
-    def round_trip_s(self, reach: PathProperties) -> float:
+    def round_trip_s(self, path: PathProperties) -> float:
         """Of a full packet and its acknowledgement, on the longest path when it is idle."""
-        return 2 * reach.latency_s + reach.hops * (self.mtu + self.header + self.control_bytes) * 8 / reach.nic_bps
+        return 2 * path.latency_s + path.hops * (self.mtu + self.header + self.control_bytes) * 8 / path.nic_bps
 
     @abstractmethod
-    def tuned(self, reach: PathProperties) -> Self:
+    def with_defaults(self, path: PathProperties) -> Self:
         """A copy with the defaults filled in, apart from those that differ from port to port."""
 
     @abstractmethod
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         """What `tune` may search."""
 
-    def _lossy_timeout_s(self, reach: PathProperties) -> float:
+    def _lossy_timeout_s(self, path: PathProperties) -> float:
         """A queue that drops takes at most half a switch's buffer. This waits out two of them."""
-        return reach.buffer_bytes * 8 / reach.slowest_bps + 8 * self.round_trip_s(reach)
+        return path.buffer_bytes * 8 / path.slowest_bps + 8 * self.round_trip_s(path)
 
-    def _lossless_defaults(self, reach: PathProperties) -> dict[str, Any]:
+    def _lossless_defaults(self, path: PathProperties) -> dict[str, Any]:
         """Without drops to bound them, the queues on a path can each fill a switch."""
-        stall_s = reach.hops * reach.buffer_bytes * 8 / reach.slowest_bps
-        timeout = max(2 * stall_s, 1e-3) + 4 * self.round_trip_s(reach)
-        return {"recovery": "selective" if reach.reorders else "go_back_n", "timeout": timeout}
+        stall_s = path.hops * path.buffer_bytes * 8 / path.slowest_bps
+        timeout = max(2 * stall_s, 1e-3) + 4 * self.round_trip_s(path)
+        return {"recovery": "selective" if path.reorders else "go_back_n", "timeout": timeout}

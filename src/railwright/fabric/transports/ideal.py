@@ -15,5 +15,5 @@ class Ideal(Settings):
     payload_share: ClassVar[float] = 1.0
     cell_share: ClassVar[float] = 1.0
     stack_latency_s: ClassVar[float] = 0.0
-    usual_balancer: ClassVar[Balancer] = Spray()
-    usual_switch_latency_s: ClassVar[float] = 0.0
+    default_balancer: ClassVar[Balancer] = Spray()
+    default_switch_latency_s: ClassVar[float] = 0.0

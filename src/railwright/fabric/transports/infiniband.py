@@ -6,12 +6,12 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Adaptive, Balancer
-from railwright.fabric.transports.base import Packetised, PathProperties, QueueBytes, filled
+from railwright.fabric.transports.base import PacketTransport, PathProperties, QueueBytes, fill_defaults
 from railwright.fabric.transports.knobs import DEEPEST_ROUND_TRIPS, KILOBYTES, Knob, TuningBounds
 from railwright.units import Bytes
 
 
-class InfiniBand(Packetised):
+class InfiniBand(PacketTransport):
     """Reliable connections over links with credits for each virtual lane, one lane per priority."""
 
     kind: Literal["infiniband"] = "infiniband"
@@ -21,11 +21,11 @@ class InfiniBand(Packetised):
     """What a port can receive on one lane, and at least two packets. By default, twice what its link holds in flight
     there and back."""
 
-    usual_balancer: ClassVar[Balancer] = Adaptive()
-    usual_switch_latency_s: ClassVar[float] = 150e-9
+    default_balancer: ClassVar[Balancer] = Adaptive()
+    default_switch_latency_s: ClassVar[float] = 150e-9
 
-    def tuned(self, reach: PathProperties) -> Self:
-        return filled(self, **self._lossless_defaults(reach))
+    def with_defaults(self, path: PathProperties) -> Self:
+        return fill_defaults(self, **self._lossless_defaults(path))
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         most = min(bounds.pool_bytes / bounds.ports, DEEPEST_ROUND_TRIPS * bounds.round_trip_bytes)

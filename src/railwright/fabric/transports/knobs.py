@@ -78,7 +78,7 @@ class TuningBounds:
     headroom_bytes: float
     """What the longest cable needs."""
 
-    def marks_by(self, alpha: float) -> float:
+    def max_ecn_kmax(self, alpha: float) -> float:
         """A lone port is paused, or drops, once it holds alpha times what is left of the pool."""
         return min(MARK_BEFORE * self.pool_bytes * alpha / (1 + alpha), LARGEST_QUEUE_BYTES)
 
@@ -90,7 +90,7 @@ class TuningBounds:
         return self.delay("congestion_control.target_delay", 1 / 8, 8)
 
     def marking(self) -> list[Knob]:
-        most = min(self.marks_by(MOST_ALPHA), DEEPEST_ROUND_TRIPS * self.round_trip_bytes)
+        most = min(self.max_ecn_kmax(MOST_ALPHA), DEEPEST_ROUND_TRIPS * self.round_trip_bytes)
         return [
             Knob("ecn.kmin", KILOBYTES, max(self.packet_bytes, self.round_trip_bytes / 16), most / 2),
             Knob("ecn.kmax", KILOBYTES, max(2 * self.packet_bytes, self.round_trip_bytes / 4), most),

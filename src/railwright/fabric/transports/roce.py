@@ -10,12 +10,12 @@ from railwright.fabric.balancers import Balancer, Ecmp
 from railwright.fabric.transports.base import (
     Ecn,
     NoCongestionControl,
-    Packetised,
+    PacketTransport,
     PathProperties,
     Priority,
     QueueBytes,
     Rtt,
-    filled,
+    fill_defaults,
 )
 from railwright.fabric.transports.knobs import (
     COUNT,
@@ -33,7 +33,7 @@ from railwright.settings import ByKind, OnMeansDefaults, Settings
 from railwright.units import BitsPerSecond, Bytes, Seconds
 
 # Marks begin at 4 µs of queue and are certain from 32 µs: 200 kB and 1.6 MB at 400G.
-MARK_FROM_S, MARK_ALL_S, MARKED_AT_KMAX = 4e-6, 32e-6, 0.05
+ECN_KMIN_S, ECN_KMAX_S, ECN_PMAX = 4e-6, 32e-6, 0.05
 
 Timer = Annotated[Seconds, Field(ge=1e-7, le=1)]
 WatchdogTime = Annotated[Seconds, Field(ge=1e-5, le=100)]
@@ -45,7 +45,7 @@ NIC_LONGEST_S, NIC_FASTEST_BPS, NIC_LEAST_GAIN = 131_071e-6, 131_071e6, 2**-10
 
 def highest_kmax(speed_bps: float, mtu: int, buffer_bytes: int) -> float:
     """Marks must come before pauses, which a lone port sends at about a ninth of the buffer."""
-    return min(max(MARK_ALL_S * speed_bps / 8, 32 * mtu), buffer_bytes / 16)
+    return min(max(ECN_KMAX_S * speed_bps / 8, 32 * mtu), buffer_bytes / 16)
 
 
 class Pfc(Settings):
@@ -70,8 +70,8 @@ class Pfc(Settings):
             raise InputError("has no effect with scope: port, which pauses every priority.", key=("priorities",))
         return self
 
-    def tuned(self, priority: int) -> Self:
-        return filled(self, priorities=list(range(8)) if self.scope == "port" else [priority])
+    def with_defaults(self, priority: int) -> Self:
+        return fill_defaults(self, priorities=list(range(8)) if self.scope == "port" else [priority])
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         yield Knob("pfc.alpha", POWER_OF_TWO, LEAST_ALPHA, MOST_ALPHA)
@@ -106,8 +106,8 @@ class Dcqcn(Settings):
     min_rate: BitsPerSecond | None = Field(None, ge=1e3)
     """By default, 0.25% of the NIC's speed."""
 
-    def tuned(self, nic_bps: float, round_trip_s: float) -> Self:
-        return filled(
+    def with_defaults(self, nic_bps: float, round_trip_s: float) -> Self:
+        return fill_defaults(
             self,
             decrease_timer=min(max(round_trip_s, 4e-6), 1),
             increase_timer=min(max(3 * round_trip_s, 20e-6), 1),
@@ -133,7 +133,7 @@ class Dcqcn(Settings):
         yield Knob(control + "clamp_target_rate", SWITCH, 0, 1)
 
 
-class Roce(Packetised):
+class Roce(PacketTransport):
     """RDMA over Converged Ethernet, version 2."""
 
     kind: Literal["roce"] = "roce"
@@ -146,22 +146,22 @@ class Roce(Packetised):
     congestion_control: Annotated[Dcqcn | Rtt | NoCongestionControl, ByKind] = Dcqcn()
     """How senders answer marks, or delay."""
 
-    usual_balancer: ClassVar[Balancer] = Ecmp()
-    usual_switch_latency_s: ClassVar[float] = 700e-9
+    default_balancer: ClassVar[Balancer] = Ecmp()
+    default_switch_latency_s: ClassVar[float] = 700e-9
 
-    def tuned(self, reach: PathProperties) -> Self:
+    def with_defaults(self, path: PathProperties) -> Self:
         pfc, ecn, control = self.pfc, self.ecn, self.congestion_control
-        kmax = highest_kmax(reach.speed_bps, self.mtu, reach.buffer_bytes)
+        kmax = highest_kmax(path.speed_bps, self.mtu, path.buffer_bytes)
         if isinstance(control, Dcqcn):
-            control = control.tuned(reach.nic_bps, self.round_trip_s(reach))
+            control = control.with_defaults(path.nic_bps, self.round_trip_s(path))
         if isinstance(control, Rtt):
-            control = control.tuned(reach, self.round_trip_s(reach))
+            control = control.with_defaults(path, self.round_trip_s(path))
         parts = {
-            "pfc": pfc and pfc.tuned(self.priority),
-            "ecn": ecn and ecn.tuned(kmax * MARK_FROM_S / MARK_ALL_S, kmax, MARKED_AT_KMAX),
+            "pfc": pfc and pfc.with_defaults(self.priority),
+            "ecn": ecn and ecn.with_defaults(kmax * ECN_KMIN_S / ECN_KMAX_S, kmax, ECN_PMAX),
             "congestion_control": control,
         }
-        return filled(self.model_copy(update=parts), **self._lossless_defaults(reach))
+        return fill_defaults(self.model_copy(update=parts), **self._lossless_defaults(path))
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         control = self.congestion_control

@@ -6,14 +6,14 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Adaptive, Balancer
-from railwright.fabric.transports.base import NoCongestionControl, Packetised, PathProperties, filled
+from railwright.fabric.transports.base import NoCongestionControl, PacketTransport, PathProperties, fill_defaults
 from railwright.fabric.transports.knobs import Knob, TuningBounds
 from railwright.fabric.transports.roce import Pfc, Roce
 from railwright.settings import OnMeansDefaults
 from railwright.units import Bytes, Seconds
 
 
-class Scheduled(Packetised):
+class Scheduled(PacketTransport):
     """Plain RoCE NICs on switches that act as one: data waits where it enters until its exit grants credit, crosses
     as sprayed cells, and leaves in order."""
 
@@ -37,8 +37,8 @@ class Scheduled(Packetised):
     """How long a leaf waits for a missing cell or grant. By default eight credit windows, and longer if some links
     are slower than the hosts."""
 
-    usual_balancer: ClassVar[Balancer] = Adaptive()
-    usual_switch_latency_s: ClassVar[float] = 700e-9
+    default_balancer: ClassVar[Balancer] = Adaptive()
+    default_switch_latency_s: ClassVar[float] = 700e-9
 
     @property
     def cell_share(self) -> float:
@@ -47,17 +47,17 @@ class Scheduled(Packetised):
     @property
     def at_hosts(self) -> Roce:
         """What the NICs see."""
-        shared = {key: getattr(self, key) for key in (*Packetised.model_fields, "pfc") if key != "kind"}
+        shared = {key: getattr(self, key) for key in (*PacketTransport.model_fields, "pfc") if key != "kind"}
         return Roce().model_copy(update=shared | {"ecn": False, "congestion_control": NoCongestionControl()})
 
-    def tuned(self, reach: PathProperties) -> Self:
-        window_s = self.credit_window or 1.5 * self.round_trip_s(reach)
-        return filled(
-            self.model_copy(update={"pfc": self.pfc.tuned(self.priority)}),
+    def with_defaults(self, path: PathProperties) -> Self:
+        window_s = self.credit_window or 1.5 * self.round_trip_s(path)
+        return fill_defaults(
+            self.model_copy(update={"pfc": self.pfc.with_defaults(self.priority)}),
             credit_window=window_s,
-            reassembly_timeout=8 * max(window_s, self.round_trip_s(reach)) * reach.nic_bps / reach.slowest_bps,
-            recovery="selective" if reach.nic_links > 1 else "go_back_n",
-            timeout=self._lossless_defaults(reach)["timeout"],
+            reassembly_timeout=8 * max(window_s, self.round_trip_s(path)) * path.nic_bps / path.slowest_bps,
+            recovery="selective" if path.nic_links > 1 else "go_back_n",
+            timeout=self._lossless_defaults(path)["timeout"],
         )
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:

@@ -6,12 +6,12 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Multipath
-from railwright.fabric.transports.base import Packetised, PathProperties, Rtt, filled
+from railwright.fabric.transports.base import PacketTransport, PathProperties, Rtt, fill_defaults
 from railwright.fabric.transports.knobs import Knob, TuningBounds
 from railwright.units import Bytes, Seconds
 
 
-class Srd(Packetised):
+class Srd(PacketTransport):
     """AWS's Scalable Reliable Datagram: lossy Ethernet, many paths, delivery in any order, and steering by delay."""
 
     kind: Literal["srd"] = "srd"
@@ -28,15 +28,17 @@ class Srd(Packetised):
     reorder_window: Seconds | None = Field(None, ge=1e-8, le=1)
     """A packet is sent again once one that left this much later has arrived. By default four round trips."""
 
-    is_usual: ClassVar[bool] = False
-    usual_balancer: ClassVar[Balancer] = Multipath()
-    usual_switch_latency_s: ClassVar[float] = 700e-9
+    is_mainstream: ClassVar[bool] = False
+    default_balancer: ClassVar[Balancer] = Multipath()
+    default_switch_latency_s: ClassVar[float] = 700e-9
 
-    def tuned(self, reach: PathProperties) -> Self:
-        round_trip_s = self.round_trip_s(reach)
-        tuned = self.model_copy(update={"congestion_control": self.congestion_control.tuned(reach, round_trip_s)})
-        timeout = min(self._lossy_timeout_s(reach), 32 * round_trip_s * reach.nic_bps / reach.slowest_bps)
-        return filled(tuned, reorder_window=4 * round_trip_s, timeout=timeout)
+    def with_defaults(self, path: PathProperties) -> Self:
+        round_trip_s = self.round_trip_s(path)
+        resolved = self.model_copy(
+            update={"congestion_control": self.congestion_control.with_defaults(path, round_trip_s)}
+        )
+        timeout = min(self._lossy_timeout_s(path), 32 * round_trip_s * path.nic_bps / path.slowest_bps)
+        return fill_defaults(resolved, reorder_window=4 * round_trip_s, timeout=timeout)
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         yield bounds.target_delay()

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Ecmp
-from railwright.fabric.transports.base import Ecn, Packetised, PathProperties, filled
+from railwright.fabric.transports.base import Ecn, PacketTransport, PathProperties, fill_defaults
 from railwright.fabric.transports.knobs import COUNT, POWER_OF_TWO, Knob, TuningBounds
 from railwright.settings import OnMeansDefaults
 from railwright.units import BitsPerSecond, Bytes, Seconds
@@ -14,7 +14,7 @@ from railwright.units import BitsPerSecond, Bytes, Seconds
 LEAST_TIMEOUT_S = 5e-3
 
 
-class Tcp(Packetised):
+class Tcp(PacketTransport):
     """DCTCP in the hosts' kernels, with selective acknowledgement, over lossy Ethernet."""
 
     kind: Literal["tcp"] = "tcp"
@@ -35,9 +35,9 @@ class Tcp(Packetised):
     initial_window: int = Field(10, ge=1, le=100_000)
     """In packets."""
 
-    is_usual: ClassVar[bool] = False
-    usual_balancer: ClassVar[Balancer] = Ecmp()
-    usual_switch_latency_s: ClassVar[float] = 700e-9
+    is_mainstream: ClassVar[bool] = False
+    default_balancer: ClassVar[Balancer] = Ecmp()
+    default_switch_latency_s: ClassVar[float] = 700e-9
 
     @property
     def stack_latency_s(self) -> float:
@@ -47,10 +47,10 @@ class Tcp(Packetised):
     def connection_bytes_per_s(self) -> float:
         return self.core_rate / 8
 
-    def tuned(self, reach: PathProperties) -> Self:
-        step = min(max(self.round_trip_s(reach) * reach.speed_bps / 8 / 4, 4 * self.mtu), reach.buffer_bytes / 8)
-        tuned = self.model_copy(update={"ecn": self.ecn and self.ecn.tuned(step, step, 1.0)})
-        return filled(tuned, timeout=max(self._lossy_timeout_s(reach), LEAST_TIMEOUT_S))
+    def with_defaults(self, path: PathProperties) -> Self:
+        step = min(max(self.round_trip_s(path) * path.speed_bps / 8 / 4, 4 * self.mtu), path.buffer_bytes / 8)
+        resolved = self.model_copy(update={"ecn": self.ecn and self.ecn.with_defaults(step, step, 1.0)})
+        return fill_defaults(resolved, timeout=max(self._lossy_timeout_s(path), LEAST_TIMEOUT_S))
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         if self.ecn:

@@ -6,12 +6,12 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field
 
 from railwright.fabric.balancers import Balancer, Ecmp
-from railwright.fabric.transports.base import Packetised, PathProperties, QueueBytes, filled
+from railwright.fabric.transports.base import PacketTransport, PathProperties, QueueBytes, fill_defaults
 from railwright.fabric.transports.knobs import KILOBYTES, Knob, TuningBounds
 from railwright.units import Bytes
 
 
-class Ttpoe(Packetised):
+class Ttpoe(PacketTransport):
     """Tesla's protocol: lossy Ethernet, where the NIC's transmit buffer is the only congestion control."""
 
     kind: Literal["ttpoe"] = "ttpoe"
@@ -24,9 +24,9 @@ class Ttpoe(Packetised):
     transmit_buffer: QueueBytes = Field(1_000_000, ge=1)
     """The payload that a NIC keeps until it is acknowledged, for all its flows together. It holds at least a packet."""
 
-    is_usual: ClassVar[bool] = False
-    usual_balancer: ClassVar[Balancer] = Ecmp()
-    usual_switch_latency_s: ClassVar[float] = 700e-9
+    is_mainstream: ClassVar[bool] = False
+    default_balancer: ClassVar[Balancer] = Ecmp()
+    default_switch_latency_s: ClassVar[float] = 700e-9
 
     @property
     def buffered_packets(self) -> int:
@@ -36,8 +36,8 @@ class Ttpoe(Packetised):
     def nic_window_bytes(self) -> float:
         return self.buffered_packets * self.mtu
 
-    def tuned(self, reach: PathProperties) -> Self:
-        return filled(self, timeout=self._lossy_timeout_s(reach))
+    def with_defaults(self, path: PathProperties) -> Self:
+        return fill_defaults(self, timeout=self._lossy_timeout_s(path))
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         """The NIC's memory can be used in part, but not enlarged."""

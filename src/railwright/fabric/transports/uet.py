@@ -10,10 +10,10 @@ from railwright.fabric.balancers import Balancer, Spray
 from railwright.fabric.transports.base import (
     Ecn,
     NoCongestionControl,
-    Packetised,
+    PacketTransport,
     PathProperties,
     QueueBytes,
-    filled,
+    fill_defaults,
 )
 from railwright.fabric.transports.knobs import KILOBYTES, LARGEST_QUEUE_BYTES, Knob, TuningBounds
 from railwright.settings import ByKind, OnMeansDefaults, Settings
@@ -34,7 +34,7 @@ class Rccc(Settings):
     kind: Literal["rccc"] = "rccc"
 
 
-class Uet(Packetised):
+class Uet(PacketTransport):
     """Ultra Ethernet Transport: sprayed, lossy, with selective acknowledgement."""
 
     kind: Literal["uet"] = "uet"
@@ -51,21 +51,23 @@ class Uet(Packetised):
     congestion_control: Annotated[Nscc | Rccc | NoCongestionControl, ByKind] = Nscc()
     """Who decides when a sender may send."""
 
-    usual_balancer: ClassVar[Balancer] = Spray()
-    usual_switch_latency_s: ClassVar[float] = 700e-9
+    default_balancer: ClassVar[Balancer] = Spray()
+    default_switch_latency_s: ClassVar[float] = 700e-9
 
-    def tuned(self, reach: PathProperties) -> Self:
-        round_trip_s, packet, control = self.round_trip_s(reach), self.mtu + self.header, self.congestion_control
-        packets = max(math.ceil(round_trip_s * reach.speed_bps / 8 / packet), 4)
+    def with_defaults(self, path: PathProperties) -> Self:
+        round_trip_s, packet, control = self.round_trip_s(path), self.mtu + self.header, self.congestion_control
+        packets = max(math.ceil(round_trip_s * path.speed_bps / 8 / packet), 4)
         queue = self.queue or min(packets * packet * (1 if self.trimming else 5), LARGEST_QUEUE_BYTES)
         packets = min(packets, max(queue // packet, 1))
         if isinstance(control, Nscc):
-            control = filled(control, target_delay=round_trip_s * (0.75 if self.trimming else 1))
-        ecn = self.ecn and self.ecn.tuned(math.ceil(0.2 * packets) * packet, math.ceil(0.8 * packets) * packet, 1.0)
-        queue_s = max(queue / reach.speed_bps, 3 * packet / reach.slowest_bps) * 8
-        timeout = max(15e-6, 2 * round_trip_s) + max(reach.hops, 6) * queue_s
-        tuned = self.model_copy(update={"ecn": ecn, "congestion_control": control})
-        return filled(tuned, queue=queue, recovery="selective", timeout=timeout)
+            control = fill_defaults(control, target_delay=round_trip_s * (0.75 if self.trimming else 1))
+        ecn = self.ecn and self.ecn.with_defaults(
+            math.ceil(0.2 * packets) * packet, math.ceil(0.8 * packets) * packet, 1.0
+        )
+        queue_s = max(queue / path.speed_bps, 3 * packet / path.slowest_bps) * 8
+        timeout = max(15e-6, 2 * round_trip_s) + max(path.hops, 6) * queue_s
+        resolved = self.model_copy(update={"ecn": ecn, "congestion_control": control})
+        return fill_defaults(resolved, queue=queue, recovery="selective", timeout=timeout)
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         steered = isinstance(self.congestion_control, Nscc)

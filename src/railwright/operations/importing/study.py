@@ -98,7 +98,7 @@ def _speeds(survey: Survey, given_bps: float | None, plan: Plan | None) -> tuple
         if given_bps:
             raise InputError("every link already has a speed. Leave this out.", place=option("speed"))
         return bps, []
-    likely = plan.fabric.backend.bought.parts.link_bps if plan else DEFAULT_LINK_BPS
+    likely = plan.fabric.backend.equipment.parts.link_bps if plan else DEFAULT_LINK_BPS
     speed = given_bps or (likely if plan or unknown.all() else float(np.median(bps[~unknown])))
     sentence = (
         f"{counted(int(unknown.sum()), 'link has', 'links have')} no speed in the file, and {format_speed(speed)}"

@@ -22,7 +22,7 @@ def _able_nic(nic: Nic, able: Callable[[Nic], bool]) -> str | None:
 
 def spraying(network: Network) -> dict[str, str]:
     """The keys that make a network spray packets: also a NIC that takes them out of order, if it needs one."""
-    changes, nic = {f"networks.{network.name}.load_balancing": "spray"}, network.bought.servers.server.nic
+    changes, nic = {f"networks.{network.name}.load_balancing": "spray"}, network.equipment.servers.server.nic
     if nic and network.transport.kind == "roce" and not nic.reorders:
         other = _able_nic(nic, lambda each: each.offloads("roce") and each.reorders and each.speed == nic.speed)
         changes |= {nic_key(network): other} if other else {f"{nic_key(network)}.reorders": "true"}
@@ -30,7 +30,7 @@ def spraying(network: Network) -> dict[str, str]:
 
 
 def nic_abilities(network: Network) -> Iterator[Finding]:
-    hardware, place = network.bought, f"networks.{network.name}"
+    hardware, place = network.equipment, f"networks.{network.name}"
     nic, transport = hardware.servers.server.nic, network.transport.kind
     if nic is None:
         return
@@ -107,8 +107,8 @@ def switch_pairing(subject: Subject) -> Iterator[Finding]:
 
 
 def switch_ports(subject: Subject) -> Iterator[Finding]:
-    graph, hardware = subject.network.graph, subject.network.bought
-    ports = subject.blueprint.survey.cabling[subject.network.name].ports
+    graph, hardware = subject.network.graph, subject.network.equipment
+    ports = subject.blueprint.procurement.cabling[subject.network.name].ports
     leaf, spine = subject.settings.switches
     used = [("switch", leaf, graph.tier == 1), ("spine_switch", spine, graph.tier > 1)]
     for key, switch, nodes in [("switch", leaf, graph.tier > 0)] if leaf == spine else used:

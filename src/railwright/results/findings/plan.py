@@ -6,7 +6,7 @@ import numpy as np
 
 from railwright.arrays import sum_by
 from railwright.fabric.graph import Graph
-from railwright.fabric.limits import most_gpus, tiers_of
+from railwright.fabric.limits import max_gpus, tiers_of
 from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.network import Fabric
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
@@ -51,12 +51,12 @@ def _spare_uplinks(subject: Subject) -> Iterator[Finding]:
 
 def _subnet_addresses(graph: Graph) -> int:
     ports = int(np.count_nonzero(graph.cable_ends < graph.hosts))
-    subnets = graph.planes * (1 if graph.island is None else int(graph.island.max()) + 1)
+    subnets = graph.planes * (1 if graph.component is None else int(graph.component.max()) + 1)
     return -(-(ports + graph.nodes - graph.hosts) // subnets)
 
 
 def _ib_subnet_size(subject: Subject) -> Iterator[Finding]:
-    topology, parts = subject.settings.topology, subject.network.bought.parts
+    topology, parts = subject.settings.topology, subject.network.equipment.parts
     if subject.settings.protocol != "infiniband" or (lids := _subnet_addresses(subject.network.graph)) <= UNICAST_LIDS:
         return
     # Switches come in steps, so a size found by proportion is wired again until it fits.
@@ -76,7 +76,7 @@ def _ib_subnet_size(subject: Subject) -> Iterator[Finding]:
 
 
 def _cable_reach(subject: Subject) -> Iterator[Finding]:
-    graph, cabling = subject.network.graph, subject.blueprint.survey.cabling[subject.network.name]
+    graph, cabling = subject.network.graph, subject.blueprint.procurement.cabling[subject.network.name]
     beyond_m = graph.cable_length_m - cabling.cable_reach_m
     if beyond_m.max() > 0:
         worst = int(np.argmax(beyond_m))
@@ -93,9 +93,9 @@ def _cable_reach(subject: Subject) -> Iterator[Finding]:
 
 
 def _tier_boundary(subject: Subject) -> Iterator[Finding]:
-    topology, parts = subject.settings.topology, subject.network.bought.parts
+    topology, parts = subject.settings.topology, subject.network.equipment.parts
     tiers, gpus = topology.tiers_needed(parts), parts.servers.gpus
-    if tiers and tiers > 1 and gpus <= JUST_PAST * (most := most_gpus(topology, parts, tiers - 1)):
+    if tiers and tiers > 1 and gpus <= JUST_PAST * (most := max_gpus(topology, parts, tiers - 1)):
         yield Finding(
             rule="tier-boundary",
             severity="warning" if subject.network.name == "backend" else "info",
@@ -106,7 +106,7 @@ def _tier_boundary(subject: Subject) -> Iterator[Finding]:
 
 
 def _pod_rounded(subject: Subject) -> Iterator[Finding]:
-    topology, graph, servers = subject.settings.topology, subject.network.graph, subject.network.bought.parts.servers
+    topology, graph, servers = subject.settings.topology, subject.network.graph, subject.network.equipment.parts.servers
     if not (isinstance(topology, FatTreeSettings) and topology.pod_gpus and np.any(graph.tier == 2)):
         return
     lower, upper = graph.cable_ends.T

@@ -46,24 +46,26 @@ def common_fields(
 
 def bottlenecks(fabric: Fabric, schedule: Schedule, trace: Trace) -> list[Bottleneck]:
     """For each kind of traffic, the link between switches and the port on which an operation lost most time."""
-    sharing, found = trace.sharing, []
+    bottlenecks, found = trace.bottlenecks, []
     counted = trace.packets.links if trace.packets and not trace.packets.phases else None
     # The packet engine's time includes the way there, which is no loss.
-    latency_s = (sharing.idle_s - sharing.line_rate_s) / 2 if counted else 0
-    moving_s = np.maximum(sharing.moving_s - latency_s, sharing.line_rate_s) if counted else sharing.moving_s
-    lost_s, total_s = moving_s - sharing.line_rate_s * (1 - 1e-6), np.nansum(trace.delivered_s - trace.start_s)
-    moved, at_port = (sharing.link != NO_LINK) & (moving_s > 0), fabric.link_at_port[sharing.link]
+    latency_s = (bottlenecks.idle_s - bottlenecks.line_rate_s) / 2 if counted else 0
+    moving_s = (
+        np.maximum(bottlenecks.moving_s - latency_s, bottlenecks.line_rate_s) if counted else bottlenecks.moving_s
+    )
+    lost_s, total_s = moving_s - bottlenecks.line_rate_s * (1 - 1e-6), np.nansum(trace.delivered_s - trace.start_s)
+    moved, at_port = (bottlenecks.link != NO_LINK) & (moving_s > 0), fabric.link_at_port[bottlenecks.link]
     for (label, traffic), between_switches in product(enumerate(schedule.labels), (True, False)):
         limited = np.flatnonzero((schedule.label == label) & moved & (at_port != between_switches))
         if not len(limited):
             continue
         worst = limited[np.argmax(lost_s[limited])]
-        limit = int(sharing.link[worst])
-        (network, link), flows = fabric.locate(limit), sharing.flows[worst]
+        limit = int(bottlenecks.link[worst])
+        (network, link), flows = fabric.locate(limit), bottlenecks.flows[worst]
         if counted:
             if network is fabric.scale_up:
                 continue  # No packets ran there.
-            flows *= _sending_s(fabric, counted, limit, moving_s[worst]) / sharing.moving_s[worst]
+            flows *= _sending_s(fabric, counted, limit, moving_s[worst]) / bottlenecks.moving_s[worst]
         queue_pairs = network.balancer.queue_pairs if isinstance(network.balancer, Ecmp) else 1
         found.append(
             Bottleneck(
@@ -73,7 +75,7 @@ def bottlenecks(fabric: Fabric, schedule: Schedule, trace: Trace) -> list[Bottle
                 tier=_tier_name(network, link),
                 between_switches=between_switches,
                 flows=max(round(flows * queue_pairs), 1),
-                share_of_line_rate=min(round(sharing.line_rate_s[worst] / moving_s[worst], 6), 1),
+                share_of_line_rate=min(round(bottlenecks.line_rate_s[worst] / moving_s[worst], 6), 1),
                 lost_share=lost_s[limited].sum() / total_s,
                 imbalance=_imbalance(fabric, trace, limit) if between_switches else 1,
                 paused=counted is not None and counted.paused_s[limit] > HELD_BACK * moving_s[worst],

@@ -9,7 +9,7 @@ from railwright.results.records import MarkedLink
 
 def most_marked(fabric: Fabric, trace: Trace) -> MarkedLink | None:
     """If it set an operation's pace. A failed link can look idle while it is full."""
-    packets, limit = trace.packets, trace.sharing.link
+    packets, limit = trace.packets, trace.bottlenecks.link
     if packets is None or packets.phases or fabric.faults.cables:
         return None
     links = packets.links

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from railwright.arrays import Ints
-from railwright.engine.trace import Alarm, LinkCounters
+from railwright.engine.trace import LinkCounters, WatchdogAlarm
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.transports import Transport
 from railwright.results.records import WorkloadResult
@@ -19,7 +19,7 @@ class NetworkRun:
     """With its defaults filled in."""
     links: LinkCounters
     """By the network's own numbers."""
-    alarms: tuple[Alarm, ...]
+    alarms: tuple[WatchdogAlarm, ...]
     """Likewise."""
     counters: dict[str, int]
     """Of all networks together."""
@@ -40,7 +40,7 @@ class NetworkRun:
         return drops
 
     @property
-    def deadlocks(self) -> list[Alarm]:
+    def deadlocks(self) -> list[WatchdogAlarm]:
         return [alarm for alarm in self.alarms if len(alarm.cycle)]
 
 
@@ -52,7 +52,10 @@ def network_runs(fabric: Fabric, result: WorkloadResult) -> Iterator[NetworkRun]
         if network.name in packets.transports:
             own = fabric.links_of(network)
             links = LinkCounters(*(getattr(packets.links, field.name)[own] for field in fields(LinkCounters)))
-            alarms = (Alarm(each.time_s, _within(own, each.links), _within(own, each.cycle)) for each in packets.alarms)
+            alarms = (
+                WatchdogAlarm(each.time_s, _within(own, each.links), _within(own, each.cycle))
+                for each in packets.alarms
+            )
             raised = tuple(alarm for alarm in alarms if len(alarm.links))
             yield NetworkRun(network, packets.transports[network.name], links, raised, packets.counters, span_s, result)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from railwright.engine.trace import Packets
+from railwright.engine.trace import PacketStats
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.transports import Transport
 from railwright.fabric.transports.base import Ecn
@@ -17,7 +17,7 @@ SHALLOW = 0.01
 """Of the deepest queue. One below this caused nothing."""
 
 
-def packet_fields(fabric: Fabric, schedule: Schedule, packets: Packets | None) -> dict[str, Any]:
+def packet_fields(fabric: Fabric, schedule: Schedule, packets: PacketStats | None) -> dict[str, Any]:
     if packets is None:
         return {}
     phases = [
@@ -47,10 +47,10 @@ def ecn_of(transport: Transport) -> Ecn | None:
 
 def size_scale(network: Network, link: int) -> float:
     """Queue sizes are given for `link.speed`, and scale with a port's own."""
-    return float(network.graph.link_bps[link] / network.bought.parts.link_bps)
+    return float(network.graph.link_bps[link] / network.equipment.parts.link_bps)
 
 
-def _busiest(packets: Packets) -> list[int]:
+def _busiest(packets: PacketStats) -> list[int]:
     links, chosen = packets.links, []
     sampled = np.zeros(len(links.drops), bool)
     sampled[[series.link for series in packets.series]] = True
@@ -69,7 +69,7 @@ def _busiest(packets: Packets) -> list[int]:
     return list(dict.fromkeys(chosen))
 
 
-def _port(fabric: Fabric, packets: Packets, link: int) -> Port:
+def _port(fabric: Fabric, packets: PacketStats, link: int) -> Port:
     (network, own), links = fabric.locate(link), packets.links
     ecn, scale = ecn_of(packets.transports[network.name]), size_scale(network, own)
     return Port(

@@ -16,16 +16,16 @@ NAMED = 3
 
 def blocked_by_pauses(fabric: Fabric, schedule: Schedule, trace: Trace) -> Blocked | None:
     """The victims of the port that has most."""
-    sharing, packets = trace.sharing, trace.packets
+    bottlenecks, packets = trace.bottlenecks, trace.packets
     if packets is None:
         return None
-    held = np.flatnonzero((sharing.held_by != NO_LINK) & (sharing.idle_s > 0))
-    time_s, idle_s = (trace.acknowledged_s - trace.start_s)[held], sharing.idle_s[held]
+    held = np.flatnonzero((bottlenecks.pause_origin != NO_LINK) & (bottlenecks.idle_s > 0))
+    time_s, idle_s = (trace.acknowledged_s - trace.start_s)[held], bottlenecks.idle_s[held]
     slowed = (time_s >= SLOWED * idle_s) & (EXPLAINED * (time_s - idle_s) <= packets.links.paused_s.max(initial=0))
     if not slowed.any():
         return None
-    origin = int(np.argmax(np.bincount(sharing.held_by[held[slowed]])))
-    slowed &= sharing.held_by[held] == origin
+    origin = int(np.argmax(np.bincount(bottlenecks.pause_origin[held[slowed]])))
+    slowed &= bottlenecks.pause_origin[held] == origin
     victims, slowdowns = held[slowed], (time_s / idle_s)[slowed]
     names = dict.fromkeys(_name(schedule, each) for each in victims[np.argsort(-slowdowns)[:NAMED]].tolist())
     network, link = fabric.locate(origin)

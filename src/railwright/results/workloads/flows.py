@@ -64,7 +64,11 @@ def flows_result(job: FlowsJob, fabric: Fabric, trace: Trace) -> FlowsResult:
         trace.start_s[flows],
         trace.acknowledged_s[flows],
     )
-    fct_s, idle_s, line_rate_s = finish_s - start_s, trace.sharing.idle_s[flows], trace.sharing.line_rate_s[flows]
+    fct_s, idle_s, line_rate_s = (
+        finish_s - start_s,
+        trace.bottlenecks.idle_s[flows],
+        trace.bottlenecks.line_rate_s[flows],
+    )
     slowdowns = np.divide(fct_s, idle_s, out=np.ones(len(fct_s)), where=idle_s > 0)
     classes, priority = size_class(size_bytes), job.schedule.transfers.priority
 

@@ -13,7 +13,7 @@ MAX_SEEDS = 100
 def left_to_chance(design: Design) -> list[str]:
     """In words. Without any, every seed gives the same result. What is not known to be fixed counts as random."""
     workloads = design.workloads.values()
-    balancers = [each.load_balancing or each.transport.usual_balancer for each in design.networks.named().values()]
+    balancers = [each.load_balancing or each.transport.default_balancer for each in design.networks.named().values()]
     draws = {
         "hashing": any(isinstance(each, Ecmp | Flowlet) for each in balancers),
         "the fate of packets": design.simulation.engine == "packet",

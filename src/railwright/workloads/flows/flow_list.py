@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from railwright.arrays import Floats, Ints, Ragged
-from railwright.schedule import USUAL_PRIORITY, Operations, Pattern, Schedule, Transfers
+from railwright.schedule import DEFAULT_PRIORITY, Operations, Pattern, Schedule, Transfers
 
 
 class FlowList(NamedTuple):
@@ -13,7 +13,7 @@ class FlowList(NamedTuple):
     dst: Ints
     size_bytes: Floats
     start_s: Floats
-    priority: Ints | int = USUAL_PRIORITY
+    priority: Ints | int = DEFAULT_PRIORITY
 
     def schedule(self, ranks: int) -> Schedule:
         """Operation n is flow n, on a connection of its own."""

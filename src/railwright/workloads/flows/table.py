@@ -9,7 +9,7 @@ from railwright.errors import nearest
 from railwright.fabric.network import Fabric
 from railwright.formats.flow_sizes import MAX_SIZE_BYTES
 from railwright.formats.table import Table, read_table
-from railwright.schedule import USUAL_PRIORITY
+from railwright.schedule import DEFAULT_PRIORITY
 from railwright.workloads.flows.flow_list import FlowList
 
 MAX_START_S = 1e6
@@ -26,8 +26,8 @@ def read_flows(path: Path, fabric: Fabric) -> FlowList:
     table.require((start_s >= 0) & (start_s <= MAX_START_S), "start_s", f"must be from 0 to {MAX_START_S:,.0f}")
     if "priority" not in table:
         return FlowList(src, dst, size_bytes, start_s)
-    priority = table.numbers("priority", USUAL_PRIORITY)
-    table.require(np.isin(priority, [USUAL_PRIORITY, *range(8)]), "priority", "must be a whole number from 0 to 7")
+    priority = table.numbers("priority", DEFAULT_PRIORITY)
+    table.require(np.isin(priority, [DEFAULT_PRIORITY, *range(8)]), "priority", "must be a whole number from 0 to 7")
     return FlowList(src, dst, size_bytes, start_s, priority.astype(np.int8))
 
 

@@ -10,7 +10,7 @@ from railwright.arrays import Floats, Ints, expand, offsets
 from railwright.fabric.network import Fabric
 from railwright.formats.traces.base import MAX_OPERATIONS, Note
 from railwright.formats.traces.flows import NO_TRIGGER, FlowFile, Triggers
-from railwright.schedule import COMPUTE, USUAL_PRIORITY, Operations, Schedule
+from railwright.schedule import COMPUTE, DEFAULT_PRIORITY, Operations, Schedule
 from railwright.workloads.base import Context
 from railwright.workloads.flows.flow_list import FlowList
 from railwright.workloads.traces.jobs import FlowTraceJob
@@ -23,7 +23,7 @@ _PROBE_GAP_S = 1e-5
 def flows_job(file: FlowFile, format_name: str, context: Context, by_name: bool) -> FlowTraceJob:
     """With `by_name`, node n is the host whose name holds that number, if hosts are named so."""
     src, dst = _ranks(file, context, _host_numbers(context.fabric) if by_name else None)
-    priority = USUAL_PRIORITY if file.priority is None else file.priority
+    priority = DEFAULT_PRIORITY if file.priority is None else file.priority
     schedule = FlowList(src, dst, file.size_bytes, file.start_s, priority).schedule(context.fabric.servers.gpus)
     if file.triggers:
         schedule = _with_triggers(schedule, file, file.triggers, context)

@@ -59,8 +59,8 @@ def cross_rail(context: AuditContext) -> Iterator[Verdict]:
             if any(_crossings(host.config)):
                 yield Unknown(host, "only a design tells whether the rails are joined")
         return
-    island = context.fabric.backend.graph.island
-    if island is None or not island.any():
+    component = context.fabric.backend.graph.component
+    if component is None or not component.any():
         return
     setting_for_all = OtherFiles(
         context.hosts, lambda config: not config.launches and "NCCL_CROSS_NIC" in config.variables

@@ -20,7 +20,7 @@ from railwright.engine.packet.protocols.base import (
 from railwright.engine.packet.protocols.ideal import IDEAL_MTU, ideal_protocol
 from railwright.engine.packet.recovery._base import Recovery
 from railwright.engine.packet.recovery._selective import SelectiveRepeat
-from railwright.fabric.measures.reach import reach_of
+from railwright.fabric.measures.paths import path_properties
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Ideal
 
@@ -29,10 +29,10 @@ __all__ = ["IDEAL_MTU", "PS", "Protocol", "protocol_for"]
 
 def protocol_for(network: Network, groups: slice, may_fail: bool) -> Protocol:
     """`groups` is the network's part of the merged routes."""
-    reach, transport = reach_of(network), network.transport
+    path, transport = path_properties(network), network.transport
     if isinstance(transport, Ideal):
-        return ideal_protocol(network, reach, groups, may_fail)
-    transport = transport.tuned(reach)
+        return ideal_protocol(network, path, groups, may_fail)
+    transport = transport.with_defaults(path)
     assert transport.timeout is not None
     packet = transport.mtu + transport.header
     selective = transport.recovery == "selective"
@@ -46,11 +46,11 @@ def protocol_for(network: Network, groups: slice, may_fail: bool) -> Protocol:
         quantum=[weight * packet for weight in lane_weights(network, transport)],
         timeout_ps=round(transport.timeout * PS),
         balancer=balancer_for(network, groups),
-        recovery=SelectiveRepeat(one_path=not reach.reorders) if selective else Recovery(),
+        recovery=SelectiveRepeat(one_path=not path.reorders) if selective else Recovery(),
         buffer=SharedBuffer(LOSSY_ALPHA),
         congestion=Congestion(),
-        longest_wait_ps=round((transport.round_trip_s(reach) + packet * 8 / reach.slowest_bps) * PS),
+        longest_wait_ps=round((transport.round_trip_s(path) + packet * 8 / path.slowest_bps) * PS),
     )
     if find_spec(module := f"{__name__}.{transport.kind}"):
-        protocol = import_module(module).finish(protocol, transport, network, reach)
+        protocol = import_module(module).finish(protocol, transport, network, path)
     return protocol

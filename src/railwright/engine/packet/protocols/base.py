@@ -12,14 +12,14 @@ from railwright.engine.packet.recovery._base import Recovery
 from railwright.engine.packet.recovery._selective import SelectiveRepeat
 from railwright.engine.packet.scheduled._egress import Egress
 from railwright.engine.packet.scheduled._ingress import Ingress
-from railwright.fabric.measures.reach import scaled
+from railwright.fabric.measures.paths import scaled_by_speed
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Transport
 from railwright.fabric.transports.base import (
     CONTROL_PRIORITY,
     SMALLEST_FRAME_BYTES,
     Ecn,
-    Packetised,
+    PacketTransport,
     PathProperties,
     Rtt,
 )
@@ -83,10 +83,10 @@ def bearing_reordering(protocol: Protocol, window_s: float) -> Protocol:
     return replace(protocol, recovery=SelectiveRepeat(one_path=False, patience=round(window_s * PS)))
 
 
-def marking(protocol: Protocol, ecn: Ecn | bool, network: Network, reach: PathProperties) -> Protocol:
+def marking(protocol: Protocol, ecn: Ecn | bool, network: Network, path: PathProperties) -> Protocol:
     if not isinstance(ecn, Ecn):
         return protocol
-    mark_from, mark_all = (scaled(size or 0, network, reach) for size in (ecn.kmin, ecn.kmax))
+    mark_from, mark_all = (scaled_by_speed(size or 0, network, path) for size in (ecn.kmin, ecn.kmax))
     return replace(protocol, mark_from=mark_from, mark_all=mark_all, most_marked=ecn.pmax or 0)
 
 
@@ -96,7 +96,7 @@ def priority_bits(network: Network, priorities: list[int]) -> int:
     return sum({1 << (priority ^ lane) for priority in priorities for lane in lanes})
 
 
-def lane_weights(network: Network, transport: Packetised) -> list[int]:
+def lane_weights(network: Network, transport: PacketTransport) -> list[int]:
     weights = list(transport.scheduling.weights)
     if network.graph.routes.group_lane is not None:
         weights[transport.priority ^ 1] = weights[transport.priority]

@@ -12,7 +12,7 @@ from railwright.fabric.transports.base import CONTROL_PRIORITY, PathProperties
 IDEAL_MTU = 4096
 
 
-def ideal_protocol(network: Network, reach: PathProperties, groups: slice, may_fail: bool) -> Protocol:
+def ideal_protocol(network: Network, path: PathProperties, groups: slice, may_fail: bool) -> Protocol:
     """Packets without headers, in buffers without end. Only failures lose any, and then it times out as InfiniBand."""
     return Protocol(
         transport=network.transport,
@@ -22,7 +22,7 @@ def ideal_protocol(network: Network, reach: PathProperties, groups: slice, may_f
         priority=0,
         strict=priority_bits(network, [CONTROL_PRIORITY]),
         quantum=[IDEAL_MTU] * 8,
-        timeout_ps=round((InfiniBand().tuned(reach).timeout or 0) * PS) if may_fail else 2**58,
+        timeout_ps=round((InfiniBand().with_defaults(path).timeout or 0) * PS) if may_fail else 2**58,
         balancer=balancer_for(network, groups),
         recovery=SelectiveRepeat(one_path=False),
         buffer=SharedBuffer(LOSSY_ALPHA),

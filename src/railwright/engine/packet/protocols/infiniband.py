@@ -7,7 +7,7 @@ import numpy as np
 from railwright.engine.packet.buffers._credits import CreditBuffer
 from railwright.engine.packet.protocols.base import Protocol
 from railwright.fabric.measures.headroom import in_flight_bytes
-from railwright.fabric.measures.reach import scaled
+from railwright.fabric.measures.paths import scaled_by_speed
 from railwright.fabric.network import Network
 from railwright.fabric.transports import InfiniBand
 from railwright.fabric.transports.base import PathProperties
@@ -15,11 +15,11 @@ from railwright.fabric.transports.base import PathProperties
 CREDIT_FRAME_BYTES = 8
 
 
-def finish(protocol: Protocol, infiniband: InfiniBand, network: Network, reach: PathProperties) -> Protocol:
+def finish(protocol: Protocol, infiniband: InfiniBand, network: Network, path: PathProperties) -> Protocol:
     graph, packet = network.graph, infiniband.mtu + infiniband.header
     room = 2 * in_flight_bytes(network) + 8 * packet
     if infiniband.lane_buffer is not None:
-        room = np.maximum(scaled(infiniband.lane_buffer, network, reach), 2 * packet)
+        room = np.maximum(scaled_by_speed(infiniband.lane_buffer, network, path), 2 * packet)
     # A NIC that does not forward takes in all that its link can bring.
     room = np.where(graph.link_src < graph.first_forwarder, np.inf, room)
     credit = room[np.arange(graph.links) ^ 1]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from railwright.engine.packet.protocols.base import PS, Protocol, priority_bits
-from railwright.fabric.failures.faults import Faults, Misset
+from railwright.fabric.failures.faults import Faults, PortOverride
 from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES
 from railwright.fabric.network import Network
 
@@ -16,30 +16,30 @@ _PER_LINK = (
 
 
 def misconfigured(protocol: Protocol, network: Network, faults: Faults) -> Protocol:
-    own = [each for each in faults.misset if each.network == network.name]
+    own = [each for each in faults.port_overrides if each.network == network.name]
     if not own:
         return protocol
     columns = {name: np.full(network.graph.links, getattr(protocol, name), float) for name in _PER_LINK}
-    for misset in own:
-        for name, value in _values(misset, network).items():
+    for override in own:
+        for name, value in _values(override, network).items():
             if value is not None:
-                columns[name][misset.links] = value
+                columns[name][override.links] = value
     lossless = columns.pop("paused_by_frames").astype(np.int32)
     set_aside = (columns["headroom"] + PFC_RESERVE_BYTES) * np.bitwise_count(lossless)
     return replace(protocol, paused_by_frames=lossless, set_aside=set_aside, **columns)  # type: ignore[arg-type]
 
 
-def _values(misset: Misset, network: Network) -> dict[str, float | None]:
+def _values(override: PortOverride, network: Network) -> dict[str, float | None]:
     values = {
-        "mark_from": misset.kmin,
-        "mark_all": misset.kmax,
-        "most_marked": misset.pmax,
-        "pause_alpha": misset.pause_alpha,
-        "watchdog_ps": misset.watchdog_s and misset.watchdog_s * PS,
-        "headroom": misset.headroom_bytes,
+        "mark_from": override.kmin,
+        "mark_all": override.kmax,
+        "most_marked": override.pmax,
+        "pause_alpha": override.pause_alpha,
+        "watchdog_ps": override.watchdog_s and override.watchdog_s * PS,
+        "headroom": override.headroom_bytes,
     }
-    if misset.whole_port:
+    if override.whole_port:
         return values | {"paused_by_frames": 1, "whole_port": 1}
-    if misset.lossless is not None:
-        return values | {"paused_by_frames": priority_bits(network, misset.lossless), "whole_port": 0}
+    if override.lossless is not None:
+        return values | {"paused_by_frames": priority_bits(network, override.lossless), "whole_port": 0}
     return values

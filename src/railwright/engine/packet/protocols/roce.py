@@ -13,28 +13,28 @@ from railwright.engine.packet.protocols.base import (
     steered_by_delay,
 )
 from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES, headroom_bytes
-from railwright.fabric.measures.reach import scaled
+from railwright.fabric.measures.paths import scaled_by_speed
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.base import PathProperties
 from railwright.fabric.transports.roce import Pfc
 
 
-def finish(protocol: Protocol, roce: Roce, network: Network, reach: PathProperties) -> Protocol:
-    protocol = marking(protocol, roce.ecn, network, reach)
+def finish(protocol: Protocol, roce: Roce, network: Network, path: PathProperties) -> Protocol:
+    protocol = marking(protocol, roce.ecn, network, path)
     if roce.congestion_control.kind == "dcqcn":
         pace_ps = round((roce.mtu + roce.header) * 8 / (roce.congestion_control.min_rate or 1) * PS)
         wait_ps = max(protocol.longest_wait_ps, pace_ps)
         protocol = replace(protocol, congestion=Dcqcn(roce.congestion_control), longest_wait_ps=wait_ps)
     if roce.congestion_control.kind == "rtt":
-        protocol = steered_by_delay(protocol, roce.congestion_control, roce.round_trip_s(reach))
-    return pausing(protocol, roce.pfc, network, reach) if roce.pfc else protocol
+        protocol = steered_by_delay(protocol, roce.congestion_control, roce.round_trip_s(path))
+    return pausing(protocol, roce.pfc, network, path) if roce.pfc else protocol
 
 
-def pausing(protocol: Protocol, pfc: Pfc, network: Network, reach: PathProperties) -> Protocol:
+def pausing(protocol: Protocol, pfc: Pfc, network: Network, path: PathProperties) -> Protocol:
     whole_port = pfc.scope == "port"
     lossless = 1 if whole_port else priority_bits(network, pfc.priorities or [])
-    headroom = headroom_bytes(network) if pfc.headroom is None else scaled(pfc.headroom, network, reach)
+    headroom = headroom_bytes(network) if pfc.headroom is None else scaled_by_speed(pfc.headroom, network, path)
     return replace(
         protocol,
         buffer=PfcBuffer(LOSSY_ALPHA, PFC_RESERVE_BYTES, pfc.resume_offset),

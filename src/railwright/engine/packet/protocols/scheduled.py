@@ -16,17 +16,17 @@ from railwright.fabric.transports.base import PathProperties
 CONTROL_CELL_BYTES = 16
 
 
-def finish(protocol: Protocol, scheduled: Scheduled, network: Network, reach: PathProperties) -> Protocol:
+def finish(protocol: Protocol, scheduled: Scheduled, network: Network, path: PathProperties) -> Protocol:
     assert scheduled.reassembly_timeout is not None
     assert scheduled.credit_window is not None
     nodes, timeout_ps = network.graph.nodes, round(scheduled.reassembly_timeout * PS)
-    protocol = roce.finish(protocol, scheduled.at_hosts, network, reach)
+    protocol = roce.finish(protocol, scheduled.at_hosts, network, path)
     assert isinstance(protocol.buffer, PfcBuffer)
     protocol.buffer.shallow = True
     lossless = priority_bits(network, scheduled.pfc.priorities or [])
     return replace(
         protocol,
-        recovery=SelectiveRepeat(one_path=reach.nic_links == 1) if scheduled.recovery == "selective" else Recovery(),
+        recovery=SelectiveRepeat(one_path=path.nic_links == 1) if scheduled.recovery == "selective" else Recovery(),
         frame_bytes=CONTROL_CELL_BYTES,
         ingress=Ingress(nodes, timeout_ps, lossless),
         egress=Egress(nodes, timeout_ps, scheduled.credit, round(scheduled.credit_window * PS)),

@@ -11,6 +11,6 @@ from railwright.fabric.transports.base import PathProperties
 TCP_REORDER_RTTS = 0.25
 
 
-def finish(protocol: Protocol, tcp: Tcp, network: Network, reach: PathProperties) -> Protocol:
-    protocol = replace(marking(protocol, tcp.ecn, network, reach), congestion=Dctcp(tcp))
-    return bearing_reordering(protocol, TCP_REORDER_RTTS * tcp.round_trip_s(reach))
+def finish(protocol: Protocol, tcp: Tcp, network: Network, path: PathProperties) -> Protocol:
+    protocol = replace(marking(protocol, tcp.ecn, network, path), congestion=Dctcp(tcp))
+    return bearing_reordering(protocol, TCP_REORDER_RTTS * tcp.round_trip_s(path))

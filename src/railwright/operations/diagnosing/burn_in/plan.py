@@ -81,15 +81,15 @@ class BurnIn:
                 yield "leaf", self.switches(leaf)[0], ranks
         islands = defaultdict(list)
         for leaf, ranks in leaves.items():
-            islands[wiring.island(ranks[0])].append(leaf)
-        for near, far in (pair for island in islands.values() for pair in _neighbours(island)):
+            islands[wiring.component(ranks[0])].append(leaf)
+        for near, far in (pair for component in islands.values() for pair in _neighbours(component)):
             if ranks := self._across(leaves[near], leaves[far]):
                 yield "spine", f"{self.switches(near)[0]}-{self.switches(far)[0]}", ranks
 
     def _rail_pairs(self) -> Iterator[tuple[int, int]]:
         wiring, lines, rails = self.wiring, defaultdict(list), defaultdict(list)
         for rank, leaf in wiring.leaf_of.items():
-            rail = wiring.rail(rank), wiring.island(rank)
+            rail = wiring.rail(rank), wiring.component(rank)
             lines[leaf, rail].append(rank)
             rails[rail].append(rank)
         pairs: set[tuple[int, int]] = set()

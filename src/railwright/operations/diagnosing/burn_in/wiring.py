@@ -45,10 +45,10 @@ class Wiring:
     def nic(self, rank: int) -> int:
         return self.server(rank) * self.fabric.servers.server.nics + self.rail(rank)
 
-    def island(self, rank: int) -> int:
+    def component(self, rank: int) -> int:
         """Routes join only NICs of the same value."""
-        islands = self.fabric.backend.graph.island
-        return 0 if islands is None else int(islands[self.nic(rank)])
+        components = self.fabric.backend.graph.component
+        return 0 if components is None else int(components[self.nic(rank)])
 
     def up_bps(self, switches: Leaf) -> float:
         return float(self._up_bps[list(switches)].sum())

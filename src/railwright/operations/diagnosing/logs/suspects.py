@@ -68,7 +68,7 @@ class Scene:
     def with_nic_rate(self, rate_bps: float) -> dict[str, Any]:
         changes: dict[str, Any] = {"cluster.server.nic.speed": format_speed(rate_bps)}
         if not self._is_custom:  # Its links would follow the NIC's speed.
-            changes["networks.backend.link.speed"] = format_speed(self.bench.fabric.backend.bought.parts.link_bps)
+            changes["networks.backend.link.speed"] = format_speed(self.bench.fabric.backend.equipment.parts.link_bps)
         return changes
 
     def with_nics(self, nics: int, rate_bps: float | None = None) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from railwright.arrays import Flags, Floats, Ints
 from railwright.caller import argument, setting
 from railwright.design import Design
 from railwright.design.origin import input_files
-from railwright.engine.trace import Polled
+from railwright.engine.trace import PolledCounters
 from railwright.errors import InputError
 from railwright.fabric.network import Fabric, Network
 from railwright.files import display, write_text
@@ -62,7 +62,7 @@ def save_counters(path: Path, design: Design, outcome: Outcome) -> None:
     write_text(path, "".join(form_to_write(path)[0].write(Polls(polled.times_ps // 1000, ports, queues, counters))))
 
 
-def _shown(fabric: Fabric, network: Network, polled: Polled) -> dict[str, Ints]:
+def _shown(fabric: Fabric, network: Network, polled: PolledCounters) -> dict[str, Ints]:
     """By link, the counters of the port that it leaves by."""
     own, graph = fabric.links_of(network), network.graph
     reverse, up = np.arange(graph.links) ^ 1, _up(fabric, network, polled.times_ps)
@@ -101,7 +101,7 @@ def _up(fabric: Fabric, network: Network, times_ps: Ints) -> Floats:
 def _obeys(fabric: Fabric, network: Network) -> Flags:
     """A port counts PFC frames only on priorities for which it has PFC."""
     obeys, lossless = np.ones(network.graph.links, bool), lossless_priorities(network)
-    for misset in fabric.faults.misset:
-        if misset.network == network.name and misset.lossless is not None:
-            obeys[misset.links] = bool(lossless.intersection(misset.lossless))
+    for override in fabric.faults.port_overrides:
+        if override.network == network.name and override.lossless is not None:
+            obeys[override.links] = bool(lossless.intersection(override.lossless))
     return obeys

@@ -41,7 +41,7 @@ class AsBuilt:
 
         extra = [c for c in pairing.unplanned if graph.hosts <= pairing.found[c][0][0] < pairing.found[c][1][0]]
         extra_ends = np.array([[node for node, _ in pairing.found[c]] for c in extra], np.int32).reshape(-1, 2)
-        extra_bps = np.nan_to_num([survey.cabling.cables[c].bps for c in extra], nan=network.bought.parts.link_bps)
+        extra_bps = np.nan_to_num([survey.cabling.cables[c].bps for c in extra], nan=network.equipment.parts.link_bps)
         self._like = np.append(np.flatnonzero(there), np.full(len(extra), len(there) - 1))
         self._ends, self._bps = np.concatenate((ends[there], extra_ends)), np.append(bps[there], extra_bps)
         self.rerouted = not np.array_equal(self._ends, graph.cable_ends)
@@ -57,7 +57,7 @@ class AsBuilt:
                 graph, cable_ends=self._ends, cable_bps=self._bps, cable_length_m=graph.cable_length_m[self._like]
             ),
             cable_delay_s=network.cable_delay_s[self._like],
-            hardware=replace(network.bought, cable_bps=self._bps),
+            hardware=replace(network.equipment, cable_bps=self._bps),
         )
         roles = self._plan.fabric.roles
         planned, as_built = (

@@ -16,7 +16,7 @@ class Plan:
     def __init__(self, design: Design, cabling: Cabling) -> None:
         self.design, self.fabric = design, fabric_of(design).healthy
         network = self.fabric.backend
-        self.graph, self.bps = network.graph, network.bought.cable_bps.tolist()
+        self.graph, self.bps = network.graph, network.equipment.cable_bps.tolist()
         self.servers, self.nics = self.fabric.servers.count, self.fabric.servers.server.nics
         self.rail_period = max(self.graph.rail_period // self.nics, 1)
         """In servers."""

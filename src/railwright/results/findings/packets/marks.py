@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from railwright.fabric.transports import Roce
-from railwright.fabric.transports.roce import MARK_FROM_S, highest_kmax
+from railwright.fabric.transports.roce import ECN_KMIN_S, highest_kmax
 from railwright.results.records import Finding
 from railwright.results.traffic.network_run import NetworkRun
 from railwright.results.traffic.ports import ecn_of
@@ -19,9 +19,9 @@ def early_marks(run: NetworkRun) -> Iterator[Finding]:
     if not (marked and marked.network == run.network.name and ecn and isinstance(roce, Roce)):
         return
     marks, kmin, kmax = run.links.ecn_marks[marked.link], ecn.kmin or 0, ecn.kmax or 0
-    speed_bps, buffer_bytes = run.network.bought.parts.link_bps, run.network.bought.switch_of(1).buffer
+    speed_bps, buffer_bytes = run.network.equipment.parts.link_bps, run.network.equipment.switch_of(1).buffer
     # DCQCN leaves links idle under sound thresholds too, and raising those would only bring pauses.
-    low = kmin < MARK_FROM_S * speed_bps / 8 and kmax <= highest_kmax(speed_bps, roce.mtu, buffer_bytes) / 2
+    low = kmin < ECN_KMIN_S * speed_bps / 8 and kmax <= highest_kmax(speed_bps, roce.mtu, buffer_bytes) / 2
     answered = roce.congestion_control.kind == "dcqcn" and not run.counters["timeouts"]
     if low and answered and marks >= MANY_MARKS and marked.idle_share >= IDLE:
         yield Finding(

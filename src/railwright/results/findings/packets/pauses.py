@@ -131,7 +131,7 @@ def _onsets(run: NetworkRun) -> list[_Onset]:
 
 def _lone_pause_bytes(run: NetworkRun, pfc: Pfc, link: int) -> float:
     """About the queue at which the link's switch pauses a single sender, for a port of `link.speed`."""
-    graph, hardware = run.network.graph, run.network.bought
+    graph, hardware = run.network.graph, run.network.equipment
     switch = hardware.switch_of(max(int(graph.tier[graph.link_src[link]]), 1))
     return switch.buffer * pfc.alpha / (1 + pfc.alpha) / size_scale(run.network, link)
 

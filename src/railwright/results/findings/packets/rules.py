@@ -33,8 +33,8 @@ def packet_findings(design: Design, fabric: Fabric, workloads: Mapping[str, Work
     for name, result in workloads.items():
         own = [*_long_tail(fabric, result), *_unseen_incast(design, fabric, result)]
         # These rules trace what they see to the transport's settings, which misconfigured ports do not have.
-        misset = {each.network for each in fabric.faults.misset}
-        runs = [run for run in network_runs(fabric, result) if run.network.name not in misset]
+        overridden = {each.network for each in fabric.faults.port_overrides}
+        runs = [run for run in network_runs(fabric, result) if run.network.name not in overridden]
         own += (finding for run in runs for rule in (head_of_line_blocking, early_marks) for finding in rule(run))
         yield from (finding.model_copy(update={"workload": name}) for finding in own)
         # Concurrent jobs share one record, which no single job answers for.

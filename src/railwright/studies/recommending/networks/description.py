@@ -19,7 +19,7 @@ def choices(priced: Priced) -> dict[str, Any]:
     nic = cluster.server.nic if cluster else None
     return {key: priced.backend[key] for key in ("topology", "oversubscription", "tiers", "planes", "link_bps")} | {
         "rails": getattr(settings.topology, "rails", None),
-        "load_balancing": (settings.load_balancing or settings.transport.usual_balancer).kind,
+        "load_balancing": (settings.load_balancing or settings.transport.default_balancer).kind,
         "switch": settings.switch.label if priced.backend["switches"]["total"] else None,
         "nic": nic and nic.label,
         "optics": settings.link.optics,

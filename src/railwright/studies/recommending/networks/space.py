@@ -49,7 +49,7 @@ class Space:
         own = self._backend
         self._speeds = cast(list[float], limits.among("speed", [self.full_bps / each for each in SLOWDOWNS]))
         self._optics = [str(each) for each in limits.among("optics", ["dsp", "lpo", own.link.optics])]
-        usual = [kind for kind, each in REAL_TRANSPORTS.items() if each.is_usual or kind == own.transport.kind]
+        usual = [kind for kind, each in REAL_TRANSPORTS.items() if each.is_mainstream or kind == own.transport.kind]
         self._transports = [str(each) for each in limits.among("transport", usual)]
         usual = ["clos", *["rail_only"] * (self._server.nics > 1), "dragonfly_plus"]
         usual += ["torus"] * (own.topology.kind == "torus")

@@ -14,7 +14,7 @@ FEWEST_MANAGEMENT_PORTS = 8
 
 
 @dataclass(frozen=True)
-class Survey:
+class Procurement:
     """By the name of the network."""
 
     cabling: dict[str, Cabling]
@@ -23,7 +23,7 @@ class Survey:
     """Its switches per tier, and its cables."""
 
 
-def survey(fabric: Fabric, networks: Networks, own: OwnParts, costing: Costing) -> Survey:
+def procure(fabric: Fabric, networks: Networks, own: OwnParts, costing: Costing) -> Procurement:
     media = [medium.model_copy(update={"name": name}) for name, medium in own.medium.items()]
     media += map(Medium.named, Medium.names())
     biller, cabling, items, management = Biller(costing, media), {}, {}, None
@@ -41,7 +41,7 @@ def survey(fabric: Fabric, networks: Networks, own: OwnParts, costing: Costing) 
         management = management_tiers(fabric, switch.ports)
         items["management"] = list(biller.management(switch, *management))
     _check_quotes(own, costing, {item.part.lower() for bill in items.values() for item in bill})
-    return Survey(cabling, items, management)
+    return Procurement(cabling, items, management)
 
 
 def _check_quotes(own: OwnParts, costing: Costing, billed: set[str]) -> None:

@@ -8,8 +8,8 @@ from railwright.arrays import Floats, sum_by
 from railwright.engine.flow.ledger import Ledger
 from railwright.engine.flow.lowering import Lowered, lower
 from railwright.engine.flow.router import Router
-from railwright.engine.packet.blocking import held_by
-from railwright.engine.trace import NO_LINK, LinkCounters, Sharing
+from railwright.engine.packet.blocking import pause_origin
+from railwright.engine.trace import NO_LINK, Bottlenecks, LinkCounters
 from railwright.fabric.balancers import Flowlet, Spray
 from railwright.fabric.network import Fabric
 from railwright.schedule import Transfers
@@ -27,9 +27,9 @@ def possible_paths(fabric: Fabric, transfers: Transfers, ledger: Ledger) -> tupl
     return router, lower(router, transfers)
 
 
-def sharing_of(
+def bottlenecks_of(
     ledger: Ledger, paths: tuple[Router, Lowered], moving_s: Floats, link_bytes: Floats, links: LinkCounters
-) -> Sharing:
+) -> Bottlenecks:
     """An operation's limit is taken to be the busiest link that it may have used."""
     router, loads = paths[0], paths[1].loads
     fabric, capacity = router.fabric, router.fabric.link_payload_bytes_per_s
@@ -47,5 +47,5 @@ def sharing_of(
     link, moved = busiest[ledger.owner], ledger.wire_bytes()
     flows = np.divide(np.append(capacity, 0)[link] * moving_s, moved, out=np.zeros(len(moved)), where=moved > 0)
     flows = np.minimum(flows, np.append(crossing, 0)[link])
-    victims = held_by(fabric, loads, bundle, links, len(busiest))[ledger.owner]
-    return Sharing(np.maximum(moving_s, 0), ledger.line_rate_s(), link, flows, ledger.idle_s(), victims)
+    victims = pause_origin(fabric, loads, bundle, links, len(busiest))[ledger.owner]
+    return Bottlenecks(np.maximum(moving_s, 0), ledger.line_rate_s(), link, flows, ledger.idle_s(), victims)
