@@ -37,6 +37,10 @@ class TooLargeError(InputError):
     """A packet run passes `simulation.max_packet_hops`."""
 
 
+class Cancelled(Exception):  # noqa: N818
+    """The caller stopped the run, by its `cancel` event or by raising this in its `progress` callback."""
+
+
 @contextmanager
 def under(*key: str | int) -> Iterator[None]:
     """Puts the key of an error raised inside under the given one, unless the error has a place of its own."""

@@ -13,6 +13,9 @@ from ipaddress import IPv4Interface, IPv4Network
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from railwright.cancellation import checkpoint
+
+_CHECK_EVERY_S = 0.05
 _Result = TypeVar("_Result")
 _BY_NUMBER: dict[type, Callable[[Any], Any]] = {
     IPv4Interface: lambda each: (IPv4Interface, ((int(each), each.network.prefixlen),)),
@@ -46,6 +49,8 @@ def side_by_side(jobs: Sequence[Callable[[], _Result]]) -> list[_Result]:
             sender.close()
         results = [jobs[0]()]
         for job, receiver, _ in forks:
+            while not receiver.poll(_CHECK_EVERY_S):
+                checkpoint()
             try:
                 results.append(pickle.loads(receiver.recv_bytes()))
             except (EOFError, OSError):

@@ -6,13 +6,14 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Self
 
+from railwright.cancellation import checkpoint
 from railwright.design import Design
 from railwright.design.origin import locating
 from railwright.errors import InputError
 from railwright.studies.runs.order import Order
 from railwright.studies.runs.result import Failure, RunResult
 
-_CHECK_EVERY_S = 1
+_CHECK_EVERY_S = 0.05
 
 Ended = Callable[[Callable[[], RunResult]], None]
 """Is called from any thread when a run ends, with what fetches its result."""
@@ -61,9 +62,11 @@ class Runner(ABC):
                     position, fetch = ended.get(timeout=_CHECK_EVERY_S)
                     self.made += 1
                     return position, located(fetch(), running.pop(position))
+                checkpoint()
                 self._check_alive()
 
         for position, design in enumerate(designs):
+            checkpoint()
             start(position, design)
             while len(running) >= self.ahead or not ended.empty():
                 yield collect()
