@@ -217,6 +217,8 @@ class Unmet(NamedTuple):
     """It follows the workload's name: "does not fit in GPU memory"."""
     shortfall: float
     """How far it is off, as a share of what is required."""
+    depends_on_network: bool = True
+    """False if it is the same on every network, so that a search for one can stop."""
 
 
 class WorkloadResult(Record):
@@ -276,6 +278,11 @@ class WorkloadResult(Record):
     def distribution(self) -> Statistics | None:
         """The times of its flows or requests, if it has such."""
         return None
+
+    @property
+    def is_batch(self) -> bool:
+        """Whether its flows or requests all start together. Studies then rank by its end, and not by its `measure`."""
+        return False
 
     @property
     def unmet(self) -> Unmet | None:

@@ -53,6 +53,10 @@ class FlowsResult(WorkloadResult):
         return self.fct_s
 
     @property
+    def is_batch(self) -> bool:
+        return bool(self.start_s.min() == self.start_s.max())
+
+    @property
     def measure(self) -> tuple[str, float]:
         return "the mean flow", self.fct_s.mean
 

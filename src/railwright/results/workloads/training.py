@@ -91,7 +91,7 @@ class TrainingResult(WorkloadResult):
             return None
         needed, available = self.memory_bytes["total"], self.gpu_memory_bytes
         reason = f"does not fit in GPU memory: it needs {format_bytes(needed)} of {format_bytes(available)}"
-        return Unmet("gpu-memory", reason, needed / available - 1)
+        return Unmet("gpu-memory", reason, needed / available - 1, depends_on_network=False)
 
     @property
     def work_s(self) -> float:
