@@ -8,9 +8,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from railwright.report import document
 from railwright.report.pages.comparison import comparison_page
-from railwright.report.words import dollars
+from railwright.results.page.blocks import Table
+from railwright.results.page.words import dollars
 from railwright.studies.comparing.result import Compared
 from railwright.studies.sweeping.result import Case, Swept
 from railwright.units import format_seconds, format_watts
@@ -71,7 +71,7 @@ def write_transports(page: Page, compared: Compared) -> None:
     page.quote(compared.verdict.sentence)
     sections = {section.title: section.blocks for section in comparison_page(compared).sections}
     for block in (*sections["What differs"], *sections["Money"], *sections["Verdict"]):
-        if isinstance(block, document.Table):
+        if isinstance(block, Table):
             page.table([column.name for column in block.columns], block.rows)
             if block.note:
                 page.text(f"{block.title}. {block.note}".removeprefix(". "))

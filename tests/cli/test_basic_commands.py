@@ -38,7 +38,7 @@ main()
         "studies",
         "operations",
         "engine.packet",
-        "report.document",
+        "results.page",
         "report.drawing",
         "report.html",
     )

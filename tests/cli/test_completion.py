@@ -11,7 +11,8 @@ from typer.testing import CliRunner
 
 from railwright.catalog import KINDS
 from railwright.cli import app
-from railwright.design.design import Networks, Simulation
+from railwright.design.design import Networks
+from railwright.engine.settings import Simulation
 from railwright.exporters import TARGETS
 from railwright.studies.trials.objective import Objective
 

@@ -5,10 +5,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from railwright.design import Design, Simulation, load
+from railwright.design import Design, load
 from railwright.design.origin import locating
 from railwright.design.reference import MARKER, with_reference
 from railwright.design.schema import json_schema
+from railwright.engine.settings import Simulation
 from railwright.errors import InputError
 from railwright.files.yaml import read_yaml
 

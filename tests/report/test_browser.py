@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 import railwright
 from railwright.cli import app
-from railwright.report.document import Chart, Page, Section
 from railwright.report.html import page_html
+from railwright.results.page.blocks import Chart, Page, Section
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")

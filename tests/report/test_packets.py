@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 import railwright
 from railwright.cli import app
 from railwright.engine.trace import LinkSeries
-from railwright.report.drawing.distribution import tail_plot
 from railwright.report.drawing.ports import deepest_burst, ports_plot, whole_run
 from railwright.report.series import payload_gbps, queue_bytes
+from railwright.results.page.distribution import tail_plot
 from railwright.results.traffic import activity
 
 VICTIM = Path(__file__).parents[2] / "examples" / "gallery" / "pfc-victim.yaml"

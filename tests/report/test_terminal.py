@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from rich.console import Console
 
 import railwright
-from railwright.report.document import Bar, Bars, Column, Page, Section, Sentences, Table
 from railwright.report.html import page_html
 from railwright.report.terminal import print_page, print_sections
+from railwright.results.page.blocks import Bar, Bars, Column, Page, Section, Sentences, Table
 from railwright.units import format_seconds
 
 

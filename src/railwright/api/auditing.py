@@ -16,7 +16,7 @@ from railwright.run.workload import ProgressCallback
 if TYPE_CHECKING:
     import pandas
 
-    from railwright.report.document import Page
+    from railwright.results.page.blocks import Page
 
 
 class Audit(Answer[Audited]):

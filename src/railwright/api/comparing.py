@@ -21,7 +21,7 @@ from railwright.studies.trials.wording import short_names
 if TYPE_CHECKING:
     import pandas
 
-    from railwright.report.document import Page
+    from railwright.results.page.blocks import Page
 
 
 class Comparison(Answer[Compared]):

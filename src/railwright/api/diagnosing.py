@@ -2,8 +2,8 @@
 
 from railwright.api.shown import Shown
 from railwright.operations.diagnosing.base import Diagnosis
-from railwright.report.document import Page
 from railwright.report.pages.diagnosis import diagnosis_page
+from railwright.results.page.blocks import Page
 
 
 class Diagnosed(Shown):

@@ -2,8 +2,8 @@
 
 from railwright.api.shown import Shown
 from railwright.operations.importing.result import Imported
-from railwright.report.document import Page
 from railwright.report.pages.imported import imported_page
+from railwright.results.page.blocks import Page
 
 
 class ImportedFabric(Shown):

@@ -9,14 +9,14 @@ from railwright.api.arguments import checked
 from railwright.api.shown import DesignLike, frame, loaded
 from railwright.design.origin import input_files
 from railwright.files import absolute
-from railwright.results.plan import BillLine, CountedNetwork, Planned
+from railwright.planning.records import BillLine, CountedNetwork, Planned
 from railwright.run.plan import plan_design
 
 if TYPE_CHECKING:
     import pandas
 
     from railwright.exporters.delivery import Exported
-    from railwright.report.document import Page
+    from railwright.results.page.blocks import Page
 
 
 class Plan(Answer[Planned]):

@@ -25,7 +25,7 @@ from railwright.studies.trials.objective import check_count, for_search, objecti
 if TYPE_CHECKING:
     import pandas
 
-    from railwright.report.document import Page
+    from railwright.results.page.blocks import Page
 
 
 class Recommendation(Answer[Recommended]):

@@ -13,7 +13,7 @@ from railwright.files import absolute, write_text
 if TYPE_CHECKING:
     import pandas
 
-    from railwright.report.document import Page
+    from railwright.results.page.blocks import Page
 
 DesignLike = Design | str | PurePath | Mapping[str, Any]
 """A design, or what `load` makes one from."""

@@ -17,7 +17,7 @@ from railwright.run.workload import ProgressCallback
 if TYPE_CHECKING:
     import pandas
 
-    from railwright.report.document import Page
+    from railwright.results.page.blocks import Page
 
 
 class Result(Shown):

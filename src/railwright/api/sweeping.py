@@ -22,7 +22,7 @@ from railwright.studies.trials.objective import narrowed
 if TYPE_CHECKING:
     import pandas
 
-    from railwright.report.document import Page
+    from railwright.results.page.blocks import Page
 
 
 class Sweep(Answer[Swept]):

@@ -20,7 +20,7 @@ from railwright.studies.tuning.search import tune_design
 if TYPE_CHECKING:
     import pandas
 
-    from railwright.report.document import Page
+    from railwright.results.page.blocks import Page
 
 
 class Tuning(Answer[Tuned]):

@@ -25,8 +25,8 @@ def export(
     from railwright.exporters import target_named
     from railwright.exporters.base import CANNOT_EXPRESS, TO_SUPPLY
     from railwright.files import display
-    from railwright.report.document import Findings, Section, Sentences
     from railwright.report.terminal import print_sections
+    from railwright.results.page.blocks import Findings, Section, Sentences
 
     try:
         target_named(target)

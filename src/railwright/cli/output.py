@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from railwright.api.shown import Shown
     from railwright.design import Design
-    from railwright.report.document import Page
+    from railwright.results.page.blocks import Page
 
 JSON_VERSION = 1
 _MOST_NAMED = 4

@@ -1,5 +1,5 @@
 """The design: loading, merging and validation, with messages that name the file and line."""
 
-from railwright.design.design import Design, Simulation, load
+from railwright.design.design import Design, load
 
-__all__ = ["Design", "Simulation", "load"]
+__all__ = ["Design", "load"]

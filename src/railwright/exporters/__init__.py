@@ -19,7 +19,7 @@ from railwright.exporters import (
     switches,
 )
 from railwright.exporters.base import Export
-from railwright.results.plan import Planned
+from railwright.planning.records import Planned
 
 Target = Callable[[Planned], Export]
 

@@ -2,7 +2,7 @@
 
 from railwright.exporters.base import Export
 from railwright.formats.table import table_text
-from railwright.results.plan import Planned
+from railwright.planning.records import Planned
 
 _COLUMNS = ["network", "category", "part", "description", "quantity", "spares", "unit_cost_usd", "cost_usd"]
 _COLUMNS += ["price_basis", "unit_power_w", "power_w"]

@@ -9,7 +9,7 @@ from railwright.devices.site_checks import check_site
 from railwright.errors import InputError
 from railwright.exporters.base import Export, to_supply
 from railwright.operations.diagnosing.burn_in.plan import SIZES, STAGES, BurnIn, Stage
-from railwright.results.plan import Planned
+from railwright.planning.records import Planned
 
 TEST_TIMEOUT_S = 300
 

@@ -12,7 +12,7 @@ from railwright.exporters.base import Export
 from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.network import Network
 from railwright.formats.table import Cell, table_text
-from railwright.results.plan import Blueprint, Planned
+from railwright.planning.records import Blueprint, Planned
 
 _COLUMNS = ["a", "a_port", "b", "b_port", "length_m", "medium", "gbps", "network"]
 _COLUMNS += ["a_rack", "b_rack", "a_part", "b_part", "delay_ns", "headroom_bytes"]

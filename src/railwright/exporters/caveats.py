@@ -9,7 +9,7 @@ from railwright.devices.tenancy import tenancy_of
 from railwright.fabric.balancers import Spray
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Roce, Uet
-from railwright.results.plan import Blueprint
+from railwright.planning.records import Blueprint
 from railwright.results.records import Finding
 from railwright.wording import inflected, listed
 

@@ -11,7 +11,7 @@ from railwright.exporters.base import Export, cannot_express
 from railwright.formats.traces.base import MAX_OPERATIONS
 from railwright.formats.traces.chakra import writer
 from railwright.formats.traces.chakra.schema import CommType, NodeType
-from railwright.results.plan import Planned
+from railwright.planning.records import Planned
 from railwright.run.workload import placed_job
 from railwright.workloads.traces.unfold import Step, node_count, unfold
 

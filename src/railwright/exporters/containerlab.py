@@ -10,7 +10,7 @@ from railwright.exporters.base import Export, cannot_express, lines, to_supply
 from railwright.exporters.caveats import beyond_configs
 from railwright.exporters.nic.routing import SCRIPT_HEAD, routing_commands
 from railwright.exporters.switches import networks_of
-from railwright.results.plan import Planned
+from railwright.planning.records import Planned
 
 SWITCH_IMAGE, HOST_IMAGE = "quay.io/frrouting/frr:10.5.1", "wbitt/network-multitool:3.22.2"
 MANY_CONTAINERS = 200

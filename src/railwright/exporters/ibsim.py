@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from railwright.errors import InputError
 from railwright.exporters.base import Export, cannot_express, lines
 from railwright.exporters.subnets import Subnet, subnets_of
-from railwright.results.plan import Planned
+from railwright.planning.records import Planned
 
 MOST_PORTS = 254
 LONGEST_NAME = 63

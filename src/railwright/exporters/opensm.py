@@ -7,7 +7,7 @@ from railwright.devices.tenancy import Tenancy, tenancy_of
 from railwright.exporters.base import Export, cannot_express, lines, to_supply
 from railwright.exporters.caveats import tenant_findings
 from railwright.exporters.subnets import Subnet, subnets_of
-from railwright.results.plan import Blueprint, Planned
+from railwright.planning.records import Blueprint, Planned
 
 FOLDER = "/etc/opensm"
 FIRST_PREFIX = 0xFE80_0000_0000_0000

@@ -18,7 +18,7 @@ from railwright.errors import InputError
 from railwright.exporters.base import Export, lines, to_supply
 from railwright.exporters.components import components
 from railwright.fabric.network import Fabric
-from railwright.results.plan import Planned
+from railwright.planning.records import Planned
 
 _NUMBERED = re.compile(r"(.*[^0-9])([0-9]{1,9})")
 

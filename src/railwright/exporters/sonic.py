@@ -14,7 +14,7 @@ from railwright.devices.systems.sonic.releases import VALIDATES
 from railwright.errors import InputError
 from railwright.exporters import switches
 from railwright.exporters.base import Export
-from railwright.results.plan import Blueprint, Planned
+from railwright.planning.records import Blueprint, Planned
 from railwright.results.records import Finding
 from railwright.wording import listed
 

@@ -16,7 +16,7 @@ from railwright.exporters.components import components
 from railwright.fabric.network import Network
 from railwright.files import display
 from railwright.formats.table import read_table
-from railwright.results.plan import Blueprint
+from railwright.planning.records import Blueprint
 from railwright.wording import listed
 
 FIRST_STAND_IN = 0x0200_0000_0000_0000  # Locally administered, so no vendor's.

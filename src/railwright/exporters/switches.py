@@ -12,7 +12,7 @@ from railwright.errors import InputError
 from railwright.exporters.base import Export, cannot_express, to_supply
 from railwright.exporters.caveats import beyond_configs, no_configs, tenant_findings
 from railwright.exporters.faults import design_faults
-from railwright.results.plan import Blueprint, Planned
+from railwright.planning.records import Blueprint, Planned
 
 
 def export(nos: str, suffix: str, write: Callable[[DeviceConfig, Site], Written], planned: Planned) -> Export:

@@ -5,22 +5,22 @@ import time
 from railwright.costing.procurement import procure
 from railwright.design.design import Design
 from railwright.design.origin import locating
-from railwright.results.findings.plan import plan_findings
-from railwright.results.outcome import Run
-from railwright.results.plan import (
-    HOURS_PER_YEAR,
-    Blueprint,
-    CountedNetwork,
-    Planned,
-    Subject,
-)
-from railwright.results.plan_figures import (
+from railwright.planning.figures import (
     bill_lines,
     plan_management,
     plan_network,
     plan_racks,
     spend_on,
 )
+from railwright.planning.findings import plan_findings
+from railwright.planning.records import (
+    HOURS_PER_YEAR,
+    Blueprint,
+    CountedNetwork,
+    Planned,
+    Subject,
+)
+from railwright.results.outcome import Run
 from railwright.run.workload import fabric_of
 
 

@@ -12,7 +12,7 @@ from railwright.exporters.nic.nccl import nccl_settings
 from railwright.exporters.nic.roce import RoceNic
 from railwright.exporters.nic.routing import SCRIPT_HEAD, routing_commands
 from railwright.fabric.transports import Roce
-from railwright.results.plan import Blueprint, Planned
+from railwright.planning.records import Blueprint, Planned
 
 
 def export(planned: Planned) -> Export:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from railwright.design.design import Design, Simulation
+from railwright.design.design import Design
+from railwright.engine.settings import Simulation
 from railwright.operations.auditing.as_found import Variant
 from railwright.results.records import WorkloadResult
 from railwright.units import format_seconds

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from railwright.report.drawing.axes import Plot, axis, colour
+from railwright.results.page.axes import Plot, against_size, colour
 from railwright.results.workloads.collective import Point
 from railwright.units import format_bytes, format_seconds
-
-MAX_TICKS = 12
 
 
 def bandwidth_plot(points: Sequence[Point]) -> Plot:
@@ -33,15 +31,3 @@ def bandwidth_plot(points: Sequence[Point]) -> Plot:
         "line": {"color": colour("muted"), "dash": "dash", "width": 1.5},
     }
     return against_size([reached, bound], sizes)
-
-
-def against_size(curves: Sequence[object], sizes: Sequence[int]) -> Plot:
-    ticks = sizes[:: -(-len(sizes) // MAX_TICKS)]
-    return {
-        "data": curves,
-        "layout": {
-            "height": 320,
-            "xaxis": axis("message size", type="log", tickvals=ticks, ticktext=[format_bytes(size) for size in ticks]),
-            "yaxis": axis("bus bandwidth (GB/s)", rangemode="tozero"),
-        },
-    }

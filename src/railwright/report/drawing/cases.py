@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import NamedTuple
 
-from railwright.report.drawing.axes import Plot, axis, time_unit
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.results.page.axes import Plot, axis, time_unit
 
 _COLOURS = ("compute", "pp", "tp", "dp", "optimizer", "cp", "imbalance", "ep", "overlap")
 _WIDE_RANGE = 30

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from railwright.arrays import Floats
-from railwright.report.drawing.axes import Plot, axis, colour, compact, time_unit
 from railwright.report.drawing.ports import COLOURS, stacked_axes
+from railwright.results.page.axes import Plot, axis, colour, compact, time_unit
 
 _LONG_UNITS = (("h", 3600.0), ("min", 60.0))
 

@@ -5,15 +5,16 @@ bundle. Groups and bundles take the load of their busiest link, so that one hot 
 """
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from railwright.arrays import Floats, Ints
 from railwright.fabric.graph import Graph
-from railwright.report.words import percent
+from railwright.results.page.blocks import Block
+from railwright.results.page.words import percent
 from railwright.wording import counted
 
 MAX_ROWS = 6
@@ -134,3 +135,11 @@ def _group(graph: Graph, nodes: Ints, row: int, x: float, load: float, loaded: b
     first, last = graph.name(int(nodes[0])), graph.name(int(nodes[-1]))
     label, who = (first, first) if len(nodes) == 1 else (f"×{len(nodes):,}", f"{first} to {last}")
     return Group(row, x, label, f"{who}: busiest link {percent(load)}" if loaded else who, load)
+
+
+@dataclass(frozen=True)
+class FabricMap(Block):
+    """Only in HTML, and not computed until then."""
+
+    picture: Callable[[], FabricPicture]
+    in_terminal: bool = field(default=False, init=False)

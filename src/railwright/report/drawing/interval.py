@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from railwright.report.drawing.axes import Plot, axis, colour, compact
+from railwright.results.page.axes import Plot, axis, colour, compact
 from railwright.results.workloads.recovery import Recovery
 
 TICKS_MIN = [0.01, 0.03, 0.1, 0.3, 1, 2, 5, 10, 20, 30, 60, 120, 240, 480, 1440, 4320, 10080]

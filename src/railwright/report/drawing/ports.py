@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from railwright.report.drawing.axes import Plot, axis, colour, compact, time_unit
 from railwright.report.series import Steps, paused_percent, payload_gbps, queue_bytes
+from railwright.results.page.axes import Plot, axis, colour, compact, time_unit
 from railwright.results.records import Port
 
 QUEUE_INTERVALS, RATE_INTERVALS = 400, 80

@@ -1,12 +1,14 @@
 """A floor plan, whose size does not grow with the hall's: in a large one, a cell stands for a block of racks."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from railwright.arrays import run_starts
 from railwright.fabric.physical.layout import RACK_KINDS, Layout
+from railwright.results.page.blocks import Block
 from railwright.units import format_watts
 from railwright.wording import counted
 
@@ -54,3 +56,11 @@ def floor_plan(layout: Layout) -> FloorPlan:
             )
         )
     return FloorPlan(-(-columns // wide), cells, [RACK_KINDS[kind] for kind in np.unique(layout.kind)], wide * tall)
+
+
+@dataclass(frozen=True)
+class RackMap(Block):
+    """Only in HTML, and not computed until then."""
+
+    plan: Callable[[], FloorPlan]
+    in_terminal: bool = field(default=False, init=False)

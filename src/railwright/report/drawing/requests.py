@@ -3,7 +3,7 @@
 import numpy as np
 
 from railwright.arrays import Floats
-from railwright.report.drawing.axes import Plot, axis, colour, compact, time_unit
+from railwright.results.page.axes import Plot, axis, colour, compact, time_unit
 
 MAX_POINTS = 2500
 

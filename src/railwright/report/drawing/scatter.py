@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from railwright.report.drawing.axes import Plot, colour
+from railwright.results.page.axes import Plot, colour
 
 
 class Dot(NamedTuple):

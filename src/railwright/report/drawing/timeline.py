@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from railwright.arrays import Floats, Ints
-from railwright.report.drawing.axes import Plot, axis, colour, compact, time_unit
+from railwright.results.page.axes import Plot, axis, colour, compact, time_unit
 from railwright.results.workloads.training import TRAFFIC, Spans, Timeline
 
 MAX_ROWS = 64

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
-from railwright.report.document import Chart, Page
 from railwright.report.html.map_layout import MapLayout
 from railwright.report.printable import printable
-from railwright.report.words import percent
+from railwright.results.page.blocks import Chart, Page
+from railwright.results.page.words import percent
 
 if TYPE_CHECKING:
     from jinja2 import Environment

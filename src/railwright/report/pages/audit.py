@@ -7,7 +7,8 @@ from dataclasses import replace
 from railwright.caller import argument
 from railwright.devices.audit.record import Audited, ChangedLine, DeviceFacts, DeviceFinding, DriftCost
 from railwright.devices.systems.ranges import condense
-from railwright.report.document import (
+from railwright.report.pages.heading import run_footer
+from railwright.results.page.blocks import (
     Block,
     Column,
     Detail,
@@ -20,7 +21,6 @@ from railwright.report.document import (
     Sentences,
     Table,
 )
-from railwright.report.pages.heading import run_footer
 from railwright.units import format_seconds
 from railwright.wording import counted, inflected
 

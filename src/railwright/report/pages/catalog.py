@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from railwright.report.document import Block, Change, Changes, Column, Section, Table
+from railwright.results.page.blocks import Block, Change, Changes, Column, Section, Table
 
 Entries = dict[str, dict[str, Any]]
 """By name, as in the JSON document."""

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
-from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
 from railwright.report.pages.heading import cannot_see_section
 from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
-from railwright.report.words import dollars, percent
+from railwright.results.page.axes import Plot
+from railwright.results.page.blocks import Block, Chart, Column, Findings, Page, Section, Sentences, Table
+from railwright.results.page.words import dollars, percent
 from railwright.studies.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
 from railwright.studies.trials.records import about
 from railwright.studies.trials.wording import value_text

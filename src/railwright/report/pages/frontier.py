@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from railwright.caller import argument, by_caller
-from railwright.report.document import (
+from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.report.pages.heading import cannot_see_section
+from railwright.report.pages.study import footer
+from railwright.results.page.axes import Plot, axis, time_unit
+from railwright.results.page.blocks import (
     Block,
     Chart,
     Column,
@@ -17,11 +21,7 @@ from railwright.report.document import (
     Sentences,
     Table,
 )
-from railwright.report.drawing.axes import Plot, axis, time_unit
-from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
-from railwright.report.pages.heading import cannot_see_section
-from railwright.report.pages.study import footer
-from railwright.report.words import OBJECTIVES, dollars
+from railwright.results.page.words import OBJECTIVES, dollars
 from railwright.studies.recommending.networks.result import Option, Point, Recommended
 from railwright.studies.recommending.saving import RECOMMENDED, design_text
 from railwright.units import format_seconds, format_watts

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from railwright.files.yaml import yaml_text
-from railwright.report.document import Listing, Section, Sentences
 from railwright.results.outcome import Run
+from railwright.results.page.blocks import Listing, Section, Sentences
 from railwright.units import format_seconds
 from railwright.wording import counted
 

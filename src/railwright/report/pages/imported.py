@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from railwright.caller import argument, by_caller
 from railwright.operations.importing.result import Comparison, Cost, Imported
-from railwright.report.document import Block, Column, Figure, Figures, Findings, Page, Section, Sentences, Table
 from railwright.report.pages.heading import cannot_see_section, run_footer
-from railwright.report.words import speed
+from railwright.results.page.blocks import Block, Column, Figure, Figures, Findings, Page, Section, Sentences, Table
+from railwright.results.page.words import speed
 from railwright.units import format_seconds
 from railwright.wording import counted, inflected
 

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from railwright.caller import argument, assignment, by_caller
-from railwright.report.document import (
+from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.report.pages.heading import cannot_see_section
+from railwright.report.pages.study import footer
+from railwright.results.page.axes import Plot, axis, time_unit
+from railwright.results.page.blocks import (
     Block,
     Chart,
     Column,
@@ -16,11 +20,7 @@ from railwright.report.document import (
     Section,
     Table,
 )
-from railwright.report.drawing.axes import Plot, axis, time_unit
-from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
-from railwright.report.pages.heading import cannot_see_section
-from railwright.report.pages.study import footer
-from railwright.report.words import percent
+from railwright.results.page.words import percent
 from railwright.studies.recommending.layouts.result import LaidOut, Layout
 from railwright.studies.recommending.saving import FASTEST_LAYOUT
 from railwright.units import format_bytes, format_seconds

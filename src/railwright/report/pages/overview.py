@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from railwright.report.document import Column, Section, Table
-from railwright.report.words import percent
+from railwright.results.page.blocks import Column, Section, Table
+from railwright.results.page.words import percent
 from railwright.results.records import WorkloadResult
 from railwright.results.workloads.inference import InferenceResult
 from railwright.units import format_seconds

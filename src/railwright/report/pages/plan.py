@@ -3,27 +3,25 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from railwright.report.document import (
+from railwright.planning.findings import LATENCY_AIM_S
+from railwright.planning.records import BillLine, CountedNetwork, NetworkPlan, Planned
+from railwright.report.drawing.fabric import FabricMap, fabric_picture
+from railwright.report.drawing.racks import RackMap, floor_plan
+from railwright.report.pages.heading import cluster_title, design_section, run_footer
+from railwright.results.page.blocks import (
     Bar,
     Bars,
     Block,
     Column,
-    FabricMap,
     Figure,
     Figures,
     Findings,
     Page,
-    RackMap,
     Section,
     Sentences,
     Table,
 )
-from railwright.report.drawing.fabric import fabric_picture
-from railwright.report.drawing.racks import floor_plan
-from railwright.report.pages.heading import cluster_title, design_section, run_footer
-from railwright.report.words import dollars, speed
-from railwright.results.findings.plan import LATENCY_AIM_S
-from railwright.results.plan import BillLine, CountedNetwork, NetworkPlan, Planned
+from railwright.results.page.words import dollars, speed
 from railwright.units import format_bytes, format_metres, format_seconds, format_speed, format_watts
 from railwright.wording import counted, listed
 

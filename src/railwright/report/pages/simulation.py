@@ -1,13 +1,13 @@
 """The page of a simulation."""
 
-from railwright.report.document import Findings, Page, Section
 from railwright.report.pages.heading import cannot_see_section, cluster_title, design_section
 from railwright.report.pages.overview import overviews
 from railwright.report.pages.workloads import workload_section
 from railwright.report.pages.workloads.context import Context
-from railwright.report.words import speed
 from railwright.results.fabric import FabricSummary
 from railwright.results.outcome import Outcome
+from railwright.results.page.blocks import Findings, Page, Section
+from railwright.results.page.words import speed
 from railwright.units import format_seconds
 from railwright.wording import counted
 

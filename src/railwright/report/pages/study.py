@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from railwright.report.words import dollars
+from railwright.results.page.words import dollars
 from railwright.studies.trials.records import StudyRun
 from railwright.studies.trials.spread import Spread, clearly_less
 from railwright.units import format_seconds, format_watts

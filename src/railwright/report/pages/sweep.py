@@ -6,12 +6,12 @@ from typing import Any
 
 from railwright.caller import argument, option
 from railwright.design.assignments import key_parts
-from railwright.report.document import Block, Chart, Column, Findings, Page, Section, Sentences, Table
-from railwright.report.drawing.axes import Plot
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
 from railwright.report.pages.heading import cannot_see_section, design_section
 from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
-from railwright.report.words import dollars
+from railwright.results.page.axes import Plot
+from railwright.results.page.blocks import Block, Chart, Column, Findings, Page, Section, Sentences, Table
+from railwright.results.page.words import dollars
 from railwright.studies.sweeping.result import Case, Swept
 from railwright.studies.trials.chance import SEED_KEY
 from railwright.studies.trials.spread import Spread, clearly_less

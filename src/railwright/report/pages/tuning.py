@@ -5,7 +5,11 @@ from functools import partial
 from itertools import accumulate
 
 from railwright.caller import assignment, by_caller
-from railwright.report.document import (
+from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
+from railwright.report.pages.heading import cannot_see_section, design_section
+from railwright.report.pages.study import footer
+from railwright.results.page.axes import Plot, axis, time_unit
+from railwright.results.page.blocks import (
     Block,
     Chart,
     Column,
@@ -17,11 +21,7 @@ from railwright.report.document import (
     Section,
     Table,
 )
-from railwright.report.drawing.axes import Plot, axis, time_unit
-from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
-from railwright.report.pages.heading import cannot_see_section, design_section
-from railwright.report.pages.study import footer
-from railwright.report.words import OBJECTIVES, percent
+from railwright.results.page.words import OBJECTIVES, percent
 from railwright.studies.tuning.overlay import overlay_text
 from railwright.studies.tuning.result import Trial, Tuned
 from railwright.units import format_seconds

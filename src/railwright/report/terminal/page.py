@@ -6,10 +6,21 @@ from functools import singledispatch
 from rich.cells import cell_len
 from rich.console import Console
 
-from railwright.report.document import Bars, Block, Changes, Figures, Findings, Listing, Page, Section, Sentences, Table
 from railwright.report.printable import printable
 from railwright.report.terminal.screen import INDENT, Cell, Screen
-from railwright.report.words import percent
+from railwright.results.page.blocks import (
+    Bars,
+    Block,
+    Changes,
+    Figures,
+    Findings,
+    Listing,
+    Page,
+    Section,
+    Sentences,
+    Table,
+)
+from railwright.results.page.words import percent
 
 TEXT_WIDTH = 80
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold blue"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import inf, log
 from typing import NamedTuple
 
-from railwright.results.plan import BillLine
+from railwright.planning.records import BillLine
 from railwright.studies.comparing.entrant import Entrant
 from railwright.studies.comparing.result import BreakEven
 

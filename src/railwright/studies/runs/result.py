@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from railwright.errors import InputError, Key
-from railwright.results.plan import BillLine, Spend
+from railwright.planning.records import BillLine, Spend
 from railwright.results.records import Finding, Record
 
 

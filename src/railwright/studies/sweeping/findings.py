@@ -29,8 +29,7 @@ def sweep_findings(runs: Sequence[SweptRun], draws: Sequence[str]) -> Iterator[F
             rule="run-failed",
             severity="error",
             message=f"{_which(failed, runs)} failed: {cause}",
-            fix=f"Fix the cause or drop the value. "
-            f"With {argument('out')}, only the missing runs are made again.{more}",
+            fix=f"Fix the cause or drop the value. With {argument('out')}, only the missing runs are made again.{more}",
         )
     for found in rules.values():
         yield about(_which([run for run, _ in found], runs), found[0][1])

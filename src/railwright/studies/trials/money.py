@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from railwright.design import Design
-from railwright.results.plan import HOURS_PER_YEAR
+from railwright.planning.records import HOURS_PER_YEAR
 from railwright.studies.runs.result import Cost
 
 

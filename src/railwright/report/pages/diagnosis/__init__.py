@@ -3,8 +3,8 @@
 from importlib import import_module
 
 from railwright.operations.diagnosing.base import Diagnosis
-from railwright.report.document import Findings, Page, Section
 from railwright.report.pages.heading import cannot_see_section, design_section, run_footer
+from railwright.results.page.blocks import Findings, Page, Section
 
 
 def diagnosis_page(diagnosis: Diagnosis) -> Page:

@@ -8,9 +8,9 @@ from statistics import median
 from railwright.caller import argument
 from railwright.operations.diagnosing.burn_in.plan import STAGES
 from railwright.operations.diagnosing.burn_in.result import BurnInDiagnosis, Checked
-from railwright.report.document import Block, Chart, Column, Section, Table
-from railwright.report.drawing.axes import Plot, axis, colour
-from railwright.report.words import number, percent
+from railwright.results.page.axes import Plot, axis, colour
+from railwright.results.page.blocks import Block, Chart, Column, Section, Table
+from railwright.results.page.words import number, percent
 from railwright.wording import counted
 
 _SLOWEST_SHOWN = 10

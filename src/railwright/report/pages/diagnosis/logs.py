@@ -5,10 +5,9 @@ from functools import partial
 
 from railwright.caller import argument
 from railwright.operations.diagnosing.logs.result import JudgedTest, LogDiagnosis, Tried
-from railwright.report.document import Block, Change, Changes, Chart, Column, Figure, Figures, Section, Table
-from railwright.report.drawing.axes import Plot, colour
-from railwright.report.drawing.bandwidth import against_size
-from railwright.report.words import number, percent
+from railwright.results.page.axes import Plot, against_size, colour
+from railwright.results.page.blocks import Block, Change, Changes, Chart, Column, Figure, Figures, Section, Table
+from railwright.results.page.words import number, percent
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 

@@ -6,10 +6,10 @@ from functools import partial
 from railwright.operations.diagnosing.telemetry.clock import readable
 from railwright.operations.diagnosing.telemetry.judge import DRAWN_PER_EVENT
 from railwright.operations.diagnosing.telemetry.result import Busy, Event, TelemetryDiagnosis, Watched
-from railwright.report.document import Block, Chart, Column, FabricMap, Section, Table
 from railwright.report.drawing.counters import counters_plot
-from railwright.report.drawing.fabric import fabric_picture
-from railwright.report.words import percent
+from railwright.report.drawing.fabric import FabricMap, fabric_picture
+from railwright.results.page.blocks import Block, Chart, Column, Section, Table
+from railwright.results.page.words import percent
 from railwright.units import format_seconds
 from railwright.wording import counted
 

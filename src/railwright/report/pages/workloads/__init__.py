@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from railwright.report.document import Block, Section
 from railwright.report.pages.workloads import (
     collective,
     failures,
@@ -17,6 +16,7 @@ from railwright.report.pages.workloads import (
     what_if,
 )
 from railwright.report.pages.workloads.context import Context
+from railwright.results.page.blocks import Block, Section
 from railwright.results.records import WorkloadResult
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.report.document import Block, Chart, Column, Table
 from railwright.report.drawing.bandwidth import bandwidth_plot
 from railwright.report.pages.workloads.context import Context
-from railwright.report.words import number, percent
+from railwright.results.page.blocks import Block, Chart, Column, Table
+from railwright.results.page.words import number, percent
 from railwright.results.workloads.collective import CollectiveResult
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted

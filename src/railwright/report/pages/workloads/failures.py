@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from railwright.report.document import Block, Column, Table
 from railwright.results.findings.failures import NOTICEABLE_SLOWDOWN
+from railwright.results.page.blocks import Block, Column, Table
 from railwright.results.records import RankedFailure, WorkloadResult
 from railwright.units import format_seconds
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from railwright.arrays import Floats
-from railwright.report.document import Block, Chart, Column, Figure, Figures, Listing, Table
-from railwright.report.drawing.distribution import tail_plot
 from railwright.report.pages.workloads.context import Context
-from railwright.report.words import number
+from railwright.results.page.blocks import Block, Chart, Column, Figure, Figures, Listing, Table
+from railwright.results.page.distribution import tail_plot
+from railwright.results.page.words import number
 from railwright.results.workloads.flows import (
     LARGEST_MOUSE_BYTES,
     SIZE_CLASSES,

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from railwright.report.document import Bar, Bars, Block, Chart, Column, Figure, Figures, Table
-from railwright.report.drawing.distribution import distribution_plot
 from railwright.report.drawing.requests import requests_plot
 from railwright.report.pages.workloads.context import Context
-from railwright.report.words import large, number, percent
 from railwright.results.findings.inference import LIMITS, PARTS
+from railwright.results.page.blocks import Bar, Bars, Block, Chart, Column, Figure, Figures, Table
+from railwright.results.page.distribution import distribution_plot
+from railwright.results.page.words import large, number, percent
 from railwright.results.records import Statistics
 from railwright.results.workloads.inference import InferenceResult, PoolLoad
 from railwright.units import format_seconds

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.report.document import Block, Column, FabricMap, Table
-from railwright.report.drawing.fabric import fabric_picture
-from railwright.report.words import percent
+from railwright.report.drawing.fabric import FabricMap, fabric_picture
 from railwright.results.findings.bottlenecks import TRAFFIC_NAMES
+from railwright.results.page.blocks import Block, Column, Table
+from railwright.results.page.words import percent
 from railwright.results.records import Bottleneck, WorkloadResult
 
 

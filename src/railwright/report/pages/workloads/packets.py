@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from railwright.report.document import Block, Chart, Column, Figure, Figures, Listing, Table
 from railwright.report.drawing.ports import deepest_burst, ports_plot, whole_run
-from railwright.report.words import large, percent
+from railwright.results.page.blocks import Block, Chart, Column, Figure, Figures, Listing, Table
+from railwright.results.page.words import large, percent
 from railwright.results.records import Port, SampledPhase, WorkloadResult
 from railwright.units import format_bytes, format_seconds
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import cycle
 
-from railwright.report.document import Bar, Bars, Block, Column, Figure, Figures, Table
 from railwright.report.pages.workloads import flows
 from railwright.report.pages.workloads.context import Context
-from railwright.report.words import percent
 from railwright.results.findings.bottlenecks import TRAFFIC_NAMES
+from railwright.results.page.blocks import Bar, Bars, Block, Column, Figure, Figures, Table
+from railwright.results.page.words import percent
 from railwright.results.workloads.replay import FlowTraceResult, ProgramResult
 from railwright.results.workloads.training import TRAFFIC
 from railwright.units import format_bytes, format_seconds

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.report.document import Block, Chart, Column, Figure, Figures, Table
 from railwright.report.drawing.interval import interval_plot
 from railwright.report.pages.workloads.context import Context
-from railwright.report.words import number, percent
 from railwright.results.findings.storage import LIMITS
+from railwright.results.page.blocks import Block, Chart, Column, Figure, Figures, Table
+from railwright.results.page.words import number, percent
 from railwright.results.workloads.storage import CheckpointResult, DataLoadingResult, StorageResult
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted

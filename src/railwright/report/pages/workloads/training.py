@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from railwright.report.document import Bar, Bars, Block, Chart, Figure, Figures
 from railwright.report.drawing.timeline import timeline_note, timeline_plot
 from railwright.report.pages.workloads.context import Context
-from railwright.report.words import large, number, percent
+from railwright.results.page.blocks import Bar, Bars, Block, Chart, Figure, Figures
+from railwright.results.page.words import large, number, percent
 from railwright.results.workloads.training import TRAFFIC, TrainingResult
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted

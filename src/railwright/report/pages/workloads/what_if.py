@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from railwright.caller import assignment
-from railwright.report.document import Block, Change, Changes
 from railwright.results.findings.gains import NOTICEABLE
+from railwright.results.page.blocks import Block, Change, Changes
 from railwright.results.records import WorkloadResult
 
 

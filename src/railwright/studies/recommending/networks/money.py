@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from railwright.design import Design
-from railwright.results.plan import HOURS_PER_YEAR
+from railwright.planning.records import HOURS_PER_YEAR
 from railwright.results.records import Record
 from railwright.studies.runs.result import Cost, RunResult
 from railwright.studies.trials.money import rate_of

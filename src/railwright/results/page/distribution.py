@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from railwright.arrays import Floats, Ints
-from railwright.report.drawing.axes import Plot, axis, colour, compact, time_unit
+from railwright.results.page.axes import Plot, axis, colour, compact, time_unit
 
 MAX_POINTS = 600
 LOGARITHMIC_SPREAD = 30

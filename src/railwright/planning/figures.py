@@ -11,8 +11,8 @@ from railwright.fabric.measures.headroom import headroom_bytes, in_flight_bytes
 from railwright.fabric.measures.paths import bisection_bps, longest_path
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.physical.layout import RACK_KINDS
+from railwright.planning.records import BillLine, Blueprint, CountedNetwork, NetworkPlan, RackPlan, SiteLinks, Spend
 from railwright.results.fabric import counts_of
-from railwright.results.plan import BillLine, Blueprint, CountedNetwork, NetworkPlan, RackPlan, SiteLinks, Spend
 
 
 def bill_lines(network: str, items: Iterable[Item], costing: Costing) -> list[BillLine]:

@@ -5,23 +5,70 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from railwright.arrays import sum_by
+from railwright.catalog import Switch
 from railwright.fabric.graph import Graph
 from railwright.fabric.limits import max_gpus, tiers_of
 from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.network import Fabric
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
+from railwright.planning.records import BillLine, Subject
 from railwright.results.capacity import nic_speed, oversubscribed
-from railwright.results.findings.parts import nic_abilities, switch_pairing, switch_ports, switch_protocol
+from railwright.results.findings.parts import nic_abilities, switch_protocol
 from railwright.results.findings.unused import unused_quotes, unused_settings
-from railwright.results.plan import BillLine, Subject
 from railwright.results.records import Finding, by_severity
-from railwright.units import format_bytes, format_metres, format_seconds, format_watts
+from railwright.units import format_bytes, format_metres, format_seconds, format_speed, format_watts
 from railwright.wording import listed
 
 UNICAST_LIDS = 0xBFFF  # IB_LID_UCAST_END_HO in OpenSM's ib_types.h.
 JUST_PAST = 1.25
 MANY_SPARE_UPLINKS = 2
 LATENCY_AIM_S = (2e-6, 10e-6)
+
+
+def _switch_pairing(subject: Subject) -> Iterator[Finding]:
+    """The leaves and spines of a scheduled fabric exchange cells, which no other switch understands."""
+    leaf, spine = subject.settings.switches
+    leaf_under = {each.spine.base: each.label for each in map(Switch.named, Switch.names()) if each.spine}
+    key, has_spines = subject.key, subject.plan.tiers > 1
+    if subject.plan.tiers and leaf.base in leaf_under:
+        message, fix = f"The {leaf.label} has no ports for hosts.", f"Set {key}.switch: {leaf_under[leaf.base]}."
+    elif has_spines and leaf.spine and leaf.spine.base in leaf_under and spine.base not in (None, *leaf_under):
+        message = f"The {leaf.label} needs a spine like the {leaf.spine.label}, not the {spine.label}."
+        fix = f"Remove {key}.spine_switch."
+    elif has_spines and not leaf.spine and (spine.base in leaf_under or spine.spine):
+        message = f"The {spine.label} belongs to a scheduled fabric, and cannot be a spine for the {leaf.label}."
+        fix = f"Change {key}.spine_switch."
+    else:
+        return
+    yield Finding(rule="switch-unable", severity="error", message=message, fix=fix)
+
+
+def _switch_ports(subject: Subject) -> Iterator[Finding]:
+    graph, hardware = subject.network.graph, subject.network.equipment
+    ports = subject.blueprint.procurement.cabling[subject.network.name].ports
+    leaf, spine = subject.settings.switches
+    used = [("switch", leaf, graph.tier == 1), ("spine_switch", spine, graph.tier > 1)]
+    for key, switch, nodes in [("switch", leaf, graph.tier > 0)] if leaf == spine else used:
+        if not len(cages := np.flatnonzero(nodes[ports.node])):
+            continue
+        link_bps = hardware.cable_bps[nodes[graph.cable_ends].any(axis=1)].max()
+        if switch.port_speed and link_bps > switch.port_speed:
+            yield Finding(
+                rule="port-speed",
+                severity="warning",
+                message=f"The {switch.label} has ports of {format_speed(switch.port_speed)}, so it cannot run a link "
+                f"of {format_speed(link_bps)}. Each is counted as a bundle of slower links.",
+                fix=f"Set {subject.key}.{key} to a faster one, or use slower links in more planes.",
+            )
+        last = ports.number[cages] + ports.gang[cages] - 1
+        if last.max() > (has := -(-switch.ports // switch.ports_per_cage)):
+            yield Finding(
+                rule="port-count",
+                severity="warning",
+                message=f"{graph.name(ports.node[cages[np.argmax(last)]])} needs {last.max():,} cages, and the "
+                f"{switch.label} that is priced for it has {has:,}.",
+                fix=f"Set {subject.key}.{key} to a larger one.",
+            )
 
 
 def _capacity(subject: Subject) -> Iterator[Finding]:
@@ -186,8 +233,8 @@ RULES: list[Callable[[Subject], Iterator[Finding]]] = [
     _cable_reach,
     lambda subject: nic_abilities(subject.network),
     lambda subject: switch_protocol(subject.network, subject.settings),
-    switch_pairing,
-    switch_ports,
+    _switch_pairing,
+    _switch_ports,
     _buffers,
     _capacity,
     _spare_uplinks,

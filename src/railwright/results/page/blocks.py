@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from railwright.report.drawing.axes import Plot
-from railwright.report.drawing.fabric import FabricPicture
-from railwright.report.drawing.racks import FloorPlan
+from railwright.results.page.axes import Plot
 from railwright.results.records import Finding
 
 
@@ -85,8 +83,8 @@ class Findings(Block):
     """One for each finding. By default they name its workload."""
 
     def detailed(self) -> Iterable[tuple[Finding, Detail]]:
-        usual = (Detail(f"in {each.workload}" if each.workload else "") for each in self.findings)
-        return zip(self.findings, self.details or usual, strict=True)
+        default = (Detail(f"in {each.workload}" if each.workload else "") for each in self.findings)
+        return zip(self.findings, self.details or default, strict=True)
 
 
 @dataclass(frozen=True)
@@ -106,22 +104,6 @@ class Chart(Block):
     """Only in HTML, and not computed until then."""
 
     plot: Callable[[], Plot]
-    in_terminal: bool = field(default=False, init=False)
-
-
-@dataclass(frozen=True)
-class FabricMap(Block):
-    """Only in HTML, and not computed until then."""
-
-    picture: Callable[[], FabricPicture]
-    in_terminal: bool = field(default=False, init=False)
-
-
-@dataclass(frozen=True)
-class RackMap(Block):
-    """Only in HTML, and not computed until then."""
-
-    plan: Callable[[], FloorPlan]
     in_terminal: bool = field(default=False, init=False)
 
 

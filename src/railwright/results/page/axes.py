@@ -1,13 +1,16 @@
 """What charts share. They are plain Plotly dictionaries, so drawing one imports and validates nothing."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from railwright.arrays import Floats
+from railwright.units import format_bytes
 
 Plot = dict[str, Any]
 
+MAX_TICKS = 12
 _TIME_UNITS = (("s", 1.0), ("ms", 1e-3), ("us", 1e-6))
 
 
@@ -28,3 +31,15 @@ def time_unit(longest_s: float) -> tuple[str, float]:
 def compact(values: Floats) -> list[float]:
     """Seven digits are more than a screen shows, in half the bytes."""
     return [float(f"{value:.7g}") for value in np.asarray(values).tolist()]
+
+
+def against_size(curves: Sequence[object], sizes: Sequence[int]) -> Plot:
+    ticks = sizes[:: -(-len(sizes) // MAX_TICKS)]
+    return {
+        "data": curves,
+        "layout": {
+            "height": 320,
+            "xaxis": axis("message size", type="log", tickvals=ticks, ticktext=[format_bytes(size) for size in ticks]),
+            "yaxis": axis("bus bandwidth (GB/s)", rangemode="tozero"),
+        },
+    }

@@ -1,0 +1,1 @@
+"""The plan of a design: its records, figures and findings."""
