@@ -37,7 +37,7 @@ class TooLargeError(InputError):
     """A packet run passes `simulation.max_packet_hops`."""
 
 
-class Cancelled(Exception):  # noqa: N818
+class Cancelled(Exception):
     """The caller stopped the run, by its `cancel` event or by raising this in its `progress` callback."""
 
 
