@@ -10,7 +10,7 @@ from process import RAILWRIGHT, measure
 import railwright
 from railwright.formats.counters import FORMS
 from railwright.formats.counters.base import Polls
-from railwright.operations.diagnosing.telemetry.naming import Directory
+from railwright.operations.diagnosing.telemetry.naming import NameResolver
 from railwright.run.workload import fabric_of
 
 SAMPLES = 1_000_000
@@ -21,7 +21,7 @@ DESIGN = {"cluster": {"gpus": 1024, "server": "dgx-h100"}, "networks": {"backend
 def polls(samples: int) -> Polls:
     """Every switch port at a fifth of its speed, every ten seconds."""
     design = railwright.load(DESIGN)
-    named = Directory(design, fabric_of(design)).networks["backend"]
+    named = NameResolver(design, fabric_of(design)).networks["backend"]
     links = np.flatnonzero(named.graph.link_src >= named.graph.hosts).tolist()
     ports = [(named.graph.name(named.graph.link_src[link]), named.panels.names[link]) for link in links]
     steps = np.arange(round(samples / len(ports) / len(COUNTERS)))

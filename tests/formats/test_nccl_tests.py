@@ -5,14 +5,14 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.nccl_logs import log_text, seats_of
+from support.nccl_logs import devices_of, log_text
 
 from railwright.errors import InputError
 from railwright.formats.nccl.log import MAX_TESTS, read_log
 from railwright.operations.diagnosing.logs.measured import Measured
 
 SIZES, TIMES_S = [4096, 2**20, 2**30], [50e-6, 100e-6, 0.25]
-CLEAN = log_text(seats_of(range(16)), SIZES, TIMES_S)
+CLEAN = log_text(devices_of(range(16)), SIZES, TIMES_S)
 DEBUG = "gpu-7:4242:4250 [3] NCCL INFO Connected all rings"
 
 
@@ -126,7 +126,7 @@ def test_unchecked_rows_are_ambiguous_unless_the_file_is_named(read):
 
 def test_tests_are_told_apart_with_or_without_markers(read):
     crashed = CLEAN[: CLEAN.index("  1073741824")] + "n1: Test NCCL failure common.cu:9 'remote error'\n"
-    bare = log_text(seats_of(range(8)), SIZES, TIMES_S, "all_gather", named=False)
+    bare = log_text(devices_of(range(8)), SIZES, TIMES_S, "all_gather", named=False)
     tests = read(crashed + bare + "+ NCCL_ALGO=Tree srun ./build/all_reduce_perf_mpi\n" + CLEAN.partition("\n")[2])
     assert [(test.program, len(test.ranks), len(test.rows), bool(test.failure)) for test in tests] == [
         ("all_reduce", 16, 2, True),

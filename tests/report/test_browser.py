@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-from support.nccl_logs import log_text, seats_of
+from support.nccl_logs import devices_of, log_text
 from typer.testing import CliRunner
 
 import railwright
@@ -79,7 +79,7 @@ def site(tmp_path_factory):
         (folder / f"{name}.yaml").write_text(json.dumps(design | {"simulation": {"seed": seed}}))
     for target in ("eos", "cables"):
         railwright.plan(design).export(target, folder / target)
-    (folder / "slow.log").write_text(log_text(seats_of(range(16)), [2**20, 2**30], [1e-4, 3e-2]))
+    (folder / "slow.log").write_text(log_text(devices_of(range(16)), [2**20, 2**30], [1e-4, 3e-2]))
     return folder
 
 

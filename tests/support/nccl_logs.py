@@ -14,12 +14,12 @@ def cluster(gpus, server="dgx-h100", ports=16, **backend):
     return {"cluster": {"gpus": gpus, "server": server}, "networks": {"backend": backend}}
 
 
-def log_text(seats, sizes, times_s, program="all_reduce", group_size=None, named=True, debug=(), gpu="NVIDIA H100"):
-    """Seats are pairs of host and device."""
-    ranks = group_size or len(seats)
+def log_text(devices, sizes, times_s, program="all_reduce", group_size=None, named=True, debug=(), gpu="NVIDIA H100"):
+    """`devices` are pairs of host and GPU number."""
+    ranks = group_size or len(devices)
     lines = [f"# Collective test starting: {program}_perf"] * named
     lines += ["# nThread 1 nGpus 1 minBytes 8 maxBytes 9 step: 2(factor) iters: 20", "#", "# Using devices"]
-    for at, (host, device) in enumerate(seats):
+    for at, (host, device) in enumerate(devices):
         lines.append(f"#  Rank {at:2} Group {at // ranks:2} Pid 77 on {host:>10} device {device:2} [0x1b] {gpu}")
     lines += [*debug, "#  size  count  type  redop  root" + "  time  algbw  busbw #wrong" * 2]
     factor = BUS_FACTORS.get(program, lambda n: (n - 1) / n)(ranks)
@@ -33,7 +33,7 @@ def log_text(seats, sizes, times_s, program="all_reduce", group_size=None, named
     return "\n".join([*lines, "# Out of bounds values : 0 OK", "# Avg bus bandwidth    : 1", ""])
 
 
-def seats_of(ranks, host="server{}", gpus=8):
+def devices_of(ranks, host="server{}", gpus=8):
     return [(host.format(rank // gpus), rank % gpus) for rank in ranks]
 
 

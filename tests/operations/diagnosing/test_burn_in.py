@@ -6,14 +6,14 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support.nccl_logs import cluster, diagnosed, log_text, noisy, rules, seats_of
+from support.nccl_logs import cluster, devices_of, diagnosed, log_text, noisy, rules
 from typer.testing import CliRunner
 
 import railwright
 from railwright.cli import app
 from railwright.errors import InputError
 from railwright.operations.diagnosing.burn_in.plan import BurnIn
-from railwright.operations.diagnosing.logs.bench import Bench, Trial
+from railwright.operations.diagnosing.logs.simulator import Benchmark, BenchmarkSimulator
 from railwright.run.workload import fabric_of
 
 SERVER = {"base": "dgx-h100", "gpus": 2, "nics": 2}
@@ -31,19 +31,22 @@ def planned(design):
 def _simulated(design_json, failures_json):
     """Each test by itself on the faulty cluster, with its group's size."""
     design = json.loads(design_json)
-    burn_in, bench = planned(design), Bench(railwright.load(design, {"failures": json.loads(failures_json)}))
+    burn_in, simulator = (
+        planned(design),
+        BenchmarkSimulator(railwright.load(design, {"failures": json.loads(failures_json)})),
+    )
     runs = []
     for at, test in enumerate(burn_in.tests):
         size = 2 if test.stage == "spine" else len(test.ranks)
-        trial = Trial("all_reduce", np.reshape(test.ranks, (-1, size)), SIZES, burn_in.variables(test.stage))
-        seats = seats_of(test.ranks, gpus=burn_in.fabric.servers.server.gpus)
-        runs.append((test, seats, size, bench.time_s(trial, seed=100 + at)))
+        benchmark = Benchmark("all_reduce", np.reshape(test.ranks, (-1, size)), SIZES, burn_in.variables(test.stage))
+        devices = devices_of(test.ranks, gpus=burn_in.fabric.servers.server.gpus)
+        runs.append((test, devices, size, simulator.time_s(benchmark, seed=100 + at)))
     return runs
 
 
 def run_jobs(folder, design=DESIGN, failures=(), slowed=lambda test: 1):
-    for at, (test, seats, size, times_s) in enumerate(_simulated(json.dumps(design), json.dumps(failures))):
-        text = log_text(seats, SIZES, noisy(times_s * slowed(test), at), group_size=size)
+    for at, (test, devices, size, times_s) in enumerate(_simulated(json.dumps(design), json.dumps(failures))):
+        text = log_text(devices, SIZES, noisy(times_s * slowed(test), at), group_size=size)
         (folder / f"{test.name}.log").write_text(text)
     return folder
 

@@ -9,7 +9,7 @@ import pytest
 import railwright
 from railwright.operations.diagnosing import kinds
 from railwright.operations.diagnosing.base import Case
-from railwright.operations.diagnosing.telemetry.naming import Directory
+from railwright.operations.diagnosing.telemetry.naming import NameResolver
 from railwright.run.workload import fabric_of
 
 T0, POLL_S, POLLS, BEGAN = 1_773_480_400, 60, 100, 70
@@ -38,7 +38,7 @@ class Cluster:
 
     def __init__(self, seed=1):
         self.design, rng = railwright.load(DESIGN), np.random.default_rng(seed)
-        self.named = Directory(self.design, fabric_of(self.design)).networks["backend"]
+        self.named = NameResolver(self.design, fabric_of(self.design)).networks["backend"]
         graph = self.named.graph
         self.links, shape = {graph.link_name(link): link for link in range(graph.links)}, (graph.links, POLLS)
         frames = rng.poisson(4, shape) * (rng.random(shape) < 0.4)

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 from support import simulate
-from support.nccl_logs import cluster, diagnosed, log_text, noisy, rules, seats_of
+from support.nccl_logs import cluster, devices_of, diagnosed, log_text, noisy, rules
 from typer.testing import CliRunner
 
 import railwright
 from railwright.cli import app
 from railwright.design import load
 from railwright.errors import InputError
-from railwright.operations.diagnosing.logs import bench
+from railwright.operations.diagnosing.logs import simulator
 
 DESIGN = cluster(32, ports=64)
 SIZES = [8**power for power in range(2, 12)]
@@ -27,10 +27,10 @@ def _folder(tmp_path, monkeypatch):
 def logged(changes=(), design=DESIGN, ranks=range(32), program="all_reduce", host="server{}", slowed=1, **more):
     workload = {"kind": "collective", "op": _OPS.get(program, program), "sizes": SIZES, "ranks": list(ranks)}
     points = simulate(load(design, set=changes).to_dict(), workload, seed=77).points
-    return log_text(seats_of(ranks, host), SIZES, noisy([p.time_s * slowed for p in points], 1), program, **more)
+    return log_text(devices_of(ranks, host), SIZES, noisy([p.time_s * slowed for p in points], 1), program, **more)
 
 
-def judged(text, design=DESIGN):
+def diagnose_text(text, design=DESIGN):
     Path("out.log").write_text(text)
     return diagnosed(Path("out.log").absolute(), design)
 
@@ -40,7 +40,7 @@ def likely(found):
 
 
 def test_a_healthy_cluster_has_no_findings():
-    found = judged(logged() + logged(program="alltoall", named=False))
+    found = diagnose_text(logged() + logged(program="alltoall", named=False))
     assert [(test.op, test.ranks, test.servers) for test in found.tests] == [
         ("all_reduce", 32, 4),
         ("all_to_all", 32, 4),
@@ -50,7 +50,7 @@ def test_a_healthy_cluster_has_no_findings():
 
 
 def test_expected_bandwidth_between_two_gpus_is_that_of_their_link():
-    (test,) = judged(log_text(seats_of([0, 8]), [2**33], [2**33 / 20e9], "sendrecv")).tests
+    (test,) = diagnose_text(log_text(devices_of([0, 8]), [2**33], [2**33 / 20e9], "sendrecv")).tests
     assert test.expected_busbw_GBps == pytest.approx(50, rel=0.02)
     assert test.efficiency == pytest.approx(0.4, rel=0.02)
 
@@ -71,7 +71,7 @@ HALF_SPEED = {"failures": [{"kind": "link_degraded", "link": ["server1:nic3", "l
     ],
 )
 def test_an_injected_fault_ranks_first(changes, suspect):
-    found = judged(logged(changes))
+    found = diagnose_text(logged(changes))
     assert likely(found)[0] == suspect
     assert {"slow-collective", suspect} <= set(rules(found))
 
@@ -85,19 +85,22 @@ def test_an_injected_fault_ranks_first(changes, suspect):
 )
 def test_faults_between_switches_fit_where_the_test_crosses_them(changes, suspect):
     design = cluster(32, topology={"kind": "clos", "rails": 1})
-    assert suspect in likely(judged(logged(changes, design), design))
+    assert suspect in likely(diagnose_text(logged(changes, design), design))
 
 
 def test_one_link_at_half_speed_looks_like_half_the_nics():
-    assert [each.name for each in judged(logged(HALF_SPEED)).tests[0].suspects[:2]] == ["half-speed-link", "fewer-nics"]
-    found = judged(log_text(seats_of(range(32)), [2**33], [2**33 * 62 / 32 / 195e9]))
+    assert [each.name for each in diagnose_text(logged(HALF_SPEED)).tests[0].suspects[:2]] == [
+        "half-speed-link",
+        "fewer-nics",
+    ]
+    found = diagnose_text(log_text(devices_of(range(32)), [2**33], [2**33 * 62 / 32 / 195e9]))
     assert set(likely(found)) == {"half-speed-link", "fewer-nics"}
     assert "Several suspects fit" in found.findings[0].message
 
 
 def test_a_rate_that_was_fitted_to_large_sizes_names_no_suspect():
     sizes = [2**31, 2**32, 2**33]
-    found = judged(log_text(seats_of(range(32)), sizes, [size * 62 / 32 / 4e9 for size in sizes]))
+    found = diagnose_text(log_text(devices_of(range(32)), sizes, [size * 62 / 32 / 4e9 for size in sizes]))
     assert (found.tests[0].suspects[0].name, found.tests[0].suspects[0].verdict) == ("socket-fallback", "cannot tell")
     assert rules(found) == ["slow-collective"]
 
@@ -113,29 +116,29 @@ def test_a_rate_that_was_fitted_to_large_sizes_names_no_suspect():
     ],
 )
 def test_a_send_that_few_channels_explain_is_no_error(GBps, debug, severities):
-    text = log_text(seats_of(range(64)), [2**33], [2**33 / GBps / 1e9], "sendrecv", debug=debug)
-    found = judged(text, cluster(64, ports=64))
+    text = log_text(devices_of(range(64)), [2**33], [2**33 / GBps / 1e9], "sendrecv", debug=debug)
+    found = diagnose_text(text, cluster(64, ports=64))
     assert [each.severity for each in found.findings if each.rule == "slow-collective"] == severities
 
 
 def test_sharp_is_not_expected_where_the_log_turns_it_off():
     design = cluster(64, {"base": "dgx-a100", "library": {"base": "nccl", "collnet": True}}, switch="quantum-2")
     plain, enabled = (
-        judged(log_text(seats_of(range(64)), [2**33], [0.07], debug=debug, gpu="A100"), design).tests[0]
+        diagnose_text(log_text(devices_of(range(64)), [2**33], [0.07], debug=debug, gpu="A100"), design).tests[0]
         for debug in (["# NCCL_COLLNET_ENABLE=0"], [])
     )
     assert enabled.expected_busbw_GBps > 1.1 * plain.expected_busbw_GBps
 
 
 def test_suspects_of_a_large_all_to_all_are_sifted_without_hashes_and_judged_with_them(monkeypatch):
-    monkeypatch.setattr(bench, "MANY_RANKS", 16)
+    monkeypatch.setattr(simulator, "MANY_RANKS", 16)
     design = cluster(32, ports=64, load_balancing="ecmp")
-    found = judged(logged({"cluster.server.nics": 2}, design, program="alltoall"), design)
+    found = diagnose_text(logged({"cluster.server.nics": 2}, design, program="alltoall"), design)
     assert "fewer-nics" in likely(found)
 
 
 def test_a_suspect_can_be_simulated_from_its_changes():
-    best = judged(logged({"cluster.server.nics": 3})).tests[0].suspects[0]
+    best = diagnose_text(logged({"cluster.server.nics": 3})).tests[0].suspects[0]
     assert (best.name, best.verdict, best.set["cluster.server.nics"]) == ("fewer-nics", "fits", 3)
     points = simulate(load(DESIGN, set=best.set).to_dict(), {"kind": "collective", "sizes": SIZES}).points
     assert [point.busbw_GBps for point in points] == pytest.approx(best.busbw_GBps)
@@ -143,7 +146,7 @@ def test_a_suspect_can_be_simulated_from_its_changes():
 
 def test_large_sizes_alone_leave_several_suspects_and_debug_lines_settle_it():
     def found(*debug):
-        return judged(log_text(seats_of(range(32)), [2**33], [2**33 * 62 / 32 / 99e9], debug=debug))
+        return diagnose_text(log_text(devices_of(range(32)), [2**33], [2**33 * 62 / 32 / 99e9], debug=debug))
 
     plain = found()
     verdicts = {each.name: each.verdict for each in plain.tests[0].suspects}
@@ -154,43 +157,43 @@ def test_large_sizes_alone_leave_several_suspects_and_debug_lines_settle_it():
 
 
 def test_the_log_can_rule_a_suspect_out():
-    found = judged(logged(SOCKETS | {"cluster.server.nics": 1}, debug=["a:1:2 [0] NCCL INFO Using network IB"]))
+    found = diagnose_text(logged(SOCKETS | {"cluster.server.nics": 1}, debug=["a:1:2 [0] NCCL INFO Using network IB"]))
     assert likely(found) == []
     assert "None of the usual suspects" in found.findings[0].message
 
 
 def test_a_healthy_test_rules_out_what_would_slow_it_too():
     slow = logged({"cluster.server.nic.speed": "100G"}, program="sendrecv")
-    assert "gpudirect-off" in likely(judged(slow))
-    assert "gpudirect-off" not in likely(judged(logged() + slow))
+    assert "gpudirect-off" in likely(diagnose_text(slow))
+    assert "gpudirect-off" not in likely(diagnose_text(logged() + slow))
 
 
 def test_inside_one_server_the_network_is_not_blamed():
-    assert "the network is not the cause" in judged(logged(ranks=range(8), slowed=3)).findings[0].message
+    assert "the network is not the cause" in diagnose_text(logged(ranks=range(8), slowed=3)).findings[0].message
     without = {"cluster.server.scale_up.reduction_bandwidth": None}
-    assert likely(judged(logged(without, ranks=range(8)))) == ["nvls-off"]
+    assert likely(diagnose_text(logged(without, ranks=range(8)))) == ["nvls-off"]
 
 
 def test_hosts_are_placed_by_name():
     design = cluster(64, topology={"kind": "clos", "rails": 1, "oversubscription": 3}, ports=32)
     apart = [*range(8), *range(56, 64)]
     named = design | {"site": {"names": {"servers": "gpu{n:02}.example.org"}}}
-    assert rules(judged(logged(design=design, ranks=apart, host="GPU{:02}"), named)) == []
-    assert "unknown-hosts" in rules(judged(logged(design=design, ranks=apart, host="other{}"), named))
+    assert rules(diagnose_text(logged(design=design, ranks=apart, host="GPU{:02}"), named)) == []
+    assert "unknown-hosts" in rules(diagnose_text(logged(design=design, ranks=apart, host="other{}"), named))
 
 
 def test_a_log_that_does_not_match_the_design_says_so():
-    found = judged(logged(gpu="NVIDIA A100-SXM4-80GB"), cluster(16, ports=64))
+    found = diagnose_text(logged(gpu="NVIDIA A100-SXM4-80GB"), cluster(16, ports=64))
     assert rules(found) == ["design-mismatch", "design-mismatch", "unknown-hosts"]
     assert found.tests[0].efficiency == pytest.approx(1, abs=0.03)
     with pytest.raises(InputError, match=r"out.log:2: server0 runs 8 ranks"):
-        judged(logged(), cluster(32, "gb200-nvl72"))
+        diagnose_text(logged(), cluster(32, "gb200-nvl72"))
 
 
 def test_groups_run_side_by_side():
-    seats = seats_of([rank for slot in range(8) for rank in (slot, 8 + slot)])
-    (test,) = judged(
-        log_text(seats, [2**33], [2**33 / 24e9], group_size=2), cluster(16, {"base": "dgx-h100", "nics": 4})
+    devices = devices_of([rank for slot in range(8) for rank in (slot, 8 + slot)])
+    (test,) = diagnose_text(
+        log_text(devices, [2**33], [2**33 / 24e9], group_size=2), cluster(16, {"base": "dgx-h100", "nics": 4})
     ).tests
     assert (test.groups, test.ranks) == (8, 2)
     assert test.expected_busbw_GBps == pytest.approx(25, rel=0.03)  # Two GPUs share each NIC.
@@ -198,11 +201,11 @@ def test_groups_run_side_by_side():
 
 def test_a_pasted_log_reads_like_the_saved_one():
     text = logged()
-    saved = judged(text).tests[0]
+    saved = diagnose_text(text).tests[0]
     for space in ("\t", "\xa0"):
-        found = judged(text.replace(" ", space))
+        found = diagnose_text(text.replace(" ", space))
         assert (rules(found), found.tests[0]) == ([], saved)
-    rows = judged("\n".join(line for line in text.splitlines() if not line.startswith("#"))).tests[0]
+    rows = diagnose_text("\n".join(line for line in text.splitlines() if not line.startswith("#"))).tests[0]
     assert (rows.op, rows.ranks, rows.efficiency) == (saved.op, saved.ranks, saved.efficiency)
     Path("out.log").write_text(text, encoding="utf-16")
     assert run("out.log").exit_code == 0
@@ -212,10 +215,12 @@ def test_a_pasted_log_reads_like_the_saved_one():
 
 def test_wrong_results_and_failures_are_errors():
     text = logged()
-    assert rules(judged(text.replace(": 0 OK", ": 3 FAILED"))) == ["wrong-results"]
-    assert rules(judged(text[: text.index("# Out of")])) == ["unfinished"]
-    assert rules(judged(text + "# nThread 1\nn1: Test CUDA failure common.cu:1 'out of memory'\n")) == ["test-failed"]
-    assert rules(judged(text.replace("all_reduce_perf", "hypercube_perf"))) == ["not-judged"]
+    assert rules(diagnose_text(text.replace(": 0 OK", ": 3 FAILED"))) == ["wrong-results"]
+    assert rules(diagnose_text(text[: text.index("# Out of")])) == ["unfinished"]
+    assert rules(diagnose_text(text + "# nThread 1\nn1: Test CUDA failure common.cu:1 'out of memory'\n")) == [
+        "test-failed"
+    ]
+    assert rules(diagnose_text(text.replace("all_reduce_perf", "hypercube_perf"))) == ["not-compared"]
 
 
 def test_the_json_output_of_nccl_tests_is_read():
@@ -223,10 +228,10 @@ def test_the_json_output_of_nccl_tests_is_read():
     run = {"time": 2**33 / 49e3, "alg_bw": 49.0, "bus_bw": 49.0, "nwrong": None}
     row = {"size": 2**33, "count": 2**31, "type": "float", "redop": "sum", "root": "    -1", "in_place": run}
     output = {"args": ["./sendrecv_perf"], "nccl_version": 22800, "config": {"devices": devices}, "results": [row]}
-    found = judged(json.dumps(output | {"out_of_bounds": {"count": 0}, "errors": ["a plugin did not load"]}))
+    found = diagnose_text(json.dumps(output | {"out_of_bounds": {"count": 0}, "errors": ["a plugin did not load"]}))
     assert (rules(found), found.tests[0].op, found.tests[0].busbw_GBps) == ([], "send_recv", pytest.approx(49))
     with pytest.raises(InputError, match="not valid JSON"):
-        judged(json.dumps(output)[:-9])
+        diagnose_text(json.dumps(output)[:-9])
 
 
 def test_json_lists_only_the_first_gpu_of_each_process():
@@ -234,11 +239,11 @@ def test_json_lists_only_the_first_gpu_of_each_process():
     row = {"size": 2**33, "count": 2**31, "type": "float", "root": "     0", "in_place": {"time": 3e4, "bus_bw": 286}}
     config = {"nthreads": 2, "ngpus": 4, "devices": devices}
     output = {"args": ["broadcast_perf"], "nccl_version": 22800, "config": config, "results": [row]}
-    found = judged(json.dumps(output | {"out_of_bounds": {"count": 0}}))
+    found = diagnose_text(json.dumps(output | {"out_of_bounds": {"count": 0}}))
     assert (found.tests[0].ranks, found.tests[0].servers) == (16, 2)
     assert "ranks-assumed" not in rules(found)
     with pytest.raises(InputError, match="over 1,000,000 ranks"):
-        judged(json.dumps(output | {"config": config | {"ngpus": 10**9}}))
+        diagnose_text(json.dumps(output | {"config": config | {"ngpus": 10**9}}))
 
 
 def test_an_imported_design_has_the_same_suspects():
@@ -253,7 +258,7 @@ def test_an_imported_design_has_the_same_suspects():
 
 def test_an_empty_log_is_called_so():
     with pytest.raises(InputError, match="is empty"):
-        judged("\n")
+        diagnose_text("\n")
 
 
 def run(*words):

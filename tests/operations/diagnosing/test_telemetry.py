@@ -15,7 +15,7 @@ from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError
 from railwright.operations.diagnosing import kinds
 from railwright.operations.diagnosing.base import Case
-from railwright.operations.diagnosing.telemetry.naming import Directory
+from railwright.operations.diagnosing.telemetry.naming import NameResolver
 from railwright.run.workload import fabric_of
 
 PERMUTATION = {"kind": "flows", "pattern": "permutation", "size": "20MB"}
@@ -169,8 +169,8 @@ def test_ports_match_as_each_system_is_exported(system):
     config = next(iter(intended_configs(loaded, fabric)))
     exported = SYSTEMS[system].read(SYSTEMS[system].write(config, loaded.site).text, "leaf")
     peers = {port.name: port.peer.device for port in exported.ports if port.peer}
-    directory = Directory(loaded, fabric)
-    places = directory.ports(directory.device((f"{config.hostname.upper()}.example.net:57400",)), set(peers))
+    resolver = NameResolver(loaded, fabric)
+    places = resolver.ports(resolver.device((f"{config.hostname.upper()}.example.net:57400",)), set(peers))
     graph = fabric.backend.graph
     assert len(peers) == len(config.ports)
     assert {port: graph.name(graph.link_dst[link]).partition(":")[0] for port, (_, link) in places.items()} == peers

@@ -26,10 +26,13 @@ class Thresholds(NamedTuple):
 
     @classmethod
     def of(cls, warning: float | None, error: float | None) -> Self:
-        """One that is left out gives way to the other."""
-        usual, given = cls(), (warning, error) != (None, None)
-        warning = max(usual.warning, error or 0) if warning is None else warning
-        error = min(usual.error, warning) if error is None else error
+        """A threshold that is not given takes its default, moved if need be to stay consistent with the other."""
+        default = cls()
+        given = warning is not None or error is not None
+        if warning is None:
+            warning = max(default.warning, error or 0)
+        if error is None:
+            error = min(default.error, warning)
         if error > warning:
             raise InputError(
                 f"{error:.0%} is above the {warning:.0%} of {argument('warn_below')}.", place=option("error_below")
@@ -37,7 +40,9 @@ class Thresholds(NamedTuple):
         return cls(warning, error, given)
 
     def severity(self, efficiency: float) -> Severity | None:
-        return "error" if efficiency < self.error else "warning" if efficiency < self.warning else None
+        if efficiency < self.error:
+            return "error"
+        return "warning" if efficiency < self.warning else None
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ class Diagnosis(Record):
 
     version: Literal[1] = 1
     kind: str
-    """Also the name of the module in `report/pages/diagnosis` that draws it."""
+    """Its name in `KINDS`."""
     findings: list[Finding]
     cannot_see: list[str]
     design: dict[str, Any] = Field(default_factory=dict)
@@ -62,11 +67,11 @@ class Diagnosis(Record):
     run: Run | None = None
 
 
-class Kind(NamedTuple):
+class EvidenceKind(NamedTuple):
     what: str
     """Completes "diagnose reads …"."""
     recognises: Callable[[Path, str], bool]
-    """From the path and how the file begins. A folder begins with nothing."""
+    """Takes the path and the start of the file, which is empty for a folder."""
     diagnose: Callable[[Case], Diagnosis]
     uses_thresholds: bool = True
 

@@ -1,4 +1,4 @@
-"""The kinds of evidence. Each is a package with a `KIND`, registered below, and is told from its content."""
+"""The kinds of evidence. Each is a package with a `KIND`, registered below, and is detected from a file's content."""
 
 import os
 import time
@@ -9,16 +9,17 @@ from railwright.errors import InputError
 from railwright.files import display
 from railwright.files.text import NOT_TEXT, is_binary
 from railwright.operations.diagnosing import burn_in, logs, telemetry
-from railwright.operations.diagnosing.base import Case, Diagnosis, Kind, start_of
+from railwright.operations.diagnosing.base import Case, Diagnosis, EvidenceKind, start_of
 from railwright.results.outcome import Run
 from railwright.results.records import by_severity
 
-KINDS: list[Kind] = [logs.KIND, telemetry.KIND, burn_in.KIND]
-"""The first that recognises a path takes it."""
+KINDS: dict[str, EvidenceKind] = {"logs": logs.KIND, "telemetry": telemetry.KIND, "burn_in": burn_in.KIND}
+"""By the `kind` of their diagnosis. The first that recognises a path is used."""
 
 
 def diagnose(case: Case) -> Diagnosis:
-    began, kind = time.perf_counter(), _kind_of(case.paths[0])
+    began = time.perf_counter()
+    kind = _kind_of(case.paths[0])
     for path in case.paths[1:]:
         if (other := _kind_of(path)) is not kind:
             raise InputError(f"is {other.what}, and the first is {kind.what}. Give one kind.", place=display(path))
@@ -31,13 +32,13 @@ def diagnose(case: Case) -> Diagnosis:
     )
 
 
-def _kind_of(path: Path) -> Kind:
+def _kind_of(path: Path) -> EvidenceKind:
     start = "" if os.path.isdir(path) else start_of(path)  # noqa: PTH112
-    for kind in KINDS:
+    for kind in KINDS.values():
         if kind.recognises(path, start):
             return kind
     if not start.strip():
         raise InputError("is empty. Did the job or the collector run?", place=display(path))
     if is_binary(start):
         raise InputError(NOT_TEXT, place=display(path))
-    raise InputError(f"is not {', nor '.join(kind.what for kind in KINDS)}.", place=display(path))
+    raise InputError(f"is not {', nor '.join(kind.what for kind in KINDS.values())}.", place=display(path))

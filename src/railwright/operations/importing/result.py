@@ -72,12 +72,12 @@ class Imported(Record):
 
 
 def finding(rule: str, severity: Severity, message: str, items: Sequence[str], fix: str) -> FabricFinding:
-    """The message goes on with the first few items."""
+    """Appends the first few items to the message."""
     more = f"; and {len(items) - _NAMED:,} more" if len(items) > _NAMED else ""
     text = f"{message}: {'; '.join(items[:_NAMED])}{more}."
     return FabricFinding(rule=rule, severity=severity, message=text, fix=fix, items=list(items))
 
 
-def usual(values: Iterable[_Value]) -> _Value:
-    """The commonest, and of several the greatest, since faults take away."""
+def most_common(values: Iterable[_Value]) -> _Value:
+    """Ties go to the greatest, since faults lower speeds and counts."""
     return max((count, value) for value, count in Counter(values).items())[1]

@@ -46,7 +46,8 @@ class Request:
 
 
 def import_files(request: Request, watcher: ProgressCallback | None = None) -> Imported:
-    began, files = time.perf_counter(), files_at(request.paths)
+    began = time.perf_counter()
+    files = files_at(request.paths)
     cabling = read_fabric(files, request.hosts)
     plan = Plan(request.design, cabling) if request.design else None
     cabling = backend_of(cabling, plan) if plan else cabling
@@ -100,20 +101,20 @@ def _speeds(survey: Survey, given_bps: float | None, plan: Plan | None) -> tuple
         return bps, []
     likely = plan.fabric.backend.equipment.parts.link_bps if plan else DEFAULT_LINK_BPS
     speed = given_bps or (likely if plan or unknown.all() else float(np.median(bps[~unknown])))
-    sentence = (
-        f"{counted(int(unknown.sum()), 'link has', 'links have')} no speed in the file, and {format_speed(speed)}"
-    )
-    advice = "" if given_bps else f" {argument('speed')} sets another."
-    return np.where(unknown, speed, bps), [f"{sentence} in the design.{advice}"]
+    links = counted(int(unknown.sum()), "link has", "links have")
+    sentence = f"{links} no speed in the file, and {format_speed(speed)} in the design."
+    if not given_bps:
+        sentence += f" {argument('speed')} sets another."
+    return np.where(unknown, speed, bps), [sentence]
 
 
 def _of_servers(survey: Survey, hardware: Hardware) -> Iterator[str]:
     if survey.other_labels:
         yield f"A server's GPUs are taken not to use {listed(survey.other_labels)}. servers.csv says which they use."
-    if survey.by_ports:
+    if survey.inferred_servers:
         yield (
             f"Unnamed adapters on the same port of each rail's leaf are taken for a server, as the named ones are so "
-            f"cabled: {len(survey.by_ports):,}, such as {survey.by_ports[0].name}. "
+            f"cabled: {len(survey.inferred_servers):,}, such as {survey.inferred_servers[0].name}. "
             "Give their real names under site.names.given before you export."
         )
     if survey.width > survey.nics:

@@ -85,4 +85,4 @@ def _against(plan: Comparison) -> Iterator[Block]:
 def _outcome(cost: Cost) -> tuple[str, str]:
     if cost.time_s is None or cost.slowdown is None:
         return "cannot run", ""
-    return format_seconds(cost.time_s), f"{round(cost.slowdown - 1, 3) + 0:+.1%}"
+    return format_seconds(cost.time_s), f"{cost.slowdown - 1:+z.1%}"

@@ -1,4 +1,4 @@
-"""A burn-in's culprits and gaps, in words."""
+"""Findings about a burn-in: the parts at fault, and the tests without a result."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from railwright.caller import argument
 from railwright.operations.diagnosing.base import Thresholds
 from railwright.operations.diagnosing.burn_in.parts import Blamed, Part, PartKind
 from railwright.operations.diagnosing.burn_in.plan import BurnIn
-from railwright.operations.diagnosing.burn_in.result import Checked, Culprit, Status
+from railwright.operations.diagnosing.burn_in.result import CheckedTest, Culprit, Status
 from railwright.results.records import Finding, Severity
 from railwright.wording import counted, inflected, listed
 
@@ -26,7 +26,7 @@ _ADVICE: dict[PartKind, tuple[str, str]] = {
     "rail": ("slow-rail", "Check what that NIC shares across servers: its PCIe slot, its settings and its leaves."),
     "network": ("slow-network", "Look for a setting that all servers share, or an error in the design."),
 }
-_GAPS: dict[Status, tuple[str, Severity, str, str]] = {
+_NO_RESULT: dict[Status, tuple[str, Severity, str, str]] = {
     "failed": ("test-failed", "error", "failed", "Read the logs, and submit those tests again with NCCL_DEBUG=INFO."),
     "missing": (
         "missing-logs",
@@ -59,47 +59,48 @@ def _name(part: Part, burn_in: BurnIn) -> str:
         "busy-leaf": "{} under load",
         "uplinks": "the uplinks of {}",
     }
-    name = (
-        burn_in.servers[which[0]] if kind in ("gpus", "nics", "server") else listed(burn_in.switches(which), most=NAMED)
-    )
+    if kind in ("gpus", "nics", "server"):
+        name = burn_in.servers[which[0]]
+    else:
+        name = listed(burn_in.switches(which), most=NAMED)
     return words.get(kind, "{}").format(name)
 
 
-def culprit_of(blamed: Blamed, burn_in: BurnIn, checked: list[Checked]) -> Culprit:
+def culprit_of(blamed: Blamed, burn_in: BurnIn, checked: list[CheckedTest]) -> Culprit:
     first, *others = blamed.parts
     tests = [checked[at] for at in blamed.tests]
     return Culprit(
         kind=first.kind,
         name=_name(first, burn_in),
         # A larger part that holds the first is always possible, and says nothing new.
-        alternatives=[_name(part, burn_in) for part in others if not _holds(part, first)],
+        alternatives=[_name(part, burn_in) for part in others if not _contains(part, first)],
         in_network=first.kind not in ("gpus", "server"),
         efficiency=median(test.efficiency or 0 for test in tests),
         tests=[test.name for test in tests],
     )
 
 
-def _holds(larger: Part, smaller: Part) -> bool:
-    alike = {smaller.kind, larger.kind} in ({"leaf", "busy-leaf"}, {"nics", "server"}, {"gpus", "server"})
-    return (alike and larger.which == smaller.which) or (larger.kind, smaller.kind) in (
-        ("rail", "leaf"),
-        ("nics", "nic"),
-    )
+def _contains(larger: Part, smaller: Part) -> bool:
+    if (larger.kind, smaller.kind) in (("rail", "leaf"), ("nics", "nic")):
+        return True
+    same_device = {smaller.kind, larger.kind} in ({"leaf", "busy-leaf"}, {"nics", "server"}, {"gpus", "server"})
+    return same_device and larger.which == smaller.which
 
 
 def findings_of(
-    culprits: list[Culprit], loose: list[Checked], checked: list[Checked], thresholds: Thresholds
+    culprits: list[Culprit], unexplained: list[CheckedTest], checked: list[CheckedTest], thresholds: Thresholds
 ) -> Iterator[Finding]:
     yield from _about_culprits(culprits, checked, thresholds)
-    yield from _loose_tests(loose, thresholds)
-    yield from _gaps(checked)
+    yield from _unexplained_tests(unexplained, thresholds)
+    yield from _tests_without_result(checked)
     yield from _healthy_network(culprits, checked)
 
 
-def _about_culprits(culprits: list[Culprit], checked: list[Checked], thresholds: Thresholds) -> Iterator[Finding]:
+def _about_culprits(culprits: list[Culprit], checked: list[CheckedTest], thresholds: Thresholds) -> Iterator[Finding]:
     by_name = {test.name: test for test in checked}
     kinds = Counter(culprit.kind for culprit in culprits)
-    for kind in (kind for kind, count in kinds.items() if count > _MOST_OF_A_KIND):
+    widespread = [kind for kind, count in kinds.items() if count > _MOST_OF_A_KIND]
+    for kind in widespread:
         alike = sorted((each for each in culprits if each.kind == kind), key=lambda each: each.efficiency)
         rule, fix = _ADVICE[kind]
         message = (
@@ -108,7 +109,9 @@ def _about_culprits(culprits: list[Culprit], checked: list[Checked], thresholds:
         )
         fix = f"So many may share a setting, or the design may be wrong. Take one: {fix}"
         yield Finding(rule=rule, severity=thresholds.severity(alike[0].efficiency) or "error", message=message, fix=fix)
-    for culprit in (each for each in culprits if kinds[each.kind] <= _MOST_OF_A_KIND):
+    for culprit in culprits:
+        if culprit.kind in widespread:
+            continue
         tests = [by_name[name] for name in culprit.tests]
         slowest = min(tests, key=lambda test: test.efficiency or 0)
         rule, fix = _ADVICE[culprit.kind]
@@ -117,28 +120,29 @@ def _about_culprits(culprits: list[Culprit], checked: list[Checked], thresholds:
         if culprit.alternatives:
             message += f" It could as well be {listed(culprit.alternatives, 'or', NAMED)}."
         if slowest.efficiency and culprit.in_network:
-            fix += f" `railwright diagnose` on {slowest.name}.log alone ranks the usual causes."
+            fix += f" `railwright diagnose` on {slowest.name}.log alone ranks the likely causes."
         severity = thresholds.severity(slowest.efficiency or 0) or "error"
         yield Finding(rule=rule, severity=severity, message=message, fix=fix)
 
 
-def _loose_tests(loose: list[Checked], thresholds: Thresholds) -> Iterator[Finding]:
-    if slow := [test for test in loose if test.status == "slow"]:
+def _unexplained_tests(unexplained: list[CheckedTest], thresholds: Thresholds) -> Iterator[Finding]:
+    if slow := [test for test in unexplained if test.status == "slow"]:
         least = min(test.efficiency or 0 for test in slow)
         message = f"No one part accounts for {counted(len(slow), 'slow test')}, as low as {least:.0%}: {_names(slow)}."
         fix = "Run them again. Other traffic, or a link that comes and goes, can slow a single test."
         yield Finding(rule="slow-tests", severity=thresholds.severity(least) or "warning", message=message, fix=fix)
 
 
-def _gaps(checked: list[Checked]) -> Iterator[Finding]:
-    for status, (rule, severity, what, fix) in _GAPS.items():
+def _tests_without_result(checked: list[CheckedTest]) -> Iterator[Finding]:
+    for status, (rule, severity, what, fix) in _NO_RESULT.items():
         if tests := [test for test in checked if test.status == status]:
-            why = f"{' Take the first.' * (len(tests) > 1)} {tests[0].why}" if tests[0].why else ""
-            message = f"{len(tests):,} of {counted(len(checked), 'test')} {what}: {_names(tests)}.{why}"
+            message = f"{len(tests):,} of {counted(len(checked), 'test')} {what}: {_names(tests)}."
+            if why := tests[0].why:
+                message += f" Take the first. {why}" if len(tests) > 1 else f" {why}"
             yield Finding(rule=rule, severity=severity, message=message, fix=fix)
 
 
-def _healthy_network(culprits: list[Culprit], checked: list[Checked]) -> Iterator[Finding]:
+def _healthy_network(culprits: list[Culprit], checked: list[CheckedTest]) -> Iterator[Finding]:
     network = [test for test in checked if test.stage != "server"]
     passed = [test for test in network if test.status == "ok"]
     inside = {name for culprit in culprits if not culprit.in_network for name in culprit.tests}
@@ -150,12 +154,12 @@ def _healthy_network(culprits: list[Culprit], checked: list[Checked]) -> Iterato
         )
         tests = f"{len(passed):,} of its {counted(len(network), 'test')}"
         message += f": {tests} reach {least:.0%} of the expected bandwidth or more"
-        message += (
-            ", and the others use a server that is slow by itself." if inside & {test.name for test in network} else "."
-        )
-        fix = "Mend the servers named here." if inside else "If a job is slow, look at its placement and its software."
+        if any(test.name in inside for test in network):
+            message += ", and the others use a server that is slow by itself"
+        message += "."
+        fix = "Fix the servers named here." if inside else "If a job is slow, look at its placement and its software."
         yield Finding(rule="network-healthy", severity="info", message=message, fix=fix)
 
 
-def _names(tests: Sequence[Checked]) -> str:
+def _names(tests: Sequence[CheckedTest]) -> str:
     return listed([test.name for test in tests], most=NAMED)

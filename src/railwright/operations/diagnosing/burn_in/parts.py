@@ -10,10 +10,10 @@ from railwright.operations.diagnosing.burn_in.plan import PlannedTest, Stage
 from railwright.operations.diagnosing.burn_in.wiring import Leaf, Wiring
 
 PartKind = Literal["gpus", "nic", "nics", "server", "leaf", "busy-leaf", "uplinks", "switches", "rail", "network"]
-"""From the smallest on."""
+"""From the smallest to the largest."""
 
 CLEARLY_FASTER = 0.05
-"""Of the expected bandwidth. A test that only just passes does not clear a part whose other tests only just fail."""
+"""A share of the expected bandwidth. A passing test clears a part only if it beats the part's slow tests by this."""
 _PROBES: dict[PartKind, tuple[Stage, ...]] = {
     "gpus": ("server",),
     "server": ("server", "rail"),
@@ -23,7 +23,7 @@ _PROBES: dict[PartKind, tuple[Stage, ...]] = {
 }
 """The stages that a part's fault is sure to slow; by default `rail`. In others it may hide behind a narrower link."""
 _LATER = {"busy-leaf": 1, "uplinks": 2, "switches": 2}
-"""One slow NIC under each leaf slows every spine test. So these are blamed only for what the others leave."""
+"""One slow NIC under each leaf slows every spine test. So these parts are blamed only for what no other explains."""
 
 
 class Part(NamedTuple):
@@ -50,7 +50,8 @@ def parts_of(test: PlannedTest, wiring: Wiring) -> Iterator[Part]:
     yield from {Part("rail", (wiring.rail(rank),)) for rank in test.ranks}
     leaves = sorted({wiring.leaf_of[rank] for rank in test.ranks} - {()})
     yield from (Part("leaf", leaf) for leaf in leaves)
-    yield from (Part("busy-leaf", leaf) for leaf in leaves if test.stage != "rail")
+    if test.stage != "rail":
+        yield from (Part("busy-leaf", leaf) for leaf in leaves)
     if len(leaves) == 2:
         yield from (Part("uplinks", leaf) for leaf in leaves)
         yield from (Part("switches", switches) for switches in wiring.between(*leaves))
@@ -59,10 +60,12 @@ def parts_of(test: PlannedTest, wiring: Wiring) -> Iterator[Part]:
 def blame(
     tests: list[PlannedTest], wiring: Wiring, efficiency: Mapping[int, float], threshold: float
 ) -> tuple[list[Blamed], list[int]]:
-    """Also the slow tests that no part accounts for. A test that failed has an efficiency of 0."""
+    """The parts at fault, and the slow tests that none explains. A test that failed has an efficiency of 0."""
     left = {at for at, value in efficiency.items() if value < threshold}
+    if not left:
+        return [], []
     users: dict[Part, list[int]] = defaultdict(list)
-    for at in efficiency if left else ():
+    for at in efficiency:
         for part in parts_of(tests[at], wiring):
             users[part].append(at)
 
@@ -79,7 +82,7 @@ def blame(
 
 
 def _cover(suspects: dict[Part, set[int]], left: set[int]) -> Iterator[Blamed]:
-    """Takes the tests that it accounts for out of `left`."""
+    """Greedy set cover. Removes the tests that it explains from `left`."""
 
     def entry(part: Part) -> tuple[int, int, int, Part]:
         return _LATER.get(part.kind, 0), -len(suspects[part] & left), get_args(PartKind).index(part.kind), part
@@ -90,7 +93,8 @@ def _cover(suspects: dict[Part, set[int]], left: set[int]) -> Iterator[Blamed]:
             in_test[test].append(part)
     queue = sorted(map(entry, suspects))
     while queue:
-        best = (queued := heappop(queue))[-1]
+        queued = heappop(queue)
+        best = queued[-1]
         if not (explained := suspects[best] & left):
             continue
         if entry(best) != queued:  # Others have taken some of its tests.

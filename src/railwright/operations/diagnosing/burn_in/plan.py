@@ -1,4 +1,4 @@
-"""The tests of a burn-in. Each NIC and each leaf is tested with two partners, so that it can be told from them."""
+"""The tests of a burn-in. Each NIC and each leaf is tested with two partners, to tell which end is at fault."""
 
 import re
 from bisect import bisect
@@ -31,15 +31,16 @@ _Item = TypeVar("_Item")
 
 class PlannedTest(NamedTuple):
     name: str
-    """Its log is this with `.log`."""
+    """Its log is NAME.log."""
     stage: Stage
     ranks: list[int]
-    """The design's, in the test's order. In a spine test, each two are a group."""
+    """The design's ranks, in the test's order. In a spine test, each consecutive pair is a group."""
 
 
 class BurnIn:
     def __init__(self, site: Site, fabric: Fabric) -> None:
-        self.fabric, self.wiring = fabric, Wiring(fabric)
+        self.fabric = fabric
+        self.wiring = Wiring(fabric)
         self.servers = server_names(site, fabric)
         self._switches = switch_names(site, fabric.backend)
         self.tests: list[PlannedTest] = []
@@ -56,7 +57,7 @@ class BurnIn:
         return self.servers[self.wiring.server(rank)]
 
     def variables(self, stage: Stage) -> dict[str, str]:
-        """They keep each test on its own links."""
+        """NCCL's environment variables, which keep each test on its own links."""
         variables = {"NCCL_ALGO": "Ring"}
         if stage != "server":
             variables |= {"NCCL_PXN_DISABLE": "1", "NCCL_MNNVL_ENABLE": "0", "NCCL_COLLNET_ENABLE": "0"}
@@ -68,7 +69,8 @@ class BurnIn:
         return variables
 
     def _tests(self) -> Iterator[tuple[Stage, str, list[int]]]:
-        wiring, servers = self.wiring, self.fabric.servers
+        wiring = self.wiring
+        servers = self.fabric.servers
         for at, name in enumerate(self.servers):
             ranks = list(range(at * servers.server.gpus, min((at + 1) * servers.server.gpus, servers.gpus)))
             if len(ranks) > 1:
@@ -79,15 +81,18 @@ class BurnIn:
         for leaf, ranks in leaves.items():
             if len(ranks) > 2 and wiring.server(ranks[0]) != wiring.server(ranks[-1]):
                 yield "leaf", self.switches(leaf)[0], ranks
-        islands = defaultdict(list)
+        components = defaultdict(list)
         for leaf, ranks in leaves.items():
-            islands[wiring.component(ranks[0])].append(leaf)
-        for near, far in (pair for component in islands.values() for pair in _neighbours(component)):
-            if ranks := self._across(leaves[near], leaves[far]):
-                yield "spine", f"{self.switches(near)[0]}-{self.switches(far)[0]}", ranks
+            components[wiring.component(ranks[0])].append(leaf)
+        for component in components.values():
+            for near, far in _neighbours(component):
+                if ranks := self._across(leaves[near], leaves[far]):
+                    yield "spine", f"{self.switches(near)[0]}-{self.switches(far)[0]}", ranks
 
     def _rail_pairs(self) -> Iterator[tuple[int, int]]:
-        wiring, lines, rails = self.wiring, defaultdict(list), defaultdict(list)
+        wiring = self.wiring
+        lines = defaultdict(list)
+        rails = defaultdict(list)
         for rank, leaf in wiring.leaf_of.items():
             rail = wiring.rail(rank), wiring.component(rank)
             lines[leaf, rail].append(rank)
@@ -106,11 +111,14 @@ class BurnIn:
     def _across(self, near: list[int], far: list[int]) -> list[int]:
         """The two of a pair must be in different servers, or NVLink would carry their data."""
         server = self.wiring.server
-        turn = sum(server(rank) == server(far[0]) for rank in far) if server(near[0]) == server(far[0]) else 0
-        pairs = zip(near, far[turn:] + far[:turn], strict=False)
+        offset = sum(server(rank) == server(far[0]) for rank in far) if server(near[0]) == server(far[0]) else 0
+        pairs = zip(near, far[offset:] + far[:offset], strict=False)
         return [rank for one, other in pairs if server(one) != server(other) for rank in (one, other)]
 
 
 def _neighbours(items: Sequence[_Item]) -> list[tuple[_Item, _Item]]:
-    """Round a circle, each pair once."""
-    return [*pairwise(items), *([(items[0], items[-1])] if len(items) > 2 else [])]
+    """Adjacent pairs in a ring, each once."""
+    pairs = list(pairwise(items))
+    if len(items) > 2:
+        pairs.append((items[0], items[-1]))
+    return pairs

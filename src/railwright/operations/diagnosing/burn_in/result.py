@@ -10,7 +10,7 @@ from railwright.results.records import Record
 Status = Literal["ok", "slow", "failed", "missing", "misplaced"]
 
 
-class Checked(Record):
+class CheckedTest(Record):
     name: str
     stage: Stage
     status: Status
@@ -18,7 +18,7 @@ class Checked(Record):
     busbw_GBps: float | None = None
     expected_busbw_GBps: float | None = None
     why: str | None = None
-    """It failed or is misplaced."""
+    """Why it failed or is misplaced."""
 
 
 class Culprit(Record):
@@ -36,4 +36,4 @@ class BurnInDiagnosis(Diagnosis):
     kind: Literal["burn_in"] = "burn_in"
     folder: str
     culprits: list[Culprit]
-    tests: list[Checked]
+    tests: list[CheckedTest]

@@ -14,7 +14,8 @@ Leaf = tuple[int, ...]
 
 class Wiring:
     def __init__(self, fabric: Fabric) -> None:
-        self.fabric, graph = fabric, fabric.backend.graph
+        self.fabric = fabric
+        graph = fabric.backend.graph
         lower, upper = graph.cable_ends.T
         climbs = np.flatnonzero(graph.tier[lower] < graph.tier[upper])
         self._up_bps = sum_by(lower[climbs], graph.cable_bps[climbs], graph.nodes)
@@ -46,7 +47,7 @@ class Wiring:
         return self.server(rank) * self.fabric.servers.server.nics + self.rail(rank)
 
     def component(self, rank: int) -> int:
-        """Routes join only NICs of the same value."""
+        """NICs in different connected components have no route between them."""
         components = self.fabric.backend.graph.component
         return 0 if components is None else int(components[self.nic(rank)])
 
@@ -59,7 +60,10 @@ class Wiring:
         while one and other and not set(one) & set(other):
             one, other = self.above(one), self.above(other)
             shared = tuple(sorted(set(one) & set(other)))
-            crossed += [shared] if shared else filter(None, (one, other))
+            if shared:
+                crossed.append(shared)
+            else:
+                crossed += filter(None, (one, other))
         return crossed
 
     def _above(self, nodes: Leaf) -> Leaf:

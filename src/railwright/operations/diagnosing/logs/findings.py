@@ -7,7 +7,7 @@ from railwright.formats.nccl.log import LoggedTest
 from railwright.operations.diagnosing.base import Thresholds
 from railwright.operations.diagnosing.logs.measured import Measured
 from railwright.operations.diagnosing.logs.ranking import LARGEST_TOLERANCE, LATENCY_BOUND_BYTES
-from railwright.operations.diagnosing.logs.result import JudgedTest, Tried
+from railwright.operations.diagnosing.logs.result import DiagnosedTest, SuspectFit
 from railwright.operations.diagnosing.logs.suspects import SUSPECTS
 from railwright.results.records import Finding
 from railwright.units import format_bytes
@@ -19,7 +19,9 @@ _LONGEST_QUOTE = 200
 
 
 def why_it_failed(test: LoggedTest) -> str | None:
-    lines = [test.failure, test.debug.warning if test.failure or not test.rows else None]
+    lines = [test.failure]
+    if test.failure or not test.rows:
+        lines.append(test.debug.warning)
     return " NCCL warns: ".join(f'"{line[:_LONGEST_QUOTE]}"' for line in lines if line) or None
 
 
@@ -38,27 +40,27 @@ def about_the_run(test: LoggedTest) -> Iterator[Finding]:
         yield Finding(rule="unfinished", severity="warning", message=message, fix=fix)
 
 
-def not_judged(message: str, fix: str) -> Finding:
-    return Finding(rule="not-judged", severity="warning", message=message, fix=fix)
+def not_compared(message: str, fix: str) -> Finding:
+    return Finding(rule="not-compared", severity="warning", message=message, fix=fix)
 
 
 def about_the_result(
-    test: JudgedTest, measured: Measured, thresholds: Thresholds, as_one_channel: bool
+    test: DiagnosedTest, measured: Measured, thresholds: Thresholds, fits_one_channel: bool
 ) -> Iterator[Finding]:
-    """`as_one_channel` says that it is a send that one channel per peer would explain."""
+    """`fits_one_channel` is true for a send whose bandwidth matches one channel per peer."""
     figures = (
         f"Bus bandwidth is {test.busbw_GBps:,.4g} GB/s at the largest sizes, {test.efficiency:.0%} of the "
         f"{test.expected_busbw_GBps:,.4g} GB/s expected."
     )
     severity = thresholds.severity(test.efficiency)
     likely = [each for each in test.suspects if each.verdict in ("shown by the log", "fits")]
-    if severity and as_one_channel and not any(each.evidence for each in likely):
+    if severity and fits_one_channel and not any(each.evidence for each in likely):
         message = f"{figures} Some versions of NCCL give a send fewer channels, which would explain it."
         fix = "Run it again with NCCL_NCHANNELS_PER_NET_PEER=8. If it stays slow, the cluster is at fault."
         yield Finding(rule="slow-collective", severity="warning", message=message, fix=fix)
     elif severity:
-        outlook, fix = _outlook(test, likely)
-        yield Finding(rule="slow-collective", severity=severity, message=f"{figures} {outlook}", fix=fix)
+        conclusion, fix = _conclusion(test, likely)
+        yield Finding(rule="slow-collective", severity=severity, message=f"{figures} {conclusion}", fix=fix)
         yield from map(_suspected, likely)
     elif test.efficiency > SURPRISINGLY_FAST:
         fix = "Check the design's link speed, NICs and load balancing, and whether the switches sum (SHARP)."
@@ -74,20 +76,22 @@ def about_the_result(
         yield Finding(rule="collective-assumed", severity="info", message=message, fix=fix)
 
 
-def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
+def _conclusion(test: DiagnosedTest, likely: list[SuspectFit]) -> tuple[str, str]:
+    """The conclusion about a slow test, and the next step."""
     names = listed(each.name for each in likely)
-    sweep = " A sweep from -b 8 would show latency too." * (test.points[0].size_bytes > LATENCY_BOUND_BYTES)
+    has_small_sizes = test.points[0].size_bytes <= LATENCY_BOUND_BYTES
+    sweep = "" if has_small_sizes else " A sweep from -b 8 would show latency too."
     if likely and likely[0].verdict == "shown by the log":
-        return f"The log shows {likely[0].name}.", "Mend that, and run the test again."
-    if untold := [each.name for each in test.suspects if each.verdict == "cannot tell"]:
-        rivals = (
+        return f"The log shows {likely[0].name}.", "Fix that, and run the test again."
+    if undecided := [each.name for each in test.suspects if each.verdict == "cannot tell"]:
+        others = (
             f"{names} {inflected(len(likely), 'fits', 'fit')} too" if likely else "so would any other limit on the rate"
         )
-        outlook = (
+        conclusion = (
             f"The log has no size under {format_bytes(test.points[0].size_bytes)}, so it cannot tell why: "
-            f"{listed(untold, 'or')} could give this bandwidth, and {rivals}."
+            f"{listed(undecided, 'or')} could give this bandwidth, and {others}."
         )
-        return outlook, "Run it again with -b 8 and NCCL_DEBUG=INFO."
+        return conclusion, "Run it again with -b 8 and NCCL_DEBUG=INFO."
     if len(likely) > 1:
         return f"Several suspects fit, and the curve cannot tell them apart: {names}.", f"Check each in turn.{sweep}"
     if likely:
@@ -97,15 +101,16 @@ def _outlook(test: JudgedTest, likely: list[Tried]) -> tuple[str, str]:
         return "It ran inside one server, so the network is not the cause.", fix
     burn_in = by_caller('export(target="burn-in")', "railwright export --target burn-in")
     fix = f"Run it again with NCCL_DEBUG=INFO, or narrow it down with `{burn_in}`."
-    return "None of the usual suspects fits by itself.", fix
+    return "No single suspect fits.", fix
 
 
-def _suspected(tried: Tried) -> Finding:
-    suspect = SUSPECTS[tried.name]
-    message = f"{tried.description}. That would give {tried.busbw_GBps[-1]:,.4g} GB/s"
-    if not tried.evidence:
-        message += f", with a misfit of {tried.misfit:.2f} over the whole curve."
-        return Finding(rule=tried.name, severity="info", message=message, fix=f"Run `{tried.confirm}`. {suspect.sign}")
-    rest = ", so something else is slow too" * (tried.efficiency < 1 - LARGEST_TOLERANCE)
-    message += f"{rest}. In the log, {tried.evidence}."
-    return Finding(rule=tried.name, severity="warning", message=message, fix=f"See `{tried.confirm}`. {suspect.sign}")
+def _suspected(fit: SuspectFit) -> Finding:
+    suspect = SUSPECTS[fit.name]
+    message = f"{fit.description}. That would give {fit.busbw_GBps[-1]:,.4g} GB/s"
+    if not fit.evidence:
+        message += f", with a misfit of {fit.misfit:.2f} over the whole curve."
+        return Finding(rule=fit.name, severity="info", message=message, fix=f"Run `{fit.confirm}`. {suspect.advice}")
+    if fit.efficiency < 1 - LARGEST_TOLERANCE:
+        message += ", so something else is slow too"
+    message += f". In the log, {fit.evidence}."
+    return Finding(rule=fit.name, severity="warning", message=message, fix=f"See `{fit.confirm}`. {suspect.advice}")

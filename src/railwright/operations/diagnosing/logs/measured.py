@@ -1,4 +1,4 @@
-"""What a logged test ran, which most versions leave unsaid, and how long each size took."""
+"""Which collective a logged test ran, which most versions do not print, and how long each size took."""
 
 import math
 import re
@@ -36,10 +36,10 @@ class Measured:
     could_be: list[str]
     """Other programs whose rows would look the same."""
     rank_range: tuple[int, int]
-    """The sizes of one group that the rows allow."""
+    """The fewest and the most ranks per group that are consistent with the rows."""
     sizes: Ints
     time_s: Floats
-    """Of each row the faster run, and of repeated rows the median."""
+    """Per size: the faster of in-place and out-of-place, and the median if the size was repeated."""
 
     @classmethod
     def of(cls, test: LoggedTest, file_name: str) -> Self:
@@ -56,44 +56,57 @@ class Measured:
 
     @property
     def largest(self) -> Ints:
-        """The places of the sizes at which bandwidth is judged: up to three, within a quarter of the last."""
+        """Indices of the sizes at which bandwidth is compared: up to three, no less than a quarter of the largest."""
         return np.flatnonzero(self.sizes >= self.sizes[-1] / 4.01)[-3:]
 
-    def against(self, time_s: Floats) -> float:
+    def efficiency(self, time_s: Floats) -> float:
         """Measured bandwidth as a share of that of a curve, at the largest sizes."""
         return float(np.median(time_s[self.largest] / self.time_s[self.largest]))
 
 
-def _parts(row: Row) -> float:
-    """The size over the count, which is of one rank's part where ranks hold different data."""
-    bits = re.search(r"\d+", row.type)
-    return row.size_bytes / max(row.elements * (_TYPE_BYTES.get(row.type) or (int(bits[0]) / 8 if bits else 4)), 1)
+def _chunks(row: Row) -> float:
+    """The message size over the bytes of `count` elements. For a gather, scatter or all-to-all, that is the ranks."""
+    if row.type in _TYPE_BYTES:
+        element_bytes: float = _TYPE_BYTES[row.type]
+    else:
+        bits = re.search(r"\d+", row.type)
+        element_bytes = int(bits[0]) / 8 if bits else 4
+    return row.size_bytes / max(row.elements * element_bytes, 1)
 
 
 def _programs(test: LoggedTest, row: Row, file_name: str) -> list[str]:
-    """Those that print such a row, the likeliest first."""
+    """The programs that print such a row, the likeliest first."""
     if test.program and test.program in (*OPS, *_NOT_MODELLED):
         return [test.program]
     checked = [timing.check != "N/A" for timing in row.timings]
     # alltoall and sendrecv check their results only out of place.
-    sends, may_send = checked == [True, False], checked != [True, True]
-    if _parts(row) > 1.5:
+    sends = checked == [True, False]
+    may_send = checked != [True, True]
+    programs = []
+    if _chunks(row) > 1.5:
         if row.reduces or row.root >= 0:
             return ["reduce_scatter"] if row.reduces else ["gather", "scatter"]
-        programs = ["all_gather"] * (not sends) + ["alltoall"] * may_send
+        if not sends:
+            programs.append("all_gather")
+        if may_send:
+            programs.append("alltoall")
     elif row.root >= 0:
         return ["reduce" if row.reduces else "broadcast"]
     else:
         low, high = _bus_factor_range(test)
-        pair = len(test.ranks) <= 2 or any(rank.group for rank in test.ranks.values())
-        sums = row.reduces and not sends and (pair or not low <= 1 <= high)
-        programs = ["all_reduce"] * sums + ["sendrecv"] * (not sums or (may_send and low <= 1 <= high))
+        factor_is_one = low <= 1 <= high  # As for sendrecv, and for an all-reduce between two ranks.
+        may_be_pair = len(test.ranks) <= 2 or any(rank.group for rank in test.ranks.values())
+        may_reduce = row.reduces and not sends and (may_be_pair or not factor_is_one)
+        if may_reduce:
+            programs.append("all_reduce")
+        if not may_reduce or (may_send and factor_is_one):
+            programs.append("sendrecv")
     letters = re.sub("[^a-z]", "", file_name.lower())
     return [each for each in programs if each.replace("_", "") in letters] or programs
 
 
 def _bus_factor_range(test: LoggedTest) -> tuple[float, float]:
-    """busbw over algbw, as closely as the digits of all rows tell."""
+    """Bounds on busbw / algbw, given the rounding of the printed figures."""
     low, high = 0.0, math.inf
     for row in test.rows:
         for time_s, rounding_s, busbw, _ in row.timings:
@@ -104,8 +117,8 @@ def _bus_factor_range(test: LoggedTest) -> tuple[float, float]:
 
 
 def _rank_range(test: LoggedTest, row: Row, program: str) -> tuple[int, int]:
-    if program in ("all_gather", "reduce_scatter", "alltoall") and (parts := _parts(row)).is_integer():
-        return int(parts), int(parts)
+    if program in ("all_gather", "reduce_scatter", "alltoall") and (chunks := _chunks(row)).is_integer():
+        return int(chunks), int(chunks)
     if program == "all_reduce":  # Its factor is 2 (n - 1) / n.
         least, most = (2 / max(2 - factor, 2 / MAX_GPUS) for factor in _bus_factor_range(test))
         if math.ceil(least) <= most and least < MAX_GPUS:

@@ -17,7 +17,7 @@ class Point(Record):
     expected_busbw_GBps: float
 
 
-class Tried(Record):
+class SuspectFit(Record):
     """A suspect, in the form that fits best."""
 
     name: str
@@ -35,7 +35,7 @@ class Tried(Record):
     confirm: str
 
 
-class JudgedTest(Record):
+class DiagnosedTest(Record):
     name: str
     file: str
     line: int
@@ -49,10 +49,10 @@ class JudgedTest(Record):
     """Like the next, at the largest sizes."""
     expected_busbw_GBps: float
     points: list[Point]
-    suspects: list[Tried]
+    suspects: list[SuspectFit]
     """The likeliest first. Only a slow test has any."""
 
 
 class LogDiagnosis(Diagnosis):
     kind: Literal["logs"] = "logs"
-    tests: list[JudgedTest]
+    tests: list[DiagnosedTest]

@@ -1,4 +1,4 @@
-"""The usual reasons why a collective is slow, each as changes to the design."""
+"""Common causes of a slow collective: each as changes to the design, and what NCCL's debug lines say about it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,8 +10,7 @@ import numpy as np
 from railwright.catalog import SlowPath
 from railwright.fabric.failures.settings import LinkDegraded, RandomLinks, Timed
 from railwright.formats.nccl.debug import DebugFacts
-from railwright.operations.diagnosing.logs import clues
-from railwright.operations.diagnosing.logs.bench import Bench, Trial
+from railwright.operations.diagnosing.logs.simulator import Benchmark, BenchmarkSimulator
 from railwright.units import format_speed
 from railwright.wording import counted
 from railwright.workloads.placement import Placed, place
@@ -20,141 +19,193 @@ HASHES_TRIED = 12
 OVERSUBSCRIPTIONS = (1.25, 1.5, 2, 3, 4, 8)
 
 
-class Variant(NamedTuple):
+class FaultVariant(NamedTuple):
     """One form that a fault may take."""
 
-    words: str
+    description: str
     changes: dict[str, Any]
-    trial: Trial
+    benchmark: Benchmark
     seed: int | None = None
     rate_fitted: bool = False
     """If so, it matches the largest sizes by construction, and they are no evidence for it."""
 
 
-class Ranged(NamedTuple):
-    """A variant at any rate that a slow path may have."""
+class RateRange(NamedTuple):
+    """A variant whose rate is fitted to the measurement, within the range of a slow path."""
 
     path: SlowPath
-    at: Callable[[float], Variant]
+    at: Callable[[float], FaultVariant]
+
+
+class DebugEvidence(NamedTuple):
+    confirms: bool
+    """If not, it rules the suspect out."""
+    text: str
 
 
 @dataclass(frozen=True)
-class Scene:
-    bench: Bench
-    trial: Trial
+class SuspectContext:
+    """The slow test, and ways to change its design."""
+
+    simulator: BenchmarkSimulator
+    benchmark: Benchmark
     hosts_known: bool
     debug: DebugFacts
 
     @property
     def nics(self) -> int:
-        return self.bench.fabric.servers.server.nics
+        return self.simulator.fabric.servers.server.nics
 
     @property
     def _is_custom(self) -> bool:
-        return self.bench.design.networks.backend.topology.kind == "custom"
+        return self.simulator.design.networks.backend.topology.kind == "custom"
 
-    def placements(self) -> Iterator[tuple[str, Trial]]:
+    def placements(self) -> Iterator[tuple[str, Benchmark]]:
         """Hosts that the design does not name may be anywhere in it."""
-        yield "", self.trial
-        fabric = self.bench.fabric
-        scattered = place({"": Placed(kind="", placement="scattered")}, fabric, 0)[""][self.trial.groups]
-        if not self.hosts_known and not np.array_equal(scattered, self.trial.groups):
-            yield ", with the hosts under different leaves", replace(self.trial, groups=scattered)
+        yield "", self.benchmark
+        fabric = self.simulator.fabric
+        scattered = place({"": Placed(kind="", placement="scattered")}, fabric, 0)[""][self.benchmark.groups]
+        if not self.hosts_known and not np.array_equal(scattered, self.benchmark.groups):
+            yield ", with the hosts under different leaves", replace(self.benchmark, groups=scattered)
 
     def with_failure(self, failure: Timed) -> dict[str, Any]:
-        known = [each.model_dump(mode="json") for each in self.bench.design.failures]
+        known = [each.model_dump(mode="json") for each in self.simulator.design.failures]
         return {"failures": [*known, {"kind": failure.kind} | failure.model_dump(mode="json", exclude_defaults=True)]}
 
     def with_nic_rate(self, rate_bps: float) -> dict[str, Any]:
         changes: dict[str, Any] = {"cluster.server.nic.speed": format_speed(rate_bps)}
         if not self._is_custom:  # Its links would follow the NIC's speed.
-            changes["networks.backend.link.speed"] = format_speed(self.bench.fabric.backend.equipment.parts.link_bps)
+            changes["networks.backend.link.speed"] = format_speed(
+                self.simulator.fabric.backend.equipment.parts.link_bps
+            )
         return changes
 
     def with_nics(self, nics: int, rate_bps: float | None = None) -> dict[str, Any]:
-        """A table of links names each NIC, so there all stay in use, and share the rate that so many would have."""
+        """A custom topology names each NIC, so none can be removed. All are slowed to the same total rate instead."""
         changes = self.with_nic_rate(rate_bps) if rate_bps else {}
         if nics == self.nics:
             return changes
         if self._is_custom:
-            return self.with_nic_rate((rate_bps or float(self.bench.fabric.nic_bps.max())) * nics / self.nics)
-        changes |= {"cluster.gpus": self.bench.fabric.servers.gpus, "cluster.server.nics": nics}
-        if getattr(self.bench.design.networks.backend.topology, "rails", None) not in (None, 1):
+            return self.with_nic_rate((rate_bps or float(self.simulator.fabric.nic_bps.max())) * nics / self.nics)
+        changes |= {"cluster.gpus": self.simulator.fabric.servers.gpus, "cluster.server.nics": nics}
+        if getattr(self.simulator.design.networks.backend.topology, "rails", None) not in (None, 1):
             changes["networks.backend.topology.rails"] = nics
         return changes
 
 
-def _sockets(scene: Scene) -> Iterator[Ranged]:
-    def at(interfaces: int, rate_bps: float) -> Variant:
+def _sockets(context: SuspectContext) -> Iterator[RateRange]:
+    def at(interfaces: int, rate_bps: float) -> FaultVariant:
         tcp = {"kind": "tcp", "core_rate": format_speed(rate_bps)}
         changes = {"networks.backend.transport": tcp, "networks.backend.load_balancing": "ecmp"}
         # One thread serves all the connections of an interface.
-        changes |= scene.with_nics(interfaces, rate_bps if scene.bench.fabric.servers.server.nic else None)
-        words = f"TCP sockets on {counted(interfaces, 'interface')}, at {format_speed(rate_bps)}"
-        return Variant(words + " each" * (interfaces > 1), changes, scene.trial)
+        changes |= context.with_nics(interfaces, rate_bps if context.simulator.fabric.servers.server.nic else None)
+        description = f"TCP sockets on {counted(interfaces, 'interface')}, at {format_speed(rate_bps)}"
+        if interfaces > 1:
+            description += " each"
+        return FaultVariant(description, changes, context.benchmark)
 
-    for interfaces in sorted({1, min(2, scene.nics), scene.nics}):
-        yield Ranged(SlowPath.named("socket"), partial(at, interfaces))
-
-
-def _through_the_cpu(scene: Scene) -> Iterator[Ranged]:
-    def at(rate_bps: float) -> Variant:
-        words = f"GPUDirect off or PCIe ACS on: data passes the CPU at {format_speed(rate_bps)} per NIC"
-        return Variant(words, scene.with_nic_rate(rate_bps), scene.trial)
-
-    if scene.bench.fabric.servers.server.nic:
-        yield Ranged(SlowPath.named("cpu"), at)
+    for interfaces in sorted({1, min(2, context.nics), context.nics}):
+        yield RateRange(SlowPath.named("socket"), partial(at, interfaces))
 
 
-def _fewer_nics(scene: Scene) -> Iterator[Variant]:
-    found = min(scene.debug.ports.values(), default=scene.nics)
-    for nics in [found] if found < scene.nics else range(1, scene.nics):
-        yield Variant(f"{nics} of a server's {scene.nics} NICs in use", scene.with_nics(nics), scene.trial)
+def _gpudirect_off(context: SuspectContext) -> Iterator[RateRange]:
+    def at(rate_bps: float) -> FaultVariant:
+        description = f"GPUDirect off or PCIe ACS on: data passes the CPU at {format_speed(rate_bps)} per NIC"
+        return FaultVariant(description, context.with_nic_rate(rate_bps), context.benchmark)
+
+    if context.simulator.fabric.servers.server.nic:
+        yield RateRange(SlowPath.named("cpu"), at)
 
 
-def _half_speed(scene: Scene) -> Iterator[Variant]:
-    """A tree loads some servers' links more than others', so a few servers take turns."""
-    backend, ranks = scene.bench.fabric.backend, scene.trial.groups[0]
-    graph, tried = backend.graph, set()
+def _fewer_nics(context: SuspectContext) -> Iterator[FaultVariant]:
+    found = min(context.debug.ports.values(), default=context.nics)
+    counts = [found] if found < context.nics else range(1, context.nics)
+    for nics in counts:
+        yield FaultVariant(
+            f"{nics} of a server's {context.nics} NICs in use", context.with_nics(nics), context.benchmark
+        )
+
+
+def _half_speed(context: SuspectContext) -> Iterator[FaultVariant]:
+    """A tree loads some servers' links more than others', so the links of a few servers are tried."""
+    backend = context.simulator.fabric.backend
+    ranks = context.benchmark.groups[0]
+    graph = backend.graph
+    tried = set()
     for node in backend.host_of_rank[ranks[[0, len(ranks) // 4, len(ranks) // 2, -1]]].tolist():
-        for words in ("One NIC's link at half speed", "One link between switches at half speed"):
-            if node not in tried and len(cables := np.flatnonzero(graph.cable_ends[:, 0] == node)):
-                tried.add(node)
-                ends = graph.cable_ends[cables[0]].tolist()
-                yield Variant(words, scene.with_failure(LinkDegraded(link=[*map(graph.name, ends)])), scene.trial)
-                node = ends[1]
-            else:
+        for description in ("One NIC's link at half speed", "One link between switches at half speed"):
+            uplinks = np.flatnonzero(graph.cable_ends[:, 0] == node)
+            if node in tried or not len(uplinks):
                 break
+            tried.add(node)
+            ends = graph.cable_ends[uplinks[0]].tolist()
+            yield FaultVariant(
+                description, context.with_failure(LinkDegraded(link=[*map(graph.name, ends)])), context.benchmark
+            )
+            node = ends[1]
 
 
-def _collisions(scene: Scene) -> Iterator[Variant]:
-    for where, trial in scene.placements():
-        for seed in range(1 if trial.op == "all_to_all" else HASHES_TRIED):  # So many flows leave little to luck.
-            words = f"ECMP hashes several flows onto one link{where}"
-            yield Variant(words, {"networks.backend.load_balancing": "ecmp"}, trial, seed)
+def _collisions(context: SuspectContext) -> Iterator[FaultVariant]:
+    for where, benchmark in context.placements():
+        # An all-to-all has so many flows that the hash makes little difference.
+        seeds = 1 if benchmark.op == "all_to_all" else HASHES_TRIED
+        for seed in range(seeds):
+            description = f"ECMP hashes several flows onto one link{where}"
+            yield FaultVariant(description, {"networks.backend.load_balancing": "ecmp"}, benchmark, seed)
 
 
-def _oversubscription(scene: Scene) -> Iterator[Variant]:
-    for where, trial in scene.placements():
+def _oversubscription(context: SuspectContext) -> Iterator[FaultVariant]:
+    for where, benchmark in context.placements():
         for ratio in OVERSUBSCRIPTIONS:
-            words = f"{ratio:g} times less bandwidth between switches than designed{where}"
-            yield Variant(words, scene.with_failure(RandomLinks(fraction=1, factor=1 / ratio)), trial)
+            description = f"{ratio:g} times less bandwidth between switches than designed{where}"
+            yield FaultVariant(description, context.with_failure(RandomLinks(fraction=1, factor=1 / ratio)), benchmark)
 
 
-def _no_nvls(scene: Scene) -> Iterator[Variant]:
-    scale_up = scene.bench.fabric.servers.server.scale_up
-    if scale_up and scale_up.reduction_bandwidth and scene.trial.op == "all_reduce":
+def _no_nvls(context: SuspectContext) -> Iterator[FaultVariant]:
+    scale_up = context.simulator.fabric.servers.server.scale_up
+    if scale_up and scale_up.reduction_bandwidth and context.benchmark.op == "all_reduce":
         changes = {"cluster.server.scale_up.reduction_bandwidth": None}
-        yield Variant("The NVLink switches do not sum (NVLS is off)", changes, scene.trial)
+        yield FaultVariant("The NVLink switches do not sum (NVLS is off)", changes, context.benchmark)
+
+
+def _socket_evidence(context: SuspectContext) -> DebugEvidence | None:
+    networks = context.debug.networks
+    if "Socket" in networks:
+        return DebugEvidence(True, f"NCCL uses the network Socket on {networks['Socket'] or 'a host'}")
+    if networks:
+        return DebugEvidence(False, f"NCCL uses the network {next(iter(networks))}")
+    return None
+
+
+def _gpudirect_evidence(context: SuspectContext) -> DebugEvidence | None:
+    """GDRDMA rules nothing out, as NCCL cannot see ACS. A GPU far from its NIC may lack it on a healthy server."""
+    if staged := sorted(context.debug.staged_hosts - context.debug.direct_hosts):
+        return DebugEvidence(True, f"{staged[0] or 'a host'} receives without GDRDMA")
+    return None
+
+
+def _port_evidence(context: SuspectContext) -> DebugEvidence | None:
+    """Enough ports rule nothing out, as some may belong to another network."""
+    ports = context.debug.ports
+    host = min(ports, key=ports.__getitem__, default=None)
+    if host is None or ports[host] >= context.nics:
+        return None
+    return DebugEvidence(True, f"NCCL finds {ports[host]} of {context.nics} RDMA ports on {host or 'a host'}")
+
+
+def _nvls_evidence(context: SuspectContext) -> DebugEvidence | None:
+    if context.debug.variables.get("NCCL_NVLS_ENABLE") == "0":
+        return DebugEvidence(True, "NCCL_NVLS_ENABLE is 0")
+    return None
 
 
 class Suspect(NamedTuple):
-    variants: Callable[[Scene], Iterator[Variant | Ranged]]
+    variants: Callable[[SuspectContext], Iterator[FaultVariant | RateRange]]
     confirm: str
-    """A command for a server."""
-    sign: str
-    """What it shows if the suspect is guilty, and what to do then."""
-    clue: Callable[[DebugFacts, int], clues.Clue | None] = lambda debug, nics: None
+    """A command to run on a server."""
+    advice: str
+    """What that command shows if this is the cause, and what to do then."""
+    evidence: Callable[[SuspectContext], DebugEvidence | None] = lambda context: None
     in_network: bool = True
 
 
@@ -163,19 +214,19 @@ SUSPECTS: dict[str, Suspect] = {
         _sockets,
         "NCCL_DEBUG=INFO srun all_reduce_perf | grep 'Using network'",
         "If it says Socket, give the job the RDMA devices and their network plugin, and unset NCCL_IB_DISABLE.",
-        clues.sockets,
+        _socket_evidence,
     ),
     "gpudirect-off": Suspect(
-        _through_the_cpu,
+        _gpudirect_off,
         "lsmod | grep peermem; sudo lspci -vvv | grep ACSCtl",
         "Load nvidia-peermem unless DMA-BUF is in use, and turn ACS off where it shows SrcValid+.",
-        clues.gpudirect,
+        _gpudirect_evidence,
     ),
     "fewer-nics": Suspect(
         _fewer_nics,
         "NCCL_DEBUG=INFO srun all_reduce_perf | grep 'NET/IB : Using'",
         "If a host lists too few, check NCCL_IB_HCA and that its ports are up.",
-        clues.ports,
+        _port_evidence,
     ),
     "half-speed-link": Suspect(
         _half_speed,
@@ -196,7 +247,7 @@ SUSPECTS: dict[str, Suspect] = {
         _no_nvls,
         "NCCL_DEBUG=INFO srun all_reduce_perf | grep NVLS",
         "If multicast is not available, start the fabric manager and unset NCCL_NVLS_ENABLE.",
-        clues.nvls,
+        _nvls_evidence,
         in_network=False,
     ),
 }

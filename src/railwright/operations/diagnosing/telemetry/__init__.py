@@ -1,10 +1,10 @@
 """Port counters over time: what went wrong on which link, and when it began."""
 
 from railwright.formats.counters import forms_of
-from railwright.operations.diagnosing.base import Kind
-from railwright.operations.diagnosing.telemetry.judge import diagnose_counters
+from railwright.operations.diagnosing.base import EvidenceKind
+from railwright.operations.diagnosing.telemetry.diagnose import diagnose_counters
 
-KIND = Kind(
+KIND = EvidenceKind(
     "port counters over time (from gNMI, Prometheus or a table)",
     lambda path, start: any(forms_of(start)),
     diagnose_counters,

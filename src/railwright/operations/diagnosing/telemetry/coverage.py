@@ -18,33 +18,37 @@ IMPOSSIBLE_LOAD = 1.2
 _NAMES_SHOWN = 4
 
 
-class Need(NamedTuple):
+class Coverage(NamedTuple):
     known: Flags
     wanted: Flags
     """Both per link."""
     example: str
+    """A metric of this kind."""
     hidden: str
+    """The faults that go unseen without it."""
 
 
-def needs(links: Links) -> dict[str, Need]:
+def coverage_of(links: Links) -> dict[str, Coverage]:
     """By the kind of counter, for those that the network's transport has."""
-    graph, transport = links.graph, links.network.transport
-    every, from_switch = np.ones(graph.links, bool), graph.link_src >= graph.first_forwarder
-    found = {"bytes": Need(links.has("bytes"), every, "out-octets", "hot, uneven and slow links")}
+    graph = links.graph
+    transport = links.network.transport
+    every = np.ones(graph.links, bool)
+    from_switch = graph.link_src >= graph.first_forwarder
+    found = {"bytes": Coverage(links.has("bytes"), every, "out-octets", "hot, uneven and slow links")}
     if getattr(transport, "pfc", False):
         pauses = links.has("pauses_sent", "pauses_received", "paused_us")
-        found["pauses"] = Need(pauses, every, "in-mac-pause-frames", "pauses and storms")
+        found["pauses"] = Coverage(pauses, every, "in-mac-pause-frames", "pauses and storms")
     if ecn_of(transport):
         hidden = "slow links, the cost of uneven ones and ECN that never marks"
-        found["marks"] = Need(links.has("marks"), from_switch, "ecn-marked-pkts", hidden)
-    found["drops"] = Need(links.has(*DROPS), from_switch, "dropped-pkts", "drops")
-    found["errors"] = Need(links.has("errors"), every, "in-errors", "damaged packets")
+        found["marks"] = Coverage(links.has("marks"), from_switch, "ecn-marked-pkts", hidden)
+    found["drops"] = Coverage(links.has(*DROPS), from_switch, "dropped-pkts", "drops")
+    found["errors"] = Coverage(links.has("errors"), every, "in-errors", "damaged packets")
     return found
 
 
 def blind_spots(matched: Matched, absent: list[str]) -> Iterator[str]:
     """`absent` are the networks of which there is no counter."""
-    clock = matched.clock
+    grid = matched.grid
     for links in matched.networks:
         yield from _of_network(links)
     yield from (f"There are no counters of the {name} network." for name in absent)
@@ -65,28 +69,35 @@ def blind_spots(matched: Matched, absent: list[str]) -> Iterator[str]:
         )
     if restarts := sum(growth.restarts > 0 for growth in matched.growths):
         yield f"Counters that were cleared, which loses what they had just counted: {restarts:,}."
-    longest_ns = GAP_INTERVALS * clock.interval_s * 1e9
-    ends = clock.edges_ns[:1], clock.edges_ns[-1:]
+    longest_ns = GAP_INTERVALS * grid.interval_s * 1e9
+    ends = grid.edges_ns[:1], grid.edges_ns[-1:]
     steps = (np.diff(np.concatenate((ends[0], growth.times_ns, ends[1]))) for growth in matched.growths)
     if gaps := sum(each.max() > longest_ns for each in steps):
         yield f"Series with a gap of over {GAP_INTERVALS} intervals, in which no time can be placed: {gaps:,}."
-    merged = f" They were merged from {clock.merged:,} of the counters' own." * (clock.merged > 1)
-    hides = " Bursts and pauses last microseconds, so a link with a low mean may still have been full."
-    means = f"Loads are means over intervals of {format_seconds(clock.interval_s)}.{merged}"
-    yield means + hides if clock.interval_s > FINE_S else means
+    means = f"Loads are means over intervals of {format_seconds(grid.interval_s)}."
+    if grid.merged > 1:
+        means += f" They were merged from {grid.merged:,} of the counters' own."
+    if grid.interval_s > FINE_S:
+        means += " Bursts and pauses last microseconds, so a link with a low mean may still have been full."
+    yield means
 
 
 def _of_network(links: Links) -> Iterator[str]:
-    name, kinds = links.network.name, needs(links)
-    for kind, need in kinds.items():
-        lacking = np.flatnonzero(need.wanted & ~need.known)
-        if not need.known.any():
-            yield f"The {name} network has no counters of {kind}, such as {need.example}: {need.hidden} go unseen."
+    name = links.network.name
+    kinds = coverage_of(links)
+    for kind, coverage in kinds.items():
+        lacking = np.flatnonzero(coverage.wanted & ~coverage.known)
+        if not coverage.known.any():
+            yield (
+                f"The {name} network has no counters of {kind}, such as {coverage.example}: "
+                f"{coverage.hidden} go unseen."
+            )
         elif len(lacking):
             where = links.graph.link_name(int(lacking[0]))
-            yield f"{len(lacking):,} of {need.wanted.sum():,} {name} links have no counter of {kind}, such as {where}."
+            wanted = coverage.wanted.sum()
+            yield f"{len(lacking):,} of {wanted:,} {name} links have no counter of {kind}, such as {where}."
     if links.paused.any() and not links.has("paused_us").any():
-        yield "No counter gives the time paused, so pauses are judged only where they stopped a link altogether."
+        yield "No counter gives the time paused, so pauses are reported only where they stopped a link altogether."
     if "pauses" in kinds and kinds["pauses"].known.any() and not links.paused.any():
         yield "No pause was counted. Some switches leave PFC frames out of their counter of MAC pause frames."
     if "marks" in kinds and kinds["marks"].known.any() and not links["marks"].any():

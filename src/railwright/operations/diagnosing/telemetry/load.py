@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.arrays import Flags, Floats
-from railwright.operations.diagnosing.telemetry.episodes import FAINT, MANY_TIMES
 from railwright.operations.diagnosing.telemetry.links import (
     CHECK_SPEED,
+    FAINT,
     FINE_S,
     FULL,
     LASTING,
+    MANY_TIMES,
     Links,
     first_of,
     nearby,
@@ -22,8 +23,10 @@ from railwright.units import format_seconds, format_speed
 BUSY = 0.25
 UNEVEN = 1.4
 """A link's load over the mean of its set."""
-SLOW, LEVEL = 0.85, 0.03
-"""A load below which a link with a standing queue is slow, and by how much such a load may waver."""
+SLOW = 0.85
+"""The load below which a link with a standing queue is slow."""
+LEVEL = 0.03
+"""By how much a load may vary and still count as steady."""
 MARKED = 1e-4
 """A smaller share of packets is marked by a passing burst, and shows no lasting queue."""
 KEEPALIVE_S = 90
@@ -32,12 +35,12 @@ KEEPALIVE_S = 90
 
 def hot_links(links: Links) -> Iterator[Event]:
     hot = links.load >= FULL
-    hot_s = (hot @ links.clock.lengths_s) * (hot.sum(axis=1) >= min(LASTING, hot.shape[1]))
+    hot_s = (hot @ links.grid.lengths_s) * (hot.sum(axis=1) >= min(LASTING, hot.shape[1]))
     # A NIC at line rate is what a cluster is for, unless traffic queues for it.
     if not (order := worst_first(hot_s * (links.between_switches | (hot & _queued(links)).any(axis=1)))):
         return
     link = order[0]
-    others = f" Other links that were full: {len(order) - 1:,}." * (len(order) > 1)
+    others = f" Other links that were full: {len(order) - 1:,}." if len(order) > 1 else ""
     yield links.event(
         "hot-links",
         "info",
@@ -53,30 +56,34 @@ def _queued(links: Links) -> Flags:
     return np.asarray(links["marks"] + links.drops > MARKED * links.packets)
 
 
-def _held(links: Links) -> Flags:
+def _paused_enough(links: Links) -> Flags:
     """Paused for long enough to explain a queue."""
-    return links.paused if links.clock.interval_s <= FINE_S else np.asarray(links.paused_at_most > FAINT)
+    return links.paused if links.grid.interval_s <= FINE_S else np.asarray(links.paused_at_most > FAINT)
 
 
 def uneven_links(links: Links) -> Iterator[Event]:
     """One flow fills one link and leaves its siblings idle, at no cost. It is a warning only if a queue builds."""
-    queued, slow, found = _queued(links) & ~_held(links), _ceilings(links), []
+    queued = _queued(links) & ~_paused_enough(links)
+    slow = _ceilings(links)
+    found = []
     lasting = min(LASTING, queued.shape[1])
-    for group in links.siblings:
-        if any(link in slow for link in group.tolist()):
+    for group in links.ecmp_groups:
+        # No switch's adaptive routing can balance links that leave different switches.
+        can_balance = links.network.balancer.kind == "ecmp" or not np.ptp(links.graph.link_src[group])
+        if not can_balance or any(link in slow for link in group.tolist()):
             continue
         load = links.load[group]
         over = (load >= BUSY) & (load >= UNEVEN * load.mean(axis=0))
         costly = over & queued[group]
         unseen = over & (load >= FULL) & ~links.has("marks")[group, None]
-        # Links that come from several switches are evened out by none of them.
-        mendable = links.network.balancer.kind == "ecmp" or not np.ptp(links.graph.link_src[group])
-        for severe, when in ((True, costly), (False, unseen)) if mendable else ():
-            if when[at := int(np.argmax(when.sum(axis=1)))].sum() >= lasting:
-                found.append((severe, float(when[at] @ links.clock.lengths_s), group, at, when[at]))
+        for severe, when in ((True, costly), (False, unseen)):
+            at = int(np.argmax(when.sum(axis=1)))
+            if when[at].sum() >= lasting:
+                found.append((severe, float(when[at] @ links.grid.lengths_s), group, at, when[at]))
                 break
     for severe, time_s, group, at, when in sorted(found, key=lambda each: each[:2], reverse=True):
-        link, means = int(group[at]), links.load[group][:, when].mean(axis=1)
+        link = int(group[at])
+        means = links.load[group][:, when].mean(axis=1)
         cost = "and traffic queued for it" if severe else "and no counter tells whether traffic queued for it"
         yield links.event(
             "uneven-links",
@@ -96,13 +103,14 @@ def uneven_links(links: Links) -> Iterator[Event]:
 def silent_links(links: Links) -> Iterator[Event]:
     """Hashed flows may all miss a link for a while. Sprayed packets do not."""
     least_s = 0 if links.network.balancer.kind == "spray" else KEEPALIVE_S
-    for group in links.siblings:
+    for group in links.ecmp_groups:
         load = links.load[group]
         silent = (load == 0) & (links.load[group ^ 1] == 0) & ~links.paused[group]
         unused = silent & (load.mean(axis=0) >= BUSY)
         for at in np.flatnonzero((unused.sum(axis=1) >= LASTING) & (group % 2 == 0)).tolist():
-            link, when = int(group[at]), unused[at]
-            if (time_s := when @ links.clock.lengths_s) >= least_s:
+            link = int(group[at])
+            when = unused[at]
+            if (time_s := when @ links.grid.lengths_s) >= least_s:
                 first = first_of(when)
                 while first and silent[at, first - 1]:
                     first -= 1
@@ -118,14 +126,17 @@ def silent_links(links: Links) -> Iterator[Event]:
 
 
 def _ceilings(links: Links) -> dict[int, tuple[float, Flags]]:
-    """A port that marks has a queue. Unless it is paused, it then sends as fast as it can."""
+    """Links that top out below line rate, each with its highest load and the intervals in which that showed.
+
+    A port that marks has a queue. Unless it is paused, it then sends as fast as it can."""
     if links.network.transport.kind == "scheduled":
         return {}
-    marks, free = links["marks"], ~nearby(_held(links))
+    marks = links["marks"]
+    free = ~nearby(_paused_enough(links))
     standing = (marks > MARKED * links.packets) & free & (links.load < SLOW) & (links.load > 0)
-    if links.clock.interval_s > FINE_S:
+    if links.grid.interval_s > FINE_S:
         alone = np.zeros_like(standing)
-        for group in links.siblings:
+        for group in links.ecmp_groups:
             # A sibling that carries as much with no queue shows that the load is not the cause.
             calm = np.where(MANY_TIMES * marks[group] < marks[group].max(axis=0), links.load[group], 0).max(axis=0)
             mostly = marks[group] > (1 - 1 / MANY_TIMES) * marks[group].sum(axis=0)
@@ -133,10 +144,11 @@ def _ceilings(links: Links) -> dict[int, tuple[float, Flags]]:
         standing &= alone
     found = {}
     for link in np.flatnonzero(standing.sum(axis=1) >= 2 * LASTING).tolist():
-        load, when = links.load[link], standing[link]
-        if links.clock.interval_s > FINE_S and links.network.balancer.kind != "ecmp":
+        load = links.load[link]
+        when = standing[link]
+        if links.grid.interval_s > FINE_S and links.network.balancer.kind != "ecmp":
             # Spread evenly, all links of a set get the same bursts, so the mean need not be level.
-            if (lasting := links.raised(marks[link] * when)).sum() >= max(2 * LASTING, _span(lasting, load) / 2):
+            if (lasting := links.elevated(marks[link] * when)).sum() >= max(2 * LASTING, _span(lasting, load) / 2):
                 found[link] = float(load[lasting].max()), lasting
             continue
         ceiling = float(np.quantile(load[when], 0.75))
@@ -157,9 +169,12 @@ def _span(when: Flags, load: Floats) -> int:
 
 
 def slow_links(links: Links) -> Iterator[Event]:
-    ceilings, pace, beside = _ceilings(links), "sent no faster than", ""
-    if links.clock.interval_s > FINE_S:
-        pace, beside = "averaged at most", " An equal-cost link carried as much without one."
+    ceilings = _ceilings(links)
+    pace = "sent no faster than"
+    beside = ""
+    if links.grid.interval_s > FINE_S:
+        pace = "averaged at most"
+        beside = " An equal-cost link carried as much without one."
     for link, (ceiling, when) in ceilings.items():
         if link ^ 1 in ceilings and (first_of(ceilings[link ^ 1][1]), link ^ 1) < (first_of(when), link):
             continue

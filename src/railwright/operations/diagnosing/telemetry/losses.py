@@ -15,39 +15,41 @@ from railwright.operations.diagnosing.telemetry.links import (
     nearby,
     worst_first,
 )
-from railwright.operations.diagnosing.telemetry.pauses import deaf_ports
+from railwright.operations.diagnosing.telemetry.pauses import ports_ignoring_pauses
 from railwright.operations.diagnosing.telemetry.result import Event
+from railwright.results.records import Severity
 
 STRAY_ERRORS = 10
 HARMFUL_SHARE = 1e-5
-"""Of packets damaged. At 400G that is over a hundred a second, each of which stalls a queue pair."""
+"""The share of packets damaged. At 400G that is over a hundred a second, each of which stalls a queue pair."""
 STRAY_SHARE = 1e-9
 """At 400G, less than one a minute."""
 
 
 def drops(links: Links) -> Iterator[Event]:
-    """One finding for each device. A port's own count has every class in it, so it proves less than a queue's."""
-    graph, lossless = links.graph, bool(lossless_priorities(links.network))
+    """One finding per device. A port's discards include all classes, so they prove less than a queue's drops."""
+    graph = links.graph
+    lossless = bool(lossless_priorities(links.network))
     reverse = np.arange(graph.links) ^ 1
     by_queue = links["lossless_drops"] + links["lossy_drops"]
-    unsorted = links["discards_out"] * ~links.has("lossless_drops")[:, None] + links["discards_in"][reverse]
+    unclassified = links["discards_out"] * ~links.has("lossless_drops")[:, None] + links["discards_in"][reverse]
     if not lossless:
-        for link, dropped, _ in _by_device(links, np.maximum(by_queue, unsorted)):
+        for link, dropped, _ in _by_device(links, np.maximum(by_queue, unclassified)):
             what = _dropped(links, link, dropped, "packets")
             fix = "This transport resends what is dropped. Let fewer send at once if that slows the job."
-            yield links.event("drops", "info", [link], first_of(links.raised(dropped)), what, fix)
+            yield links.event("drops", "info", [link], first_of(links.elevated(dropped)), what, fix)
         return
     proven = set()
     for link, dropped, ports in _by_device(links, links["lossless_drops"] + links["lossless_drops_in"][reverse]):
         proven.add(graph.link_src[link])
-        cause, fix = _cause(links, link, when := links.raised(dropped))
+        cause, fix = _cause(links, link, when := links.elevated(dropped))
         what = f"{_dropped(links, link, dropped, 'packets of a lossless class')} {cause}"
         yield links.event("lossless-drops", "error", ports, first_of(when), what, fix)
-    for link, dropped, ports in _by_device(links, unsorted):
+    for link, dropped, ports in _by_device(links, unclassified):
         if graph.link_src[link] not in proven:
             # Switches also discard what they have no route or VLAN for, all day long.
             pausing = links.paused[links.leaving(int(graph.link_src[link])) ^ 1].any(axis=0)
-            when = links.raised(dropped)
+            when = links.elevated(dropped)
             congested = (nearby(pausing)[when].mean() > 0.5 and not when.all()) or links["discards_out"][ports].any()
             what = f"{_dropped(links, link, dropped, 'packets')} The counters do not say of which class."
             fix = "Collect drops by queue (dropped-pkts), to see whether the lossless class lost them."
@@ -55,7 +57,7 @@ def drops(links: Links) -> Iterator[Event]:
 
 
 def _by_device(links: Links, dropped: Floats) -> Iterator[tuple[int, Floats, list[int]]]:
-    """Its worst port, its drops in each interval, and all its ports that dropped."""
+    """Per device: its worst port, its drops in each interval, and all its ports that dropped."""
     totals = dropped.sum(axis=1)
     for node in worst_first(sum_by(links.graph.link_src, totals)):
         out = links.leaving(node)
@@ -68,13 +70,15 @@ def _dropped(links: Links, link: int, dropped: Floats, what: str) -> str:
 
 
 def _cause(links: Links, link: int, when: Flags) -> tuple[str, str]:
-    node, device = int(links.graph.link_src[link]), links.device(link)
-    into, around = links.leaving(node) ^ 1, nearby(when)
+    node = int(links.graph.link_src[link])
+    device = links.device(link)
+    into = links.leaving(node) ^ 1
+    around = nearby(when)
     if (links.paused_share[link, around] >= FULL).mean() > 0.5:
-        return "That port was paused without a break, so this is the PFC watchdog.", "Mend what sends the pauses."
-    if len(deaf := into[deaf_ports(links)[into]]):
-        sender = links.device(int(deaf[0]))
-        return f"{sender} went on sending when paused.", f"Turn PFC on at {links.label(int(deaf[0]))}."
+        return "That port was paused without a break, so this is the PFC watchdog.", "Fix what sends the pauses."
+    if len(ignoring := into[ports_ignoring_pauses(links)[into]]):
+        sender = links.device(int(ignoring[0]))
+        return f"{sender} went on sending when paused.", f"Turn PFC on at {links.label(int(ignoring[0]))}."
     audit = f"`railwright audit` on the config of {device}, with {argument('design')}, gives the commands."
     if not links.has("pauses_sent", "pauses_received", "paused_us")[into].any():
         return "No counter shows whether it sent pauses.", f"Check its PFC priorities and headroom. {audit}"
@@ -97,23 +101,28 @@ def errors(links: Links) -> Iterator[Event]:
     for cable in worst_first(damaged.sum(axis=1).reshape(-1, 2).sum(axis=1)):
         link = 2 * cable + int(damaged[2 * cable + 1].sum() > damaged[2 * cable].sum())
         both = damaged[link] + damaged[link ^ 1]
-        first, last = np.flatnonzero(links.raised(both))[[0, -1]]
-        packets, lost = links.packets[link, first : last + 1].sum(), damaged[link, first : last + 1].sum()
-        count, share = damaged[link].sum(), lost / max(packets, lost) if packets else 0
+        first, last = np.flatnonzero(links.elevated(both))[[0, -1]]
+        packets = links.packets[link, first : last + 1].sum()
+        lost = damaged[link, first : last + 1].sum()
+        count = damaged[link].sum()
+        share = lost / max(packets, lost) if packets else 0
         rate = f", about one in {float(f'{1 / share:.2g}'):,.0f} while it lasted" if share else ""
-        back = f" The other direction had {damaged[link ^ 1].sum():,.0f}." * bool(damaged[link ^ 1].any())
+        back = f" The other direction had {damaged[link ^ 1].sum():,.0f}." if damaged[link ^ 1].any() else ""
         few = round(both.sum()) < (LASTING if share >= HARMFUL_SHARE else STRAY_ERRORS)
         stray = few or 0 < share < STRAY_SHARE
         harmful = share >= HARMFUL_SHARE and np.count_nonzero(both[first : last + 1]) >= LASTING
+        severity: Severity = "error" if harmful else "warning"
+        fix = "Clean and reseat both ends, read the optics' light levels, and replace what keeps failing."
+        if stray:
+            severity = "info"
+            fix = "So few do no harm. Watch whether they rise."
         yield links.event(
             "link-errors",
-            "info" if stray else "error" if harmful else "warning",
+            severity,
             [link, link ^ 1],
             first,
             f"Damaged packets on {links.graph.link_name(link)}: {count:,.0f} at port {links.port(link ^ 1)} of "
             f"{links.device(link ^ 1)}{rate}.{back}",
-            "So few do no harm. Watch whether they rise."
-            if stray
-            else "Clean and reseat both ends, read the optics' light levels, and replace what keeps failing.",
+            fix,
             far=True,
         )

@@ -12,9 +12,9 @@ from railwright.errors import InputError
 from railwright.formats.counters.base import Capture, Growth, Key
 from railwright.formats.counters.cadence import timed
 from railwright.formats.counters.metrics import Meaning
-from railwright.operations.diagnosing.telemetry.clock import Clock
 from railwright.operations.diagnosing.telemetry.links import STOPPED, Links, Measure, lossless_priorities
-from railwright.operations.diagnosing.telemetry.naming import Directory, Place
+from railwright.operations.diagnosing.telemetry.naming import NameResolver, PortLink
+from railwright.operations.diagnosing.telemetry.time_grid import TimeGrid
 
 _NUMBERED_QUEUE = re.compile(r"(?:^|uc|tc|q|queue|prio|priority|:)[-_ ]?([0-7])$")
 _LOSSLESS_QUEUE = re.compile(r"roce|rdma|lossless|no-?loss")
@@ -22,81 +22,83 @@ _LOSSLESS_QUEUE = re.compile(r"roce|rdma|lossless|no-?loss")
 
 @dataclass(frozen=True)
 class Matched:
-    clock: Clock
+    grid: TimeGrid
     networks: list[Links]
     growths: list[Growth]
     unmatched_devices: list[str]
     unmatched_ports: list[str]
-    """Only those that counted something, as spare ports are no news."""
+    """Only those that counted something, as idle spare ports are expected."""
     ambiguous: list[str]
     """Metrics that have several values for one port and time."""
     miscabled: list[str]
     """Links whose two ends count different traffic."""
 
 
-def match(capture: Capture, directory: Directory) -> Matched:
+def match(capture: Capture, resolver: NameResolver) -> Matched:
     series = timed(capture)
     if not series:
         others = ", ".join(repr(name[-60:]) for name in list(capture.passed_over)[:3])
-        raise InputError(
-            "no port has two samples of a known counter, such as out-octets."
-            + f" It has {others}." * bool(others)
-            + " docs/telemetry.md lists the names."
-        )
-    devices = {names: directory.device(names) for names in {key.device for key, _, _ in series}}
+        cause = "no port has two samples of a known counter, such as out-octets."
+        if others:
+            cause += f" It has {others}."
+        raise InputError(f"{cause} docs/telemetry.md lists the names.")
+    devices = {names: resolver.device(names) for names in {key.device for key, _, _ in series}}
     seen: dict[str, set[str]] = defaultdict(set)
     for key, _, _ in series:
         if device := devices[key.device]:
             seen[device].add(key.port)
-    ports = {device: directory.ports(device, own) for device, own in seen.items()}
-    placed, strays = [], set()
+    ports = {device: resolver.ports(device, own) for device, own in seen.items()}
+    placed = []
+    unmatched = set()
     for key, meaning, growth in series:
         if (device := devices[key.device]) and (place := ports[device].get(key.port)):
             placed.append((place, key, meaning, growth))
         elif device and growth.total[-1]:
-            strays.add(f"{device} {key.port}")
+            unmatched.add(f"{device} {key.port}")
     if not placed:
-        raise _nothing_matches(directory, series[0][0], seen)
+        raise _nothing_matches(resolver, series[0][0], seen)
     growths = [growth for *_, growth in placed]
-    clock = Clock.of(growths, sum(named.graph.links for named in directory.networks.values()))
+    grid = TimeGrid.of(growths, sum(named.graph.links for named in resolver.networks.values()))
     unknown = sorted({names[0] for names, device in devices.items() if not device})
     ambiguous = sorted({key.metric[-50:] for _, key, _, growth in placed if growth.ambiguous})
-    miscabled = list(_miscabled(directory, clock, placed))
-    return Matched(clock, _links(directory, clock, placed), growths, unknown, sorted(strays), ambiguous, miscabled)
+    miscabled = list(_miscabled(resolver, grid, placed))
+    return Matched(grid, _links(resolver, grid, placed), growths, unknown, sorted(unmatched), ambiguous, miscabled)
 
 
-def _miscabled(directory: Directory, clock: Clock, placed: list[tuple[Place, Key, Meaning, Growth]]) -> Iterator[str]:
+def _miscabled(
+    resolver: NameResolver, grid: TimeGrid, placed: list[tuple[PortLink, Key, Meaning, Growth]]
+) -> Iterator[str]:
     """What one switch sends, the next receives. A server's kernel does not count RDMA, so it proves nothing."""
-    ends: dict[Place, dict[bool, Growth]] = defaultdict(dict)
+    ends: dict[PortLink, dict[bool, Growth]] = defaultdict(dict)
     for (network, leaving), key, meaning, growth in placed:
         if meaning.quantity == "bytes" and not key.queue:
             ends[network, leaving ^ meaning.inbound][meaning.inbound] = growth
     for (network, link), both in ends.items():
-        graph = directory.networks[network].graph
+        graph = resolver.networks[network].graph
         if len(both) == 2 and graph.cable_ends[link // 2, 0] >= graph.first_forwarder:
-            grown = np.array([clock.spread(growth) for growth in both.values()])
+            grown = np.array([grid.resample(growth) for growth in both.values()])
             less, more = np.sort(grown[:, ~np.isnan(grown).any(axis=0)].sum(axis=1))
-            if 8 * (more - 2 * less) > STOPPED * graph.link_bps[link] * clock.duration_s:
+            if 8 * (more - 2 * less) > STOPPED * graph.link_bps[link] * grid.duration_s:
                 yield graph.link_name(link)
 
 
-def _nothing_matches(directory: Directory, first: Key, seen: dict[str, set[str]]) -> InputError:
+def _nothing_matches(resolver: NameResolver, first: Key, seen: dict[str, set[str]]) -> InputError:
     if seen:
         device, ports = next(iter(seen.items()))
         return InputError(
             f"no port is one that the design uses, such as {min(ports)[:40]!r} of {device}. Name ports as "
             "the `cables` export does or as the switch's system does, and servers' under site.names.interfaces."
         )
-    graph = directory.networks["backend"].graph
+    graph = resolver.networks["backend"].graph
     return InputError(
         f"no device is in the design. The counters have {first.device[0][:60]!r}, and the design "
         f"{graph.name(graph.first_forwarder)!r}. Give the site's names under site.names."
     )
 
 
-def _links(directory: Directory, clock: Clock, placed: list[tuple[Place, Key, Meaning, Growth]]) -> list[Links]:
+def _links(resolver: NameResolver, grid: TimeGrid, placed: list[tuple[PortLink, Key, Meaning, Growth]]) -> list[Links]:
     """Queues of one metric add up. Of metrics that count the same, such as both ends' bytes, the largest wins."""
-    lossless = {name: lossless_priorities(named.network) for name, named in directory.networks.items()}
+    lossless = {name: lossless_priorities(named.network) for name, named in resolver.networks.items()}
     sources: dict[tuple[str, Measure, int], dict[tuple[object, ...], Floats]] = defaultdict(dict)
     port_names: dict[str, dict[int, str]] = defaultdict(dict)
     for (network, leaving), key, meaning, growth in placed:
@@ -106,15 +108,16 @@ def _links(directory: Directory, clock: Clock, placed: list[tuple[Place, Key, Me
         link = leaving ^ (meaning.inbound != (meaning.quantity in ("pauses", "paused_us")))
         own = sources[network, _measure(meaning, queue, lossless[network]), link]
         family = re.sub(r"\d", "", key.metric) if meaning.priority else key.metric
-        source, grown = (key.device, key.port, family), clock.spread(growth)
-        own[source] = (
-            np.where(np.isnan(own[source]), grown, own[source] + np.nan_to_num(grown)) if source in own else grown
-        )
+        source = (key.device, key.port, family)
+        grown = grid.resample(growth)
+        if source in own:
+            grown = np.where(np.isnan(own[source]), grown, own[source] + np.nan_to_num(grown))
+        own[source] = grown
     rows: dict[str, dict[Measure, dict[int, Floats]]] = defaultdict(lambda: defaultdict(dict))
     for (network, measure, link), own in sources.items():
         rows[network][measure][link] = max(own.values(), key=np.nansum)
     return [
-        Links(named, clock, rows[name], port_names[name]) for name, named in directory.networks.items() if name in rows
+        Links(named, grid, rows[name], port_names[name]) for name, named in resolver.networks.items() if name in rows
     ]
 
 

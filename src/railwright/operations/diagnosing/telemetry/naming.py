@@ -1,4 +1,4 @@
-"""What collectors may call the devices and ports of the design."""
+"""Resolves the names that collectors give to the design's devices and ports."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,7 @@ from railwright.devices.port_names import system_port_names
 from railwright.errors import InputError
 from railwright.fabric.network import Fabric, Network
 
-Place = tuple[str, int]
+PortLink = tuple[str, int]
 """A network, and the link that leaves by a port."""
 
 _SHORT_ETHERNET = re.compile(r"^(et(?=\d)|eth(?=\d+/))")
@@ -25,24 +25,25 @@ _SHORT_ETHERNET = re.compile(r"^(et(?=\d)|eth(?=\d+/))")
 _TCP_PORT = re.compile(r":\d+$")
 
 
-def _plain(port: str) -> str:
+def _normalised(port: str) -> str:
     return _SHORT_ETHERNET.sub("ethernet", port.lower().replace(" ", ""))
 
 
-class Named:
+class NamedNetwork:
     """One network. Its `graph` has the site's names."""
 
     def __init__(self, design: Design, fabric: Fabric, network: Network) -> None:
-        self.network, self.panels = network, Panels(network)
+        self.network = network
+        self.panels = Panels(network)
         self.graph = replace(network.graph, name=node_names(design.site, fabric, network).__getitem__)
 
 
-class Directory:
+class NameResolver:
     def __init__(self, design: Design, fabric: Fabric) -> None:
         self._site = design.site
-        self.networks = {network.name: Named(design, fabric, network) for network in fabric.scale_out}
-        self._switches: dict[str, tuple[Named, int]] = {}
-        self._hosts: dict[str, list[tuple[Named, int, str]]] = defaultdict(list)
+        self.networks = {network.name: NamedNetwork(design, fabric, network) for network in fabric.scale_out}
+        self._switches: dict[str, tuple[NamedNetwork, int]] = {}
+        self._hosts: dict[str, list[tuple[NamedNetwork, int, str]]] = defaultdict(list)
         for named in self.networks.values():
             for host, (machine, nic) in enumerate(host_names(design.site, fabric, named.network)):
                 self._hosts[machine.lower()].append((named, host, nic))
@@ -52,7 +53,7 @@ class Directory:
         self._add_aliases(design, fabric)
 
     def _add_aliases(self, design: Design, fabric: Fabric) -> None:
-        """The design's own names, and the management addresses that `export` deals out."""
+        """The design's own names, and the management addresses that `export` assigns."""
         for own, name in zip(design_servers(fabric), server_names(design.site, fabric), strict=True):
             self._hosts.setdefault(own.lower(), self._hosts[name.lower()])
         for named in self.networks.values():
@@ -64,7 +65,7 @@ class Directory:
                 for node, address in enumerate(numbering.management.tolist(), named.graph.hosts):
                     self._switches.setdefault(str(IPv4Address(address)), (named, node))
 
-    def unique_name(self, named: Named, node: int) -> str:
+    def unique_name(self, named: NamedNetwork, node: int) -> str:
         """Each network may have a leaf0."""
         name = named.graph.name(node)
         return name if self._switches[name.lower()] == (named, node) else f"{named.network.name}-{name}"
@@ -73,39 +74,46 @@ class Directory:
         """The first that is known, with or without a TCP port and a domain."""
         for name in map(str.lower, names):
             bare = _TCP_PORT.sub("", name)
-            for each in (name, bare, "" if bare.replace(".", "").isdigit() else bare.partition(".")[0]):
+            is_address = bare.replace(".", "").isdigit()
+            without_domain = "" if is_address else bare.partition(".")[0]
+            for each in (name, bare, without_domain):
                 if each in self._switches or each in self._hosts:
                     return each
         return None
 
-    def ports(self, device: str, seen: set[str]) -> dict[str, Place]:
-        """Systems use one name for different ports, so a device keeps the scheme that fits most of its names."""
-        plain = {port: _plain(port) for port in seen}
-        best: dict[str, Place] = {}
+    def ports(self, device: str, seen: set[str]) -> dict[str, PortLink]:
+        """One name means different ports on different network OSes, so this takes the scheme that fits most names."""
+        plain = {port: _normalised(port) for port in seen}
+        best: dict[str, PortLink] = {}
         for scheme in self._of_switch(device) if device in self._switches else self._of_host(device):
             found = {port: scheme[name] for port, name in plain.items() if name in scheme}
-            if len(best := max(best, found, key=len)) == len(seen):
+            best = max(best, found, key=len)
+            if len(best) == len(seen):
                 break
         return best
 
-    def _of_switch(self, device: str) -> Iterator[dict[str, Place]]:
+    def _of_switch(self, device: str) -> Iterator[dict[str, PortLink]]:
         named, node = self._switches[device]
-        network, panels, links = named.network, named.panels, named.panels.links_of(node)
+        network = named.network
+        panels = named.panels
+        links = named.panels.links_of(node)
         ports = [(panels.slots[link], float(network.graph.link_bps[link])) for link in links]
         systems = system_port_names(self._site, role_of(network, int(network.graph.tier[node])), ports)
         listed = [[network.graph.port_names[link] for link in links]] if network.graph.port_names else []
         for names in chain(listed, [[panels.names[link] for link in links]], systems):
-            yield {_plain(name): (network.name, link) for name, link in zip(names, links, strict=True)}
+            yield {_normalised(name): (network.name, link) for name, link in zip(names, links, strict=True)}
 
-    def _of_host(self, device: str) -> Iterator[dict[str, Place]]:
+    def _of_host(self, device: str) -> Iterator[dict[str, PortLink]]:
         """As in the cable list, or as `export` names interfaces."""
-        scheme, used = {}, defaultdict[str, int](int)
+        scheme = {}
+        used = defaultdict[str, int](int)
         for named, host, nic in self._hosts[device]:
             network = named.network.name
             given = self._site.names.interfaces.get(network, ()) if nic else ()
             for link in named.panels.links_of(host):
-                at, stem = used[network], "rail" if nic and network == "backend" else network
+                at = used[network]
+                stem = "rail" if nic and network == "backend" else network
                 for name in (named.panels.host_port(link, nic), given[at] if at < len(given) else f"{stem}{at}"):
-                    scheme[_plain(name)] = network, link
+                    scheme[_normalised(name)] = network, link
                 used[network] += 1
         yield scheme

@@ -5,17 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints
-from railwright.operations.diagnosing.telemetry.episodes import FAINT, MANY_TIMES
-from railwright.operations.diagnosing.telemetry.links import FINE_S, FULL, Links, nearby
+from railwright.operations.diagnosing.telemetry.links import FAINT, FINE_S, FULL, MANY_TIMES, Links, nearby
 from railwright.results.findings.packets.pauses import LONG_PAUSE
 from railwright.units import format_seconds
 
 SETTLING_S = 1e-3
 """Pauses are meant to bridge the time that congestion control takes to act."""
 LONG_S = 1.0
-"""A job feels so long a pause, however long the counters run."""
-DWARFED = 100
-"""Pauses that are so many times fewer and shorter than a switch's own did not cause those."""
+"""Pauses that add up to this slow a job, however long the capture is."""
+DOMINANT_RATIO = 100
+"""If a switch sends this many times more pauses than it receives, those that it receives are not the cause."""
 
 
 class Root(NamedTuple):
@@ -28,52 +27,57 @@ class Root(NamedTuple):
     """Its busiest port then, for which the packets waited."""
 
 
-def roots_of(links: Links) -> list[Root]:
+def pause_roots(links: Links) -> list[Root]:
     if links.network.transport.kind == "scheduled":
         return []  # Its leaves pause hosts while they wait for a far port's grant, which no counter shows.
-    graph, roots = links.graph, []
+    graph = links.graph
+    roots = []
     senders = np.unique(graph.link_dst[links.paused.any(axis=1)])
     for node in senders[senders >= graph.first_forwarder].tolist():
         out = links.leaving(node)
-        when = links.paused[out ^ 1].any(axis=0) & ~_held_up(links, out)
+        when = links.paused[out ^ 1].any(axis=0) & ~_paused_from_downstream(links, out)
         if when.any():
-            when = worst_of(links, out ^ 1, when)
-            sent, marks = links["bytes"][out] @ when, links["marks"][out] @ when
+            when = heaviest_pauses(links, out ^ 1, when)
+            sent = links["bytes"][out] @ when
+            marks = links["marks"][out] @ when
             paused = (out ^ 1)[links.paused[out ^ 1] @ when]
-            # What fills a port is what comes in by the paused ones, so the full port is seldom among those.
+            # The paused ports feed the congested one, so it is seldom among them.
             full = sent / graph.link_bps[out] >= FULL * (sent / graph.link_bps[out]).max()
             link = out[np.lexsort((sent, ~np.isin(out ^ 1, paused), full, marks))[-1]]
             roots.append(Root(when, paused.tolist(), int(link)))
     return sorted(roots, key=lambda root: -links.pause_frames[root.paused].sum())
 
 
-def _held_up(links: Links, out: Ints) -> Flags:
+def _paused_from_downstream(links: Links, out: Ints) -> Flags:
     """When a switch was paused enough for that to be the cause of its own pauses. `out` are the links that leave it."""
-    frames, share = links.pause_frames, links.paused_share
+    frames = links.pause_frames
+    share = links.paused_share
     counted = [(each[out].max(axis=0), each[out ^ 1].max(axis=0)) for each in (frames, share)]
-    return np.asarray(np.any([DWARFED * nearby(got) > sent for got, sent in counted], axis=0))
+    return np.asarray(np.any([DOMINANT_RATIO * nearby(got) > sent for got, sent in counted], axis=0))
 
 
-def worst_of(links: Links, paused: Ints | list[int], when: Flags) -> Flags:
+def heaviest_pauses(links: Links, paused: Ints | list[int], when: Flags) -> Flags:
     """The part of `when` in which these links were paused more than now and then."""
-    if links.clock.interval_s <= FINE_S:
+    if links.grid.interval_s <= FINE_S:
         return when
     share = links.paused_share[paused].sum(axis=0) * when
-    counts = share * links.clock.lengths_s if share.any() else links.pause_frames[paused].sum(axis=0) * when
-    return links.raised(counts)
+    counts = share * links.grid.lengths_s if share.any() else links.pause_frames[paused].sum(axis=0) * when
+    return links.elevated(counts)
 
 
-def tree_of(links: Links, first: list[int], when: Flags) -> list[int]:
-    """The paused links from which others lead, paused too, to these."""
-    around, tree, visited = nearby(when), list(first), set()
+def congestion_tree(links: Links, first: list[int], when: Flags) -> list[int]:
+    """The congestion tree: these links, and the paused links upstream of them."""
+    around = nearby(when)
+    tree = list(first)
+    visited = set()
     own = links.paused_at_most[first][:, around].mean(axis=1).max()
 
     def paused(into: Ints) -> Flags:
-        if links.clock.interval_s <= FINE_S:
+        if links.grid.interval_s <= FINE_S:
             return np.asarray(links.paused[into] @ around)
         # A long interval also holds pauses that have nothing to do with these, and seldom as many.
         share = links.paused_at_most[into][:, around].mean(axis=1)
-        return np.asarray((share > max(own / DWARFED, FAINT)) & (share < DWARFED * own))
+        return np.asarray((share > max(own / DOMINANT_RATIO, FAINT)) & (share < DOMINANT_RATIO * own))
 
     for link in tree:
         if (node := int(links.graph.link_src[link])) >= links.graph.first_forwarder and node not in visited:
@@ -83,28 +87,30 @@ def tree_of(links: Links, first: list[int], when: Flags) -> list[int]:
     return list(dict.fromkeys(tree))
 
 
-def held_long(links: Links, share: Floats) -> bool:
+def paused_long(links: Links, share: Floats) -> bool:
     """Whether a link was held for a tenth of the time: of all of it, or of a stretch that is long enough."""
-    lengths_s, long_s = links.clock.lengths_s, max(LONG_PAUSE * links.clock.duration_s, SETTLING_S)
+    lengths_s = links.grid.lengths_s
+    long_s = max(LONG_PAUSE * links.grid.duration_s, SETTLING_S)
     return bool(((share @ lengths_s >= long_s) | ((share * (share >= LONG_PAUSE)) @ lengths_s >= LONG_S)).any())
 
 
 def spread_of(links: Links, tree: list[int], when: Flags) -> tuple[str, bool]:
-    """In words, and whether they held up a link between switches, which others' traffic shares, for long."""
-    share, inner = links.paused_share[tree] * nearby(when), links.between_switches[tree]
-    paused_s = share @ links.clock.lengths_s
+    """A sentence on how far the pauses spread, and whether they blocked a link between switches for long."""
+    share = links.paused_share[tree] * nearby(when)
+    inner = links.between_switches[tree]
+    paused_s = share @ links.grid.lengths_s
     if len(tree) == 1 and not inner.any():
         return "No link between switches was seen to be held.", False
     words = f"Links paused: {len(tree):,}, {inner.sum():,} of them between switches"
     if (shared_s := paused_s * inner).any():
         words += f", such as {links.graph.link_name(tree[np.argmax(shared_s)])} for {format_seconds(shared_s.max())}"
-    return f"{words}.", held_long(links, share[inner])
+    return f"{words}.", paused_long(links, share[inner])
 
 
 def too_slow(links: Links, root: Root, paused: Floats) -> Flags:
     """The intervals in which it sent too little for the share of the time for which it `paused` a neighbour.
 
-    A switch pauses only while it holds a queue, and a sound port sends for as long as it has one. So in any interval,
+    A switch pauses only while it holds a queue, and a healthy port sends for as long as it has one. So in any interval,
     however long, the loads of the ports that queued add up to at least the share of the time paused."""
     out = links.leaving(int(links.graph.link_src[root.link]))
     marks = nearby(links["marks"][out])

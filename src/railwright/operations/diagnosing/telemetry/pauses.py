@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.arrays import Flags
-from railwright.operations.diagnosing.telemetry.episodes import FAINT
 from railwright.operations.diagnosing.telemetry.links import (
     CHECK_SPEED,
+    FAINT,
     FULL,
     LASTING,
     LONGEST_PAUSE_BITS,
@@ -18,12 +18,12 @@ from railwright.operations.diagnosing.telemetry.links import (
 )
 from railwright.operations.diagnosing.telemetry.pause_trees import (
     Root,
-    held_long,
-    roots_of,
+    congestion_tree,
+    heaviest_pauses,
+    pause_roots,
+    paused_long,
     spread_of,
     too_slow,
-    tree_of,
-    worst_of,
 )
 from railwright.operations.diagnosing.telemetry.result import Event
 from railwright.results.records import Severity
@@ -38,28 +38,32 @@ MEASURABLE_FRAMES = 1000
 _AUDIT = "`railwright audit` on its config, with the design, gives the commands."
 
 
-def _building(links: Links, link: int, first: int) -> bool:
+def _ramping_up(links: Links, link: int, first: int) -> bool:
     """Whether the pauses of the interval before were more than stray ones."""
     return any(each[link, first - 1] > FAINT * each[link, first] for each in (links.pause_frames, links["paused_us"]))
 
 
 def nic_pauses(links: Links) -> Iterator[Event]:
-    graph, lengths_s = links.graph, links.clock.lengths_s
+    graph = links.graph
+    lengths_s = links.grid.lengths_s
     paused_s = links.paused_share @ lengths_s
     from_nic = (graph.link_dst < graph.first_forwarder) & links.paused.any(axis=1)
     for link in worst_first(from_nic * (paused_s + 1e-12 * (1 + links.pause_frames.sum(axis=1)))):
-        stopped, nic = links.paused_share[link] >= FULL, links.device(link ^ 1)
+        stopped = links.paused_share[link] >= FULL
+        nic = links.device(link ^ 1)
         storm = stopped @ lengths_s >= STORM_PAUSES * LONGEST_PAUSE_BITS / graph.link_bps[link]
-        when = worst_of(links, [link], links.paused[link])
-        tree = tree_of(links, [link], when)
+        when = heaviest_pauses(links, [link], links.paused[link])
+        tree = congestion_tree(links, [link], when)
         spread, far = spread_of(links, tree, when)
         if storm:
             first = first_of(stopped)
+            if first and links.paused[link, first - 1] and _ramping_up(links, link, first):
+                first -= 1
             yield links.event(
                 "pause-storm",
                 "error",
                 tree,
-                first - bool(first and links.paused[link, first - 1] and _building(links, link, first)),
+                first,
                 f"For {format_seconds(stopped @ lengths_s)}, {nic} paused {links.label(link)} nonstop. {spread}",
                 f"Reset or replace the NIC. Keep the PFC watchdog on at {links.device(link)}, and the NIC's own storm "
                 "prevention (ethtool --set-tunable DEV pfc-prevention-tout).",
@@ -71,7 +75,7 @@ def nic_pauses(links: Links) -> Iterator[Event]:
             amount = format_seconds(paused_s[link])
         yield links.event(
             "nic-pauses",
-            "warning" if far or held_long(links, links.paused_share[link]) else "info",
+            "warning" if far or paused_long(links, links.paused_share[link]) else "info",
             tree,
             first_of(when),
             f"{nic} could not take in what {links.label(link)} sent, and paused it ({amount} in all). {spread}",
@@ -81,10 +85,13 @@ def nic_pauses(links: Links) -> Iterator[Event]:
 
 
 def switch_pauses(links: Links) -> Iterator[Event]:
-    marks, has_ecn = links["marks"], ecn_of(links.network.transport) is not None
-    for root in roots_of(links):
-        link, switch = root.link, links.device(root.link)
-        out, tree = links.leaving(int(links.graph.link_src[link])), tree_of(links, root.paused, root.when)
+    marks = links["marks"]
+    has_ecn = ecn_of(links.network.transport) is not None
+    for root in pause_roots(links):
+        link = root.link
+        switch = links.device(root.link)
+        out = links.leaving(int(links.graph.link_src[link]))
+        tree = congestion_tree(links, root.paused, root.when)
         spread, far = spread_of(links, tree, root.when)
         # Another port's queue could be the cause, unless none of the switch marked at the time.
         unmarked = root.when & ~nearby(marks[out].any(axis=0), LASTING)
@@ -107,15 +114,17 @@ def switch_pauses(links: Links) -> Iterator[Event]:
 
 
 def _why_it_pauses(links: Links, root: Root, far: bool) -> tuple[Severity, str, str]:
-    """With the end of a sentence about its link, and the fix. `far` says that it held a link between switches."""
+    """The severity, the end of a sentence about the link, and the fix. `far`: a link between switches was blocked."""
     fix = "Let fewer send through that link at once, or have ECN mark sooner. `railwright tune` searches thresholds."
-    load, lengths_s = links.load[root.link], links.clock.lengths_s
+    load = links.load[root.link]
+    lengths_s = links.grid.lengths_s
     when = root.when & ~np.isnan(load)
     if not when.any():
         return "warning" if far else "info", "", fix
     timed = links.has("paused_us")[root.paused]
     paused = links.paused_share[root.paused][timed].max(axis=0, initial=0)
-    if held_long(links, paused * (slow := when & too_slow(links, root, paused))):
+    slow = when & too_slow(links, root, paused)
+    if paused_long(links, paused * slow):
         sent, held = (np.average(each[slow], weights=lengths_s[slow]) for each in (load, paused))
         why = f". It is slower than designed: it ran at {sent:.0%} while a neighbour was paused {held:.0%} of the time"
         return "warning", why, CHECK_SPEED
@@ -126,9 +135,10 @@ def _why_it_pauses(links: Links, root: Root, far: bool) -> tuple[Severity, str, 
     return "warning" if far else "info", why, fix
 
 
-def deaf_ports(links: Links) -> Flags:
+def ports_ignoring_pauses(links: Links) -> Flags:
     """Per link: its far end sent pauses, and its port counted none or was never paused."""
-    graph, sent = links.graph, links["pauses_sent"].sum(axis=1)
+    graph = links.graph
+    sent = links["pauses_sent"].sum(axis=1)
     quiet = ~links["pauses_received"].any(axis=1) & links.has("pauses_received")
     quiet |= ~links["paused_us"].any(axis=1) & links.has("paused_us") & (sent >= MEASURABLE_FRAMES)
     dropped = np.bincount(graph.link_src, links.drops.sum(axis=1))[graph.link_dst] > 0
@@ -139,7 +149,7 @@ def deaf_ports(links: Links) -> Flags:
 
 def ignored_pauses(links: Links) -> Iterator[Event]:
     sent = links["pauses_sent"]
-    for link in worst_first(deaf_ports(links) * sent.sum(axis=1)):
+    for link in worst_first(ports_ignoring_pauses(links) * sent.sum(axis=1)):
         yield links.event(
             "pauses-ignored",
             "warning",

@@ -16,13 +16,13 @@ class Event(Finding):
     port: str
     link: str
     began_s: float
-    """From the first sample, to the last before it showed."""
+    """The time of the last sample before the event, counted from the first sample."""
     seen_s: float
-    """To the first in which it showed."""
+    """The time of the first sample that shows it."""
     began: str | None
     """`began_s` as a date and time in UTC, if the counters have dates."""
     links: list[int] = Field(exclude=True)
-    """Those to draw, its own first."""
+    """The links to draw, its own first."""
 
 
 class History(NamedTuple):
@@ -40,7 +40,7 @@ class Drawing(NamedTuple):
     busiest: list[int]
 
 
-class Busy(Record):
+class BusyLink(Record):
     link: str
     port: str
     mean_load: float
@@ -51,12 +51,12 @@ class Busy(Record):
     errors: int | None
 
 
-class Watched(Record):
+class NetworkSummary(Record):
     links: int
     """One for each direction of a cable."""
     covered: dict[str, int]
     """For each kind of counter, how many of the links have it."""
-    busiest: list[Busy]
+    busiest: list[BusyLink]
     drawing: InstanceOf[Drawing] = Field(exclude=True, repr=False)
 
 
@@ -69,7 +69,7 @@ class TelemetryDiagnosis(Diagnosis):
     duration_s: float
     interval_s: float
     samples: int
-    networks: dict[str, Watched]
+    networks: dict[str, NetworkSummary]
     unmatched_devices: list[str]
     unmatched_ports: list[str]
     unread_metrics: list[str]

@@ -18,7 +18,7 @@ from railwright.formats.counters import form_to_write
 from railwright.formats.counters.base import Polls
 from railwright.formats.counters.metrics import WRITTEN
 from railwright.operations.diagnosing.telemetry.links import LONGEST_PAUSE_BITS, lossless_priorities
-from railwright.operations.diagnosing.telemetry.naming import Directory
+from railwright.operations.diagnosing.telemetry.naming import NameResolver
 from railwright.results.outcome import Outcome
 from railwright.results.traffic.ports import ecn_of
 from railwright.run.workload import fabric_of
@@ -26,7 +26,8 @@ from railwright.run.workload import fabric_of
 
 def check_saving(path: Path, design: Design, workloads: Collection[str]) -> None:
     """Before the run, so that a bad request costs no time."""
-    simulation, cause = design.simulation, None
+    simulation = design.simulation
+    cause = None
     if simulation.engine != "packet":
         cause = f"only the packet engine has counters. Add {setting('simulation.engine', 'packet')}."
     elif simulation.phases:
@@ -44,15 +45,20 @@ def save_counters(path: Path, design: Design, outcome: Outcome) -> None:
     if packets is None or packets.polled is None:
         raise InputError("this run kept no counters. Set simulation.poll_interval: auto.", place=display(path))
     fabric = fabric_of(design)
-    directory, polled = Directory(design, fabric), packets.polled
-    ports, queues, parts = [], [], []
+    resolver = NameResolver(design, fabric)
+    polled = packets.polled
+    ports = []
+    queues = []
+    parts = []
     for name in packets.transports:
-        named = directory.networks[name]
-        graph, network = named.graph, named.network
+        named = resolver.networks[name]
+        graph = named.graph
+        network = named.network
         owners = [(node, link) for node in range(graph.hosts, graph.nodes) for link in named.panels.links_of(node)]
-        ports += [(directory.unique_name(named, node), named.panels.names[link]) for node, link in owners]
+        ports += [(resolver.unique_name(named, node), named.panels.names[link]) for node, link in owners]
         queues += [str(getattr(network.transport, "priority", 0)) if polled.one_priority else "all"] * len(owners)
-        rows, shown = [link for _, link in owners], _shown(fabric, network, polled)
+        rows = [link for _, link in owners]
+        shown = _port_counters(fabric, network, polled)
         lacking = np.full((len(rows), len(polled.times_ps)), -1)
         parts.append({counter: shown[counter][rows] if counter in shown else lacking for counter in WRITTEN})
     if not ports:
@@ -62,10 +68,12 @@ def save_counters(path: Path, design: Design, outcome: Outcome) -> None:
     write_text(path, "".join(form_to_write(path)[0].write(Polls(polled.times_ps // 1000, ports, queues, counters))))
 
 
-def _shown(fabric: Fabric, network: Network, polled: PolledCounters) -> dict[str, Ints]:
+def _port_counters(fabric: Fabric, network: Network, polled: PolledCounters) -> dict[str, Ints]:
     """By link, the counters of the port that it leaves by."""
-    own, graph = fabric.links_of(network), network.graph
-    reverse, up = np.arange(graph.links) ^ 1, _up(fabric, network, polled.times_ps)
+    own = fabric.links_of(network)
+    graph = network.graph
+    reverse = np.arange(graph.links) ^ 1
+    up = _up(fabric, network, polled.times_ps)
 
     def while_up(counter: Ints, share: Floats) -> Ints:
         """The engine loses what it gives to a link that is down. A switch counts neither bytes nor errors there."""
@@ -78,7 +86,8 @@ def _shown(fabric: Fabric, network: Network, polled: PolledCounters) -> dict[str
         shown["ecn_marked_pkts"] = polled.marks[own]
     if getattr(network.transport, "pfc", False):
         # The engine's pause lasts until it is ended. A real one runs out, and is renewed when half has passed.
-        paused_ps, renewal_ps = polled.paused_ps[own], 1e12 * LONGEST_PAUSE_BITS / 2 / graph.link_bps
+        paused_ps = polled.paused_ps[own]
+        renewal_ps = 1e12 * LONGEST_PAUSE_BITS / 2 / graph.link_bps
         frames = polled.pauses[own] + (paused_ps // renewal_ps[:, None]).astype(np.int64)[reverse]
         shown["out_pause_frames"] = frames
         shown["in_pause_frames"] = frames[reverse] * _obeys(fabric, network)[:, None]
@@ -89,7 +98,8 @@ def _shown(fabric: Fabric, network: Network, polled: PolledCounters) -> dict[str
 
 def _up(fabric: Fabric, network: Network, times_ps: Ints) -> Floats:
     """Per link and poll: the share of the time since the poll before for which it was up."""
-    up, times_s = np.ones((len(network.graph.cable_bps), len(times_ps))), times_ps / 1e12
+    up = np.ones((len(network.graph.cable_bps), len(times_ps)))
+    times_s = times_ps / 1e12
     before_s = np.append(0, times_s[:-1])
     for fault in fabric.faults.cables:
         if fault.network == network.name and not fault.speed_share:
@@ -100,7 +110,8 @@ def _up(fabric: Fabric, network: Network, times_ps: Ints) -> Floats:
 
 def _obeys(fabric: Fabric, network: Network) -> Flags:
     """A port counts PFC frames only on priorities for which it has PFC."""
-    obeys, lossless = np.ones(network.graph.links, bool), lossless_priorities(network)
+    obeys = np.ones(network.graph.links, bool)
+    lossless = lossless_priorities(network)
     for override in fabric.faults.port_overrides:
         if override.network == network.name and override.lossless is not None:
             obeys[override.links] = bool(lossless.intersection(override.lossless))

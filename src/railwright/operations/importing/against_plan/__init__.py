@@ -1,1 +1,1 @@
-"""A cabling beside its plan: which device is which, the cables that differ, and what they cost."""
+"""A cabling compared with its plan: which device is which, the cables that differ, and what they cost."""

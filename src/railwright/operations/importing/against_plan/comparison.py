@@ -1,4 +1,4 @@
-"""A cabling beside its plan: the differences, their cost, and the findings that follow."""
+"""A cabling compared with its plan: the differences, their cost, and the findings that follow."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def _blind_spots(survey: Survey, plan: Plan, built: AsBuilt, comparison: Compari
         name, planned = next(iter(guessed.items()))
         yield (
             f"{counted(len(guessed), 'device is', 'devices are')} matched by structure, such as {name} to {planned}. "
-            "That shows neither wrong ports nor like devices that changed places. Give their names under site.names."
+            "That shows neither wrong ports nor identical devices that were swapped. Give their names under site.names."
         )
     if not comparison.ports_compared:
         yield "Ports are not compared: the file gives none, or numbers them otherwise than the plan."
@@ -51,7 +51,7 @@ def _blind_spots(survey: Survey, plan: Plan, built: AsBuilt, comparison: Compari
     if built.differs and not plan.design.workloads:
         yield "The design has no workloads. Add one to see what the differences cost."
     elif built.differs:
-        routes = ", both routed over their shortest paths" * built.rerouted
+        routes = ", both routed over their shortest paths" if built.rerouted else ""
         yield f"Each workload ran on the planned and the built cables{routes}, with one seed and no failures."
 
 
@@ -75,6 +75,6 @@ def _findings(comparison: Comparison, unlinked: list[str]) -> Iterator[FabricFin
                 rule="cabling-cost",
                 severity="error" if cost.cannot_run else "warning",
                 message=f"As built, it cannot run: {cost.cannot_run}" if cost.cannot_run else slower,
-                fix="Mend the missing, moved and slow cables.",
+                fix="Fix the missing, moved and slow cables.",
                 workload=name,
             )

@@ -1,6 +1,7 @@
 """What the differences from a plan cost its workloads: each is simulated on the cables as planned and as built."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,39 +12,46 @@ from railwright.operations.importing.against_plan.differences import Pairing
 from railwright.operations.importing.against_plan.plan import Plan
 from railwright.operations.importing.result import Cost
 from railwright.operations.importing.survey.structure import Survey
-from railwright.run.workload import ProgressCallback, run_workloads
+from railwright.run.variants import Baseline
+from railwright.run.workload import ProgressCallback
 
 
 class AsBuilt:
     """The plan's fabric with the cables that were found, each in the place of the planned one that it stands for."""
 
     def __init__(self, survey: Survey, plan: Plan, pairing: Pairing) -> None:
-        self._plan, network = plan, plan.fabric.backend
+        self._plan = plan
+        network = plan.fabric.backend
         graph = network.graph
-        ends, bps, there = graph.cable_ends.copy(), graph.cable_bps.copy(), np.ones(len(plan.ends), bool)
-        there[pairing.missing] = False
+        ends = graph.cable_ends.copy()
+        bps = graph.cable_bps.copy()
+        present = np.ones(len(plan.ends), bool)
+        present[pairing.missing] = False
         for planned, found in pairing.moved.items():
             (a, _), (b, _) = pairing.found[found]
-            ends[planned], there[planned] = (a, b), 0 <= a < b
+            ends[planned] = (a, b)
+            present[planned] = 0 <= a < b
         for planned, found in (pairing.kept | pairing.moved).items():
             if speed := pairing.other_speed(planned, found):
                 # A NIC gains nothing from a faster link.
                 bps[planned] = min(speed, bps[planned]) if ends[planned, 0] < graph.hosts else speed
 
-        linked = np.bincount(ends[there].reshape(-1), minlength=graph.nodes) > 0
+        linked = np.bincount(ends[present].reshape(-1), minlength=graph.nodes) > 0
         self.unlinked = np.flatnonzero(~linked[: graph.hosts]).tolist()
         """Hosts without any link. They would stop every job, so they are simulated as planned."""
         restored = np.isin(graph.cable_ends[:, 0], self.unlinked)
         self.unlinked_switches = np.flatnonzero(~linked[graph.hosts :]) + graph.hosts
         absent = np.intersect1d(graph.cable_ends[restored, 1], self.unlinked_switches)
         restored |= np.isin(graph.cable_ends, absent).any(axis=1)
-        ends[restored], there[restored] = graph.cable_ends[restored], True
+        ends[restored] = graph.cable_ends[restored]
+        present[restored] = True
 
         extra = [c for c in pairing.unplanned if graph.hosts <= pairing.found[c][0][0] < pairing.found[c][1][0]]
         extra_ends = np.array([[node for node, _ in pairing.found[c]] for c in extra], np.int32).reshape(-1, 2)
         extra_bps = np.nan_to_num([survey.cabling.cables[c].bps for c in extra], nan=network.equipment.parts.link_bps)
-        self._like = np.append(np.flatnonzero(there), np.full(len(extra), len(there) - 1))
-        self._ends, self._bps = np.concatenate((ends[there], extra_ends)), np.append(bps[there], extra_bps)
+        self._like = np.append(np.flatnonzero(present), np.full(len(extra), len(present) - 1))
+        self._ends = np.concatenate((ends[present], extra_ends))
+        self._bps = np.append(bps[present], extra_bps)
         self.rerouted = not np.array_equal(self._ends, graph.cable_ends)
         self.differs = self.rerouted or not np.array_equal(self._bps, graph.cable_bps)
 
@@ -68,17 +76,20 @@ class AsBuilt:
 
 
 def costs(plan: Plan, built: AsBuilt, watch: ProgressCallback) -> dict[str, Cost]:
-    design, names = plan.design, list(plan.design.workloads)
     planned, as_built = built.fabrics()
-    found = {}
-    for name, meant in run_workloads(
-        design, planned, names, lambda task, done: watch(f"{task}, as planned", done)
-    ).items():
-        cost = Cost(measure=meant.measure[0], intended_s=meant.time_s)
-        try:
-            result = run_workloads(design, as_built, [name], lambda task, done: watch(f"{task}, as built", done))[name]
-            outcome: dict[str, object] = {"time_s": result.time_s, "slowdown": result.measure[1] / meant.measure[1]}
-        except InputError as error:
-            outcome = {"cannot_run": error.cause}
-        found[name] = cost.model_copy(update=outcome)
-    return found
+    names = list(plan.design.workloads)
+    baseline = Baseline.run(plan.design, planned, names, lambda task, done: watch(f"{task}, as planned", done))
+    return {
+        name: _cost(baseline, as_built, name, lambda task, done: watch(f"{task}, as built", done))
+        for name in baseline.results
+    }
+
+
+def _cost(baseline: Baseline, as_built: Fabric, name: str, progress: ProgressCallback) -> Cost:
+    intended = baseline.results[name]
+    cost = partial(Cost, measure=intended.measure[0], intended_s=intended.time_s)
+    try:
+        rerun = baseline.rerun(progress, fabric=as_built, names=[name])[name]
+    except InputError as error:
+        return cost(cannot_run=error.cause)
+    return cost(time_s=rerun.result.time_s, slowdown=rerun.slowdown)

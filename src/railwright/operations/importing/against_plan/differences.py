@@ -1,4 +1,4 @@
-"""Which cable of a plan each cable of a cabling is, and where the two differ."""
+"""Pairs each cable of a cabling with a cable of the plan, and lists where the two differ."""
 
 import math
 from collections import defaultdict
@@ -18,7 +18,9 @@ _Ends = tuple[tuple[int, str], tuple[int, str]]
 
 class Pairing:
     def __init__(self, survey: Survey, plan: Plan, matching: Matching) -> None:
-        self._survey, self._plan, self.matching = survey, plan, matching
+        self._survey = survey
+        self._plan = plan
+        self.matching = matching
         hosts = plan.graph.hosts
 
         def end(node: int, port: str) -> tuple[int, str]:
@@ -30,11 +32,13 @@ class Pairing:
         def ordered(one: tuple[int, str], other: tuple[int, str]) -> _Ends:
             return (one, other) if one <= other else (other, one)
 
-        cables, ports = survey.cabling.cables, plan.ports
+        cables = survey.cabling.cables
+        ports = plan.ports
         self.found = [ordered(found_end(c.a, c.a_port), found_end(c.b, c.b_port)) for c in cables]
         """The ends of each cable, as the plan's nodes. A device that the plan lacks is below 0."""
         self._planned = [ordered(end(a, ports[2 * c]), end(b, ports[2 * c + 1])) for c, (a, b) in enumerate(plan.ends)]
-        self.missing, self.unplanned = list(range(len(self._planned))), list(range(len(self.found)))
+        self.missing = list(range(len(self._planned)))
+        self.unplanned = list(range(len(self.found)))
 
         exact = self._pair(lambda ends: ends)
         other_port = self._pair(lambda ends: (ends[0], ends[1][0])) | self._pair(lambda ends: (ends[0][0], ends[1]))
@@ -71,21 +75,24 @@ class Pairing:
             yield Difference(kind="moved", planned=self._planned_name(planned), found=self._found_name(found))
         for planned, found in (self.kept | self.moved).items():
             if bps := self.other_speed(planned, found):
-                meant = f"{self._planned_name(planned)} at {format_speed(self._plan.bps[planned])}"
-                yield Difference(kind="speed", planned=meant, found=f"{self._found_name(found)} at {format_speed(bps)}")
+                intended = f"{self._planned_name(planned)} at {format_speed(self._plan.bps[planned])}"
+                yield Difference(
+                    kind="speed", planned=intended, found=f"{self._found_name(found)} at {format_speed(bps)}"
+                )
         for found in self.unplanned:
             yield Difference(kind="unplanned", planned=None, found=self._found_name(found))
         for planned, found in sorted(self._other_port.items()):
             cable = self._survey.cabling.cables[found]
-            given = all(port or not self._survey.is_switch[device] for device, port in (cable[:2], cable[2:4]))
-            if given and {cable.a, cable.b} <= self.matching.named:
+            has_ports = all(port or not self._survey.is_switch[device] for device, port in (cable[:2], cable[2:4]))
+            if has_ports and {cable.a, cable.b} <= self.matching.named:
                 yield Difference(kind="port", planned=self._planned_name(planned), found=self._found_name(found))
 
     def _planned_name(self, cable: int) -> str:
         return " – ".join(self._plan.end_name(link, self.ports_compared) for link in (2 * cable, 2 * cable + 1))
 
     def _found_name(self, number: int) -> str:
-        cabling, tier = self._survey.cabling, self._survey.tier
+        cabling = self._survey.cabling
+        tier = self._survey.tier
         cable = cabling.cables[number]
         ends = sorted((cable[:2], cable[2:4]), key=lambda end: tier[end[0]])
         return " – ".join(cabling.end_name(*end) for end in ends)
@@ -96,7 +103,7 @@ def pair_cables(survey: Survey, plan: Plan) -> Pairing:
     named = Pairing(survey, plan, Matching(survey, plan))
     if named.differences and named.matching.by_name and (named.matching.by_structure() or named.unplanned):
         unnamed = Pairing(survey, plan, Matching(survey, plan, trust_names=False))
-        strangers = named.matching.by_structure() or len(named.matching.node) < len(survey.names)
-        if strangers and 4 * len(unnamed.differences) < len(named.differences):
+        unmatched = named.matching.by_structure() or len(named.matching.node) < len(survey.names)
+        if unmatched and 4 * len(unnamed.differences) < len(named.differences):
             return unnamed
     return named

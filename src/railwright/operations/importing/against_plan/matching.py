@@ -1,4 +1,4 @@
-"""Which device of a plan each device of a cabling is: by its name, or else by what it is cabled to."""
+"""Maps each device of a cabling to a device of the plan: by its name, or else by what it is cabled to."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -8,8 +8,8 @@ import numpy as np
 
 from railwright.arrays import Flags
 from railwright.fabric.topologies.structure import natural
-from railwright.operations.importing.against_plan.likeness import features_of, pair_up
 from railwright.operations.importing.against_plan.plan import Plan
+from railwright.operations.importing.against_plan.similarity import features_of, pair_up
 from railwright.operations.importing.survey.structure import Survey
 from railwright.operations.importing.survey.symmetry import pods_of
 
@@ -18,7 +18,8 @@ _ROUNDS = 2
 
 class Matching:
     def __init__(self, survey: Survey, plan: Plan, trust_names: bool = True) -> None:
-        self._survey, self._plan = survey, plan
+        self._survey = survey
+        self._plan = plan
         self.node: dict[int, int] = {}
         """The plan's node for each device that has one."""
         self._server: dict[int, int] = {}
@@ -26,27 +27,31 @@ class Matching:
         self._nic = {slot: slot * plan.nics // survey.width for slot in range(survey.width)}
         if trust_names:
             self._match_names()
-        self._named_nodes, self._named_servers = dict(self.node), dict(self._server)
+        self._named_nodes = dict(self.node)
+        self._named_servers = dict(self._server)
         self.by_name = len(self._server) + sum(node >= plan.graph.hosts for node in self.node.values())
         if survey.width % plan.nics:
             self._learn_rails()
-        self._seat_adapters()
+        self._assign_adapters()
         self.named = set(self.node)
-        """The devices that their names, or their servers', gave away."""
+        """The devices that were matched by their own name or by their server's."""
         if len(self.node) < len(survey.names):
             self._match_structure()
 
     def by_structure(self) -> dict[str, str]:
-        survey, plan = self._survey, self._plan
+        """The plan's name for each server and switch that was not matched by name."""
+        survey = self._survey
+        plan = self._plan
         servers = sorted(pair for pair in self._server.items() if pair[0] not in self._named_servers)
         found = {survey.machines[machine].name: plan.hosts[server * plan.nics][0] for machine, server in servers}
         switches = [each for each in self.node if survey.is_switch[each] and each not in self._named_nodes]
-        return found | {
-            survey.names[each]: plan.names[self.node[each]] for each in sorted(switches, key=self.node.__getitem__)
-        }
+        for switch in sorted(switches, key=self.node.__getitem__):
+            found[survey.names[switch]] = plan.names[self.node[switch]]
+        return found
 
     def _match_names(self) -> None:
-        survey, plan = self._survey, self._plan
+        survey = self._survey
+        plan = self._plan
         nodes = plan.graph.host_by_name | plan.graph.switch_by_name
         nodes |= {name.casefold(): node for node, name in enumerate(plan.names)}
         servers = {plan.hosts[server * plan.nics][0].casefold(): server for server in range(plan.servers)}
@@ -63,17 +68,17 @@ class Matching:
         votes: defaultdict[int, Counter[int]] = defaultdict(Counter)
         for machine, server in self._server.items():
             for slot, adapter in self._survey.machines[machine].slots.items():
-                leaves = set(self._images(adapter))
+                leaves = set(self._matched_neighbours(adapter))
                 first = server * self._plan.nics
                 votes[slot].update(n for n in range(self._plan.nics) if leaves & set(self._plan.neighbours[first + n]))
-        clear = {
-            slot: ranked[0][0]
-            for slot, each in votes.items()
-            if len(ranked := each.most_common()) == 1 or (ranked and ranked[0][1] > 2 * ranked[1][1])
-        }
+        clear = {}
+        for slot, each in votes.items():
+            ranked = each.most_common()
+            if len(ranked) == 1 or (ranked and ranked[0][1] > 2 * ranked[1][1]):
+                clear[slot] = ranked[0][0]
         self._nic = clear or self._nic
 
-    def _seat_adapters(self) -> None:
+    def _assign_adapters(self) -> None:
         for machine, server in self._server.items():
             for slot, adapter in self._survey.machines[machine].slots.items():
                 if adapter not in self._named_nodes and slot in self._nic:
@@ -81,7 +86,8 @@ class Matching:
 
     def _match_structure(self) -> None:
         """Servers in the order of their names are a first guess. Each tier is then matched by its neighbours."""
-        survey, plan = self._survey, self._plan
+        survey = self._survey
+        plan = self._plan
         grouped = survey.width > 1 or plan.nics == 1
         machines = [n for n, m in enumerate(survey.machines) if grouped and m.slots and n not in self._named_servers]
         machines = [n for n in machines if survey.machines[n].adapters[0] not in self._named_nodes]
@@ -89,13 +95,13 @@ class Matching:
         servers = [server for server in range(plan.servers) if server not in taken]
         if not taken:
             self._server = dict(zip(self._leaf_by_leaf(machines, len(servers)), servers, strict=False))
-            self._seat_adapters()
+            self._assign_adapters()
         tiers = [self._unnamed(survey.tier == tier) for tier in range(1, int(survey.tier.max()) + 1)]
         if tiers and not self.node:
             self.node = dict(zip(tiers[0], range(plan.graph.hosts, plan.graph.nodes), strict=False))
             tiers = tiers[1:] + tiers[:1]
         elif len(tiers) > 2 and self._pods:
-            # A pod's spines are alike until the cores tell them apart, so one pod's spines settle the cores.
+            # A pod's spines differ only in their cores. Matching one pod's spines first determines the cores.
             spines = {each for leaf in max(self._pods, key=len) for each in survey.neighbours[leaf]}
             for switches in (tiers[0], [each for each in tiers[1] if each in spines], tiers[2]):
                 self._match_devices(switches, range(plan.graph.hosts, plan.graph.nodes))
@@ -103,13 +109,14 @@ class Matching:
             for switches in tiers:
                 self._match_devices(switches, range(plan.graph.hosts, plan.graph.nodes))
             self._match_servers(machines, servers)
-            seated = {a for machine in self._server for a in survey.machines[machine].adapters}
-            loose = [a for a in self._unnamed(~survey.is_switch) if a not in seated]
-            self._match_devices(loose, range(plan.graph.hosts))
+            assigned = {a for machine in self._server for a in survey.machines[machine].adapters}
+            unassigned = [a for a in self._unnamed(~survey.is_switch) if a not in assigned]
+            self._match_devices(unassigned, range(plan.graph.hosts))
 
     def _leaf_by_leaf(self, machines: list[int], planned: int) -> list[int]:
-        """Those that share their first leaf stay together, and so do pods, in whatever order their names come."""
-        survey, units = self._survey, defaultdict(list)
+        """Orders servers so that those of one leaf stay together, and so do those of one pod, whatever their names."""
+        survey = self._survey
+        units = defaultdict(list)
         for machine in machines:
             slots = survey.machines[machine].slots
             units[min(survey.neighbours[slots[0]], default=-1) if 0 in slots else -1].append(machine)
@@ -121,8 +128,9 @@ class Matching:
 
     @cached_property
     def _pods(self) -> list[list[int]]:
-        """Of leaves, where there are cores."""
-        tier, neighbours = self._survey.tier.tolist(), self._survey.neighbours
+        """The leaves of each pod. Empty for fewer than three tiers."""
+        tier = self._survey.tier.tolist()
+        neighbours = self._survey.neighbours
         leaves = [each for each, level in enumerate(tier) if level == 1] if max(tier) > 2 else []
         return pods_of({leaf: Counter(each for each in neighbours[leaf] if tier[each] > 1) for leaf in leaves})
 
@@ -130,7 +138,8 @@ class Matching:
         devices = (each for each in np.flatnonzero(among).tolist() if each not in self._named_nodes)
         return sorted(devices, key=lambda each: natural(self._survey.names[each]))
 
-    def _images(self, device: int) -> list[int]:
+    def _matched_neighbours(self, device: int) -> list[int]:
+        """As the plan's nodes."""
         return [self.node[each] for each in self._survey.neighbours[device] if each in self.node]
 
     def _match_devices(self, devices: list[int], nodes: range) -> None:
@@ -139,32 +148,37 @@ class Matching:
         for device in devices:
             self.node.pop(device, None)
         taken = set(self.node.values())
-        found = {device: features_of(self._images(device)) for device in devices}
+        found = {device: features_of(self._matched_neighbours(device)) for device in devices}
         free = {
             n: features_of(each for each in self._plan.neighbours[n] if each in taken) for n in nodes if n not in taken
         }
         self.node |= pair_up(found, free, {device: self._by_ports([device]) for device in devices})
 
     def _match_servers(self, machines: list[int], servers: list[int]) -> None:
-        survey, plan, found, hints = self._survey, self._plan, {}, {}
+        survey = self._survey
+        plan = self._plan
+        found = {}
+        hints = {}
+        if not machines:
+            servers = []
         for number in machines:
             slots = {slot: adapter for slot, adapter in survey.machines[number].slots.items() if slot in self._nic}
             found[number] = features_of(
-                (self._nic[slot], leaf) for slot, a in slots.items() for leaf in self._images(a)
+                (self._nic[slot], leaf) for slot, a in slots.items() for leaf in self._matched_neighbours(a)
             )
             hints[number] = self._by_ports(slots.values()) // plan.nics
         free = {
             server: features_of(
                 (nic, leaf) for nic in range(plan.nics) for leaf in plan.neighbours[server * plan.nics + nic]
             )
-            for server in (servers if machines else ())
+            for server in servers
         }
-        for adapter in (
-            a for number in machines for a in survey.machines[number].adapters if a not in self._named_nodes
-        ):
-            self.node.pop(adapter, None)
+        for number in machines:
+            for adapter in survey.machines[number].adapters:
+                if adapter not in self._named_nodes:
+                    self.node.pop(adapter, None)
         self._server = self._named_servers | pair_up(found, free, hints)
-        self._seat_adapters()
+        self._assign_adapters()
 
     def _by_ports(self, devices: Iterable[int]) -> int:
         """The node that the plan has on most of the ports that these devices are plugged into, or -1."""
@@ -191,15 +205,20 @@ class Matching:
 def _small_last(groups: dict[int, list[int]], all_there: bool) -> list[int]:
     """A plan fills its leaves and pods in turn. Where servers are missing, a group may be small by accident."""
     full = max(map(len, groups.values()), default=0)
-    return sorted(groups, key=lambda key: -len(groups[key]) if all_there else 2 * len(groups[key]) <= full)
+    if all_there:
+        return sorted(groups, key=lambda key: -len(groups[key]))
+    return sorted(groups, key=lambda key: 2 * len(groups[key]) <= full)
 
 
 def _by_name(names: list[str], planned: dict[str, int]) -> dict[int, int]:
-    """In any letter case, and with or without a domain."""
+    """Maps indices of `names` to values of `planned`, in any letter case, and with or without a domain."""
     heads = Counter(name.partition(".")[0] for name in planned)
-    planned = {
-        head: n for name, n in planned.items() if heads[head := name.partition(".")[0]] == 1 and ":" not in name
-    } | planned
+    without_domain = {}
+    for name, target in planned.items():
+        head = name.partition(".")[0]
+        if heads[head] == 1 and ":" not in name:
+            without_domain[head] = target
+    planned = without_domain | planned
     found: dict[int, int] = {}
     for shorten in (False, True):
         for number, name in enumerate(names):

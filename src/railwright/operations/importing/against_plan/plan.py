@@ -14,10 +14,13 @@ from railwright.run.workload import fabric_of
 
 class Plan:
     def __init__(self, design: Design, cabling: Cabling) -> None:
-        self.design, self.fabric = design, fabric_of(design).healthy
+        self.design = design
+        self.fabric = fabric_of(design).healthy
         network = self.fabric.backend
-        self.graph, self.bps = network.graph, network.equipment.cable_bps.tolist()
-        self.servers, self.nics = self.fabric.servers.count, self.fabric.servers.server.nics
+        self.graph = network.graph
+        self.bps = network.equipment.cable_bps.tolist()
+        self.servers = self.fabric.servers.count
+        self.nics = self.fabric.servers.server.nics
         self.rail_period = max(self.graph.rail_period // self.nics, 1)
         """In servers."""
         with locating(design):
@@ -31,9 +34,9 @@ class Plan:
             self.neighbours[other].append(one)
 
         places = [(slot, self.bps[link // 2]) for link, slot in enumerate(Panels(network).slots)]
-        said = Counter(port.casefold() for cable in cabling.cables for port in (cable.a_port, cable.b_port))
+        seen = Counter(port.casefold() for cable in cabling.cables for port in (cable.a_port, cable.b_port))
         spelled = ({place: spell(*place).casefold() for place in set(places)} for spell in SPELLINGS)
-        closest = max(spelled, key=lambda names: sum(said[name] for name in set(names.values())))
+        closest = max(spelled, key=lambda names: sum(seen[name] for name in set(names.values())))
         self.ports = [closest[place] for place in places]
         """Per link, the port that it leaves by, in the spelling that is closest to the cabling's."""
 

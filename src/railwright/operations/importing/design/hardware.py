@@ -12,13 +12,14 @@ from railwright.catalog import Server
 from railwright.design.design import Design
 from railwright.design.origin import as_written
 from railwright.formats.fabrics.cabling import GpuServer
-from railwright.operations.importing.result import usual
+from railwright.operations.importing.result import most_common
 from railwright.operations.importing.survey.structure import Machine, Survey
 from railwright.units import format_seconds, format_speed
 
 _SERVERS_BY_NIC = ((200e9, "dgx-a100"), (400e9, "dgx-h100"), (math.inf, "dgx-b300"))
 _SERVERS_BY_GPU = {"A100": "dgx-a100", "A800": "dgx-a100", "H100": "dgx-h100", "H800": "dgx-h100"}
-_RACK_SCALE, _TRAYS = "gb200-nvl72", 18
+_RACK_SCALE = "gb200-nvl72"
+_TRAYS = 18
 _SWITCHES = {"MQM87": "quantum", "0xd2f0": "quantum", "MQM97": "quantum-2", "0xd2f2": "quantum-2"}
 _SWITCHES |= {"MCS85": "quantum", "Q3400": "quantum-x800"}
 """By the start of the model in a managed switch's description, or else by the chip's device ID."""
@@ -44,8 +45,9 @@ def assumed_hardware(survey: Survey, bps: Floats) -> Hardware:
     cabling = survey.cabling
     per_device = sum_by(survey.ends.reshape(-1), np.repeat(bps, 2), len(survey.names))
     adapters = [each for server in survey.servers for each in server.slots.values()]
-    nic_bps = usual(per_device[adapters].tolist()) * survey.width / survey.nics
-    racks, servers = _racks(survey), survey.servers
+    nic_bps = most_common(per_device[adapters].tolist()) * survey.width / survey.nics
+    racks = _racks(survey)
+    servers = survey.servers
     if cabling.server:
         server = _described_server(cabling.server, survey, nic_bps)
     elif (survey.nics, nic_bps, max(map(len, racks))) == (4, 400e9, _TRAYS):
@@ -67,7 +69,8 @@ def assumed_hardware(survey: Survey, bps: Floats) -> Hardware:
 
 
 def planned_hardware(plan: Design, survey: Survey) -> Hardware:
-    written, reason = as_written(plan), "The servers, switches and transport are those of the plan."
+    written = as_written(plan)
+    reason = "The servers, switches and transport are those of the plan."
     server = (written.get("cluster") or {}).get("server", "dgx-h100") if plan.cluster else "bare"
     backend = (written.get("networks") or {}).get("backend") or {}
     choices = {key: Choice(value, "") for key, value in backend.items() if key != "topology"}
@@ -82,7 +85,7 @@ def _racks(survey: Survey) -> list[list[Machine]]:
 
 
 def _rack_scale(racks: list[list[Machine]]) -> tuple[Choice, list[Machine]]:
-    """Scale-up domains must be equal, so a job takes as many trays from each rack: the number that gives it most."""
+    """Scale-up domains must be equal, so each rack gives the same number of trays: that which gives most in all."""
     trays = max(sorted(set(map(len, racks)), reverse=True), key=lambda n: n * sum(len(rack) >= n for rack in racks))
     servers = [server for rack in racks if len(rack) >= trays for server in rack[:trays]]
     reason = f"Servers with 4 NICs of 400G, {_TRAYS} to a leaf, are taken for {_RACK_SCALE} trays."
@@ -132,6 +135,5 @@ def _switch(survey: Survey, among: Flags, level: int) -> Choice:
     model = max(models, key=models.__getitem__, default="")
     if name := next((name for start, name in _SWITCHES.items() if model.startswith(start)), None):
         return Choice(name, f"Switches are {name}, as most call themselves {model}.")
-    return Choice(
-        "generic", f"Switches are generic: {f'the catalog has no {model}' if model else 'no model is given'}."
-    )
+    why = f"the catalog has no {model}" if model else "no model is given"
+    return Choice("generic", f"Switches are generic: {why}.")

@@ -29,7 +29,7 @@ def save(folder: Path, files: dict[str, str], inputs: Sequence[Path], force: boo
             cause = f"was edited, or is not from an import. Use another folder, or {argument('force')} to replace it."
             raise InputError(cause, place=display(folder / edited[0]))
         kept = [update.keep(name) for name in edited]
-        # The checksums go last: until then they vouch for the old files, and the same import knows the new ones.
+        # The design holds the checksums and is written last, so a rerun after an interruption finds no edits.
         for name in sorted(files, key=lambda name: name == DESIGN):
             update.put(name, update.draft([files[name]]))
     announce(kept)

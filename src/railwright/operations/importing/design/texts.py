@@ -16,7 +16,10 @@ from railwright.formats.table import Cell, table_text
 from railwright.operations.importing.design.hardware import Choice, Hardware
 from railwright.operations.importing.survey.structure import Machine, Survey
 
-DESIGN, LINKS, SERVERS, GUIDS = "design.yaml", "links.csv", "servers.csv", "guids.csv"
+DESIGN = "design.yaml"
+LINKS = "links.csv"
+SERVERS = "servers.csv"
+GUIDS = "guids.csv"
 _WIDTH = 100
 _FIRST_WORKLOAD = {"allreduce": {"kind": "collective", "op": "all_reduce", "sizes": ["1MiB", "1GiB"]}}
 
@@ -36,16 +39,20 @@ def design_texts(survey: Survey, bps: Floats, hardware: Hardware, origin: str, k
     if guids:
         kept = kept | {"site": {"guids": GUIDS}}
     lines = _design(survey, hardware, backend, origin, kept)
-    return {
+    texts = {
         DESIGN: "".join(f"{line}\n" for line in lines),
         LINKS: _links(survey, names, bps, length_m),
         SERVERS: _servers(survey, names, hardware.servers),
-    } | ({GUIDS: _guids(guids)} if guids else {})
+    }
+    if guids:
+        texts[GUIDS] = _guids(guids)
+    return texts
 
 
 def _nic_names(survey: Survey) -> list[str]:
     """Per device. The ports of one NIC go by the name of the first."""
-    names, ports = list(survey.names), survey.width // survey.nics
+    names = list(survey.names)
+    ports = survey.width // survey.nics
     for server in survey.servers:
         for slot, adapter in server.slots.items():
             names[adapter] = survey.names[server.slots[slot - slot % ports]]
@@ -59,8 +66,8 @@ def _links(survey: Survey, names: list[str], bps: Floats, length_m: Floats) -> s
     rows = rows[(survey.in_design[survey.ends[:, 0]] & ~survey.is_loop)[rows]]
     cables = [survey.cabling.cables[row] for row in rows.tolist()]
     ends = [
-        (each[2:4] + each[:2] if turned else each[:4])
-        for each, turned in zip(cables, (rank[rows, 0] > rank[rows, 1]).tolist(), strict=True)
+        (each[2:4] + each[:2] if swapped else each[:4])
+        for each, swapped in zip(cables, (rank[rows, 0] > rank[rows, 1]).tolist(), strict=True)
     ]
     columns: dict[str, list[Cell]] = {
         "a": [names[each[0]] for each in ends],
@@ -95,7 +102,8 @@ def _design(
     yield f"#   railwright simulate {DESIGN}"
     yield ""
     yield "cluster:"
-    servers, each = len(hardware.servers), hardware.gpus_per_server
+    servers = len(hardware.servers)
+    each = hardware.gpus_per_server
     yield from _entry("gpus", Choice(servers * each, f"{servers:,} × {each}, in the order of {SERVERS}."), 2)
     yield from _entry("server", hardware.server, 2)
     yield from ("", "networks:", "  backend:", "    topology:", "      kind: custom", f"      links: {LINKS}")

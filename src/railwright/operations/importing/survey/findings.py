@@ -1,17 +1,17 @@
-"""What is wrong with a cabling, judged by itself."""
+"""The faults of a cabling that show without a plan."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from railwright.operations.importing.result import FabricFinding, finding, usual
+from railwright.operations.importing.result import FabricFinding, finding, most_common
 from railwright.operations.importing.survey.structure import Survey, family_of
 from railwright.operations.importing.survey.symmetry import missing_uplinks
 from railwright.units import format_speed
 from railwright.wording import counted, inflected, listed
 
-_SERIES = 4
+_FAMILY_SIZE = 4
 """So many hosts whose names differ only in their numbers are taken to be of one kind."""
 
 
@@ -21,12 +21,13 @@ def fabric_findings(survey: Survey) -> list[FabricFinding]:
 
 
 def _slow_links(survey: Survey) -> Iterator[FabricFinding]:
-    """A link's like join the same tiers and the same models, so an older switch or adapter is no fault.
+    """A link's peers join the same tiers and the same models, so an older switch or adapter is no fault.
 
     Nor are the adapters that serve no GPU, or a series of hosts with other names, such as storage servers."""
-    cabling, alike = survey.cabling, defaultdict(list)
+    cabling = survey.cabling
+    alike = defaultdict(list)
     hosts = Counter(map(family_of, {device.server for device in cabling.devices}))
-    series = {name: name for name, count in hosts.items() if count >= _SERIES}
+    series = {name: name for name, count in hosts.items() if count >= _FAMILY_SIZE}
     kind = [
         (tier, device.model, series.get(family_of(device.server), ""), device.label in survey.other_labels)
         for tier, device in zip(survey.tier.tolist(), cabling.devices, strict=True)
@@ -36,14 +37,14 @@ def _slow_links(survey: Survey) -> Iterator[FabricFinding]:
             alike[min(kind[cable.a], kind[cable.b]), max(kind[cable.a], kind[cable.b])].append((number, cable.bps))
     slow = []
     for links in alike.values():
-        normal = usual(bps for _, bps in links)
+        normal = most_common(bps for _, bps in links)
         slow += [
             f"{cabling.cable_name(number)} at {format_speed(bps)}, not {format_speed(normal)}"
             for number, bps in links
             if bps < normal
         ]
     if slow:
-        message = counted(len(slow), "link is slower than its like", "links are slower than their like")
+        message = counted(len(slow), "link is slower than its peers", "links are slower than their peers")
         fix = "Reseat or replace the cable, and check the speed and width that both ports allow."
         yield finding("slow-link", "warning", message, slow, fix)
 
@@ -55,7 +56,7 @@ def _loops(survey: Survey) -> Iterator[FabricFinding]:
 
 
 def _sideways_links(survey: Survey) -> Iterator[FabricFinding]:
-    """Where most switches of a tier have them, as in a dragonfly or in pairs of leaves, they are meant."""
+    """Where most switches of a tier have them, as in a dragonfly or in pairs of leaves, they are intended."""
     one, other = survey.tier[survey.ends].T
     for tier in range(1, int(survey.tier.max()) + 1):
         cables = np.flatnonzero((one == tier) & (other == tier) & ~survey.is_loop)
@@ -78,9 +79,11 @@ def _hosts_on_spines(survey: Survey) -> Iterator[FabricFinding]:
 
 
 def _wrong_rails(survey: Survey) -> Iterator[FabricFinding]:
+    if survey.nics <= 1:
+        return
     placed = [
         (adapter, survey.nic_of(slot), leaf)
-        for machine in (survey.machines if survey.nics > 1 else ())
+        for machine in survey.machines
         for slot, adapter in machine.slots.items()
         for leaf in dict.fromkeys(survey.neighbours[adapter])
         if survey.tier[leaf] == 1
@@ -105,14 +108,16 @@ def _wrong_rails(survey: Survey) -> Iterator[FabricFinding]:
 def _incomplete_servers(survey: Survey) -> Iterator[FabricFinding]:
     short = [each for each in survey.machines if len(each.slots) < survey.width]
     short = [each for each in short if each.slots or 2 * len(each.adapters) > survey.width]
-    lacking = [sorted({survey.nic_of(slot) for slot in range(survey.width) if slot not in m.slots}) for m in short]
-    items = [
-        f"{m.name} has {len(m.slots) or len(m.adapters)}"
-        + (f", lacking {inflected(len(rails), 'rail')} {listed(rails)}" if m.slots else "")
-        for m, rails in zip(short, lacking, strict=True)
-    ]
+    items = []
+    for machine in short:
+        item = f"{machine.name} has {len(machine.slots) or len(machine.adapters)}"
+        if machine.slots:
+            rails = sorted({survey.nic_of(slot) for slot in range(survey.width) if slot not in machine.slots})
+            item += f", lacking {inflected(len(rails), 'rail')} {listed(rails)}"
+        items.append(item)
     if items:
-        message = f"{counted(len(items), 'server has', 'servers have')} fewer than the usual {survey.width} adapters"
+        servers = counted(len(items), "server has", "servers have")
+        message = f"{servers} fewer than the typical {survey.width} adapters"
         fix = "Check those links. These servers run no ranks in the design."
         yield finding("incomplete-server", "warning", message, items, fix)
 
@@ -120,8 +125,9 @@ def _incomplete_servers(survey: Survey) -> Iterator[FabricFinding]:
 def _missing_leaves(survey: Survey) -> Iterator[FabricFinding]:
     """Every server on some leaves lacks the same rail."""
     units = defaultdict(list)
-    for machine in (each for each in survey.machines if each.slots):
-        units[survey.first_leaf(machine)].append(machine)
+    for machine in survey.machines:
+        if machine.slots:
+            units[survey.first_leaf(machine)].append(machine)
     items = [
         f"none of the {len(unit)} servers on {survey.names[leaf]} has rail {survey.nic_of(slot)}"
         for leaf, unit in units.items()
@@ -151,7 +157,8 @@ def _cut_off(survey: Survey) -> Iterator[FabricFinding]:
 
 
 def _single_links(survey: Survey) -> Iterator[FabricFinding]:
-    is_switch, items = survey.is_switch.tolist(), {}
+    is_switch = survey.is_switch.tolist()
+    items = {}
     for leaf in np.flatnonzero(survey.tier == 1).tolist():
         others = [n for n in survey.neighbours[leaf] if is_switch[n]]
         if len(others) == 1 and len(survey.neighbours[leaf]) > 2:

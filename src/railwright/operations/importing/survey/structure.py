@@ -22,7 +22,7 @@ class Machine:
     name: str
     adapters: list[int]
     slots: dict[int, int]
-    """The adapter in each place that a usual server has. Those that fit none are left out."""
+    """The adapter in each slot of a typical server. Omits adapters that fit no slot."""
 
 
 class Survey:
@@ -30,7 +30,9 @@ class Survey:
 
     def __init__(self, cabling: Cabling, planned_nics: int | None = None, period: int = 1) -> None:
         self._period = period
-        self.cabling, self.ends, self.is_switch = cabling, cabling.ends(), cabling.is_switch()
+        self.cabling = cabling
+        self.ends = cabling.ends()
+        self.is_switch = cabling.is_switch()
         self.names = [device.name for device in cabling.devices]
         self.is_loop: Flags = self.ends[:, 0] == self.ends[:, 1]
         self.tier: Ints = tiers_of(~self.is_switch, self.ends[~self.is_loop])
@@ -43,19 +45,21 @@ class Survey:
         owned = self._adapters_by_server()
         nics = planned_nics or (cabling.server.gpus if cabling.server else MOST_NICS)
         self.other_labels = [] if planned_nics or cabling.server else self._other_labels(owned)
-        """Of the adapters that servers have besides those of their GPUs."""
+        """The labels of adapters that serve no GPU, such as those for storage."""
         label = [device.label for device in cabling.devices]
         on_rails = {name: [a for a in each if label[a] not in self.other_labels] for name, each in owned.items()}
-        self.width = _usual_size(on_rails)
-        """How many adapters a usual server has for its GPUs."""
-        self.by_ports: list[Machine] = []
-        """Those whose adapters name no server."""
+        self.width = _typical_size(on_rails)
+        """How many adapters a typical server has for its GPUs."""
+        self.inferred_servers: list[Machine] = []
+        """Servers inferred from switch ports, as their adapters name no server."""
         self.machines = self._with_unnamed(self._machines(owned, on_rails))
         self.nics = nics if self.width % nics == 0 else self.width
 
     def role(self, device: int) -> str:
         tier = int(self.tier[device])
-        return "switch" if tier < 0 else ROLES[tier] if tier < len(ROLES) else f"tier {tier}"
+        if tier < 0:
+            return "switch"
+        return ROLES[tier] if tier < len(ROLES) else f"tier {tier}"
 
     def first_leaf(self, machine: Machine) -> int:
         """The same for all servers of a unit, even if one has its cables swapped."""
@@ -65,15 +69,17 @@ class Survey:
         return slot * self.nics // self.width
 
     @cached_property
-    def whole(self) -> list[Machine]:
+    def complete(self) -> list[Machine]:
         return [machine for machine in self.machines if len(machine.slots) == self.width]
 
     @cached_property
     def servers(self) -> list[Machine]:
-        """Those that can run ranks: whole, on leaves, and in the parts of the fabric that most are in."""
-        tier, part = self.tier.tolist(), self.part.tolist()
-        on_leaves = [m for m in self.whole if any(tier[n] < 2 for a in m.adapters for n in self.neighbours[a])]
-        machines, by_parts = on_leaves or self.whole, defaultdict(list)
+        """The machines that can run ranks: complete, on leaves, and in the same connected components as most."""
+        tier = self.tier.tolist()
+        part = self.part.tolist()
+        on_leaves = [m for m in self.complete if any(tier[n] < 2 for a in m.adapters for n in self.neighbours[a])]
+        machines = on_leaves or self.complete
+        by_parts = defaultdict(list)
         parts = [tuple(part[machine.slots[slot]] for slot in range(self.width)) for machine in machines]
         if len(parts) >= self._period and parts[self._period :] == parts[: -self._period]:
             return machines
@@ -83,18 +89,20 @@ class Survey:
 
     @cached_property
     def in_design(self) -> Flags:
-        """Per device."""
+        """Per device, whether it is connected to a server that runs ranks."""
         return np.isin(self.part, self.part[[each for server in self.servers for each in server.slots.values()]])
 
     def _adapters_by_server(self) -> dict[str, list[int]]:
-        devices, owned = self.cabling.devices, defaultdict(list)
+        devices = self.cabling.devices
+        owned = defaultdict(list)
         for number in np.flatnonzero(~self.is_switch).tolist():
             owned[(devices[number].server or devices[number].name).casefold()].append(number)
         return {name: owned[name] for name in sorted(owned, key=natural)}
 
     def _other_labels(self, owned: dict[str, list[int]]) -> list[str]:
-        """What is over a multiple of eight serves storage or the frontend: the slowest, and the odd ones by name."""
-        size, devices = _usual_size(owned), self.cabling.devices
+        """Adapters beyond a multiple of eight serve storage or the frontend: the slowest, then those named unlike."""
+        size = _typical_size(owned)
+        devices = self.cabling.devices
         if size < MOST_NICS or not size % MOST_NICS:
             return []
         bps = sum_by(self.ends.reshape(-1), np.repeat(np.nan_to_num(self.cabling.bps()), 2), len(devices))
@@ -133,22 +141,24 @@ class Survey:
         return [Machine(spelled[name], each, slots(name, on_rails[name])) for name, each in owned.items()]
 
     def _with_unnamed(self, machines: list[Machine]) -> list[Machine]:
-        whole = [m for m in machines if len(m.slots) == self.width and all(self.neighbours[a] for a in m.adapters)]
-        by_rail, after = [[m.slots[slot] for slot in range(self.width)] for m in whole], defaultdict(list)
+        complete = [m for m in machines if len(m.slots) == self.width and all(self.neighbours[a] for a in m.adapters)]
+        by_rail = [[m.slots[slot] for slot in range(self.width)] for m in complete]
+        after = defaultdict(list)
         for name, adapters, beside in servers_by_ports(self.cabling, by_rail):
-            self.by_ports.append(Machine(plain(name), adapters, dict(enumerate(adapters))))
-            after[whole[beside].name].append(self.by_ports[-1])
+            self.inferred_servers.append(Machine(plain(name), adapters, dict(enumerate(adapters))))
+            after[complete[beside].name].append(self.inferred_servers[-1])
             for adapter in adapters:
                 self.names[adapter] = f"{plain(name)}:{self.names[adapter]}"
-        grouped = {adapter for machine in self.by_ports for adapter in machine.adapters}
+        grouped = {adapter for machine in self.inferred_servers for adapter in machine.adapters}
         return [each for m in machines if m.adapters[0] not in grouped for each in (m, *after[m.name])]
 
 
-def _usual_size(owned: dict[str, list[int]]) -> int:
-    """That of the servers which hold most adapters between them."""
+def _typical_size(owned: dict[str, list[int]]) -> int:
+    """The number of adapters per server that accounts for the most adapters in all."""
     sizes = Counter(map(len, owned.values()))
     return max(sizes, key=lambda size: (size * sizes[size], size))
 
 
 def family_of(name: str) -> str:
+    """The name without its numbers."""
     return re.sub(r"\d+", "", name)

@@ -1,4 +1,4 @@
-"""Uplinks that are missing, judged by the switches that stand beside each other."""
+"""Finds missing uplinks by comparing each switch with the others of its pod."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.fabric.topologies.structure import natural
-from railwright.operations.importing.result import FabricFinding, finding, usual
+from railwright.operations.importing.result import FabricFinding, finding, most_common
 from railwright.operations.importing.survey.structure import Survey
 from railwright.wording import counted, inflected, listed
 
@@ -21,9 +21,9 @@ def missing_uplinks(survey: Survey) -> Iterator[FabricFinding]:
         short: list[tuple[int, str]] = []
         expected = 0
         for pod in pods_of(uplinks):
-            pattern, total = _usual_uplinks([uplinks[each] for each in pod])
+            pattern, total = _typical_uplinks([uplinks[each] for each in pod])
             below = {each: len(survey.neighbours[each]) - uplinks[each].total() for each in pod}
-            few = usual(below.values()) / 3
+            few = most_common(below.values()) / 3
             for each in pod:
                 has = uplinks[each].total()
                 # Such as a leaf for the fabric's managers, which has few uplinks because it has few hosts.
@@ -32,7 +32,8 @@ def missing_uplinks(survey: Survey) -> Iterator[FabricFinding]:
                     short.append((total - has, _shortfall(survey, each, uplinks[each], pattern, total)))
                 expected += has if built_small else max(has, total)
         if short:
-            role, missing = survey.role(switches[0]), sum(count for count, _ in short)
+            role = survey.role(switches[0])
+            missing = sum(count for count, _ in short)
             yield finding(
                 "missing-uplinks",
                 "warning",
@@ -52,7 +53,8 @@ def pods_of(uplinks: dict[int, Counter[int]]) -> list[list[int]]:
     pods: list[list[int]] = []
     pod_of: dict[int, int] = {}
     for kind in sorted(alike, key=lambda kind: (-len(alike[kind]), -len(kind))):
-        pod, shared = (Counter(pod_of[n] for n in kind if n in pod_of).most_common(1) or [(0, 0)])[0]
+        votes = Counter(pod_of[upper] for upper in kind if upper in pod_of)
+        pod, shared = votes.most_common(1)[0] if votes else (0, 0)
         if 2 * shared < len(kind):
             pod = len(pods)
             pods.append([])
@@ -62,15 +64,15 @@ def pods_of(uplinks: dict[int, Counter[int]]) -> list[list[int]]:
     return pods
 
 
-def _usual_uplinks(pod: list[Counter[int]]) -> tuple[Counter[int], int]:
-    """To each switch above, and in all. Uplinks that do not divide evenly take turns, so the two may not agree."""
+def _typical_uplinks(pod: list[Counter[int]]) -> tuple[Counter[int], int]:
+    """The typical uplinks to each switch above, and in all. They disagree where uplinks do not divide evenly."""
     counts = defaultdict(list)
     for uplinks in pod:
         for upper, count in uplinks.items():
             counts[upper].append(count)
-    pattern = Counter({upper: usual(each) for upper, each in counts.items() if 2 * len(each) >= len(pod)})
+    pattern = Counter({upper: most_common(each) for upper, each in counts.items() if 2 * len(each) >= len(pod)})
     totals = [uplinks.total() for uplinks in pod]
-    return pattern, max(usual(totals), pattern.total() if pattern in pod else 0)
+    return pattern, max(most_common(totals), pattern.total() if pattern in pod else 0)
 
 
 def _shortfall(survey: Survey, switch: int, has: Counter[int], pattern: Counter[int], total: int) -> str:

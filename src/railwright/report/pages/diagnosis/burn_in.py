@@ -7,7 +7,7 @@ from statistics import median
 
 from railwright.caller import argument
 from railwright.operations.diagnosing.burn_in.plan import STAGES
-from railwright.operations.diagnosing.burn_in.result import BurnInDiagnosis, Checked
+from railwright.operations.diagnosing.burn_in.result import BurnInDiagnosis, CheckedTest
 from railwright.results.page.axes import Plot, axis, colour
 from railwright.results.page.blocks import Block, Chart, Column, Section, Table
 from railwright.results.page.words import number, percent
@@ -26,21 +26,22 @@ def sections(diagnosis: BurnInDiagnosis) -> Iterator[Section]:
     yield Section("Tests", "", list(_blocks(diagnosis.tests)))
 
 
-def _blocks(tests: list[Checked]) -> Iterator[Block]:
+def _blocks(tests: list[CheckedTest]) -> Iterator[Block]:
     rows = []
     for stage in STAGES:
         if own := [test for test in tests if test.stage == stage]:
-            counts, shares = Counter(test.status for test in own), [test.efficiency for test in own if test.efficiency]
+            counts = Counter(test.status for test in own)
+            shares = [test.efficiency for test in own if test.efficiency]
             tally = counts["ok"], counts["slow"], counts["failed"], counts["missing"] + counts["misplaced"]
             figures = [percent(pick(shares)) if shares else "" for pick in (median, min)]
             rows.append([stage, *(f"{count:,}" for count in tally), *figures])
-    names = ("passed", "slow", "failed", "not judged", "median", "least")
+    names = ("passed", "slow", "failed", "no result", "median", "least")
     note = "The last two are shares of the expected bandwidth."
     yield Table([Column("stage"), *(Column(name, numeric=True) for name in names)], rows, title="By stage", note=note)
-    failed = "A test that failed is at 0. " * any(test.status == "failed" for test in tests)
-    yield Chart(
-        partial(_plot, tests), title="Each test against the design", note=f"{failed}Point at a test to name it."
-    )
+    note = "Point at a test to name it."
+    if any(test.status == "failed" for test in tests):
+        note = f"A test that failed is at 0. {note}"
+    yield Chart(partial(_plot, tests), title="Each test against the design", note=note)
 
     if slow := sorted((test for test in tests if test.status == "slow"), key=lambda test: test.efficiency or 0):
         columns = [Column("test"), *(Column(name, numeric=True) for name in ("busbw GB/s", "expected", "efficiency"))]
@@ -57,7 +58,7 @@ def _blocks(tests: list[Checked]) -> Iterator[Block]:
         yield Table(columns, rows, title="The slowest", note=note)
 
 
-def _plot(tests: list[Checked]) -> Plot:
+def _plot(tests: list[CheckedTest]) -> Plot:
     """Names of tests hold only letters, digits and `_.-`, so Plotly finds no markup in them."""
     ran = [(at, test) for at, test in enumerate(tests, 1) if test.efficiency or test.status == "failed"]
     data = []

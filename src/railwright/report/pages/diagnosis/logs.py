@@ -1,11 +1,13 @@
 """Each logged test beside the design, with its suspects."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
 from railwright.caller import argument
-from railwright.operations.diagnosing.logs.result import JudgedTest, LogDiagnosis, Tried
-from railwright.results.page.axes import Plot, against_size, colour
+from railwright.operations.diagnosing.logs.result import DiagnosedTest, LogDiagnosis, SuspectFit
+from railwright.report.drawing.bandwidth import against_size
+from railwright.results.page.axes import Plot, colour
 from railwright.results.page.blocks import Block, Change, Changes, Chart, Column, Figure, Figures, Section, Table
 from railwright.results.page.words import number, percent
 from railwright.units import format_bytes, format_seconds
@@ -22,12 +24,12 @@ def heading(diagnosis: LogDiagnosis) -> tuple[str, str]:
 
 def sections(diagnosis: LogDiagnosis) -> Iterator[Section]:
     for test in diagnosis.tests:
-        groups = f"{test.groups:,} groups of " * (test.groups > 1)
+        groups = f"{test.groups:,} groups of " if test.groups > 1 else ""
         where = f"{groups}{counted(test.ranks, 'rank')} on {counted(test.servers, 'server')}, from line {test.line:,}"
         yield Section(test.name, where, list(_blocks(test)))
 
 
-def _blocks(test: JudgedTest) -> Iterator[Block]:
+def _blocks(test: DiagnosedTest) -> Iterator[Block]:
     yield Figures(
         [
             Figure(percent(test.efficiency), "efficiency"),
@@ -49,14 +51,15 @@ def _blocks(test: JudgedTest) -> Iterator[Block]:
         )
         for point in test.points
     ]
-    shown = sizes[:: -_stride(len(sizes))][::-1]
+    stride = math.ceil(len(sizes) / _TERMINAL_ROWS)
+    shown = sizes[::-stride][::-1]  # Counted from the end, to keep the largest size.
     note = f"Every size is in the report's chart, and in {argument('to_dict()')}." if len(shown) < len(sizes) else ""
     yield Table([Column(name, numeric=True) for name in names], shown, title="Measured and expected", note=note)
     if test.suspects:
         yield from _suspects(test.suspects)
 
 
-def _suspects(suspects: list[Tried]) -> Iterator[Block]:
+def _suspects(suspects: list[SuspectFit]) -> Iterator[Block]:
     columns = [Column("suspect"), Column("busbw GB/s", True), Column("misfit", True), Column("verdict")]
     rows = [
         (
@@ -73,11 +76,7 @@ def _suspects(suspects: list[Tried]) -> Iterator[Block]:
     yield Changes(checks, title="How each was simulated, and the command that would confirm it")
 
 
-def _stride(rows: int) -> int:
-    return -(-rows // _TERMINAL_ROWS)
-
-
-def _plot(test: JudgedTest) -> Plot:
+def _plot(test: DiagnosedTest) -> Plot:
     sizes = [point.size_bytes for point in test.points]
 
     def curve(name: str, values: list[float], shade: str, dash: str, **more: object) -> dict[str, object]:
@@ -97,7 +96,8 @@ def _plot(test: JudgedTest) -> Plot:
         curve("expected", [point.expected_busbw_GBps for point in test.points], "muted", "dash"),
     ]
     for at, each in enumerate(test.suspects):
-        visible = at == 0 or each.verdict in ("shown by the log", "fits") or "legendonly"
+        likely = at == 0 or each.verdict in ("shown by the log", "fits")
+        visible = True if likely else "legendonly"
         curves.append(
             curve(each.name, each.busbw_GBps, _SUSPECT_COLOURS[at % len(_SUSPECT_COLOURS)], "dot", visible=visible)
         )

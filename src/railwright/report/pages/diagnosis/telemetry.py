@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from railwright.operations.diagnosing.telemetry.clock import readable
-from railwright.operations.diagnosing.telemetry.judge import DRAWN_PER_EVENT
-from railwright.operations.diagnosing.telemetry.result import Busy, Event, TelemetryDiagnosis, Watched
+from railwright.operations.diagnosing.telemetry.diagnose import DRAWN_PER_EVENT
+from railwright.operations.diagnosing.telemetry.result import BusyLink, Event, NetworkSummary, TelemetryDiagnosis
+from railwright.operations.diagnosing.telemetry.time_grid import readable
 from railwright.report.drawing.counters import counters_plot
 from railwright.report.drawing.fabric import FabricMap, fabric_picture
-from railwright.results.page.blocks import Block, Chart, Column, Section, Table
+from railwright.results.page.blocks import Block, Chart, Column, FabricMap, Section, Table
 from railwright.results.page.words import percent
 from railwright.units import format_seconds
 from railwright.wording import counted
 
-_CHARTS, _MARKED = 6, 50
+_CHARTS = 6
+_MARKED = 50
 
 
 def heading(diagnosis: TelemetryDiagnosis) -> tuple[str, str]:
@@ -25,22 +26,22 @@ def heading(diagnosis: TelemetryDiagnosis) -> tuple[str, str]:
 
 
 def sections(diagnosis: TelemetryDiagnosis) -> Iterator[Section]:
-    for name, watched in diagnosis.networks.items():
+    for name, summary in diagnosis.networks.items():
         events = [event for event in diagnosis.events if event.network == name]
         yield Section(
-            f"The {name} network", "", list(_blocks(watched, events, diagnosis.start and readable(diagnosis.start)))
+            f"The {name} network", "", list(_blocks(summary, events, diagnosis.start and readable(diagnosis.start)))
         )
 
 
-def _blocks(watched: Watched, events: Sequence[Event], start: str | None) -> Iterator[Block]:
-    drawing, faults = watched.drawing, [event for event in events if event.severity != "info"]
+def _blocks(summary: NetworkSummary, events: Sequence[Event], start: str | None) -> Iterator[Block]:
+    drawing = summary.drawing
+    faults = [event for event in events if event.severity != "info"]
     marks = {event.links[0]: event.rule for event in reversed(faults[:_MARKED])}
+    dashed = " Dashed lines have a warning or an error." if marks else ""
     yield FabricMap(
         partial(fabric_picture, drawing.graph, drawing.load, marks),
         title="Load and findings on the fabric",
-        note="Load is the mean over the whole time."
-        + " Dashed lines have a warning or an error." * bool(marks)
-        + " Point at a line to name the link.",
+        note=f"Load is the mean over the whole time.{dashed} Point at a line to name the link.",
     )
     worst: dict[str, Event] = {}
     for event in faults or events[:1]:
@@ -52,21 +53,21 @@ def _blocks(watched: Watched, events: Sequence[Event], start: str | None) -> Ite
             title=f"{event.rule}: {event.link}",
             note="Counts are per interval. The dotted line is where it began.",
         )
-    if watched.busiest:
+    if summary.busiest:
         histories = [drawing.histories[link] for link in drawing.busiest]
         names = ("port", "mean", "peak", "pauses", "marks", "drops")
         columns = [Column("link"), *(Column(name, True) for name in names)]
-        yield Table(columns, list(map(_row, watched.busiest)), title="Busiest links")
+        yield Table(columns, list(map(_row, summary.busiest)), title="Busiest links")
         yield Chart(partial(counters_plot, drawing.edges_s, start, histories, None), title="Busiest links over time")
     yield Table(
         [Column("counters of"), Column("links", True)],
-        [(kind, f"{count:,}") for kind, count in watched.covered.items()],
-        title=f"What is known of its {counted(watched.links, 'link')}",
+        [(kind, f"{count:,}") for kind, count in summary.covered.items()],
+        title=f"What is known of its {counted(summary.links, 'link')}",
         note="Each direction of a cable is a link.",
         in_terminal=False,
     )
 
 
-def _row(busy: Busy) -> list[str]:
+def _row(busy: BusyLink) -> list[str]:
     counts = ("" if count is None else f"{count:,}" for count in (busy.pause_frames, busy.ecn_marks, busy.drops))
     return [busy.link, busy.port, percent(busy.mean_load), percent(busy.peak_load), *counts]

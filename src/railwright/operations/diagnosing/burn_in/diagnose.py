@@ -1,4 +1,4 @@
-"""Holds each log of a burn-in against what its test should reach."""
+"""Compares each log of a burn-in with what its test should reach."""
 
 import re
 from collections.abc import Hashable, Sequence
@@ -15,11 +15,11 @@ from railwright.operations.diagnosing.base import Case, Thresholds
 from railwright.operations.diagnosing.burn_in.findings import NAMED, culprit_of, findings_of
 from railwright.operations.diagnosing.burn_in.parts import blame
 from railwright.operations.diagnosing.burn_in.plan import STAGES, BurnIn, PlannedTest
-from railwright.operations.diagnosing.burn_in.result import BurnInDiagnosis, Checked
-from railwright.operations.diagnosing.logs.bench import Bench, Trial, busbw_GBps
+from railwright.operations.diagnosing.burn_in.result import BurnInDiagnosis, CheckedTest
 from railwright.operations.diagnosing.logs.findings import about_the_run
 from railwright.operations.diagnosing.logs.measured import Measured
-from railwright.operations.diagnosing.logs.seating import host_key
+from railwright.operations.diagnosing.logs.rank_mapping import host_key
+from railwright.operations.diagnosing.logs.simulator import Benchmark, BenchmarkSimulator, busbw_GBps
 from railwright.results.records import Finding
 from railwright.wording import listed
 
@@ -33,26 +33,28 @@ CANNOT_SEE = [
 
 
 def diagnose_burn_in(case: Case) -> BurnInDiagnosis:
-    logs, bench = _logs_in(case.paths), Bench(case.design)
-    burn_in = BurnIn(case.design.site, bench.fabric)
-    strangers = sorted(logs.keys() - {test.name for test in burn_in.tests})
+    logs = _logs_in(case.paths)
+    simulator = BenchmarkSimulator(case.design)
+    burn_in = BurnIn(case.design.site, simulator.fabric)
+    unknown = sorted(logs.keys() - {test.name for test in burn_in.tests})
     fix = "Give the design that the jobs were exported from, with the same names."
-    if len(strangers) == len(logs):
-        raise InputError(f"this design's burn-in has no test {strangers[0]}. {fix}", place=display(case.paths[0]))
+    if len(unknown) == len(logs):
+        raise InputError(f"this design's burn-in has no test {unknown[0]}. {fix}", place=display(case.paths[0]))
 
-    checker, checked = _Checker(bench, burn_in, case.thresholds), []
+    checker = _Checker(simulator, burn_in, case.thresholds)
+    checked = []
     for at, test in enumerate(burn_in.tests):
         case.watch("Reading logs", at / len(burn_in.tests))
         checked.append(checker.check(test, logs.get(test.name)))
     if not any(test.efficiency for test in checked):
         first = next(test for test in checked if test.why)
-        raise InputError(f"no test has a result to judge. {first.why}", place=display(logs[first.name]))
+        raise InputError(f"no test has a result to diagnose. {first.why}", place=display(logs[first.name]))
     ran = {at: test.efficiency or 0.0 for at, test in enumerate(checked) if test.status in ("ok", "slow", "failed")}
-    blamed, loose = blame(burn_in.tests, burn_in.wiring, ran, max(case.thresholds.warning, 1e-9))
+    blamed, unexplained = blame(burn_in.tests, burn_in.wiring, ran, max(case.thresholds.warning, 1e-9))
     culprits = [culprit_of(each, burn_in, checked) for each in blamed]
-    findings = list(findings_of(culprits, [checked[at] for at in loose], checked, case.thresholds))
-    if strangers:
-        message = f"Logs of tests that this design's burn-in lacks were not read: {listed(strangers, most=NAMED)}."
+    findings = list(findings_of(culprits, [checked[at] for at in unexplained], checked, case.thresholds))
+    if unknown:
+        message = f"Logs of tests that this design's burn-in lacks were not read: {listed(unknown, most=NAMED)}."
         findings.append(Finding(rule="design-mismatch", severity="warning", message=message, fix=fix))
     folder = ", ".join(map(display, case.paths))
     return BurnInDiagnosis(findings=findings, cannot_see=CANNOT_SEE, folder=folder, culprits=culprits, tests=checked)
@@ -73,22 +75,27 @@ def _logs_in(folders: Sequence[Path]) -> dict[str, Path]:
 
 
 class _Checker:
-    def __init__(self, bench: Bench, burn_in: BurnIn, thresholds: Thresholds) -> None:
-        self._bench, self._burn_in, self._thresholds = bench, burn_in, thresholds
+    def __init__(self, simulator: BenchmarkSimulator, burn_in: BurnIn, thresholds: Thresholds) -> None:
+        self._simulator = simulator
+        self._burn_in = burn_in
+        self._thresholds = thresholds
         self._known: dict[Hashable, Floats] = {}
-        faulty = [cable for fault in bench.fabric.faults.cables if fault.network == "backend" for cable in fault.cables]
-        self._faulty = set(bench.fabric.backend.graph.cable_ends[faulty, 0].tolist())
+        faulty = [
+            cable for fault in simulator.fabric.faults.cables if fault.network == "backend" for cable in fault.cables
+        ]
+        self._faulty = set(simulator.fabric.backend.graph.cable_ends[faulty, 0].tolist())
 
-    def check(self, test: PlannedTest, path: Path | None) -> Checked:
-        missing = Checked(name=test.name, stage=test.stage, status="missing")
+    def check(self, test: PlannedTest, path: Path | None) -> CheckedTest:
+        missing = CheckedTest(name=test.name, stage=test.stage, status="missing")
         if path is None:
             return missing
         try:
-            logged = [LoggedTest(1), *read_log(path)][-1]
+            in_log = read_log(path)
         except InputError as error:
             return missing.model_copy(
                 update={"status": "failed", "why": f"Its log was not read: {error.cause.rstrip('.')}."}
             )
+        logged = in_log[-1] if in_log else LoggedTest(1)
         if fault := next(about_the_run(logged), None):
             return missing.model_copy(update={"status": "failed", "why": fault.message})
         if why := self._misplaced(test, logged):
@@ -96,13 +103,13 @@ class _Checker:
 
         measured = Measured.of(logged, path.name)
         groups = np.reshape(test.ranks, (-1, 2 if test.stage == "spine" else len(test.ranks)))
-        trial = Trial("all_reduce", groups, measured.sizes, self._burn_in.variables(test.stage))
+        benchmark = Benchmark("all_reduce", groups, measured.sizes, self._burn_in.variables(test.stage))
         try:
-            efficiency = measured.against(self._expected_s(test, trial))
+            efficiency = measured.efficiency(self._expected_s(test, benchmark))
         except CutOffError:
             return missing.model_copy(update={"status": "misplaced", "why": "The design's failures leave it no path."})
-        reached = float(np.median(busbw_GBps(trial, measured.time_s)[measured.largest]))
-        return Checked(
+        reached = float(np.median(busbw_GBps(benchmark, measured.time_s)[measured.largest]))
+        return CheckedTest(
             name=test.name,
             stage=test.stage,
             status="slow" if self._thresholds.severity(efficiency) else "ok",
@@ -115,17 +122,19 @@ class _Checker:
         if len(logged.ranks) != len(test.ranks):
             return f"It lists {len(logged.ranks):,} of {len(test.ranks):,} ranks. Is nccl-tests built with MPI=1?"
         for at, (rank, (_, found)) in enumerate(zip(test.ranks, sorted(logged.ranks.items()), strict=True)):
-            host, slot = self._burn_in.host(rank), self._burn_in.wiring.slot(rank)
+            host = self._burn_in.host(rank)
+            slot = self._burn_in.wiring.slot(rank)
             if (host_key(found.host), found.device) != (host_key(host), slot):
                 return f"Rank {at} ran on GPU {found.device} of {found.host}, not on GPU {slot} of {host}."
         if test.stage == "spine" and len({rank.group for rank in logged.ranks.values()}) != len(test.ranks) // 2:
             return "Its ranks did not run in pairs, which needs an nccl-tests from September 2022 or later."
         return None
 
-    def _expected_s(self, test: PlannedTest, trial: Trial) -> Floats:
-        """Tests of one shape are simulated once. Under ECMP the worst of several hashes counts, to allow for luck."""
-        wiring, fabric = self._burn_in.wiring, self._bench.fabric
-        shape: list[Hashable] = [test.stage, len(test.ranks), trial.sizes.tobytes()]
+    def _expected_s(self, test: PlannedTest, benchmark: Benchmark) -> Floats:
+        """Tests of one shape are simulated once. Under ECMP the slowest of several hashes is expected."""
+        wiring = self._burn_in.wiring
+        fabric = self._simulator.fabric
+        shape: list[Hashable] = [test.stage, len(test.ranks), benchmark.sizes.tobytes()]
         leaves = [] if test.stage == "server" else sorted({wiring.leaf_of[rank] for rank in test.ranks})
         if leaves:
             nics = [wiring.nic(rank) for rank in test.ranks]
@@ -137,5 +146,5 @@ class _Checker:
         if (key := tuple(shape)) not in self._known:
             hashed = len(leaves) > 1 and isinstance(fabric.backend.balancer, Ecmp)
             seeds = range(HASHES_TRIED) if hashed else [None]
-            self._known[key] = np.max([self._bench.time_s(trial, seed=seed) for seed in seeds], axis=0)
+            self._known[key] = np.max([self._simulator.time_s(benchmark, seed=seed) for seed in seeds], axis=0)
         return self._known[key]

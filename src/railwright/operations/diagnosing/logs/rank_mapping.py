@@ -15,9 +15,9 @@ from railwright.results.records import Finding
 
 
 @dataclass(frozen=True)
-class Seating:
+class RankMapping:
     groups: Ints
-    """One row of the design's ranks for each collective that ran at once. They may lie beyond its last."""
+    """One row of the design's ranks for each collective that ran at once. They may exceed the design's GPUs."""
     by_name: bool
     """Whether the hosts were found in the design. If not, they are taken to be its first servers."""
     findings: list[Finding]
@@ -28,25 +28,31 @@ def host_key(name: str) -> str:
     return name.partition(".")[0].casefold()
 
 
-def seat(test: LoggedTest, rank_range: tuple[int, int], servers: Servers, numbers: dict[str, int]) -> Seating:
-    """`numbers` holds each server's number under its `host_key`."""
-    listed, (least, most) = [test.ranks[rank] for rank in sorted(test.ranks)], rank_range
-    whole = bool(listed) and max(test.ranks) + 1 == len(listed)
+def map_ranks(
+    test: LoggedTest, rank_range: tuple[int, int], servers: Servers, server_numbers: dict[str, int]
+) -> RankMapping:
+    """`server_numbers` holds each server's number under its `host_key`."""
+    listed = [test.ranks[rank] for rank in sorted(test.ranks)]
+    least, most = rank_range
+    complete = bool(listed) and max(test.ranks) + 1 == len(listed)
     group_size = sum(rank.group == listed[0].group for rank in listed)
-    if whole and least <= group_size <= most:
-        groups, by_name, findings = _as_listed(listed, servers, numbers)
+    if complete and least <= group_size <= most:
+        groups, by_name, findings = _as_listed(listed, servers, server_numbers)
     else:
         groups, by_name, findings = _guessed(test, least, most, servers)
-    return Seating(groups, by_name, [*findings, *_mismatches(listed, groups, servers)])
+    return RankMapping(groups, by_name, [*findings, *_mismatches(listed, groups, servers)])
 
 
-def _as_listed(listed: list[Rank], servers: Servers, numbers: dict[str, int]) -> tuple[Ints, bool, list[Finding]]:
-    per_server, on_host = servers.server.gpus, defaultdict(list)
+def _as_listed(
+    listed: list[Rank], servers: Servers, server_numbers: dict[str, int]
+) -> tuple[Ints, bool, list[Finding]]:
+    per_server = servers.server.gpus
+    on_host = defaultdict(list)
     for at, rank in enumerate(listed):
         on_host[host_key(rank.host)].append(at)
-    unknown = [listed[members[0]].host for host, members in on_host.items() if host not in numbers]
+    unknown = [listed[members[0]].host for host, members in on_host.items() if host not in server_numbers]
     ranks = np.zeros(len(listed), np.int64)
-    for turn, (host, members) in enumerate(on_host.items()):
+    for position, (host, members) in enumerate(on_host.items()):
         if len(members) > per_server:
             raise InputError(
                 f"{listed[members[0]].host} runs {len(members)} ranks, and the design's servers have {per_server} "
@@ -55,9 +61,10 @@ def _as_listed(listed: list[Rank], servers: Servers, numbers: dict[str, int]) ->
         slots = [listed[at].device for at in members]
         # A process that sees only its own GPU calls it device 0.
         distinct = len(set(slots)) == len(slots) and max(slots) < per_server
-        ranks[members] = (turn if unknown else numbers[host]) * per_server + np.array(
-            slots if distinct else range(len(slots))
-        )
+        if not distinct:
+            slots = list(range(len(slots)))
+        server = position if unknown else server_numbers[host]
+        ranks[members] = server * per_server + np.array(slots)
 
     groups = defaultdict(list)
     for rank, number in zip(listed, ranks, strict=True):
@@ -76,17 +83,22 @@ def _as_listed(listed: list[Rank], servers: Servers, numbers: dict[str, int]) ->
 
 
 def _guessed(test: LoggedTest, least: int, most: int, servers: Servers) -> tuple[Ints, bool, list[Finding]]:
-    seen, per_server = max(test.ranks, default=0) + 1, servers.server.gpus
+    seen = max(test.ranks, default=0) + 1
+    per_server = servers.server.gpus
     if seen > 1 and least <= seen <= most and seen > len(test.ranks):
-        count, basis = seen, "the last one listed"
+        count = seen
+        basis = "the last one listed"
     elif least == most:
-        count, basis = least, "the rows"
+        count = least
+        basis = "the rows"
     elif least <= servers.gpus <= most:
-        count, basis = servers.gpus, "the design"
+        count = servers.gpus
+        basis = "the design"
     else:
         middle = round(2 / (1 / least + 1 / most))
         in_servers = round(middle / per_server) * per_server
-        count, basis = in_servers if least <= in_servers <= most else middle, "busbw over algbw"
+        count = in_servers if least <= in_servers <= most else middle
+        basis = "busbw over algbw"
     message = (
         f"The log lists {len(test.ranks) or 'none'} of its ranks. Going by {basis}, they are taken to be the design's "
         f"first {count:,} GPUs."
@@ -96,7 +108,8 @@ def _guessed(test: LoggedTest, least: int, most: int, servers: Servers) -> tuple
 
 
 def _mismatches(listed: list[Rank], groups: Ints, servers: Servers) -> Iterator[Finding]:
-    if (needed := (int(groups.max()) // servers.server.gpus + 1) * servers.server.gpus) > servers.gpus <= groups.max():
+    if groups.max() >= servers.gpus:
+        needed = (int(groups.max()) // servers.server.gpus + 1) * servers.server.gpus
         yield Finding(
             rule="design-mismatch",
             severity="warning",

@@ -1,4 +1,4 @@
-"""One row of intervals for series that were each sampled at their own times."""
+"""A common time grid for series that were each sampled at their own times."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,21 +12,22 @@ from railwright.arrays import Floats, Ints
 from railwright.formats.counters.base import Growth
 from railwright.units import format_seconds
 
-MOST_INTERVALS, FEWEST_INTERVALS = 3000, 20
+MOST_INTERVALS = 3000
+FEWEST_INTERVALS = 20
 MOST_CELLS = 4_000_000
 """Links times intervals."""
 _DATED_FROM_NS = 10**17
 
 
 @dataclass(frozen=True)
-class Clock:
+class TimeGrid:
     edges_ns: Ints
     merged: int
     """How many of the counters' own intervals make one."""
 
     @classmethod
     def of(cls, growths: Sequence[Growth], links: int) -> Self:
-        """The times of the fullest series, carried on at its pace to where the others begin and end."""
+        """The sample times of the longest series, extended at its interval to cover all the others."""
         times = max((growth.times_ns for growth in growths), key=len)
         first, last = min(each.times_ns[0] for each in growths), max(each.times_ns[-1] for each in growths)
         most = min(max(MOST_CELLS // links, FEWEST_INTERVALS), MOST_INTERVALS)
@@ -54,8 +55,8 @@ class Clock:
     def duration_s(self) -> float:
         return float(self.edges_s[-1])
 
-    def spread(self, growth: Growth) -> Floats:
-        """What it grew by in each interval, evenly between its samples. NaN before the first and after the last."""
+    def resample(self, growth: Growth) -> Floats:
+        """The counter's increase in each interval, interpolated between its samples. NaN outside them."""
         times_s = (growth.times_ns - self.edges_ns[0]) / 1e9
         grown = np.diff(np.interp(self.edges_s, times_s, growth.total))
         grown[(self.edges_s[1:] <= times_s[0]) | (self.edges_s[:-1] >= times_s[-1])] = np.nan
@@ -65,7 +66,12 @@ class Clock:
         if self.edges_ns[0] < _DATED_FROM_NS:
             return None
         moment = datetime.fromtimestamp(0, UTC) + timedelta(microseconds=int(self.edges_ns[edge]) // 1000)
-        spec = "seconds" if self.interval_s >= 1 else "milliseconds" if self.interval_s >= 1e-3 else "microseconds"
+        if self.interval_s >= 1:
+            spec = "seconds"
+        elif self.interval_s >= 1e-3:
+            spec = "milliseconds"
+        else:
+            spec = "microseconds"
         return moment.isoformat(timespec=spec).replace("+00:00", "Z")
 
     def since(self, interval: int) -> str:

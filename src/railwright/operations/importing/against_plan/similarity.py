@@ -12,18 +12,20 @@ def features_of(values: Iterable[Hashable]) -> Features:
 
 
 def pair_up(found: dict[int, Features], free: dict[int, Features], hints: dict[int, int]) -> dict[int, int]:
-    """Gives each the free one with most features in common. Among equals its hint decides, and then their order."""
+    """Pairs each of `found` with the most similar of `free`. Ties go to its hint, and then to the earliest."""
+    # A pool holds the free members that have identical features. Reversed, so that `popitem` gives the earliest.
     kinds: defaultdict[Features, dict[int, None]] = defaultdict(dict)
     for each, features in reversed(free.items()):
         kinds[features][each] = None
-    pools, having = list(reversed(kinds.values())), defaultdict(list)
+    pools = list(reversed(kinds.values()))
+    having = defaultdict(list)
     for pool, features in enumerate(reversed(kinds)):
         for feature, count in features:
             having[feature].append((pool, count))
 
     @cache
     def ranked(features: Features) -> list[tuple[float, int]]:
-        """Each pool that has at least half of them, with the share that it lacks."""
+        """Each pool that has at least half of these features, with the share that it lacks. The closest is first."""
         common: Counter[int] = Counter()
         for feature, count in features:
             for pool, planned in having.get(feature, ()):
@@ -39,7 +41,9 @@ def pair_up(found: dict[int, Features], free: dict[int, Features], hints: dict[i
             if lacks == choices[0][0] and hints[each] in pools[pool]:
                 pairs[each] = hints[each]
                 del pools[pool][hints[each]]
-    for each in (each for each in waiting if each not in pairs):
+    for each in waiting:
+        if each in pairs:
+            continue
         if open_pool := next((pools[pool] for _, pool in ranked(found[each]) if pools[pool]), None):
             pairs[each] = open_pool.popitem()[0]
     return pairs

@@ -1,4 +1,4 @@
-"""Runs a test of nccl-tests on a design, or on a changed one."""
+"""Simulates an nccl-tests benchmark on a design, or on a variant of it."""
 
 import json
 from collections.abc import Mapping
@@ -14,6 +14,7 @@ from railwright.fabric.balancers import Ecmp, Spray
 from railwright.fabric.failures.faults import Faults
 from railwright.fabric.network import Fabric
 from railwright.run.engines import try_out
+from railwright.run.variants import vary
 from railwright.run.workload import fabric_of
 from railwright.workloads.base import Context
 from railwright.workloads.collectives.operations import OPERATIONS, Op
@@ -21,40 +22,45 @@ from railwright.workloads.collectives.sweep import Collective
 
 _FABRICS_KEPT = 4
 MANY_RANKS = 256
-"""An all-to-all among more has so many flows that hashing each is slow, and spreads them almost evenly."""
+"""Above this, an all-to-all has so many flows that ECMP spreads them almost evenly, and hashing each is slow."""
 
 
 @dataclass(frozen=True)
-class Trial:
+class Benchmark:
     op: Op
     groups: Ints
     sizes: Ints
     variables: Mapping[str, str] = field(default_factory=dict)
-    """NCCL's. Those that choose the algorithm, the protocol, queue pairs, channels for a send, SHARP, PXN or NVLink
-    between servers take effect."""
+    """NCCL's environment variables. Simulated are those for the algorithm, the protocol, queue pairs, channels per
+    peer, SHARP, PXN and multi-node NVLink."""
 
 
-def busbw_GBps(trial: Trial, time_s: Floats) -> Floats:
-    return np.asarray(trial.sizes / time_s / 1e9 * OPERATIONS[trial.op].bus_factor(trial.groups.shape[1]))
+def busbw_GBps(benchmark: Benchmark, time_s: Floats) -> Floats:
+    return np.asarray(benchmark.sizes / time_s / 1e9 * OPERATIONS[benchmark.op].bus_factor(benchmark.groups.shape[1]))
 
 
-class Bench:
+class BenchmarkSimulator:
     def __init__(self, design: Design) -> None:
-        self.design, self.fabric = design, _steady(fabric_of(design))
+        self.design = design
+        self.fabric = _with_permanent_faults(fabric_of(design))
         self._changed: dict[str, Fabric] = {}
 
     def time_s(
-        self, trial: Trial, changes: Mapping[str, Any] | None = None, seed: int | None = None, roughly: bool = False
+        self,
+        benchmark: Benchmark,
+        changes: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        approximate: bool = False,
     ) -> Floats:
-        """`roughly` spreads a large all-to-all evenly instead of hashing it."""
-        fabric = _as_set(self._fabric(changes) if changes else self.fabric, trial.variables)
-        if roughly and trial.op == "all_to_all" and trial.groups.shape[1] > MANY_RANKS:
+        """`approximate` spreads a large all-to-all evenly instead of hashing it."""
+        fabric = _with_nccl_variables(self._fabric(changes) if changes else self.fabric, benchmark.variables)
+        if approximate and benchmark.op == "all_to_all" and benchmark.groups.shape[1] > MANY_RANKS:
             fabric = _instead_of_ecmp(fabric, Spray())
         seed = self.design.simulation.seed if seed is None else seed
         alone = partial(try_out, fabric.healthy, seed)
-        context = Context(fabric, trial.groups, seed, True, alone, self.design.costing.gpu_hour_usd)
-        schedule = _sweep(trial).job(context).schedule
-        if trial.variables.get("NCCL_PXN_DISABLE") == "1":
+        context = Context(fabric, benchmark.groups, seed, True, alone, self.design.costing.gpu_hour_usd)
+        schedule = _workload(benchmark).job(context).schedule
+        if benchmark.variables.get("NCCL_PXN_DISABLE") == "1":
             transfers = schedule.transfers
             schedule = replace(schedule, transfers=replace(transfers, pxn=np.zeros_like(transfers.pxn)))
         return try_out(fabric, seed, schedule)
@@ -63,21 +69,25 @@ class Bench:
         if (key := json.dumps(changes)) not in self._changed:
             if len(self._changed) == _FABRICS_KEPT:
                 del self._changed[next(iter(self._changed))]
-            self._changed[key] = _steady(fabric_of(self.design.changed(changes)))
+            _, fabric = vary(self.design, self.fabric, changes)
+            self._changed[key] = _with_permanent_faults(fabric)
         return self._changed[key]
 
 
-def _steady(fabric: Fabric) -> Fabric:
+def _with_permanent_faults(fabric: Fabric) -> Fabric:
     """A log does not say when it ran, so only failures that last throughout count."""
     lasting = tuple(each for each in fabric.faults.cables if each.start_s == 0 and each.end_s == float("inf"))
     return replace(fabric, faults=Faults(lasting))
 
 
-def _as_set(fabric: Fabric, variables: Mapping[str, str]) -> Fabric:
-    server, changes = fabric.servers.server, dict[str, Any]()
+def _with_nccl_variables(fabric: Fabric, variables: Mapping[str, str]) -> Fabric:
+    server = fabric.servers.server
+    changes: dict[str, Any] = {}
     if variables.get("NCCL_MNNVL_ENABLE") == "0" and server.domain:
         changes["domain"] = None
-    tuning: dict[str, Any] = {"collnet": False} if variables.get("NCCL_COLLNET_ENABLE") == "0" else {}
+    tuning: dict[str, Any] = {}
+    if variables.get("NCCL_COLLNET_ENABLE") == "0":
+        tuning["collnet"] = False
     if channels := _count(variables.get("NCCL_NCHANNELS_PER_NET_PEER"), 64):
         tuning["send_channels"] = channels
     if server.library and tuning:
@@ -89,6 +99,7 @@ def _as_set(fabric: Fabric, variables: Mapping[str, str]) -> Fabric:
 
 
 def _count(text: str | None, most: int) -> int | None:
+    """None unless the text is a number from 1 to `most`."""
     return next((count for count in range(1, most + 1) if text == str(count)), None)
 
 
@@ -99,11 +110,12 @@ def _instead_of_ecmp(fabric: Fabric, balancer: Ecmp | Spray) -> Fabric:
     return replace(fabric, roles={role: changed if each is backend else each for role, each in fabric.roles.items()})
 
 
-def _sweep(trial: Trial) -> Collective:
-    algorithm, protocol = (trial.variables.get(name, "").lower() for name in ("NCCL_ALGO", "NCCL_PROTO"))
-    algorithms, chosen = OPERATIONS[trial.op].algorithms, dict[str, str]()
+def _workload(benchmark: Benchmark) -> Collective:
+    algorithm, protocol = (benchmark.variables.get(name, "").lower() for name in ("NCCL_ALGO", "NCCL_PROTO"))
+    algorithms = OPERATIONS[benchmark.op].algorithms
+    chosen = {}
     if algorithm in ("ring", "tree") and algorithm in algorithms:
         chosen["algorithm"] = algorithm
     if "ring" in algorithms and protocol in algorithms["ring"].protocols:
         chosen["protocol"] = protocol
-    return Collective.model_validate({"op": trial.op, "sizes": trial.sizes.tolist(), **chosen})
+    return Collective.model_validate({"op": benchmark.op, "sizes": benchmark.sizes.tolist(), **chosen})

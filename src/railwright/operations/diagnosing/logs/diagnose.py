@@ -1,0 +1,175 @@
+"""Compares each logged test with what the design should reach."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from railwright.arrays import Floats
+from railwright.devices.names import server_names
+from railwright.errors import InputError
+from railwright.files import display
+from railwright.formats.nccl.json_output import looks_like_json_output, read_json_output
+from railwright.formats.nccl.log import LoggedTest, read_log
+from railwright.operations.diagnosing.base import Case, start_of
+from railwright.operations.diagnosing.logs.findings import about_the_result, about_the_run, not_compared, why_it_failed
+from railwright.operations.diagnosing.logs.measured import OPS, Measured
+from railwright.operations.diagnosing.logs.rank_mapping import RankMapping, host_key, map_ranks
+from railwright.operations.diagnosing.logs.ranking import HealthyTest, rank_suspects
+from railwright.operations.diagnosing.logs.result import DiagnosedTest, LogDiagnosis, Point
+from railwright.operations.diagnosing.logs.simulator import Benchmark, BenchmarkSimulator, busbw_GBps
+from railwright.operations.diagnosing.logs.suspects import SuspectContext
+from railwright.results.records import Finding
+
+CANNOT_SEE = [
+    "Expected figures come from the flow engine, which sees no queues, pauses or lost packets, and from a model of "
+    "NCCL whose errors are in docs/validation.md. They are least sure for small messages.",
+    "Suspects are tried one at a time. One that fits is a lead, and not a proof.",
+]
+
+
+@dataclass(frozen=True)
+class _Compared:
+    name: str
+    path: Path
+    logged: LoggedTest
+    measured: Measured
+    mapping: RankMapping
+    context: SuspectContext
+    expected_s: Floats
+
+    @property
+    def efficiency(self) -> float:
+        return self.measured.efficiency(self.expected_s)
+
+
+def diagnose_logs(case: Case) -> LogDiagnosis:
+    logged = [(path, test) for path in case.paths for test in _read(path)]
+    if not any(test.rows for _, test in logged):
+        path = case.paths[0]
+        why = None
+        if logged:
+            path, first = logged[0]
+            why = why_it_failed(first)
+        cause = f"the test failed before its first result: {why}" if why else "there are no rows of results."
+        raise InputError(f"{cause} Run it again with NCCL_DEBUG=INFO.", place=display(path))
+
+    simulator = BenchmarkSimulator(case.design)
+    uses: Counter[str] = Counter()
+    server_numbers = {host_key(name): at for at, name in enumerate(server_names(case.design.site, simulator.fabric))}
+    compared = []
+    findings: list[Finding] = []
+    for at, (path, test) in enumerate(logged):
+        measured = Measured.of(test, path.name) if test.rows else None
+        program = measured.program if measured else test.program or "test"
+        name: str = OPS.get(program, program)
+        if len(case.paths) > 1:
+            name += f" of {path.name}"
+        uses[name] += 1
+        if uses[name] > 1:
+            name += f" ({uses[name]})"
+        case.watch(name, at / len(logged))
+        findings += _about(name, about_the_run(test))
+        if measured is None:
+            continue
+        try:
+            result = _compare(name, path, test, measured, simulator, server_numbers)
+        except InputError as error:
+            raise InputError(str(error), place=f"{display(path)}:{test.line}") from None
+        if isinstance(result, Finding):
+            findings.append(result.model_copy(update={"workload": name}))
+        else:
+            compared.append(result)
+
+    tests = [_diagnose_test(each, compared, case) for each in compared]
+    for each, diagnosed in zip(compared, tests, strict=True):
+        one_channel = _fits_one_channel(each, case)
+        findings += _about(each.name, about_the_result(diagnosed, each.measured, case.thresholds, one_channel))
+    findings += {finding.message: finding for each in compared for finding in each.mapping.findings}.values()
+    cannot_see = list(CANNOT_SEE)
+    if case.design.failures:
+        cannot_see.append("Of the design's failures, only those that last throughout are simulated.")
+    return LogDiagnosis(findings=findings, tests=tests, cannot_see=cannot_see)
+
+
+def _read(path: Path) -> list[LoggedTest]:
+    return [read_json_output(path)] if looks_like_json_output(start_of(path)) else read_log(path)
+
+
+def _about(name: str, findings: Iterator[Finding]) -> list[Finding]:
+    return [finding.model_copy(update={"workload": name}) for finding in findings]
+
+
+def _compare(
+    name: str,
+    path: Path,
+    test: LoggedTest,
+    measured: Measured,
+    simulator: BenchmarkSimulator,
+    server_numbers: dict[str, int],
+) -> _Compared | Finding:
+    if measured.program not in OPS:
+        return not_compared(f"There is no model of {measured.program}_perf.", "Run all_reduce_perf or alltoall_perf.")
+    if test.cpu_time:
+        return not_compared("The log gives the CPU's time, not the collective's.", "Run it without -C 1.")
+    servers = simulator.fabric.servers
+    mapping = map_ranks(test, measured.rank_range, servers, server_numbers)
+    if mapping.groups.shape[1] < 2:
+        return not_compared("It ran on one GPU, so nothing was sent.", "Build nccl-tests with MPI=1, or run with -g 8.")
+    if (last := int(mapping.groups.max())) >= servers.gpus:
+        needed = (last // servers.domain_size + 1) * servers.domain_size
+        simulator = BenchmarkSimulator(simulator.design.changed({"cluster.gpus": needed}))
+    benchmark = Benchmark(OPS[measured.program], mapping.groups, measured.sizes, test.debug.variables)
+    context = SuspectContext(simulator, benchmark, mapping.by_name, test.debug)
+    return _Compared(name, path, test, measured, mapping, context, simulator.time_s(benchmark))
+
+
+def _fits_one_channel(test: _Compared, case: Case) -> bool:
+    """How many channels a send gets depends on NCCL's version, unless the variable is set."""
+    benchmark = test.context.benchmark
+    variable = "NCCL_NCHANNELS_PER_NET_PEER"
+    if benchmark.op != "send_recv" or variable in benchmark.variables:
+        return False
+    narrow_s = test.context.simulator.time_s(replace(benchmark, variables={**benchmark.variables, variable: "1"}))
+    return not case.thresholds.severity(test.measured.efficiency(narrow_s))
+
+
+def _diagnose_test(test: _Compared, every: list[_Compared], case: Case) -> DiagnosedTest:
+    benchmark = test.context.benchmark
+    measured = test.measured
+    suspects = []
+    if case.thresholds.severity(test.efficiency):
+        # Only other collectives count: if the same one ran both fast and slow, something changed in between.
+        healthy = [
+            HealthyTest(other.name, other.context.benchmark, other.measured)
+            for other in every
+            if other.path == test.path
+            and other.logged.ranks == test.logged.ranks
+            and np.array_equal(other.mapping.groups, benchmark.groups)
+            and other.context.benchmark.variables == benchmark.variables
+            and other.context.benchmark.op != benchmark.op
+            and not case.thresholds.severity(other.efficiency)
+        ]
+        progress = partial(case.watch, f"{test.name}, suspects")
+        suspects = rank_suspects(test.context, measured, test.expected_s, healthy, progress)
+    reached = busbw_GBps(benchmark, measured.time_s)
+    expected = busbw_GBps(benchmark, test.expected_s)
+    columns = zip(measured.sizes.tolist(), measured.time_s, reached, test.expected_s, expected, strict=True)
+    at_largest = float(np.median(reached[measured.largest]))
+    return DiagnosedTest(
+        name=test.name,
+        file=display(test.path),
+        line=test.logged.line,
+        op=benchmark.op,
+        ranks=benchmark.groups.shape[1],
+        groups=len(benchmark.groups),
+        servers=len(np.unique(benchmark.groups // test.context.simulator.fabric.servers.server.gpus)),
+        efficiency=test.efficiency,
+        busbw_GBps=at_largest,
+        expected_busbw_GBps=at_largest / test.efficiency,
+        points=[Point(**dict(zip(Point.model_fields, values, strict=True))) for values in columns],
+        suspects=suspects,
+    )
