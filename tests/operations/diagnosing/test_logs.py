@@ -159,7 +159,7 @@ def test_large_sizes_alone_leave_several_suspects_and_debug_lines_settle_it():
 def test_the_log_can_rule_a_suspect_out():
     found = diagnose_text(logged(SOCKETS | {"cluster.server.nics": 1}, debug=["a:1:2 [0] NCCL INFO Using network IB"]))
     assert likely(found) == []
-    assert "None of the usual suspects" in found.findings[0].message
+    assert "No single suspect" in found.findings[0].message
 
 
 def test_a_healthy_test_rules_out_what_would_slow_it_too():
