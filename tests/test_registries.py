@@ -12,11 +12,11 @@ from railwright.formats import counters, fabrics
 from railwright.operations import diagnosing
 from railwright.operations.diagnosing.base import Diagnosis
 from railwright.operations.diagnosing.kinds import KINDS
-from railwright.results.page import blocks as document
 from railwright.report.pages.diagnosis import VIEWS
 from railwright.report.terminal import page
+from railwright.results.page.blocks import Block
 
-BLOCKS = [each for each in document.Block.__subclasses__() if each.__module__ == document.__name__]
+BLOCKS = [each for each in Block.__subclasses__() if each.__module__.startswith("railwright.")]
 
 
 def members(package, name):

@@ -6,8 +6,7 @@ from functools import partial
 
 from railwright.caller import argument
 from railwright.operations.diagnosing.logs.result import DiagnosedTest, LogDiagnosis, SuspectFit
-from railwright.report.drawing.bandwidth import against_size
-from railwright.results.page.axes import Plot, colour
+from railwright.results.page.axes import Plot, against_size, colour
 from railwright.results.page.blocks import Block, Change, Changes, Chart, Column, Figure, Figures, Section, Table
 from railwright.results.page.words import number, percent
 from railwright.units import format_bytes, format_seconds
