@@ -62,7 +62,7 @@ def _assigned(path: Path) -> None:
 
 def _shown(result: railwright.Plan | railwright.Result) -> None:
     json.dumps(result.to_dict(), allow_nan=False)
-    result._page()
+    result.to_page()
 
 
 def _simulated(workload: dict[str, object], design: dict[str, object] = seeds.CLUSTER) -> None:

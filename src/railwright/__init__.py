@@ -3,14 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from railwright.errors import InputError
+from railwright.errors import Cancelled, InputError
 
 if TYPE_CHECKING:
     from railwright.api.auditing import audit
     from railwright.api.comparing import compare
+    from railwright.api.diagnosing import diagnose
+    from railwright.api.exporting import export
+    from railwright.api.importing import import_fabric
     from railwright.api.planning import Plan, plan
     from railwright.api.recommending import recommend
+    from railwright.api.reference import read_catalog, schema
     from railwright.api.simulation import Result, simulate
+    from railwright.api.starters import init
     from railwright.api.sweeping import sweep
     from railwright.api.tuning import tune
     from railwright.design import Design, load
@@ -18,6 +23,7 @@ if TYPE_CHECKING:
     __version__: str
 
 __all__ = [
+    "Cancelled",
     "Design",
     "InputError",
     "Plan",
@@ -25,9 +31,15 @@ __all__ = [
     "__version__",
     "audit",
     "compare",
+    "diagnose",
+    "export",
+    "import_fabric",
+    "init",
     "load",
     "plan",
+    "read_catalog",
     "recommend",
+    "schema",
     "simulate",
     "sweep",
     "tune",
@@ -45,6 +57,12 @@ _HOMES = {
     "sweep": "api.sweeping",
     "recommend": "api.recommending",
     "tune": "api.tuning",
+    "export": "api.exporting",
+    "import_fabric": "api.importing",
+    "diagnose": "api.diagnosing",
+    "init": "api.starters",
+    "read_catalog": "api.reference",
+    "schema": "api.reference",
 }
 
 

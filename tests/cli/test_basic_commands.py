@@ -7,8 +7,8 @@ from importlib.metadata import version
 import pytest
 from typer.testing import CliRunner
 
+from railwright.api.starters import TEMPLATES
 from railwright.cli import app
-from railwright.cli.init import TEMPLATES
 from railwright.design import load
 
 

@@ -7,9 +7,9 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from railwright.api.starters import TEMPLATES
 from railwright.cli import app
 from railwright.cli.help import EXAMPLES
-from railwright.cli.init import TEMPLATES
 
 COMMANDS = typer.main.get_command(app).commands
 

@@ -14,7 +14,7 @@ from railwright.errors import InputError
 from railwright.files.yaml import read_yaml
 
 ROOT = Path(__file__).parents[2]
-DESIGNS = sorted([*ROOT.glob("examples/**/*.yaml"), *ROOT.glob("src/railwright/cli/starters/*.yaml")])
+DESIGNS = sorted([*ROOT.glob("examples/**/*.yaml"), *ROOT.glob("src/railwright/api/starters/*.yaml")])
 
 
 @pytest.fixture

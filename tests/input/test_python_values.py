@@ -24,6 +24,9 @@ CALLS = {
     "sweep": {"design": DESIGN, "vary": "simulation.seed=1"},
     "tune": {"design": DESIGN},
     "recommend": {"design": DESIGN},
+    "export": {"design": DESIGN, "target": "bom", "out": "out"},
+    "init": {},
+    "read_catalog": {},
 }
 
 
@@ -56,6 +59,8 @@ def test_so_do_load_audit_and_the_methods_of_results():
     takers += [result.save_report, result.save_trace, result.save_counters]
     takers += [lambda value: plan.export(value, "out"), lambda value: plan.export("bom", value)]
     takers += [lambda value: railwright.load(DESIGN, set=value), lambda value: railwright.audit(".", design=value)]
+    takers += [railwright.import_fabric, lambda value: railwright.diagnose(value, design=DESIGN), railwright.Design]
+    takers += [lambda value: railwright.Design(cluster=value)]
     for take in takers:
         for value in [*wrong_everywhere(), "a\0b", "\ud800", "x" * 5000, "no/" + "x" * 300 + "/\0"]:
             with pytest.raises(InputError):

@@ -11,7 +11,7 @@ import typer
 from typer.testing import CliRunner
 
 import railwright
-from railwright.api.shown import Shown
+from railwright.api.result import CommandResult
 from railwright.cli import app
 
 HERE = Path(__file__).parent
@@ -48,7 +48,7 @@ def python_names():
     public = [getattr(railwright, name) for name in railwright.__all__]
     for function in filter(inspect.isfunction, public):
         yield from _signature(function.__name__, function)
-    answers = (each for each in _leaves(Shown) if hasattr(each, "to_dict"))
+    answers = (each for each in _leaves(CommandResult) if hasattr(each, "to_dict"))
     for each in {*filter(inspect.isclass, public), *answers}:
         own = {name for base in each.__mro__ if base.__module__.startswith("railwright") for name in vars(base)}
         for name in (name for name in own if not name.startswith(("_", "model_"))):

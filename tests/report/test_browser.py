@@ -42,7 +42,7 @@ def show(browser, tmp_path):
 
 
 def test_the_report_is_drawn_on_a_phone_in_either_theme(show, every_kind):
-    tab = show(page_html(every_kind._page()), width=390)
+    tab = show(page_html(every_kind.to_page()), width=390)
     assert tab.locator("h2").first.inner_text() == "Findings"
     assert tab.locator(".plot:has(.trace path)").count() == tab.locator(".map:has(path)").count() == 3
     assert tab.evaluate("document.documentElement.scrollWidth") <= 390

@@ -15,7 +15,7 @@ def graph_of(tier, ends):
 
 
 def test_plotly_accepts_every_chart(every_kind):
-    blocks = [block for section in every_kind._page().sections for block in section.blocks]
+    blocks = [block for section in every_kind.to_page().sections for block in section.blocks]
     assert [bool(Figure(block.plot()).data) for block in blocks if isinstance(block, Chart)] == [True] * 3
 
 

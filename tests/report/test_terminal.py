@@ -9,8 +9,9 @@ from rich.cells import cell_len
 from rich.console import Console
 
 import railwright
+from railwright.caller import on_command_line
 from railwright.report.html import page_html
-from railwright.report.terminal import print_page, print_sections
+from railwright.report.terminal import print_page
 from railwright.results.page.blocks import Bar, Bars, Column, Page, Section, Sentences, Table
 from railwright.units import format_seconds
 
@@ -24,7 +25,9 @@ def test_the_summary_fits_80_columns_and_has_the_headlines(every_kind):
 
 
 def test_a_printed_option_gives_the_printed_gain(every_kind):
-    _, assignment = shlex.split(re.search("--set .*", str(every_kind))[0])
+    with on_command_line():
+        _, assignment = shlex.split(re.search("--set .*", str(every_kind))[0])
+    assert f'"{assignment}",' in str(every_kind)
     changed = railwright.simulate(railwright.load(every_kind.to_dict()["design"], set=[assignment]), "train")
     gain = changed.workloads["train"].tokens_per_s / every_kind.workloads["train"].tokens_per_s - 1
     assert f"{gain:+.1%}" in str(every_kind)
@@ -44,7 +47,7 @@ def test_names_stay_text(oddly_named):
 
 def test_an_ascii_terminal_gets_ascii(every_kind):
     stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
-    print_page(every_kind._page(), Console(file=stream, width=80))
+    print_page(every_kind.to_page(), Console(file=stream, width=80))
     assert b"####" in stream.buffer.getvalue()
 
 
@@ -58,7 +61,7 @@ def test_a_page_sets_commands_as_code(text, html):
 
 def table_lines(columns, rows, width):
     text = io.StringIO()
-    print_sections([Section("t", "", [Table(columns, rows)])], Console(file=text, width=width))
+    print_page(Page("", "", [Section("t", "", [Table(columns, rows)])], ""), Console(file=text, width=width))
     return text.getvalue().splitlines()[2:-1]
 
 
@@ -78,7 +81,10 @@ def test_a_number_is_never_split():
 
 def test_a_bar_beside_wide_characters_takes_one_line():
     text = io.StringIO()
-    print_sections([Section("t", "", [Bars([Bar("網絡網絡", "1 s", 1, "compute")])])], Console(file=text, width=40))
+    print_page(
+        Page("", "", [Section("t", "", [Bars([Bar("網絡網絡", "1 s", 1, "compute")])])], ""),
+        Console(file=text, width=40),
+    )
     assert text.getvalue().splitlines()[2:-1] == ["  網絡網絡  1 s  100.0%  " + "█" * 15]
 
 

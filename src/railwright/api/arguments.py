@@ -5,17 +5,53 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from itertools import islice
 from numbers import Real
-from typing import Any, ParamSpec, TypeVar
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
-import numpy as np
-
-from railwright.errors import InputError, unexpected
+from railwright.caller import option
+from railwright.errors import InputError, nearest, unexpected
 from railwright.files.paths import given_path
 
-MAX_NAMES = 100_000
+if TYPE_CHECKING:
+    from railwright.design import Design
+
+MAX_ITEMS = 100_000
+
+DesignLike: TypeAlias = "Design | str | PurePath | Mapping[str, Any]"
+"""A design, or what `load` makes one from."""
+Paths: TypeAlias = str | PurePath | Iterable[str | PurePath]
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
+
+
+class CallError(InputError, TypeError):
+    """Arguments that do not fit a function's signature, for which Python itself raises TypeError."""
+
+
+def loaded(design: DesignLike) -> "Design":
+    from railwright.design import Design, load
+
+    return design if isinstance(design, Design) else load(design)
+
+
+def path_list(*given: Paths) -> list[Path]:
+    """From paths, and lists of them."""
+    return [given_path(path) for each in given for path in _items(each, "a path")]
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's scalars, and arrays without dimensions, become Python's values."""
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
+def _items(value: object, what: str) -> list[Any]:
+    value = _plain(value)
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        return [value]
+    if len(items := list(islice(value, MAX_ITEMS + 1))) > MAX_ITEMS:
+        raise unexpected(f"{what}, or a list of up to {MAX_ITEMS:,}", value)
+    return items
 
 
 def _text(value: object) -> str:
@@ -25,14 +61,9 @@ def _text(value: object) -> str:
 
 
 def _names(value: object) -> list[str]:
-    if value is None or isinstance(value, str):
-        return [] if value is None else [str(value)]
-    try:
-        names = list(islice(value, MAX_NAMES + 1)) if isinstance(value, Iterable) else [value]
-    except TypeError:  # an array without dimensions
-        names = [value]
-    if len(names) > MAX_NAMES or not all(isinstance(name, str) for name in names):
-        raise unexpected(f"a name, or a list of up to {MAX_NAMES:,}", value)
+    names = [] if value is None else _items(value, "a name")
+    if not all(isinstance(name, str) for name in names):
+        raise unexpected("a name, or a list of names", value)
     return list(map(str, names))
 
 
@@ -49,29 +80,43 @@ def _count(value: Any) -> int:
 
 def _amount(value: Any) -> object:
     if isinstance(value, str) or _is_number(value):
-        return value
+        return _plain(value)
     raise unexpected("a number or text", value)
 
 
-def _flag(value: object) -> bool:
-    if not isinstance(value, int | np.bool_) or value not in (0, 1):
+def _boolean(value: object) -> bool:
+    value = _plain(value)
+    if not isinstance(value, int) or value not in (0, 1):
         raise unexpected("True or False", value)
     return bool(value)
 
 
-def _function(value: Any) -> object:
-    if not callable(value):
+def _callback(value: object) -> object:
+    if not (callable(value) and _takes_two_arguments(value)):
         raise unexpected("a function of a task's name and the share of it that is done", value)
     return value
 
 
-def _paths(value: Any) -> object:
-    is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-    if value is None:
-        return ()
-    if isinstance(value, np.ndarray):
-        value = np.atleast_1d(value)
-    return tuple(map(given_path, value if is_several else [value]))
+def _takes_two_arguments(function: Callable[..., object]) -> bool:
+    try:
+        inspect.signature(function).bind("task", 0.0)
+    except ValueError:  # a built-in function without a signature
+        return True
+    except TypeError:
+        return False
+    return True
+
+
+def _event(value: object) -> object:
+    if isinstance(value, type) or not callable(getattr(value, "is_set", None)):
+        raise unexpected("an event, such as threading.Event()", value)
+    return value
+
+
+def _some_paths(value: Any) -> object:
+    if not (paths := path_list(*value)):
+        raise InputError("give at least one file or folder")
+    return tuple(paths)
 
 
 def _designs(value: Any) -> object:
@@ -79,21 +124,22 @@ def _designs(value: Any) -> object:
         return value
     if isinstance(value, str | bytes) or not isinstance(value, Iterable) or hasattr(value, "model_fields_set"):
         raise InputError('give the designs as a list, as in compare(["a.yaml", "b.yaml"])')
-    return list(islice(np.atleast_1d(value) if isinstance(value, np.ndarray) else value, MAX_NAMES))
+    return _items(value, "a design")
 
 
 _CHECKS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(("objective", "network", "scheduler", "target"), _text),
+    **dict.fromkeys(("objective", "network", "scheduler", "target", "hosts", "kind", "name", "template"), _text),
     **dict.fromkeys(("workloads", "only", "also", "without"), _names),
     **dict.fromkeys(("seeds", "trials", "jobs", "threads"), _count),
-    **dict.fromkeys(("budget", "power"), _amount),
-    **dict.fromkeys(("layout", "exhaustive", "simulate", "per_flow"), _flag),
+    **dict.fromkeys(("budget", "power", "speed", "warn_below", "error_below"), _amount),
+    **dict.fromkeys(("layout", "exhaustive", "simulate", "per_flow", "force"), _boolean),
     **dict.fromkeys(("path", "folder", "out"), given_path),
-    "paths": _paths,
-    "baseline": _paths,
+    "paths": _some_paths,
+    "baseline": lambda value: [] if value is None else path_list(value),
     "designs": _designs,
-    "progress": _function,
-    **dict.fromkeys(("self", "design", "vary"), lambda value: value),  # `load` and `Grid` judge these.
+    "progress": _callback,
+    "cancel": _event,
+    **dict.fromkeys(("self", "design", "vary"), lambda value: value),  # `load` and `Grid` check these.
 }
 
 
@@ -104,13 +150,28 @@ def checked(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _
 
     @wraps(function)
     def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
-        bound = signature.bind(*args, **kwargs)
+        bound = _bound(function.__name__, signature, args, kwargs)
         for name, value in bound.arguments.items():
             if value is not signature.parameters[name].default:
                 try:
                     bound.arguments[name] = checks[name](value)
                 except InputError as error:
-                    raise InputError(error.cause, place=name) from None
+                    raise InputError(error.cause, place=name if name == "paths" else option(name)) from None
         return function(*bound.args, **bound.kwargs)
 
     return call
+
+
+def _bound(
+    function: str, signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> inspect.BoundArguments:
+    keywords = [name for name in signature.parameters if name not in ("self", "paths")]
+    if unknown := [name for name in kwargs if name not in keywords]:
+        advice = nearest(unknown[0], keywords) if keywords else "It takes none."
+        raise CallError(f"there is no keyword {unknown[0]!r}. {advice}", place=function)
+    try:
+        bound = signature.bind(*args, **kwargs)
+    except TypeError as error:
+        raise CallError(str(error), place=function) from None
+    bound.apply_defaults()
+    return bound

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from railwright.api.answer import Answer
-from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, frame, loaded
+from railwright.api.arguments import DesignLike, Paths, checked, loaded, path_list
+from railwright.api.result import CommandResult, Rows
+from railwright.caller import argument, by_caller, option
+from railwright.cancellation import CancelEvent, monitored
 from railwright.devices.audit.record import Audited, ChangedLine, DeviceFacts, DeviceFinding
+from railwright.errors import InputError
 from railwright.files import absolute, write_text
 from railwright.operations.auditing.run import audit_files
 from railwright.report.sarif import check_sarif_destination, sarif_text
 from railwright.run.workload import ProgressCallback
 
 if TYPE_CHECKING:
-    import pandas
-
     from railwright.results.page.blocks import Page
 
 
-class Audit(Answer[Audited]):
-    """What `audit` found. Printing it gives the terminal summary, and a notebook shows the report."""
+class Audit(CommandResult[Audited]):
+    """What `audit` found. The frame has the findings."""
 
     @property
     def findings(self) -> Sequence[DeviceFinding]:
@@ -41,9 +41,8 @@ class Audit(Answer[Audited]):
     def devices(self) -> Sequence[DeviceFacts]:
         return self._record.devices
 
-    def to_frame(self) -> "pandas.DataFrame":
-        """The findings."""
-        return frame(self.to_dict()["findings"])
+    def _rows(self) -> Rows:
+        return [each.model_dump(mode="json") for each in self._record.findings]
 
     @checked
     def save_sarif(self, path: str | PurePath) -> None:
@@ -52,7 +51,7 @@ class Audit(Answer[Audited]):
         check_sarif_destination(destination)
         write_text(destination, sarif_text(self._record))
 
-    def _page(self) -> "Page":
+    def to_page(self) -> "Page":
         from railwright.report.pages.audit import audit_page
 
         return audit_page(self._record)
@@ -60,12 +59,13 @@ class Audit(Answer[Audited]):
 
 @checked
 def audit(
-    *paths: str | PurePath,
-    design: DesignLike | None = None,
-    baseline: str | PurePath | Sequence[str | PurePath] = (),
+    *paths: Paths,
+    design: "DesignLike | None" = None,
+    baseline: Paths = (),
     workloads: str | Sequence[str] = (),
     simulate: bool = True,
     progress: ProgressCallback | None = None,
+    cancel: CancelEvent | None = None,
 ) -> Audit:
     """Check switches' configs and hosts' RoCE settings, in files or folders.
 
@@ -74,6 +74,10 @@ def audit(
 
     With a baseline, which is the configs before a change, the findings are only those that the change has brought.
     """
-    site = loaded({} if design is None else design)
-    earlier = [baseline] if isinstance(baseline, str | PurePath) else baseline
-    return Audit(audit_files(list(map(Path, paths)), site, simulate, progress, workloads, list(map(Path, earlier))))
+    if workloads and (design is None or not simulate):
+        simulating = by_caller("and `simulate=True`", "without --no-simulate")
+        cause = f"chooses what is simulated, so it needs {argument('design')} {simulating}."
+        raise InputError(cause, place=option("workloads"))
+    with monitored(progress, cancel) as report:
+        site = loaded({} if design is None else design)
+        return Audit(audit_files(path_list(*paths), site, simulate, report, workloads, path_list(baseline)))

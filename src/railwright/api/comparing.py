@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from railwright.api.answer import Answer
-from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, frame, loaded
+from railwright.api.arguments import DesignLike, checked, loaded
+from railwright.api.result import CommandResult, Rows
+from railwright.cancellation import CancelEvent, monitored
 from railwright.design.design import Design, files_loaded
 from railwright.errors import InputError
-from railwright.run.workload import ProgressCallback, no_progress
+from railwright.run.workload import ProgressCallback
 from railwright.studies.comparing.differences import Difference
 from railwright.studies.comparing.result import Compared, ComparedDesign, Verdict
 from railwright.studies.comparing.study import check_size, compare_designs, only_workloads
@@ -19,13 +19,11 @@ from railwright.studies.runs.opening import open_runner
 from railwright.studies.trials.wording import short_names
 
 if TYPE_CHECKING:
-    import pandas
-
     from railwright.results.page.blocks import Page
 
 
-class Comparison(Answer[Compared]):
-    """What `compare` found. Printing it gives the terminal summary, and a notebook shows the report."""
+class Comparison(CommandResult[Compared]):
+    """What `compare` found. The frame has a row per design and workload, with its time over the seeds."""
 
     @property
     def designs(self) -> Sequence[ComparedDesign]:
@@ -40,18 +38,16 @@ class Comparison(Answer[Compared]):
     def verdict(self) -> Verdict:
         return self._record.verdict
 
-    def to_frame(self) -> "pandas.DataFrame":
-        """One row per design and workload, with its time over the seeds."""
+    def _rows(self) -> Rows:
         figures = {"cost_usd", "power_w", "usd_per_hour", "relative_time", "relative_money"}
-        rows = [
+        return [
             {"design": design.name} | design.model_dump(include=figures) | times
             for design in self.designs
             for times in [{"workload": n} | each.model_dump(exclude={"times_s"}) for n, each in design.spread.items()]
             or [{}]
         ]
-        return frame(rows)
 
-    def _page(self) -> "Page":
+    def to_page(self) -> "Page":
         from railwright.report.pages.comparison import comparison_page
 
         return comparison_page(self._record)
@@ -66,6 +62,7 @@ def compare(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: ProgressCallback | None = None,
+    cancel: CancelEvent | None = None,
 ) -> Comparison:
     """Price and simulate a list of designs, or a mapping of names to designs, and say which wins.
 
@@ -74,10 +71,10 @@ def compare(
     """
     check_size(len(designs), seeds)
     named = {name: only_workloads(name, design, workloads) for name, design in _by_name(designs).items()}
-    watch = partial(progress or no_progress, f"{len(named)} designs")
-    with open_runner(jobs, scheduler) as runner:
-        watch(0)
-        return Comparison(compare_designs(named, seeds, runner, watch))
+    with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
+        report_share = partial(report, f"{len(named)} designs")
+        report_share(0)
+        return Comparison(compare_designs(named, seeds, runner, report_share))
 
 
 def _by_name(designs: Sequence[DesignLike] | Mapping[str, DesignLike]) -> dict[str, Design]:

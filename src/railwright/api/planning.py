@@ -1,26 +1,23 @@
-"""`plan`, and the exports that follow from a plan."""
+"""`plan`."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from railwright.api.answer import Answer
-from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, frame, loaded
-from railwright.design.origin import input_files
-from railwright.files import absolute
+from railwright.api.arguments import DesignLike, checked, loaded
+from railwright.api.result import CommandResult, Rows
+from railwright.cancellation import CancelEvent, monitored
 from railwright.planning.records import BillLine, CountedNetwork, Planned
 from railwright.run.plan import plan_design
+from railwright.run.workload import ProgressCallback, no_progress
 
 if TYPE_CHECKING:
-    import pandas
-
-    from railwright.exporters.delivery import Exported
+    from railwright.api.exporting import ExportedFiles
     from railwright.results.page.blocks import Page
 
 
-class Plan(Answer[Planned]):
-    """What `plan` found. Printing it gives the terminal summary, and a notebook shows the report."""
+class Plan(CommandResult[Planned]):
+    """What `plan` found. The frame has the bill of materials."""
 
     @property
     def networks(self) -> Mapping[str, CountedNetwork]:
@@ -39,27 +36,25 @@ class Plan(Answer[Planned]):
     def power_w(self) -> float:
         return self._record.power_w
 
-    def to_frame(self) -> "pandas.DataFrame":
-        """The bill of materials."""
-        return frame(self.to_dict()["bom"])
+    def _rows(self) -> Rows:
+        return [each.model_dump(mode="json") for each in self._record.bom]
 
     @checked
-    def export(self, target: str, folder: str | PurePath) -> "Exported":
-        """Write a target's files, all or none. It returns a list of their paths, which also has `findings`, and in
-        `removed` the files of an earlier export that the design no longer has. `kept` has the copies of edited files
-        that were replaced, and `left` the files of other exports. Other files in the folder stay."""
-        from railwright.exporters import target_named
-        from railwright.exporters.delivery import deliver
+    def export(self, target: str, folder: str | PurePath) -> "ExportedFiles":
+        """As the function `export`, without planning again."""
+        from railwright.api.exporting import export_planned
 
-        export, inputs = target_named(target)(self._record), input_files(self._record.blueprint.design)
-        return deliver(target.lower(), export, absolute(Path(folder)), inputs, self.findings)
+        return export_planned(self._record, target, Path(folder), no_progress)
 
-    def _page(self) -> "Page":
+    def to_page(self) -> "Page":
         from railwright.report.pages.plan import plan_page
 
         return plan_page(self._record)
 
 
-def plan(design: DesignLike) -> Plan:
+@checked
+def plan(design: DesignLike, *, progress: ProgressCallback | None = None, cancel: CancelEvent | None = None) -> Plan:
     """Size, lay out and price the networks of a design, or of what `load` makes one from."""
-    return Plan(plan_design(loaded(design)))
+    with monitored(progress, cancel) as report:
+        report("Planning", 0)
+        return Plan(plan_design(loaded(design)))

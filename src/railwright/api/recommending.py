@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from railwright.api.answer import Answer
-from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, frame, loaded
+from railwright.api.arguments import DesignLike, checked, loaded
+from railwright.api.result import CommandResult, Rows
 from railwright.caller import argument, option
+from railwright.cancellation import CancelEvent, monitored
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.files import absolute
-from railwright.run.workload import ProgressCallback, no_progress
+from railwright.run.workload import ProgressCallback
 from railwright.studies.recommending.layouts.result import DesignedLayout, LaidOut, Layout
 from railwright.studies.recommending.layouts.search import recommend_layout
 from railwright.studies.recommending.networks.limits import Limits
@@ -23,13 +23,11 @@ from railwright.studies.trials.chance import MAX_SEEDS
 from railwright.studies.trials.objective import check_count, for_search, objective_for
 
 if TYPE_CHECKING:
-    import pandas
-
     from railwright.results.page.blocks import Page
 
 
-class Recommendation(Answer[Recommended]):
-    """The networks that `recommend` found. Printing it gives the terminal summary, and a notebook shows the report."""
+class Recommendation(CommandResult[Recommended]):
+    """The networks that `recommend` found. The frame has a row per design on the frontier."""
 
     def __init__(self, record: Recommended, design: Design) -> None:
         super().__init__(record)
@@ -50,10 +48,9 @@ class Recommendation(Answer[Recommended]):
         """The design's own. None if it cannot be priced and simulated."""
         return self._record.baseline
 
-    def to_frame(self) -> "pandas.DataFrame":
-        """One row per design on the frontier."""
+    def _rows(self) -> Rows:
         nested = {"design", "workloads", "findings", "times_s"}
-        return frame([option.model_dump(mode="json", exclude=nested) for option in self.frontier])
+        return [option.model_dump(mode="json", exclude=nested) for option in self.frontier]
 
     @checked
     def save_designs(self, folder: str | PurePath) -> list[Path]:
@@ -62,14 +59,14 @@ class Recommendation(Answer[Recommended]):
         designs = {name: (option.design, option.summary) for name, option in options.items()}
         return save_designs(absolute(Path(folder)), designs, self._design)
 
-    def _page(self) -> "Page":
+    def to_page(self) -> "Page":
         from railwright.report.pages.frontier import frontier_page
 
         return frontier_page(self._record)
 
 
-class LayoutRecommendation(Answer[LaidOut]):
-    """The parallel layouts that `recommend` found."""
+class LayoutRecommendation(CommandResult[LaidOut]):
+    """The parallel layouts that `recommend` found. The frame has a row per layout that was simulated."""
 
     def __init__(self, record: LaidOut, design: Design) -> None:
         super().__init__(record)
@@ -90,9 +87,8 @@ class LayoutRecommendation(Answer[LaidOut]):
         """The design's own. None if it does not divide the GPUs, the model or the batch."""
         return self._record.baseline
 
-    def to_frame(self) -> "pandas.DataFrame":
-        """One row per layout that was simulated."""
-        return frame([layout.model_dump(mode="json", exclude={"set", "times_s"}) for layout in self.layouts])
+    def _rows(self) -> Rows:
+        return [layout.model_dump(mode="json", exclude={"set", "times_s"}) for layout in self.layouts]
 
     @checked
     def save_designs(self, folder: str | PurePath) -> list[Path]:
@@ -100,7 +96,7 @@ class LayoutRecommendation(Answer[LaidOut]):
         designs = {FASTEST_LAYOUT: (self.best.design, "With the fastest layout.")} if self.best else {}
         return save_designs(absolute(Path(folder)), designs, self._design)
 
-    def _page(self) -> "Page":
+    def to_page(self) -> "Page":
         from railwright.report.pages.layouts import layouts_page
 
         return layouts_page(self._record)
@@ -123,6 +119,7 @@ def recommend(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: ProgressCallback | None = None,
+    cancel: CancelEvent | None = None,
 ) -> Recommendation | LayoutRecommendation:
     """Search the backend network for the named workloads, or with `layout` the parallel layout of a training job.
 
@@ -130,29 +127,29 @@ def recommend(
     `without` name parts, topologies, transports, speeds and ratios. The result is the same for any `jobs` or
     `scheduler`.
     """
-    design, watch = loaded(design), progress or no_progress
+    design = loaded(design)
     subject = for_search(design, workloads)
     check_count(seeds, 2, MAX_SEEDS, option("seeds"))
-    judged_by = objective_for(subject, objective)
+    measure = objective_for(subject, objective)
     if layout:
         given = {"budget": budget, "power": power, "only": only, "also": also, "without": without}
         for name, value in given.items():
             if value not in (None, "", (), []):
                 cause = f"is for choosing a network, and {argument('layout')} keeps the design's."
                 raise InputError(cause, place=option(name))
-        with open_runner(jobs, scheduler) as runner:
-            return LayoutRecommendation(recommend_layout(design, subject, seeds, exhaustive, runner, watch), design)
+        with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
+            return LayoutRecommendation(recommend_layout(design, subject, seeds, exhaustive, runner, report), design)
     check_searchable(design)
     limits = Limits.read(design, budget, power, only, also, without)
-    with open_runner(jobs, scheduler) as runner:
+    with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
         found = recommend_network(
             design,
             subject,
             limits=limits,
-            objective=judged_by,
+            objective=measure,
             seeds=seeds,
             exhaustive=exhaustive,
             runner=runner,
-            watch=watch,
+            watch=report,
         )
     return Recommendation(found, design)

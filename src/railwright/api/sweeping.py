@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from railwright.api.answer import Answer
-from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, frame, loaded
+from railwright.api.arguments import DesignLike, checked, loaded
+from railwright.api.result import CommandResult, Rows
+from railwright.cancellation import CancelEvent, monitored
 from railwright.design.origin import input_files
 from railwright.files import absolute
-from railwright.run.workload import ProgressCallback, no_progress
+from railwright.run.workload import ProgressCallback
 from railwright.studies.runs.opening import open_runner
 from railwright.studies.sweeping.grid import Grid, Variations
 from railwright.studies.sweeping.result import Case, Swept, SweptRun
@@ -20,13 +20,11 @@ from railwright.studies.sweeping.table import tidy_rows
 from railwright.studies.trials.objective import narrowed
 
 if TYPE_CHECKING:
-    import pandas
-
     from railwright.results.page.blocks import Page
 
 
-class Sweep(Answer[Swept]):
-    """What `sweep` found. Printing it gives the terminal summary, and a notebook shows the report."""
+class Sweep(CommandResult[Swept]):
+    """What `sweep` found. The frame has the rows of `sweep.csv`."""
 
     @property
     def runs(self) -> Sequence[SweptRun]:
@@ -48,11 +46,10 @@ class Sweep(Answer[Swept]):
         """How many runs have a `why_failed`."""
         return self._record.failed
 
-    def to_frame(self) -> "pandas.DataFrame":
-        """The rows of `sweep.csv`: one per run and workload, or per message size of a collective."""
-        return frame(tidy_rows(self._record))
+    def _rows(self) -> Rows:
+        return tidy_rows(self._record)
 
-    def _page(self) -> "Page":
+    def to_page(self) -> "Page":
         from railwright.report.pages.sweep import sweep_page
 
         return sweep_page(self._record)
@@ -68,6 +65,7 @@ def sweep(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: ProgressCallback | None = None,
+    cancel: CancelEvent | None = None,
 ) -> Sweep:
     """Price and simulate a design with every combination of the values: `{"cluster.gpus": [512, 1024]}`.
 
@@ -75,8 +73,8 @@ def sweep(
     local processes, or by the workers of the Dask scheduler at the address `scheduler`.
     """
     grid, design = Grid(vary), narrowed(loaded(design), workloads)
-    watch = partial(progress or no_progress, f"{grid.runs:,} runs")
-    with open_runner(jobs, scheduler) as runner:
+    with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
         store = None if out is None else Store(absolute(Path(out)), input_files(design))
-        watch(0)
-        return Sweep(sweep_design(design, grid, runner, store, watch))
+        report_share = partial(report, f"{grid.runs:,} runs")
+        report_share(0)
+        return Sweep(sweep_design(design, grid, runner, store, report_share))

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from railwright.api.answer import Answer
-from railwright.api.arguments import checked
-from railwright.api.shown import DesignLike, frame, loaded
+from railwright.api.arguments import DesignLike, checked, loaded
+from railwright.api.result import CommandResult, Rows
+from railwright.cancellation import CancelEvent, monitored
 from railwright.design import Design
 from railwright.design.origin import input_files
 from railwright.files import absolute
-from railwright.run.workload import ProgressCallback, no_progress
+from railwright.run.workload import ProgressCallback
 from railwright.studies.runs.opening import open_runner
 from railwright.studies.trials.objective import for_search, objective_for
 from railwright.studies.tuning.overlay import save_overlay
@@ -18,13 +18,11 @@ from railwright.studies.tuning.result import Conclusion, Confirmed, Tuned
 from railwright.studies.tuning.search import tune_design
 
 if TYPE_CHECKING:
-    import pandas
-
     from railwright.results.page.blocks import Page
 
 
-class Tuning(Answer[Tuned]):
-    """What `tune` found. Printing it gives the terminal summary, and a notebook shows the report."""
+class Tuning(CommandResult[Tuned]):
+    """What `tune` found. The frame has a row per trial."""
 
     def __init__(self, record: Tuned, design: Design) -> None:
         super().__init__(record)
@@ -44,16 +42,15 @@ class Tuning(Answer[Tuned]):
     def conclusion(self) -> Conclusion:
         return self._record.conclusion
 
-    def to_frame(self) -> "pandas.DataFrame":
-        """One row per trial."""
-        return frame(self.to_dict()["trials"])
+    def _rows(self) -> Rows:
+        return [each.model_dump(mode="json") for each in self._record.trials]
 
     @checked
     def save_overlay(self, path: str | PurePath) -> None:
         """Write the best settings as a design file, to load after the design's own. It replaces only another such."""
         save_overlay(absolute(Path(path)), self._record, input_files(self._design))
 
-    def _page(self) -> "Page":
+    def to_page(self) -> "Page":
         from railwright.report.pages.tuning import tuning_page
 
         return tuning_page(self._record)
@@ -71,6 +68,7 @@ def tune(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: ProgressCallback | None = None,
+    cancel: CancelEvent | None = None,
 ) -> Tuning:
     """Search a network's ECN, PFC and congestion-control settings for the named workloads, or for all.
 
@@ -79,6 +77,6 @@ def tune(
     """
     design = loaded(design)
     subject = for_search(design, workloads)
-    judged_by, watch = objective_for(subject, objective), progress or no_progress
-    with open_runner(jobs, scheduler) as runner:
-        return Tuning(tune_design(design, subject, network, judged_by, trials, seeds, runner, watch), design)
+    measure = objective_for(subject, objective)
+    with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
+        return Tuning(tune_design(design, subject, network, measure, trials, seeds, runner, report), design)

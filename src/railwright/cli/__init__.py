@@ -4,11 +4,25 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
+from railwright.cli import (
+    audit,
+    compare,
+    diagnose,
+    export,
+    import_fabric,
+    init,
+    plan,
+    recommend,
+    reference,
+    simulate,
+    sweep,
+    tune,
+)
 from railwright.cli.endings import without_tracebacks
 from railwright.cli.help import Command, Group
 
@@ -26,24 +40,24 @@ app = typer.Typer(
     epilog="To begin: railwright init, then railwright simulate training.yaml",
 )
 
-_COMMANDS = {
-    "init": "init",
-    "plan": "plan",
-    "simulate": "simulate",
-    "compare": "compare",
-    "sweep": "sweep",
-    "tune": "tune",
-    "recommend": "recommend",
-    "export": "export",
-    "audit": "audit",
-    "import": "import_fabric",
-    "diagnose": "diagnose",
-    "catalog": "catalog",
-    "schema": "schema",
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "init": init.init,
+    "plan": plan.plan,
+    "simulate": simulate.simulate,
+    "compare": compare.compare,
+    "sweep": sweep.sweep,
+    "tune": tune.tune,
+    "recommend": recommend.recommend,
+    "export": export.export,
+    "audit": audit.audit,
+    "import": import_fabric.import_fabric,
+    "diagnose": diagnose.diagnose,
+    "catalog": reference.catalog,
+    "schema": reference.schema,
 }
-"""Each command, and the name of its module and function. Help keeps this order: design, search, build, operate."""
-for command, name in _COMMANDS.items():
-    app.command(command, cls=Command)(without_tracebacks(getattr(import_module(f"railwright.cli.{name}"), name)))
+"""Help keeps this order: design, search, build, operate."""
+for name, command in _COMMANDS.items():
+    app.command(name, cls=Command)(without_tracebacks(command))
 
 
 def _show_version(asked: bool) -> None:

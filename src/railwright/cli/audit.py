@@ -45,7 +45,7 @@ def audit(
     sarif: Annotated[Path | None, typer.Option("--sarif", metavar="FILE.sarif", help="Also write SARIF 2.1.0.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check that running configs connect every host, and are lossless and secure."""
+    """Check running configs for reachability, RoCE and security."""
     from railwright.api.auditing import Audit
     from railwright.design.origin import input_files
     from railwright.files import absolute
@@ -56,8 +56,6 @@ def audit(
     design = railwright.load(*designs or (), set=assignments or ())
     if no_simulate and not designs:
         raise InputError("applies with --design, as nothing else is simulated.", place="--no-simulate")
-    if workloads and (no_simulate or not designs):
-        raise InputError("chooses what is simulated, so it needs --design without --no-simulate.", place="--workload")
     check_report(report, design)
     if sarif:
         check_sarif_destination(absolute(sarif), input_files(design))
@@ -67,7 +65,7 @@ def audit(
         with spotting_designs(paths), progress_bar() as bar:
             result = railwright.audit(
                 *paths,
-                design=design,
+                design=design if designs or assignments else None,
                 baseline=baseline or (),
                 workloads=workloads or (),
                 simulate=not no_simulate,
@@ -77,7 +75,7 @@ def audit(
         result, interrupted = Audit(interruption.audited), True
     if sarif:
         result.save_sarif(sarif)
-    show(result, report, result.to_dict() if as_json else result._page(), sarif)
+    show(result, report, as_json, sarif)
     if interrupted:
         raise typer.Exit(INTERRUPTED)
     exit_on_errors(result.findings)
@@ -89,7 +87,7 @@ def _with_way_out(bar: "ProgressCallback | None") -> "ProgressCallback":
 
     due, told = time.monotonic() + _PATIENCE_S, set[str]()
 
-    def watch(task: str, done: float) -> None:
+    def report(task: str, done: float) -> None:
         if bar:
             bar(task, done)
         if task.startswith(COSTING) and task not in told and time.monotonic() >= due:
@@ -99,4 +97,4 @@ def _with_way_out(bar: "ProgressCallback | None") -> "ProgressCallback":
                 print(printable(task), file=sys.stderr)
             told.add(task)
 
-    return watch
+    return report

@@ -43,4 +43,4 @@ def compare(
         result = railwright.compare(
             designs, workloads or (), seeds=seeds, jobs=jobs, scheduler=scheduler, progress=progress
         )
-    show(result, report, result.to_dict() if as_json else result._page())
+    show(result, report, as_json)

@@ -1,5 +1,6 @@
 """`railwright import`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,8 @@ import railwright
 from railwright.cli.options import JsonOption, ReportOption, SetOption, spotting_designs
 from railwright.cli.output import check_report, show
 from railwright.errors import InputError
+from railwright.files import display
+from railwright.report.printable import printable
 
 
 def import_fabric(
@@ -40,33 +43,20 @@ def import_fabric(
     as_json: JsonOption = False,
 ) -> None:
     """Turn a running fabric into a design, and check its cabling."""
-    from railwright.api.importing import ImportedFabric
-    from railwright.operations.importing.study import Request, import_files
-    from railwright.report.pages.imported import next_step
-    from railwright.report.printable import printable
     from railwright.report.progress import progress_bar
 
     if assignments and not design:
         raise InputError("changes the plan, so it needs --design", place="--set")
-    if force and not out:
-        raise InputError("replaces files, so it needs --out", place="--force")
     plan = railwright.load(*design, set=assignments or ()) if design else None
     check_report(report, plan, out)
     with spotting_designs(paths), progress_bar() as progress:
-        imported = import_files(Request(paths, out, plan, hosts, _speed_bps(speed), force), progress)
-    result = ImportedFabric(imported)
-    show(result, report, imported.model_dump(mode="json") if as_json else result._page(), *map(Path, imported.files))
-    if not as_json:
-        print(printable(next_step(imported)))
-
-
-def _speed_bps(text: str | None) -> float | None:
-    from railwright.units import parse_speed
-
-    try:
-        bps = None if text is None else parse_speed(text)
-    except ValueError as error:
-        raise InputError(str(error), place="--speed") from None
-    if bps is not None and not 1e3 <= bps <= 1e18:
-        raise InputError(f"{text} is not a link's speed. Use one such as 400G.", place="--speed")
-    return bps
+        result = railwright.import_fabric(
+            *paths, out=out, design=plan, hosts=hosts, speed=speed, force=force, progress=progress
+        )
+    show(result, report, as_json, *result.files)
+    if as_json:
+        return
+    if result.files:
+        print(printable(f"Next: railwright simulate {shlex.quote(display(result.files[0]))}"))
+    else:
+        print("Add --out DIR to write a design that simulates.")

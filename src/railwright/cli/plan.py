@@ -12,4 +12,4 @@ def plan(
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design)
     result = railwright.plan(design)
-    show(result, report, result.to_dict() if as_json else result._page())
+    show(result, report, as_json)

@@ -84,6 +84,6 @@ def recommend(
             progress=progress,
         )
     saved = result.save_designs(out) if out and result.best else []
-    show(result, report, result.to_dict() if as_json else result._page(), *(out / path.name for path in saved if out))
+    show(result, report, as_json, *(out / path.name for path in saved if out))
     if not result.best:
         raise typer.Exit(FOUND_ERRORS)

@@ -63,7 +63,7 @@ def simulate(
         result.save_trace(trace)
     if counters:
         result.save_counters(counters)
-    show(result, report, result.to_dict(per_flow) if as_json else result._page(per_flow), trace, counters)
+    show(result, report, as_json, trace, counters, per_flow=per_flow)
 
 
 def _check_trace(trace: Path, report: Path | None, design: "Design") -> None:

@@ -47,4 +47,4 @@ def sweep(
         result = railwright.sweep(
             design, vary, workloads or (), out=out, jobs=jobs, scheduler=scheduler, progress=progress
         )
-    show(result, report, result.to_dict() if as_json else result._page(), out and out / TABLE)
+    show(result, report, as_json, out and out / TABLE)

@@ -64,6 +64,6 @@ def tune(
         )
     if out:
         result.save_overlay(out)
-    show(result, report, result.to_dict() if as_json else result._page(), out)
+    show(result, report, as_json, out)
     if result.conclusion == "drops":
         raise typer.Exit(FOUND_ERRORS)

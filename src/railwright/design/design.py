@@ -62,6 +62,17 @@ class Design(Settings):
 
     _origin: _Origin = PrivateAttr(default=_Origin())
 
+    def __init__(self, /, *sources: object, **keys: Any) -> None:
+        """The same as `load(keys)`, with its messages."""
+        if sources:
+            raise InputError("takes a design's keys by name. For files and mappings, use `load`.", place="Design")
+        given = {
+            key: each.model_dump(mode="json") if isinstance(each, Settings) else each for key, each in keys.items()
+        }
+        self.__setstate__(load(given).__getstate__())
+
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]  # or validation would call it in turn
+
     @model_validator(mode="after")
     def _check_served(self) -> Self:
         trainings = [name for name, workload in self.workloads.items() if workload.kind == "training"]

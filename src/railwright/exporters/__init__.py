@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from railwright.caller import option
 from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError, nearest
 from railwright.exporters import (
@@ -40,5 +41,5 @@ TARGETS: dict[str, Target] = {
 
 def target_named(name: str) -> Target:
     if name.lower() not in TARGETS:
-        raise InputError(f"there is no target {name!r}. {nearest(name, TARGETS)}")
+        raise InputError(f"there is no target {name!r}. {nearest(name, TARGETS)}", place=option("target"))
     return TARGETS[name.lower()]

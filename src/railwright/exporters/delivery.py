@@ -1,33 +1,64 @@
 """Putting an export into a folder, and saying what became of the files that were there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Annotated, Literal
 
+from pydantic import PlainSerializer
+
+from railwright.cancellation import checkpoint
 from railwright.devices.systems import SYSTEMS
 from railwright.exporters import TARGETS
 from railwright.exporters.base import Export
+from railwright.files import display
 from railwright.files.folder import Written, write_files
 from railwright.files.update import KEPT
-from railwright.results.records import Finding, by_severity
+from railwright.results.records import Finding, Record, by_severity
+from railwright.run.workload import ProgressCallback
 
 _MOST_NAMED = 5
+_Path = Annotated[Path, PlainSerializer(display)]
 
 
-class Exported(list[Path]):
-    """The paths that were written."""
+class Exported(Record):
+    """The fields are the keys of the JSON document."""
 
-    def __init__(self, written: Written, findings: list[Finding]) -> None:
-        super().__init__(written.paths)
-        self.removed, self.kept, self.findings = written.removed, written.kept, by_severity(findings)
-        self.left = sorted({*written.edited, *(path for paths in written.others.values() for path in paths)})
+    version: Literal[1] = 1
+    findings: list[Finding]
+    files: list[_Path]
+    removed: list[_Path]
+    kept: list[_Path]
+    left: list[_Path]
+
+    def statuses(self) -> list[tuple[str, Path]]:
+        lists = {"written": self.files, "removed": self.removed, "kept": self.kept, "left": self.left}
+        return [(status, path) for status, paths in lists.items() for path in paths]
 
 
-def deliver(target: str, export: Export, folder: Path, inputs: list[Path], findings: Sequence[Finding]) -> Exported:
-    written = write_files(
-        folder, export.files, target, inputs, remove_stale=True, refuse_unlisted=not export.fixed_names
-    )
+def deliver(
+    target: str,
+    export: Export,
+    folder: Path,
+    inputs: list[Path],
+    findings: Sequence[Finding],
+    progress: ProgressCallback,
+) -> Exported:
+    def reporting(at: int, pieces: Iterable[str | bytes]) -> Iterator[str | bytes]:
+        progress("Writing files", at / len(export.files))
+        for piece in pieces:
+            checkpoint()
+            yield piece
+
+    files = {name: reporting(at, pieces) for at, (name, pieces) in enumerate(export.files.items())}
+    written = write_files(folder, files, target, inputs, remove_stale=True, refuse_unlisted=not export.fixed_names)
     written = written._replace(others={other: paths for other, paths in written.others.items() if other in TARGETS})
-    return Exported(written, [*findings, *export.findings, *_of_earlier_files(target, written)])
+    return Exported(
+        findings=by_severity([*findings, *export.findings, *_of_earlier_files(target, written)]),
+        files=written.paths,
+        removed=written.removed,
+        kept=written.kept,
+        left=sorted({*written.edited, *(path for paths in written.others.values() for path in paths)}),
+    )
 
 
 def _of_earlier_files(target: str, written: Written) -> Iterator[Finding]:

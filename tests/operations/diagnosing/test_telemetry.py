@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import railwright
-from railwright.api.diagnosing import Diagnosed
+from railwright.api.diagnosing import DiagnosisResult
 from railwright.cli import app
 from railwright.devices.intended import intended_configs
 from railwright.devices.systems import SYSTEMS
@@ -68,7 +68,7 @@ def test_a_storm_is_found_in_every_form_and_drawn(tmp_path):
         (event,) = faults(found := diagnose(tmp_path / f"c{suffix}", design()))
         assert (event.rule, event.severity, event.device) == ("pause-storm", "error", "server5:nic0")
         assert event.began_s <= 110e-6 <= event.seen_s < 125e-6
-    Diagnosed(found).save_report(tmp_path / "r.html")
+    DiagnosisResult(found).save_report(tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text()
     assert page.count('<path class="marked"') == 1
     assert "pause-storm: leaf1 → server5:nic0" in page

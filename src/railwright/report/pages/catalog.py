@@ -2,25 +2,38 @@
 
 from typing import Any
 
-from railwright.results.page.blocks import Block, Change, Changes, Column, Section, Table
+from railwright.caller import by_caller
+from railwright.results.page.blocks import Block, Change, Changes, Column, Page, Section, Table
 
 Entries = dict[str, dict[str, Any]]
 """By name, as in the JSON document."""
 
 
-def kinds_section(listing: dict[str, Entries]) -> Section:
+def catalog_page(listing: dict[str, Entries], cited: dict[str, dict[str, Any]], one_entry: bool) -> Page:
+    (kind, entries), *others = listing.items()
+    if one_entry:
+        section = _entry_section(*next(iter(entries.items())), cited)
+    elif others:
+        section = _kinds_section(listing)
+    else:
+        section = _entries_section(kind, entries)
+    return Page("Catalog", "", [section], "")
+
+
+def _kinds_section(listing: dict[str, Entries]) -> Section:
     rows = [(kind, ", ".join(entries)) for kind, entries in listing.items()]
-    note = "For more: railwright catalog KIND [NAME]"
-    return Section("Catalog", "", [Table([Column("kind"), Column("names")], rows, note=note)])
+    note = "For more: " + by_caller("read_catalog(KIND, NAME)", "railwright catalog KIND [NAME]")
+    return Section("Kinds", "", [Table([Column("kind"), Column("names")], rows, note=note)])
 
 
-def entries_section(kind: str, entries: Entries) -> Section:
+def _entries_section(kind: str, entries: Entries) -> Section:
     rows = [(name, entry["about"]) for name, entry in entries.items()]
-    note = f"For figures and their sources: railwright catalog {kind} NAME"
+    call = by_caller(f'read_catalog("{kind}", NAME)', f"railwright catalog {kind} NAME")
+    note = f"For figures and their sources: {call}"
     return Section(kind, "", [Table([Column("name"), Column("about")], rows, note=note)])
 
 
-def entry_section(name: str, entry: dict[str, Any], cited: dict[str, dict[str, Any]]) -> Section:
+def _entry_section(name: str, entry: dict[str, Any], cited: dict[str, dict[str, Any]]) -> Section:
     marks = {source: f"[{number}]" for number, source in enumerate(cited, start=1)}
     rows = [row for key, figure in entry["figures"].items() for row in _rows(key, figure, marks)]
     blocks: list[Block] = [Table([Column("key"), Column("value"), Column("basis")], rows)] if rows else []

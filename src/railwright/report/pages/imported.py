@@ -1,9 +1,8 @@
 """The page of an imported fabric."""
 
-import shlex
 from collections.abc import Iterator
 
-from railwright.caller import argument, by_caller
+from railwright.caller import argument
 from railwright.operations.importing.result import Comparison, Cost, Imported
 from railwright.report.pages.heading import cannot_see_section, run_footer
 from railwright.results.page.blocks import Block, Column, Figure, Figures, Findings, Page, Section, Sentences, Table
@@ -31,12 +30,6 @@ def imported_page(imported: Imported) -> Page:
         sections=sections,
         footer=run_footer("Imported", imported.run),
     )
-
-
-def next_step(imported: Imported) -> str:
-    if not imported.files:
-        return f"Add {by_caller('`out`', '--out DIR')} to write a design that simulates."
-    return f"Next: railwright simulate {shlex.quote(imported.files[0])}"
 
 
 def _more(imported: Imported) -> str:

@@ -28,22 +28,16 @@ _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold
 
 def print_page(page: Page, console: Console) -> None:
     screen = Screen(console)
-    screen.paragraph(page.title, "bold", indent=0)
-    screen.paragraph(page.subtitle, indent=0)
+    if page.title:
+        screen.paragraph(page.title, "bold", indent=0)
+    if page.subtitle:
+        screen.paragraph(page.subtitle, indent=0)
     for section in sorted(page.sections, key=lambda section: section.verdict):
         if blocks := [block for block in section.blocks if block.in_terminal]:
             _print_section(screen, section, blocks)
     screen.gap()
-    screen.paragraph(page.footer, "dim", indent=0)
-
-
-def print_sections(sections: list[Section], console: Console) -> None:
-    """Without a page around them."""
-    screen = Screen(console)
-    for section in sections:
-        _print_section(screen, section, list(section.blocks))
-    if sections:
-        screen.gap()
+    if page.footer:
+        screen.paragraph(page.footer, "dim", indent=0)
 
 
 def page_text(page: Page) -> str:
