@@ -8,7 +8,7 @@ import numpy as np
 from process import RAILWRIGHT, measure
 
 import railwright
-from railwright.formats.counters import FORMS
+from railwright.formats.counters import FORMATS
 from railwright.formats.counters.base import Polls
 from railwright.operations.diagnosing.telemetry.naming import NameResolver
 from railwright.run.workload import fabric_of
@@ -31,18 +31,20 @@ def polls(samples: int) -> Polls:
 
 def main() -> None:
     print("| Form | Samples | Time | Peak memory | Against a tenth of them |\n|---|---|---|---|---|")
-    for form in FORMS:
+    for counter_format in FORMATS:
         runs = []
         for samples in (SAMPLES // 10, SAMPLES):
             with tempfile.TemporaryDirectory() as name:
                 folder = Path(name)
                 (folder / "design.json").write_text(json.dumps(DESIGN))
                 with (folder / "counters").open("w", encoding="utf-8") as file:
-                    file.writelines(form.write(polls(samples)))
+                    file.writelines(counter_format.write(polls(samples)))
                 runs.append(measure([RAILWRIGHT, "diagnose", "counters", "--design", "design.json", "--json"], folder))
         few, many = runs
         read, ratio = json.loads(many.output)["samples"], many.cpu_s / few.cpu_s
-        print(f"| {form.title} | {read:,} | {many.cpu_s:.1f} s | {many.peak_mb:,.0f} MB | {ratio:.1f} times |")
+        print(
+            f"| {counter_format.title} | {read:,} | {many.cpu_s:.1f} s | {many.peak_mb:,.0f} MB | {ratio:.1f} times |"
+        )
 
 
 if __name__ == "__main__":

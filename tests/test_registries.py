@@ -31,7 +31,7 @@ def test_every_kind_of_evidence_is_registered_with_its_result_and_its_view():
 
 
 def test_every_format_is_registered():
-    assert members(counters, "FORM") == set(counters.FORMS)
+    assert members(counters, "FORMAT") == set(counters.FORMATS)
     assert members(fabrics, "recognises") == {each.recognises for each in fabrics.FORMATS}
 
 

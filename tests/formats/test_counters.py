@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from railwright.errors import InputError
-from railwright.formats.counters import forms_of, read_counters
-from railwright.formats.counters.base import Capture, Key, Samples, growth_of
-from railwright.formats.counters.cadence import timed
+from railwright.formats.counters import formats_of, read_counters
+from railwright.formats.counters.base import Capture, Key, Samples, increase_of
+from railwright.formats.counters.cadence import retimed
 from railwright.formats.counters.metrics import WRITTEN, meaning_of
 
 T0 = 1_773_480_413  # 2026-03-14 09:26:53 UTC
@@ -20,7 +20,7 @@ ELEMENTS = [{"name": "interfaces"}, {"name": "interface", "key": {"name": "Ether
 
 def read(tmp_path, text, name="leaf0.json"):
     (path := tmp_path / name).write_text(text)
-    return read_counters([(path, next(forms_of(text)))])
+    return read_counters([(path, next(formats_of(text)))])
 
 
 def gnmic(ns, value):
@@ -61,8 +61,10 @@ def pygnmi(ns, value):
     return {"update": {"update": [{"path": "out-octets", "val": value}], "timestamp": ns, "prefix": COUNTERS}}
 
 
-def stream(form, indent=None):
-    return "\n".join(json.dumps(form(time_s * 10**9, value), indent=indent) for time_s, value in READINGS) + "\n"
+def stream(counter_format, indent=None):
+    return (
+        "\n".join(json.dumps(counter_format(time_s * 10**9, value), indent=indent) for time_s, value in READINGS) + "\n"
+    )
 
 
 def matrix(*series, kind="matrix"):
@@ -79,8 +81,8 @@ def table(header, row):
 
 SAME = {
     **{
-        form.__name__: stream(form, 2)
-        for form in (gnmic, gnmic_get, event, event_get, protojson, protojson_get, pygnmi)
+        counter_format.__name__: stream(counter_format, 2)
+        for counter_format in (gnmic, gnmic_get, event, event_get, protojson, protojson_get, pygnmi)
     },
     "sync": stream(gnmic) + '{"sync-response": true}',
     "several targets": "".join(f"[leaf0:57400] {line}\n" for line in stream(gnmic_get, 1).splitlines()),
@@ -100,10 +102,10 @@ SAME = {
 
 @pytest.mark.parametrize("name", SAME)
 def test_every_form_gives_the_same_series(tmp_path, name):
-    ((key, meaning, growth),) = read(tmp_path, SAME[name]).growths()
+    ((key, meaning, increase),) = read(tmp_path, SAME[name]).increases()
     assert (key.device[0], key.port, meaning) == ("leaf0", "Ethernet1/1", ("bytes", False, ""))
-    assert growth.times_ns.tolist() == [time_s * 10**9 for time_s, _ in READINGS]
-    assert growth.total.tolist() == [0, 4096, 10240]
+    assert increase.times_ns.tolist() == [time_s * 10**9 for time_s, _ in READINGS]
+    assert increase.total.tolist() == [0, 4096, 10240]
 
 
 @pytest.mark.parametrize(
@@ -120,8 +122,8 @@ def test_every_form_gives_the_same_series(tmp_path, name):
 )
 def test_dates_as_people_spell_them(tmp_path, spelling):
     rows = "".join(f'"{spelling.format(second)}",leaf0,1,{second}\n' for second in (53, 58))
-    ((_, _, growth),) = read(tmp_path, "time,device,port,out_octets\n" + rows).growths()
-    assert growth.times_ns.tolist() == [T0 * 10**9, (T0 + 5) * 10**9]
+    ((_, _, increase),) = read(tmp_path, "time,device,port,out_octets\n" + rows).increases()
+    assert increase.times_ns.tolist() == [T0 * 10**9, (T0 + 5) * 10**9]
 
 
 @pytest.mark.parametrize(
@@ -148,7 +150,7 @@ def test_bad_files_name_their_cause(tmp_path, text, message):
 
 def test_sonics_exporter_tells_pauses_from_errors_by_a_label(tmp_path):
     text = prometheus(__name__="sonic_interface_receive_errs_total", device="Ethernet0", type="pause")
-    assert [meaning for _, meaning, _ in read(tmp_path, text).growths()] == [("pauses", True, "")]
+    assert [meaning for _, meaning, _ in read(tmp_path, text).increases()] == [("pauses", True, "")]
 
 
 def test_only_the_start_of_each_line_tells_protojsons_devices_apart(tmp_path):
@@ -205,8 +207,8 @@ def test_names_of_counters(metric, meaning):
     ],
 )
 def test_counters_that_fall(values, total, restarts):
-    growth = growth_of(Samples(list(range(len(values))), values))
-    assert (growth.total.tolist(), growth.restarts) == (total, restarts)
+    increase = increase_of(Samples(list(range(len(values))), values))
+    assert (increase.total.tolist(), increase.restarts) == (total, restarts)
 
 
 @settings(max_examples=40)
@@ -215,7 +217,7 @@ def test_wraps_order_and_repeats_lose_nothing(steps, random):
     totals = np.cumsum([0, 10**9, *steps])
     readings = [(time, int(total) % 2**32) for time, total in enumerate(totals)] * 2
     random.shuffle(readings)
-    assert growth_of(Samples(*map(list, zip(*readings, strict=True)))).total.tolist() == totals.tolist()
+    assert increase_of(Samples(*map(list, zip(*readings, strict=True)))).total.tolist() == totals.tolist()
 
 
 @settings(max_examples=150)
@@ -227,7 +229,7 @@ def test_placing_readings_in_time_keeps_their_order_and_sum(data, streamed):
         times = [time for time in polls.tolist() if not streamed or data.draw(st.booleans())]
         steps = [data.draw(st.sampled_from([0, 0, 0, 7])) for _ in times]
         capture.series[Key(("a",), port, metric)] = Samples(times, (1 + np.cumsum(steps)).tolist())
-    for key, _, growth in timed(capture):
+    for key, _, increase in retimed(capture):
         values = capture.series[key].values
-        assert (np.diff(growth.times_ns) > 0).all()
-        assert growth.total[-1] - growth.total[0] == values[-1] - values[0]
+        assert (np.diff(increase.times_ns) > 0).all()
+        assert increase.total[-1] - increase.total[0] == values[-1] - values[0]

@@ -32,7 +32,8 @@ class FlowSizes(NamedTuple):
 
 def read_flow_sizes(path: Path) -> FlowSizes:
     """Each line has a size in bytes and the share of flows up to it, which ends at 100 or at 1."""
-    points, place = [(0.0, 0.0)], display(path)
+    points = [(0.0, 0.0)]
+    place = display(path)
     for number, line in enumerate(read_text(path, MAX_BYTES).splitlines(), start=1):
         if not (cells := line.partition("#")[0].split()):
             continue

@@ -38,7 +38,8 @@ class _Config:
         if value is None:
             self.refuse(f"{key} is missing")
         if type(value) not in (int, float) or value < least or value % 1:
-            self.refuse(f"{key} must be a {'positive ' * least}whole number, not {json.dumps(value)[:40]}")
+            kind = "positive whole number" if least else "whole number"
+            self.refuse(f"{key} must be a {kind}, not {json.dumps(value)[:40]}")
         return int(value)
 
     def flag(self, key: str, default: bool = False) -> bool:
@@ -61,7 +62,9 @@ def _decoder(config: _Config, *, kv_heads: int | None = None, tied: bool = False
         "vocab": config.count("vocab_size"),
         "tied_embeddings": config.flag("tie_word_embeddings", tied),
     }
-    return shape | ({} if config.values.get("head_dim") is None else {"head_dim": config.count("head_dim")})
+    if config.values.get("head_dim") is not None:
+        shape["head_dim"] = config.count("head_dim")
+    return shape
 
 
 def _attention_biases(present: bool) -> _Shape:
@@ -115,7 +118,8 @@ def _qwen3_moe(config: _Config) -> _Shape:
 
 def _deepseek(config: _Config) -> _Shape:
     """Without the layer for multi-token prediction, which transformers also leaves out."""
-    head_dim, expert_ffn = config.count("qk_nope_head_dim"), config.count("moe_intermediate_size")
+    head_dim = config.count("qk_nope_head_dim")
+    expert_ffn = config.count("moe_intermediate_size")
     if config.count("v_head_dim") != head_dim:
         config.refuse("v_head_dim must equal qk_nope_head_dim")
     if config.count("moe_layer_freq", 1) > 1:
@@ -183,8 +187,8 @@ def read_model(path: Path) -> Model:
             "For others, give layers, hidden, ffn, heads and vocab in the design."
         )
     shape = _FAMILIES[family](config)
-    for key in () if "experts" in shape else _EXPERT_COUNTS:
-        if config.values.get(key) not in (None, 0, 1):
+    for key in _EXPERT_COUNTS:
+        if "experts" not in shape and config.values.get(key) not in (None, 0, 1):
             config.refuse(f"{key} is set, but model_type {family!r} has no experts")
     try:
         return Model(**shape)

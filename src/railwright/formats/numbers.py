@@ -7,7 +7,8 @@ _GROUPERS = "' \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT
 
 
 def _pattern(decimal_mark: str, grouper: str) -> re.Pattern[str]:
-    group, mark = f"[{grouper}{_GROUPERS}]", f"[{decimal_mark}]"
+    group = f"[{grouper}{_GROUPERS}]"
+    mark = f"[{decimal_mark}]"
     whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}|\d+"  # also Indian lakhs
     return re.compile(rf"[+-]?(?:(?:{whole})(?:{mark}\d*)?|{mark}\d+)(?:[eE][+-]?\d+)?")
 

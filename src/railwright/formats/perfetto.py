@@ -74,7 +74,8 @@ def _rows(slices: Sequence[Slice]) -> list[list[Slice]]:
 
 def _complete(each: Slice) -> dict[str, Any]:
     # Times are microseconds, which a reader cuts to nanoseconds. One spare keeps neighbours from overlapping.
-    start, length = _ns(each.start_s), max(_ns(each.end_s) - _ns(each.start_s) - 1, 0)
+    start = _ns(each.start_s)
+    length = max(_ns(each.end_s) - _ns(each.start_s) - 1, 0)
     return {"ph": "X", "name": each.name, "ts": start / 1000, "dur": length / 1000, "args": each.details}
 
 

@@ -36,7 +36,8 @@ class RequestTrace(NamedTuple):
 
 def read_requests(path: Path) -> RequestTrace:
     trace = _mooncake(path) if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else _table(path)
-    order, blocks = np.argsort(trace.sent_s, kind="stable"), trace.blocks
+    order = np.argsort(trace.sent_s, kind="stable")
+    blocks = trace.blocks
     sent_s = trace.sent_s[order] - trace.sent_s.min()
     if sent_s[-1] > MAX_SPAN_S:
         raise InputError("the timestamps span more than three years. Are they in one unit?", place=display(path))
@@ -44,7 +45,7 @@ def read_requests(path: Path) -> RequestTrace:
         lengths = blocks.lengths[order]
         row, place = expand(lengths)
         blocks = Ragged(offsets(lengths), blocks.values[blocks.first[order][row] + place])
-    # Reading a prompt always yields one token, even if that only ends the answer.
+    # Prefill always yields one token, even if that is only the end-of-sequence token.
     return RequestTrace(sent_s, trace.input_tokens[order], np.maximum(trace.output_tokens[order], 1), blocks)
 
 
@@ -70,7 +71,9 @@ def _seconds(table: Table) -> Floats:
 
 
 def _mooncake(path: Path) -> RequestTrace:
-    rows, blocks, lengths = array("d"), array("i"), array("i")
+    rows = array("d")
+    blocks = array("i")
+    lengths = array("i")
     numbers: dict[float | str, int] = {}
     for number, line in enumerate(io.StringIO(read_text(path, MAX_BYTES), newline=None), start=1):
         if not line.strip():

@@ -209,7 +209,8 @@ def _headers(stream: io.StringIO) -> Iterator[_Header]:
 
 def _find_header(stream: io.StringIO, name: str, required: Sequence[str], optional: Sequence[str]) -> _Header:
     """The first line that has all the required columns. The stream is left just after it."""
-    best, missing = None, list(required)
+    best = None
+    missing = list(required)
     spellings = {column.replace("_", ""): column for column in (*optional, *required)}  # SizeBytes is size_bytes too
     for found in _headers(stream):
         header = replace(found, names=[spellings.get(each.replace("_", ""), each) for each in found.names])
@@ -217,7 +218,8 @@ def _find_header(stream: io.StringIO, name: str, required: Sequence[str], option
         if not lacking:
             return header
         if len(lacking) < len(missing):
-            best, missing = header, lacking
+            best = header
+            missing = lacking
     needed = ", ".join(required)
     if best is None:
         late = f". At most {MAX_TITLE_LINES} lines may stand above it." if stream.read(1) else ""
@@ -233,7 +235,7 @@ def _positions(header: _Header, name: str, wanted: Sequence[str]) -> dict[str, i
     for column in wanted:
         if header.names.count(column) > 1:
             raise InputError(f"the column {column} is repeated", place=place)
-        # A misspelt optional column would otherwise be passed over in silence.
+        # A misspelt optional column would otherwise be ignored silently.
         if column not in header.names and (close := get_close_matches(column, others, n=1, cutoff=0.8)):
             raise InputError(f"unknown column {close[0]}. Did you mean {column}?", place=place)
     return {column: header.names.index(column) for column in wanted if column in header.names}
@@ -242,7 +244,8 @@ def _positions(header: _Header, name: str, wanted: Sequence[str]) -> dict[str, i
 def _rows(stream: io.StringIO, name: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
     """Each row that holds data, at least as wide as the header, with the line on which it starts."""
     reader = csv.reader(stream, delimiter=header.delimiter, skipinitialspace=True)
-    width, line = header.width, header.line + 1
+    width = header.width
+    line = header.line + 1
     try:
         for row in reader:
             content = "".join(row).strip()

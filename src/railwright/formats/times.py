@@ -30,7 +30,8 @@ def times_ns(table: Table, column: str) -> Ints:
         unit_ns = UNITS_NS.get(column.rpartition("_")[2]) or _unit_ns(table, column, values.max(), np.ptp(values))
         table.require(values * unit_ns < LATEST_NS, column, f"is out of range. {_ADVICE}")
         return np.rint(values * unit_ns).astype(np.int64)
-    known, parse = dict.fromkeys(cells, 0), _parser(_day_formats(table, column, cells))
+    known = dict.fromkeys(cells, 0)
+    parse = _parser(_day_formats(table, column, cells))
     for cell in known:
         if (moment := parse(cell)) is None or not 1970 < moment.year < 2100:
             table.refuse(cells.index(cell), f"{column}: {cell[:40]!r} is not a date with a time. {_ADVICE}")

@@ -1,4 +1,4 @@
-"""Port counters over time. Each form is a module, which reads into a `Capture` and writes `Polls`."""
+"""Port counters over time. Each format is a module, which reads into a `Capture` and writes `Polls`."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,27 +7,32 @@ from railwright.errors import InputError
 from railwright.files import display
 from railwright.files.destination import FileKind
 from railwright.formats.counters import gnmi, prometheus, table
-from railwright.formats.counters.base import Capture, Form
+from railwright.formats.counters.base import Capture, CounterFormat
 
-FORMS: list[Form] = [prometheus.FORM, gnmi.FORM, table.FORM]
-"""The first that recognises a file, or whose suffix it has, takes it."""
-
-
-def forms_of(start: str) -> Iterator[Form]:
-    return (form for form in FORMS if form.recognises(start))
+FORMATS: list[CounterFormat] = [prometheus.FORMAT, gnmi.FORMAT, table.FORMAT]
+"""A file is read by the first that recognises it, and written by the first that has its suffix."""
 
 
-def read_counters(files: Sequence[tuple[Path, Form]]) -> Capture:
+def formats_of(start: str) -> Iterator[CounterFormat]:
+    return (counter_format for counter_format in FORMATS if counter_format.recognises(start))
+
+
+def read_counters(files: Sequence[tuple[Path, CounterFormat]]) -> Capture:
     capture = Capture()
-    for path, form in files:
-        form.read(path, capture)
+    for path, counter_format in files:
+        counter_format.read(path, capture)
     return capture
 
 
-def form_to_write(path: Path) -> tuple[Form, FileKind]:
-    for form in FORMS:
-        if path.name.lower().endswith(form.suffix):
-            kind = FileKind("counters", "a file of simulated counters", f"counters{form.suffix}", form.opening.encode())
-            return form, kind
-    choices = ", ".join(f"{form.suffix} for {form.title}" for form in reversed(FORMS))
-    raise InputError(f"its ending chooses the form of the counters: {choices}.", place=display(path))
+def format_to_write(path: Path) -> tuple[CounterFormat, FileKind]:
+    for counter_format in FORMATS:
+        if path.name.lower().endswith(counter_format.suffix):
+            kind = FileKind(
+                "counters",
+                "a file of simulated counters",
+                f"counters{counter_format.suffix}",
+                counter_format.opening.encode(),
+            )
+            return counter_format, kind
+    choices = ", ".join(f"{counter_format.suffix} for {counter_format.title}" for counter_format in reversed(FORMATS))
+    raise InputError(f"its ending chooses the format of the counters: {choices}.", place=display(path))

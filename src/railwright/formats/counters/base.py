@@ -1,4 +1,4 @@
-"""What the forms share."""
+"""What the formats share."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ MAX_BYTES = 500_000_000
 
 class Key(NamedTuple):
     device: tuple[str, ...]
-    """All that it is called, the likeliest name first."""
+    """All its names, the likeliest first."""
     port: str
     metric: str
     """As the file spells it."""
@@ -31,29 +31,31 @@ class Samples(NamedTuple):
 @dataclass
 class Capture:
     series: dict[Key, Samples] = field(default_factory=dict)
-    passed_over: Counter[str] = field(default_factory=Counter)
-    """Metrics that mean nothing here, or belong to no port."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Metrics that are not known, or belong to no port."""
     notes: list[str] = field(default_factory=list)
     streamed: set[tuple[str, ...]] = field(default_factory=set)
     """Devices that sent their values, and may have left out those that did not change."""
 
     def samples(self, key: Key) -> Samples | None:
-        """Where a series goes, if it is of use."""
+        """The lists to append a series to. None for one that is skipped."""
         if (found := self.series.get(key)) is None:
             if key.port and meaning_of(key.metric):
                 return self.series.setdefault(key, Samples([], []))
-            self.passed_over[key.metric] += 1
+            self.skipped[key.metric] += 1
         return found
 
-    def growths(self) -> Iterator["Series"]:
+    def increases(self) -> Iterator["Series"]:
         for key, samples in self.series.items():
-            if (meaning := meaning_of(key.metric)) and len((growth := growth_of(samples)).times_ns):
-                yield Series(key, meaning, growth)
+            if (meaning := meaning_of(key.metric)) and len((increase := increase_of(samples)).times_ns):
+                yield Series(key, meaning, increase)
 
 
-class Growth(NamedTuple):
+class Increase(NamedTuple):
+    """A counter's increase, corrected for wraps and resets."""
+
     times_ns: Ints
-    """Rising."""
+    """Ascending."""
     total: Floats
     """Since the first sample."""
     restarts: int
@@ -66,28 +68,36 @@ class Growth(NamedTuple):
 class Series(NamedTuple):
     key: Key
     meaning: Meaning
-    growth: Growth
+    increase: Increase
 
 
-def growth_of(samples: Samples) -> Growth:
+def increase_of(samples: Samples) -> Increase:
     """A counter that falls has wrapped, has been cleared or, if it falls by little, was read from a stale cache."""
-    times, values = np.array(samples.times_ns, np.int64), np.array(samples.values, np.float64)
+    times = np.array(samples.times_ns, np.int64)
+    values = np.array(samples.values, np.float64)
     known = (values >= 0) & (values <= 2.0**64)
     times, first, which = np.unique(times[known], return_index=True, return_inverse=True)
-    every, values = values[known], values[known][first]
-    repeated, ambiguous = len(every) > len(values), bool((every != values[which]).any())
+    every = values[known]
+    values = values[known][first]
+    repeated = len(every) > len(values)
+    ambiguous = bool((every != values[which]).any())
     # A device that fails to read a counter may answer 0 for a while, and then goes on from where it was.
     last = np.maximum.accumulate(np.where(values > 0, np.arange(len(values)), 0))
     following = np.minimum.accumulate(np.where(values > 0, np.arange(len(values)), len(values))[::-1])[::-1]
     blank = (values == 0) & (values[last] > 0) & (np.append(values, 0)[following] >= values[last])
-    times, values = times[~blank], values[~blank]
-    steps, restarts = np.diff(values, prepend=values[:1]), 0
+    times = times[~blank]
+    values = values[~blank]
+    steps = np.diff(values, prepend=values[:1])
+    restarts = 0
     if (fell := steps < 0).any():
         wrapped = steps + (2.0**32 if values.max() < 2**32 else 2.0**64)
-        wraps = fell & ((wrapped <= 2 * steps.max()) | (values - steps > 0.99 * 2.0**64) & (values < 2.0**60))
-        cleared = fell & ~wraps & (values < 0.9 * (values - steps))
-        steps, restarts = np.select([wraps, cleared], [wrapped, values], steps), int(cleared.sum())
-    return Growth(times, np.maximum.accumulate(np.cumsum(steps)), restarts, repeated, ambiguous)
+        previous = values - steps
+        from_the_top = (previous > 0.99 * 2.0**64) & (values < 2.0**60)
+        wraps = fell & ((wrapped <= 2 * steps.max()) | from_the_top)
+        cleared = fell & ~wraps & (values < 0.9 * previous)
+        steps = np.select([wraps, cleared], [wrapped, values], steps)
+        restarts = int(cleared.sum())
+    return Increase(times, np.maximum.accumulate(np.cumsum(steps)), restarts, repeated, ambiguous)
 
 
 @dataclass(frozen=True)
@@ -98,12 +108,12 @@ class Polls:
     ports: Sequence[tuple[str, str]]
     """Device and port."""
     queues: Sequence[str]
-    """Per port, the queue that its counters of queues are about."""
+    """Per port, the queue that its per-queue counters belong to."""
     counters: dict[str, Ints]
     """By their names in `WRITTEN`: one row per port, and one column per time. -1 where a port has no such counter."""
 
 
-class Form(NamedTuple):
+class CounterFormat(NamedTuple):
     title: str
     suffix: str
     opening: str

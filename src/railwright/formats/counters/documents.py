@@ -1,4 +1,4 @@
-"""A file of JSON documents, one after another, as a client that streams leaves it."""
+"""A file of JSON documents, one after another, as a streaming client writes them."""
 
 import re
 from collections.abc import Callable
@@ -19,9 +19,14 @@ def is_json(start: str) -> bool:
 
 
 def read_documents(path: Path, capture: Capture, title: str, take: Callable[[Any, str], None]) -> None:
-    """`take` is given each, and a name for a device that it leaves unnamed. It may trip over one of another form."""
-    text, name, at, taken = read_text(path, MAX_BYTES), display(path), 0, 0
-    targets, line, counted = [], 0, 0
+    """Calls `take` with each document and a default device name. Its errors on a wrong shape become `InputError`."""
+    text = read_text(path, MAX_BYTES)
+    name = display(path)
+    at = 0
+    taken = 0
+    targets = []
+    line = 0
+    counted = 0
     if _TARGET.match(text):
         targets = [match[1] if (match := _TARGET.match(each)) else "" for each in text.split("\n")]
         text = _TARGET.sub("", text)
@@ -34,7 +39,8 @@ def read_documents(path: Path, capture: Capture, title: str, take: Callable[[Any
             place = place_at(text, start, name)
             capture.notes.append(f"{place} begins a document that is cut short, and was left out.")
             return
-        line, counted = line + text.count("\n", counted, start), start
+        line = line + text.count("\n", counted, start)
+        counted = start
         try:
             take(document, (targets[line] if targets else "") or path.stem)
         except InputError as error:

@@ -10,7 +10,7 @@ from typing import Any
 
 from railwright.errors import InputError
 from railwright.files.json import parse_json
-from railwright.formats.counters.base import Capture, Form, Key, Polls
+from railwright.formats.counters.base import Capture, CounterFormat, Key, Polls
 from railwright.formats.counters.documents import is_json, read_documents
 from railwright.formats.counters.labels import key_of
 from railwright.formats.counters.metrics import WRITTEN
@@ -24,7 +24,8 @@ _SONIC_ROW = re.compile(r"/(Ethernet\d+)(?::(\d+))?(?=/|$)")
 """In SONiC's own database, a port or one of its queues."""
 _INDEX = re.compile(r"\.\d+(?=/)")
 """An event spells the entries of a list as interface.0, and their names as values."""
-_LIST_KEYS, _MOST_LISTS = ("interface-id", "name", "priority"), 8
+_LIST_KEYS = ("interface-id", "name", "priority")
+_MOST_LISTS = 8
 _ORIGINS = ("system-name", "target", "source")
 
 
@@ -46,17 +47,20 @@ class _Reader:
             self._notification(document, updates, unnamed)
 
     def _event(self, event: dict[str, Any], unnamed: str) -> None:
-        where, time_ns = _tagged(tuple(event.get("tags", {}).items()), unnamed), _time_ns(event)
+        where = _tagged(tuple(event.get("tags", {}).items()), unnamed)
+        time_ns = _time_ns(event)
         self._capture.streamed.add(where.device)
         for path, value in event["values"].items():
             self._value(where, _keyed(path, event["values"]) if "." in path else path, value, time_ns)
 
     def _notification(self, message: dict[str, Any], updates: list[dict[str, Any]], unnamed: str) -> None:
-        prefix, time_ns = message.get("prefix") or "", _time_ns(message)
+        prefix = message.get("prefix") or ""
+        time_ns = _time_ns(message)
         names = [prefix.get("target") if isinstance(prefix, dict) else None, *map(message.get, _ORIGINS)]
         device = tuple(str(name) for name in names if name and not str(name).endswith("_DB")) or (unnamed,)
         self._capture.streamed.add(device)
-        where, above = Key(device, "", ""), _path_text(prefix)
+        where = Key(device, "", "")
+        above = _path_text(prefix)
         for update in updates:
             path = f"{above}/{_path_text(update.get('Path') or update.get('path') or '')}".rstrip("/")
             for value in update["values"].values() if "values" in update else [_untyped(update.get("val"))]:
@@ -149,4 +153,4 @@ def _recognises(start: str) -> bool:
     return is_json(start) and '"timestamp"' in start and bool(re.search(r'"(updates?|values)"\s*:', start))
 
 
-FORM = Form(TITLE, ".json", f'{{"name": "{_NAME}"', _recognises, _read, _write)
+FORMAT = CounterFormat(TITLE, ".json", f'{{"name": "{_NAME}"', _recognises, _read, _write)

@@ -32,7 +32,8 @@ class Meaning(NamedTuple):
 _DIRECTIONS = dict.fromkeys(("rx", "receive", "received"), "in") | dict.fromkeys(
     ("tx", "transmit", "transmitted"), "out"
 )
-_WAY, _PRIORITY = "(?P<way>in|out)", "(?P<priority>[0-7])"
+_WAY = "(?P<way>in|out)"
+_PRIORITY = "(?P<priority>[0-7])"
 _PATTERNS: list[tuple[Quantity, str]] = [
     ("bytes", rf"{_WAY}_(octets|bytes)(_phy)?"),
     ("bytes", rf"ifhc{_WAY}octets"),  # ifInOctets has 32 bits, which 400G fills in 86 ms.

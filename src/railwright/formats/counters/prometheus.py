@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from railwright.errors import InputError
-from railwright.formats.counters.base import Capture, Form, Polls
+from railwright.formats.counters.base import Capture, CounterFormat, Polls
 from railwright.formats.counters.documents import is_json, read_documents
 from railwright.formats.counters.labels import key_of
 from railwright.formats.counters.metrics import WRITTEN
@@ -45,7 +45,8 @@ def _read(path: Path, capture: Capture) -> None:
 
 def _write(polls: Polls) -> Iterator[str]:
     """With the names that gnmic's exporter gives."""
-    times_s, comma = (polls.times_ns / 1e9).tolist(), ""
+    times_s = (polls.times_ns / 1e9).tolist()
+    comma = ""
     yield _OPENING + ', "data": {"resultType": "matrix", "result": ['
     for name, values in polls.counters.items():
         path = WRITTEN[name] or name
@@ -66,4 +67,4 @@ def _recognises(start: str) -> bool:
     return is_json(start) and bool(re.search(r'"(resultType|errorType)"\s*:', start))
 
 
-FORM = Form(TITLE, ".prom.json", _OPENING, _recognises, _read, _write)
+FORMAT = CounterFormat(TITLE, ".prom.json", _OPENING, _recognises, _read, _write)

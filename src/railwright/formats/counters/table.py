@@ -10,7 +10,7 @@ import numpy as np
 from railwright.errors import InputError
 from railwright.files import display
 from railwright.files.text import read_opening
-from railwright.formats.counters.base import Capture, Form, Key, Polls
+from railwright.formats.counters.base import Capture, CounterFormat, Key, Polls
 from railwright.formats.counters.documents import is_json
 from railwright.formats.counters.labels import DEVICE_OR_PORT, DEVICES, PORTS, QUEUES
 from railwright.formats.counters.metrics import meaning_of
@@ -41,21 +41,24 @@ def _header(start: str) -> list[str]:
 
 def _read(path: Path, capture: Capture) -> None:
     names = _header(read_opening(path))
-    time, port = _among(_TIMES, names) or "time", _among(PORTS, names) or "port"
-    device, queue = _among((DEVICE_OR_PORT, *DEVICES), names) or "device", _among(QUEUES, names)
+    time = _among(_TIMES, names) or "time"
+    port = _among(PORTS, names) or "port"
+    device = _among((DEVICE_OR_PORT, *DEVICES), names) or "device"
+    queue = _among(QUEUES, names)
     metric = _among(_METRICS, names) if "value" in names else ""
     if {"date", "time"} <= set(names):
         raise InputError("has the date and the time in two columns. Join them in one.", place=display(path))
     counters = ["value"] if metric else [name for name in names if meaning_of(name)]
     required = [time, device, port, *filter(None, [metric])]
     table = read_table(path, required, [*counters, *filter(None, [queue])])
-    capture.passed_over.update(name for name in names if name and name not in (*required, *counters, queue))
+    capture.skipped.update(name for name in names if name and name not in (*required, *counters, queue))
 
     rows: dict[tuple[str, ...], list[int]] = defaultdict(list)
     labels = (table.text(column) if column else repeat("") for column in (device, port, queue, metric))
     for row, label in enumerate(zip(*labels, strict=False)):
         rows[label].append(row)
-    times, columns = times_ns(table, time), {name: table.numbers(name, np.nan, BLANKS) for name in counters}
+    times = times_ns(table, time)
+    columns = {name: table.numbers(name, np.nan, BLANKS) for name in counters}
     for name, values in columns.items():
         table.require(~(values < 0), name, "is negative, which no counter is")
     for (its_device, its_port, its_queue, its_metric), own in rows.items():
@@ -76,6 +79,6 @@ def _write(polls: Polls) -> Iterator[str]:
     return table_text([*_HEADER, *polls.counters], (batch(*each) for each in enumerate(polls.times_ns.tolist())))
 
 
-FORM = Form(
+FORMAT = CounterFormat(
     "a table", ".csv", "\N{BYTE ORDER MARK}" + ",".join(_HEADER), lambda start: bool(_header(start)), _read, _write
 )

@@ -74,7 +74,7 @@ def read_fabric(files: Sequence[Path], hosts: str | None = None) -> Cabling:
         advice = (
             f" Name them with a pattern, such as {argument('hosts', 'gpu*')}." if isinstance(found, Listing) else ""
         )
-        silent = " LLDP shows only those that announce themselves, as with lldpd." * (first.read is lldp.read)
+        silent = " LLDP shows only those that announce themselves, as with lldpd." if first.read is lldp.read else ""
         raise InputError(f"found switches but no servers.{advice}{silent}", place=place)
     cabling.tidy_names()
     return cabling

@@ -11,7 +11,7 @@ from railwright.arrays import Flags, Floats, Ints
 
 MAX_CABLES = 2_000_000
 OPENING = 20_000
-"""The characters by which a format is told."""
+"""How many characters are read to detect a format."""
 
 
 class Source(NamedTuple):
@@ -25,7 +25,7 @@ class Device(NamedTuple):
     name: str
     is_switch: bool
     server: str = ""
-    """That of an adapter, if it is known."""
+    """An adapter's server, if it is known."""
     label: str = ""
     """What its server calls it, such as mlx5_0."""
     model: str = ""
@@ -66,7 +66,7 @@ class GpuServer(NamedTuple):
 class Cabling:
     format: str
     transport: str
-    """The usual one where this format is used."""
+    """The default for this format."""
     devices: list[Device] = field(default_factory=list)
     cables: list[Cable] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
@@ -101,7 +101,7 @@ class Cabling:
         return f"{self.end_name(cable.a, cable.a_port)} – {self.end_name(cable.b, cable.b_port)}"
 
     def tidy_names(self) -> None:
-        """Makes them unique, and such that a table gives them back unchanged."""
+        """Makes the names unique, and safe to write to a CSV file and read back."""
         seen: Counter[str] = Counter()
         for number, device in enumerate(self.devices):
             name = plain(device.name) or "unnamed"

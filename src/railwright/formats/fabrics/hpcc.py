@@ -12,7 +12,8 @@ def recognises(opening: str) -> bool:
 
 
 def read(sources: Sequence[Source]) -> Cabling:
-    words, cabling = Words(sources[0]), Cabling("HPCC", "roce", switch_latency_s=(0, 0))
+    words = Words(sources[0])
+    cabling = Cabling("HPCC", "roce", switch_latency_s=(0, 0))
     nodes, count, links = (words.whole(f"the number of {what}") for what in ("nodes", "switches", "links"))
     switches = words.nodes(count, "switch", nodes)
 

@@ -41,14 +41,17 @@ def recognises(opening: str) -> bool:
 def read(sources: Sequence[Source]) -> Cabling:
     header, tiers = _blocks(sources[0])
     pods = header.divided("Nodes", header.positive("Podsize"), "Podsize")
-    per_tor, bundles = tiers[0].positive("Radix_Down"), [tier.positive("Bundle", 1) for tier in tiers]
+    per_tor = tiers[0].positive("Radix_Down")
+    bundles = [tier.positive("Bundle", 1) for tier in tiers]
     if bundles[0] > 1:
         raise InputError("htsim gives a host one link, so Bundle must be 1 here", place=tiers[0].place)
     tors = header.divided("Podsize", per_tor, "Radix_Down of Tier 0")
     aggs = tiers[0].divided("Radix_Up", bundles[1], "Bundle of Tier 1")
     cores = tiers[1].divided("Radix_Up", bundles[2], "Bundle of Tier 2") if len(tiers) == 3 else 0
     if not cores:  # With two tiers, every ToR reaches the switches of every pod.
-        tors, aggs, pods = tors * pods, aggs * pods, 1
+        tors = tors * pods
+        aggs = aggs * pods
+        pods = 1
     if pods * (tors * (per_tor + aggs * bundles[1]) + aggs * cores * bundles[-1]) > MAX_CABLES:
         raise InputError(f"this tree is over the limit of {MAX_CABLES:,} links", place=header.place)
 
@@ -60,7 +63,8 @@ def read(sources: Sequence[Source]) -> Cabling:
         return cabling.number(name, Device(name, True) if level else adapter(name, ""))
 
     def join(level: int, lower: int, upper: int) -> None:
-        bps, delay_s = tiers[level].positive("Downlink_speed_Gbps") * 1e9, tiers[level].positive("Downlink_Latency_ns")
+        bps = tiers[level].positive("Downlink_speed_Gbps") * 1e9
+        delay_s = tiers[level].positive("Downlink_Latency_ns")
         cable = Cable(number(level, lower), "", number(level + 1, upper), "", bps, delay_s=delay_s / 1e9)
         cabling.cables += [cable] * bundles[level]
 
@@ -68,8 +72,8 @@ def read(sources: Sequence[Source]) -> Cabling:
         join(0, host, host // per_tor)
     for tor, agg in product(range(pods * tors), range(aggs)):
         join(1, tor, tor // tors * aggs + agg)
-    for agg, turn in product(range(pods * aggs), range(cores)):
-        join(2, agg, agg % aggs + aggs * turn)
+    for agg, core in product(range(pods * aggs), range(cores)):
+        join(2, agg, agg % aggs + aggs * core)
 
     if any(key.startswith("Queue") for tier in tiers for key in tier.values):
         fix = "Set the buffer under networks.backend.switch."
@@ -85,7 +89,8 @@ def _blocks(source: Source) -> tuple[_Block, list[_Block]]:
     for number, line in enumerate(source.text.split("\n"), start=1):
         if not (words := line.partition("#")[0].split()):
             continue
-        place, word = f"{source.name}:{number}", words[0][:40]
+        place = f"{source.name}:{number}"
+        word = words[0][:40]
         key = next((key for key in ("Tier", *block.keys) if key.lower() == word.lower()), None)
         if key is None:
             raise InputError(f"{block.name} has no key {word}. {nearest(word, block.keys)}", place=place)

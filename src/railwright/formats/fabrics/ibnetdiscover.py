@@ -23,7 +23,7 @@ _PORT = re.compile(
 )
 _END = r"(SW|CA|RT)\s+\d+\s+(\d{1,3})\s+0x([0-9a-f]{1,16})"
 _REPORT = re.compile(rf"{_END}\s+{_RATE}\s+(?:-\s+{_END}\s+\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)$|'.*'$)", re.IGNORECASE)
-_MEANT = re.compile(r"\[\d|(?:Switch|Ca|Rt|SW)\s+\d|(?:Switch|Ca)\d+ [\"]", re.IGNORECASE)
+_LOOKS_LIKE_DATA = re.compile(r"\[\d|(?:Switch|Ca|Rt|SW)\s+\d|(?:Switch|Ca)\d+ [\"]", re.IGNORECASE)
 _LONGEST_LINE = 1000
 
 _MANAGED_SWITCH = re.compile(r"MF\d;([^:]+):([^/]+)((?:/[LS]\d+)?)(?:/U(\d+))?")
@@ -92,7 +92,8 @@ def read(sources: Sequence[Source]) -> Cabling:
 
 def _read_into(subnet: _Subnet, source: Source) -> None:
     """Lines of other kinds are comments, headings of chassis, or warnings that the tool printed."""
-    current, device_id = None, ""
+    current = None
+    device_id = ""
     for number, line in enumerate(source.text.split("\n"), start=1):
         line = line.strip()[:_LONGEST_LINE]
         try:
@@ -104,13 +105,15 @@ def _read_into(subnet: _Subnet, source: Source) -> None:
             elif match := _RECORD.match(line):
                 current = int(match[2], 16)
                 node = subnet.node(current, match[1] in "Ss", match[2], match[3] or "")
-                node.described, node.device_id, device_id = True, device_id, ""
+                node.described = True
+                node.device_id = device_id
+                device_id = ""
                 node.aggregates |= node.device_id == _AGGREGATION_NODE_ID
             elif line.startswith("devid="):
                 device_id = line.removeprefix("devid=").lower()
             elif match := _REPORT.match(line):
                 _read_report(subnet, match)
-            elif _MEANT.match(line):
+            elif _LOOKS_LIKE_DATA.match(line):
                 raise ValueError("this is not a line as ibnetdiscover writes it. Is the file cut short?")
         except ValueError as error:
             raise InputError(str(error), place=f"{source.name}:{number}") from None
@@ -148,12 +151,10 @@ def _devices(nodes: dict[int, _Node]) -> dict[int, Device]:
 def _switch(node: _Node) -> Device:
     if match := _MANAGED_SWITCH.match(node.description):
         name, model, card, chip = match.groups()
-        return Device(
-            name + card.replace("/", "-") + (f"-U{chip}" if chip and chip != "1" else ""),
-            True,
-            model=model,
-            guid=node.guid,
-        )
+        name += card.replace("/", "-")
+        if chip and chip != "1":
+            name += f"-U{chip}"
+        return Device(name, True, model=model, guid=node.guid)
     unnamed = not node.description.strip() or _has_factory_name(node)
     return Device(
         f"switch-{node.guid}" if unnamed else node.description.strip(), True, model=node.device_id, guid=node.guid

@@ -1,4 +1,4 @@
-"""LLDP neighbours as JSON: a file for each device, or one mapping from devices' names to what they said."""
+"""LLDP neighbours as JSON: a file for each device, or one mapping from devices' names to their output."""
 
 import re
 from collections import Counter, defaultdict
@@ -43,18 +43,21 @@ def read(sources: Sequence[Source]) -> Listing:
             name = short[each.name] or "device-" + re.sub(r"\W", "", each.chassis_id or each.port_id)
             row = Row(short[report.name], port, name, _far_port(each))
             seen[row.a.casefold(), row.b.casefold()][port] = row
-            stations |= {name} if each.is_station else set()
+            if each.is_station:
+                stations.add(name)
 
-    cabling, rows = Cabling("LLDP", "roce"), []
-    for (a, b), said in seen.items():
+    cabling = Cabling("LLDP", "roce")
+    rows = []
+    for (a, b), reported in seen.items():
         if a == b:
-            rows += [row for row in said.values() if row.b_port not in said or row.a_port < row.b_port]
+            rows += [row for row in reported.values() if row.b_port not in reported or row.a_port < row.b_port]
         elif a < b or (b, a) not in seen:
-            rows += _from_both_ends(said, dict(seen.get((b, a), {})))
+            rows += _from_both_ends(reported, dict(seen.get((b, a), {})))
     reporters = {a for a, _ in seen}
-    if one_sided := [
-        next(iter(said.values())) for (a, b), said in seen.items() if b in reporters and (b, a) not in seen
-    ]:
+    one_sided = [
+        next(iter(reported.values())) for (a, b), reported in seen.items() if b in reporters and (b, a) not in seen
+    ]
+    if one_sided:
         row = one_sided[0]
         message = f"{row.a} sees {row.b}, whose own list lacks {row.a}. Pairs like this: {len(one_sided):,}."
         fix = "Name each file after its device, as LLDP announces it, and collect all at one time."
@@ -128,15 +131,16 @@ def _far_port(neighbour: Neighbour) -> str:
     return re.sub(r"\W", "", neighbour.port_id) if by_address else neighbour.port_id
 
 
-def _from_both_ends(said: dict[str, Row], answered: dict[str, Row]) -> list[Row]:
+def _from_both_ends(reported: dict[str, Row], reported_back: dict[str, Row]) -> list[Row]:
     """One row for each cable between two devices, which may not call each other's ports by the same names."""
-    back = {row.b_port: port for port, row in answered.items()}
-    rows, unsure = [], []
-    for port, row in said.items():
-        if other := answered.pop(row.b_port, None) or answered.pop(back.get(port, ""), None):
+    back = {row.b_port: port for port, row in reported_back.items()}
+    rows = []
+    unsure = []
+    for port, row in reported.items():
+        if other := reported_back.pop(row.b_port, None) or reported_back.pop(back.get(port, ""), None):
             rows.append(row._replace(b_port=other.a_port))
         else:
             unsure.append(row)
-    rest = list(answered.values())
+    rest = list(reported_back.values())
     rows += [row._replace(b_port=other.a_port) for row, other in zip(unsure, rest, strict=False)]
     return rows + unsure[len(rest) :] + rest[len(unsure) :]

@@ -15,7 +15,8 @@ def first_words(opening: str) -> list[str]:
 
 class Words:
     def __init__(self, source: Source) -> None:
-        self._name, self._line = source.name, 1
+        self._name = source.name
+        self._line = 1
         self._words = self._each(source.text)
 
     def _each(self, text: str) -> Iterator[str]:
@@ -44,7 +45,8 @@ class Words:
 
     def links(self, count: int, nodes: int, cabling: Cabling) -> list[Cable]:
         """Between the file's node numbers. As in ns-3, whatever follows the declared count is not read."""
-        cables, lossy = [], 0
+        cables = []
+        lossy = 0
         for at in range(count):
             link = f"link {at + 1:,} of the {count:,} declared"
             a, b = self.whole(f"a node of {link}", nodes), self.whole(f"a node of {link}", nodes)

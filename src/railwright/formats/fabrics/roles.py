@@ -17,7 +17,7 @@ _SERVER_NAME = re.compile(r"server|node|host|gpu|dgx|hgx|compute|storage|^h\d+$"
 _SWITCH_PORT = re.compile(r"swp\d|etp\d|ethernet|eth?\d+/|[egx][te]-\d|[a-z]+gig", re.IGNORECASE)
 _SERVER_PORT = re.compile(r"mlx\d|en[opsx]|ib[ps\d]|hca|nic|rdma|rail|bnxt|ionic|eth\d+$", re.IGNORECASE)
 _MANAGEMENT_PORT = re.compile(r"(?:management|mgmt|ma|me|em|fxp)[\d/-]*", re.IGNORECASE)
-_WHOLE_ADAPTER = re.compile(r"[^:]+:[^:]+|target\d+")
+_ADAPTER_NAME = re.compile(r"[^:]+:[^:]+|target\d+")
 """As `export` names a NIC and a storage target, either of which may have several links."""
 
 
@@ -36,7 +36,7 @@ class Listing:
     """Without devices and cables so far."""
     rows: list[Row]
     stations: set[str] = field(default_factory=set)
-    """Devices that say of themselves that they are hosts."""
+    """Devices whose only LLDP capability is Station."""
 
 
 def with_roles(listing: Listing, hosts: str | None) -> Cabling:
@@ -49,7 +49,7 @@ def with_roles(listing: Listing, hosts: str | None) -> Cabling:
     cabling = listing.cabling
     if hosts is None:
         servers = _servers(listing, ports)
-        if not all(_WHOLE_ADAPTER.fullmatch(name) for name in servers):
+        if not all(_ADAPTER_NAME.fullmatch(name) for name in servers):
             cabling.assumptions.append(
                 f"Servers are told from switches by their names and ports; {argument('hosts')} overrides that."
             )
@@ -61,7 +61,7 @@ def with_roles(listing: Listing, hosts: str | None) -> Cabling:
         key = name.casefold()
         if key not in servers:
             return cabling.number(key, Device(spelling[key], True))
-        if _WHOLE_ADAPTER.fullmatch(key):
+        if _ADAPTER_NAME.fullmatch(key):
             return cabling.number(key, adapter(*spelling[key].partition(":")[::2]))
         return cabling.number((key, port.casefold()), adapter(spelling[key], port))
 
@@ -99,14 +99,17 @@ def _servers(listing: Listing, ports: dict[str, list[str]]) -> set[str]:
 
 
 def _is_server(name: str, ports: list[str]) -> bool | None:
-    if _WHOLE_ADAPTER.fullmatch(name):
+    if _ADAPTER_NAME.fullmatch(name):
         return True
-    lean = sum(map(_lean, ports))
-    if lean < 0 or _SWITCH_NAME.search(name):
+    hint = sum(map(_role_hint, ports))
+    if hint < 0 or _SWITCH_NAME.search(name):
         return False
-    return True if lean > 0 or _SERVER_NAME.search(name) else None
+    return True if hint > 0 or _SERVER_NAME.search(name) else None
 
 
 @cache
-def _lean(port: str) -> int:
-    return -1 if _SWITCH_PORT.match(port) else 1 if _SERVER_PORT.match(port) else 0
+def _role_hint(port: str) -> int:
+    """-1 if the name is typical of a switch's port, 1 if of a server's, and else 0."""
+    if _SWITCH_PORT.match(port):
+        return -1
+    return 1 if _SERVER_PORT.match(port) else 0

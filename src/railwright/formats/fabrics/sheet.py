@@ -43,7 +43,8 @@ def _headings(text: str) -> tuple[str, str, str, str] | None:
 
 
 def read(sources: Sequence[Source]) -> Listing:
-    cabling, rows = Cabling("cabling sheet", "roce"), []
+    cabling = Cabling("cabling sheet", "roce")
+    rows = []
     taken: dict[tuple[str, str], tuple[str, str]] = {}
     for source in sources:
         a, a_port, b, b_port = _headings(source.text[:OPENING]) or _HEADINGS[0]

@@ -14,14 +14,16 @@ def recognises(opening: str) -> bool:
 
 
 def read(sources: Sequence[Source]) -> Cabling:
-    words, cabling = Words(sources[0]), Cabling("SimAI", "roce", switch_latency_s=(0, 0))
+    words = Words(sources[0])
+    cabling = Cabling("SimAI", "roce", switch_latency_s=(0, 0))
     nodes = words.whole("the number of nodes")
     per_server = words.whole("the number of GPUs in a server", MAX_GPUS_PER_SERVER + 1)
     if not per_server:
         words.refuse("a server needs at least one GPU")
     inside, outside, links = (words.whole(f"the number of {what}") for what in ("NVSwitches", "switches", "links"))
     gpu = words.take("the type of GPU")
-    nvswitches, switches = words.nodes(inside, "NVSwitch", nodes), words.nodes(outside, "switch", nodes)
+    nvswitches = words.nodes(inside, "NVSwitch", nodes)
+    switches = words.nodes(outside, "switch", nodes)
     gpus = [node for node in range(nodes) if node not in nvswitches and node not in switches]
     place = {node: divmod(rank, per_server) for rank, node in enumerate(gpus)}
 

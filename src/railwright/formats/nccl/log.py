@@ -119,7 +119,8 @@ class _Reader:
             self.tests.append(test)
         elif test.failure:
             self.tests[-1].failure = self.tests[-1].failure or test.failure
-        self._test, self._launcher_error = LoggedTest(line), None
+        self._test = LoggedTest(line)
+        self._launcher_error = None
 
     def take(self, number: int, line: str) -> None:
         line = " ".join(line.split())  # Editors and web pages turn spaces into tabs and no-break spaces.
@@ -129,7 +130,8 @@ class _Reader:
             line = self._without_debug(line, debug)
         if row := _ROW.search(line):
             self._end_row()
-            self._row, self._cells = row, _cells(row[4])
+            self._row = row
+            self._cells = _cells(row[4])
         elif self._row and _RESULT.search(line):
             self._cells += _cells(line)
         elif not debug:
@@ -137,11 +139,18 @@ class _Reader:
 
     def _without_debug(self, line: str, debug: re.Match[str]) -> str:
         head = line[: debug.start()]
-        process = [None, *_PROCESS.finditer(head)][-1]
-        host, head = (process[1], head[: process.start()]) if process else ("", head)
+        host = ""
+        if processes := list(_PROCESS.finditer(head)):
+            host = processes[-1][1]
+            head = head[: processes[-1].start()]
+        # A debug line may start in the middle of a row, right after a cell, which then looks like part of the host.
         if (_ROW.search(head) or _RESULT.search(head + host)) and host.startswith((*"-0123456789", "N/A")):
-            cell = _CELL_BEFORE_HOST.match(host)
-            head, host = (head + cell[0], host[cell.end() :]) if cell else (head + "N/A", "")
+            if cell := _CELL_BEFORE_HOST.match(host):
+                head += cell[0]
+                host = host[cell.end() :]
+            else:
+                head += "N/A"
+                host = ""
         self._test.debug.take(host, line[debug.end() :], warning="WARN" in debug[0])
         return head
 
@@ -177,10 +186,13 @@ class _Reader:
         if again or self._row or self._test.rows:
             self.begin(number)
         if not self._test.started:
-            self._test.started, self._test.line = True, number
+            self._test.started = True
+            self._test.line = number
 
     def _end_row(self) -> None:
-        row, cells, width = self._row, self._cells, len(self._names)
+        row = self._row
+        cells = self._cells
+        width = len(self._names)
         self._row = None
         if row is None:
             return
@@ -203,7 +215,8 @@ class _Reader:
         rounding = 10.0 ** (int(exponent or 0) - len(digits.partition(".")[2])) / 2
         if not (size_bytes and 0 < time < 1e15 and 0 <= algbw < 1e9 and 0 <= busbw < 1e9):
             return None
-        time_s, rounding_s = time * self._time_unit_s, rounding * self._time_unit_s
+        time_s = time * self._time_unit_s
+        rounding_s = rounding * self._time_unit_s
         if exponent and algbw and 0.005 / algbw < rounding / time:  # From 10 s on, the time has only two digits.
             time_s = size_bytes / algbw / 1e9
             rounding_s = time_s * 0.005 / algbw

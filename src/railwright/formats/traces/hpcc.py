@@ -11,8 +11,10 @@ from railwright.formats.traces.flows import FlowFile
 
 
 def read_hpcc(path: Path) -> FlowFile:
-    lines, notes = lines_of(path), list[Note]()
-    whole, real = array("i"), array("d")
+    lines = lines_of(path)
+    notes = list[Note]()
+    whole = array("i")
+    real = array("d")
     for line in counted_lines(next(lines), lines, "flows", notes):
         if len(line.words) != 6:
             raise line.unexpected("source, destination, priority group, port, bytes and start in seconds")

@@ -39,7 +39,8 @@ def read_htsim(path: Path, start_unit: StartUnit) -> FlowFile:
 
 
 def _keys(line: Line, valued: tuple[str, ...], flags: tuple[str, ...]) -> dict[str, str]:
-    found, words = {}, iter(line.words[1:])
+    found = {}
+    words = iter(line.words[1:])
     for key in map(str.lower, words):
         if key not in valued and key not in flags:
             raise line.error(f"there is no key {key[:30]!r}. {nearest(key[:30], valued + flags)}")
@@ -51,7 +52,8 @@ def _keys(line: Line, valued: tuple[str, ...], flags: tuple[str, ...]) -> dict[s
 
 class _Matrix:
     def __init__(self, path: Path, start_unit: StartUnit) -> None:
-        self._path, (self._unit_s, self._unit_name) = path, _UNITS[start_unit]
+        self._path = path
+        self._unit_s, self._unit_name = _UNITS[start_unit]
         self._whole = array("i")  # per flow: line, source, destination and the ids of its three triggers
         self._real = array("d")  # per flow: size, start
         self._needs: dict[int, int] = {}
@@ -63,7 +65,8 @@ class _Matrix:
         if "nodes" not in self.declared or "connections" not in self.declared:
             raise line.error("the lines `Nodes N` and `Connections N` must come before the first flow.")
         source, _, destination = line.words[0].partition("->")
-        last, keys = self.declared["nodes"][0] - 1, _keys(line, _FLOW_KEYS, ("addon",))
+        last = self.declared["nodes"][0] - 1
+        keys = _keys(line, _FLOW_KEYS, ("addon",))
         src, dst = line.whole(source, "the source", 0, last), line.whole(destination, "the destination", 0, last)
         if src == dst:
             raise line.error(f"node {src} sends to itself.")
@@ -90,7 +93,8 @@ class _Matrix:
         size_bytes, start_s = np.array(self._real).reshape(-1, 2).T.copy()
         known = np.array([NO_TRIGGER, *sorted(self._needs)])
         for column in ids:
-            for flow in np.flatnonzero(~np.isin(column, known))[:1]:
+            if len(undeclared := np.flatnonzero(~np.isin(column, known))):
+                flow = undeclared[0]
                 cause = f"trigger {column[flow]} is never declared. Add `trigger id {column[flow]} oneshot`."
                 raise InputError(cause, place=f"{display(self._path)}:{line[flow]}")
         needs = np.array([self._needs[trigger] for trigger in known[1:].tolist()], np.int64)
@@ -108,7 +112,8 @@ class _Matrix:
             raise InputError("has no flows.", place=display(self._path))
 
     def _notes(self, last_start_s: float) -> list[Note]:
-        notes, name = [], self._path.name
+        notes = []
+        name = self._path.name
         if last_start_s:
             notes.append(
                 Note(

@@ -62,7 +62,8 @@ class SimaiFile:
 
 
 def read_simai(path: Path) -> SimaiFile:
-    lines, notes = lines_of(path), list[Note]()
+    lines = lines_of(path)
+    notes = list[Note]()
     header = next(lines)
     values = _header(header)
     if (count := next(lines, None)) is None:
@@ -80,7 +81,8 @@ def _header(line: Line) -> dict[str, list[int]]:
     policy, *rest = " ".join(line.words).replace(":", " ").split() or [""]
     if policy.upper() not in _POLICIES:
         raise line.unexpected(f"a header that begins with {listed(_POLICIES, 'or')}")
-    values, words = {}, iter(rest)
+    values = {}
+    words = iter(rest)
     for key in map(str.lower, words):
         if key in _LISTS:
             count = line.whole(next(words, ""), key, 0, len(rest))
@@ -97,7 +99,8 @@ def _header(line: Line) -> dict[str, list[int]]:
 def _recomputed(header: Line, rows: int, checkpoints: set[int], initiators: set[int]) -> dict[int, range]:
     if (last := max(checkpoints | initiators, default=0)) >= rows:
         raise header.error(f"the checkpoints name row {last}, and the rows are numbered 0 to {rows - 1}.")
-    recomputed, kept = {}, None
+    recomputed = {}
+    kept = None
     for row in sorted(checkpoints | initiators):
         kept = row if row in checkpoints else kept
         if kept is None:
@@ -115,15 +118,16 @@ def _row(line: Line) -> Row:
     return Row(words[0], *phases, _seconds(line, words[11]))
 
 
-def _phase(line: Line, words: list[str], usual: Group) -> Phase:
+def _phase(line: Line, words: list[str], default_group: Group) -> Phase:
     compute, name, size = words
-    compute_s, size_bytes = _seconds(line, compute), round(line.real(size, "a size", 0, MAX_SIZE_BYTES))
+    compute_s = _seconds(line, compute)
+    size_bytes = round(line.real(size, "a size", 0, MAX_SIZE_BYTES))
     if name.upper() == "NONE":
-        return Phase(compute_s, None, usual, 0)
+        return Phase(compute_s, None, default_group, 0)
     if name.upper() not in _COLLECTIVES:
         raise line.error(f"there is no collective {name[:30]!r}. {nearest(name[:30], ['NONE', *_COLLECTIVES])}")
     op, group = _COLLECTIVES[name.upper()]
-    return Phase(compute_s, op if size_bytes else None, group or usual, size_bytes)
+    return Phase(compute_s, op if size_bytes else None, group or default_group, size_bytes)
 
 
 def _seconds(line: Line, word: str) -> float:

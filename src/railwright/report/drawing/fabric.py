@@ -90,7 +90,8 @@ def fabric_picture(graph: Graph, utilisation: Floats | None, marks: Mapping[int,
         )
         for row, groups in enumerate(members)
     ]
-    groups, bundles = [group for row in rows for group in row.groups], []
+    groups = [group for row in rows for group in row.groups]
+    bundles = []
     for at in np.flatnonzero(cables).tolist():
         lower, upper = divmod(at, len(flat))
         among = f", the busiest of {counted(cables[at], 'cable')}" if cables[at] > 1 else ""
@@ -124,7 +125,8 @@ def _members(graph: Graph) -> list[list[Ints]]:
 
 def _busiest(bundle: Ints, utilisation: Floats, bundles: int) -> tuple[Floats, Ints]:
     """Per bundle, the highest load and a link that has it."""
-    load, link = np.zeros(bundles), np.zeros(bundles, np.int64)
+    load = np.zeros(bundles)
+    link = np.zeros(bundles, np.int64)
     np.maximum.at(load, bundle, utilisation)
     at_peak = np.flatnonzero(utilisation == load[bundle])[::-1]
     link[bundle[at_peak]] = at_peak

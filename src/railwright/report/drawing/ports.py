@@ -8,9 +8,11 @@ from railwright.report.series import Steps, paused_percent, payload_gbps, queue_
 from railwright.results.page.axes import Plot, axis, colour, compact, time_unit
 from railwright.results.records import Port
 
-QUEUE_INTERVALS, RATE_INTERVALS = 400, 80
-CLOSE_UP_SAMPLES, SHORTEST_CLOSE_UP_S = 60, 25e-6
-"""On either side of the deepest queue."""
+QUEUE_INTERVALS = 400
+RATE_INTERVALS = 80
+CLOSE_UP_SAMPLES = 60
+SHORTEST_CLOSE_UP_S = 25e-6
+"""Like the samples, on either side of the deepest queue."""
 SMALLEST_BURST_BYTES = 32_000
 COLOURS = ("compute", "dp", "tp", "pp", "optimizer", "cp", "imbalance", "ep", "overlap")
 _PANEL_GAP = 0.05
@@ -36,10 +38,14 @@ def deepest_burst(ports: Sequence[Port]) -> Span | None:
 
 
 def ports_plot(ports: Sequence[Port], span: Span) -> Plot:
-    shown, length_s = [(port, port.series) for port in ports if port.series], span[1] - span[0]
+    shown = [(port, port.series) for port in ports if port.series]
+    length_s = span[1] - span[0]
     deepest, peak = max(((port, series.queue_bytes.max()) for port, series in shown), key=lambda each: each[1])
-    (unit, unit_s), (size, size_bytes) = time_unit(length_s), ("MB", 1e6) if peak >= 1e6 else ("kB", 1e3)
-    panels = [f"queue ({size})", "payload (Gb/s)"] + ["paused (%)"] * any(port.paused_s for port in ports)
+    unit, unit_s = time_unit(length_s)
+    size, size_bytes = ("MB", 1e6) if peak >= 1e6 else ("kB", 1e3)
+    panels = [f"queue ({size})", "payload (Gb/s)"]
+    if any(port.paused_s for port in ports):
+        panels.append("paused (%)")
 
     data: list[Plot] = []
     for at, (port, series) in enumerate(shown):

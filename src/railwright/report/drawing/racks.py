@@ -12,7 +12,8 @@ from railwright.results.page.blocks import Block
 from railwright.units import format_watts
 from railwright.wording import counted
 
-MAX_COLUMNS, MAX_ROWS = 72, 24
+MAX_COLUMNS = 72
+MAX_ROWS = 24
 
 
 class Cell(NamedTuple):
@@ -36,23 +37,28 @@ class FloorPlan:
 def floor_plan(layout: Layout) -> FloorPlan:
     """Sites are drawn one below the other, with an empty row between."""
     sites, rows, columns = (int(place.max()) + 1 for place in (layout.site, layout.row, layout.column))
-    wide, tall = -(-columns // MAX_COLUMNS), -(-rows // max(MAX_ROWS // sites, 1))
+    wide = -(-columns // MAX_COLUMNS)
+    tall = -(-rows // max(MAX_ROWS // sites, 1))
     row = layout.site.astype(np.int64) * (-(-rows // tall) + 1) + layout.row // tall
     key = row * MAX_COLUMNS + layout.column // wide
     order = np.argsort(key, kind="stable")
     cells = []
     for racks in np.split(order, run_starts(key[order])[1:]):
-        counts, power_w, first = np.bincount(layout.kind[racks]), layout.power_w[racks], int(racks[0])
+        counts = np.bincount(layout.kind[racks])
+        power_w = layout.power_w[racks]
+        first = int(racks[0])
         kinds = [(RACK_KINDS[kind], int(counts[kind])) for kind in np.flatnonzero(counts)]
         what = ", ".join(counted(count, f"{kind} rack") for kind, count in kinds)
+        where = f"From {layout.rack_name(first)}"
         if len(racks) == 1:
+            where = layout.rack_name(first)
             what = f"{kinds[0][0]}, {counted(layout.units[first], 'unit')}"
         cells.append(
             Cell(
                 *divmod(int(key[first]), MAX_COLUMNS),
                 shares=[(kind, count / len(racks)) for kind, count in kinds],
                 filled=float(power_w.mean() / layout.power_limit_w),
-                about=f"{'From ' * (len(racks) > 1)}{layout.rack_name(first)}: {what}, {format_watts(power_w.sum())}",
+                about=f"{where}: {what}, {format_watts(power_w.sum())}",
             )
         )
     return FloorPlan(-(-columns // wide), cells, [RACK_KINDS[kind] for kind in np.unique(layout.kind)], wide * tall)

@@ -35,7 +35,8 @@ def scatter_plot(series: Sequence[Dots], across: dict[str, object], up: dict[str
 
 
 def _trace(series: Dots) -> dict[str, object]:
-    dots, ink = series.dots, colour(series.colour)
+    dots = series.dots
+    ink = colour(series.colour)
     trace: dict[str, object] = {
         "name": series.name,
         "x": [dot.x for dot in dots],

@@ -1,10 +1,13 @@
 """Fills the templates. Each kind of block has a macro of its name in `blocks.html`."""
 
+from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
+from railwright.files import destination
 from railwright.report.html.map_layout import MapLayout
 from railwright.report.printable import printable
 from railwright.results.page.blocks import Chart, Page
@@ -12,6 +15,12 @@ from railwright.results.page.words import percent
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+_REPORT = destination.FileKind("report", "a web page", "report.html", b"<!doctype html", (".html", ".htm"))
+
+
+def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
+    destination.check_destination(path, _REPORT, inputs)
 
 
 def page_html(page: Page) -> str:

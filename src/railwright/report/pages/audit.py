@@ -34,7 +34,8 @@ def _rest() -> str:
 
 
 def audit_page(audited: Audited) -> Page:
-    devices, counts = audited.devices, Counter[str](finding.severity for finding in audited.findings)
+    devices = audited.devices
+    counts = Counter[str](finding.severity for finding in audited.findings)
     systems = ", ".join(f"{count:,} {nos}" for nos, count in Counter(each.nos for each in devices).items())
     carrying = sum(each.carries_roce for each in devices)
     figures = [
@@ -124,7 +125,8 @@ def _costs(costs: Sequence[DriftCost]) -> Iterator[Block]:
         where = (
             f"{cost.setting} on {cost.devices[0] if len(cost.devices) == 1 else counted(len(cost.devices), 'device')}"
         )
-        rows += [[where, "", "", "fails", "", ""]] if cost.failure else []
+        if cost.failure:
+            rows.append([where, "", "", "fails", "", ""])
         for name, each in cost.workloads.items():
             times = map(format_seconds, (each.intended_s, each.time_s))
             rows.append(
@@ -143,7 +145,8 @@ def _findings(findings: Sequence[DeviceFinding]) -> Iterator[Block]:
     brief = []
     for (rule, severity, _), group in alike.items():
         seen[rule, severity] += 1
-        brief += [group] if seen[rule, severity] <= _KINDS_PER_RULE else []
+        if seen[rule, severity] <= _KINDS_PER_RULE:
+            brief.append(group)
     left_out = len(findings) - sum(map(len, brief))
     note = f"{counted(left_out, 'more finding')} of the same rules: {_rest()}." if left_out else ""
     yield replace(_block(brief, _COMMANDS_IN_TERMINAL), note=note, in_html=False)

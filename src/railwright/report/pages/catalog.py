@@ -37,16 +37,19 @@ def _entry_section(name: str, entry: dict[str, Any], cited: dict[str, dict[str, 
     marks = {source: f"[{number}]" for number, source in enumerate(cited, start=1)}
     rows = [row for key, figure in entry["figures"].items() for row in _rows(key, figure, marks)]
     blocks: list[Block] = [Table([Column("key"), Column("value"), Column("basis")], rows)] if rows else []
-    sources = [
-        Change(marks[key], source["title"] + " (second-hand)" * source["second_hand"], [*filter(None, [source["url"]])])
-        for key, source in cited.items()
-    ]
-    return Section(name, entry["about"], [*blocks, *([Changes(sources, title="Sources")] if sources else ())])
+    sources = []
+    for key, source in cited.items():
+        title = f"{source['title']} (second-hand)" if source["second_hand"] else source["title"]
+        sources.append(Change(marks[key], title, [source["url"]] if source["url"] else []))
+    if sources:
+        blocks.append(Changes(sources, title="Sources"))
+    return Section(name, entry["about"], blocks)
 
 
 def _rows(key: str, figure: dict[str, Any], marks: dict[str, str]) -> list[tuple[str, str, str]]:
     value = figure["value"]
-    basis = " ".join(filter(None, ("Estimate." * figure["estimate"], marks.get(figure["source"]), figure["note"])))
+    estimate = "Estimate." if figure["estimate"] else ""
+    basis = " ".join(filter(None, (estimate, marks.get(figure["source"]), figure["note"])))
     if isinstance(value, dict):
         return [(key, "", basis), *((f"  {part}", _text(each), "") for part, each in value.items())]
     return [(key, _text(value) + (" ({} to {})".format(*figure["range"]) if figure["range"] else ""), basis)]

@@ -31,7 +31,8 @@ _MARKS = {"quote": "quote", "list": "list", "estimate": "est.", "unknown": "none
 
 def plan_page(planned: Planned) -> Page:
     networks = planned.networks.values()
-    switches, links = sum(each.switches["total"] for each in networks), sum(each.links for each in networks)
+    switches = sum(each.switches["total"] for each in networks)
+    links = sum(each.links for each in networks)
     return Page(
         title=cluster_title(planned.gpus, planned.servers, planned.server),
         subtitle=f"{counted(len(networks), 'network')}, {counted(switches, 'switch', 'switches')}, "
@@ -107,11 +108,15 @@ def _network(planned: Planned, name: str, network: CountedNetwork) -> Section:
 def _shape(network: NetworkPlan) -> str:
     size = f"of {' × '.join(map(str, network.dims))}" if network.dims else f"in {counted(network.tiers, 'tier')}"
     words = [f"{network.topology} {size}"]
-    words += [f"{network.planes} planes"] * (network.planes > 1)
+    if network.planes > 1:
+        words.append(f"{network.planes} planes")
     words.append(f"{format_speed(network.link_bps)} {network.transport}")
-    words += [f"oversubscribed {network.oversubscription:.3g}:1"] * (network.oversubscription > 1 + 1e-9)
-    words += [counted(network.targets, "storage target")] * (network.targets > 0)
-    words += [f"also carrying {listed(network.carries[1:])}"] * (len(network.carries) > 1)
+    if network.oversubscription > 1 + 1e-9:
+        words.append(f"oversubscribed {network.oversubscription:.3g}:1")
+    if network.targets:
+        words.append(counted(network.targets, "storage target"))
+    if len(network.carries) > 1:
+        words.append(f"also carrying {listed(network.carries[1:])}")
     return ", ".join(words)
 
 
@@ -129,14 +134,21 @@ def _figures(network: NetworkPlan) -> Figures:
 
 def _facts(network: NetworkPlan) -> Iterator[str]:
     low, high = LATENCY_AIM_S
-    verdict = "below" if network.latency_s < low else "within" if network.latency_s <= high else "above"
+    if network.latency_s < low:
+        verdict = "below"
+    elif network.latency_s <= high:
+        verdict = "within"
+    else:
+        verdict = "above"
     through = counted(network.diameter, "switch", "switches") if network.tiers else counted(network.hops, "link")
     yield (
         f"The longest path crosses {through}. Its unloaded latency is {verdict} the {low * 1e6:g} to "
         f"{format_seconds(high)} that AI fabrics aim for."
     )
-    headroom = f", and a lossless port needs up to {format_bytes(network.headroom_bytes)} of headroom"
-    yield f"The longest cable is {format_metres(network.longest_cable_m)}{headroom * (network.headroom_bytes > 0)}."
+    cable = f"The longest cable is {format_metres(network.longest_cable_m)}"
+    if network.headroom_bytes > 0:
+        cable += f", and a lossless port needs up to {format_bytes(network.headroom_bytes)} of headroom"
+    yield f"{cable}."
     if sites := network.sites:
         yield (
             f"Each two sites are joined by {counted(sites.links, 'link')} of {format_metres(sites.distance_m)}, "

@@ -76,7 +76,8 @@ def _figures(block: Figures, screen: Screen) -> None:
 @_print.register
 def _bars(block: Bars, screen: Screen) -> None:
     words = max(cell_len(printable(bar.label)) for bar in block.bars) + max(len(bar.value) for bar in block.bars)
-    room, rows = max(screen.width - words - len("100.0%") - 4 * INDENT, 1), []
+    room = max(screen.width - words - len("100.0%") - 4 * INDENT, 1)
+    rows = []
     for bar in block.bars:
         full, half = divmod(round(2 * room * bar.share), 2)
         rows.append([Cell(bar.label), Cell(bar.value), Cell(percent(bar.share)), Cell("█" * full + "▌" * half, "cyan")])

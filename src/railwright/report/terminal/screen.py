@@ -29,7 +29,8 @@ class Screen:
     """Writes text as text: without markup, control characters or trailing spaces."""
 
     def __init__(self, console: Console) -> None:
-        self._console, self._ascii_only = console, console.options.ascii_only
+        self._console = console
+        self._ascii_only = console.options.ascii_only
         self.width = min(console.width, MAX_WIDTH)
 
     def paragraph(self, text: str, style: str = "", indent: int = INDENT) -> None:

@@ -51,7 +51,8 @@ class Nodes(NamedTuple):
 
 
 _ATTRIBUTES = Nodes._fields[Nodes._fields.index("group") + 1 :]
-_NUMBERS, _TEXTS = (*_ATTRIBUTES, "start_ts"), ("pg_name", "involved_dim")
+_NUMBERS = (*_ATTRIBUTES, "start_ts")
+_TEXTS = ("pg_name", "involved_dim")
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ class ChakraTrace:
 
 
 def read_chakra(path: Path) -> ChakraTrace:
-    files, reader = rank_files(path), _Reader()
+    files = rank_files(path)
+    reader = _Reader()
     for rank, file in files.items():
         reader.add(rank, file)
     if not reader.counts["nodes"]:
@@ -101,7 +103,8 @@ class _Reader:
         header_row, rows, edges = decoder.decode()
         header, column = (dict(zip(FIELDS + _NUMBERS + _TEXTS, each, strict=True)) for each in (header_row, rows))
 
-        group, named = np.full(decoder.nodes, ABSENT), np.flatnonzero(column["pg_name"] != ABSENT)
+        group = np.full(decoder.nodes, ABSENT)
+        named = np.flatnonzero(column["pg_name"] != ABSENT)
         names = (decoder.text(at).decode(errors="replace") for at in column["pg_name"][named].tolist())
         group[named] = [self.names.setdefault(name, len(self.names)) if name else ABSENT for name in names]
         lists = (column["type"] == NodeType.METADATA) | (column["name"] == data.find(_GROUPS_NODE) - 1)
@@ -128,12 +131,14 @@ class _Reader:
     def _resolved(self, file: Path, ids: Ints, edges: Ints, from_pytorch: bool) -> Ints:
         """From ids to places in the file."""
         order = np.argsort(ids, kind="stable")
-        ids, (after, wanted, control) = ids[order], edges
-        for twice in ids[1:][ids[1:] == ids[:-1]][:1]:
-            raise InputError(f"two nodes have the id {twice}.", place=display(file))
+        ids = ids[order]
+        after, wanted, control = edges
+        if len(repeated := ids[1:][ids[1:] == ids[:-1]]):
+            raise InputError(f"two nodes have the id {repeated[0]}.", place=display(file))
         at = np.minimum(np.searchsorted(ids, wanted), len(ids) - 1)
         # PyTorch's converter leaves each node's caller there, which often ends after the node.
-        found, callers = ids[at] == wanted, (control == 1) & from_pytorch
+        found = ids[at] == wanted
+        callers = (control == 1) & from_pytorch
         self.counts.update(callers=int(callers.sum()), missing_callers=int((callers & ~found).sum()))
         self.counts["missing"] += int((~callers & ~found).sum())
         kept = found & ~callers
@@ -152,8 +157,9 @@ def _content(file: Path) -> bytes:
 
 
 def _unpacked(data: bytes, file: Path) -> bytes:
-    """Held against what has been read so far, so that a bomb is stopped at its start."""
-    source, unpacked = io.BytesIO(data), io.BytesIO()
+    """The expansion is checked against the bytes read so far, which stops a decompression bomb early."""
+    source = io.BytesIO(data)
+    unpacked = io.BytesIO()
     try:
         with gzip.GzipFile(fileobj=source) as packed:
             while unpacked.write(packed.read(2**20)):

@@ -7,7 +7,10 @@ from railwright.formats.traces.chakra.schema import NodeType
 
 VERSION = "0.0.4"
 
-_INT32, _INT64, _BOOL, _STRING = 7, 9, 27, 29
+_INT32 = 7
+_INT64 = 9
+_BOOL = 27
+_STRING = 29
 # Chakra's feeder looks for each attribute in one field only.
 _FIELD_OF = {
     "is_cpu_op": _BOOL,

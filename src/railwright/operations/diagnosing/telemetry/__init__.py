@@ -1,12 +1,12 @@
 """Port counters over time: what went wrong on which link, and when it began."""
 
-from railwright.formats.counters import forms_of
+from railwright.formats.counters import formats_of
 from railwright.operations.diagnosing.base import EvidenceKind
 from railwright.operations.diagnosing.telemetry.diagnose import diagnose_counters
 
 KIND = EvidenceKind(
     "port counters over time (from gNMI, Prometheus or a table)",
-    lambda path, start: any(forms_of(start)),
+    lambda path, start: any(formats_of(start)),
     diagnose_counters,
     uses_thresholds=False,
 )

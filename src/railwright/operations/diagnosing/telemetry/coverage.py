@@ -67,11 +67,11 @@ def blind_spots(matched: Matched, absent: list[str]) -> Iterator[str]:
             f"Counters with several values for one port and time, of which the first was used: "
             f"{_some(matched.ambiguous)}. If they are of different queues, name that label or column `queue`."
         )
-    if restarts := sum(growth.restarts > 0 for growth in matched.growths):
+    if restarts := sum(increase.restarts > 0 for increase in matched.increases):
         yield f"Counters that were cleared, which loses what they had just counted: {restarts:,}."
     longest_ns = GAP_INTERVALS * grid.interval_s * 1e9
     ends = grid.edges_ns[:1], grid.edges_ns[-1:]
-    steps = (np.diff(np.concatenate((ends[0], growth.times_ns, ends[1]))) for growth in matched.growths)
+    steps = (np.diff(np.concatenate((ends[0], increase.times_ns, ends[1]))) for increase in matched.increases)
     if gaps := sum(each.max() > longest_ns for each in steps):
         yield f"Series with a gap of over {GAP_INTERVALS} intervals, in which no time can be placed: {gaps:,}."
     means = f"Loads are means over intervals of {format_seconds(grid.interval_s)}."

@@ -9,7 +9,7 @@ from railwright.arrays import Floats
 from railwright.caller import argument
 from railwright.errors import InputError
 from railwright.files import display
-from railwright.formats.counters import forms_of, read_counters
+from railwright.formats.counters import formats_of, read_counters
 from railwright.operations.diagnosing.base import Case, start_of
 from railwright.operations.diagnosing.telemetry import load, losses, pauses
 from railwright.operations.diagnosing.telemetry.coverage import blind_spots, coverage_of
@@ -46,7 +46,7 @@ SHOWN_PER_RULE = 3
 
 def diagnose_counters(case: Case) -> TelemetryDiagnosis:
     case.watch("Reading counters", 0)
-    capture = read_counters([(path, next(forms_of(start_of(path)))) for path in case.paths])
+    capture = read_counters([(path, next(formats_of(start_of(path)))) for path in case.paths])
     resolver = NameResolver(case.design, fabric_of(case.design))
     try:
         matched = match(capture, resolver)
@@ -71,11 +71,11 @@ def diagnose_counters(case: Case) -> TelemetryDiagnosis:
         start=grid.date(0),
         duration_s=grid.duration_s,
         interval_s=grid.interval_s,
-        samples=sum(len(growth.times_ns) for growth in matched.growths),
+        samples=sum(len(increase.times_ns) for increase in matched.increases),
         networks=networks,
         unmatched_devices=matched.unmatched_devices,
         unmatched_ports=matched.unmatched_ports,
-        unread_metrics=sorted(capture.passed_over),
+        unread_metrics=sorted(capture.skipped),
     )
 
 

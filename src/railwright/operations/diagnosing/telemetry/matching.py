@@ -9,8 +9,8 @@ import numpy as np
 
 from railwright.arrays import Floats
 from railwright.errors import InputError
-from railwright.formats.counters.base import Capture, Growth, Key
-from railwright.formats.counters.cadence import timed
+from railwright.formats.counters.base import Capture, Increase, Key
+from railwright.formats.counters.cadence import retimed
 from railwright.formats.counters.metrics import Meaning
 from railwright.operations.diagnosing.telemetry.links import STOPPED, Links, Measure, lossless_priorities
 from railwright.operations.diagnosing.telemetry.naming import NameResolver, PortLink
@@ -24,7 +24,7 @@ _LOSSLESS_QUEUE = re.compile(r"roce|rdma|lossless|no-?loss")
 class Matched:
     grid: TimeGrid
     networks: list[Links]
-    growths: list[Growth]
+    increases: list[Increase]
     unmatched_devices: list[str]
     unmatched_ports: list[str]
     """Only those that counted something, as idle spare ports are expected."""
@@ -35,9 +35,9 @@ class Matched:
 
 
 def match(capture: Capture, resolver: NameResolver) -> Matched:
-    series = timed(capture)
+    series = retimed(capture)
     if not series:
-        others = ", ".join(repr(name[-60:]) for name in list(capture.passed_over)[:3])
+        others = ", ".join(repr(name[-60:]) for name in list(capture.skipped)[:3])
         cause = "no port has two samples of a known counter, such as out-octets."
         if others:
             cause += f" It has {others}."
@@ -50,33 +50,33 @@ def match(capture: Capture, resolver: NameResolver) -> Matched:
     ports = {device: resolver.ports(device, own) for device, own in seen.items()}
     placed = []
     unmatched = set()
-    for key, meaning, growth in series:
+    for key, meaning, increase in series:
         if (device := devices[key.device]) and (place := ports[device].get(key.port)):
-            placed.append((place, key, meaning, growth))
-        elif device and growth.total[-1]:
+            placed.append((place, key, meaning, increase))
+        elif device and increase.total[-1]:
             unmatched.add(f"{device} {key.port}")
     if not placed:
         raise _nothing_matches(resolver, series[0][0], seen)
-    growths = [growth for *_, growth in placed]
-    grid = TimeGrid.of(growths, sum(named.graph.links for named in resolver.networks.values()))
+    increases = [increase for *_, increase in placed]
+    grid = TimeGrid.of(increases, sum(named.graph.links for named in resolver.networks.values()))
     unknown = sorted({names[0] for names, device in devices.items() if not device})
-    ambiguous = sorted({key.metric[-50:] for _, key, _, growth in placed if growth.ambiguous})
+    ambiguous = sorted({key.metric[-50:] for _, key, _, increase in placed if increase.ambiguous})
     miscabled = list(_miscabled(resolver, grid, placed))
-    return Matched(grid, _links(resolver, grid, placed), growths, unknown, sorted(unmatched), ambiguous, miscabled)
+    return Matched(grid, _links(resolver, grid, placed), increases, unknown, sorted(unmatched), ambiguous, miscabled)
 
 
 def _miscabled(
-    resolver: NameResolver, grid: TimeGrid, placed: list[tuple[PortLink, Key, Meaning, Growth]]
+    resolver: NameResolver, grid: TimeGrid, placed: list[tuple[PortLink, Key, Meaning, Increase]]
 ) -> Iterator[str]:
     """What one switch sends, the next receives. A server's kernel does not count RDMA, so it proves nothing."""
-    ends: dict[PortLink, dict[bool, Growth]] = defaultdict(dict)
-    for (network, leaving), key, meaning, growth in placed:
+    ends: dict[PortLink, dict[bool, Increase]] = defaultdict(dict)
+    for (network, leaving), key, meaning, increase in placed:
         if meaning.quantity == "bytes" and not key.queue:
-            ends[network, leaving ^ meaning.inbound][meaning.inbound] = growth
+            ends[network, leaving ^ meaning.inbound][meaning.inbound] = increase
     for (network, link), both in ends.items():
         graph = resolver.networks[network].graph
         if len(both) == 2 and graph.cable_ends[link // 2, 0] >= graph.first_forwarder:
-            grown = np.array([grid.resample(growth) for growth in both.values()])
+            grown = np.array([grid.resample(increase) for increase in both.values()])
             less, more = np.sort(grown[:, ~np.isnan(grown).any(axis=0)].sum(axis=1))
             if 8 * (more - 2 * less) > STOPPED * graph.link_bps[link] * grid.duration_s:
                 yield graph.link_name(link)
@@ -96,12 +96,14 @@ def _nothing_matches(resolver: NameResolver, first: Key, seen: dict[str, set[str
     )
 
 
-def _links(resolver: NameResolver, grid: TimeGrid, placed: list[tuple[PortLink, Key, Meaning, Growth]]) -> list[Links]:
+def _links(
+    resolver: NameResolver, grid: TimeGrid, placed: list[tuple[PortLink, Key, Meaning, Increase]]
+) -> list[Links]:
     """Queues of one metric add up. Of metrics that count the same, such as both ends' bytes, the largest wins."""
     lossless = {name: lossless_priorities(named.network) for name, named in resolver.networks.items()}
     sources: dict[tuple[str, Measure, int], dict[tuple[object, ...], Floats]] = defaultdict(dict)
     port_names: dict[str, dict[int, str]] = defaultdict(dict)
-    for (network, leaving), key, meaning, growth in placed:
+    for (network, leaving), key, meaning, increase in placed:
         port_names[network][leaving] = key.port
         queue = meaning.priority or key.queue
         # A pause that comes in stops the link that leaves. All else is about the link that it travels on.
@@ -109,7 +111,7 @@ def _links(resolver: NameResolver, grid: TimeGrid, placed: list[tuple[PortLink, 
         own = sources[network, _measure(meaning, queue, lossless[network]), link]
         family = re.sub(r"\d", "", key.metric) if meaning.priority else key.metric
         source = (key.device, key.port, family)
-        grown = grid.resample(growth)
+        grown = grid.resample(increase)
         if source in own:
             grown = np.where(np.isnan(own[source]), grown, own[source] + np.nan_to_num(grown))
         own[source] = grown

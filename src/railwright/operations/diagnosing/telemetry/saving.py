@@ -14,7 +14,7 @@ from railwright.errors import InputError
 from railwright.fabric.network import Fabric, Network
 from railwright.files import display, write_text
 from railwright.files.destination import check_destination
-from railwright.formats.counters import form_to_write
+from railwright.formats.counters import format_to_write
 from railwright.formats.counters.base import Polls
 from railwright.formats.counters.metrics import WRITTEN
 from railwright.operations.diagnosing.telemetry.links import LONGEST_PAUSE_BITS, lossless_priorities
@@ -36,7 +36,7 @@ def check_saving(path: Path, design: Design, workloads: Collection[str]) -> None
         cause = f"counters are of one run, and each workload has its own. Choose one with {argument('workloads')}."
     if cause:
         raise InputError(cause, place=display(path))
-    check_destination(path, form_to_write(path)[1], input_files(design))
+    check_destination(path, format_to_write(path)[1], input_files(design))
 
 
 def save_counters(path: Path, design: Design, outcome: Outcome) -> None:
@@ -65,7 +65,7 @@ def save_counters(path: Path, design: Design, outcome: Outcome) -> None:
         raise InputError("this fabric has no switches, so there are no counters to write.", place=display(path))
     counters = {counter: np.concatenate([part[counter] for part in parts]) for counter in WRITTEN}
     counters = {counter: values for counter, values in counters.items() if values.max() >= 0}
-    write_text(path, "".join(form_to_write(path)[0].write(Polls(polled.times_ps // 1000, ports, queues, counters))))
+    write_text(path, "".join(format_to_write(path)[0].write(Polls(polled.times_ps // 1000, ports, queues, counters))))
 
 
 def _port_counters(fabric: Fabric, network: Network, polled: PolledCounters) -> dict[str, Ints]:

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from railwright.arrays import Floats, Ints
-from railwright.formats.counters.base import Growth
+from railwright.formats.counters.base import Increase
 from railwright.units import format_seconds
 
 MOST_INTERVALS = 3000
@@ -26,10 +26,10 @@ class TimeGrid:
     """How many of the counters' own intervals make one."""
 
     @classmethod
-    def of(cls, growths: Sequence[Growth], links: int) -> Self:
+    def of(cls, increases: Sequence[Increase], links: int) -> Self:
         """The sample times of the longest series, extended at its interval to cover all the others."""
-        times = max((growth.times_ns for growth in growths), key=len)
-        first, last = min(each.times_ns[0] for each in growths), max(each.times_ns[-1] for each in growths)
+        times = max((increase.times_ns for increase in increases), key=len)
+        first, last = min(each.times_ns[0] for each in increases), max(each.times_ns[-1] for each in increases)
         most = min(max(MOST_CELLS // links, FEWEST_INTERVALS), MOST_INTERVALS)
         step = max(int(np.median(np.diff(times))), (last - first) // (4 * most), 1)
         before = np.arange(times[0] - step, first + step // 2, -step)[::-1]
@@ -55,10 +55,10 @@ class TimeGrid:
     def duration_s(self) -> float:
         return float(self.edges_s[-1])
 
-    def resample(self, growth: Growth) -> Floats:
+    def resample(self, increase: Increase) -> Floats:
         """The counter's increase in each interval, interpolated between its samples. NaN outside them."""
-        times_s = (growth.times_ns - self.edges_ns[0]) / 1e9
-        grown = np.diff(np.interp(self.edges_s, times_s, growth.total))
+        times_s = (increase.times_ns - self.edges_ns[0]) / 1e9
+        grown = np.diff(np.interp(self.edges_s, times_s, increase.total))
         grown[(self.edges_s[1:] <= times_s[0]) | (self.edges_s[:-1] >= times_s[-1])] = np.nan
         return grown
 
