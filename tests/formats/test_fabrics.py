@@ -326,7 +326,7 @@ def test_a_pattern_names_the_servers(read):
         ("a,a_port,b,b_port\nh0,1,s,1\nh1,1,s,1\n", "fabric:3: port 1 of s already has a cable, to h0"),
         ("a,b,speed\nh0,s,400\n", "fabric:2: speed: '400' is not a speed with a unit"),
         ("a,bb,gbps\nh0,s,400\n", "fabric:1: the column b is missing. Should bb be b"),
-        ("a,b\nleaf0,spine0\n", "no servers.*--hosts"),
+        ("a,b\nleaf0,spine0\n", "no servers.*hosts="),
         ({"one": TREE, "two": TREE}, "two: .*one file at a time"),
         ({"one": TREE, "two": PORTS}, "two: .*one format at a time"),
     ],
