@@ -14,7 +14,7 @@ from railwright.cli import app
 from railwright.design.design import Networks
 from railwright.engine.settings import Simulation
 from railwright.exporters import TARGETS
-from railwright.studies.trials.objective import Objective
+from railwright.studies.ranking import Objective
 
 SHELLS = ["bash", "zsh", "fish"]
 HEAVY = {"numpy", "plotly", "jinja2", "ruamel", "optuna", "distributed", "pandas", "railwright.settings"}

@@ -14,8 +14,8 @@ import railwright
 from railwright import InputError, compare, load
 from railwright.cli import app
 from railwright.studies.comparing.differences import differences
-from railwright.studies.trials.chance import left_to_chance
-from railwright.studies.trials.spread import clearly_less
+from railwright.studies.seeds import random_inputs
+from railwright.studies.significance import clearly_less
 
 TRAINING = {"kind": "training", "parallel": {"tp": 8}, "global_batch": 16}
 
@@ -103,7 +103,7 @@ def test_chance_passes_for_a_difference_once_in_twenty_times():
 def test_a_design_that_gets_one_seed_needs_no_more(balancer, workload, placement):
     first = design(workload, load_balancing=balancer).changed({"workloads.w.placement": placement})
     first = first.changed({"simulation.what_if": False, "cluster.gpus": 64, "networks.backend.switch.ports": 16})
-    if not left_to_chance(first):
+    if not random_inputs(first):
         one, other = (railwright.simulate(first.changed({"simulation.seed": seed})) for seed in (1, 2))
         assert one.workloads["w"].time_s == other.workloads["w"].time_s
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from railwright import InputError, load
 from railwright.studies.sweeping.grid import Grid
-from railwright.studies.trials.wording import value_text
+from railwright.studies.wording import value_text
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_python_may_give_any_iterable_and_the_last_key_changes_fastest():
     ],
 )
 def test_refusals(vary, cause):
-    with pytest.raises(InputError, match=f"^--vary: .*{cause}"):
+    with pytest.raises(InputError, match=f"^vary: .*{cause}"):
         Grid(vary)
 
 

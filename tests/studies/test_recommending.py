@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.studying import searches_in_process  # noqa: F401
+from support.studying import run_taking, searches_in_process  # noqa: F401
 from typer.testing import CliRunner
 
 import railwright
@@ -13,11 +13,10 @@ from railwright.run.workload import fabric_of, no_progress, run_workloads
 from railwright.studies.recommending.layouts.variants import Layouts
 from railwright.studies.recommending.networks.candidate import Candidate, Refitter, Shape
 from railwright.studies.recommending.networks.description import is_file_name
-from railwright.studies.recommending.networks.frontier import Walk
+from railwright.studies.recommending.networks.frontier import FrontierSearch
 from railwright.studies.recommending.networks.limits import Limits
 from railwright.studies.recommending.networks.pricing import Priced
 from railwright.studies.recommending.networks.space import Space
-from railwright.studies.runs.result import RunResult
 
 SMALL = {"base": "tomahawk-5", "ports": 4, "port_speed": "800G"}
 EXCHANGE = {
@@ -41,7 +40,9 @@ def found():
 
 def kits(design, only=(), without=()):
     design = railwright.load(design)
-    return design, list(Space(design, Limits.read(design, None, None, only, (), without), exhaustive=True).kits())
+    return design, list(
+        Space(design, Limits.read(design, None, None, only, (), without), exhaustive=True).hardware_choices()
+    )
 
 
 def test_each_step_is_dearer_and_faster_and_the_shortcuts_lose_none(found):
@@ -149,7 +150,7 @@ def test_what_is_not_tried_is_named_by_the_word_that_adds_it():
     left_out = list(space().not_tried())
     assert left_out == ["torus", "800G", "cpo", "srd", "ttpoe", "tcp"]
     assert space(also=left_out).not_tried() == {}
-    assert set(space().kits()) < set(space(also=left_out).kits())
+    assert set(space().hardware_choices()) < set(space(also=left_out).hardware_choices())
     assert list(space(only="roce,400G", without="cpo").not_tried()) == ["torus"]
 
 
@@ -168,30 +169,34 @@ def test_a_dearer_box_with_the_same_ports_stays_only_for_a_merit_that_counts():
     design = railwright.load(EXCHANGE | {"parts": {"switch": parts}})
     for power, labels in [(None, {"small"}), ("1MW", {"small", "frugal"})]:
         space = Space(design, Limits.read(design, None, power, "small,frugal", (), ()))
-        assert {kit.switch.label for kit in space.kits()} == labels
+        assert {hardware.switch.label for hardware in space.hardware_choices()} == labels
 
 
 def test_a_step_that_seeds_could_explain_is_none():
     class Scripted:
         def run_all(self, designs, price):
             times_s = [script[each.cluster.gpus][each.simulation.seed - 1] for each in designs]
-            return [RunResult(workloads={"w": {"time_s": time_s}}) for time_s in times_s]
+            return [run_taking(w=time_s) for time_s in times_s]
 
     # The third is too slow for a third seed. The last wins although its first seed is unlucky.
     script = {8: [10] * 5, 16: [7, 11, 10, 10, 9], 24: [10.2, 10.1], 32: [10, 8, 8, 8, 8]}
     cost = railwright.plan(EXCHANGE)
     designs = [railwright.load(EXCHANGE, set={"cluster.gpus": gpus}) for gpus in script]
     priced = [Priced(None, each, cost._record.model_copy(update={"cost_usd": each.cluster.gpus})) for each in designs]
-    steps = Walk(designs[0], "time", 5, Scripted(), lambda task, done: None).frontier(priced, exhaustive=False)
+    steps = FrontierSearch(designs[0], "time", 5, Scripted(), lambda task, done: None).frontier(
+        priced, exhaustive=False
+    )
     assert [step.priced.cost.cost_usd for step in steps] == [8, 32]
 
 
 def test_each_kit_has_a_nic_that_can_do_it_and_other_networks_keep_theirs():
     design, tried = kits(EXCHANGE | {"networks": {"frontend": {}}}, "400G,800G,dsp,tomahawk-5,quantum-x800,jericho3")
-    assert {kit.nic.label for kit in tried if kit.carriage.transport == "uet"} == {"pollara-400"}
-    assert {kit.planes for kit in tried if kit.nic_bps == 800e9 and kit.carriage.transport == "roce"} == {2}
-    for kit in tried:
-        refitted = Refitter(design).design(Candidate(kit, Shape("clos")))
+    assert {hardware.nic.label for hardware in tried if hardware.transport.kind == "uet"} == {"pollara-400"}
+    assert {
+        hardware.planes for hardware in tried if hardware.nic_bps == 800e9 and hardware.transport.kind == "roce"
+    } == {2}
+    for hardware in tried:
+        refitted = Refitter(design).design(Candidate(hardware, Shape("clos")))
         plan = railwright.plan(refitted)
         assert not [finding for finding in plan.findings if finding.rule.endswith("-unable")]
         assert ("frontend", "connectx-7") in [(line.network, line.part) for line in plan.bom]
@@ -210,9 +215,9 @@ def test_a_quote_stays_with_its_box_whatever_else_changes(switch, quotes, speeds
     given = EXCHANGE | {"networks": {"backend": {"switch": switch}}, "costing": {"quotes": quotes}}
     label = switch.get("name", switch["base"])
     design, tried = kits(given, f"uet,dsp,qfx5240,{label}")
-    assert {kit.link_bps for kit in tried if kit.switch.label == label} == speeds
-    for kit in tried:
-        line = railwright.plan(Refitter(design).design(Candidate(kit, Shape("clos"))).to_dict()).bom[0]
+    assert {hardware.link_bps for hardware in tried if hardware.switch.label == label} == speeds
+    for hardware in tried:
+        line = railwright.plan(Refitter(design).design(Candidate(hardware, Shape("clos"))).to_dict()).bom[0]
         assert (line.unit_cost_usd, line.price_basis) == (
             (20000, "quote") if line.part == label else (45000, "estimate")
         )

@@ -34,7 +34,7 @@ def test_a_refused_or_killed_run_fails_alone(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"jobs": 0}, "--jobs: must be from 1"), ({"jobs": 2, "scheduler": " "}, "Give one")],
+    [({"jobs": 0}, "jobs: must be from 1"), ({"jobs": 2, "scheduler": " "}, "Give one")],
 )
 def test_refusals(options, cause):
     with pytest.raises(InputError, match=cause):

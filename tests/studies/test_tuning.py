@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import railwright
 from railwright.cli import app
 from railwright.fabric.transports import REAL_TRANSPORTS
-from railwright.studies.trials.spread import gain
+from railwright.studies.significance import gain
 from railwright.studies.tuning.space import Space
 
 SENDERS, SIZE = 5, 2e6
@@ -87,9 +87,9 @@ def test_too_little_headroom_is_mended():
 def test_of_settings_that_are_as_fast_the_search_is_led_to_those_that_pause_least(monkeypatch):
     scored = []
 
-    def explore(space, trials, seed, judge):
-        unmarked = space.usual() | {"ecn.kmin": 1e9, "ecn.kmax": 1e9, "ecn.pmax": 0.01}
-        scored.extend(judge([space.allowed(unmarked | {"pfc.alpha": alpha}) for alpha in (2**-7, 1)]))
+    def explore(space, trials, seed, evaluate):
+        unmarked = space.defaults() | {"ecn.kmin": 1e9, "ecn.kmax": 1e9, "ecn.pmax": 0.01}
+        scored.extend(evaluate([space.allowed(unmarked | {"pfc.alpha": alpha}) for alpha in (2**-7, 1)]))
 
     monkeypatch.setattr("railwright.studies.tuning.search.explore", explore)
     pausing, calm = railwright.tune(incast(TIMID, 3e5), trials=2, seeds=2).to_dict()["trials"]
@@ -146,7 +146,7 @@ def test_the_margin_is_students_interval_for_paired_runs():
         (incast("roce"), {"network": "storage"}, "network: the design has no network"),
         (incast("roce"), {"objective": "p98"}, "Did you mean p99"),
         (incast("roce") | {"workloads": {"w": "collective"}}, {"objective": "p99"}, "w has none"),
-        (incast("roce") | {"workloads": {}}, {}, "needs one to judge by"),
+        (incast("roce") | {"workloads": {}}, {}, "needs one to rank designs by"),
     ],
 )
 def test_what_cannot_be_tuned_is_refused(design, options, message):

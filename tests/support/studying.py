@@ -2,7 +2,7 @@
 
 import pytest
 
-from railwright.studies.runs.result import RunResult
+from railwright.studies.runs.result import Measure, RunResult, Summary
 from railwright.studies.runs.runner import Runner
 from railwright.studies.runs.worker import carry_out
 
@@ -13,6 +13,15 @@ SMALL = {
     },
     "workloads": {"w": {"kind": "collective", "op": "all_to_all", "sizes": ["1GiB"]}},
 }
+
+
+def run_taking(unmet=None, **times_s):
+    """A run in which each named workload takes that time."""
+    measures = {name: Measure("the run", time_s) for name, time_s in times_s.items()}
+    summaries = {
+        name: Summary(time_s=each.value, timed=each, work_s=each.value, unmet=unmet) for name, each in measures.items()
+    }
+    return RunResult(measures=measures, summaries=summaries)
 
 
 class InProcess(Runner):

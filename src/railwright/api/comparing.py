@@ -14,9 +14,10 @@ from railwright.errors import InputError
 from railwright.run.workload import ProgressCallback
 from railwright.studies.comparing.differences import Difference
 from railwright.studies.comparing.result import Compared, ComparedDesign, Verdict
-from railwright.studies.comparing.study import check_size, compare_designs, only_workloads
+from railwright.studies.comparing.study import check_size, compare_designs, prepared
+from railwright.studies.ranking import objective_named
 from railwright.studies.runs.opening import open_runner
-from railwright.studies.trials.wording import short_names
+from railwright.studies.wording import short_names
 
 if TYPE_CHECKING:
     from railwright.results.page.blocks import Page
@@ -58,6 +59,7 @@ def compare(
     designs: Sequence[DesignLike] | Mapping[str, DesignLike],
     workloads: str | Sequence[str] = (),
     *,
+    objective: str = "auto",
     seeds: int = 5,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -70,11 +72,12 @@ def compare(
     the workers of the Dask scheduler at the address `scheduler`.
     """
     check_size(len(designs), seeds)
-    named = {name: only_workloads(name, design, workloads) for name, design in _by_name(designs).items()}
+    ranked_by = objective_named(objective)
+    named = {name: prepared(name, design, workloads, ranked_by) for name, design in _by_name(designs).items()}
     with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
         report_share = partial(report, f"{len(named)} designs")
         report_share(0)
-        return Comparison(compare_designs(named, seeds, runner, report_share))
+        return Comparison(compare_designs(named, ranked_by, seeds, runner, report_share))
 
 
 def _by_name(designs: Sequence[DesignLike] | Mapping[str, DesignLike]) -> dict[str, Design]:

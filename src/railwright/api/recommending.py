@@ -12,6 +12,7 @@ from railwright.design import Design
 from railwright.errors import InputError
 from railwright.files import absolute
 from railwright.run.workload import ProgressCallback
+from railwright.studies.ranking import check_objective, objective_named
 from railwright.studies.recommending.layouts.result import DesignedLayout, LaidOut, Layout
 from railwright.studies.recommending.layouts.search import recommend_layout
 from railwright.studies.recommending.networks.limits import Limits
@@ -19,8 +20,8 @@ from railwright.studies.recommending.networks.result import Option, Recommended
 from railwright.studies.recommending.networks.search import check_searchable, recommend_network
 from railwright.studies.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, save_designs
 from railwright.studies.runs.opening import open_runner
-from railwright.studies.trials.chance import MAX_SEEDS
-from railwright.studies.trials.objective import check_count, for_search, objective_for
+from railwright.studies.scope import check_count, for_search
+from railwright.studies.seeds import MAX_SEEDS
 
 if TYPE_CHECKING:
     from railwright.results.page.blocks import Page
@@ -112,7 +113,7 @@ def recommend(
     only: str | Sequence[str] = (),
     also: str | Sequence[str] = (),
     without: str | Sequence[str] = (),
-    objective: str = "time",
+    objective: str = "auto",
     layout: bool = False,
     seeds: int = 5,
     exhaustive: bool = False,
@@ -130,7 +131,8 @@ def recommend(
     design = loaded(design)
     subject = for_search(design, workloads)
     check_count(seeds, 2, MAX_SEEDS, option("seeds"))
-    measure = objective_for(subject, objective)
+    ranked_by = objective_named(objective)
+    check_objective(subject, ranked_by)
     if layout:
         given = {"budget": budget, "power": power, "only": only, "also": also, "without": without}
         for name, value in given.items():
@@ -138,7 +140,9 @@ def recommend(
                 cause = f"is for choosing a network, and {argument('layout')} keeps the design's."
                 raise InputError(cause, place=option(name))
         with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
-            return LayoutRecommendation(recommend_layout(design, subject, seeds, exhaustive, runner, report), design)
+            return LayoutRecommendation(
+                recommend_layout(design, subject, ranked_by, seeds, exhaustive, runner, report), design
+            )
     check_searchable(design)
     limits = Limits.read(design, budget, power, only, also, without)
     with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
@@ -146,10 +150,10 @@ def recommend(
             design,
             subject,
             limits=limits,
-            objective=measure,
+            objective=ranked_by,
             seeds=seeds,
             exhaustive=exhaustive,
             runner=runner,
-            watch=report,
+            progress=report,
         )
     return Recommendation(found, design)

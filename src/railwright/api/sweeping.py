@@ -12,12 +12,12 @@ from railwright.design.origin import input_files
 from railwright.files import absolute
 from railwright.run.workload import ProgressCallback
 from railwright.studies.runs.opening import open_runner
+from railwright.studies.scope import narrowed
 from railwright.studies.sweeping.grid import Grid, Variations
 from railwright.studies.sweeping.result import Case, Swept, SweptRun
 from railwright.studies.sweeping.store import Store
 from railwright.studies.sweeping.study import sweep_design
 from railwright.studies.sweeping.table import tidy_rows
-from railwright.studies.trials.objective import narrowed
 
 if TYPE_CHECKING:
     from railwright.results.page.blocks import Page

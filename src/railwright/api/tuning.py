@@ -11,8 +11,9 @@ from railwright.design import Design
 from railwright.design.origin import input_files
 from railwright.files import absolute
 from railwright.run.workload import ProgressCallback
+from railwright.studies.ranking import check_objective, objective_named
 from railwright.studies.runs.opening import open_runner
-from railwright.studies.trials.objective import for_search, objective_for
+from railwright.studies.scope import for_search
 from railwright.studies.tuning.overlay import save_overlay
 from railwright.studies.tuning.result import Conclusion, Confirmed, Tuned
 from railwright.studies.tuning.search import tune_design
@@ -62,7 +63,7 @@ def tune(
     workloads: str | Sequence[str] = (),
     *,
     trials: int = 60,
-    objective: str = "time",
+    objective: str = "auto",
     network: str = "backend",
     seeds: int = 5,
     jobs: int | None = None,
@@ -72,11 +73,12 @@ def tune(
 ) -> Tuning:
     """Search a network's ECN, PFC and congestion-control settings for the named workloads, or for all.
 
-    `objective` is `time`, or the `mean` or `p99` of flows and requests. The result is confirmed on `seeds` fresh seeds,
-    and is the same for any `jobs` or `scheduler`.
+    `objective` is `auto`, `time`, or the `mean` or `p99` of flows and requests. The result is confirmed on `seeds`
+    fresh seeds, and is the same for any `jobs` or `scheduler`.
     """
     design = loaded(design)
     subject = for_search(design, workloads)
-    measure = objective_for(subject, objective)
+    ranked_by = objective_named(objective)
+    check_objective(subject, ranked_by)
     with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
-        return Tuning(tune_design(design, subject, network, measure, trials, seeds, runner, report), design)
+        return Tuning(tune_design(design, subject, network, ranked_by, trials, seeds, runner, report), design)

@@ -10,6 +10,7 @@ from railwright.cli.options import (
     EngineOption,
     JobsOption,
     JsonOption,
+    ObjectiveOption,
     ReportOption,
     SchedulerOption,
     SetOption,
@@ -27,6 +28,7 @@ def compare(
     assignments: SetOption = None,
     engine: EngineOption = None,
     workloads: WorkloadsOption = None,
+    objective: ObjectiveOption = "auto",
     seeds: Annotated[int, typer.Option("--seeds", metavar="N", help="For designs in which chance plays a part.")] = 5,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
@@ -41,6 +43,12 @@ def compare(
         check_report(report, design)
     with progress_bar() as progress:
         result = railwright.compare(
-            designs, workloads or (), seeds=seeds, jobs=jobs, scheduler=scheduler, progress=progress
+            designs,
+            workloads or (),
+            objective=objective,
+            seeds=seeds,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
         )
     show(result, report, as_json)

@@ -10,7 +10,7 @@ from pathlib import Path
 import typer
 
 ENGINES = ["flow", "packet"]
-OBJECTIVES = ["time", "mean", "p99"]
+OBJECTIVES = ["auto", "time", "mean", "p99"]
 NETWORKS = ["backend", "frontend", "storage", "management"]
 TARGETS_BY_USE = {
     "Switches": ["sonic", "cumulus", "eos", "nxos", "junos", "frr"],

@@ -33,7 +33,7 @@ ObjectiveOption = Annotated[
     typer.Option(
         "--objective",
         metavar="WHAT",
-        help="time; or the mean or p99 of flows and requests.",
+        help="auto, time, or the mean or p99 of flows and requests.",
         autocompletion=lambda: OBJECTIVES,
     ),
 ]

@@ -45,7 +45,7 @@ def recommend(
     ] = False,
     engine: EngineOption = None,
     workloads: WorkloadsOption = None,
-    objective: ObjectiveOption = "time",
+    objective: ObjectiveOption = "auto",
     seeds: Annotated[int, typer.Option("--seeds", metavar="N", help="For designs whose time depends on one.")] = 5,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Simulate every candidate. Much slower.")] = False,
     out: Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Save the designs that were found.")] = None,

@@ -25,7 +25,7 @@ def tune(
     files: DesignFiles,
     assignments: SetOption = None,
     trials: Annotated[int, typer.Option("--trials", metavar="N", help="How many settings to try.")] = 60,
-    objective: ObjectiveOption = "time",
+    objective: ObjectiveOption = "auto",
     workloads: WorkloadsOption = None,
     network: Annotated[
         str, typer.Option("--network", metavar="NAME", help="The network to tune.", autocompletion=lambda: NETWORKS)
@@ -44,6 +44,7 @@ def tune(
     from railwright.files import absolute
     from railwright.report.progress import progress_bar
     from railwright.studies.tuning.overlay import check_overlay_destination
+    from railwright.studies.tuning.result import NO_ANSWER
 
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design)
@@ -65,5 +66,5 @@ def tune(
     if out:
         result.save_overlay(out)
     show(result, report, as_json, out)
-    if result.conclusion == "drops":
+    if result.conclusion in NO_ANSWER:
         raise typer.Exit(FOUND_ERRORS)

@@ -280,6 +280,11 @@ class WorkloadResult(Record):
         return None
 
     @property
+    def breakdown(self) -> dict[str, float]:
+        """Where its time goes, in seconds, by words that follow "it spends 2 ms": "of each step computing"."""
+        return {}
+
+    @property
     def is_batch(self) -> bool:
         """Whether its flows or requests all start together. Studies then rank by its end, and not by its `measure`."""
         return False

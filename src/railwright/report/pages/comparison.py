@@ -10,8 +10,8 @@ from railwright.results.page.axes import Plot
 from railwright.results.page.blocks import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.results.page.words import dollars, percent
 from railwright.studies.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
-from railwright.studies.trials.records import about
-from railwright.studies.trials.wording import value_text
+from railwright.studies.records import about
+from railwright.studies.wording import value_text
 from railwright.wording import counted, listed
 
 _NAMED_IN_TITLE = 4

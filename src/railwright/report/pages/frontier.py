@@ -6,7 +6,7 @@ from functools import partial
 from railwright.caller import argument, by_caller
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.heading import cannot_see_section
-from railwright.report.pages.study import footer
+from railwright.report.pages.study import OBJECTIVES, footer
 from railwright.results.page.axes import Plot, axis, time_unit
 from railwright.results.page.blocks import (
     Block,
@@ -21,7 +21,7 @@ from railwright.results.page.blocks import (
     Sentences,
     Table,
 )
-from railwright.results.page.words import OBJECTIVES, dollars
+from railwright.results.page.words import dollars
 from railwright.studies.recommending.networks.result import Option, Point, Recommended
 from railwright.studies.recommending.saving import RECOMMENDED, design_text
 from railwright.units import format_seconds, format_watts
@@ -32,9 +32,17 @@ _COSTS = {"type": "log", "tickprefix": "$", "tickformat": "~s"}
 
 def frontier_page(found: Recommended) -> Page:
     counts, best = found.counts, found.best
-    limits = [dollars(found.budget_usd)] if found.budget_usd else []
-    limits += [format_watts(found.power_limit_w)] if found.power_limit_w else []
-    verdict = [*(_verdict(found, best) if best else ()), *([Findings(found.findings)] if found.findings else ())]
+    title = f"Networks for {counted(found.gpus, 'GPU')}"
+    limits = []
+    if found.budget_usd:
+        limits.append(dollars(found.budget_usd))
+    if found.power_limit_w:
+        limits.append(format_watts(found.power_limit_w))
+    if limits:
+        title += f" within {listed(limits)}"
+    verdict = list(_verdict(found, best)) if best else []
+    if found.findings:
+        verdict.append(Findings(found.findings))
     sections = [Section("Least money for the work" if best else "Findings", "", verdict, verdict=True)]
     left_out = [Section("Not tried", "", [_not_tried(found.not_tried)])] if found.not_tried else []
     if not best:
@@ -49,7 +57,7 @@ def frontier_page(found: Recommended) -> Page:
             Section("Design", "", [Listing(text.splitlines, title="The marked design", in_terminal=False)]),
         ]
     return Page(
-        title=f"Networks for {counted(found.gpus, 'GPU')}{' within ' * bool(limits)}{' and '.join(limits)}",
+        title=title,
         subtitle=f"{counts.priced:,} priced and {counts.simulated:,} simulated, for the "
         f"{OBJECTIVES[found.objective]} of {listed(found.workload_names)}",
         sections=sections,
@@ -58,15 +66,16 @@ def frontier_page(found: Recommended) -> Page:
 
 
 def _verdict(found: Recommended, best: Option) -> Iterator[Block]:
-    kinds = [workload["kind"] for workload in best.workloads.values()]
     figures = [
         Figure(dollars(best.cost_usd), "to buy"),
-        Figure(format_seconds(best.time_s), "per step" if kinds == ["training"] else OBJECTIVES[found.objective]),
+        Figure(format_seconds(best.time_s), f"for {found.timed}"),
         Figure(format_watts(best.power_w), "power"),
         Figure(_money(best.work.total_usd), f"for the work, in {format_seconds(best.work.duration_s)}"),
     ]
     yield Figures(figures, title=f"{found.frontier.index(best) + 1}. {best.summary}")
     sentences = []
+    if tied := [str(number) for number, each in enumerate(found.frontier, start=1) if each.name in found.tied]:
+        sentences.append(f"It ties with {listed(tied)}: chance may explain its lead.")
     if found.holds_for_gpu_hour_usd and len(found.frontier) > 1:
         low, high = found.holds_for_gpu_hour_usd
         span = f"from ${low:,.2f} to ${high:,.2f}" if high is not None else f"${low:,.2f} or more"
@@ -78,12 +87,13 @@ def _verdict(found: Recommended, best: Option) -> Iterator[Block]:
             f"{dollars(high)}. Put your quotes in costing.quotes, and search again."
         )
     if own := found.baseline:
-        dearer = _extra(own, best)
-        than = "the same" if abs(dearer) < 0.0005 else f"{abs(dearer):.1%} {'more' if dearer > 0 else 'less'}"
-        sentences.append(
-            f"The design as given ({own.summary}) costs {dollars(own.cost_usd)} and takes "
-            f"{format_seconds(own.time_s)}. The work costs {than} on it."
+        given = (
+            f"The design as given ({own.summary}) costs {dollars(own.cost_usd)} and takes {format_seconds(own.time_s)}."
         )
+        extra = _extra(own, best)
+        than = "the same" if abs(extra) < 0.0005 else f"{abs(extra):.1%} {'more' if extra > 0 else 'less'}"
+        outcome = f"It is ruled out, as {own.disqualified}." if own.disqualified else f"The work costs {than} on it."
+        sentences.append(f"{given} {outcome}")
     if sentences:
         yield Sentences(sentences)
 
@@ -92,7 +102,7 @@ def _frontier(found: Recommended, best: Option) -> Iterator[Block]:
     yield Chart(partial(_price_and_time, found, best), title="Time against cost")
     rows = [
         [
-            f"{'*' * option.least_money}{number}",
+            f"*{number}" if option.least_money else str(number),
             dollars(option.cost_usd),
             _time(option),
             format_watts(option.power_w),
@@ -148,8 +158,10 @@ def _price_and_time(found: Recommended, best: Option) -> Plot:
         return Dot(point.cost_usd, point.time_s / unit_s, _hover(point), label, y_range=spread)
 
     slowest_s = 1.5 * found.frontier[0].time_s
+    others = [each for each in found.others if each.time_s < slowest_s]
     series = [
-        Dots("Also simulated", [dot(each) for each in found.others if each.time_s < slowest_s], "bubble", size=6),
+        Dots("Also simulated", [dot(each) for each in others if not each.disqualified], "bubble", size=6),
+        Dots("Misses a target", [dot(each) for each in others if each.disqualified], "error", size=6),
         Dots("Frontier", [dot(each, str(at)) for at, each in enumerate(found.frontier, start=1)], joined=True),
         Dots("As given", [dot(found.baseline)] if found.baseline else [], "pp", size=11),
         Dots("Least money", [dot(best)], "gain", size=15),

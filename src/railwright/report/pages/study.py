@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from railwright.results.page.words import dollars
-from railwright.studies.trials.records import StudyRun
-from railwright.studies.trials.spread import Spread, clearly_less
+from railwright.studies.records import StudyRun
+from railwright.studies.significance import clearly_less
+from railwright.studies.spread import Spread
 from railwright.units import format_seconds, format_watts
 from railwright.wording import counted
 
+OBJECTIVES = {"auto": "time", "time": "time", "mean": "mean latency", "p99": "99th-percentile latency"}
 _HAS_ERROR = "* The findings name an error, so this time may be out of reach."
 
 

@@ -12,10 +12,11 @@ from railwright.report.pages.study import best_of, excess_cell, footer, range_ce
 from railwright.results.page.axes import Plot
 from railwright.results.page.blocks import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.results.page.words import dollars
+from railwright.studies.seeds import SEED_KEY
+from railwright.studies.significance import clearly_less
+from railwright.studies.spread import Spread
 from railwright.studies.sweeping.result import Case, Swept
-from railwright.studies.trials.chance import SEED_KEY
-from railwright.studies.trials.spread import Spread, clearly_less
-from railwright.studies.trials.wording import short_names, value_text
+from railwright.studies.wording import short_names, value_text
 from railwright.wording import counted, listed
 
 TERMINAL_ROWS = 40

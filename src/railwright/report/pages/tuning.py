@@ -7,7 +7,7 @@ from itertools import accumulate
 from railwright.caller import assignment, by_caller
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.heading import cannot_see_section, design_section
-from railwright.report.pages.study import footer
+from railwright.report.pages.study import OBJECTIVES, footer
 from railwright.results.page.axes import Plot, axis, time_unit
 from railwright.results.page.blocks import (
     Block,
@@ -21,7 +21,7 @@ from railwright.results.page.blocks import (
     Section,
     Table,
 )
-from railwright.results.page.words import OBJECTIVES, percent
+from railwright.results.page.words import percent
 from railwright.studies.tuning.overlay import overlay_text
 from railwright.studies.tuning.result import Trial, Tuned
 from railwright.units import format_seconds
@@ -37,6 +37,8 @@ _COUNTERS = {
 _CONCLUSIONS = {
     "faster": "The best settings are faster, beyond what seeds explain.",
     "lossless": "The best settings stop the drops on a lossless class.",
+    "meets-target": "The best settings meet the target that the design's own miss.",
+    "disqualified": "No settings meet what the workloads require.",
     "within-noise": "The gain is within noise.",
     "no-gain": "The design's own settings are the best that were found.",
     "drops": "No settings that were tried keep the lossless class from dropping.",
@@ -44,19 +46,18 @@ _CONCLUSIONS = {
 
 
 def tuning_page(tuned: Tuned) -> Page:
-    rejected = sum(trial.rejected is not None for trial in tuned.trials)
-    note = f"Trials run on seed {tuned.search_seeds[0]} alone, so the lowest of them flatters."
+    trials = counted(len(tuned.trials), "trial")
+    if rejected := sum(trial.rejected is not None for trial in tuned.trials):
+        trials += f", {rejected} of them rejected"
+    sections = [Section("Result", _CONCLUSIONS[tuned.conclusion], list(_result(tuned)), verdict=True)]
+    if tuned.trials:
+        note = f"Trials run on seed {tuned.search_seeds[0]} alone, so the lowest of them flatters."
+        history = Chart(partial(_history, tuned), title="Each trial", note=note)
+        sections += [Section("Settings", "", list(_settings(tuned))), Section("The search", "", [history])]
     return Page(
         title=f"Tuning {tuned.transport} on the {tuned.network} network",
-        subtitle=f"{counted(len(tuned.trials), 'trial')}{f', {rejected} of them rejected' * bool(rejected)}, for the "
-        f"{OBJECTIVES[tuned.objective]} of {listed(tuned.workload_names)}",
-        sections=[
-            Section("Result", _CONCLUSIONS[tuned.conclusion], list(_result(tuned)), verdict=True),
-            Section("Settings", "", list(_settings(tuned))),
-            Section("The search", "", [Chart(partial(_history, tuned), title="Each trial", note=note)]),
-            cannot_see_section(tuned.cannot_see),
-            design_section(tuned.design),
-        ],
+        subtitle=f"{trials}, for the {OBJECTIVES[tuned.objective]} of {listed(tuned.workload_names)}",
+        sections=[*sections, cannot_see_section(tuned.cannot_see), design_section(tuned.design)],
         footer=footer(tuned.run),
     )
 
@@ -69,7 +70,10 @@ def _result(tuned: Tuned) -> Iterator[Block]:
         Figure(f"{percent(tuned.gain)} ± {tuned.gain_margin:.1%}", "time saved"),
     ]
     seeds = counted(len(tuned.confirmation_seeds), "seed")
-    yield Figures(figures, note=f"Means over {seeds} that the search did not use, with a 95% interval.")
+    note = f"Means over {seeds} that the search did not use, with a 95% interval."
+    if len(tuned.workload_names) > 1:
+        note += " Each time is the geometric mean of the workloads'."
+    yield Figures(figures, note=note)
     rows = [
         ["Fastest seed", *(format_seconds(min(each.times_s)) for each in both)],
         ["Slowest seed", *(format_seconds(max(each.times_s)) for each in both)],
@@ -114,7 +118,7 @@ def _history(tuned: Tuned) -> Plot:
         Dots("As designed", level, "bubble", size=1, joined=True),
         Dots("Best so far", list(lowest), "gain", size=1, joined=True),
         Dots("Trial", kept, size=7),
-        Dots("Dropped lossless packets", [dot(t) for t in tuned.trials if t.rejected and t.time_s], "error", size=7),
+        Dots("Rejected", [dot(t) for t in tuned.trials if t.rejected and t.time_s], "error", size=7),
         Dots("Chosen", [dot(t) for t in tuned.trials if t.set == tuned.best.set], "gain", size=14),
     ]
     up = axis(f"{OBJECTIVES[tuned.objective].capitalize()} ({unit})", type="log", minorloglabels="complete")

@@ -2,9 +2,6 @@
 
 from railwright.units import format_speed
 
-OBJECTIVES = {"time": "time", "mean": "mean latency", "p99": "99th-percentile latency"}
-"""What a search may judge by."""
-
 
 def number(value: float) -> str:
     """Three significant digits, or the whole number with separators."""

@@ -94,6 +94,16 @@ class TrainingResult(WorkloadResult):
         return Unmet("gpu-memory", reason, needed / available - 1, depends_on_network=False)
 
     @property
+    def breakdown(self) -> dict[str, float]:
+        doing = {key: f"waiting for {name} traffic" for key, name in TRAFFIC.items()} | {
+            "compute": "computing",
+            "bubble": "in the pipeline bubble",
+            "overlap": "slowed by traffic beside its compute",
+            "imbalance": "waiting for the busiest experts",
+        }
+        return {f"of each step {doing.get(part, f'on {part}')}": time_s for part, time_s in self.breakdown_s.items()}
+
+    @property
     def work_s(self) -> float:
         return self.time_to_train_s
 

@@ -5,29 +5,31 @@ from math import inf, log
 from typing import NamedTuple
 
 from railwright.planning.records import BillLine
-from railwright.studies.comparing.entrant import Entrant
+from railwright.studies.comparing.alternative import Alternative
 from railwright.studies.comparing.result import BreakEven
 
 _FURTHEST = {"part": 10, "gpu_hour": 100, "network": inf}
 """A price that would have to change by a larger factor is not listed."""
 
 
-class Contender(NamedTuple):
+class Outlay(NamedTuple):
     """A design, with the money that it needs for the work."""
 
-    entrant: Entrant
+    alternative: Alternative
     money: float
-    weight: float
+    network_weight: float
     """What a dollar more for its network adds."""
     gpu_weight: float
     """What a dollar more for a GPU hour adds."""
 
     def estimated(self, part: str) -> list[BillLine]:
-        assert self.entrant.cost
-        return [line for line in self.entrant.cost.bom if line.price_basis == "estimate" and part in (line.part, "")]
+        assert self.alternative.cost
+        return [
+            line for line in self.alternative.cost.bom if line.price_basis == "estimate" and part in (line.part, "")
+        ]
 
     def spent_on(self, part: str) -> float:
-        return self.weight * sum(line.cost_usd for line in self.estimated(part))
+        return self.network_weight * sum(line.cost_usd for line in self.estimated(part))
 
 
 class _Part(NamedTuple):
@@ -40,7 +42,7 @@ class _Part(NamedTuple):
     """What it adds to the winner's lead."""
 
 
-def break_evens(winner: Contender, rivals: Sequence[Contender]) -> list[BreakEven]:
+def break_evens(winner: Outlay, rivals: Sequence[Outlay]) -> list[BreakEven]:
     """For each price, the nearest change upwards and downwards. The smallest changes come first."""
     nearest: dict[tuple[str, str, bool], BreakEven] = {}
     found = [each for rival in rivals for each in _against(winner, rival) if each.usd > 0]
@@ -50,7 +52,7 @@ def break_evens(winner: Contender, rivals: Sequence[Contender]) -> list[BreakEve
     return list(nearest.values())
 
 
-def rests_on_estimates(winner: Contender, rivals: Sequence[Contender]) -> bool:
+def rests_on_estimates(winner: Outlay, rivals: Sequence[Outlay]) -> bool:
     """Whether a rival wins with every estimate at the end of its range that suits it."""
 
     def worst(part: _Part) -> float:
@@ -59,25 +61,25 @@ def rests_on_estimates(winner: Contender, rivals: Sequence[Contender]) -> bool:
     return any(rival.money - winner.money + sum(map(worst, _parts(winner, rival))) < 0 for rival in rivals)
 
 
-def _against(winner: Contender, rival: Contender) -> Iterator[BreakEven]:
-    ours, lead, then = winner.entrant, rival.money - winner.money, rival.entrant.name
+def _against(winner: Outlay, rival: Outlay) -> Iterator[BreakEven]:
+    ours, lead, then = winner.alternative, rival.money - winner.money, rival.alternative.name
     for part in _parts(winner, rival):
         usd = part.usd * (1 - lead / part.lead)
         yield BreakEven(kind="part", of=part.name, now_usd=part.usd, usd=usd, then=then, range_usd=part.range_usd)
     assert ours.cost
     if now := ours.cost.cost_usd:
-        usd, ends = now + lead / winner.weight, ours.cost.cost_range_usd
+        usd, ends = now + lead / winner.network_weight, ours.cost.cost_range_usd
         yield BreakEven(kind="network", of=ours.name, now_usd=now, usd=usd, then=then, range_usd=ends)
-    assert ours.rate
-    assert rival.entrant.rate
-    now = ours.rate.gpu_hour_usd
+    assert ours.hourly
+    assert rival.alternative.hourly
+    now = ours.hourly.gpu_hour_usd
     # One price for both moves for both. Otherwise only the winner's moves.
-    slope = rival.gpu_weight * (now == rival.entrant.rate.gpu_hour_usd) - winner.gpu_weight
+    slope = rival.gpu_weight * (now == rival.alternative.hourly.gpu_hour_usd) - winner.gpu_weight
     if now and abs(slope) > 1e-9 * winner.gpu_weight:
         yield BreakEven(kind="gpu_hour", of=ours.name, now_usd=now, usd=now - lead / slope, then=then, range_usd=None)
 
 
-def _parts(winner: Contender, rival: Contender) -> Iterator[_Part]:
+def _parts(winner: Outlay, rival: Outlay) -> Iterator[_Part]:
     for name in dict.fromkeys(line.part for line in (*winner.estimated(""), *rival.estimated(""))):
         lines = [*winner.estimated(name), *rival.estimated(name)]
         if lead := rival.spent_on(name) - winner.spent_on(name):

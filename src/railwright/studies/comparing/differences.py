@@ -63,8 +63,8 @@ def _brief(setting: _Setting) -> Any:
     """Without what is default, and with units."""
     value = setting.value
     if isinstance(value, Settings):
-        usual, parts = _usual(value), setting.parts()
-        own = {n: _brief(part) for n, part in parts.items() if n in ("kind", "base") or part.value != usual.get(n)}
+        defaults, parts = _defaults(value), setting.parts()
+        own = {n: _brief(part) for n, part in parts.items() if n in ("kind", "base") or part.value != defaults.get(n)}
         own = {name: item for name, item in own.items() if item is not None or name != "base"}
         return next(iter(own.values())) if list(own) in (["kind"], ["base"]) else own
     if isinstance(value, list | tuple):
@@ -78,15 +78,15 @@ def _brief(setting: _Setting) -> Any:
     return setting.dumped
 
 
-def _usual(value: Settings) -> dict[str, Any]:
+def _defaults(value: Settings) -> dict[str, Any]:
     if isinstance(value, Entry) and value.base:
         return dict(type(value).named(value.base))
-    usual = {name: field.get_default(call_default_factory=True) for name, field in type(value).model_fields.items()}
+    defaults = {name: field.get_default(call_default_factory=True) for name, field in type(value).model_fields.items()}
     # A default that names a catalog entry stands for that entry.
-    return usual | {
-        name: type(item).named(usual[name])
+    return defaults | {
+        name: type(item).named(defaults[name])
         for name, item in value
-        if isinstance(item, Entry) and isinstance(usual[name], str)
+        if isinstance(item, Entry) and isinstance(defaults[name], str)
     }
 
 

@@ -4,31 +4,42 @@ from collections.abc import Iterator, Sequence
 
 from railwright.caller import argument, by_caller
 from railwright.results.records import Finding
+from railwright.studies.comparing.alternative import Alternative
 from railwright.studies.comparing.differences import Difference
-from railwright.studies.comparing.entrant import Entrant
 from railwright.studies.comparing.result import Verdict
-from railwright.studies.trials.chance import left_to_chance
-from railwright.studies.trials.records import about, findings_of
-from railwright.studies.trials.spread import clearly_less
+from railwright.studies.comparing.verdict import eligible
+from railwright.studies.ranking import Score, rank
+from railwright.studies.records import about, findings_of
+from railwright.studies.seeds import random_inputs
 from railwright.wording import listed
 
 _THE_WORK = {"model", "seq_len", "op", "sizes", "file", "pattern", "size", "size_distribution", "requests"}
 """The keys of a workload that say what is done, and not how."""
-_NOTICEABLE = 1.01
+_NOTICEABLE = 0.01
 
 
 def compare_findings(
-    entrants: Sequence[Entrant], verdict: Verdict, differences: dict[tuple[str, ...], Difference]
+    alternatives: Sequence[Alternative], verdict: Verdict, differences: dict[tuple[str, ...], Difference]
 ) -> Iterator[Finding]:
-    for entrant in entrants:
-        found = {(each.rule, each.workload): each for run in entrant.results[::-1] for each in findings_of(run)}
+    for alternative in alternatives:
+        found = {(each.rule, each.workload): each for run in alternative.runs[::-1] for each in findings_of(run)}
         for finding in found.values():
-            if finding.severity == "error" or finding.rule == "unpriced":
-                yield about(entrant.name, finding)
-    yield from _unlike_work(entrants, differences)
-    yield from _one_price_for_unlike_gpus(entrants, verdict)
-    yield from _one_seed(entrants)
-    yield from _split(entrants, verdict)
+            if finding.severity == "error" or finding.rule in (
+                "unpriced",
+                alternative.unmet and alternative.unmet.rule,
+            ):
+                yield about(alternative.name, finding)
+    if not eligible(alternatives):
+        yield Finding(
+            rule="nothing-qualifies",
+            severity="error",
+            message="No design meets what its workloads require, so none wins.",
+            fix="Change the designs as their findings say, or relax the target.",
+        )
+    yield from _unlike_work(alternatives, differences)
+    yield from _one_price_for_unlike_gpus(alternatives, verdict)
+    yield from _one_seed(alternatives)
+    yield from _split(alternatives, verdict)
     if verdict.rests_on_estimates:
         yield Finding(
             rule="estimated-prices",
@@ -38,9 +49,11 @@ def compare_findings(
         )
 
 
-def _unlike_work(entrants: Sequence[Entrant], differences: dict[tuple[str, ...], Difference]) -> Iterator[Finding]:
-    shared = entrants[0].shared
-    if others := dict.fromkeys(name for each in entrants for name in each.spread if name not in shared):
+def _unlike_work(
+    alternatives: Sequence[Alternative], differences: dict[tuple[str, ...], Difference]
+) -> Iterator[Finding]:
+    shared = alternatives[0].shared
+    if others := dict.fromkeys(name for each in alternatives for name in each.spread if name not in shared):
         yield Finding(
             rule="unshared-workloads",
             severity="warning",
@@ -50,7 +63,7 @@ def _unlike_work(entrants: Sequence[Entrant], differences: dict[tuple[str, ...],
         )
     for name in shared:
         keys = [path[2] for path in differences if path[:2] == ("workloads", name) and _THE_WORK & set(path[2:3])]
-        if len({each.results[0].workloads[name].get("ranks") for each in entrants}) > 1:
+        if len({each.runs[0].workloads[name].get("ranks") for each in alternatives}) > 1:
             keys.append("number of ranks")
         if keys:
             yield Finding(
@@ -62,11 +75,13 @@ def _unlike_work(entrants: Sequence[Entrant], differences: dict[tuple[str, ...],
             )
 
 
-def _one_price_for_unlike_gpus(entrants: Sequence[Entrant], verdict: Verdict) -> Iterator[Finding]:
+def _one_price_for_unlike_gpus(alternatives: Sequence[Alternative], verdict: Verdict) -> Iterator[Finding]:
+    if verdict.by != "money":
+        return
     by_price: dict[float, dict[str, None]] = {}
-    for each in entrants if verdict.by == "money" else ():
-        if each.rate and each.design.cluster and (gpu := each.design.cluster.server.gpu) and gpu.base:
-            by_price.setdefault(each.rate.gpu_hour_usd, {})[gpu.base] = None
+    for each in alternatives:
+        if each.hourly and each.design.cluster and (gpu := each.design.cluster.server.gpu) and gpu.base:
+            by_price.setdefault(each.hourly.gpu_hour_usd, {})[gpu.base] = None
     for usd, gpus in by_price.items():
         if len(gpus) > 1:
             yield Finding(
@@ -77,8 +92,8 @@ def _one_price_for_unlike_gpus(entrants: Sequence[Entrant], verdict: Verdict) ->
             )
 
 
-def _one_seed(entrants: Sequence[Entrant]) -> Iterator[Finding]:
-    if draws := dict.fromkeys(w for each in entrants if len(each.results) == 1 for w in left_to_chance(each.design)):
+def _one_seed(alternatives: Sequence[Alternative]) -> Iterator[Finding]:
+    if draws := dict.fromkeys(w for each in alternatives if len(each.runs) == 1 for w in random_inputs(each.design)):
         yield Finding(
             rule="one-seed",
             severity="warning",
@@ -87,27 +102,25 @@ def _one_seed(entrants: Sequence[Entrant]) -> Iterator[Finding]:
         )
 
 
-def _split(entrants: Sequence[Entrant], verdict: Verdict) -> Iterator[Finding]:
+def _split(alternatives: Sequence[Alternative], verdict: Verdict) -> Iterator[Finding]:
     """Workloads that alone would choose another design."""
-    winner = next((each for each in entrants if each.name == verdict.winner), None)
+    winner = next((each for each in alternatives if each.name == verdict.winner), None)
     if not winner or len(winner.shared) < 2:
         return
 
-    def scores(entrant: Entrant, name: str) -> list[float]:
-        rate = entrant.rate.usd_per_hour if entrant.rate and verdict.by == "money" else 1
-        return [rate * measure for measure in entrant.spread[name].measures()]
+    def score(alternative: Alternative, name: str) -> Score:
+        price = alternative.hourly.usd if alternative.hourly and verdict.by == "money" else 1
+        return Score(alternative.spread[name].measures(), price)
 
     for name in winner.shared:
-        means = {
-            each: sum(scores(each, name)) / len(each.results) for each in entrants if winner.error or not each.error
-        }
-        best = min(means, key=means.__getitem__)
-        if means[winner] > _NOTICEABLE * means[best] and clearly_less(scores(best, name), scores(winner, name)):
+        scores = {each: score(each, name) for each in eligible(alternatives)}
+        (best, *_), _ = rank(scores)
+        saved = 1 - scores[best].mean / scores[winner].mean
+        if saved > _NOTICEABLE and scores[best].beats(scores[winner]):
             yield Finding(
                 rule="split-verdict",
                 severity="info",
-                message=f"For this workload alone, {best.name} needs {1 - means[best] / means[winner]:.1%} less "
-                f"{verdict.by} than {winner.name}.",
+                message=f"For this workload alone, {best.name} needs {saved:.1%} less {verdict.by} than {winner.name}.",
                 fix="The verdict counts each workload alike. "
                 f"Choose those that matter to you with {argument('workloads')}.",
                 workload=name,

@@ -6,8 +6,12 @@ from pydantic import Field
 
 from railwright.results.records import Finding, Record
 from railwright.studies.comparing.differences import Difference
-from railwright.studies.trials.records import StudyRun, Tried
-from railwright.studies.trials.spread import Spread
+from railwright.studies.ranking import Objective
+from railwright.studies.records import StudyRun, Tried
+from railwright.studies.spread import Spread
+
+Criterion = Literal["money", "time", "cost"]
+"""Money for the same work. Time if a design has no price, and the network's cost if there is no work."""
 
 
 class ComparedDesign(Tried):
@@ -15,6 +19,8 @@ class ComparedDesign(Tried):
 
     name: str
     seeds: list[int]
+    disqualified: str | None = None
+    """Why it cannot win: a workload misses its target, or does not fit in memory."""
     spread: dict[str, Spread]
     usd_per_hour: float | None
     """Of the whole cluster: its GPUs, and the purchase and energy of its networks."""
@@ -45,8 +51,8 @@ class Verdict(Record):
     winner: str | None
     tied: list[str]
     """Without a winner: the designs that cannot be told apart."""
-    by: Literal["money", "time", "cost"] | None
-    """Money for the same work. Time if a design has no price, and the network's cost if there is no work."""
+    by: Criterion | None
+    """None if nothing decides, or no design qualifies."""
     sentence: str
     break_even: list[BreakEven] = Field(default_factory=list)
     rests_on_estimates: bool = False
@@ -57,6 +63,7 @@ class Compared(Record):
     version: Literal[1] = 1
     findings: list[Finding]
     """About the comparison. Each design has its own."""
+    objective: Objective = "auto"
     verdict: Verdict
     designs: list[ComparedDesign]
     differences: list[Difference]

@@ -7,16 +7,17 @@ from railwright.caller import option
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.results.records import by_severity
+from railwright.studies.comparing.alternative import Alternative
 from railwright.studies.comparing.differences import differences
-from railwright.studies.comparing.entrant import Entrant
 from railwright.studies.comparing.findings import compare_findings
 from railwright.studies.comparing.result import Compared, ComparedDesign
-from railwright.studies.comparing.verdict import judge
+from railwright.studies.comparing.verdict import decide
+from railwright.studies.ranking import Objective, check_objective, resolved
+from railwright.studies.records import StudyRun, blind_spots, tried_fields
 from railwright.studies.runs.result import Failure, RunResult
 from railwright.studies.runs.runner import Runner
-from railwright.studies.trials.chance import MAX_SEEDS, SEED_KEY, left_to_chance, seeds_after
-from railwright.studies.trials.objective import check_count, narrowed
-from railwright.studies.trials.records import StudyRun, blind_spots, tried_fields
+from railwright.studies.scope import check_count, narrowed
+from railwright.studies.seeds import MAX_SEEDS, SEED_KEY, random_inputs, seeds_after
 
 MAX_DESIGNS = 32
 
@@ -29,26 +30,31 @@ def check_size(designs: int, seeds: int) -> None:
     check_count(seeds, 1, MAX_SEEDS, option("seeds"))
 
 
-def only_workloads(name: str, design: Design, chosen: str | Sequence[str]) -> Design:
+def prepared(name: str, design: Design, workloads: str | Sequence[str], objective: Objective) -> Design:
+    """With only the named workloads, each of which must suit the objective."""
     try:
-        return narrowed(design, chosen)
+        design = narrowed(design, workloads)
+        check_objective(design, objective)
     except InputError as error:
         raise _refusal(name, Failure.of(error)) from None
+    return design
 
 
 def compare_designs(
-    designs: Mapping[str, Design], seeds: int, runner: Runner, progress: Callable[[float], None]
+    designs: Mapping[str, Design], objective: Objective, seeds: int, runner: Runner, progress: Callable[[float], None]
 ) -> Compared:
     began = time.perf_counter()
     results = _run(designs, seeds, runner, progress)
     kinds = [{name: each.kind for name, each in design.workloads.items()} for design in designs.values()]
     shared = [name for name, kind in kinds[0].items() if all(own.get(name) == kind for own in kinds)]
-    entrants = [Entrant(name, design, results[name], shared) for name, design in designs.items()]
-    (verdict, first), unlike = judge(entrants), differences(list(designs.values()))
+    alternatives = [Alternative(name, design, results[name], shared, objective) for name, design in designs.items()]
+    verdict, first = decide(alternatives)
+    unlike = differences(list(designs.values()))
     return Compared(
-        findings=by_severity(list(compare_findings(entrants, verdict, unlike))),
+        findings=by_severity(list(compare_findings(alternatives, verdict, unlike))),
+        objective=resolved(objective, first.runs[0]),
         verdict=verdict,
-        designs=[_compared(each, first) for each in entrants],
+        designs=[_compared(each, first) for each in alternatives],
         differences=list(unlike.values()),
         cannot_see=blind_spots(own[0] for own in results.values()),
         run=StudyRun.of(runner, began),
@@ -60,7 +66,7 @@ def _run(
 ) -> dict[str, list[RunResult]]:
     """The first failure ends the comparison, so every design has its first seed before any has its second."""
     each_seed = {
-        name: seeds_after(design, 0, seeds if left_to_chance(design) else 1) for name, design in designs.items()
+        name: seeds_after(design, 0, seeds if random_inputs(design) else 1) for name, design in designs.items()
     }
     orders = [(name, own[turn]) for turn in range(seeds) for name, own in each_seed.items() if turn < len(own)]
     made: dict[tuple[str, int], RunResult] = {}
@@ -79,15 +85,16 @@ def _refusal(which: str, failure: Failure) -> InputError:
     return InputError(f"{failure.cause} (in the design {which})", place=failure.place, key=failure.key)
 
 
-def _compared(entrant: Entrant, first: Entrant) -> ComparedDesign:
-    relative_time = entrant.time / first.time if entrant.shared else None
-    ours, theirs = (each.rate.usd_per_hour if each.rate else None for each in (entrant, first))
+def _compared(alternative: Alternative, first: Alternative) -> ComparedDesign:
+    relative_time = alternative.time / first.time if alternative.shared else None
+    ours, theirs = (each.hourly.usd if each.hourly else None for each in (alternative, first))
     return ComparedDesign(
-        name=entrant.name,
-        seeds=seeds_after(entrant.design, 0, len(entrant.results)),
-        spread=entrant.spread,
+        name=alternative.name,
+        seeds=seeds_after(alternative.design, 0, len(alternative.runs)),
+        disqualified=alternative.unmet.reason if alternative.unmet else None,
+        spread=alternative.spread,
         usd_per_hour=ours,
         relative_time=relative_time,
         relative_money=relative_time * ours / theirs if relative_time and ours and theirs else None,
-        **tried_fields(entrant.results[0]),
+        **tried_fields(alternative.runs[0]),
     )

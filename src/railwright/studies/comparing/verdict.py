@@ -1,58 +1,65 @@
 """Which design wins."""
 
 from collections.abc import Sequence
-from statistics import fmean
-from typing import Literal
 
 from railwright.studies.comparing import sentence
-from railwright.studies.comparing.break_even import Contender, break_evens, rests_on_estimates
-from railwright.studies.comparing.entrant import Entrant
-from railwright.studies.comparing.result import Verdict
-from railwright.studies.trials.spread import clearly_less
-
-_By = Literal["money", "time", "cost"]
+from railwright.studies.comparing.alternative import Alternative
+from railwright.studies.comparing.break_even import Outlay, break_evens, rests_on_estimates
+from railwright.studies.comparing.result import Criterion, Verdict
+from railwright.studies.ranking import Score, rank
 
 
-def judge(entrants: Sequence[Entrant]) -> tuple[Verdict, Entrant]:
-    """Also the design that it puts first. One with an error wins only if all have errors."""
-    priced, has_work = all(each.cost for each in entrants), bool(entrants[0].shared)
-    if not priced and not has_work:
-        words = "Nothing decides: the designs share no workload, and not all have a price."
-        return Verdict(winner=None, tied=[], by=None, sentence=words), entrants[0]
-    by: _By = "cost" if not has_work else "money" if priced else "time"
-    scores = {each: _scores(each, by) for each in entrants}
-    ranked = sorted(entrants, key=lambda each: fmean(scores[each]))
-    first, *rivals = [each for each in ranked if not each.error] or ranked
-    barred = [each for each in ranked if each is not first and each not in rivals]
-    if tied := [rival for rival in rivals if not clearly_less(scores[first], scores[rival])]:
-        words = sentence.tie([first, *tied], by, barred)
+def eligible(alternatives: Sequence[Alternative]) -> list[Alternative]:
+    """Those that may win. They qualify, and have an error only if all that qualify have one."""
+    qualified = [each for each in alternatives if not each.unmet]
+    return [each for each in qualified if not each.error] or qualified
+
+
+def decide(alternatives: Sequence[Alternative]) -> tuple[Verdict, Alternative]:
+    """Also the design that the verdict puts first."""
+    running = eligible(alternatives)
+    excluded = [each for each in alternatives if each not in running]
+    if not running:
+        return Verdict(winner=None, tied=[], by=None, sentence=sentence.none_qualifies(excluded)), alternatives[0]
+    by = _criterion(alternatives)
+    if by is None:
+        return Verdict(winner=None, tied=[], by=None, sentence=sentence.undecided(excluded)), running[0]
+
+    scores = {each: _score(each, by) for each in running}
+    (first, *rivals), tied = rank(scores)
+    if tied:
+        words = sentence.tie({each: scores[each] for each in (first, *tied)}, by, excluded)
         return Verdict(winner=None, tied=[each.name for each in (first, *tied)], by=by, sentence=words), first
     if not rivals:
-        return Verdict(winner=first.name, tied=[], by=by, sentence=sentence.walkover(first, barred)), first
+        return Verdict(winner=first.name, tied=[], by=by, sentence=sentence.only_one_left(first, excluded)), first
 
-    ratio = fmean(scores[first]) / fmean(scores[rivals[0]])
-    words = sentence.win(
-        first, rivals[0], by, ratio, [each for each in barred if ranked.index(each) < ranked.index(first)]
-    )
+    words = sentence.win(first, rivals[0], by, scores[first].mean / scores[rivals[0]].mean, excluded)
     verdict = Verdict(winner=first.name, tied=[], by=by, sentence=words)
     if by != "time":
-        winner, *others = (_contender(each, fmean(scores[each]), by) for each in (first, *rivals))
+        winner, *others = (_outlay(each, scores[each].mean, by) for each in (first, *rivals))
         prices = {"break_even": break_evens(winner, others), "rests_on_estimates": rests_on_estimates(winner, others)}
         verdict = verdict.model_copy(update=prices)
     return verdict, first
 
 
-def _scores(entrant: Entrant, by: _By) -> list[float]:
-    """Seed by seed. Less is better."""
+def _criterion(alternatives: Sequence[Alternative]) -> Criterion | None:
+    priced = all(each.cost for each in alternatives)
+    if alternatives[0].shared:
+        return "money" if priced else "time"
+    return "cost" if priced else None
+
+
+def _score(alternative: Alternative, by: Criterion) -> Score:
     if by == "time":
-        return entrant.times
-    assert entrant.cost
-    assert entrant.rate
-    return [entrant.cost.cost_usd] if by == "cost" else [entrant.rate.usd_per_hour * time for time in entrant.times]
+        return Score(alternative.times)
+    assert alternative.cost
+    assert alternative.hourly
+    return Score(alternative.times, alternative.cost.cost_usd if by == "cost" else alternative.hourly.usd)
 
 
-def _contender(entrant: Entrant, score: float, by: _By) -> Contender:
-    assert entrant.rate
+def _outlay(alternative: Alternative, money: float, by: Criterion) -> Outlay:
     if by == "cost":
-        return Contender(entrant, score, 1, 0)
-    return Contender(entrant, score, entrant.time / entrant.rate.life_hours, entrant.time * entrant.rate.gpus)
+        return Outlay(alternative, money, network_weight=1, gpu_weight=0)
+    hourly, time = alternative.hourly, alternative.time
+    assert hourly
+    return Outlay(alternative, money, network_weight=time / hourly.life_hours, gpu_weight=time * hourly.gpus)

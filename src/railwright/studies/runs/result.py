@@ -6,7 +6,7 @@ from pydantic import Field
 
 from railwright.errors import InputError, Key
 from railwright.planning.records import BillLine, Spend
-from railwright.results.records import Finding, Record
+from railwright.results.records import Finding, Record, Statistics, Unmet
 
 
 class Cost(Spend):
@@ -39,10 +39,22 @@ class Failure(Record):
 
 
 class Measure(NamedTuple):
-    """What a workload is judged by, in words, and a figure in which less is better."""
+    """A figure in which less is better, and what it is of, in words."""
 
     of: str
     value: float
+
+
+class Summary(Record):
+    """What studies need of a workload's result, whatever its kind. The fields are those of `WorkloadResult`."""
+
+    time_s: float
+    timed: Measure
+    work_s: float
+    distribution: Statistics | None = None
+    is_batch: bool = False
+    breakdown: dict[str, float] = Field(default_factory=dict)
+    unmet: Unmet | None = None
 
 
 class RunResult(Record):
@@ -54,15 +66,11 @@ class RunResult(Record):
     workloads: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """As in the JSON document of `simulate`."""
     measures: dict[str, Measure] = Field(default_factory=dict)
+    summaries: dict[str, Summary] = Field(default_factory=dict)
     findings: list[Finding] = Field(default_factory=list)
     """Of the simulation."""
     cannot_see: list[str] = Field(default_factory=list)
     wall_s: float = 0
-
-    @property
-    def time_s(self) -> float:
-        """Of all its workloads, one after another."""
-        return float(sum(workload["time_s"] for workload in self.workloads.values()))
 
     @classmethod
     def crashed(cls, cause: str) -> "RunResult":

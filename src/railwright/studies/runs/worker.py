@@ -14,7 +14,7 @@ from railwright.files import display
 from railwright.run.plan import plan_design
 from railwright.run.simulate import simulate_design
 from railwright.studies.runs.order import Order
-from railwright.studies.runs.result import Cost, Failure, RunResult
+from railwright.studies.runs.result import Cost, Failure, RunResult, Summary
 
 
 def carry_out(order: Order) -> RunResult:
@@ -43,6 +43,9 @@ def _simulated(design: Design) -> dict[str, Any]:
     return {
         "workloads": outcome.document()["workloads"],
         "measures": {name: result.measure for name, result in outcome.workloads.items()},
+        "summaries": {
+            name: Summary.model_validate(result, from_attributes=True) for name, result in outcome.workloads.items()
+        },
         "findings": outcome.findings,
         "cannot_see": outcome.cannot_see,
     }

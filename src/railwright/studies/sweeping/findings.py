@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from railwright.caller import argument
 from railwright.results.records import Finding
+from railwright.studies.records import about
+from railwright.studies.seeds import SEED_KEY
 from railwright.studies.sweeping.result import SweptRun
-from railwright.studies.trials.chance import SEED_KEY
-from railwright.studies.trials.records import about
-from railwright.studies.trials.wording import value_text
+from railwright.studies.wording import value_text
 from railwright.wording import listed
 
 _CAUSES_SHOWN = 5

@@ -3,8 +3,8 @@
 from typing import Any, Literal
 
 from railwright.results.records import Finding, Record
-from railwright.studies.trials.records import StudyRun, Tried
-from railwright.studies.trials.spread import Spread
+from railwright.studies.records import StudyRun, Tried
+from railwright.studies.spread import Spread
 
 
 class SweptRun(Tried):

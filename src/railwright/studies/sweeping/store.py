@@ -35,11 +35,12 @@ class Store:
             raise InputError(f"cannot be written: {error.strerror}", place=display(folder)) from None
 
     def earlier(self, key: str) -> RunResult | None:
-        """The result that an earlier sweep saved. A run that failed, or whose file is damaged, is made again."""
+        """The result that an earlier sweep saved. A run that failed, or whose file is incomplete, is made again."""
         if f"{key}.json" in self._earlier:
             with suppress(InputError, ValidationError):
                 result = _Saved.model_validate_json(read_text(self._runs / f"{key}.json", _MAX_RUN_BYTES)).result
-                return None if result.failure else result
+                if not result.failure and result.summaries.keys() == result.workloads.keys():
+                    return result
         return None
 
     def save(self, key: str, settings: Mapping[str, Any], result: RunResult) -> None:

@@ -9,17 +9,17 @@ from typing import Any
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.results.records import by_severity
+from railwright.studies.records import StudyRun, blind_spots, tried_fields
 from railwright.studies.runs.digest import run_key
 from railwright.studies.runs.result import Failure, RunResult
 from railwright.studies.runs.runner import Runner
+from railwright.studies.seeds import SEED_KEY, random_inputs
+from railwright.studies.spread import Spread
 from railwright.studies.sweeping.findings import sweep_findings
 from railwright.studies.sweeping.grid import Grid
 from railwright.studies.sweeping.result import Case, Swept, SweptRun
 from railwright.studies.sweeping.store import Store
 from railwright.studies.sweeping.table import csv_text
-from railwright.studies.trials.chance import SEED_KEY, left_to_chance
-from railwright.studies.trials.records import StudyRun, blind_spots, tried_fields
-from railwright.studies.trials.spread import Spread
 
 
 def sweep_design(
@@ -77,7 +77,7 @@ class _Runs:
             except InputError as error:
                 self._note(number, RunResult(failure=Failure.of(error)))
                 continue
-            self.draws |= dict.fromkeys(left_to_chance(design))
+            self.draws |= dict.fromkeys(random_inputs(design))
             if self._store and (earlier := self._store.earlier(key)):
                 self.reused += 1
                 self._note(number, earlier)

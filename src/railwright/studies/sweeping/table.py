@@ -6,7 +6,7 @@ from typing import Any
 from railwright.formats.table import Cell, table_text
 from railwright.results.rows import workload_rows
 from railwright.studies.sweeping.result import Swept
-from railwright.studies.trials.wording import value_text
+from railwright.studies.wording import value_text
 
 
 def tidy_rows(swept: Swept) -> list[dict[str, Any]]:

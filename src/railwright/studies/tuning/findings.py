@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from railwright.caller import argument
 from railwright.results.records import Finding, by_severity
+from railwright.studies.ranking import RESOLUTION
 from railwright.studies.tuning.result import Conclusion, Confirmed, Trial
 
 OVERFIT = (
@@ -21,15 +22,19 @@ def tuning_findings(
     remaining: Sequence[Finding],
 ) -> list[Finding]:
     """`remaining` are those of simulating the best settings."""
-    grave = [finding for finding in remaining if finding.severity != "info"]
-    return by_severity([*_of_conclusion(conclusion, baseline, best, margin), *_costs(baseline, best, trials), *grave])
+    serious = [finding for finding in remaining if finding.severity != "info"]
+    return by_severity([*_of_conclusion(conclusion, baseline, best, margin), *_costs(baseline, best, trials), *serious])
 
 
 def _of_conclusion(conclusion: Conclusion, baseline: Confirmed, best: Confirmed, margin: float) -> Iterator[Finding]:
     keep = f"Keep the design's settings, or search longer with {argument('trials')}."
     dropped = f"The design drops {baseline.lossless_drops:,.0f} packets of a lossless class in a run"
     if conclusion == "within-noise":
-        noise = f"seeds alone move that by {margin:.1%}" if margin > 0.01 else "under 1% counts as none"
+        noise = (
+            f"seeds alone move that by {margin:.1%}"
+            if margin > RESOLUTION
+            else f"under {RESOLUTION:.1%} counts as none"
+        )
         message = f"The best settings save {1 - best.time_s / baseline.time_s:.1%} on fresh seeds, and {noise}."
         yield Finding(rule="within-noise", severity="warning", message=message, fix=keep)
     if conclusion == "no-gain":
@@ -39,9 +44,16 @@ def _of_conclusion(conclusion: Conclusion, baseline: Confirmed, best: Confirmed,
         message, fix = f"{dropped}, and the best settings none.", "Take them, whatever their time."
         yield Finding(rule="drops-mended", severity="warning", message=message, fix=fix)
     if conclusion == "drops":
-        message = f"{dropped}, and no settings that were tried prevent it."
+        message = f"{dropped}, and no acceptable settings were found that prevent it."
         fix = "Use a switch with a larger buffer or fewer lossless priorities, or remove what sets off the watchdog."
         yield Finding(rule="no-safe-settings", severity="error", message=message, fix=fix)
+    if conclusion == "meets-target":
+        message = f"With the design's own settings, {baseline.disqualified}. The best settings meet it."
+        yield Finding(rule="target-met", severity="warning", message=message, fix="Take them, whatever their time.")
+    if conclusion == "disqualified":
+        message = f"No settings qualify. With the design's own, {baseline.disqualified}."
+        fix = "Change the workload, as its own finding says. The transport's settings were not enough."
+        yield Finding(rule="nothing-qualifies", severity="error", message=message, fix=fix)
 
 
 def _costs(baseline: Confirmed, best: Confirmed, trials: Sequence[Trial]) -> Iterator[Finding]:

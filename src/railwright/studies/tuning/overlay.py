@@ -15,6 +15,8 @@ _OVERLAY = FileKind("overlay", "an overlay that tune wrote", "tuned.yaml", _OPEN
 _CONCLUSIONS = {
     "faster": "On fresh seeds these settings save {gain:.1%} of the time.",
     "lossless": "These settings stop the drops on a lossless class.",
+    "meets-target": "These settings meet the target that the design's own miss.",
+    "disqualified": "Nothing met what the workloads require, so this changes nothing.",
     "within-noise": "Their gain of {gain:.1%} is within noise.",
     "no-gain": "Nothing beat the design's own settings, so this changes nothing.",
     "drops": "Nothing stopped the drops on a lossless class, so this changes nothing.",

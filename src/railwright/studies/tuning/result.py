@@ -3,10 +3,11 @@
 from typing import Any, Literal
 
 from railwright.results.records import Finding, Record
-from railwright.studies.trials.objective import Objective
-from railwright.studies.trials.records import Setting, StudyRun
+from railwright.studies.ranking import Objective
+from railwright.studies.records import Setting, StudyRun
 
-Conclusion = Literal["faster", "lossless", "within-noise", "no-gain", "drops"]
+Conclusion = Literal["faster", "lossless", "meets-target", "within-noise", "no-gain", "drops", "disqualified"]
+NO_ANSWER: tuple[Conclusion, ...] = ("drops", "disqualified")
 
 
 class Trial(Record):
@@ -26,6 +27,8 @@ class Confirmed(Record):
     time_s: float
     times_s: list[float]
     """One for each seed."""
+    disqualified: str | None
+    """Why they cannot win: a workload misses its target, or does not fit in memory."""
     counters: dict[str, float]
     """The mean over the seeds, of the sum over the workloads."""
     design: dict[str, Any]

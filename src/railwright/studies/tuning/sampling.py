@@ -17,8 +17,8 @@ def require_optuna() -> ModuleType:
     return import_extra("optuna", needed_by="tune", extra="tune")
 
 
-def explore(space: Space, trials: int, seed: int, judge: Callable[[list[Values]], Sequence[float]]) -> None:
-    """Hands batches to `judge`, which gives each a score to minimise. The design and the defaults come first."""
+def explore(space: Space, trials: int, seed: int, evaluate: Callable[[list[Values]], Sequence[float]]) -> None:
+    """Hands batches to `evaluate`, which gives each a loss to minimise. The design and the defaults come first."""
     optuna = require_optuna()
     ranges = {}
     for knob in space.knobs:
@@ -29,14 +29,14 @@ def explore(space: Space, trials: int, seed: int, judge: Callable[[list[Values]]
             seed=seed % 2**32, n_startup_trials=RANDOM_TRIALS, multivariate=True, constant_liar=True
         )
         study = optuna.create_study(sampler=sampler)
-        usual, designed = space.usual(), space.designed()
-        for start in [usual | designed, *([usual] if usual | designed != usual else [])]:
+        defaults, designed = space.defaults(), space.designed()
+        for start in [defaults | designed, *([defaults] if defaults | designed != defaults else [])]:
             study.enqueue_trial({knob.key: knob.snapped(start[knob.key]) for knob in space.knobs if knob.key in start})
     batch = max(LEAST_BATCH, math.ceil(trials / ROUNDS))
     for done in range(0, trials, batch):
         with _quiet(optuna):
             asked = [study.ask(ranges) for _ in range(min(batch, trials - done))]
-        scores = judge([space.allowed(trial.params) for trial in asked])
+        scores = evaluate([space.allowed(trial.params) for trial in asked])
         with _quiet(optuna):
             for trial, score in zip(asked, scores, strict=True):
                 study.tell(trial, score)

@@ -35,7 +35,7 @@ class Space:
             raise InputError("ideal has no settings to tune. Use a real transport, such as roce.")
         space = cls(network, transport.with_defaults(path_properties(network)))
         if not space.knobs:
-            raise InputError("with pfc and congestion_control off, there is nothing to tune. Submission one on.")
+            raise InputError("with pfc and congestion_control off, there is nothing to tune. Turn one on.")
         return space
 
     @cached_property
@@ -46,7 +46,7 @@ class Space:
         """Without the keys of what is off, or has a default that differs from port to port."""
         return self._values_in(self.transport)
 
-    def usual(self) -> Values:
+    def defaults(self) -> Values:
         """The transport's defaults."""
         kept: dict[str, Any] = {"mtu": self.transport.mtu, "header": self.transport.header}
         if control := getattr(self.transport, "congestion_control", None):

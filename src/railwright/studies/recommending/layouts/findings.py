@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from railwright.caller import setting
-from railwright.results.records import Finding, Severity
+from railwright.results.records import Finding, Severity, Unmet
 from railwright.studies.recommending.layouts.result import Layout
 from railwright.studies.recommending.layouts.variants import Variant
 from railwright.units import format_bytes
+from railwright.wording import counted
 
 _FULL = 0.95
 """Of a GPU's memory. Buffers and fragmentation, which are not counted, may well take the rest."""
@@ -18,14 +19,19 @@ def layout_findings(
     baseline: Layout | None,
     variants: Sequence[Sequence[Variant]],
     refusals: Sequence[str],
+    misses: Sequence[Unmet],
     memory_bytes: int,
 ) -> Iterator[Finding]:
     def finding(rule: str, severity: Severity, message: str, fix: str) -> Finding:
         return Finding(rule=rule, severity=severity, message=message, fix=fix, workload=name)
 
     has = f"a GPU has {format_bytes(memory_bytes)}"
-    if best is None and refusals:
-        yield finding("no-layout", "error", f"No layout can be simulated: {refusals[0]}", "Mend that first.")
+    if best is None and misses:
+        nearest = min(misses, key=lambda each: each.shortfall)
+        message = f"None of {counted(len(misses), 'layout')} qualifies. With the nearest, {nearest.reason}."
+        yield finding("nothing-qualifies", "error", message, "Change that workload, or place it apart from this job.")
+    elif best is None and refusals:
+        yield finding("no-layout", "error", f"No layout can be simulated: {refusals[0]}", "Fix that first.")
     elif best is None and (every := [variant for each in variants for variant in each]):
         least = format_bytes(min(variant.memory_bytes for variant in every if variant.sharding == "full"))
         fix = "Use more GPUs, GPUs with more memory, or a shorter seq_len."
@@ -36,6 +42,9 @@ def layout_findings(
     elif baseline and not baseline.fits:
         message = f"The design's own layout needs {format_bytes(baseline.memory_bytes['total'])}, and {has}."
         yield finding("gpu-memory", "warning", message, "Take the best layout, even if it is slower.")
+    elif baseline and baseline.disqualified:
+        message = f"With the design's own layout, {baseline.disqualified}."
+        yield finding("disqualified", "warning", message, "Take the best layout, even if it is slower.")
     elif best is baseline:
         yield finding("no-gain", "info", "No layout is clearly faster than the design's own.", "Keep it.")
     if best and best.memory_bytes["total"] > _FULL * memory_bytes:

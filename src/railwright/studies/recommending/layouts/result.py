@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from railwright.results.records import Finding, Record
-from railwright.studies.trials.records import Setting, StudyRun
+from railwright.studies.records import Setting, StudyRun
 
 
 class Layout(Record):
@@ -21,6 +21,8 @@ class Layout(Record):
     memory_bytes: dict[str, int]
     """On the fullest GPU, by use and in `total`."""
     fits: bool
+    disqualified: str | None
+    """Why it cannot win: it does not fit, or a concurrent workload misses its target."""
     breakdown_s: dict[str, float]
 
 
@@ -40,7 +42,7 @@ class LaidOut(Record):
     baseline: DesignedLayout | None
     """None if the design's own layout does not divide the GPUs, the model or the batch."""
     layouts: list[Layout]
-    """All that were simulated, the fastest first. Each fits in memory."""
+    """All that were simulated, without the disqualified, the best first."""
     considered: int
     cannot_see: list[str]
     run: StudyRun

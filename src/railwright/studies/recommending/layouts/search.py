@@ -3,24 +3,26 @@
 import math
 import time
 from collections.abc import Sequence
+from functools import partial
+from itertools import islice
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from railwright.caller import argument, option
 from railwright.design import Design
 from railwright.design.assignments import key_part
 from railwright.design.origin import as_written, locating
 from railwright.errors import InputError
-from railwright.results.records import by_severity
+from railwright.results.records import Unmet, by_severity
 from railwright.run.workload import ProgressCallback, fabric_of
+from railwright.studies.ranking import Objective, Score, overall, unmet_requirement
 from railwright.studies.recommending.layouts.findings import layout_findings
 from railwright.studies.recommending.layouts.result import DesignedLayout, LaidOut, Layout
 from railwright.studies.recommending.layouts.variants import Layouts, Split, Variant
-from railwright.studies.recommending.step import is_step
+from railwright.studies.records import Setting, StudyRun, search_blind_spots
 from railwright.studies.runs.result import RunResult
 from railwright.studies.runs.runner import Runner
-from railwright.studies.trials.chance import SEED_KEY, left_to_chance, seeds_after
-from railwright.studies.trials.records import Setting, StudyRun, unseen
+from railwright.studies.seeds import SEED_KEY, random_inputs, seeds_after
 from railwright.workloads.placement import place
 from railwright.workloads.training.layout import lay_out
 from railwright.workloads.training.settings import Training
@@ -32,7 +34,13 @@ _BATCH_STAYS = "The global batch, precision and framework stay as given, since t
 
 
 def recommend_layout(
-    design: Design, subject: Design, seeds: int, exhaustive: bool, runner: Runner, watch: ProgressCallback
+    design: Design,
+    subject: Design,
+    objective: Objective,
+    seeds: int,
+    exhaustive: bool,
+    runner: Runner,
+    progress: ProgressCallback,
 ) -> LaidOut:
     """`subject` is the design as the search runs it. The file is made from `design`."""
     began, (name, job), fabric = time.perf_counter(), _training(subject), fabric_of(subject)
@@ -42,10 +50,10 @@ def recommend_layout(
         if (gpu := fabric.servers.server.gpu) is None:
             raise InputError("training needs a GPU. Set cluster.server to one such as dgx-h100.")
         if job.global_batch is None:  # Its default follows the layout, and layouts must do the same work.
-            own = lay_out(job, ranks)
-            job = job.model_copy(update={"global_batch": own.dp * own.microbatches * job.micro_batch})
+            given = lay_out(job, ranks)
+            job = job.model_copy(update={"global_batch": given.dp * given.microbatches * job.micro_batch})
     layouts = Layouts(job, gpu, fabric, ranks, subject.simulation.seed)
-    search = _Search(subject, name, runner, watch)
+    search = _Search(subject, name, objective, runner, progress)
 
     first = [layouts.variants(split, exhaustive) for split in layouts.splits()]
     if exhaustive:
@@ -54,27 +62,42 @@ def recommend_layout(
         # Full sharding only adds traffic, so it is first tried only where the memory that it frees promises more.
         search.simulate([*first, *([each for each in variants if each.sharding != "full"] for variants in first)])
         search.simulate([[variant] for split in search.best_splits() for variant in layouts.variants(split, True)])
-    baseline, ranked = search.confirmed(seeds_after(subject, 0, seeds), job)
-    best = ranked[0] if ranked else None
-    if baseline and baseline.fits and not (best and is_step(baseline.times_s, best.times_s)):
-        best = baseline
+    own, found = search.confirmed(seeds_after(subject, 0, seeds), job)
+    winner = _winner(own, found)
+    best = winner.layout if winner else None
+    baseline = own.layout if own else None
 
     def with_design(layout: Layout | None) -> DesignedLayout | None:
         return DesignedLayout(**dict(layout), design=as_written(design.changed(layout.set))) if layout else None
 
     return LaidOut(
-        findings=by_severity(list(layout_findings(name, best, baseline, first, search.refusals, gpu.memory))),
+        findings=by_severity(
+            list(layout_findings(name, best, baseline, first, search.refusals, search.misses, gpu.memory))
+        ),
         workload=name,
         gpus=len(ranks),
         gpu_memory_bytes=gpu.memory,
         global_batch=job.global_batch or 0,
         best=with_design(best),
         baseline=with_design(baseline),
-        layouts=ranked,
+        layouts=[each.layout for each in found],
         considered=sum(map(len, first)),
         cannot_see=[_BATCH_STAYS, *search.cannot_see],
         run=StudyRun.of(runner, began),
     )
+
+
+class _Scored(NamedTuple):
+    layout: Layout
+    score: Score
+
+
+def _winner(own: _Scored | None, found: Sequence[_Scored]) -> _Scored | None:
+    """The design's own layout wins a tie."""
+    leader = found[0] if found else None
+    if own is None or own.layout.disqualified:
+        return leader
+    return leader if leader and leader.score.beats(own.score) else own
 
 
 def _training(design: Design) -> tuple[str, Training]:
@@ -86,12 +109,18 @@ def _training(design: Design) -> tuple[str, Training]:
 
 
 class _Search:
-    def __init__(self, design: Design, name: str, runner: Runner, watch: ProgressCallback) -> None:
+    def __init__(
+        self, design: Design, name: str, objective: Objective, runner: Runner, progress: ProgressCallback
+    ) -> None:
         others = {} if design.simulation.concurrent else {other: None for other in design.workloads if other != name}
-        self._design, self._name, self._runner, self._watch = design.changed({"workloads": others}), name, runner, watch
+        self._design = design.changed({"workloads": others})
+        self._name, self._objective, self._runner, self._progress = name, objective, runner, progress
         self._prefix = f"workloads.{key_part(name)}."
         self._done: dict[str, tuple[Variant, RunResult]] = {}
         self.refusals: list[str] = []
+        self.misses: list[Unmet] = []
+        """Of layouts beside which another workload misses its target."""
+        self._tried: set[str] = set()
         self.cannot_see: list[str] = []
 
     def simulate(self, groups: Sequence[Sequence[Variant]], prune: bool = True) -> None:
@@ -99,38 +128,56 @@ class _Search:
         waiting = sorted((list(group) for group in groups if group), key=lambda group: group[0].least_s)
         count = len(waiting)
         while waiting:
-            self._watch("Simulating layouts", 1 - len(waiting) / count)
-            best_s = min(map(self._step_s, self._done.values()), default=math.inf) if prune else math.inf
+            self._progress("Simulating layouts", 1 - len(waiting) / count)
+            best_s = min(map(self._step_to_beat_s, self._done.values()), default=math.inf) if prune else math.inf
             batch: list[Variant] = []
             while waiting and len(batch) < BATCH:
                 hopeful = (variant for variant in waiting.pop(0) if variant.least_s < best_s and variant.fits)
                 variant = next(hopeful, None)
-                if variant and str(variant.settings) not in self._done and variant not in batch:
+                if variant and str(variant.settings) not in self._tried:
+                    self._tried.add(str(variant.settings))
                     batch.append(variant)
             designs = [self._design.changed(self._keyed(variant.settings)) for variant in batch]
             for variant, run in zip(batch, self._runner.run_all(designs, price=False), strict=True):
                 if run.failure:
                     self.refusals.append(run.failure.cause)
+                elif unmet := unmet_requirement([run]):
+                    self.misses.append(unmet)
                 else:
                     self._done[str(variant.settings)] = variant, run
 
     def best_splits(self) -> list[Split]:
-        ranked = sorted(self._done.values(), key=self._step_s)
+        ranked = sorted(self._done.values(), key=self._time_s)
         return list(dict.fromkeys(variant.split for variant, _ in ranked))[:REFINED_SPLITS]
 
-    def confirmed(self, seeds: Sequence[int], job: Training) -> tuple[Layout | None, list[Layout]]:
-        """The design's own layout, and all that were found. It and the leaders are run on every seed."""
-        ranked = sorted(self._done.values(), key=self._step_s)
-        self.cannot_see = unseen(ranked[0][1]) if ranked else []
-        seeds = seeds if left_to_chance(self._design) else seeds[:1]
-        tried = [{}, *(variant.settings for variant, _ in ranked[:FINALISTS])]
-        designs = [self._design.changed(self._keyed(each) | {SEED_KEY: seed}) for each in tried for seed in seeds]
-        runs = self._runner.run_all(designs, lambda done: self._watch("Confirming", done), price=False)
-        own, *leaders = (
-            self._layout(each, runs[at * len(seeds) : (at + 1) * len(seeds)], job) for at, each in enumerate(tried)
-        )
-        rest = [self._layout(variant.settings, [run], job) for variant, run in ranked[FINALISTS:]]
-        return own, [*sorted(filter(None, leaders), key=lambda layout: layout.time_s), *filter(None, rest)]
+    def confirmed(self, seeds: Sequence[int], job: Training) -> tuple[_Scored | None, list[_Scored]]:
+        """The design's own layout, and all that qualify, the best first. It and the leaders are run on every seed."""
+        waiting = sorted(self._done.values(), key=self._time_s)
+        self.cannot_see = search_blind_spots(waiting[0][1]) if waiting else []
+        if not random_inputs(self._design):
+            seeds = seeds[:1]
+        (own,) = self._on_seeds([{}], seeds, job)
+        leaders: list[_Scored] = []
+        while waiting and not leaders:
+            finalists, waiting = waiting[:FINALISTS], waiting[FINALISTS:]
+            scored = self._on_seeds([variant.settings for variant, _ in finalists], seeds, job)
+            leaders = [each for each in scored if each and not each.layout.disqualified]
+        rest = [self._scored(variant.settings, [run], job) for variant, run in waiting]
+        return own, [*sorted(leaders, key=lambda each: each.score.mean), *rest]
+
+    def _on_seeds(
+        self, layouts: Sequence[dict[str, Setting]], seeds: Sequence[int], job: Training
+    ) -> list[_Scored | None]:
+        """None for one that cannot run."""
+        designs = [self._design.changed(self._keyed(each) | {SEED_KEY: seed}) for each in layouts for seed in seeds]
+        runs = iter(self._runner.run_all(designs, partial(self._progress, "Confirming"), price=False))
+        scored: list[_Scored | None] = []
+        for settings in layouts:
+            own = list(islice(runs, len(seeds)))
+            if settings and (unmet := unmet_requirement(own)):
+                self.misses.append(unmet)
+            scored.append(None if any(run.failure for run in own) else self._scored(settings, own, job))
+        return scored
 
     def _keyed(self, settings: dict[str, Setting]) -> dict[str, Setting]:
         """Those that differ from the design's, by their whole key."""
@@ -138,16 +185,21 @@ class _Search:
         given = job | {f"parallel.{key}": value for key, value in job["parallel"]}
         return {self._prefix + key: value for key, value in settings.items() if value != given[key]}
 
-    def _step_s(self, done: tuple[Variant, RunResult]) -> float:
-        return float(done[1].workloads[self._name]["step_s"])
+    def _time_s(self, done: tuple[Variant, RunResult]) -> float:
+        return overall(done[1], self._objective).time_s
 
-    def _layout(self, settings: dict[str, Setting], runs: Sequence[RunResult], job: Training) -> Layout | None:
-        if any(run.failure for run in runs):
-            return None
+    def _step_to_beat_s(self, done: tuple[Variant, RunResult]) -> float:
+        """A slower step may still win if it slows concurrent workloads less, but only by as much as they lose here."""
+        workloads = done[1].workloads
+        slowdowns = (max(each["slowdown"] or 1, 1) for name, each in workloads.items() if name != self._name)
+        return done[1].summaries[self._name].time_s * math.prod(slowdowns)
+
+    def _scored(self, settings: dict[str, Setting], runs: Sequence[RunResult], job: Training) -> _Scored:
+        unmet = unmet_requirement(runs)
         results = [run.workloads[self._name] for run in runs]
         given: dict[str, Any] = dict(job) | {"parallel.order": job.parallel.order} | settings
         first, times_s = results[0], [result["step_s"] for result in results]
-        return Layout(
+        layout = Layout(
             set=self._keyed(settings),
             parallel=first["parallel"],
             order=given["parallel.order"],
@@ -157,5 +209,7 @@ class _Search:
             mfu=fmean(result["mfu"] for result in results),
             memory_bytes=first["memory_bytes"],
             fits=first["memory_bytes"]["total"] <= first["gpu_memory_bytes"],
+            disqualified=unmet.reason if unmet else None,
             breakdown_s=first["breakdown_s"],
         )
+        return _Scored(layout, Score([overall(run, self._objective).time_s for run in runs]))

@@ -12,7 +12,7 @@ from railwright.arrays import Ints
 from railwright.catalog import Gpu
 from railwright.errors import InputError
 from railwright.fabric.network import Fabric
-from railwright.studies.trials.records import Setting
+from railwright.studies.records import Setting
 from railwright.workloads.roofline import VALUE_BYTES
 from railwright.workloads.training.costs import Costs, Phase
 from railwright.workloads.training.kernels import Kernels

@@ -13,21 +13,21 @@ _KEPT = {"clos": (*_NEEDS, "room_for", "site_capacity"), "rail_only": (*_NEEDS, 
 
 
 class TransportChoice(NamedTuple):
-    transport: str
+    kind: str
     balancer: str | None = None
-    """By default the transport's usual one."""
+    """By default the transport's own."""
     queue_pairs: int = 1
 
     @property
     def reorders_roce(self) -> bool:
-        return self.transport == "roce" and self.balancer == "adaptive"
+        return self.kind == "roce" and self.balancer == "adaptive"
 
 
 class HardwareChoice(NamedTuple):
     """The parts, whatever shape they are wired in."""
 
     nic_bps: float
-    carriage: TransportChoice
+    transport: TransportChoice
     planes: int
     link_bps: float
     switch: Offer[Switch] | None
@@ -44,7 +44,7 @@ class Shape(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    kit: HardwareChoice
+    hardware: HardwareChoice
     shape: Shape
 
 
@@ -61,12 +61,12 @@ class Refitter:
         return load(self.written(candidate, **backend))
 
     def written(self, candidate: Candidate, **backend: Any) -> dict[str, Any]:
-        tree, kit = as_written(self._design), candidate.kit
+        tree, hardware = as_written(self._design), candidate.hardware
         networks = tree.setdefault("networks", {})
         networks["backend"] = _backend(networks.get("backend", {}), candidate) | backend
         server = self._design.cluster and self._design.cluster.server
-        if server and server.nic and kit.nic and kit.nic.label != server.nic.label:
-            tree["cluster"].setdefault("server", {"base": server.base})["nic"] = kit.nic.written
+        if server and server.nic and hardware.nic and hardware.nic.label != server.nic.label:
+            tree["cluster"].setdefault("server", {"base": server.base})["nic"] = hardware.nic.written
             for role, settings in self._design.networks.named().items():
                 if role != "backend" and self._design.networks.carrier(role) == role and not dict(settings)["nic"]:
                     networks[role]["nic"] = written_nic(self._design)  # or it would follow the backend's
@@ -79,21 +79,21 @@ class Refitter:
 
 
 def _backend(given: dict[str, Any], candidate: Candidate) -> dict[str, Any]:
-    kit, shape = candidate
+    hardware, shape = candidate
     topology = {key: value for key, value in shape._asdict().items() if value != Shape._field_defaults.get(key)}
-    topology |= {"planes": kit.planes} if kit.planes > 1 else {}
+    topology |= {"planes": hardware.planes} if hardware.planes > 1 else {}
     topology |= {key: value for key, value in given.get("topology", {}).items() if key in _KEPT.get(shape.kind, ())}
     link = {key: value for key, value in given.get("link", {}).items() if key in ("delay", "copper")}
     transport = given.get("transport", {})
     backend = {
         "topology": topology,
-        **({"switch": kit.switch.written} if kit.switch else {}),
-        "link": {"speed": f"{kit.link_bps / 1e9:g}G", "optics": kit.optics} | link,
-        "transport": transport if transport.get("kind") == kit.carriage.transport else kit.carriage.transport,
+        **({"switch": hardware.switch.written} if hardware.switch else {}),
+        "link": {"speed": f"{hardware.link_bps / 1e9:g}G", "optics": hardware.optics} | link,
+        "transport": transport if transport.get("kind") == hardware.transport.kind else hardware.transport.kind,
     }
-    _, balancer, queue_pairs = kit.carriage
+    _, balancer, queue_pairs = hardware.transport
     if queue_pairs > 1:
         return backend | {"load_balancing": {"kind": balancer, "queue_pairs": queue_pairs}}
-    if shape.kind == "dragonfly_plus" and kit.carriage.transport == "uet":
+    if shape.kind == "dragonfly_plus" and hardware.transport.kind == "uet":
         balancer = "adaptive"  # the only one that takes detours
     return backend | ({"load_balancing": balancer} if balancer else {})

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from railwright.caller import argument, by_caller
 from railwright.design import Design
-from railwright.results.records import Finding, by_severity
-from railwright.studies.recommending.networks.frontier import Timed
+from railwright.results.records import Finding, Unmet
+from railwright.studies.ranking import RESOLUTION, Objective, timing
+from railwright.studies.recommending.networks.description import summary
+from railwright.studies.recommending.networks.frontier import FrontierSearch, Simulated
 from railwright.studies.recommending.networks.limits import Limits
-from railwright.studies.recommending.networks.pricing import Priced, objection
+from railwright.studies.recommending.networks.pricing import Priced, why_unbuildable
 from railwright.studies.recommending.networks.result import Option
-from railwright.studies.recommending.step import LEAST_STEP
 from railwright.studies.runs.result import RunResult
-from railwright.studies.trials.objective import Objective
 from railwright.units import format_speed, format_watts
-from railwright.wording import listed
+from railwright.wording import counted, listed
 
 
-def nothing_found(limits: Limits, buildable: Sequence[Priced], objections: Counter[str]) -> Finding:
+def nothing_found(limits: Limits, buildable: Sequence[Priced], rejections: Counter[str]) -> Finding:
     costs = [each.cost for each in buildable]
     if costs and not any(map(limits.met_by, costs)):
         cheapest, frugal = min(costs, key=lambda each: each.cost_usd), min(costs, key=lambda each: each.power_w)
@@ -32,9 +32,9 @@ def nothing_found(limits: Limits, buildable: Sequence[Priced], objections: Count
         options = options or f"{argument('budget')} or {argument('power')}"
         fix = f"Raise {options}, or lower cluster.server.nics or cluster.gpus."
         return Finding(rule="over-limits", severity="error", message=message, fix=fix)
-    if objections:
-        cause, count = objections.most_common(1)[0]
-        message = f"None of {objections.total():,} networks can be built and run. For {count:,} of them: {cause}"
+    if rejections:
+        cause, count = rejections.most_common(1)[0]
+        message = f"None of {rejections.total():,} networks can be built and run. For {count:,} of them: {cause}"
     else:
         message = "Of what is allowed, no switch, NIC, transport, speed and topology work together."
     choosers = listed(map(argument, ("only", "also", "without")))
@@ -43,63 +43,102 @@ def nothing_found(limits: Limits, buildable: Sequence[Priced], objections: Count
     return Finding(rule="nothing-buildable", severity="error", message=message, fix=fix)
 
 
+def nothing_qualifies(disqualified: Sequence[Simulated], some_over_limits: bool) -> Finding:
+    nearest, unmet = _nearest(disqualified)
+    # The workload's own finding knows what to change.
+    fixes = (each.fix for run in nearest.runs for each in run.findings if each.rule == unmet.rule)
+    fix = next(fixes, "Change the workload.")
+    if not unmet.depends_on_network:
+        message = f"No network can qualify, as {unmet.reason}."
+        if unmet.rule == "gpu-memory":
+            fix += (
+                f" `{by_caller('recommend(layout=True)', 'railwright recommend --layout')}` finds a layout that fits."
+            )
+    else:
+        message = f"None of {counted(len(disqualified), 'network')} qualifies. {_how_near(nearest, unmet)}"
+        if some_over_limits:
+            fix += f" Or raise {argument('budget')} or {argument('power')}, which ruled out other networks."
+    return Finding(rule="nothing-qualifies", severity="error", message=message, fix=fix)
+
+
+def _nearest(disqualified: Sequence[Simulated]) -> tuple[Simulated, Unmet]:
+    pairs = ((each, unmet) for each in disqualified if (unmet := each.unmet))
+    return min(pairs, key=lambda pair: (pair[1].shortfall, pair[0].time_s))
+
+
+def _how_near(nearest: Simulated, unmet: Unmet) -> str:
+    return f"The nearest ({summary(nearest.priced)}) costs ${nearest.priced.cost.cost_usd:,.0f}, and {unmet.reason}."
+
+
 def search_findings(
     design: Design,
-    frontier: Sequence[Option],
-    steps: Sequence[Timed],
+    best: Option | None,
+    winner: Simulated | None,
     own: RunResult,
     unpriced: Sequence[str],
-    faults: Sequence[str],
+    search: FrontierSearch,
 ) -> list[Finding]:
-    """`own` is the run of the design as it was given."""
-    chosen = [(option, step) for option, step in zip(frontier, steps, strict=True) if option.least_money]
-    search = by_caller("recommend(layout=True)", "railwright recommend --layout")
-    findings = [
-        each.model_copy(update={"fix": f"{each.fix} `{search}` finds a layout that fits."})
-        for option, _ in chosen
-        for each in option.findings
-        if each.rule == "gpu-memory"
-    ]
+    """`best` describes `winner`, and `own` is the run of the design as it was given."""
+    findings = []
 
     def note(rule: str, message: str, fix: str) -> None:
         findings.append(Finding(rule=rule, severity="info", message=message, fix=fix))
 
-    if cause := objection(own):
+    if cause := why_unbuildable(own):
         note("design-unbuildable", f"The design as given cannot be built: {cause}", "Take one from the frontier.")
-    for option in (option for option, _ in chosen if option.oversubscription > 1 + 1e-9):
-        message = f"The marked design is oversubscribed {option.oversubscription:.2g}:1, which suits these workloads."
+    if unpriced:
+        note("unpriced", f"Left out for want of a price: {listed(unpriced)}.", "Give each its price_usd.")
+    if best is None or winner is None:
+        return findings
+    if best.oversubscription > 1 + 1e-9:
+        message = f"The marked design is oversubscribed {best.oversubscription:.2g}:1, which suits these workloads."
         fix = "Add the others that it must carry, with placement: random if jobs will share it."
         fix += f" Or use {argument('only', '1:1')}."
         note("thin-network", f"{message} Experts or scattered jobs may be much slower on it.", fix)
-    if unpriced:
-        note("unpriced", f"Left out for want of a price: {listed(unpriced)}.", "Give each its price_usd.")
-    if faults and frontier:
-        message = f"{len(faults):,} networks were left out because their simulation failed. The first: {faults[0]}"
+    if out := search.disqualified:
+        message = f"A workload's requirement rules out {counted(len(out), 'network')}. {_how_near(*_nearest(out))}"
+        note("disqualified", message, f"{argument('to_dict()')} gives the reason for each, in `others`.")
+    if errors := search.errors:
+        message = f"{len(errors):,} networks were left out because their simulation failed. The first: {errors[0]}"
         note("failed-runs", message, "Failures that name a link or a switch hold only where that name exists.")
-    for _, step in chosen if design.costing.quotes else ():
-        lines = [line for line in step.priced.cost.bom if line.price_basis == "estimate" and line.category != "cable"]
-        if guessed := dict.fromkeys(line.part for line in lines):
-            message = f"The marked design weighs your quotes against our estimates for {listed(guessed)}."
-            note("partly-quoted", message, f"Add quotes for these, or keep to quoted parts with {argument('only')}.")
-    return by_severity(findings)
+    estimated = [line for line in winner.priced.cost.bom if line.price_basis == "estimate" and line.category != "cable"]
+    if design.costing.quotes and estimated:
+        parts = listed(dict.fromkeys(line.part for line in estimated))
+        message = f"The marked design weighs your quotes against our estimates for {parts}."
+        note("partly-quoted", message, f"Add quotes for these, or keep to quoted parts with {argument('only')}.")
+    return findings
 
 
-def assumptions(design: Design, limits: Limits, objective: Objective, full_bps: float) -> list[str]:
+def assumptions(design: Design, limits: Limits, objective: Objective, run: RunResult, full_bps: float) -> list[str]:
+    """`run` is of any network."""
     costing = design.costing
-    trains = any(workload.kind == "training" for workload in design.workloads.values())
-    work = "each training job's tokens, and any other workload once" if trains else "one run of the workloads"
-    if objective != "time":
-        work = "one flow or request, as if the cluster were busy in proportion to its latency"
     sentences = [
-        f"The work is {work}. While it runs, every GPU costs ${costing.gpu_hour_usd:,.2f} an hour, the networks are "
-        f"paid off over {costing.years:g} years, and their power costs {100 * costing.usd_per_kwh:g} cents a kWh "
-        f"at a PUE of {costing.pue:g}. Set these under costing.",
-        "Prices and limits cover all networks with their NICs, and no servers. Only the backend is searched.",
-        f"A dearer network is listed only if it saves {LEAST_STEP:.1%} of the time, and more than seeds explain.",
+        f"The work is {_work(design, objective, run)}. While it runs, every GPU costs ${costing.gpu_hour_usd:,.2f} an "
+        f"hour, the networks are paid off over {costing.years:g} years, and their power costs "
+        f"{100 * costing.usd_per_kwh:g} cents a kWh at a PUE of {costing.pue:g}. Set these under costing."
     ]
+    if any(timing(run, name, objective).time_s != each.time_s for name, each in run.summaries.items()):
+        sentences.append("A latency counts as if the cluster were busy in proportion to it.")
+    if len(design.workloads) > 1:
+        sentences.append(
+            "Each workload counts alike: a time is the geometric mean of theirs. "
+            f"Choose those that matter to you with {argument('workloads')}."
+        )
     fit = "Any NIC is taken to fit the servers"
     if max(map(float, limits.among("speed", [])), default=0) > full_bps:
         fit += f", and their slots to feed more than {format_speed(full_bps)}"
     if "torus" in limits.among("topology", [design.networks.backend.topology.kind]):
-        return [*sentences, f"{fit}. One with six links is taken to forward, as a torus needs."]
-    return [*sentences, f"{fit}."]
+        fit += ". One with six links is taken to forward, as a torus needs"
+    return [
+        *sentences,
+        "Prices and limits cover all networks with their NICs, and no servers. Only the backend is searched.",
+        f"A dearer network is listed only if it saves {RESOLUTION:.1%} of the time, and more than seeds explain.",
+        f"{fit}.",
+    ]
+
+
+def _work(design: Design, objective: Objective, run: RunResult) -> str:
+    if run.failure:
+        return "one run of the workloads"
+    timings = {name: timing(run, name, objective) for name in design.workloads}
+    return listed(f"{each.of if each.work_s == each.time_s else 'all'} of {name}" for name, each in timings.items())

@@ -1,4 +1,4 @@
-"""Simulating candidates from the cheapest up, and keeping each that is really faster than all before it."""
+"""Simulating candidates from the cheapest up, and keeping each that qualifies and is faster than all before it."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -6,23 +6,23 @@ from typing import NamedTuple
 
 from railwright.design import Design
 from railwright.errors import InputError
+from railwright.results.records import Unmet
 from railwright.run.workload import ProgressCallback
+from railwright.studies.ranking import RESOLUTION, HourlyCost, Objective, Score, overall, unmet_requirement
 from railwright.studies.recommending.networks.candidate import Candidate, Refitter, Shape, TransportChoice
 from railwright.studies.recommending.networks.pricing import Priced
-from railwright.studies.recommending.step import LEAST_STEP, is_step
 from railwright.studies.runs.result import RunResult
 from railwright.studies.runs.runner import Runner
-from railwright.studies.trials.chance import SEED_KEY, left_to_chance, seeds_after
-from railwright.studies.trials.objective import Objective, seconds
+from railwright.studies.seeds import SEED_KEY, random_inputs, seeds_after
 
-BAD_LUCK = 1.1
-"""What one seed may add to the time of a design that is worth more seeds."""
+SECOND_SEED_WITHIN = 1.1
+"""A candidate gets a second seed if its first is within this factor of the time to beat."""
 BATCH = 16
 """Fixed, so that the result does not depend on the number of workers."""
 _ONE_SWITCH = {"base": "generic", "ports": 65536, "latency": 0, "power": 0}
 
 
-class Timed(NamedTuple):
+class Simulated(NamedTuple):
     priced: Priced
     runs: list[RunResult]
     times_s: list[float]
@@ -32,86 +32,113 @@ class Timed(NamedTuple):
     def time_s(self) -> float:
         return fmean(self.times_s)
 
+    @property
+    def hourly(self) -> HourlyCost:
+        return HourlyCost.of(self.priced.design, self.priced.cost)
 
-def fault(run: RunResult) -> str | None:
-    """A job that overflows GPU memory does so on every network, which is no fault of this one."""
+    @property
+    def score(self) -> Score:
+        return Score(self.times_s, self.hourly.usd)
+
+    @property
+    def unmet(self) -> Unmet | None:
+        return unmet_requirement(self.runs)
+
+
+def run_error(run: RunResult) -> str | None:
+    """Why the run failed, or its first finding that is an error, other than an unmet requirement."""
     if run.failure:
         return run.failure.cause
-    return next((each.message for each in run.findings if each.severity == "error" and each.rule != "gpu-memory"), None)
+    requirements = {each.unmet.rule for each in run.summaries.values() if each.unmet}
+    errors = (each for each in run.findings if each.severity == "error" and each.rule not in requirements)
+    return next((each.message for each in errors), None)
 
 
-class Walk:
+class FrontierSearch:
     def __init__(
-        self, design: Design, objective: Objective, seeds: int, runner: Runner, watch: ProgressCallback
+        self, design: Design, objective: Objective, seeds: int, runner: Runner, progress: ProgressCallback
     ) -> None:
-        self._design, self._objective, self._runner, self._watch = design, objective, runner, watch
+        self._design, self._objective, self._runner, self._progress = design, objective, runner, progress
         self.seeds = seeds_after(design, 0, seeds)
-        self.timed: list[Timed] = []
-        self.faults: list[str] = []
+        self.qualified: list[Simulated] = []
+        self.disqualified: list[Simulated] = []
+        self.errors: list[str] = []
+        self._no_network_qualifies = False
 
-    def frontier(self, candidates: Sequence[Priced], exhaustive: bool) -> list[Timed]:
+    def frontier(self, candidates: Sequence[Priced], exhaustive: bool) -> list[Simulated]:
         """`candidates` come cheapest first."""
-        floors, waiting = {} if exhaustive else self._floors(candidates), list(candidates)
-        steps: list[Timed] = []
-        while waiting:
-            self._watch("Simulating", 1 - len(waiting) / len(candidates))
-            bar_s = _bar_s(steps)
-            waiting = [each for each in waiting if floors.get(_class_of(each), 0) < bar_s]
+        bounds_s = {} if exhaustive else self._lower_bounds(candidates)
+        waiting = list(candidates)
+        frontier: list[Simulated] = []
+        while waiting and not self._no_network_qualifies:
+            self._progress("Simulating", 1 - len(waiting) / len(candidates))
+            to_beat_s = _time_to_beat(frontier)
+            waiting = [each for each in waiting if bounds_s.get(_class_of(each), 0) < to_beat_s]
             batch, waiting = waiting[:BATCH], waiting[BATCH:]
-            for timed in self._contenders(batch, bar_s, exhaustive):
-                if exhaustive or min(timed.times_s) < _bar_s(steps):
-                    (timed,) = self._on_seeds([timed], len(self.seeds))
-                if not self._is_sound(timed):
+            for simulated in self._screened(batch, to_beat_s, exhaustive):
+                if exhaustive or min(simulated.times_s) < _time_to_beat(frontier):
+                    (simulated,) = self._on_seeds([simulated], len(self.seeds))
+                if not self._admit(simulated):
                     continue
-                self.timed.append(timed)
-                is_whole = len(timed.runs) == len(self.seeds) or not left_to_chance(timed.priced.design)
-                if is_whole and (not steps or is_step(steps[-1].times_s, timed.times_s)):
-                    steps.append(timed)
-        return _without_false_savings(steps)
+                self.qualified.append(simulated)
+                on_every_seed = len(simulated.runs) == len(self.seeds) or not random_inputs(simulated.priced.design)
+                if on_every_seed and (not frontier or simulated.score.is_faster_than(frontier[-1].score)):
+                    frontier.append(simulated)
+        return _without_false_savings(frontier)
 
-    def on_all_seeds(self, priced: Priced, first: RunResult) -> Timed:
-        return self._on_seeds([self._timed(priced, [first])], len(self.seeds))[0]
+    def on_all_seeds(self, priced: Priced, first: RunResult) -> Simulated:
+        return self._on_seeds([self._simulated(priced, [first])], len(self.seeds))[0]
 
-    def _contenders(self, batch: Sequence[Priced], bar_s: float, exhaustive: bool) -> list[Timed]:
+    def _screened(self, batch: Sequence[Priced], to_beat_s: float, exhaustive: bool) -> list[Simulated]:
         """Each on its first seed, and on a second if bad luck alone may have kept it behind what is cheaper."""
         firsts = zip(batch, self._run([each.design for each in batch]), strict=True)
-        contenders = list(filter(self._is_sound, (self._timed(priced, [run]) for priced, run in firsts)))
-        unlucky = []
-        for at, timed in enumerate(contenders):
-            if timed.time_s < bar_s * BAD_LUCK and not exhaustive:
-                unlucky.append(at)
-            if not left_to_chance(timed.priced.design):
-                bar_s = min(bar_s, timed.time_s)
-        for at, timed in zip(unlucky, self._on_seeds([contenders[at] for at in unlucky], 2), strict=True):
-            contenders[at] = timed
-        return contenders
+        admitted = list(filter(self._admit, (self._simulated(priced, [run]) for priced, run in firsts)))
+        if exhaustive:
+            return admitted
+        close = []
+        for at, simulated in enumerate(admitted):
+            if simulated.time_s < to_beat_s * SECOND_SEED_WITHIN:
+                close.append(at)
+            if not random_inputs(simulated.priced.design):
+                to_beat_s = min(to_beat_s, simulated.time_s)
+        for at, simulated in zip(close, self._on_seeds([admitted[at] for at in close], 2), strict=True):
+            admitted[at] = simulated
+        return admitted
 
-    def _on_seeds(self, begun: Sequence[Timed], count: int) -> list[Timed]:
+    def _on_seeds(self, begun: Sequence[Simulated], count: int) -> list[Simulated]:
         """With the runs that they lack of the first `count` seeds, where seeds matter."""
-        designs = [
-            [each.priced.design.changed({SEED_KEY: seed}) for seed in self.seeds[len(each.runs) : count]]
-            if left_to_chance(each.priced.design)
-            else []
-            for each in begun
-        ]
-        results = iter(self._run([design for group in designs for design in group]))
+
+        def missing(simulated: Simulated) -> list[Design]:
+            design = simulated.priced.design
+            if not random_inputs(design):
+                return []
+            return [design.changed({SEED_KEY: seed}) for seed in self.seeds[len(simulated.runs) : count]]
+
+        groups = [missing(each) for each in begun]
+        runs = iter(self._run([design for group in groups for design in group]))
         return [
-            self._timed(each.priced, each.runs + [next(results) for _ in group])
-            for each, group in zip(begun, designs, strict=True)
+            self._simulated(each.priced, each.runs + [next(runs) for _ in group])
+            for each, group in zip(begun, groups, strict=True)
         ]
 
-    def _timed(self, priced: Priced, runs: list[RunResult]) -> Timed:
-        return Timed(priced, runs, [seconds(run, self._objective) for run in runs if not run.failure])
+    def _simulated(self, priced: Priced, runs: list[RunResult]) -> Simulated:
+        return Simulated(priced, runs, [overall(run, self._objective).time_s for run in runs if not run.failure])
 
-    def _is_sound(self, timed: Timed) -> bool:
-        causes = list(filter(None, map(fault, timed.runs)))
-        self.faults += causes[:1]
-        return not causes
+    def _admit(self, simulated: Simulated) -> bool:
+        """Whether it may join the frontier. If not, the reason is kept."""
+        if error := next(filter(None, map(run_error, simulated.runs)), None):
+            self.errors.append(error)
+            return False
+        if unmet := simulated.unmet:
+            self.disqualified.append(simulated)
+            self._no_network_qualifies |= not unmet.depends_on_network
+            return False
+        return True
 
-    def _floors(self, candidates: Sequence[Priced]) -> dict[object, float]:
+    def _lower_bounds(self, candidates: Sequence[Priced]) -> dict[object, float]:
         """For each NIC speed and transport, the time on one switch without delay, which no real wiring beats.
 
-        Queues and failures can act otherwise on another wiring, so with them there are no floors.
+        Queues and failures can act otherwise on another wiring, so with them there are no bounds.
         """
         if self._design.simulation.engine == "packet" or self._design.failures:
             return {}
@@ -119,36 +146,44 @@ class Walk:
         for each in candidates:
             if each.candidate and (key := _class_of(each)):
                 classes.setdefault(key, []).append(each.candidate)
-        refitter, designs = Refitter(self._design), {}
+        refitter = Refitter(self._design)
+        designs = {}
         for key, members in classes.items():
-            switch = _ONE_SWITCH | {"reduces": any(kit.switch and kit.switch.part.reduces for kit, _ in members)}
-            kit = members[0].kit._replace(carriage=TransportChoice(members[0].kit.carriage.transport, "adaptive"))
+            reduces = any(each.hardware.switch and each.hardware.switch.part.reduces for each in members)
+            hardware = members[0].hardware
+            hardware = hardware._replace(transport=TransportChoice(hardware.transport.kind, "adaptive"))
             try:
-                designs[key] = refitter.design(Candidate(kit, Shape("clos")), switch=switch)
+                designs[key] = refitter.design(
+                    Candidate(hardware, Shape("clos")), switch=_ONE_SWITCH | {"reduces": reduces}
+                )
             except InputError:
                 continue
         runs = dict(zip(designs, self._run(list(designs.values())), strict=True))
-        return {key: seconds(run, self._objective) for key, run in runs.items() if not run.failure}
+        return {key: overall(run, self._objective).time_s for key, run in runs.items() if not run.failure}
 
     def _run(self, designs: Sequence[Design]) -> list[RunResult]:
         return self._runner.run_all(designs, price=False)
 
 
 def _class_of(priced: Priced) -> object:
-    """None has no floor: the design as it is, or a torus, which has collectives of its own."""
-    kit = priced.candidate and priced.candidate.kit
-    return kit and kit.switch and (kit.nic_bps, kit.carriage.transport, kit.nic, kit.planes)
+    """None has no lower bound: the design as it is, or a torus, which has collectives of its own."""
+    if priced.candidate is None or priced.candidate.hardware.switch is None:
+        return None
+    hardware = priced.candidate.hardware
+    return hardware.nic_bps, hardware.transport.kind, hardware.nic, hardware.planes
 
 
-def _bar_s(steps: Sequence[Timed]) -> float:
-    """What one of the first two runs must beat. Their seeds may be slow ones for all designs."""
-    return max(steps[-1].time_s, *steps[-1].times_s[:2]) * (1 - LEAST_STEP) if steps else float("inf")
+def _time_to_beat(frontier: Sequence[Simulated]) -> float:
+    """For one of a candidate's first two runs. Their seeds may be slow ones for all designs."""
+    if not frontier:
+        return float("inf")
+    return max(frontier[-1].time_s, *frontier[-1].times_s[:2]) * (1 - RESOLUTION)
 
 
-def _without_false_savings(steps: Sequence[Timed]) -> list[Timed]:
+def _without_false_savings(frontier: Sequence[Simulated]) -> list[Simulated]:
     """Leaves out each that costs next to the same as a faster one."""
-    kept: list[Timed] = []
-    for step in reversed(steps):
-        if not kept or step.priced.cost.cost_usd < kept[-1].priced.cost.cost_usd * (1 - LEAST_STEP):
-            kept.append(step)
+    kept: list[Simulated] = []
+    for each in reversed(frontier):
+        if not kept or each.priced.cost.cost_usd < kept[-1].priced.cost.cost_usd * (1 - RESOLUTION):
+            kept.append(each)
     return kept[::-1]

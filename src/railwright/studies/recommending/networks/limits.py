@@ -45,16 +45,16 @@ class Limits:
             _sorted(design, without, option("without")),
         )
 
-    def among(self, axis: str, usual: Iterable[Choice]) -> list[Choice]:
-        """What `only` names, or else the usual choices, and then what `also` does."""
-        wanted = [*self.only.get(axis, usual), *self.also.get(axis, ())]
+    def among(self, axis: str, default: Iterable[Choice]) -> list[Choice]:
+        """What `only` names, or else the default choices, and then what `also` does."""
+        wanted = [*self.only.get(axis, default), *self.also.get(axis, ())]
         return [each for each in dict.fromkeys(wanted) if each not in self.without.get(axis, ())]
 
     def met_by(self, cost: Cost) -> bool:
         return cost.cost_usd <= (self.budget_usd or math.inf) and cost.power_w <= (self.power_w or math.inf)
 
-    def barred_medium(self, cost: Cost) -> str | None:
-        """Media follow from the lengths of cables, so only a bill shows them. Cords are not barred by `only`."""
+    def excluded_medium(self, cost: Cost) -> str | None:
+        """Media follow from the lengths of cables, so only a bill shows them. Cords are not excluded by `only`."""
         for line in (line for line in cost.bom if line.network == "backend"):
             name, axis = line.part.lower(), "cord" if line.part in ("fibre", "cat6") else line.category
             if axis in ("transceiver", "cable", "cord") and name not in self.among(axis, [name]):

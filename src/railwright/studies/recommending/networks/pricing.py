@@ -1,4 +1,4 @@
-"""Pricing candidates, in two rounds: every kit in two shapes, and then the best kits in every shape."""
+"""Pricing candidates, in two rounds: every hardware in two shapes, and then the best kits in every shape."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -34,21 +34,21 @@ class Priced(NamedTuple):
         return bool(self.backend["switches"]["total"] <= self.backend["planes"])
 
 
-def objection(run: RunResult) -> str | None:
+def why_unbuildable(run: RunResult) -> str | None:
     """Why a design that was priced cannot be built."""
     if failure := run.failure or run.unpriced:
         return failure.cause
     findings = run.cost.findings if run.cost else []
-    grave = (each for each in findings if each.severity == "error" or each.rule in _UNBUILDABLE_WARNINGS)
-    return next((finding.message for finding in grave), None)
+    serious = (each for each in findings if each.severity == "error" or each.rule in _UNBUILDABLE_WARNINGS)
+    return next((finding.message for finding in serious), None)
 
 
 class Pricer:
-    def __init__(self, design: Design, limits: Limits, runner: Runner, watch: ProgressCallback) -> None:
-        self._refitter, self._limits, self._runner, self._watch = Refitter(design), limits, runner, watch
+    def __init__(self, design: Design, limits: Limits, runner: Runner, progress: ProgressCallback) -> None:
+        self._refitter, self._limits, self._runner, self._progress = Refitter(design), limits, runner, progress
         self._packets = design.simulation.engine == "packet"
         self._known: dict[Candidate, Priced | None] = {}
-        self.objections: Counter[str] = Counter()
+        self.rejections: Counter[str] = Counter()
 
     @property
     def tried(self) -> int:
@@ -56,24 +56,32 @@ class Pricer:
 
     def buildable(self, space: Space, exhaustive: bool) -> list[Priced]:
         """The cheapest first. Shapes that come to the same wiring count once."""
-        kits = {kit: space.shapes(kit, pods=False) for kit in space.kits()}
-        probes = [Candidate(kit, shape) for kit, shapes in kits.items() for shape in shapes[:1] + shapes[1:][-1:]]
+        kits = {hardware: space.shapes(hardware, pods=False) for hardware in space.hardware_choices()}
+        probes = [
+            Candidate(hardware, shape) for hardware, shapes in kits.items() for shape in shapes[:1] + shapes[1:][-1:]
+        ]
         probed = self._price("Pricing parts", probes)
-        with_pods = {each.candidate.kit for each in probed if each.candidate and each.backend["tiers"] > 2}
-        kept = set(kits if exhaustive else self._best_kits(probed))
+        with_pods = {each.candidate.hardware for each in probed if each.candidate and each.backend["tiers"] > 2}
+        kept = set(kits if exhaustive else self._best_hardware(probed))
         # Where one switch holds all hosts, no other shape can be cheaper or faster.
-        flat = {each.candidate.kit: each.candidate.shape for each in probed[::-1] if each.candidate and each.is_flat}
+        flat = {
+            each.candidate.hardware: each.candidate.shape for each in probed[::-1] if each.candidate and each.is_flat
+        }
         wanted = [
-            Candidate(kit, shape)
-            for kit in filter(kept.__contains__, kits)
-            for shape in ([flat[kit]] if kit in flat and not exhaustive else space.shapes(kit, kit in with_pods))
+            Candidate(hardware, shape)
+            for hardware in filter(kept.__contains__, kits)
+            for shape in (
+                [flat[hardware]]
+                if hardware in flat and not exhaustive
+                else space.shapes(hardware, hardware in with_pods)
+            )
         ]
         distinct: dict[object, Priced] = {}
         for priced in self._price("Pricing shapes", wanted):
             assert priced.candidate is not None
-            (kit, shape), backend = priced.candidate, priced.backend
+            (hardware, shape), backend = priced.candidate, priced.backend
             wiring = () if priced.is_flat else (shape.kind, shape.rails)
-            distinct.setdefault((kit, wiring, str(backend["switches"]), backend["links"]), priced)
+            distinct.setdefault((hardware, wiring, str(backend["switches"]), backend["links"]), priced)
         return sorted(distinct.values(), key=lambda each: (round(each.cost.cost_usd), each.cost.power_w))
 
     def _price(self, task: str, candidates: Sequence[Candidate]) -> list[Priced]:
@@ -83,31 +91,33 @@ class Pricer:
             try:
                 designs[candidate] = self._refitter.design(candidate)
             except InputError as error:
-                self.objections[error.cause] += 1
-        runs = self._runner.run_all(list(designs.values()), partial(self._watch, task), simulate=False)
+                self.rejections[error.cause] += 1
+        runs = self._runner.run_all(list(designs.values()), partial(self._progress, task), simulate=False)
         for (candidate, design), run in zip(designs.items(), runs, strict=True):
-            barred = run.cost and self._limits.barred_medium(run.cost)
-            if cause := objection(run) or (barred and f"Its cables need {barred}, which may not be bought."):
-                self.objections[cause] += 1
+            excluded = run.cost and self._limits.excluded_medium(run.cost)
+            if cause := why_unbuildable(run) or (excluded and f"Its cables need {excluded}, which may not be bought."):
+                self.rejections[cause] += 1
             elif run.cost:
                 self._known[candidate] = Priced(candidate, design, run.cost)
         return [priced for candidate in candidates if (priced := self._known[candidate])]
 
-    def _best_kits(self, probed: Sequence[Priced]) -> Iterator[HardwareChoice]:
+    def _best_hardware(self, probed: Sequence[Priced]) -> Iterator[HardwareChoice]:
         """For each speed, transport and shape, the kits that no other matches in all that the search cares about."""
         rivals: dict[object, dict[tuple[float, ...], HardwareChoice]] = {}
         for candidate, _, cost in probed:
             assert candidate is not None
-            kit, backend = candidate.kit, cost.networks["backend"]
-            flaws: tuple[float, ...] = (
+            hardware, backend = candidate.hardware, cost.networks["backend"]
+            drawbacks: tuple[float, ...] = (
                 cost.cost_usd,
                 cost.power_w if self._limits.power_w else 0,
                 backend["tiers"],
                 -backend["bisection_bps"] if backend["oversubscription"] > 1 else -float("inf"),
-                -kit.switch.part.buffer if kit.switch and self._packets else 0,
+                -hardware.switch.part.buffer if hardware.switch and self._packets else 0,
             )
-            rivals.setdefault((kit.nic_bps, kit.carriage, candidate.shape), {}).setdefault(flaws, kit)
+            rivals.setdefault((hardware.nic_bps, hardware.transport, candidate.shape), {}).setdefault(
+                drawbacks, hardware
+            )
         for group in rivals.values():
-            for flaws, kit in group.items():
-                if not any(other != flaws and all(map(le, other, flaws)) for other in group):
-                    yield kit
+            for drawbacks, hardware in group.items():
+                if not any(other != drawbacks and all(map(le, other, drawbacks)) for other in group):
+                    yield hardware

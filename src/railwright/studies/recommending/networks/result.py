@@ -3,9 +3,9 @@
 from typing import Any, Literal
 
 from railwright.results.records import Finding, Record
+from railwright.studies.ranking import Objective
 from railwright.studies.recommending.networks.money import Bill
-from railwright.studies.trials.objective import Objective
-from railwright.studies.trials.records import StudyRun
+from railwright.studies.records import StudyRun
 
 
 class Point(Record):
@@ -17,6 +17,8 @@ class Point(Record):
     time_s: float
     """The mean over its seeds."""
     transport: str
+    disqualified: str | None
+    """Why it cannot win: a workload misses its target, or does not fit in memory."""
 
 
 class Option(Point):
@@ -59,6 +61,8 @@ class Recommended(Record):
     findings: list[Finding]
     gpus: int
     objective: Objective
+    timed: str
+    """What each `time_s` is of, such as `the step`."""
     workload_names: list[str]
     budget_usd: float | None
     power_limit_w: float | None
@@ -68,6 +72,8 @@ class Recommended(Record):
     """The cheapest first. Each is dearer and faster than the one before."""
     best: Option | None
     """The one that finishes the work for the least money."""
+    tied: list[str]
+    """The names of those on the frontier that it does not clearly beat."""
     holds_for_gpu_hour_usd: tuple[float, float | None] | None
     baseline: Option | None
     """The design as it was given, if it can be priced and simulated."""

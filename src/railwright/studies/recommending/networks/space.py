@@ -13,7 +13,7 @@ from railwright.fabric.transports import REAL_TRANSPORTS
 from railwright.run.what_if import MANY_QUEUE_PAIRS
 from railwright.studies.recommending.networks.candidate import HardwareChoice, Shape, TransportChoice
 from railwright.studies.recommending.networks.limits import Choice, Limits
-from railwright.studies.recommending.networks.stock import Offer, nics_for, switches_for, without_dearer_twins
+from railwright.studies.recommending.networks.stock import Offer, nics_for, switches_for, without_dominated
 from railwright.units import format_speed
 
 RATIOS = (1.0, 2.0, 3.0, 7.0)
@@ -29,14 +29,14 @@ class Space:
         assert design.cluster.gpus is not None
         self._limits, self._backend, self._server = limits, design.networks.backend, design.cluster.server
         self._ports = -(-design.cluster.gpus // self._server.gpus) * self._server.nics
-        self._fluid = design.simulation.engine == "flow"
+        self._flow_engine = design.simulation.engine == "flow"
         self._homes = 2 if getattr(self._backend.topology, "dual_homed", False) else 1
         links, speed_bps = self._backend.topology.links_per_nic, self._backend.link.speed
         self.full_bps = self._server.nic.speed if self._server.nic else (speed_bps or DEFAULT_LINK_BPS) * links
         self._designed_link_bps = speed_bps or self.full_bps / links
 
         switches, nics = switches_for(design), nics_for(design)
-        real = [name for name, offer in switches.items() if not is_stand_in(offer)]
+        real = [name for name, offer in switches.items() if not is_placeholder(offer)]
         named = [switches[str(name)] for name in limits.among("switch", real)]
         self._switches = [offer for offer in named if offer.price.basis != "unknown"]
         fitted = [nics[str(name)] for name in limits.among("nic", nics)]
@@ -44,40 +44,40 @@ class Space:
         self.unpriced = [offer.label for offer in named if offer not in self._switches]
         self.unpriced += [offer.label for offer in fitted if offer not in self._nics]
         if not exhaustive:
-            self._switches = without_dearer_twins(self._switches, design, power_counts=bool(limits.power_w))
+            self._switches = without_dominated(self._switches, design, power_counts=bool(limits.power_w))
 
         own = self._backend
         self._speeds = cast(list[float], limits.among("speed", [self.full_bps / each for each in SLOWDOWNS]))
         self._optics = [str(each) for each in limits.among("optics", ["dsp", "lpo", own.link.optics])]
-        usual = [kind for kind, each in REAL_TRANSPORTS.items() if each.is_mainstream or kind == own.transport.kind]
-        self._transports = [str(each) for each in limits.among("transport", usual)]
-        usual = ["clos", *["rail_only"] * (self._server.nics > 1), "dragonfly_plus"]
-        usual += ["torus"] * (own.topology.kind == "torus")
-        self._topologies = [str(each) for each in limits.among("topology", usual)]
+        default = [kind for kind, each in REAL_TRANSPORTS.items() if each.is_mainstream or kind == own.transport.kind]
+        self._transports = [str(each) for each in limits.among("transport", default)]
+        default = ["clos", *["rail_only"] * (self._server.nics > 1), "dragonfly_plus"]
+        default += ["torus"] * (own.topology.kind == "torus")
+        self._topologies = [str(each) for each in limits.among("topology", default)]
 
-    def kits(self) -> Iterator[HardwareChoice]:
-        carriages = [
+    def hardware_choices(self) -> Iterator[HardwareChoice]:
+        transports = [
             each
             for kind in self._transports
             for each in ([_ADAPTIVE, _HASHED] if kind == "roce" else [TransportChoice(kind)])
         ]
-        for nic_bps, carriage in product(self._speeds, carriages):
-            if "torus" in self._topologies and carriage.transport != "scheduled":  # whose work is done by switches
+        for nic_bps, transport in product(self._speeds, transports):
+            if "torus" in self._topologies and transport.kind != "scheduled":  # whose work is done by switches
                 links = Torus().links_per_nic
                 link_bps = floor(nic_bps / links / 1e8) * 1e8
-                for nic, optics in product(self._nics_able(nic_bps, carriage, links), self._optics):
-                    yield HardwareChoice(nic_bps, carriage, 1, link_bps, None, nic, optics)
+                for nic, optics in product(self._nics_able(nic_bps, transport, links), self._optics):
+                    yield HardwareChoice(nic_bps, transport, 1, link_bps, None, nic, optics)
             for switch, planes in product(self._switches, (1, 2)) if self._topologies != ["torus"] else ():
                 links = planes * self._homes
-                if not self._serves(switch, carriage.transport, nic_bps / links):
+                if not self._serves(switch, transport.kind, nic_bps / links):
                     continue
-                if planes == 1 or self._needs_planes(switch, nic_bps, carriage):
-                    for nic, optics in product(self._nics_able(nic_bps, carriage, links), self._optics):
-                        yield HardwareChoice(nic_bps, carriage, planes, nic_bps / links, switch, nic, optics)
+                if planes == 1 or self._needs_planes(switch, nic_bps, transport):
+                    for nic, optics in product(self._nics_able(nic_bps, transport, links), self._optics):
+                        yield HardwareChoice(nic_bps, transport, planes, nic_bps / links, switch, nic, optics)
 
-    def shapes(self, kit: HardwareChoice, pods: bool) -> list[Shape]:
+    def shapes(self, hardware: HardwareChoice, pods: bool) -> list[Shape]:
         """The first is the fullest, and the last the thinnest. `pods` is whether there are three tiers or more."""
-        if kit.switch is None:
+        if hardware.switch is None:
             return [Shape("torus")]
         kinds = [kind for kind in self._topologies if kind != "torus"]
         ratios = sorted(cast(list[float], self._limits.among("oversubscription", RATIOS)))
@@ -112,38 +112,38 @@ class Space:
         if switch.protocol and switch.schedules != (transport == "scheduled"):
             return False
         if switch.port_speed is None:  # Its ports follow the links, but a quote is for one real box.
-            return is_stand_in(offer) or link_bps == self._designed_link_bps
+            return is_placeholder(offer) or link_bps == self._designed_link_bps
         return link_bps <= switch.port_speed
 
-    def _needs_planes(self, switch: Offer[Switch], nic_bps: float, carriage: TransportChoice) -> bool:
+    def _needs_planes(self, switch: Offer[Switch], nic_bps: float, transport: TransportChoice) -> bool:
         """Whether one link is too fast for the switch or for every NIC, or would take a third tier."""
         link_bps = nic_bps / self._homes
-        nics = self._cheapest_nics(nic_bps, carriage, self._homes)
-        if not nics or not self._serves(switch, carriage.transport, link_bps):
+        nics = self._cheapest_nics(nic_bps, transport, self._homes)
+        if not nics or not self._serves(switch, transport.kind, link_bps):
             return True
         return self._ports > switch.part.ports_at(link_bps) ** 2 // 2
 
-    def _nics_able(self, nic_bps: float, carriage: TransportChoice, links: int) -> list[Offer[Nic] | None]:
-        nics = self._cheapest_nics(nic_bps, carriage, links)
-        if carriage == _HASHED and self._fluid and nics == self._cheapest_nics(nic_bps, _ADAPTIVE, links):
+    def _nics_able(self, nic_bps: float, transport: TransportChoice, links: int) -> list[Offer[Nic] | None]:
+        nics = self._cheapest_nics(nic_bps, transport, links)
+        if transport == _HASHED and self._flow_engine and nics == self._cheapest_nics(nic_bps, _ADAPTIVE, links):
             return []  # the same parts can route adaptively, and then no flows collide
         return nics
 
-    def _cheapest_nics(self, nic_bps: float, carriage: TransportChoice, links: int) -> list[Offer[Nic] | None]:
+    def _cheapest_nics(self, nic_bps: float, transport: TransportChoice, links: int) -> list[Offer[Nic] | None]:
         """The cheapest that can do it and, under a power limit, the one that draws least."""
         if self._server.nic is None:
             return [None]
 
         def can(nic: Nic) -> bool:
-            too_fast = carriage.transport != "infiniband" and nic_bps / links > (nic.ethernet_link or nic.speed)
+            too_fast = transport.kind != "infiniband" and nic_bps / links > (nic.ethernet_link or nic.speed)
             fits = nic.speed >= nic_bps and nic.links >= links and not too_fast
-            return fits and nic.offloads(carriage.transport) and (nic.reorders or not carriage.reorders_roce)
+            return fits and nic.offloads(transport.kind) and (nic.reorders or not transport.reorders_roce)
 
         able = sorted((offer for offer in self._nics if can(offer.part)), key=lambda offer: offer.price.usd)
         frugal = sorted(able, key=lambda offer: offer.part.power) if self._limits.power_w else []
         return list(dict.fromkeys(able[:1] + frugal[:1]))
 
 
-def is_stand_in(offer: Offer[Switch]) -> bool:
+def is_placeholder(offer: Offer[Switch]) -> bool:
     """`generic` is no product, until it has a quote."""
     return offer.part.base == "generic" and offer.price.basis != "quote"

@@ -1,17 +1,11 @@
-"""What a study is asked: the workloads that count, and the time that they are judged by."""
+"""What a study is asked: the workloads that count, and how many seeds and trials."""
 
 from collections.abc import Sequence
-from typing import Literal, cast, get_args
 
-from railwright.caller import argument, option
+from railwright.caller import option
 from railwright.design import Design
 from railwright.design.origin import locating
 from railwright.errors import InputError, nearest
-from railwright.studies.runs.result import RunResult
-
-Objective = Literal["time", "mean", "p99"]
-
-_DISTRIBUTIONS = {"flows": "fct_s", "inference": "latency_s"}
 
 
 def narrowed(design: Design, workloads: str | Sequence[str]) -> Design:
@@ -38,27 +32,7 @@ def for_search(design: Design, workloads: str | Sequence[str]) -> Design:
 def _check_has_work(design: Design) -> None:
     with locating(design, "workloads"):
         if not design.workloads:
-            raise InputError("a study needs one to judge by. Add one, such as `workloads: {train: training}`.")
-
-
-def objective_for(design: Design, name: str) -> Objective:
-    if name.lower() not in get_args(Objective):
-        raise InputError(
-            f"there is no objective {name!r}. {nearest(name, get_args(Objective))}", place=option("objective")
-        )
-    others = [key for key, workload in design.workloads.items() if workload.kind not in _DISTRIBUTIONS]
-    if name.lower() != "time" and others:
-        cause = f"{name} is over flows or requests, and {others[0]} has none."
-        cause += f" Use time, or choose with {argument('workloads')}."
-        raise InputError(cause, place=option("objective"))
-    return cast(Objective, name.lower())
-
-
-def seconds(run: RunResult, objective: Objective) -> float:
-    """Summed over the workloads."""
-    if objective == "time":
-        return run.time_s
-    return float(sum(each[_DISTRIBUTIONS[each["kind"]]][objective] for each in run.workloads.values()))
+            raise InputError("a study needs one to rank designs by. Add one, such as `workloads: {train: training}`.")
 
 
 def check_count(count: int, least: int, most: int, place: str) -> None:

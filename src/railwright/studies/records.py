@@ -65,6 +65,6 @@ def blind_spots(results: Iterable[RunResult]) -> list[str]:
     return list(sentences.values())
 
 
-def unseen(run: RunResult) -> list[str]:
+def search_blind_spots(run: RunResult) -> list[str]:
     """What it cannot see, without advice on options that only `simulate` has."""
     return [sentence for sentence in run.cannot_see if not re.search("engine:? packet", sentence)]

@@ -10,7 +10,7 @@ SEED_KEY = "simulation.seed"
 MAX_SEEDS = 100
 
 
-def left_to_chance(design: Design) -> list[str]:
+def random_inputs(design: Design) -> list[str]:
     """In words. Without any, every seed gives the same result. What is not known to be fixed counts as random."""
     workloads = design.workloads.values()
     balancers = [each.load_balancing or each.transport.default_balancer for each in design.networks.named().values()]

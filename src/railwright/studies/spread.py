@@ -1,0 +1,45 @@
+"""How a workload's time varies with the seed."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Self
+
+from railwright.results.records import Record
+from railwright.studies.ranking import Objective, own_timing, timing
+from railwright.studies.records import findings_of
+from railwright.studies.runs.result import RunResult
+
+
+class Spread(Record):
+    """One workload on one design, over its seeds."""
+
+    of: str
+    """What is timed, such as `the step` or `the mean request`."""
+    mean_s: float
+    min_s: float
+    max_s: float
+    times_s: list[float]
+    measure: float
+    """The mean of the figure by which designs are ranked. For training it is per token, so that batches may differ."""
+    error: str | None
+    """The rule of a finding that is an error, such as `gpu-memory`. The times may then be out of reach."""
+
+    @classmethod
+    def over(cls, runs: Sequence[RunResult], workload: str, objective: Objective | None = None) -> Self:
+        """Without an objective, by the workload's own measure."""
+        timings = [timing(run, workload, objective) if objective else own_timing(run, workload) for run in runs]
+        times_s = [each.time_s for each in timings]
+        errors = (each for run in runs for each in findings_of(run) if each.severity == "error")
+        return cls(
+            of=timings[0].of,
+            mean_s=fmean(times_s),
+            min_s=min(times_s),
+            max_s=max(times_s),
+            times_s=times_s,
+            measure=fmean(each.measure for each in timings),
+            error=next((each.rule for each in errors if each.workload in (None, workload)), None),
+        )
+
+    def measures(self) -> list[float]:
+        """Seed by seed."""
+        return [time_s * self.measure / self.mean_s for time_s in self.times_s]
