@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network
 
+from railwright.cancellation import checkpoint
 from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.devices.intended import routed_networks
@@ -39,6 +40,7 @@ def host_ports(design: Design, fabric: Fabric) -> dict[str, list[HostPort]]:
         graph, panels, numbering = network.graph, Panels(network), numbered[network.name]
         switches, used = switch_names(site, network), defaultdict[str, int](int)
         for host, (machine, _) in enumerate(host_names(site, fabric, network)):
+            checkpoint()
             nic = host < network.equipment.servers.nics
             given = site.names.interfaces.get(network.name) if nic else None
             stem = "rail" if nic and network.name == "backend" else network.name

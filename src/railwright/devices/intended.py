@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from railwright.cancellation import checkpoint
 from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.design.site import Api, ManagementPlane
@@ -67,6 +68,7 @@ class Switches:
         """Of these nodes of the graph, or else of all switches."""
         network, graph, site, balancer = self.network, self.network.graph, self._site, self.network.balancer
         for node in nodes or range(graph.hosts, graph.nodes):
+            checkpoint()
             switch = node - graph.hosts
             links, role = self.panels.links_of(node), role_of(network, int(graph.tier[node]))
             ports = tuple(map(self._port, links))

@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from railwright.cancellation import checkpoint
+
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _RETRY_S = 0.02
 
@@ -49,6 +51,7 @@ def locked(path: Path, while_waiting: Callable[[], None]) -> Iterator[None]:
     """Waits for other holders. The system frees the lock of one that was killed, and the next removes its file."""
     while (descriptor := _lock(path)) is None:
         time.sleep(_RETRY_S)
+        checkpoint()
         while_waiting()
     try:
         yield

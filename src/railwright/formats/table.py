@@ -15,11 +15,13 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from railwright.cancellation import checkpoint
 from railwright.errors import InputError
 from railwright.files import display, read_text
 from railwright.formats.numbers import evident_mark, read_number
 
 MAX_BYTES = 200_000_000
+_ROWS_PER_CHECKPOINT = 4096
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2000
 MAX_CELLS = 100_000_000
@@ -96,6 +98,7 @@ class Table:
             self.refuse(row, f"{column}: {self._cells(column)[row][:40]!r} {cause}")
 
     def _cells(self, column: str) -> list[str]:
+        checkpoint()
         return self._columns.get(column) or [""] * len(self)
 
     def _refuse_empty(self, column: str) -> None:
@@ -160,6 +163,8 @@ def parse_table(text: str, name: str, required: Sequence[str], optional: Sequenc
     lines = array("q")
     for line, row in _rows(stream, name, header):
         lines.append(line)
+        if len(lines) % _ROWS_PER_CHECKPOINT == 0:
+            checkpoint()
         for append, position in appenders:
             append(row[position].strip())
     if not lines:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
+from railwright.cancellation import checkpoint
 from railwright.devices.audit.baseline import Known
 from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.facts import host_facts, switch_facts
@@ -63,7 +64,10 @@ def _run(context: AuditContext, rules: list[str], with_facts: bool = False) -> _
 
 
 def _verdicts(context: AuditContext, rules: list[str]) -> Iterator[tuple[str, Verdict]]:
-    return ((name, verdict) for name in rules for verdict in RULES[name].check(context))
+    for name in rules:
+        checkpoint()
+        for verdict in RULES[name].check(context):
+            yield name, verdict
 
 
 def unreadable(skipped: Sequence[Skipped], before: Sequence[Skipped]) -> Iterator[DeviceFinding]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from railwright.cancellation import checkpoint
 from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.devices.audit.differences import Difference, differences
@@ -34,6 +35,7 @@ class Comparison:
 
     @cached_property
     def differences(self) -> list[Difference]:
+        checkpoint()
         return list(differences(self.found, self.expected, self.intended, self.designed))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from railwright.arrays import Flags, Floats, Hashes, Ints
+from railwright.cancellation import checkpoint
 from railwright.engine.flow._walk import NoRoute, Walker
 from railwright.engine.flow.forwarding import Forwarding, forwarding_of
 from railwright.errors import InputError
@@ -85,6 +86,7 @@ class Router:
         loads = [Loads(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))]
         roles = np.flatnonzero(np.bincount(network))
         for index in roles:
+            checkpoint()
             role, rows = NETWORK_ROLES[index], network == index if len(roles) > 1 else slice(None)
             relay[rows] = self.fabric.last_local_hop(src[rows], dst[rows], pxn[rows], role)
             remote, router = np.flatnonzero((network == index) & (relay != dst)), self.of(role)

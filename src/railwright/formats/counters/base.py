@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from railwright.arrays import Floats, Ints
+from railwright.cancellation import checkpoint
 from railwright.formats.counters.metrics import Meaning, meaning_of
 
 MAX_BYTES = 500_000_000
@@ -47,6 +48,7 @@ class Capture:
 
     def increases(self) -> Iterator["Series"]:
         for key, samples in self.series.items():
+            checkpoint()
             if (meaning := meaning_of(key.metric)) and len((increase := increase_of(samples)).times_ns):
                 yield Series(key, meaning, increase)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from railwright.cancellation import checkpoint
 from railwright.errors import InputError
 from railwright.files import display, read_text
 from railwright.files.json import JsonSyntaxError, after_space, json_at, place_at
@@ -31,6 +32,7 @@ def read_documents(path: Path, capture: Capture, title: str, take: Callable[[Any
         targets = [match[1] if (match := _TARGET.match(each)) else "" for each in text.split("\n")]
         text = _TARGET.sub("", text)
     while (start := after_space(text, at)) < len(text):
+        checkpoint()
         try:
             document, at = json_at(text, start, name)
         except JsonSyntaxError as error:

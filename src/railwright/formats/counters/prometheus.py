@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from railwright.cancellation import checkpoint
 from railwright.errors import InputError
 from railwright.formats.counters.base import Capture, CounterFormat, Polls
 from railwright.formats.counters.documents import is_json, read_documents
@@ -25,6 +26,7 @@ def _take(capture: Capture, answer: dict[str, Any], unnamed: str) -> None:
     if data["resultType"] != "matrix":
         raise InputError("this holds one moment, not counters over time. Ask /api/v1/query_range.")
     for series in data["result"]:
+        checkpoint()
         labels = series["metric"]
         if "__name__" not in labels:
             raise InputError("a series has no metric's name. Query the counters themselves, without rate() or sum().")

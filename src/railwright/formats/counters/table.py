@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from railwright.cancellation import checkpoint
 from railwright.errors import InputError
 from railwright.files import display
 from railwright.files.text import read_opening
@@ -62,6 +63,7 @@ def _read(path: Path, capture: Capture) -> None:
     for name, values in columns.items():
         table.require(~(values < 0), name, "is negative, which no counter is")
     for (its_device, its_port, its_queue, its_metric), own in rows.items():
+        checkpoint()
         at = np.array(own)
         for name, values in columns.items():
             if samples := capture.samples(Key((its_device,), its_port, its_metric or name, its_queue)):

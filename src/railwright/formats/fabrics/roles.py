@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from railwright.caller import argument, option
+from railwright.cancellation import checkpoint
 from railwright.errors import InputError
 from railwright.formats.fabrics.cabling import Cable, Cabling, Device, adapter
 
@@ -69,6 +70,7 @@ def with_roles(listing: Listing, hosts: str | None) -> Cabling:
         return (port == "eth0" or bool(_MANAGEMENT_PORT.fullmatch(port))) and name.casefold() not in servers
 
     for a, a_port, b, b_port, bps, length_m in listing.rows:
+        checkpoint()
         if not (manages(a, a_port) or manages(b, b_port)):
             cabling.cables.append(Cable(number(a, a_port), a_port, number(b, b_port), b_port, bps, length_m))
     if managing := len(listing.rows) - len(cabling.cables):

@@ -45,31 +45,35 @@ class Request:
     force: bool = False
 
 
-def import_files(request: Request, watcher: ProgressCallback | None = None) -> Imported:
+def import_files(request: Request, progress: ProgressCallback = no_progress) -> Imported:
     began = time.perf_counter()
     files = files_at(request.paths)
     cabling = read_fabric(files, request.hosts)
+    progress("Surveying the fabric", 0)
     plan = Plan(request.design, cabling) if request.design else None
+    progress("Surveying the fabric", 1 / 4)
     cabling = backend_of(cabling, plan) if plan else cabling
+    progress("Surveying the fabric", 2 / 4)
     survey = Survey(cabling, plan.nics, plan.rail_period) if plan else Survey(cabling)
     if not any(survey.neighbours[adapter] for adapter in survey.servers[0].adapters):
         raise InputError("found no server with a link to another device", place=display(files[0]))
+    progress("Surveying the fabric", 3 / 4)
     bps, of_speeds = _speeds(survey, request.speed_bps, plan)
     like_plan = plan.design if plan and plan.nics == survey.nics else None
     hardware = planned_hardware(like_plan, survey) if like_plan else assumed_hardware(survey, bps)
     comparison, of_plan, unseen = (
-        compare(survey, plan, watcher or no_progress)
-        if plan
-        else (None, [], [f"{_WITHOUT_PLAN}: add {argument('design')}."])
+        compare(survey, plan, progress) if plan else (None, [], [f"{_WITHOUT_PLAN}: add {argument('design')}."])
     )
 
     gpus = len(hardware.servers) * hardware.gpus_per_server
     kept, left_out = inherited(like_plan, gpus) if like_plan and request.out else ({}, [])
     written = []
     if request.out:
+        progress("Writing the design", 0)
         origin = files[0].name if len(files) == 1 else f"{len(files):,} files"
         texts = design_texts(survey, bps, hardware, origin, kept)
         inputs = files + (input_files(request.design) if request.design else [])
+        progress("Writing the design", 1 / 2)
         written = save(absolute(request.out), texts, inputs, request.force)
 
     switches = np.flatnonzero(survey.is_switch)

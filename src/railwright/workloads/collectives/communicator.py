@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from railwright.arrays import Ints
+from railwright.cancellation import checkpoint
 from railwright.errors import InputError
 from railwright.schedule import LibraryCall, Overhead, ScheduleBuilder, Transfers
 from railwright.workloads.base import Context
@@ -71,6 +72,7 @@ class Communicator:
         if algorithm == "auto":
             algorithm = self._auto(op, size_bytes)
         if (call := (op, algorithm, size_bytes, repeats, busiest)) not in self._calls:
+            checkpoint()
             self._calls[call] = self._prepare(*call)
         return self._carry_out(self._calls[call], rank_group, label, after)
 

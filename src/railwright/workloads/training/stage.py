@@ -1,5 +1,6 @@
 """One pipeline stage: its passes in order, with the data-parallel traffic woven in."""
 
+from railwright.cancellation import checkpoint
 from railwright.workloads.training.costs import Costs, PartCost
 from railwright.workloads.training.pipeline import Pass, stage_order
 from railwright.workloads.training.replication import NOTHING_QUEUED, Queued, Replication
@@ -42,6 +43,7 @@ def run_stage(costs: Costs, stage: int, workers: list[Worker], replication: Repl
             else:
                 postponed.append(cost.parameters)
         for worker in workers if ends_pass else ():
+            checkpoint()
             worker.send(work)
     # What compute lost on the way delays the last gradients, so it must not hide their reduction.
     for worker in workers if owed_s else ():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from railwright.arrays import Bytes, Ints
+from railwright.cancellation import checkpoint
 from railwright.devices.audit.reachability import blame
 from railwright.devices.audit.reachability._bgp import Flag, State
 from railwright.devices.audit.reachability._paths import Action, Fate, Paths
@@ -60,6 +61,7 @@ class Follower:
         self._senders: dict[int, Ints] = {}
 
     def follow(self, target: Target, tables: list[Table], barriers: list[Barrier]) -> None:
+        checkpoint()
         forwarding = self.forwarding(target, tables)
         for hosts in _split(target.hosts, {each.destinations for each in barriers}):
             facing = [each for each in barriers if each.destinations & hosts]

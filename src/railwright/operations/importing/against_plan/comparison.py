@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from railwright.cancellation import checkpoint
 from railwright.operations.importing.against_plan.cost import AsBuilt, costs
 from railwright.operations.importing.against_plan.differences import pair_cables
 from railwright.operations.importing.against_plan.plan import Plan
@@ -24,6 +25,7 @@ class Compared(NamedTuple):
 
 def compare(survey: Survey, plan: Plan, watch: ProgressCallback) -> Compared:
     pairing = pair_cables(survey, plan)
+    checkpoint()
     built = AsBuilt(survey, plan, pairing)
     comparison = Comparison(
         links=len(plan.ends),

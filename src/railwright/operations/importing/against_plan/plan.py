@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from railwright.cancellation import checkpoint
 from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.devices.names import host_names, node_names
@@ -27,6 +28,7 @@ class Plan:
             check_site(design, self.fabric, plain_names=False)
         self.hosts = host_names(design.site, self.fabric, network)
         self.names = node_names(design.site, self.fabric, network)
+        checkpoint()
         self.ends: list[list[int]] = self.graph.cable_ends.tolist()
         self.neighbours: list[list[int]] = [[] for _ in self.names]
         for one, other in self.ends:
@@ -34,6 +36,7 @@ class Plan:
             self.neighbours[other].append(one)
 
         places = [(slot, self.bps[link // 2]) for link, slot in enumerate(Panels(network).slots)]
+        checkpoint()
         seen = Counter(port.casefold() for cable in cabling.cables for port in (cable.a_port, cable.b_port))
         spelled = ({place: spell(*place).casefold() for place in set(places)} for spell in SPELLINGS)
         closest = max(spelled, key=lambda names: sum(seen[name] for name in set(names.values())))
