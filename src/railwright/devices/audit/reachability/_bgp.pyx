@@ -165,7 +165,7 @@ cdef class Speakers:
         """Sessions in a row that have the same settings share one route."""
         cdef int32_t edge, inward, sent = NONE, accepted = NONE, previous = NONE, checked = NONE
         cdef int32_t route = self.best[node], learned = self.via[node]
-        cdef uint8_t flags, refusal = USED, verdict = USED
+        cdef uint8_t flags, refusal = USED
         cdef int32_t export_term = NONE, import_term = NONE, export_doubt = NONE, import_doubt = NONE
         for edge in range(self.first[node], self.first[node + 1]):
             flags, inward = self.flags[edge], self.back[edge]
