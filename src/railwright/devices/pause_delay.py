@@ -1,6 +1,7 @@
 """How much arrives at a real port after it sends a pause, whatever is at the far end."""
 
 import math
+from functools import lru_cache
 
 from railwright.catalog import Switch
 
@@ -18,6 +19,7 @@ def least_headroom_bytes(speed_bps: float, cable_m: float, mtu: int) -> float:
     return mtu + 2 * cable_m / FIBRE_M_PER_S * speed_bps / 8
 
 
+@lru_cache(maxsize=256)
 def worst_headroom_bytes(speed_bps: float, cable_m: float, mtu: int) -> float:
     """Also the packet that the pause waits behind, and the slowest answer. It leaves out waste in the chip's cells."""
     quanta = next(quanta for up_to_bps, quanta in RESPONSE_QUANTA.items() if speed_bps <= up_to_bps)

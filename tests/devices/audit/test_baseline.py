@@ -143,6 +143,24 @@ def test_no_secret_is_quoted(context, text, status):
     assert "hunter" not in Change("added", Line(context, text, 1, status), 1).quote
 
 
+def test_the_heading_of_an_unknown_section_is_not_quoted_either(tmp_path):
+    audit = reviewed(tmp_path, [], [("leaf0", "some knob hunter\n   more of it\nntp server 10.9.9.9")])
+    assert [each.text for each in audit.changes] == ["some knob …", "some knob … > more of …", "ntp server 10.9.9.9"]
+
+
+def test_a_slower_port_costs_its_share(tmp_path):
+    audit = reviewed(tmp_path, [], [("leaf0", "interface Ethernet1/1\n   speed 100g-2")])
+    (warning,) = (each for each in audit.findings if each.rule == "capacity-lost")
+    assert "costs 75%" in warning.message
+
+
+@pytest.mark.parametrize("against", [None, "design", "baseline"])
+def test_pfc_that_is_off_towards_a_host_fails(tmp_path, against):
+    options = {against: DESIGN if against == "design" else written(tmp_path / "old", "eos")} if against else {}
+    new = written(tmp_path / "new", "eos", ("leaf0", "interface Ethernet1/1\n   no priority-flow-control"))
+    assert errors(railwright.audit(new, simulate=False, **options)) == [("pfc-mismatch", "leaf0")]
+
+
 def test_sarif_has_only_what_the_change_brought(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     written(tmp_path / "old", "eos", TELNET), written(tmp_path / "new", "eos", TELNET, SHUT)

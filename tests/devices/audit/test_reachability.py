@@ -177,6 +177,13 @@ def test_a_second_file_of_one_switch_fails_only_if_it_differs(tmp_path):
     assert [each.rule for each in of_reachability(railwright.audit(tmp_path))] == ["reachability-unknown"]
 
 
+def test_ports_that_have_left_one_config_are_missed(tmp_path):
+    (error,) = audited(tmp_path, ("leaf0", "default interface Ethernet3/1,4/1"), nos="eos")
+    assert (error.severity, error.device, error.hosts) == ("error", "leaf0", ON_LEAF0)
+    (warning,) = audited(tmp_path, ("leaf0", "default interface Ethernet1/1"), nos="eos")
+    assert "10.0.0.0/31, which no port has" in warning.message
+
+
 SHUT_DOWN = {
     "sonic": (r'("BGP_GLOBALS": \{\s*"default": \{)', r'\1"default_shutdown": "true", '),
     "cumulus": ("nv set vrf default router bgp enable off",),

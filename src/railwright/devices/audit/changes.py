@@ -14,6 +14,7 @@ _SENSITIVE = re.compile(
     re.IGNORECASE,
 )
 _PLAIN_WORD = re.compile(r"[a-z][a-z_-]{0,30}|[\d./]{1,18}|(?:swp|et-|eth)[\d/:s]{1,12}", re.ASCII)
+_ADDRESS = re.compile(r" \d{1,3}(?:\.\d{1,3}){3}(?:/\d\d?)?$", re.ASCII)
 
 
 class Change(NamedTuple):
@@ -26,14 +27,26 @@ class Change(NamedTuple):
     @property
     def quote(self) -> str:
         """As much as can hold no secret. Of a line that the model does not read, that is only its keywords."""
-        words = self.line.text.split()
-        shown = words if self.line.status == "modelled" else list(takewhile(_PLAIN_WORD.fullmatch, words[:-1]))
+        shown = self.line.text if self.line.status == "modelled" else _keywords(self.line.text)
         whole = " > ".join(filter(None, (self.line.context, self.line.text)))
-        text = " > ".join(filter(None, (self.line.context, " ".join(shown))))[:_LONGEST_QUOTE]
+        text = " > ".join(filter(None, (self.line.context, shown)))[:_LONGEST_QUOTE]
         if sensitive := _SENSITIVE.search(text):
             rest_of_word = re.match("[A-Za-z_-]{0,12}(?= |$)|", text[sensitive.end() :])
             text = text[: sensitive.end()] + (rest_of_word[0] if rest_of_word and sensitive[0] != "://" else "")
-        return text if text == whole else f"{text} …".lstrip()
+        return text if text == whole or text.endswith("…") else f"{text} …"
+
+
+def _keywords(text: str) -> str:
+    """The last word is a value, so it is shown only if it is an address."""
+    words = text.split()
+    shown = list(takewhile(_PLAIN_WORD.fullmatch, words if _ADDRESS.search(text) else words[:-1]))
+    return text if shown == words else " ".join([*shown, "…"])
+
+
+def _quotable(line: Line, unread: set[str]) -> Line:
+    """The sections around it are quoted as they would be themselves."""
+    sections = (_keywords(each) if each in unread else each for each in line.context.split(" > "))
+    return line._replace(context=" > ".join(sections))
 
 
 def changes_between(before: Sequence[Line], after: Sequence[Line]) -> list[Change]:
@@ -47,6 +60,8 @@ def changes_between(before: Sequence[Line], after: Sequence[Line]) -> list[Chang
         else:
             changes.append(Change("removed", line, place))
     changes += _moved([earlier[key] for key in earlier if key in now], [now[key] for key in now if key in earlier])
+    unread = {line.text for line in (*before, *after) if line.status != "modelled"}
+    changes = [change._replace(line=_quotable(change.line, unread)) for change in changes]
     return sorted(changes, key=lambda change: (change.place, change.kind == "removed"))
 
 

@@ -99,12 +99,29 @@ class AuditContext:
         # Where only the label on the right queue is wrong, DSCP and ECN will follow it.
         return qos.lossless if not usual or qos.lossless_queues == usual else usual
 
-    def left_out(self, switch: Switch) -> list[Port]:
-        """The few cabled ports without PFC among many of their speed that have it, unless the far end is audited."""
-        cabled = [port for port in switch.config.ports if port.enabled and port.peer]
-        counts = Counter((port.speed_bps, bool(port.qos.lossless)) for port in cabled)
-        bare = (port for port in cabled if not port.qos.lossless and port.name not in self.links[switch])
-        return [port for port in bare if 4 * counts[port.speed_bps, False] <= counts[port.speed_bps, True]]
+    def without_pfc(self, switch: Switch) -> list[Port]:
+        """The ports that lack PFC and should have it, unless the far end is audited.
+
+        They had it in the design or the baseline, or name their peer and have the speed of ports that do have it.
+        """
+        up = [port for port in switch.config.ports if port.enabled]
+        if not (bare := [port for port in up if not port.qos.lossless and port.name not in self.links[switch]]):
+            return []
+        expected = {port.name for port in self._earlier_ports(switch) if port.enabled and port.qos.lossless}
+        counts = Counter((port.speed_bps, bool(port.qos.lossless)) for port in up if port.peer)
+
+        def is_like_the_others(port: Port) -> bool:
+            """A switched port may lead to any kind of host, so it counts only as one of a few."""
+            lossless = counts[port.speed_bps, True]
+            return bool(port.peer) and (lossless > 0 if port.address else lossless >= 4 * counts[port.speed_bps, False])
+
+        return [port for port in bare if port.name in expected or is_like_the_others(port)]
+
+    def _earlier_ports(self, switch: Switch) -> tuple[Port, ...]:
+        if comparison := self.compared(switch):
+            return comparison.expected.ports
+        earlier = self.change.earlier.get(switch) if self.change else None
+        return earlier.config.ports if isinstance(earlier, Switch) else ()
 
     def roce_priorities(self, switch: Switch, qos: Qos) -> frozenset[int]:
         """The one that carries RoCE on a port, or all that might."""
@@ -180,7 +197,7 @@ class AuditContext:
         # A management switch may hang off a port that has PFC only because all ports do.
         if own or switch.config.declares_roce or 4 * len(paused) >= max(len(up), 8):
             own |= paused | {port.name for port in up if port.qos.global_pause}
-            own |= {port.name for port in self.left_out(switch)}
+            own |= {port.name for port in self.without_pfc(switch)}
             return tuple(port for port in up if port.name in own or not own)
         return ()
 

@@ -52,7 +52,7 @@ def recognise(text: str, file: str) -> Recognised | None:
         text = "\n".join(outputs)
         screen = as_printed(text)
     config = _from_json_on(config_in(screen, file, _is_config))
-    signs, system = _likeliest(config)
+    signs, system = _likeliest_at_a_glance(config) or _likeliest(config)
     other, other_signs = likeliest_other(config[:_OPENING] if signs >= _MANY_SIGNS else config)
     if signs > _SIGN_WEIGHT * other_signs:
         _refuse_without_end(config, file)
@@ -89,6 +89,12 @@ def what_is_read() -> str:
 
 def _likeliest(text: str) -> tuple[int, System]:
     return max(((each.resemblance(text), each) for each in SYSTEMS.values()), key=lambda pair: pair[0])
+
+
+def _likeliest_at_a_glance(text: str) -> tuple[int, System] | None:
+    """Where the opening has many signs of one system and none of another, the rest need not be searched."""
+    found = [(signs, each) for each in SYSTEMS.values() if (signs := each.resemblance(text[:_OPENING]))]
+    return found[0] if len(found) == 1 and found[0][0] >= _MANY_SIGNS else None
 
 
 def _is_config(text: str) -> bool:

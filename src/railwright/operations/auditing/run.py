@@ -107,6 +107,9 @@ def _without_collections() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if not gc.get_freeze_count():  # This makes them old without a search.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 

@@ -58,6 +58,21 @@ cdef struct Route:
     int64_t steered  # The last policy that changed it: see `_place`.
 
 
+cdef struct Offer:
+    # What a speaker has from the far end of an edge. These are written in no order, so each lies in one place.
+    int64_t rank  # See `_rank`.
+    int32_t route  # NONE unless it was accepted.
+    uint8_t state
+
+
+cdef struct Receiver:
+    # The settings of an edge's far end, copied so that a speaker reads them in a row.
+    int64_t own_asn
+    int64_t presented_asn
+    int32_t allowed
+    int32_t imports
+
+
 cdef inline uint64_t _bit(int64_t asn) noexcept:
     return <uint64_t>1 << (asn & 63)
 
@@ -74,8 +89,8 @@ cdef inline int64_t _rank(const Route* route, bint is_internal) noexcept:
 
 @cython.final
 cdef class Speakers:
-    cdef const int32_t[::1] first, head, back, imports, exports, allowed, max_paths
-    cdef const int64_t[::1] own_asn, asn, peer_asn
+    cdef const int32_t[::1] first, head, back, exports, max_paths
+    cdef const int64_t[::1] asn, peer_asn
     cdef const uint8_t[::1] flags, relaxed, reads_path
     cdef int32_t nodes, edges
     cdef Route* routes
@@ -83,8 +98,8 @@ cdef class Speakers:
     cdef int32_t route_count, route_room, hop_count, hop_room
     cdef int32_t* best  # By speaker.
     cdef int32_t* via  # The edge that its best route came by, or NONE if it is its own.
-    cdef int32_t* offer  # By edge: the route that its speaker has accepted from the far end.
-    cdef int64_t* rank  # Of that route: see `_rank`.
+    cdef Offer* offers  # By edge.
+    cdef Receiver* receivers
     cdef bint has_meds
     cdef int32_t* queue
     cdef uint8_t* queued
@@ -100,31 +115,36 @@ cdef class Speakers:
         reads_path
     ):
         self.first, self.head, self.back, self.flags = first, head, back, flags
-        self.asn, self.peer_asn, self.allowed = asn, peer_asn, allowed
-        self.imports, self.exports, self.reads_path = imports, exports, reads_path
-        self.own_asn, self.max_paths, self.relaxed = own_asn, max_paths, relaxed
+        self.asn, self.peer_asn, self.exports = asn, peer_asn, exports
+        self.max_paths, self.relaxed, self.reads_path = max_paths, relaxed, reads_path
         self.nodes, self.edges = len(own_asn), len(head)
         resize(&self.best, self.nodes, sizeof(int32_t))
         resize(&self.via, self.nodes, sizeof(int32_t))
         resize(&self.queue, self.nodes, sizeof(int32_t))
         resize(&self.queued, self.nodes, sizeof(uint8_t))
-        resize(&self.rank, self.edges, sizeof(int64_t))
-        resize(&self.offer, self.edges, sizeof(int32_t))
+        resize(&self.offers, self.edges, sizeof(Offer))
+        resize(&self.receivers, self.edges, sizeof(Receiver))
+        cdef const int64_t[::1] own = own_asn
+        cdef const int32_t[::1] allows = allowed, policies = imports
+        cdef int32_t edge, far
+        for edge in range(self.edges):
+            far = self.back[edge]
+            self.receivers[edge] = Receiver(own[self.head[edge]], self.asn[far], allows[far], policies[far])
 
     def __dealloc__(self):
         free(self.routes)
         free(self.hops)
         free(self.best)
         free(self.via)
-        free(self.offer)
-        free(self.rank)
+        free(self.offers)
+        free(self.receivers)
         free(self.queue)
         free(self.queued)
 
     def converge(self, dict origins, bint is_default, decide, plain_tags):
         cdef int32_t node, edge
         cdef int64_t steps = 0
-        state, reason = np.full(self.edges, NO_ROUTE, np.uint8), np.empty(self.edges, np.int64)
+        state, reason = np.empty(self.edges, np.uint8), np.empty(self.edges, np.int64)
         self.state, self.reason = state, reason
         self.decide, self.decisions, self.doubts = decide, {}, {}
         self.tags, self.tag_numbers = [plain_tags], {plain_tags: 0}
@@ -132,7 +152,7 @@ cdef class Speakers:
         for node in range(self.nodes):
             self.best[node], self.via[node], self.queued[node] = NONE, NONE, False
         for edge in range(self.edges):
-            self.offer[edge] = NONE
+            self.offers[edge].route, self.offers[edge].state = NONE, NO_ROUTE
         for node, decision in origins.items():
             self.best[node] = self._changed(self._own_route(), decision, NONE, False)
             self._push(node)
@@ -163,14 +183,13 @@ cdef class Speakers:
 
     cdef int _advertise(self, int32_t node, bint is_default) except -1:
         """Sessions in a row that have the same settings share one route."""
-        cdef int32_t edge, inward, sent = NONE, accepted = NONE, previous = NONE, checked = NONE
+        cdef int32_t edge, inward, policy, sent = NONE, accepted = NONE, previous = NONE, checked = NONE
         cdef int32_t route = self.best[node], learned = self.via[node]
         cdef uint8_t flags, refusal = USED
         cdef int32_t export_term = NONE, import_term = NONE, export_doubt = NONE, import_doubt = NONE
         for edge in range(self.first[node], self.first[node + 1]):
             flags, inward = self.flags[edge], self.back[edge]
             if not flags & UP:
-                self.state[inward] = SESSION_DOWN
                 continue
             if previous == NONE or not self._sends_alike(edge, previous):
                 previous, checked = edge, NONE
@@ -187,21 +206,22 @@ cdef class Speakers:
                     self.reason[inward] = _place(edge, True, export_term)
                 elif refusal == WITHHELD:
                     self.reason[inward] = self.routes[route].steered
-            elif self._loops(sent, edge, inward):
+            elif self._loops(sent, edge):
                 self._refuse(inward, AS_LOOP)
             else:
-                if self.imports[inward] == NONE:
+                policy = self.receivers[edge].imports
+                if policy == NONE:
                     accepted, checked, import_doubt = sent, NONE, NONE
-                elif checked == NONE or self.imports[inward] != self.imports[checked]:
-                    checked = inward
-                    accepted = self._imported(sent, inward, &import_term, &import_doubt)
+                elif policy != checked:
+                    checked = policy
+                    accepted = self._imported(sent, inward, policy, &import_term, &import_doubt)
                 if import_doubt != NONE:
                     self.doubts[2 * inward] = import_doubt
                 if accepted == NONE:
                     self._refuse(inward, IMPORT_DENIED)
                     self.reason[inward] = _place(inward, False, import_term)
                 else:
-                    self._accept(inward, self.head[edge], accepted)
+                    self._accept(inward, self.head[edge], accepted, flags & INTERNAL)
         return 0
 
     cdef inline bint _sends_alike(self, int32_t edge, int32_t other) noexcept:
@@ -258,8 +278,8 @@ cdef class Speakers:
             self._tag(sent, self.tags[self.routes[sent].tags].as_learned())
         return sent
 
-    cdef int32_t _imported(self, int32_t route, int32_t edge, int32_t* term, int32_t* doubt) except -2:
-        decision = self._decision(self.imports[edge], route)
+    cdef int32_t _imported(self, int32_t route, int32_t edge, int32_t policy, int32_t* term, int32_t* doubt) except -2:
+        decision = self._decision(policy, route)
         term[0], doubt[0] = decision.term, decision.doubted_term
         if not decision.permit:
             return NONE
@@ -296,29 +316,28 @@ cdef class Speakers:
         self.routes[route].tags, self.routes[route].scope = number, tags.scope
         return 0
 
-    cdef inline bint _loops(self, int32_t route, int32_t edge, int32_t inward) noexcept:
-        cdef int64_t own = self.own_asn[self.head[edge]], presented = self.asn[inward]
+    cdef inline bint _loops(self, int32_t route, int32_t edge) noexcept:
+        cdef int64_t own = self.receivers[edge].own_asn, presented = self.receivers[edge].presented_asn
         cdef int32_t hop = self.routes[route].path, count = 0
         if not self.routes[route].passed & (_bit(own) | _bit(presented)):
             return False
         while hop != NONE:
             count += self.hops[hop].asn == own or self.hops[hop].asn == presented
             hop = self.hops[hop].next
-        return count > (0 if self.flags[edge] & CHECKS_PEER_AS else self.allowed[inward])
+        return count > (0 if self.flags[edge] & CHECKS_PEER_AS else self.receivers[edge].allowed)
 
     cdef inline void _refuse(self, int32_t edge, uint8_t why) noexcept:
         cdef int32_t node
-        self.state[edge] = why
-        if self.offer[edge] != NONE:
-            self.offer[edge] = NONE
+        self.offers[edge].state = why
+        if self.offers[edge].route != NONE:
+            self.offers[edge].route = NONE
             node = self.head[self.back[edge]]
             if self.via[node] == edge:
                 self._reselect(node)
 
-    cdef inline void _accept(self, int32_t edge, int32_t node, int32_t route) noexcept:
-        cdef int32_t old = self.offer[edge]
-        self.state[edge], self.offer[edge] = USED, route
-        self.rank[edge] = _rank(&self.routes[route], self.flags[edge] & INTERNAL)
+    cdef inline void _accept(self, int32_t edge, int32_t node, int32_t route, bint is_internal) noexcept:
+        cdef int32_t old = self.offers[edge].route
+        self.offers[edge] = Offer(_rank(&self.routes[route], is_internal), route, USED)
         if self.via[node] == edge:
             if not self._is_same(old, route):
                 self._reselect(node)
@@ -328,18 +347,18 @@ cdef class Speakers:
 
     cdef void _reselect(self, int32_t node) noexcept:
         """Of equal routes the one that was best stays so, as the oldest does in BGP."""
-        cdef int32_t edge, chosen = self.via[node] if self.offer[self.via[node]] != NONE else NONE
+        cdef int32_t edge, chosen = self.via[node] if self.offers[self.via[node]].route != NONE else NONE
         for edge in range(self.first[node], self.first[node + 1]):
-            if self.offer[edge] != NONE and (chosen == NONE or self._compare(edge, chosen) > 0):
+            if self.offers[edge].route != NONE and (chosen == NONE or self._compare(edge, chosen) > 0):
                 chosen = edge
-        self.best[node], self.via[node] = NONE if chosen == NONE else self.offer[chosen], chosen
+        self.best[node], self.via[node] = NONE if chosen == NONE else self.offers[chosen].route, chosen
         self._push(node)
 
     cdef inline int _compare(self, int32_t edge, int32_t other) noexcept:
         """Above 0 if the route from the first edge is the better."""
-        cdef int64_t one = self.rank[edge], two = self.rank[other], med, other_med
+        cdef int64_t one = self.offers[edge].rank, two = self.offers[other].rank, med, other_med
         if self.has_meds and one >> 1 == two >> 1 and self.peer_asn[edge] == self.peer_asn[other]:
-            med, other_med = self.routes[self.offer[edge]].med, self.routes[self.offer[other]].med
+            med, other_med = self.routes[self.offers[edge].route].med, self.routes[self.offers[other].route].med
             if med != other_med:
                 return 1 if med < other_med else -1
         return (one > two) - (one < two)
@@ -362,12 +381,13 @@ cdef class Speakers:
         """Which of the accepted routes the speaker forwards by."""
         cdef int32_t edge, chosen = self.via[node], taken = 1
         for edge in range(self.first[node], self.first[node + 1]):
+            self.state[edge] = self.offers[edge].state
             if not self.flags[edge] & UP:
                 self.state[edge] = SESSION_DOWN
-            elif self.offer[edge] == NONE or edge == chosen:
+            elif self.offers[edge].route == NONE or edge == chosen:
                 continue
             elif chosen == NONE or self._compare(edge, chosen) < 0:
-                self.state[edge], self.reason[edge] = WORSE, self.routes[self.offer[edge]].steered
+                self.state[edge], self.reason[edge] = WORSE, self.routes[self.offers[edge].route].steered
                 if self.reason[edge] == NONE:
                     self.reason[edge] = self.routes[self.best[node]].steered
             elif not self.relaxed[node] and self.peer_asn[edge] != self.peer_asn[chosen]:

@@ -54,7 +54,12 @@ def interface_fault(end: Attachment) -> Cause | None:
     if end.is_gone:
         line = next((port.line for port in end.switch.config.ports if port.name == end.name), 0)
         return Cause(
-            end.switch, "routing", f"The config no longer routes on {PORTS}.", "Restore the address.", line, end.name
+            end.switch,
+            "routing",
+            f"The config has no address on {PORTS}, where a cable ends.",
+            "Restore the address.",
+            line,
+            end.name,
         )
     if not end.is_up:
         line = (end.ports[0] if end.config.enabled else end.config).line_of("enabled")

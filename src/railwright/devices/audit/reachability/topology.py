@@ -130,7 +130,9 @@ def topology_of(switches: Sequence[Switch], cables: Links, reference: Topology |
     for each in loose:
         if each.is_linked or _is_gateway(each):
             continue
-        if each.neighbours or faces_switch(each.config, topology):
+        if missing := _missing_far_end(topology, each):
+            _join(topology, each, missing)
+        elif each.neighbours or faces_switch(each.config, topology):
             _join_stand_in(topology, each, each)
         elif each.host_bits:
             topology.hosts.append(each)
@@ -235,6 +237,16 @@ def _join_as_before(topology: Topology, reference: Topology) -> None:
             _join(topology, near, far)
         elif not link.far:
             _join_stand_in(topology, near, link.near)
+
+
+def _missing_far_end(topology: Topology, near: Attachment) -> Attachment | None:
+    """Its description names a switch whose config was given, and which has neither that port nor the subnet."""
+    peer = near.config.peer if isinstance(near.config, Port) and near.address else None
+    if peer is None or (node := topology.node_named.get(peer.device.lower())) in (None, near.node):
+        return None
+    assert node is not None
+    port = Port(name=peer.port)
+    return Attachment(topology.switches[node], node, port.name, port, (port,), None, is_gone=True)
 
 
 def _switch_names(link: Link) -> tuple[str, ...]:

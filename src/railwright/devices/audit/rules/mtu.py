@@ -1,6 +1,7 @@
 """Whether the largest packets that hosts send fit every hop."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from railwright.devices.audit.context import AuditContext, commonest
 from railwright.devices.audit.inventory import Host, Switch
@@ -14,6 +15,7 @@ ROCE_MTUS = (256, 512, 1024, 2048, 4096)
 _JUMBO = 9000
 
 
+@lru_cache(maxsize=64)
 def roce_mtu(ip_mtu: int) -> int:
     """The payload that a NIC picks for an interface's MTU."""
     return max((size for size in ROCE_MTUS if size + ROCE_HEADROOM_BYTES <= ip_mtu), default=ROCE_MTUS[0])

@@ -58,13 +58,13 @@ def mismatch(context: AuditContext) -> Iterator[Verdict]:
 
 def _odd_ports(context: AuditContext, switch: Switch, usual: frozenset[int], standard: str) -> Iterator[Violation]:
     ports, links = context.roce_ports[switch], context.links[switch]
-    left_out = {port.name for port in context.left_out(switch)}
+    without_pfc = {port.name for port in context.without_pfc(switch)}
     lossy_throughout = not any(port.qos.lossless for port in ports)
 
     def is_odd(port: Port) -> bool:
         far = links.get(port.name)
         faces_pfc = far is not None and bool(far.port.qos.lossless)
-        needs_pfc = faces_pfc or lossy_throughout or port.name in left_out
+        needs_pfc = faces_pfc or lossy_throughout or port.name in without_pfc
         return port.qos.lossless != usual and (bool(port.qos.lossless) or needs_pfc)
 
     for lossless, chosen in grouped(filter(is_odd, ports), lambda port: port.qos.lossless).items():

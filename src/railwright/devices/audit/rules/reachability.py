@@ -12,6 +12,7 @@ from railwright.devices.audit.reachability.capacity import capacity_text
 from railwright.devices.audit.reachability.causes import PORTS
 from railwright.devices.audit.reachability.hosts import REST, REST_NAME
 from railwright.devices.audit.reachability.outcome import Fault, Pairs, without
+from railwright.devices.audit.reachability.routes import prefix_of
 from railwright.devices.audit.verdicts import Unknown, Verdict, Violation, grouped, names_text, ports_text
 from railwright.devices.model import Port, RateLimit
 from railwright.devices.remedies import EnablePorts
@@ -27,6 +28,22 @@ def unreachable(context: AuditContext) -> Iterator[Verdict]:
     reach = context.reachability
     yield from (Unknown(switch, "the files show no routing") for switch in context.switches if switch in reach.unrouted)
     yield from _losses(context, lambda fault: fault.cause.kind != "filter")
+    yield from _networks_without_port(reach)
+
+
+def _networks_without_port(reach: Reachability) -> Iterator[Violation]:
+    """All that may be left of a host whose port has gone from the config."""
+    reported = {fault.cause.switch for fault in reach.outcome if fault.lost}
+    for switch, attachments in zip(reach.topology.switches, reach.topology.attachments, strict=True):
+        bgp = switch.config.bgp
+        links = [each for each in bgp.networks if each.prefixlen in (30, 31)] if bgp else []
+        if bgp and links and switch not in reported:
+            own = {each.prefix for each in attachments.values()}
+            own |= {prefix_of(route.network) for route in switch.config.static_routes}
+            if orphans := [str(each) for each in links if prefix_of(each) not in own]:
+                message = f"BGP is to announce {listed(orphans, most=3)}, which no port has. A host there is cut off."
+                advice = "Restore the port, or remove the statement."
+                yield Violation(switch, bgp.line, "warning", message, advice, subjects=tuple(orphans))
 
 
 def dropped(context: AuditContext) -> Iterator[Violation]:
@@ -49,6 +66,23 @@ def capacity_lost(context: AuditContext) -> Iterator[Violation]:
         if is_milder and (fault.down or fault.avoided) and not _may_be_routed_otherwise(fault):
             yield _violation(fault, "warning", capacity_text(context.reachability, fault))
     yield from _rate_limits(context, drops=False)
+    yield from _slowed_ports(context)
+
+
+def _slowed_ports(context: AuditContext) -> Iterator[Violation]:
+    """Against the baseline. Drift reports those that are slower than designed."""
+    for switch, earlier in context.change.earlier.items() if context.change else ():
+        if not (isinstance(switch, Switch) and isinstance(earlier, Switch)) or switch.text == earlier.text:
+            continue
+        before = {port.name: port.speed_bps or 0 for port in earlier.config.ports if port.enabled}
+        slowed: dict[tuple[float, float], list[Port]] = {}
+        for port in switch.config.ports:
+            if port.enabled and port.speed_bps and port.speed_bps < before.get(port.name, 0):
+                slowed.setdefault((before[port.name], port.speed_bps), []).append(port)
+        for (old_bps, new_bps), ports in slowed.items():
+            speeds = f"from {format_speed(old_bps)} to {format_speed(new_bps)} on {ports_text(ports)}"
+            message = f"The speed falls {speeds}, which costs {1 - new_bps / old_bps:.0%} of the bandwidth there."
+            yield Violation(switch, ports[0].line_of("speed_bps"), "warning", message, "Restore it.", is_new=True)
 
 
 def unknown(context: AuditContext) -> Iterator[Violation]:
