@@ -26,14 +26,14 @@ def follow(tmp_path):
 
     def follow(title):
         section = re.search(rf"### {title}\n(.*?)\n##", GUIDE, re.DOTALL)[1]
-        ((name, code),) = re.findall(r"Write `(\S+)`:\n\n```python\n(.*?)```", section, re.DOTALL)
-        ((registry, diff),) = re.findall(r"Register it in `(\S+)`:\n\n```diff\n(.*?)```", section, re.DOTALL)
-        (package / name).write_text(code)
-        text = (package / registry).read_text()
-        for old, new in re.findall(r"^-(.*\n)((?:\+.*\n)+)", diff, re.MULTILINE):
-            assert text.count(old) == 1, old
-            text = text.replace(old, re.sub(r"(?m)^\+", "", new))
-        (package / registry).write_text(text)
+        for name, code in re.findall(r"Write `(\S+)`:\n\n```python\n(.*?)```", section, re.DOTALL):
+            (package / name).write_text(code)
+        for registry, diff in re.findall(r"Register it in `(\S+)`:\n\n```diff\n(.*?)```", section, re.DOTALL):
+            text = (package / registry).read_text()
+            for old, new in re.findall(r"^-(.*\n)((?:\+.*\n)+)", diff, re.MULTILINE):
+                assert text.count(old) == 1, old
+                text = text.replace(old, re.sub(r"(?m)^\+", "", new))
+            (package / registry).write_text(text)
         for command in re.findall(r"(?m)^    railwright (.+)$", section):
             words = [sys.executable, "-c", "from railwright.cli import main; main()", *shlex.split(command), "--json"]
             environment = os.environ | {"PYTHONPATH": str(package.parent)}

@@ -3,9 +3,8 @@
 from railwright.catalog.entry import Entry
 from railwright.catalog.medium import Medium
 from railwright.catalog.model import Model
-from railwright.catalog.server import Gpu, Nic, ScaleUp, Server
+from railwright.catalog.server import Gpu, Nic, ScaleUp, Server, SlowPath
 from railwright.catalog.serving import Runtime, Tunnel
-from railwright.catalog.slow_path import SlowPath
 from railwright.catalog.software import Framework, Library
 from railwright.catalog.switch import Switch
 

@@ -13,7 +13,7 @@ from railwright.wording import listed
 
 Share = Annotated[float, Field(gt=0, le=1)]
 
-_MOST_OFFERED = 4
+_MAX_SUGGESTIONS = 4
 
 
 class Entry(Settings):
@@ -46,7 +46,7 @@ class Entry(Settings):
         entries, wanted = records(cls.section), _words(word)
         named = [name for name in entries if wanted <= _words(name)]
         found = named or [name for name in entries if wanted <= _words(entries[name].about)]
-        return f"Did you mean {listed(found, 'or')}?" if 0 < len(found) <= _MOST_OFFERED else nearest(word, entries)
+        return f"Did you mean {listed(found, 'or')}?" if 0 < len(found) <= _MAX_SUGGESTIONS else nearest(word, entries)
 
     @classmethod
     def stands_alone(cls, given: dict[str, Any]) -> bool:

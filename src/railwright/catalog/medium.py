@@ -38,8 +38,11 @@ class Medium(Part):
         cord = self.technology == "cord"
         applies = {"speed": not cord, "reach": not cord, "standard": not cord and not self.is_copper}
         for key, needed in applies.items():
-            if needed == (getattr(self, key) is None):
-                raise InputError(f"{self.technology} {'needs this key' if needed else 'has none'}", key=(key,))
+            is_given = getattr(self, key) is not None
+            if needed and not is_given:
+                raise InputError(f"{self.technology} needs this key", key=(key,))
+            if is_given and not needed:
+                raise InputError(f"{self.technology} has none", key=(key,))
         if self.price_usd_per_m and not cord:
             raise InputError("only a cord is priced by the metre", key=("price_usd_per_m",))
         return self

@@ -133,12 +133,15 @@ class Model(Entry):
     def attention_parameters(self) -> int:
         """With both norms of the layer."""
         projections = self.attention_projections()
-        output = self.heads * self.head_dim * self.hidden + self.output_bias * self.hidden
-        biases = self.qkv_bias * sum(outputs for inputs, outputs in projections if inputs == self.hidden)
-        normed = 2 * (self.hidden + self.qk_norm * self.head_dim) + self.kv_rank + self.q_rank
-        return (
-            sum(inputs * outputs for inputs, outputs in projections) + output + biases + self._norm_parameters(normed)
-        )
+        count = sum(inputs * outputs for inputs, outputs in projections) + self.heads * self.head_dim * self.hidden
+        if self.output_bias:
+            count += self.hidden
+        if self.qkv_bias:
+            count += sum(outputs for inputs, outputs in projections if inputs == self.hidden)
+        normed = 2 * self.hidden + self.kv_rank + self.q_rank
+        if self.qk_norm:
+            normed += 2 * self.head_dim
+        return count + self._norm_parameters(normed)
 
     def attention_projections(self, shards: int = 1) -> list[tuple[int, int]]:
         """Inputs and outputs of the matrices that make queries, keys and values, for one of so many shards of heads."""

@@ -15,7 +15,7 @@ class Part(Entry):
     name: str | None = None
     """In the bill of materials, and for quotes. By default, that of its `base`."""
     power: Watts = 0.0
-    """Its usual draw, without the modules plugged into it."""
+    """Its typical draw, without the modules plugged into it."""
     price_usd: float | None = Field(None, ge=0, le=1e9)
     """For one. A price that you give counts as a quote, with no range around it."""
     quoted: bool = False

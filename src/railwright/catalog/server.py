@@ -47,7 +47,8 @@ class Gpu(Entry):
     @model_validator(mode="after")
     def _check_peak(self) -> Self:
         if self.matmul_flops > self.flops:
-            peak, measured = self.flops / 1e12, self.matmul_flops / 1e12
+            peak = self.flops / 1e12
+            measured = self.matmul_flops / 1e12
             raise InputError(f"{measured:g} TFLOP/s exceeds the peak (flops) of {peak:g}", key=("matmul_flops",))
         return self
 
@@ -141,3 +142,14 @@ class Server(Entry):
             cause = f"a full mesh joins at most {MAX_MESH_GPUS} GPUs, not {domain}. Use a switched one, such as ualink."
             raise InputError(cause, key=("scale_up",))
         return self
+
+
+class SlowPath(Entry):
+    """A way from GPU to NIC that is slower than the NIC. Its rate differs between servers, so it has a range."""
+
+    section = "slow-path"
+
+    slowest: BitsPerSecond = Field(gt=0)
+    """The least that it carries for one NIC."""
+    fastest: BitsPerSecond = Field(gt=0)
+    """The most."""

@@ -20,14 +20,14 @@ class Runtime(Entry):
     layer_overhead: Seconds = Field(le=1)
     """What a layer's small kernels take, however little they do: norms, attention, casts and the like."""
     layer_launch: Seconds = Field(le=1)
-    """The host's time to launch a layer's kernels one by one, which a short prompt waits for. Iterations without a
-    prompt replay a recorded graph instead."""
+    """The host's time to launch a layer's kernels one by one, which a short prefill waits for. Decode-only
+    iterations replay a recorded graph instead."""
     sequence_overhead: Seconds = Field(le=1)
     """The host's work for each sequence in each iteration: scheduling, sampling and streaming."""
     memory_share: Share
     """The share of GPU memory that holds weights and the KV cache."""
     batch_tokens: int = Field(ge=1, le=2**24)
-    """The most tokens in one iteration. Longer prompts are read in chunks."""
+    """The most tokens in one iteration. Longer prompts are prefilled in chunks."""
     batch_sequences: int = Field(ge=1, le=2**20)
     """The most requests that run at once."""
     grouped_kv_reads: bool

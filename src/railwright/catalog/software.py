@@ -18,7 +18,7 @@ class ByProtocol(Settings):
     """Whole chunks, with a memory fence after each."""
 
     def of(self, protocol: str) -> float:
-        return float(getattr(self, protocol))
+        return {"ll": self.ll, "ll128": self.ll128, "simple": self.simple}[protocol]
 
 
 class Library(Entry):

@@ -10,7 +10,7 @@ from railwright.errors import InputError
 from railwright.units import BitsPerSecond, Bytes, Seconds
 
 _LANES = 8
-_USUAL_PORT_BPS = 400e9
+_DEFAULT_PORT_BPS = 400e9
 
 
 class Switch(Part):
@@ -25,7 +25,7 @@ class Switch(Part):
     breakout: int | None = Field(default=None, ge=1, le=_LANES)
     """The most links that one port of `port_speed` splits into. By default 8, the lanes of an OSFP port."""
     latency: Seconds | None = None
-    """From port to port, unloaded. By default, the usual figure for the transport."""
+    """From port to port, unloaded. By default, a typical figure for the transport."""
     buffer: Bytes = Field(default=32_000_000, gt=0)
     """Packet memory, shared among the ports. The flow engine has no queues, so its results do not depend on it."""
     cell: Bytes | None = Field(default=None, ge=64, le=4096)
@@ -75,7 +75,7 @@ class Switch(Part):
 
     def size(self, link_bps: float) -> float:
         """Its capacity over that of its catalog entry."""
-        return self.capacity_bps(link_bps) / self.named(self.base).capacity_bps(_USUAL_PORT_BPS) if self.base else 1
+        return self.capacity_bps(link_bps) / self.named(self.base).capacity_bps(_DEFAULT_PORT_BPS) if self.base else 1
 
     def power_w(self, link_bps: float) -> float:
         """The catalog's figure scales with capacity."""

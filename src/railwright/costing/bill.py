@@ -59,8 +59,10 @@ class Biller:
         yield self._cable(self._cord("cat6"), links, MANAGEMENT_CORD_M)
 
     def _media(self, fabric: Fabric, network: Network, cabling: Cabling) -> Iterator[Item]:
-        length_m, copper = stock_length_m(network.graph.cable_length_m), cabling.cable_is_copper
-        cage_length_m, legs = np.zeros(len(cabling.medium)), cabling.legs()
+        length_m = stock_length_m(network.graph.cable_length_m)
+        copper = cabling.cable_is_copper
+        cage_length_m = np.zeros(len(cabling.medium))
+        legs = cabling.legs()
         np.maximum.at(cage_length_m, cabling.ports.cage.reshape(-1, 2)[copper], length_m[copper, None])
         for at in np.flatnonzero(np.bincount(cabling.medium, cabling.bought)):
             medium, cages = cabling.media[at], cabling.medium == at
@@ -110,7 +112,8 @@ def management_tiers(fabric: Fabric, ports: int) -> tuple[list[int], int]:
     switches = sum(network.graph.nodes - network.graph.hosts for network in fabric.scale_out)
     devices = fabric.servers.count + len(fabric.targets) + switches + PDUS_PER_RACK * len(fabric.layout.kind)
     sites = int(fabric.layout.site.max()) + 1
-    tiers, links = [math.ceil(devices / sites / ports)], devices
+    tiers = [math.ceil(devices / sites / ports)]
+    links = devices
     while tiers[-1] > MANAGEMENT_UPLINKS:
         links += sites * tiers[-1] * MANAGEMENT_UPLINKS
         tiers.append(max(math.ceil(tiers[-1] * MANAGEMENT_UPLINKS / ports), MANAGEMENT_UPLINKS))

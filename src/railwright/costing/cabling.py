@@ -47,7 +47,8 @@ class Cabling:
 
     def legs(self) -> Ints:
         """Per cage, the plugs at the far end of its copper cable: one for each cage reached, or for each lane group."""
-        count, speed_bps = len(self.medium), self.ports.speed_bps
+        count = len(self.medium)
+        speed_bps = self.ports.speed_bps
         cages = self.ports.cage.reshape(-1, 2)[self.cable_is_copper].astype(np.int64)
         one, other = np.divmod(np.unique(cages[:, 0] * count + cages[:, 1]), count)
         peers = np.bincount(one, minlength=count) + np.bincount(other, minlength=count)
@@ -98,7 +99,8 @@ def _distinct(keys: Ints) -> tuple[Ints, Ints]:
 
 def _fans_out(cages: Ints, count: int) -> Flags:
     """Whether a cage's links lead to more than one other cage."""
-    peer, fans_out = np.empty(count, np.int32), np.zeros(count, bool)
+    peer = np.empty(count, np.int32)
+    fans_out = np.zeros(count, bool)
     peer[cages] = cages[:, ::-1]
     fans_out[cages[peer[cages] != cages[:, ::-1]]] = True
     return fans_out
@@ -106,7 +108,8 @@ def _fans_out(cages: Ints, count: int) -> Flags:
 
 def _shared(need: Ints, cages: Ints, count: int) -> Ints:
     """Per cable, the greatest need among those that it is tied to through cages."""
-    of_cage, raised = np.zeros(count, need.dtype), np.flatnonzero(need)
+    of_cage = np.zeros(count, need.dtype)
+    raised = np.flatnonzero(need)
     while len(raised):
         for end in cages[raised].T:
             np.maximum.at(of_cage, end, need[raised])

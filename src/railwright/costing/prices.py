@@ -39,5 +39,6 @@ def price_of(part: Part, quotes: Mapping[str, float]) -> Price:
 
 def switch_price(switch: Switch, link_bps: float, quotes: Mapping[str, float]) -> Price:
     """The catalog's price scales with capacity, where a design has changed that."""
-    price, size = price_of(switch, quotes), switch.size(link_bps)
+    price = price_of(switch, quotes)
+    size = switch.size(link_bps)
     return replace(price.times(size), basis="estimate") if size != 1 and price.basis in ("list", "estimate") else price

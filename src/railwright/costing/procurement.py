@@ -10,7 +10,7 @@ from railwright.errors import InputError, nearest, under
 from railwright.fabric.network import Fabric
 from railwright.fabric.settings import Networks
 
-FEWEST_MANAGEMENT_PORTS = 8
+MIN_MANAGEMENT_PORTS = 8
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,18 @@ class Procurement:
 def procure(fabric: Fabric, networks: Networks, own: OwnParts, costing: Costing) -> Procurement:
     media = [medium.model_copy(update={"name": name}) for name, medium in own.medium.items()]
     media += map(Medium.named, Medium.names())
-    biller, cabling, items, management = Biller(costing, media), {}, {}, None
+    biller = Biller(costing, media)
+    cabling = {}
+    items = {}
+    management = None
     for network in fabric.scale_out:
         with under("networks", network.name, "link"):
             cabling[network.name] = cable(network, networks.named()[network.name].link, media)
         items[network.name] = list(biller.network(fabric, network, cabling[network.name]))
     if networks.management:
         switch = networks.management.switch
-        if switch.ports < FEWEST_MANAGEMENT_PORTS:
-            cause = f"must be at least {FEWEST_MANAGEMENT_PORTS}, not {switch.ports}"
+        if switch.ports < MIN_MANAGEMENT_PORTS:
+            cause = f"must be at least {MIN_MANAGEMENT_PORTS}, not {switch.ports}"
             raise InputError(cause, key=("networks", "management", "switch", "ports"))
         if switch.protocol == "infiniband":
             raise InputError("management ports need an Ethernet switch", key=("networks", "management", "switch"))

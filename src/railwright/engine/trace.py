@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from railwright.arrays import Floats, Ints
 from railwright.fabric.transports import Transport
 
@@ -10,7 +12,7 @@ NO_LINK = -1
 
 @dataclass(frozen=True)
 class Bottlenecks:
-    """Per operation, what set its pace."""
+    """Per operation, what limited its rate."""
 
     moving_s: Floats
     """How long its data took to leave."""
@@ -23,7 +25,7 @@ class Bottlenecks:
     idle_s: Floats
     """From start to acknowledgement, if its transfers started together and had the fabric to themselves."""
     pause_origin: Ints
-    """Where the pauses began that reached its path from elsewhere, or NO_LINK."""
+    """If it was a victim of PFC spreading: the congested link where the pauses began. Otherwise NO_LINK."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class LinkCounters:
     """One value per link of the fabric, about the port that sends it. Times of things that never happened are inf."""
 
     sent_bytes: Ints
-    """Payload, with what was sent again."""
+    """Payload, including retransmissions."""
     peak_queue_bytes: Ints
     paused_s: Floats
     """For how long any priority was paused or out of credit."""
@@ -44,6 +46,21 @@ class LinkCounters:
     trims: Ints
     lost: Ints
     """On the wire, to a failure. `drops` are at the queue."""
+
+    def merged(self, other: "LinkCounters") -> "LinkCounters":
+        """Of two runs on the same fabric."""
+        return LinkCounters(
+            sent_bytes=self.sent_bytes + other.sent_bytes,
+            peak_queue_bytes=np.maximum(self.peak_queue_bytes, other.peak_queue_bytes),
+            paused_s=self.paused_s + other.paused_s,
+            pause_frames=self.pause_frames + other.pause_frames,
+            first_pause_s=np.minimum(self.first_pause_s, other.first_pause_s),
+            first_mark_s=np.minimum(self.first_mark_s, other.first_mark_s),
+            ecn_marks=self.ecn_marks + other.ecn_marks,
+            drops=self.drops + other.drops,
+            trims=self.trims + other.trims,
+            lost=self.lost + other.lost,
+        )
 
 
 @dataclass(frozen=True)
@@ -69,11 +86,11 @@ class PolledCounters:
     wire_bytes: Ints
     paused_ps: Ints
     pauses: Ints
-    """Those that it began."""
+    """Pause frames sent."""
     marks: Ints
     drops: Ints
     lost: Ints
-    """Of what came to it."""
+    """Packets lost on the way to this port."""
 
 
 @dataclass(frozen=True)

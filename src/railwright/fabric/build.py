@@ -8,12 +8,12 @@ from railwright.arrays import Floats
 from railwright.catalog import Server
 from railwright.errors import InputError, under
 from railwright.fabric.graph import Graph
-from railwright.fabric.limits import refusal
+from railwright.fabric.limits import does_not_fit_error
 from railwright.fabric.network import Fabric, Network
 from railwright.fabric.physical.hardware import Hardware
 from railwright.fabric.physical.layout import Layout, lay_out
+from railwright.fabric.routing.shortest import hops_from
 from railwright.fabric.scale_up import scale_up_network
-from railwright.fabric.schedulable import check_schedulable
 from railwright.fabric.servers import Servers
 from railwright.fabric.settings import Cluster, HostNetwork, Networks, NetworkSettings, StorageNetwork
 from railwright.fabric.topologies.base import DoesNotFit, Parts
@@ -51,7 +51,8 @@ def build_fabric(cluster: Cluster | None, networks: Networks) -> Fabric:
 
 
 def _wire(role: str, cluster: Cluster, networks: Networks, known: Servers | None) -> _Wired:
-    settings, server = networks.named()[role], cluster.server
+    settings = networks.named()[role]
+    server = cluster.server
     if isinstance(settings, HostNetwork):
         if settings.nics > server.gpus:
             gpus = counted(server.gpus, "GPU")
@@ -63,8 +64,8 @@ def _wire(role: str, cluster: Cluster, networks: Networks, known: Servers | None
     speed = _link_speed_bps(settings, server)
     parts = Parts(known and Servers(known.gpus, server), *settings.switches, speed, role)
     if (storage := networks.storage) and networks.carrier("storage") == role:
-        usual = -(-known.count // SERVERS_PER_TARGET) if known else 1
-        parts = replace(parts, targets=storage.targets or usual, target_links=storage.target_links)
+        default = -(-known.count // SERVERS_PER_TARGET) if known else 1
+        parts = replace(parts, targets=storage.targets or default, target_links=storage.target_links)
     if cluster.sites:
         parts = replace(parts, sites=cluster.sites.count)
         _check_sites(parts)
@@ -113,7 +114,7 @@ def _graph(settings: NetworkSettings, parts: Parts) -> Graph:
     try:
         tiers = topology.tiers_needed(parts)
     except DoesNotFit as error:
-        raise refusal(error, settings, parts) from None
+        raise does_not_fit_error(error, settings, parts) from None
     if tiers and (cables := parts.servers.nics * topology.links_per_nic * tiers) > MAX_CABLES:
         raise InputError(f"about {cables:,} links are over the limit of {MAX_CABLES:,}. Use fewer planes or GPUs.")
     return topology.wire(parts)
@@ -121,8 +122,10 @@ def _graph(settings: NetworkSettings, parts: Parts) -> Graph:
 
 def _network(name: str, wired: _Wired, layout: Layout, storage: StorageNetwork | None) -> Network:
     settings, hardware = wired.settings, wired.hardware
-    transport, servers = settings.transport, hardware.servers
-    nic, target_hosts = servers.server.nic, hardware.target_hosts
+    transport = settings.transport
+    servers = hardware.servers
+    nic = servers.server.nic
+    target_hosts = hardware.target_hosts
     limit_bps = np.full(wired.graph.nodes, np.inf)
     if nic:
         limit_bps[: wired.graph.hosts] = nic.speed
@@ -130,7 +133,7 @@ def _network(name: str, wired: _Wired, layout: Layout, storage: StorageNetwork |
         limit_bps[target_hosts] = (storage.target_bandwidth or np.inf) * 8 / transport.payload_share
 
     if transport.kind == "scheduled":
-        check_schedulable(wired.graph, ("networks", name, "transport"))
+        _check_schedulable(wired.graph, ("networks", name, "transport"))
 
     length_m = layout.lengths_m(name, wired.graph)
     graph = replace(wired.graph, cable_bps=_limited(wired.graph, limit_bps), cable_length_m=length_m)
@@ -163,3 +166,22 @@ def _limited(graph: Graph, limit_bps: Floats) -> Floats:
     kept = np.ones(graph.nodes)
     kept[over] = limit_bps[over] / total_bps[over]
     return np.asarray(graph.cable_bps * kept[graph.cable_ends].min(axis=1))
+
+
+def _check_schedulable(graph: Graph, key: tuple[str, ...]) -> None:
+    """One leaf must grant all credit for a host, and see all its data, in each plane."""
+    host, leaf = graph.cable_ends[graph.cable_ends[:, 0] < graph.hosts].T.astype(np.int64)
+    if np.any(leaf < graph.hosts):
+        raise InputError("scheduled needs switches between all hosts. Use another transport or topology.", key=key)
+    host, leaf = np.divmod(np.unique(host * graph.nodes + leaf), graph.nodes)
+    between = graph.cable_ends[graph.cable_ends[:, 0] >= graph.hosts]
+    unchecked = np.bincount(host)[host] > 1
+    while unchecked.any():
+        in_plane = hops_from(leaf[unchecked][:1], graph.nodes, between)[leaf] >= 0
+        if (leaves := np.bincount(host[in_plane])).max() > 1:
+            raise InputError(
+                f"scheduled needs one leaf for each host in a plane, but {graph.name(int(np.argmax(leaves)))} has "
+                f"{leaves.max()}. Use separate planes, or another transport.",
+                key=key,
+            )
+        unchecked &= ~in_plane

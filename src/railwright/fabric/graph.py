@@ -36,7 +36,7 @@ class Graph:
     rail_period: int = 0
     """After how many NICs the pattern of rails repeats, if it may be longer than a server."""
     component: Ints | None = None
-    """Per host, if routes join only hosts of the same value."""
+    """Per host, its connected component, if the network has several (separate rails)."""
     first_half: Flags | None = None
     """Per node, its side of a bisection that may be narrower than the way up to the top tier."""
     dims: tuple[int, ...] = ()

@@ -8,7 +8,8 @@ from railwright.catalog import Switch
 from railwright.errors import InputError
 from railwright.fabric.settings import NetworkSettings
 from railwright.fabric.topologies.base import DoesNotFit, Parts, TopologySettings
-from railwright.fabric.topologies.leaves import MAX_PLANES
+from railwright.fabric.topologies.fat_tree import FatTreeSettings
+from railwright.fabric.topologies.leaves import MAX_PLANES, LeafSettings
 from railwright.units import format_speed
 
 
@@ -30,12 +31,12 @@ def max_gpus(topology: TopologySettings, parts: Parts, tiers: int | None = None)
     return bisect_left(range(step, parts.servers.gpus + 1, step), True, key=too_large) * step
 
 
-def refusal(error: DoesNotFit, settings: NetworkSettings, parts: Parts) -> InputError:
+def does_not_fit_error(error: DoesNotFit, settings: NetworkSettings, parts: Parts) -> InputError:
     """The limit that the design hits, and the nearest designs that can be built."""
     topology = settings.topology
-    room_for = getattr(topology, "room_for", None) or 0
-    if room_for > parts.servers.gpus:
-        topology, parts = topology.model_copy(update={"room_for": None}), parts.for_gpus(room_for)
+    if isinstance(topology, FatTreeSettings) and topology.room_for and topology.room_for > parts.servers.gpus:
+        parts = parts.for_gpus(topology.room_for)
+        topology = topology.model_copy(update={"room_for": None})
     most = max_gpus(topology, parts)
     limit = f"can join at most {most:,}" if most else "cannot be built"
     changes = list(_changes(topology, settings, parts))
@@ -55,9 +56,10 @@ def _changes(topology: TopologySettings, settings: NetworkSettings, parts: Parts
         yield "groups: null"
     if tiers_with(site_capacity=None):
         yield "a lower site_capacity"
-    half, planes = parts.link_bps / 2, 2 * getattr(topology, "planes", 1)
-    if planes <= MAX_PLANES and tiers_with(replace(parts, link_bps=half), planes=planes):
-        yield f"planes: {planes} with {format_speed(half)} links"
+    if isinstance(topology, LeafSettings):
+        half, planes = parts.link_bps / 2, 2 * topology.planes
+        if planes <= MAX_PLANES and tiers_with(replace(parts, link_bps=half), planes=planes):
+            yield f"planes: {planes} with {format_speed(half)} links"
     protocol = settings.switch.protocol or settings.protocol
     like = [switch for switch in map(Switch.named, Switch.names()) if switch.protocol == protocol]
     spines_only = {switch.spine.base for switch in like if switch.spine}

@@ -135,7 +135,8 @@ class Fabric:
         servers = self.servers
         between_gpus = (src < servers.gpus) & (dst < servers.gpus)
         together = between_gpus & (servers.domain(src) == servers.domain(dst))
-        hop, leaving = np.where(together, dst, src), np.flatnonzero(between_gpus & ~together)
+        hop = np.where(together, dst, src)
+        leaving = np.flatnonzero(between_gpus & ~together)
         hop[leaving] = self.egress_rank(src[leaving], dst[leaving], np.broadcast_to(pxn, src.shape)[leaving], role)
         return hop
 
@@ -150,12 +151,14 @@ class Fabric:
 
         Data first crosses the scale-up domain to the GPU on the destination's rail with PXN, or if it has to.
         """
-        network, span = self.network(role), self.relay_span(role)
+        network = self.network(role)
+        span = self.relay_span(role)
         if network.graph.component is None and not np.any(pxn):
             return src
         relay = src - src % span + dst % span
         relay = np.where(relay < self.servers.gpus, relay, src)
-        own, other = network.host_of_rank[src], network.host_of_rank[relay]
+        own = network.host_of_rank[src]
+        other = network.host_of_rank[relay]
         relayed = pxn & (own != other)
         if (component := network.graph.component) is not None:
             relayed |= component[own] != component[other]

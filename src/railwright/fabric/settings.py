@@ -121,8 +121,10 @@ class HostNetwork(NetworkSettings):
 
     @model_validator(mode="after")
     def _check_sharing(self) -> Self:
-        for key, usual in HostNetwork() if self.shared_with else ():
-            if key != "shared_with" and getattr(self, key) != usual:
+        if not self.shared_with:
+            return self
+        for key, default in HostNetwork():
+            if key != "shared_with" and getattr(self, key) != default:
                 cause = f"this network is shared with {self.shared_with}, so set it there or remove shared_with"
                 raise InputError(cause, key=(key,))
         return self
@@ -166,7 +168,9 @@ class Networks(Settings):
     def carrier(self, role: str) -> str:
         """The network that carries a role's traffic."""
         settings = self.named()[role]
-        return self.carrier(other) if (other := getattr(settings, "shared_with", None)) else role
+        if isinstance(settings, HostNetwork) and settings.shared_with:
+            return self.carrier(settings.shared_with)
+        return role
 
     @model_validator(mode="after")
     def _check_sharing(self) -> Self:

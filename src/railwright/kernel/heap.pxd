@@ -16,16 +16,16 @@ cdef struct Heap:
     Keyed* entries
     int32_t* position  # of each item in `entries`, or -1
     int32_t size
-    int32_t room
+    int32_t capacity
 
 
 cdef inline int heap_reserve(Heap* heap, int32_t items) except -1 nogil:
     """Allow items numbered below `items`."""
-    cdef int32_t item, had = heap.room
+    cdef int32_t item, had = heap.capacity
     if items > had:
-        reserve(&heap.entries, &heap.room, items, sizeof(Keyed))
-        resize(&heap.position, heap.room, sizeof(int32_t))
-        for item in range(had, heap.room):
+        reserve(&heap.entries, &heap.capacity, items, sizeof(Keyed))
+        resize(&heap.position, heap.capacity, sizeof(int32_t))
+        for item in range(had, heap.capacity):
             heap.position[item] = -1
     return 0
 

@@ -27,27 +27,27 @@ cdef inline int zeroed(void* pointer, int64_t count, size_t item_size) except -1
     return 0
 
 
-cdef inline int reserve(void* pointer, int32_t* room, int64_t count, size_t item_size) except -1 nogil:
-    """Like `resize`, but only if `room` is short, and with space to spare so that appending takes constant time."""
+cdef inline int reserve(void* pointer, int32_t* capacity, int64_t count, size_t item_size) except -1 nogil:
+    """Like `resize`, but only if `capacity` is short, and with space to spare so that appending takes constant time."""
     cdef int64_t wanted
-    if count > room[0]:
+    if count > capacity[0]:
         if count > 0x7fffffff:
             with gil:
                 raise MemoryError
-        wanted = min(max(count, 2 * <int64_t>room[0], 4), 0x7fffffff)
+        wanted = min(max(count, 2 * <int64_t>capacity[0], 4), 0x7fffffff)
         resize(pointer, wanted, item_size)
-        room[0] = <int32_t>wanted
+        capacity[0] = <int32_t>wanted
     return 0
 
 
 cdef struct IntList:
     int32_t* items
     int32_t size
-    int32_t room
+    int32_t capacity
 
 
 cdef inline int append(IntList* values, int32_t item) except -1 nogil:
-    reserve(&values.items, &values.room, <int64_t>values.size + 1, sizeof(int32_t))
+    reserve(&values.items, &values.capacity, <int64_t>values.size + 1, sizeof(int32_t))
     values.items[values.size] = item
     values.size += 1
     return 0

@@ -20,7 +20,7 @@ cdef class OperationRows:
     cdef:
         IntList rank_group, label, transfer_set, steps, overhead  # labels and overheads by their numbers
         Amounts* amounts
-        int32_t room
+        int32_t capacity
         IntList before, after
         dict labels, overheads
 
@@ -40,15 +40,15 @@ cdef class OperationRows:
     def __len__(self):
         return self.rank_group.size
 
-    def add(self, int32_t rank_group, label, after, double duration_s, int32_t transfer_set=COMPUTE, double size_bytes=0,
-            double slice_bytes=INFINITY, int32_t steps=1, overhead=Overhead()):
-        """Append an operation and return its number. None among its predecessors stands for nothing."""
+    def add(self, int32_t rank_group, label, after, double duration_s, int32_t transfer_set=COMPUTE,
+            double size_bytes=0, double slice_bytes=INFINITY, int32_t steps=1, overhead=Overhead()):
+        """Append an operation and return its number. A predecessor of None is skipped."""
         cdef int32_t operation = self.rank_group.size
         append(&self.label, self.labels.setdefault(label, len(self.labels)))
         append(&self.overhead, self.overheads.setdefault(overhead, len(self.overheads)))
         append(&self.transfer_set, transfer_set)
         append(&self.steps, steps)
-        reserve(&self.amounts, &self.room, <int64_t>operation + 1, sizeof(Amounts))
+        reserve(&self.amounts, &self.capacity, <int64_t>operation + 1, sizeof(Amounts))
         self.amounts[operation] = Amounts(duration_s, size_bytes, slice_bytes)
         append(&self.rank_group, rank_group)
         for before in after:
@@ -66,7 +66,8 @@ cdef class OperationRows:
         reals = np.empty((3, count))
         cdef double[:, ::1] real = reals
         for at in range(count):
-            real[0, at], real[1, at] = self.amounts[at].duration_s, self.amounts[at].size_bytes
+            real[0, at] = self.amounts[at].duration_s
+            real[1, at] = self.amounts[at].size_bytes
             real[2, at] = self.amounts[at].slice_bytes
         after = to_array(&self.after)
         operations = Operations(

@@ -23,7 +23,7 @@ class ScheduleBuilder(OperationRows):
         return len(self._sets) - 1
 
     def add_call(self, call: LibraryCall) -> "array[int]":
-        """Returns the list for the operations that carry it out."""
+        """Returns the list for the operations that execute it."""
         return self._calls.setdefault(call, array("i"))
 
     def build(self) -> Schedule:

@@ -26,7 +26,7 @@ class Overhead(NamedTuple):
     """A rate limit: a row takes at least size_bytes times this to send its share of one step."""
 
 
-class Slowness(NamedTuple):
+class Slowdown(NamedTuple):
     """Durations that take longer, by factors that change with time."""
 
     row: Ints
@@ -63,7 +63,7 @@ class Operations:
     overhead: Floats = field(default_factory=lambda: np.zeros(0))
     """Per operation, the columns of `Overhead`. All zero, if left out."""
 
-    slowness: Slowness | None = None
+    slowness: Slowdown | None = None
 
     def __post_init__(self) -> None:
         if not len(self.overhead):
@@ -78,12 +78,15 @@ class Operations:
         names = [each.name for each in fields(cls) if each.name != "slowness"]
         columns: dict[str, Any] = {name: np.concatenate([getattr(each, name) for each in batches]) for name in names}
         joined = cls(**columns)
-        row, factors, edges_s = np.full(len(joined), -1), list[Floats](), np.zeros(0)
+        row = np.full(len(joined), -1)
+        factors = list[Floats]()
+        edges_s = np.zeros(0)
         for first, batch in zip(offsets([*map(len, batches)]), batches, strict=False):
             if slowness := batch.slowness:
                 row[first : first + len(slowness.row)] = np.where(slowness.row < 0, -1, slowness.row + len(factors))
-                factors, edges_s = [*factors, *slowness.factors], slowness.edges_s
-        return replace(joined, slowness=Slowness(row, edges_s, np.array(factors))) if factors else joined
+                factors = [*factors, *slowness.factors]
+                edges_s = slowness.edges_s
+        return replace(joined, slowness=Slowdown(row, edges_s, np.array(factors))) if factors else joined
 
     @property
     def flag_share(self) -> Floats:
@@ -128,7 +131,7 @@ class LibraryCall:
 
 @dataclass(frozen=True)
 class Schedule:
-    """Operations and their transfers, with the names that analysis needs and engines ignore."""
+    """Operations and their transfers, with the names that results need and engines ignore."""
 
     transfers: Transfers
     operations: Operations
@@ -140,7 +143,7 @@ class Schedule:
     label: Ints
     """Per operation: what it is for, as an index into `labels`."""
     calls: Mapping[LibraryCall, Sequence[int]] = field(default_factory=dict)
-    """The operations that carry out each."""
+    """The operations that execute each."""
 
     def with_stragglers(self, faults: Faults) -> "Schedule":
         """A rank group computes as fast as its slowest rank."""
@@ -151,7 +154,7 @@ class Schedule:
         row = np.full(len(self.rank_groups), -1)
         row[slow] = np.arange(len(slow))
         row = np.where(self.operations.transfer_set == COMPUTE, row[self.rank_group], -1)
-        slowness = Slowness(
+        slowness = Slowdown(
             row, faults.straggler_edges_s, np.array([faults.slowness(self.rank_groups[at]) for at in slow])
         )
         return replace(self, operations=replace(self.operations, slowness=slowness))

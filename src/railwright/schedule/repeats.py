@@ -30,7 +30,8 @@ class Repeats:
         return self._operations(first) if first < len(self) else None
 
     def schedule(self) -> Schedule:
-        templates, chosen = self._templates, np.array(self._template)
+        templates = self._templates
+        chosen = np.array(self._template)
         return replace(
             templates,
             operations=self._operations(0),
@@ -40,9 +41,11 @@ class Repeats:
         )
 
     def _operations(self, first: int) -> Operations:
-        chosen, before = np.array(self._template[first:]), np.array(self._before[first:])
+        chosen = np.array(self._template[first:])
+        before = np.array(self._before[first:])
         release_s, duration_s, scale = np.array(self._real[3 * first :]).reshape(-1, 3).T
-        templates, waits = self._templates.operations, before >= 0
+        templates = self._templates.operations
+        waits = before >= 0
         size_bytes = templates.size_bytes[chosen] * scale
         own = {"release_s": release_s, "duration_s": duration_s, "size_bytes": size_bytes, "needs": waits.astype(int)}
         own |= {"before": before[waits], "after": first + waits.nonzero()[0]}

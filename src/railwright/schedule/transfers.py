@@ -53,7 +53,8 @@ class Transfers:
     """Tells apart connections between the same ranks. ECMP hashes it, as it would a source port."""
     waits: Ints
     feeds: Ints
-    """Junctions are numbered from 0 within each set."""
+    """The junction that the row waits on, and the one that it feeds. A junction is a point where a rank gathers
+    incoming data before it forwards. They are numbered from 0 within each set."""
 
     @classmethod
     def of(

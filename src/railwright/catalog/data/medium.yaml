@@ -3,14 +3,14 @@
   about: 100G passive copper cable
   technology: {value: dac, estimate: true, note: By definition.}
   speed: {value: 100G, estimate: true, note: By definition.}
-  reach: {value: 5m, estimate: true, note: Usual for its kind.}
+  reach: {value: 5m, estimate: true, note: Typical for its kind.}
   power: {value: 0W, estimate: true, note: It has no active parts.}
   price_usd: {value: 50, range: [30, 75], estimate: true, note: No price was found.}
 200g-dac:
   about: 200G passive copper cable
   technology: {value: dac, estimate: true, note: By definition.}
   speed: {value: 200G, estimate: true, note: By definition.}
-  reach: {value: 3m, estimate: true, note: Usual for its kind.}
+  reach: {value: 3m, estimate: true, note: Typical for its kind.}
   power: {value: 0W, estimate: true, note: It has no active parts.}
   price_usd: {value: 80, range: [48, 120], estimate: true, note: No price was found.}
 400g-dac:
@@ -31,7 +31,7 @@
   about: 1.6T passive copper cable
   technology: {value: dac, estimate: true, note: By definition.}
   speed: {value: 1.6T, estimate: true, note: By definition.}
-  reach: {value: 1m, estimate: true, note: Usual for its kind.}
+  reach: {value: 1m, estimate: true, note: Typical for its kind.}
   power: {value: 0W, estimate: true, note: It has no active parts.}
   price_usd: {value: 350, range: [210, 520], estimate: true, note: No price was found.}
 400g-acc:
@@ -45,36 +45,36 @@
   about: 800G active copper cable, with linear redrivers
   technology: {value: acc, estimate: true, note: By definition.}
   speed: {value: 800G, estimate: true, note: By definition.}
-  reach: {value: 3m, estimate: true, note: Usual for its kind.}
+  reach: {value: 3m, estimate: true, note: Typical for its kind.}
   power: {value: 2.5W, estimate: true, note: As at 400G.}
   price_usd: {value: 500, range: [300, 750], estimate: true, note: No price was found.}
 1.6t-acc:
   about: 1.6T active copper cable, with linear redrivers
   technology: {value: acc, estimate: true, note: By definition.}
   speed: {value: 1.6T, estimate: true, note: By definition.}
-  reach: {value: 2m, estimate: true, note: Usual for its kind.}
-  power: {value: 3W, estimate: true, note: Usual for its kind.}
+  reach: {value: 2m, estimate: true, note: Typical for its kind.}
+  power: {value: 3W, estimate: true, note: Typical for its kind.}
   price_usd: {value: 800, range: [480, 1200], estimate: true, note: No price was found.}
 400g-aec:
   about: 400G active copper cable, with retimers
   technology: {value: aec, estimate: true, note: By definition.}
   speed: {value: 400G, estimate: true, note: By definition.}
-  reach: {value: 7m, estimate: true, note: Usual for its kind.}
-  power: {value: 5W, estimate: true, note: Usual for its kind.}
+  reach: {value: 7m, estimate: true, note: Typical for its kind.}
+  power: {value: 5W, estimate: true, note: Typical for its kind.}
   price_usd: {value: 600, range: [360, 900], estimate: true, note: No price was found.}
 800g-aec:
   about: 800G active copper cable, with retimers
   technology: {value: aec, estimate: true, note: By definition.}
   speed: {value: 800G, estimate: true, note: By definition.}
-  reach: {value: 7m, estimate: true, note: Usual for its kind.}
-  power: {value: 10W, estimate: true, note: Usual for its kind.}
+  reach: {value: 7m, estimate: true, note: Typical for its kind.}
+  power: {value: 10W, estimate: true, note: Typical for its kind.}
   price_usd: {value: 1000, range: [600, 1500], estimate: true, note: No price was found.}
 1.6t-aec:
   about: 1.6T active copper cable, with retimers
   technology: {value: aec, estimate: true, note: By definition.}
   speed: {value: 1.6T, estimate: true, note: By definition.}
-  reach: {value: 3m, estimate: true, note: Usual for its kind.}
-  power: {value: 20W, estimate: true, note: Usual for its kind.}
+  reach: {value: 3m, estimate: true, note: Typical for its kind.}
+  power: {value: 20W, estimate: true, note: Typical for its kind.}
   price_usd: {value: 1600, range: [960, 2400], estimate: true, note: No price was found.}
 800g-cpc:
   about: 800G passive copper from a connector on the chip's package
@@ -228,7 +228,7 @@
   standard: {value: zr, estimate: true, note: By definition.}
   speed: {value: 400G, estimate: true, note: By definition.}
   reach: {value: 120km, estimate: true, note: The standard's.}
-  power: {value: 20W, estimate: true, note: Usual for its kind.}
+  power: {value: 20W, estimate: true, note: Typical for its kind.}
   price_usd: {value: 6000, range: [3600, 9000], estimate: true, note: No price was found.}
 800g-zr:
   about: 800G coherent module for an amplified line
@@ -236,7 +236,7 @@
   standard: {value: zr, estimate: true, note: By definition.}
   speed: {value: 800G, estimate: true, note: By definition.}
   reach: {value: 120km, estimate: true, note: The standard's.}
-  power: {value: 28W, estimate: true, note: Usual for its kind.}
+  power: {value: 28W, estimate: true, note: Typical for its kind.}
   price_usd: {value: 11000, range: [6600, 16000], estimate: true, note: No price was found.}
 400g-dr-lpo:
   about: 400G single-mode module with linear drive

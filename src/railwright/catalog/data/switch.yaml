@@ -125,7 +125,7 @@ arista-7800r4:
   port_speed: {value: 800G, source: switch-data-sheets}
   protocol: {value: ethernet, source: switch-data-sheets}
   breakout: {value: 4, estimate: true, note: A port of 800G is taken to split into links of 200G.}
-  latency: {value: 4us, estimate: true, note: Usual for switches that queue in external memory.}
+  latency: {value: 4us, estimate: true, note: Typical for switches that queue in external memory.}
   buffer: {value: 512GB, estimate: true, note: "32 chips with 16 GB each, as in the 7700R4."}
   rack_units: {value: 32, estimate: true, note: As the data sheet is commonly quoted; not checked.}
   power: {value: 24kW, estimate: true, note: 32 Jericho3 leaves and 5 Ramon3 spines.}
@@ -202,7 +202,7 @@ ptx10008:
   port_speed: {value: 800G, estimate: true, note: As the data sheet is commonly quoted; not checked.}
   protocol: {value: ethernet, estimate: true, note: As the whole product line.}
   breakout: {value: 4, estimate: true, note: A port of 800G is taken to split into links of 200G.}
-  latency: {value: 4us, estimate: true, note: Usual for switches that queue in external memory.}
+  latency: {value: 4us, estimate: true, note: Typical for switches that queue in external memory.}
   buffer: {value: 256GB, estimate: true, note: 32 GB for each of 8 line cards.}
   rack_units: {value: 13, estimate: true, note: As the data sheet is commonly quoted; not checked.}
   power: {value: 14kW, estimate: true, note: About 50 W for each port.}

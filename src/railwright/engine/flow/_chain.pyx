@@ -18,8 +18,8 @@ def slowest_chain(const int32_t[::1] waits, const int32_t[::1] feeds, const doub
     """The sums of the three figures along it, and its number of rows."""
     # The last junction stands for none, and is never fed.
     cdef int32_t none = max(np.max(waits), np.max(feeds)) + 1
-    cdef double[:, ::1] room = np.zeros((none + 1, 4))
-    cdef Chain* reached = <Chain*> &room[0, 0]
+    cdef double[:, ::1] storage = np.zeros((none + 1, 4))
+    cdef Chain* reached = <Chain*> &storage[0, 0]
     cdef Chain chain, slowest = reached[none]
     cdef Py_ssize_t row
     for row in range(len(waits)):

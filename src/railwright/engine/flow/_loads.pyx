@@ -36,7 +36,8 @@ def shapes(loads, const int32_t[::1] constraint, int32_t sets):
     for row in range(len(owner)):
         counts[owner[row] + 1] += constraint[link[row]] >= 0
     first = np.cumsum(counts)
-    constraints, weights = np.empty(first[sets], np.int32), np.empty(first[sets])
+    constraints = np.empty(first[sets], np.int32)
+    weights = np.empty(first[sets])
     cdef int64_t[::1] next_place = first.copy()
     cdef int32_t[::1] out_constraint = constraints
     cdef double[::1] out_weight = weights
@@ -44,7 +45,8 @@ def shapes(loads, const int32_t[::1] constraint, int32_t sets):
         if constraint[link[row]] >= 0:
             at = next_place[owner[row]]
             next_place[owner[row]] += 1
-            out_constraint[at], out_weight[at] = constraint[link[row]], weight[row]
+            out_constraint[at] = constraint[link[row]]
+            out_weight[at] = weight[row]
     return first, constraints, weights
 
 

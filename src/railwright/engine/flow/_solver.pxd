@@ -24,14 +24,14 @@ cdef struct Constraint:
     double capacity
     double load  # the sum of weight × rate
     double level  # the rate of the variables that it holds, or infinity if it has room to spare
-    double filled  # what `fill` last returned
+    double cached_share  # what `fair_share` last returned
     double highest_other  # and the highest rate that it found among members held elsewhere
     Member* members
     int32_t size
-    int32_t room
+    int32_t member_capacity
     # Bytes, so that the whole fits a cache line.
-    uint8_t moved  # a member has changed since the last `fill`
-    uint8_t pressed  # a member has risen since its level was last worked out
+    uint8_t moved  # a member has changed since the last `fair_share`
+    uint8_t to_check  # a member has risen since its level was last worked out
     uint8_t has_removed
 
 
@@ -42,9 +42,9 @@ cdef class Solver:
     cdef const double[::1] shape_weight
     cdef Variable* variables
     cdef Constraint* constraints
-    cdef int32_t variable_count, variable_room, constraint_count
+    cdef int32_t variable_count, variable_capacity, constraint_count
     cdef Heap queue  # constraints to revisit, keyed by a lower bound on the lower of their old and new level
-    cdef IntList pressed, with_removed, removed, unused
+    cdef IntList to_check, with_removed, removed, unused
     cdef IntList changed  # variables whose rate the last `solve` may have changed
 
     cpdef int32_t add(self, int32_t shape) except -1
@@ -53,6 +53,6 @@ cdef class Solver:
 
     cdef int sweep(self) except -1 nogil
     cdef int revisit(self, int32_t number, double key) except -1 nogil
-    cdef double fill(self, int32_t number) noexcept nogil
-    cdef double fill_afresh(self, int32_t number) noexcept nogil
+    cdef double fair_share(self, int32_t number) noexcept nogil
+    cdef double compute_fair_share(self, int32_t number) noexcept nogil
     cdef int move(self, int32_t variable, double rate, int32_t bottleneck) except -1 nogil

@@ -1,6 +1,6 @@
 """Exact max-min sharing that revisits only what a change reaches.
 
-Picture water rising. Each saturated constraint has a level, and each variable runs at the lowest level among its
+This is incremental water-filling. Each saturated constraint has a level, and a variable runs at the lowest among its
 constraints. A change queues the constraints that it touches, and they are taken in rising order: everything below the
 water is final. One whose level rises lets its variables rise with it. One that the water reaches holds every member
 above it. Only variables so moved queue their other constraints.
@@ -19,9 +19,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 
-from railwright.kernel.heap cimport (
-    heap_discard, heap_free, heap_holds, heap_least, heap_pop, heap_reserve, heap_set,
-)
+from railwright.kernel.heap cimport heap_discard, heap_free, heap_holds, heap_least, heap_pop, heap_reserve, heap_set
 from railwright.kernel.memory cimport append, prefetch, reserve, resize
 
 # Differences below these ratios are rounding. The second is the smaller, so an overload always has a member to lower.
@@ -34,7 +32,9 @@ cdef class Solver:
     """A shape lists the constraints that a variable loads, with a positive weight on each. No shape is empty."""
 
     def __init__(self, const double[::1] capacities, shape_first, shape_constraint, shape_weight):
-        self.shape_first, self.shape_constraint, self.shape_weight = shape_first, shape_constraint, shape_weight
+        self.shape_first = shape_first
+        self.shape_constraint = shape_constraint
+        self.shape_weight = shape_weight
         if len(shape_constraint) != len(shape_weight):
             raise ValueError("each constraint of a shape needs one weight")
         require_range("shape_first", shape_first, 0, len(shape_constraint) + 1)
@@ -44,13 +44,13 @@ cdef class Solver:
         cdef int32_t at
         resize(&self.constraints, len(capacities), sizeof(Constraint))
         for at in range(len(capacities)):
-            self.constraints[at] = Constraint(capacity=capacities[at], load=0, level=INFINITY, filled=INFINITY,
-                                              highest_other=0, members=NULL, size=0, room=0, moved=False,
-                                              pressed=False, has_removed=False)
+            self.constraints[at] = Constraint(capacity=capacities[at], load=0, level=INFINITY, cached_share=INFINITY,
+                                              highest_other=0, members=NULL, size=0, member_capacity=0, moved=False,
+                                              to_check=False, has_removed=False)
         self.constraint_count = len(capacities)
         heap_reserve(&self.queue, self.constraint_count)
         # `move` writes to the end of this list before it knows whether to keep the item.
-        reserve(&self.pressed.items, &self.pressed.room, <int64_t>self.constraint_count + 1, sizeof(int32_t))
+        reserve(&self.to_check.items, &self.to_check.capacity, <int64_t>self.constraint_count + 1, sizeof(int32_t))
 
     def __dealloc__(self):
         cdef int32_t at
@@ -58,7 +58,7 @@ cdef class Solver:
             free(self.constraints[at].members)
         free(self.constraints)
         free(self.variables)
-        free(self.pressed.items)
+        free(self.to_check.items)
         free(self.with_removed.items)
         free(self.removed.items)
         free(self.unused.items)
@@ -83,12 +83,12 @@ cdef class Solver:
             variable = self.unused.items[self.unused.size]
         else:
             variable = self.variable_count
-            reserve(&self.variables, &self.variable_room, variable + 1, sizeof(Variable))
+            reserve(&self.variables, &self.variable_capacity, variable + 1, sizeof(Variable))
             self.variable_count += 1
         self.variables[variable] = Variable(rate=0, first=first, size=end - first, bottleneck=-1, changed=False)
         for at in range(first, end):
             constraint = &self.constraints[self.shape_constraint[at]]
-            reserve(&constraint.members, &constraint.room, constraint.size + 1, sizeof(Member))
+            reserve(&constraint.members, &constraint.member_capacity, constraint.size + 1, sizeof(Member))
             constraint.members[constraint.size] = Member(self.shape_weight[at], variable)
             constraint.size += 1
             alone = min(alone, constraint.capacity / self.shape_weight[at])
@@ -116,15 +116,15 @@ cdef class Solver:
         cdef double key
         self.sweep()
         while True:
-            for at in range(self.pressed.size):
-                number = self.pressed.items[at]
-                self.constraints[number].pressed = False
-                key = min(self.constraints[number].level, self.fill(number))
+            for at in range(self.to_check.size):
+                number = self.to_check.items[at]
+                self.constraints[number].to_check = False
+                key = min(self.constraints[number].level, self.fair_share(number))
                 if key < INFINITY:
                     heap_set(&self.queue, number, key)
                 else:
                     heap_discard(&self.queue, number)
-            self.pressed.size = 0
+            self.to_check.size = 0
             if not self.queue.size:
                 return 0
             key = heap_least(&self.queue)
@@ -150,7 +150,7 @@ cdef class Solver:
 
     cdef int revisit(self, int32_t number, double key) except -1 nogil:
         cdef Constraint* constraint = &self.constraints[number]
-        cdef double level = self.fill(number)
+        cdef double level = self.fair_share(number)
         cdef bint rises = level > constraint.level * SAME_LEVEL
         cdef int32_t at, variable
         cdef int64_t first
@@ -180,28 +180,31 @@ cdef class Solver:
                 self.move(variable, level, number)
         return 0
 
-    cdef double fill(self, int32_t number) noexcept nogil:
+    cdef double fair_share(self, int32_t number) noexcept nogil:
         """The level that fills the constraint, if members held elsewhere take no more than they do now."""
         cdef Constraint* constraint = &self.constraints[number]
         if constraint.moved:
-            constraint.filled, constraint.moved = self.fill_afresh(number), False
-        return constraint.filled
+            constraint.cached_share = self.compute_fair_share(number)
+            constraint.moved = False
+        return constraint.cached_share
 
-    cdef double fill_afresh(self, int32_t number) noexcept nogil:
+    cdef double compute_fair_share(self, int32_t number) noexcept nogil:
         cdef Constraint* constraint = &self.constraints[number]
         cdef double own_weight = 0, own_load = 0, other_weight = 0, other_load = 0, highest = 0
         cdef double level, higher, weight, load, own, rising
         cdef Variable* variable
         cdef int32_t at
         for at in range(constraint.size):
-            variable, weight = &self.variables[constraint.members[at].variable], constraint.members[at].weight
+            variable = &self.variables[constraint.members[at].variable]
+            weight = constraint.members[at].weight
             own = variable.bottleneck == number
             own_weight += weight * own
             own_load += weight * own * variable.rate
             other_weight += weight * (1 - own)
             other_load += weight * (1 - own) * variable.rate
             highest = max(highest, (1 - own) * variable.rate)
-        constraint.load, constraint.highest_other = own_load + other_load, highest
+        constraint.load = own_load + other_load
+        constraint.highest_other = highest
         if own_weight == 0:
             if other_load <= constraint.capacity * SAME_LEVEL:
                 return INFINITY
@@ -231,7 +234,7 @@ cdef class Solver:
         cdef Constraint* constraints = self.constraints
         cdef Constraint* constraint
         cdef int32_t at, number
-        cdef bint presses
+        cdef bint needs_check
         moved.rate, moved.bottleneck = rate, bottleneck
         if not moved.changed:
             moved.changed = True
@@ -247,10 +250,10 @@ cdef class Solver:
                     prefetch(constraint.members)
                     heap_set(&self.queue, number, constraint.level)
             else:
-                presses = (constraint.level < INFINITY) | (constraint.load > constraint.capacity)
-                presses &= (number != bottleneck) & (not constraint.pressed)
+                needs_check = (constraint.level < INFINITY) | (constraint.load > constraint.capacity)
+                needs_check &= (number != bottleneck) & (not constraint.to_check)
                 prefetch(constraint.members)
-                constraint.pressed |= presses
-                self.pressed.items[self.pressed.size] = number
-                self.pressed.size += presses
+                constraint.to_check |= needs_check
+                self.to_check.items[self.to_check.size] = number
+                self.to_check.size += needs_check
         return 0

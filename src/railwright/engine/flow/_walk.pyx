@@ -3,9 +3,9 @@
 import numpy as np
 
 from railwright.arrays import require_range
+from railwright.cancellation import checkpoint
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
@@ -51,16 +51,22 @@ cdef class Walker:
         IntList frontier
         IntList out_set, out_link
         double* out_weight
-        int32_t out_room
+        int32_t out_capacity
 
     def __init__(self, forwarding):
         routes = forwarding.routes
-        self.address, self.entry_group = routes.address, routes.entry_group
-        self.entry_first, self.entry_begins = routes.entries.first, routes.entries.values
-        self.branch_first, self.branch_link = forwarding.branches.first, forwarding.branches.values
-        self.branch_share, self.link_next = forwarding.branch_share, forwarding.link_next
-        self.link_fraction, self.link_latency_s = forwarding.link_fraction, forwarding.link_latency_s
-        self.link_s_per_byte, self.queue_pairs = forwarding.link_s_per_byte, forwarding.queue_pairs
+        self.address = routes.address
+        self.entry_group = routes.entry_group
+        self.entry_first = routes.entries.first
+        self.entry_begins = routes.entries.values
+        self.branch_first = forwarding.branches.first
+        self.branch_link = forwarding.branches.values
+        self.branch_share = forwarding.branch_share
+        self.link_next = forwarding.link_next
+        self.link_fraction = forwarding.link_fraction
+        self.link_latency_s = forwarding.link_latency_s
+        self.link_s_per_byte = forwarding.link_s_per_byte
+        self.queue_pairs = forwarding.queue_pairs
         self.group_stride = forwarding.group_stride
         self.tally = np.zeros(len(self.link_next))
         zeroed(&self.visits, len(routes.entries), sizeof(Visit))
@@ -96,11 +102,12 @@ cdef class Walker:
                 path = self.hash(src[leg], dst[leg], key[leg], weight[leg])
             else:
                 path = self.spread(src[leg], dst[leg], weight[leg])
-            time[0, leg], time[1, leg] = path.latency_s, path.s_per_byte - path.slowest_s_per_byte
+            time[0, leg] = path.latency_s
+            time[1, leg] = path.s_per_byte - path.slowest_s_per_byte
             if leg + 1 == len(owner) or owner[leg + 1] != owner[leg]:
                 self.close(owner[leg])
             if leg % 4096 == 0:
-                PyErr_CheckSignals()
+                checkpoint()
         weights = np.array(<double[:self.out_set.size]>self.out_weight) if self.out_set.size else np.zeros(0)
         return (to_array(&self.out_set), to_array(&self.out_link), weights, *times)
 
@@ -111,7 +118,9 @@ cdef class Walker:
         cdef uint32_t label
         weight /= self.queue_pairs
         for queue_pair in range(self.queue_pairs):
-            node, path, label = src, Path(0, 0, 0), path_label(key, queue_pair)
+            node = src
+            path = Path(0, 0, 0)
+            label = path_label(key, queue_pair)
             while node != dst:
                 entry = self.entry(node, src, dst)
                 if entry.count == 1:
@@ -122,7 +131,8 @@ cdef class Walker:
                     choice = hashed_choice(label, node, entry.count)
                 link = self.branch_link[entry.first + choice]
                 self.load(link, weight)
-                path, node = self.extend(path, link), self.link_next[link]
+                path = self.extend(path, link)
+                node = self.link_next[link]
             if path.latency_s >= slowest.latency_s:
                 slowest = path
         return slowest
@@ -143,11 +153,13 @@ cdef class Walker:
             link = self.branch_link[entry.first]
             self.load(link, weight * mass * self.branch_share[entry.first] * self.link_fraction[link])
             mass *= self.branch_share[entry.first]
-            path, node = self.extend(path, link), self.link_next[link]
+            path = self.extend(path, link)
+            node = self.link_next[link]
         else:
             return path
 
-        self.visits[node].mass, self.visits[node].slowest = mass, path
+        self.visits[node].mass = mass
+        self.visits[node].slowest = path
         self.frontier.size = 0
         append(&self.frontier, node)
         while head < self.frontier.size:
@@ -161,7 +173,8 @@ cdef class Walker:
             for branch in range(entry.first, entry.first + entry.count):
                 link = self.branch_link[branch]
                 self.load(link, weight * here.mass * self.branch_share[branch] * self.link_fraction[link])
-                there, path = &self.visits[self.link_next[link]], self.extend(here.slowest, link)
+                there = &self.visits[self.link_next[link]]
+                path = self.extend(here.slowest, link)
                 if there.mass == 0:
                     append(&self.frontier, self.link_next[link])
                 if there.mass == 0 or path.latency_s > there.slowest.latency_s:
@@ -179,7 +192,8 @@ cdef class Walker:
             raise NoRoute(src, dst)
         entry.low = self.entry_begins[at]
         entry.high = self.entry_begins[at + 1] if at + 1 < self.entry_first[node + 1] else INT32_MAX
-        entry.first, entry.stride = self.branch_first[group], self.group_stride[group]
+        entry.first = self.branch_first[group]
+        entry.stride = self.group_stride[group]
         entry.count = self.branch_first[group + 1] - entry.first
         return entry
 
@@ -188,14 +202,14 @@ cdef class Walker:
                     max(path.slowest_s_per_byte, self.link_s_per_byte[link]))
 
     cdef inline int load(self, int32_t link, double weight) except -1:
-        if self.tally[link] == 0 < weight:
+        if self.tally[link] == 0 and weight > 0:
             append(&self.touched, link)
         self.tally[link] += weight
         return 0
 
     cdef int close(self, int32_t owner) except -1:
         cdef int32_t at, link
-        reserve(&self.out_weight, &self.out_room, <int64_t>self.out_set.size + self.touched.size, sizeof(double))
+        reserve(&self.out_weight, &self.out_capacity, <int64_t>self.out_set.size + self.touched.size, sizeof(double))
         for at in range(self.touched.size):
             link = self.touched.items[at]
             self.out_weight[self.out_set.size] = self.tally[link]

@@ -27,7 +27,8 @@ def route_all_to_all(router: Router, owner: int, groups: Ints, pxn: bool, role: 
 
 def _route(router: Router, src: Ints, dst: Ints, weight: Floats | float, pxn: bool, role: str) -> Routed:
     zeros = np.zeros(len(src), np.int32)
-    flags, network = np.full(len(src), pxn), zeros + NETWORK_ROLES.index(role)
+    flags = np.full(len(src), pxn)
+    network = zeros + NETWORK_ROLES.index(role)
     return router.route(zeros, src, dst, zeros, zeros + np.asarray(weight, float), flags, network)
 
 
@@ -37,7 +38,8 @@ def _link_weights(router: Router, src: Ints, dst: Ints, weight: Floats | float, 
 
 
 def _pair_by_pair(router: Router, groups: Ints, pxn: bool, role: str) -> Floats:
-    size, weight = groups.shape[1], np.zeros(router.fabric.links)
+    size = groups.shape[1]
+    weight = np.zeros(router.fabric.links)
     batch = max(PAIRS_AT_ONCE // groups.size, 1)
     for first in range(1, size, batch):
         shifts = np.arange(first, min(first + batch, size))
@@ -47,19 +49,20 @@ def _pair_by_pair(router: Router, groups: Ints, pxn: bool, role: str) -> Floats:
 
 
 def _spread(router: Router, groups: Ints, pxn: bool, role: str) -> Floats:
-    servers, rank = router.fabric.servers, groups.reshape(-1)
+    servers = router.fabric.servers
+    rank = groups.reshape(-1)
     group = np.arange(len(rank)) // groups.shape[1]
     network = router.fabric.network(role)
-    # With relays the way out depends on the destination's slot, so each slot of a group is an audience of its own.
+    # With relays the sending NIC depends on the destination's slot, so each slot of a group is a class of its own.
     slots = router.fabric.relay_span(role) if pxn or network.graph.component is not None else 1
-    audience = group * slots + rank % slots
-    destinations = Destinations(router.of(role), audience, network.host_of_rank[rank])
+    dst_class = group * slots + rank % slots
+    destinations = Destinations(router.of(role), dst_class, network.host_of_rank[rank])
 
     sender, slot = np.divmod(np.arange(len(rank) * slots), slots)
     low, high = destinations.span(group[sender] * slots + slot)
     relay = router.fabric.egress_rank(rank[sender], slot, pxn, role) if slots > 1 else rank
     member, neighbour = _pairs_in_domains(group * servers.gpus + servers.domain(rank))
-    skipped = member * slots + audience[neighbour] % slots
+    skipped = member * slots + dst_class[neighbour] % slots
     place = destinations.place[neighbour]
     pieces = Pieces(
         node=network.host_of_rank[np.concatenate((relay, relay[skipped]))],
@@ -69,7 +72,8 @@ def _spread(router: Router, groups: Ints, pxn: bool, role: str) -> Floats:
     )
 
     relayed = (high - low - np.bincount(skipped, minlength=len(low))).astype(float)
-    src, dst = np.concatenate((rank[sender], rank[member])), np.concatenate((relay, rank[neighbour]))
+    src = np.concatenate((rank[sender], rank[member]))
+    dst = np.concatenate((relay, rank[neighbour]))
     local = src != dst
     weight = _link_weights(router, src[local], dst[local], np.append(relayed, np.ones(len(member)))[local], False, role)
     weight[router.fabric.links_of(network)] += destinations.link_loads(pieces)

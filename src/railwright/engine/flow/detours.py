@@ -1,8 +1,7 @@
 """A first-order model of adaptive routing that may leave the shortest paths.
 
-Switches make detours once the direct links queue. So each set of transfers sends the smallest share round that leaves
-its busiest link least loaded. Lone flows have no load of their own to judge by, and all get one share, as if they ran
-together.
+Switches detour packets once the direct links queue. So each set of transfers detours just enough traffic to minimise
+the load of its busiest link. Single flows all detour the same share, which is chosen as if they ran together.
 """
 
 import numpy as np

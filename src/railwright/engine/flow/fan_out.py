@@ -1,8 +1,8 @@
 """Spreads traffic from many sources to many destinations, in time that grows with the links and not with the pairs.
 
-Destinations are listed by audience, and within one by address, so those behind one table entry are adjacent. Traffic
-moves as pieces, each saying: at this node, there is so much for every destination from `low` up to `high`. At each hop
-the pieces at a node are added up, cut where its table's entries change, and passed on.
+Destinations that share their senders form a class. They are sorted by class and then by address, so those behind one
+routing entry are adjacent. Traffic moves as pieces: `node` holds `mass` bytes for each destination from `low` up to
+`high`. At each hop the pieces at a node are summed, split at the bounds of its routing entries, and forwarded.
 """
 
 from typing import NamedTuple
@@ -23,20 +23,20 @@ class Pieces(NamedTuple):
 
 
 class Destinations:
-    def __init__(self, router: NetworkRouter, audience: Ints, host: Ints) -> None:
+    def __init__(self, router: NetworkRouter, dst_class: Ints, host: Ints) -> None:
         self._router = router
         routes = router.forwarding.routes
         self._stride = int(max(routes.address.max(), routes.entries.values.max())) + 1
-        keys = audience.astype(np.int64) * self._stride + routes.address[host]
+        keys = dst_class.astype(np.int64) * self._stride + routes.address[host]
         order = np.argsort(keys)
         self.place = np.argsort(order)
         """Of each given destination in the list."""
         self._keys, self._host = keys[order], host[order]
         self._entries = expand(routes.entries.lengths)[0] * self._stride + routes.entries.values
 
-    def span(self, audience: Ints) -> tuple[Ints, Ints]:
-        """The `low` and `high` that cover whole audiences."""
-        low = audience.astype(np.int64) * self._stride
+    def span(self, dst_class: Ints) -> tuple[Ints, Ints]:
+        """The `low` and `high` that cover whole classes."""
+        low = dst_class.astype(np.int64) * self._stride
         return np.searchsorted(self._keys, low), np.searchsorted(self._keys, low + self._stride)
 
     def link_loads(self, pieces: Pieces) -> Floats:
@@ -47,7 +47,8 @@ class Destinations:
             (_, low, high, mass), group = self._cut(self._add_up(pieces))
             piece, branch = expand(forwarding.branches.lengths[group])
             branch = branch + forwarding.branches.first[group][piece]
-            link, mass = forwarding.branches.values[branch], mass[piece] * forwarding.branch_share[branch]
+            link = forwarding.branches.values[branch]
+            mass = mass[piece] * forwarding.branch_share[branch]
             pieces = Pieces(forwarding.link_next[link], low[piece], high[piece], mass)
             loads += sum_by(link, mass * (pieces.high - pieces.low), len(loads))
         return loads * forwarding.link_fraction
@@ -59,23 +60,26 @@ class Destinations:
         edges, which = np.unique(np.concatenate((at_node + pieces.low, at_node + pieces.high)), return_inverse=True)
         step = sum_by(which, np.concatenate((pieces.mass, -pieces.mass)))
         node, place = np.divmod(edges, stride)
-        opens_audience = np.isin(place, run_starts(self._keys // self._stride))
-        kept = (np.abs(step) > ROUNDING) | opens_audience
-        node, place, mass = node[kept], place[kept], np.cumsum(step[kept])
+        opens_class = np.isin(place, run_starts(self._keys // self._stride))
+        kept = (np.abs(step) > ROUNDING) | opens_class
+        node = node[kept]
+        place = place[kept]
+        mass = np.cumsum(step[kept])
         real = np.flatnonzero((mass[:-1] > ROUNDING) & (node[:-1] == node[1:]))
         return Pieces(node[real], place[real], place[real + 1], mass[real])
 
     def _cut(self, pieces: Pieces) -> tuple[Pieces, Ints]:
         """Pieces that each lie within one table entry and have yet to arrive, with that entry's group."""
-        routes, stride = self._router.forwarding.routes, self._stride
+        routes = self._router.forwarding.routes
+        stride = self._stride
         first, last = (
             np.searchsorted(self._entries, pieces.node * stride + self._keys[end] % stride, side="right") - 1
             for end in (pieces.low, pieces.high - 1)
         )
         piece, further = expand(last - first + 1)
         entry = first[piece] + further
-        audience = self._keys[pieces.low[piece]] // stride * stride
-        low = np.maximum(np.searchsorted(self._keys, audience + routes.entries.values[entry]), pieces.low[piece])
+        dst_class = self._keys[pieces.low[piece]] // stride * stride
+        low = np.maximum(np.searchsorted(self._keys, dst_class + routes.entries.values[entry]), pieces.low[piece])
         high = np.where(entry == last[piece], pieces.high[piece], np.roll(low, -1))
 
         kept = np.flatnonzero(low < high)

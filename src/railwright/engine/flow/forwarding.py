@@ -36,7 +36,7 @@ class Forwarding:
     link_s_per_byte: Floats
 
 
-_KNOWN: WeakKeyDictionary[Network, Forwarding] = WeakKeyDictionary()
+_CACHE: WeakKeyDictionary[Network, Forwarding] = WeakKeyDictionary()
 """Every workload, trial and rerun on a network makes an engine of its own."""
 
 
@@ -45,9 +45,9 @@ def makes_detours(network: Network) -> bool:
 
 
 def forwarding_of(network: Network, detours: bool = False) -> Forwarding:
-    if network not in _KNOWN:
-        _KNOWN[network] = _direct(network)
-    direct = _KNOWN[network]
+    if network not in _CACHE:
+        _CACHE[network] = _direct(network)
+    direct = _CACHE[network]
     return _detouring(direct) if detours and makes_detours(network) else direct
 
 
@@ -71,11 +71,13 @@ def _direct(network: Network) -> Forwarding:
     # With steady load, the shortest queue is always on a link with room, so adaptive routing fills links by speed.
     pull = graph.link_bps[groups.values] if isinstance(balancer, Adaptive) else np.ones(len(group))
     share = pull / sum_by(group, pull)[group]
-    latency_s, s_per_byte = network.link_latency_s, 8 / network.payload_share / network.link_packet_bps
+    latency_s = network.link_latency_s
+    s_per_byte = 8 / network.payload_share / network.link_packet_bps
     strides = destination_strides(graph) if isinstance(balancer, Destination) else np.zeros(len(groups), np.int32)
 
     if isinstance(balancer, OnePath):
-        itself, whole = np.arange(graph.links, dtype=np.int32), np.ones(graph.links)
+        itself = np.arange(graph.links, dtype=np.int32)
+        whole = np.ones(graph.links)
         return Forwarding(
             graph.routes,
             balancer.queue_pairs,

@@ -26,19 +26,23 @@ def limited(operations: Operations, s_per_byte: Floats) -> Operations:
     if not s_per_byte.any():
         return operations
     limit = np.append(s_per_byte, 0)[operations.transfer_set] * (1 + operations.flag_share)
-    overhead, column = operations.overhead.copy(), Overhead._fields.index("s_per_byte")
+    overhead = operations.overhead.copy()
+    column = Overhead._fields.index("s_per_byte")
     overhead[:, column] = np.maximum(overhead[:, column], limit)
     return replace(operations, overhead=overhead)
 
 
 def _s_per_byte(fabric: Fabric, network: Network, transfers: Transfers, timing: Timing) -> Floats:
-    transport, balancer, limit = network.transport, network.balancer, np.zeros(len(transfers))
+    transport = network.transport
+    balancer = network.balancer
+    limit = np.zeros(len(transfers))
     if (
         not isinstance(transport, PacketTransport)
         or transport.connection_bytes_per_s == transport.nic_window_bytes == np.inf
     ):
         return limit
-    owner, peers = expand(transfers.rows)[0], _remote_peers(fabric, transfers)
+    owner = expand(transfers.rows)[0]
+    peers = _remote_peers(fabric, transfers)
     connections = balancer.queue_pairs if isinstance(balancer, OnePath) else 1
     np.maximum.at(limit, owner, transfers.share * (peers > 0) / (connections * transport.connection_bytes_per_s))
 

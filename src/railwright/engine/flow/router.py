@@ -82,14 +82,18 @@ class Router:
     ) -> Routed:
         """Each transfer has a leg inside its scale-up domain, a leg across its network, or both."""
         key = connection_keys(self.seed, *_int32(src, dst, connection))
-        latency_s, s_per_byte, relay = np.zeros(len(src)), np.zeros(len(src)), dst.copy()
+        latency_s = np.zeros(len(src))
+        s_per_byte = np.zeros(len(src))
+        relay = dst.copy()
         loads = [Loads(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))]
         roles = np.flatnonzero(np.bincount(network))
         for index in roles:
             checkpoint()
-            role, rows = NETWORK_ROLES[index], network == index if len(roles) > 1 else slice(None)
+            role = NETWORK_ROLES[index]
+            rows = network == index if len(roles) > 1 else slice(None)
             relay[rows] = self.fabric.last_local_hop(src[rows], dst[rows], pxn[rows], role)
-            remote, router = np.flatnonzero((network == index) & (relay != dst)), self.of(role)
+            remote = np.flatnonzero((network == index) & (relay != dst))
+            router = self.of(role)
             host = router.network.host_of_rank
             more, latency_s[remote], s_per_byte[remote] = router.walk(
                 owner[remote], host[relay[remote]], host[dst[remote]], key[remote], weight[remote]

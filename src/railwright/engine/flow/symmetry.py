@@ -1,4 +1,4 @@
-"""Finds the switches and links that spread traffic cannot tell apart.
+"""Finds the switches and links that are equivalent for sprayed traffic.
 
 In a healthy fat tree a sprayed flow loads a thousand links, but in only six distinct ways. Switches are alike if they
 have the same number of links of each speed to each class of neighbour (an equitable partition). Links between two
@@ -14,9 +14,11 @@ from railwright.kernel.hashing import combined
 
 def representatives(graph: Graph) -> tuple[Ints, Ints]:
     """For each node, and for each link, the first one that is like it."""
-    hosts, speed = graph.hosts, graph.link_bps.view(np.uint64)
+    hosts = graph.hosts
+    speed = graph.link_bps.view(np.uint64)
     from_switch = np.flatnonzero(graph.link_src >= hosts)
-    switch, neighbour = graph.link_src[from_switch] - hosts, graph.link_dst[from_switch]
+    switch = graph.link_src[from_switch] - hosts
+    neighbour = graph.link_dst[from_switch]
     switch_speed = speed[from_switch]
 
     node = np.minimum(np.arange(graph.nodes), hosts).astype(np.uint64)

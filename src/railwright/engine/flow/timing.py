@@ -31,11 +31,13 @@ def timing_of(transfers: Transfers, latency_s: Floats, s_per_byte: Floats, cross
     first = offsets(transfers.rows)
     columns = latency_s, s_per_byte, crosses_network.astype(float)
     tail_s, step_s_per_byte, network_hops = (np.maximum.reduceat(column, first[:-1]) for column in columns)
-    step_s, depth = tail_s.copy(), np.ones(len(transfers), np.int32)
+    step_s = tail_s.copy()
+    depth = np.ones(len(transfers), np.int32)
 
     is_ring = transfers.pattern == Pattern.RING
     for at in np.flatnonzero(is_ring):
-        rows, shape = slice(first[at], first[at + 1]), (-1, transfers.group_size[at])
+        rows = slice(first[at], first[at + 1])
+        shape = (-1, transfers.group_size[at])
         means = (column[rows].reshape(shape).mean(axis=1).max() for column in columns)
         step_s[at], step_s_per_byte[at], network_hops[at] = means
     for at in np.flatnonzero(transfers.pattern == Pattern.PIPELINE):

@@ -1,14 +1,14 @@
-"""What set the pace of each operation of a packet run, judged from what its links carried."""
+"""The bottleneck of each operation of a packet run, inferred from what the links carried."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from railwright.arrays import Floats, sum_by
-from railwright.engine.flow.ledger import Ledger
-from railwright.engine.flow.lowering import Lowered, lower
+from railwright.engine.flow.operation_log import OperationLog
+from railwright.engine.flow.routed_sets import RoutedSets, route_sets
 from railwright.engine.flow.router import Router
-from railwright.engine.packet.blocking import pause_origin
+from railwright.engine.packet.pause_origins import pause_origin
 from railwright.engine.trace import NO_LINK, Bottlenecks, LinkCounters
 from railwright.fabric.balancers import Flowlet, Spray
 from railwright.fabric.network import Fabric
@@ -17,18 +17,18 @@ from railwright.schedule import Transfers
 PORT_BONUS = 1.1  # A port that was nearly as busy as a link between switches is the likelier limit.
 
 
-def possible_paths(fabric: Fabric, transfers: Transfers, ledger: Ledger) -> tuple[Router, Lowered]:
+def possible_paths(fabric: Fabric, transfers: Transfers, log: OperationLog) -> tuple[Router, RoutedSets]:
     """The links that each set may have used. Flowlets, which the flow engine hashes, may take any."""
     free = {each: replace(each, balancer=Spray()) for each in fabric.scale_out if isinstance(each.balancer, Flowlet)}
-    if fabric is ledger.router.fabric and not free:
-        return ledger.router, ledger.sets
+    if fabric is log.router.fabric and not free:
+        return log.router, log.sets
     roles = {role: free.get(network, network) for role, network in fabric.roles.items()}
-    router = Router(replace(fabric, roles=roles), ledger.router.seed)
-    return router, lower(router, transfers)
+    router = Router(replace(fabric, roles=roles), log.router.seed)
+    return router, route_sets(router, transfers)
 
 
 def bottlenecks_of(
-    ledger: Ledger, paths: tuple[Router, Lowered], moving_s: Floats, link_bytes: Floats, links: LinkCounters
+    log: OperationLog, paths: tuple[Router, RoutedSets], moving_s: Floats, link_bytes: Floats, links: LinkCounters
 ) -> Bottlenecks:
     """An operation's limit is taken to be the busiest link that it may have used."""
     router, loads = paths[0], paths[1].loads
@@ -41,11 +41,12 @@ def bottlenecks_of(
 
     used = busiest_alike[loads.link]
     order = np.lexsort((-used, busy_s[used], loads.owner))
-    busiest, crossing = np.full(len(ledger.sets.unit) + 1, NO_LINK), sum_by(used, np.ceil(loads.weight), fabric.links)
+    busiest = np.full(len(log.sets.max_share) + 1, NO_LINK)
+    crossing = sum_by(used, np.ceil(loads.weight), fabric.links)
     busiest[loads.owner[order]] = used[order]
 
-    link, moved = busiest[ledger.owner], ledger.wire_bytes()
+    link, moved = busiest[log.owner], log.wire_bytes()
     flows = np.divide(np.append(capacity, 0)[link] * moving_s, moved, out=np.zeros(len(moved)), where=moved > 0)
     flows = np.minimum(flows, np.append(crossing, 0)[link])
-    victims = pause_origin(fabric, loads, bundle, links, len(busiest))[ledger.owner]
-    return Bottlenecks(np.maximum(moving_s, 0), ledger.line_rate_s(), link, flows, ledger.idle_s(), victims)
+    victims = pause_origin(fabric, loads, bundle, links, len(busiest))[log.owner]
+    return Bottlenecks(np.maximum(moving_s, 0), log.line_rate_s(), link, flows, log.idle_s(), victims)

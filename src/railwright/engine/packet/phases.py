@@ -1,14 +1,13 @@
 """Packets for the heaviest communication only, and the flow engine for the whole.
 
-Operations of one shape (pattern, size and steps) are one kind. For each of the heaviest kinds, take the moment of the
-flow engine's run at which most of them move. Everything on the network at that moment is a phase: it runs on both
-engines, shortened if need be. The whole is then run again, with each operation of the kind longer by what packets
-added. Given switches, only the traffic around them is weighed, run as packets and slowed.
+Operations with the same pattern, size and steps are of one kind. For each of the heaviest kinds, find the moment in the
+flow engine's run when most of its operations are active. All traffic at that moment is one phase, which runs on both
+engines, shortened if need be. The whole schedule then runs again on the flow engine, with each operation of the kind
+slowed by the ratio of the two. If switches are given, only the traffic around them is sampled and slowed.
 """
 
-from dataclasses import fields, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -16,18 +15,17 @@ from railwright.arrays import Floats, Ints, sum_by
 from railwright.caller import setting
 from railwright.engine.base import run_to_end
 from railwright.engine.flow import FlowEngine
-from railwright.engine.packet.around import Around
-from railwright.engine.packet.engine import PacketEngine
-from railwright.engine.packet.options import PacketOptions
+from railwright.engine.packet.engine import PacketEngine, PacketOptions
 from railwright.engine.packet.size import HopCount
+from railwright.engine.packet.subset import TrafficSubset
 from railwright.engine.trace import LinkCounters, PacketStats, Phase, Trace
 from railwright.errors import InputError, TooLargeError
 from railwright.fabric.network import Fabric
 from railwright.schedule import Operations, Transfers
 
-USUAL_SHARE_OF_LIMIT = 0.05
+PHASE_SHARE_OF_LIMIT = 0.05
 """What a phase may take, so that the default limit gives about ten seconds each."""
-LEAST_TRANSFER_BYTES = 2**20
+MIN_TRANSFER_BYTES = 2**20
 """A shorter sample would end before congestion control has acted."""
 
 
@@ -37,13 +35,15 @@ class PhaseEngine:
     def __init__(
         self, fabric: Fabric, transfers: Transfers, seed: int, options: PacketOptions, phases: int, switches: Ints
     ) -> None:
-        self._fabric, self._transfers, self._seed = fabric, transfers, seed
+        self._fabric = fabric
+        self._transfers = transfers
+        self._seed = seed
         self._options, self._phases = options, phases
         self._whole = FlowEngine(fabric, transfers, seed)
         if len(switches):
-            self._around = Around.switches(fabric, transfers, seed, switches)
+            self._subset = TrafficSubset.switches(fabric, transfers, seed, switches)
         else:
-            self._around = Around.everything(transfers)
+            self._subset = TrafficSubset.everything(transfers)
         self._batches: list[Operations] = []
         self._samples: list[tuple[Phase, PacketStats]] | None = None
 
@@ -53,13 +53,13 @@ class PhaseEngine:
 
     @cached_property
     def _hop_count(self) -> HopCount:
-        kept = self._around.transfers
-        return HopCount((self._whole if kept is self._transfers else FlowEngine(self._fabric, kept, self._seed)).ledger)
+        kept = self._subset.transfers
+        return HopCount((self._whole if kept is self._transfers else FlowEngine(self._fabric, kept, self._seed)).log)
 
     def _hops(self, operations: Operations) -> Floats:
-        if not len(self._around.transfers):
+        if not len(self._subset.transfers):
             return np.zeros(len(operations))
-        return self._hop_count.of(self._around.operations(operations))
+        return self._hop_count.of(self._subset.operations(operations))
 
     def submit(self, operations: Operations) -> None:
         if self._samples is not None:
@@ -68,15 +68,18 @@ class PhaseEngine:
 
     def _run_samples(self) -> None:
         operations = Operations.join(self._batches)
-        first_run, hops = self._flow_run(operations), self._hops(operations)
+        first_run = self._flow_run(operations)
+        hops = self._hops(operations)
         shapes = (self._transfers.pattern, self._transfers.rows)
         columns = [np.append(column, 0)[operations.transfer_set] for column in shapes]
         _, kind = np.unique([*columns, operations.size_bytes, operations.steps], axis=1, return_inverse=True)
-        kind, crosses = kind.reshape(-1), self._around.crosses[operations.transfer_set]
+        kind = kind.reshape(-1)
+        crosses = self._subset.crosses[operations.transfer_set]
         weight = sum_by(kind, hops * crosses)
         heaviest = [each for each in np.argsort(-weight, kind="stable")[: self._phases] if weight[each]]
 
-        self._samples, duration_s = [], operations.duration_s.copy()
+        self._samples = []
+        duration_s = operations.duration_s.copy()
         for each in heaviest:
             alike = np.flatnonzero((kind == each) & (hops > 0))
             phase, packets, added = self._sample(operations, first_run, hops, alike, len(heaviest))
@@ -91,7 +94,7 @@ class PhaseEngine:
         return self._whole.advance(until_s, completions)
 
     def trace(self) -> Trace:
-        return replace(self._whole.trace(), packets=_together(self._samples) if self._samples else None)
+        return replace(self._whole.trace(), packets=_merged(self._samples) if self._samples else None)
 
     def _flow_run(self, operations: Operations) -> Trace:
         return run_to_end(FlowEngine(self._fabric, self._transfers, self._seed), operations)
@@ -100,14 +103,16 @@ class PhaseEngine:
         self, operations: Operations, run: Trace, hops: Floats, kind: Ints, of: int
     ) -> tuple[Phase, PacketStats, Floats]:
         """Also gives, for each operation of the kind, the share of its time that packets add."""
-        began_s, ended_s = run.start_s + operations.duration_s, run.delivered_s
-        crosses = self._around.crosses[operations.transfer_set]
+        began_s = run.start_s + operations.duration_s
+        ended_s = run.delivered_s
+        crosses = self._subset.crosses[operations.transfer_set]
         moment = _busiest_moment(began_s[kind[crosses[kind]]], ended_s[kind[crosses[kind]]])
         chosen = np.flatnonzero((began_s <= moment) & (moment <= ended_s) & (hops > 0))
 
-        share = min(self._options.max_hops * USUAL_SHARE_OF_LIMIT / hops[chosen].sum(), 1)
-        sample = _shortened(operations, chosen, share, self._whole.ledger.sets.unit)
-        sampled_hops, done = self._hops(sample).sum(), len(self._samples or ())
+        share = min(self._options.max_hops * PHASE_SHARE_OF_LIMIT / hops[chosen].sum(), 1)
+        sample = _shortened(operations, chosen, share, self._whole.log.sets.max_share)
+        sampled_hops = self._hops(sample).sum()
+        done = len(self._samples or ())
         if sampled_hops > self._options.max_hops:
             raise TooLargeError(
                 f"even a short sample of the heaviest communication has about {sampled_hops:.2g} packet-hops, over "
@@ -118,15 +123,18 @@ class PhaseEngine:
         def progress(part: float) -> None:
             self._options.progress((done + part) / of)
 
-        options, around = self._options._replace(progress=progress, poll_s=None), self._around
-        engine = PacketEngine(self._fabric, around.transfers, self._seed, options)
-        packet_run, flow_s = run_to_end(engine, around.operations(sample)), self._flow_run(sample).delivered_s
+        options = self._options._replace(progress=progress, poll_s=None)
+        subset = self._subset
+        engine = PacketEngine(self._fabric, subset.transfers, self._seed, options)
+        packet_run = run_to_end(engine, subset.operations(sample))
+        flow_s = self._flow_run(sample).delivered_s
         assert packet_run.packets is not None
         # An operation also waits for its transfers that were left out.
-        packet_s = np.maximum(packet_run.delivered_s, flow_s * around.is_cut[sample.transfer_set])
+        packet_s = np.maximum(packet_run.delivered_s, flow_s * subset.is_cut[sample.transfer_set])
 
         own, added = np.isin(chosen, kind), np.zeros(len(kind))
-        for crossing in np.unique(crosses[chosen[own]]):  # Those that only compete are slowed by their own share.
+        # Operations that cross the switches, and those that only compete with them, each get their own slowdown.
+        for crossing in np.unique(crosses[chosen[own]]):
             alike = own & (crosses[chosen] == crossing)
             added[crosses[kind] == crossing] = max(packet_s[alike].mean() / flow_s[alike].mean() - 1, 0)
         sampled_share = float(sampled_hops / hops[chosen].sum())
@@ -140,26 +148,25 @@ def _busiest_moment(began_s: Floats, ended_s: Floats) -> float:
     return float(moments[np.argmax(moving)])
 
 
-def _shortened(operations: Operations, chosen: Ints, share: float, unit: Floats) -> Operations:
+def _shortened(operations: Operations, chosen: Ints, share: float, max_share: Floats) -> Operations:
     """The chosen operations, all starting at once. Rings lose steps before their chunks get smaller."""
-    sets, size_bytes, steps = operations.transfer_set[chosen], operations.size_bytes[chosen], operations.steps[chosen]
-    share_each = np.clip(LEAST_TRANSFER_BYTES / np.maximum(size_bytes * steps * unit[sets], 1), share, 1)
+    sets = operations.transfer_set[chosen]
+    size_bytes = operations.size_bytes[chosen]
+    steps = operations.steps[chosen]
+    share_each = np.clip(MIN_TRANSFER_BYTES / np.maximum(size_bytes * steps * max_share[sets], 1), share, 1)
     fewer = np.ceil(steps * share_each).astype(np.int32)
     smaller, zeros, none = size_bytes * steps * share_each / fewer, np.zeros(len(chosen)), np.zeros(0, np.int32)
-    slice_bytes, overhead = operations.slice_bytes[chosen], operations.overhead[chosen]
+    slice_bytes = operations.slice_bytes[chosen]
+    overhead = operations.overhead[chosen]
     return Operations(zeros, zeros, sets, smaller, slice_bytes, fewer, zeros.astype(np.int32), none, none, overhead)
 
 
-def _together(samples: list[tuple[Phase, PacketStats]]) -> PacketStats:
+def _merged(samples: list[tuple[Phase, PacketStats]]) -> PacketStats:
     phases, records = tuple(phase for phase, _ in samples), [record for _, record in samples]
-
-    def combined(name: str) -> Any:
-        rule = np.min if name.startswith("first_") else np.max if name.startswith("peak_") else np.sum
-        return np.asarray(rule([getattr(record.links, name) for record in records], axis=0))
 
     return replace(
         records[0],
         counters={name: sum(record.counters[name] for record in records) for name in records[0].counters},
-        links=replace(records[0].links, **{field.name: combined(field.name) for field in fields(LinkCounters)}),
+        links=reduce(LinkCounters.merged, (record.links for record in records)),
         phases=phases,
     )

@@ -3,9 +3,9 @@
 import numpy as np
 
 from railwright.arrays import Floats, Ints
+from railwright.engine.packet.core._event_loop import EventLoop
+from railwright.engine.packet.core._hardware import Hardware
 from railwright.engine.packet.core._monitor import Monitor
-from railwright.engine.packet.core._windows import Windows
-from railwright.engine.packet.core._world import Hardware
 from railwright.engine.packet.layout import Layout
 from railwright.engine.packet.protocols import PS
 from railwright.engine.trace import LinkCounters, LinkSeries, PacketStats
@@ -13,8 +13,9 @@ from railwright.engine.trace import LinkCounters, LinkSeries, PacketStats
 NEVER = np.iinfo(np.int64).max
 
 
-def record_of(layout: Layout, hardware: Hardware, monitor: Monitor, windows: Windows, links: int) -> PacketStats:
-    ports, totals = hardware.port_counters(windows.clock), windows.counters()
+def record_of(layout: Layout, hardware: Hardware, monitor: Monitor, loop: EventLoop, links: int) -> PacketStats:
+    ports = hardware.port_counters(loop.clock)
+    totals = loop.counters()
 
     def per_link(name: str, of_peer: bool = False, empty: int = 0) -> Ints:
         values = np.full(links, empty, np.int64)
@@ -38,11 +39,11 @@ def record_of(layout: Layout, hardware: Hardware, monitor: Monitor, windows: Win
     )
     counters = {name: totals[name] for name in ("packets", "packet_hops", "retransmits", "out_of_order", "timeouts")}
     counters |= {name: int(getattr(by_link, name).sum()) for name in ("drops", "trims", "ecn_marks", "pause_frames")}
-    counters |= {"lossless_drops": totals["lossless_drops"], "cnps": totals["notices"]}
+    counters |= {"lossless_drops": totals["lossless_drops"], "cnps": totals["cnps"]}
     counters |= {"watchdog_drops": totals["watchdog_drops"], "lost": int(by_link.lost.sum())}
     counters["drops"] += counters["lost"]
     transports = {network.name: each.transport for network, each in zip(layout.networks, layout.protocols, strict=True)}
-    return PacketStats(counters, by_link, _series(layout, monitor, windows.clock), transports)
+    return PacketStats(counters, by_link, _series(layout, monitor, loop.clock), transports)
 
 
 def _series(layout: Layout, monitor: Monitor, now_ps: int) -> list[LinkSeries]:

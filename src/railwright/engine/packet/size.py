@@ -4,31 +4,35 @@ import numpy as np
 
 from railwright.arrays import Floats, sum_by
 from railwright.caller import setting
-from railwright.engine.flow.ledger import Ledger
+from railwright.engine.flow.operation_log import OperationLog
 from railwright.engine.packet.protocols import IDEAL_MTU
 from railwright.errors import TooLargeError
 from railwright.schedule import Operations
 from railwright.units import format_seconds
 
-USUAL_HOPS_PER_S = 3e6  # Only for telling users what to expect.
+TYPICAL_HOPS_PER_S = 3e6  # Only for telling users what to expect.
 
 
 class HopCount:
-    def __init__(self, ledger: Ledger) -> None:
-        router, loads, self._unit = ledger.router, ledger.sets.loads, np.append(ledger.sets.unit, 0)
+    def __init__(self, log: OperationLog) -> None:
+        router = log.router
+        loads = log.sets.loads
+        self._max_share = np.append(log.sets.max_share, 0)
         links, mtu = np.zeros(router.fabric.links), np.full(router.fabric.links, np.inf)
         for network in dict.fromkeys(router.fabric.roles.values()):
             own = router.fabric.links_of(network)
             if np.any((own.start <= loads.link) & (loads.link < own.stop)):
-                links[own], mtu[own] = 1 / router.networks[network].forwarding.link_fraction, network.transport.mtu
-        self.per_packet = sum_by(loads.owner, loads.weight * links[loads.link], len(self._unit))
+                links[own] = 1 / router.networks[network].forwarding.link_fraction
+                mtu[own] = network.transport.mtu
+        self.per_packet = sum_by(loads.owner, loads.weight * links[loads.link], len(self._max_share))
         """Per set, and a zero for compute: the hops when its largest transfer sends one packet."""
-        self._mtu = np.full(len(self._unit), np.inf)
+        self._mtu = np.full(len(self._max_share), np.inf)
         np.minimum.at(self._mtu, loads.owner, np.where(mtu == 0, IDEAL_MTU, mtu)[loads.link])
 
     def of(self, operations: Operations) -> Floats:
-        sets, flags = operations.transfer_set, operations.flag_share
-        packets = np.ceil(operations.size_bytes * (1 + flags) * self._unit[sets] / self._mtu[sets])
+        sets = operations.transfer_set
+        flags = operations.flag_share
+        packets = np.ceil(operations.size_bytes * (1 + flags) * self._max_share[sets] / self._mtu[sets])
         return np.asarray(self.per_packet[sets] * operations.steps * np.maximum(packets, 1))
 
 
@@ -41,16 +45,16 @@ def too_large(hops: float, limit: int) -> TooLargeError:
     )
 
 
-def too_many_resends(again: float, limit: int) -> TooLargeError:
+def too_many_resends(resend_ratio: float, limit: int) -> TooLargeError:
     return TooLargeError(
         f"this packet run has passed the limit of {limit:.2g} packet-hops, because it has sent its data again "
-        f"{again:,.1f} times over. Check the transport's congestion_control and recovery, or raise "
+        f"{resend_ratio:,.1f} times over. Check the transport's congestion_control and recovery, or raise "
         "simulation.max_packet_hops."
     )
 
 
 def _roughly(hops: float) -> str:
-    seconds = hops / USUAL_HOPS_PER_S
+    seconds = hops / TYPICAL_HOPS_PER_S
     for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"{seconds / length:,.0f} {unit}"

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
-from railwright.engine.packet.core._runs import Runs
-from railwright.engine.packet.core._world import Hardware
+from railwright.engine.packet.core._hardware import Hardware
+from railwright.engine.packet.core._operations import ActiveOperations
 from railwright.engine.packet.layout import Layout
 from railwright.errors import InputError
 from railwright.units import format_seconds
@@ -13,8 +13,9 @@ from railwright.wording import listed
 SHOWN = 4
 
 
-def stalled(layout: Layout, hardware: Hardware, runs: Runs, since_s: float) -> InputError:
-    name, flows = layout.device_name, sorted(runs.unfinished())
+def stalled(layout: Layout, hardware: Hardware, ops: ActiveOperations, since_s: float) -> InputError:
+    name = layout.device_name
+    flows = sorted(ops.unfinished())
     stuck = (f"{name(src)} → {name(dst)} ({done:,} of {packets:,} packets)" for src, dst, done, packets in flows)
     cause = f"the run stopped making progress at {format_seconds(since_s)}. Stuck flows: {listed(stuck, most=SHOWN)}."
     if cycle := cycle_of(hardware.waits()):

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from railwright.arrays import Ints, Ragged, offsets
-from railwright.fabric.failures.damage import Rerouter
-from railwright.fabric.failures.faults import HEALTHY, Condition, Faults
+from railwright.fabric.failures.faults import HEALTHY, Faults, FaultState
+from railwright.fabric.failures.impairments import Rerouter
 from railwright.fabric.network import Network
 from railwright.fabric.routing.routes import NO_ROUTE, Routes
 
@@ -28,9 +28,11 @@ class Routings:
 
     def __init__(self, networks: list[Network], faults: Faults) -> None:
         self._networks, self._rerouter = networks, Rerouter()
-        conditions = [HEALTHY, *(condition for _, condition in faults.changes)]
+        fault_states = [HEALTHY, *(fault_state for _, fault_state in faults.changes)]
         self._states = [
-            list({id(each): each for each in (self._rerouter.routes(network, c.avoided) for c in conditions)}.values())
+            list(
+                {id(each): each for each in (self._rerouter.routes(network, c.avoided) for c in fault_states)}.values()
+            )
             for network in networks
         ]
         states = [routes for own in self._states for routes in own]
@@ -46,9 +48,9 @@ class Routings:
             network = replace(network, graph=replace(network.graph, make_routes=lambda _: routes))
         return network, slice(first, first + len(groups))
 
-    def tables(self, condition: Condition, port_of_link: list[Ints]) -> Tables:
+    def tables(self, fault_state: FaultState, port_of_link: list[Ints]) -> Tables:
         """`port_of_link` is per network."""
-        now = [self._rerouter.routes(network, condition.avoided) for network in self._networks]
+        now = [self._rerouter.routes(network, fault_state.avoided) for network in self._networks]
         states = [(routes, ports) for own, ports in zip(self._states, port_of_link, strict=True) for routes in own]
         lanes = [np.zeros(len(each.groups)) if each.group_lane is None else each.group_lane for each, _ in states]
         return Tables(

@@ -1,1 +1,1 @@
-"""What can go wrong in a fabric, when it does, and how routes go round it."""
+"""What can go wrong in a fabric, when it does, and how routes avoid it."""

@@ -1,4 +1,4 @@
-"""Failures in terms of a fabric's cables and ranks, and the conditions that they leave it in over time."""
+"""Failures in terms of a fabric's cables and ranks, and the fabric's fault state over time."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,9 +24,11 @@ class CableFault:
 
     @property
     def avoided_s(self) -> tuple[float, float] | None:
-        """From when until when routes go round it. They already do at the start, and miss a short outage."""
-        start_s = self.start_s and self.start_s + self.convergence_s
-        return (start_s, self.end_s + self.convergence_s) if self.speed_share == 0 and start_s < self.end_s else None
+        """The interval in which routes avoid it. At time 0 they have already converged. They miss a short outage."""
+        start_s = self.start_s + self.convergence_s if self.start_s else 0.0
+        if self.speed_share == 0 and start_s < self.end_s:
+            return start_s, self.end_s + self.convergence_s
+        return None
 
 
 class Straggler(NamedTuple):
@@ -44,7 +46,7 @@ class PortOverride:
     links: Ints
     """Those that the ports send on."""
     lossless: list[int] | None = None
-    whole_port: bool = False
+    link_pause: bool = False
     watchdog_s: float | None = None
     pause_alpha: float | None = None
     headroom_bytes: int | None = None
@@ -53,14 +55,14 @@ class PortOverride:
     pmax: float | None = None
 
 
-class Condition(NamedTuple):
-    """What holds between two changes."""
+class FaultState(NamedTuple):
+    """The faults in effect between two changes, and those that routes avoid."""
 
     active: tuple[CableFault, ...] = ()
     avoided: tuple[CableFault, ...] = ()
 
 
-HEALTHY = Condition()
+HEALTHY = FaultState()
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,8 @@ class Faults:
         return bool(self.cables or self.stragglers or self.port_overrides)
 
     @cached_property
-    def changes(self) -> list[tuple[float, Condition]]:
-        """Each condition with the time at which it begins, from 0."""
+    def changes(self) -> list[tuple[float, FaultState]]:
+        """Each fault state with the time at which it begins, from 0."""
         spans = np.array([(each.start_s, each.end_s, *(each.avoided_s or (0, 0))) for each in self.cables])
         start_s, end_s, avoided_s, used_again_s = spans.reshape(-1, 4).T
 
@@ -83,7 +85,7 @@ class Faults:
 
         times = sorted({0.0, *spans[np.isfinite(spans)].tolist()})
         return [
-            (time, Condition(during(start_s, end_s, time), during(avoided_s, used_again_s, time))) for time in times
+            (time, FaultState(during(start_s, end_s, time), during(avoided_s, used_again_s, time))) for time in times
         ]
 
     @cached_property

@@ -15,7 +15,7 @@ from railwright.fabric.transports.base import Ecn, Priority, QueueBytes
 from railwright.fabric.transports.roce import PauseAlpha, WatchdogTime
 from railwright.settings import Settings
 
-_OF_PFC = ("pfc", "watchdog", "alpha", "headroom")
+_PFC_KEYS = ("pfc", "watchdog", "alpha", "headroom")
 
 
 class PortEcn(Ecn):
@@ -54,8 +54,8 @@ class Misconfigured(Settings):
 
     @model_validator(mode="after")
     def _check_some_setting(self) -> Self:
-        if all(getattr(self, key) is None for key in (*_OF_PFC, "ecn")):
-            raise InputError(f"say what differs: {', '.join(_OF_PFC)} or ecn.")
+        if all(getattr(self, key) is None for key in (*_PFC_KEYS, "ecn")):
+            raise InputError(f"say what differs: {', '.join(_PFC_KEYS)} or ecn.")
         return self
 
     def faults(self, fabric: Fabric, rng: np.random.Generator) -> Iterator[PortOverride]:
@@ -64,8 +64,8 @@ class Misconfigured(Settings):
         graph, transport = network.graph, network.transport
         if not isinstance(transport, Roce):
             raise InputError("ports can be misconfigured only under transport: roce.", key=("kind",))
-        for key in () if transport.pfc else _OF_PFC:
-            if getattr(self, key) is not None:
+        for key in _PFC_KEYS:
+            if not transport.pfc and getattr(self, key) is not None:
                 raise InputError("needs a transport with PFC.", key=(key,))
         if self.ecn and self.ecn.pmax is None and not transport.ecn:
             raise InputError("give pmax too, as the transport has no ECN.", key=("ecn",))
@@ -84,7 +84,7 @@ class Misconfigured(Settings):
             network.name,
             links,
             lossless=None if self.pfc is None or self.pfc == "port" else self.pfc or [],
-            whole_port=self.pfc == "port",
+            link_pause=self.pfc == "port",
             watchdog_s=None if self.watchdog is None else float(self.watchdog),
             pause_alpha=self.alpha,
             headroom_bytes=self.headroom,

@@ -6,7 +6,7 @@ from railwright.arrays import Ints
 from railwright.errors import InputError, nearest
 from railwright.fabric.graph import Graph
 
-MOST_SUGGESTED = 5000
+MAX_NAMES_SEARCHED = 5000
 """Names that are searched for one like a wrong one."""
 
 
@@ -17,9 +17,10 @@ def node_named(graph: Graph, name: str, key: str) -> int:
         return graph.switch_by_name[name.casefold()]
     if key != "switch" and name.casefold() in graph.host_by_name:
         return graph.host_by_name[name.casefold()]
-    switches, hosts = range(graph.hosts, graph.nodes), range(graph.hosts)
+    switches = range(graph.hosts, graph.nodes)
+    hosts = range(graph.hosts)
     kind, among = {"switch": (key, switches), "host": (key, hosts)}.get(key, ("device", range(graph.nodes)[::-1]))
-    hint = nearest(name, map(graph.name, among[:MOST_SUGGESTED])) if among else ""
+    hint = nearest(name, map(graph.name, among[:MAX_NAMES_SEARCHED])) if among else ""
     raise InputError(f"there is no {kind} {name!r}. {hint}".rstrip(), key=(key,))
 
 

@@ -29,8 +29,8 @@ class _Entry(NamedTuple):
     detour: _Hop
 
 
-class _Table:
-    """One node's, in a form that can be edited."""
+class _RouteTable:
+    """One node's routes, in a form that can be edited."""
 
     def __init__(self, routes: Routes, node: int) -> None:
         def hop(group: int) -> _Hop:
@@ -40,7 +40,8 @@ class _Table:
                 tuple(routes.groups[group].tolist()), 0 if routes.group_lane is None else routes.group_lane[group]
             )
 
-        own, detours = range(*routes.entries.first[node : node + 2]), routes.entry_detour
+        own = range(*routes.entries.first[node : node + 2])
+        detours = routes.entry_detour
         self.begins: list[int] = routes.entries[node].tolist()
         self.entries = [
             _Entry(hop(routes.entry_group[at]), hop(NO_ROUTE if detours is None else detours[at])) for at in own
@@ -76,7 +77,7 @@ class _Table:
 
 def routes_around(graph: Graph, down: Flags) -> Routes:
     """`down` is per cable."""
-    routes, tables = graph.routes, dict[int, _Table]()
+    routes, tables = graph.routes, dict[int, _RouteTable]()
     inward = Ragged(offsets(np.bincount(graph.link_dst)), np.argsort(graph.link_dst, kind="stable"))
     withdrawn: list[tuple[int, int, int]] = []
 
@@ -86,9 +87,9 @@ def routes_around(graph: Graph, down: Flags) -> Routes:
     for link, node in zip(dead.tolist(), graph.link_src[dead].tolist(), strict=True):
         pending.setdefault((node, 0, END), set()).add(link)
     while pending:
-        told, pending = pending, {}
-        for (node, low, high), links in told.items():
-            table = tables.get(node) or tables.setdefault(node, _Table(routes, node))
+        updates, pending = pending, {}
+        for (node, low, high), links in updates.items():
+            table = tables.get(node) or tables.setdefault(node, _RouteTable(routes, node))
             for begin, end in table.remove(links, low, high):
                 withdrawn.append((node, begin, end))
                 if node >= graph.first_forwarder:
@@ -99,7 +100,8 @@ def routes_around(graph: Graph, down: Flags) -> Routes:
 
     fallback = shortest_routes_without(graph, down) if _strands_hosts(graph, down, withdrawn) else routes
     for node, low, high in withdrawn:
-        new, old = _Table(fallback, node), _Table(routes, node)
+        new = _RouteTable(fallback, node)
+        old = _RouteTable(routes, node)
         for at, begin, end in new.within(low, high):
             entry = new.entries[at] if new.entries[at].direct.links else old.entries[next(old.within(begin, end))[0]]
             tables[node].put(begin, end, entry)
@@ -114,7 +116,7 @@ def _strands_hosts(graph: Graph, down: Flags, withdrawn: list[tuple[int, int, in
     return bool(np.any(linked[host] & (np.searchsorted(addresses, high) > np.searchsorted(addresses, low))))
 
 
-def _with_tables(routes: Routes, tables: dict[int, _Table]) -> Routes:
+def _with_tables(routes: Routes, tables: dict[int, _RouteTable]) -> Routes:
     """New groups follow the old ones, and each belongs to one node."""
     hops: dict[_Hop, int] = {}
     rows = np.array(

@@ -27,7 +27,7 @@ Ends = Annotated[list[str], Field(min_length=2, max_length=2)]
 class Timed(Settings):
     kind: str
     at: Seconds = Field(0.0, le=1e6)
-    """When it begins. At 0, routes already go round it."""
+    """When it begins. At 0, routes already avoid it."""
     until: Seconds | None = Field(None, le=1e6)
     """When it ends. By default never."""
 
@@ -59,7 +59,7 @@ class InNetwork(Timed):
 
 class Outage(InNetwork):
     convergence: Seconds = Field(0.01, le=1e3)
-    """How long routes take to go round a link that is down, and to use it again. The default is an estimate."""
+    """How long routes take to avoid a link that is down, and to use it again. The default is an estimate."""
 
 
 class OfLink(InNetwork):
@@ -149,7 +149,8 @@ class PauseStorm(InNetwork):
     """Its name."""
 
     def faults(self, fabric: Fabric, rng: np.random.Generator) -> Iterator[CableFault]:
-        graph, transport = self._graph(fabric), fabric.network(self.network).transport
+        graph = self._graph(fabric)
+        transport = fabric.network(self.network).transport
         if not (isinstance(transport, Roce | Scheduled) and transport.pfc) or not graph.first_forwarder:
             raise InputError("a pause storm needs switches, and transport: scheduled, or roce with PFC.", key=("kind",))
         yield self._fault(fabric, cables_of(graph, node_named(graph, self.host, "host")), storm=True)
@@ -170,7 +171,7 @@ class RandomLinks(Outage):
         if not len(inner):
             raise InputError("this fabric has no links between switches.", key=("kind",))
         cables = np.sort(rng.choice(inner, max(round(self.fraction * len(inner)), 1), replace=False))
-        share = self.factor and max(self.factor, 1e-3)
+        share = max(self.factor, 1e-3) if self.factor else 0.0
         yield self._fault(fabric, cables, speed_share=share, convergence_s=self.convergence)
 
 

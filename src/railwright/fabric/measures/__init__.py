@@ -1,1 +1,1 @@
-"""Figures that follow from a built network: its longest paths, bisection, reach and headroom."""
+"""Figures that follow from a built network: its longest paths, bisection and headroom."""

@@ -20,7 +20,7 @@ def in_flight_bytes(network: Network) -> Floats:
 def headroom_bytes(network: Network) -> Floats:
     """Per link: a round trip, the packet that set off the pause, one that it waits behind, and one that ignores it.
 
-    InfiniBand's credits must cover as much, or the link idles. A transport that bears loss needs none.
+    InfiniBand's credits must cover as much, or the link idles. A lossy transport needs none.
     """
     transport = network.transport
     if isinstance(transport, InfiniBand | Scheduled) or (isinstance(transport, Roce) and transport.pfc):

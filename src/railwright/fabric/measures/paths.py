@@ -1,4 +1,4 @@
-"""The longest paths and the narrowest bisection of a network."""
+"""The longest paths and the narrowest bisection of a network, and the path figures that set a transport's defaults."""
 
 from typing import NamedTuple
 
@@ -54,7 +54,8 @@ def slowest_path(network: Network, search: Search, source: int, distance: Ints) 
 
 def _latency_to_hosts_s(network: Network, source: int, distance: Ints) -> Floats:
     """To each host, over the slowest of the shortest paths."""
-    graph, link_latency_s = network.graph, network.link_latency_s
+    graph = network.graph
+    link_latency_s = network.link_latency_s
     near = distance[graph.link_src]
     onward = (distance[graph.link_dst] == near + 1) & (near >= 0)
     if graph.first_forwarder:
@@ -63,7 +64,8 @@ def _latency_to_hosts_s(network: Network, source: int, distance: Ints) -> Floats
     by_hop = Ragged(offsets(np.bincount(near[links])), links[np.argsort(near[links], kind="stable")])
     latency_s = np.zeros(graph.nodes)
     for hop in range(len(by_hop)):
-        src, dst = graph.link_src[by_hop[hop]], graph.link_dst[by_hop[hop]]
+        src = graph.link_src[by_hop[hop]]
+        dst = graph.link_dst[by_hop[hop]]
         np.maximum.at(latency_s, dst, latency_s[src] + link_latency_s[by_hop[hop]])
     return latency_s[: graph.hosts]
 
@@ -101,5 +103,5 @@ def path_properties(network: Network) -> PathProperties:
 
 
 def scaled_by_speed(size_bytes: int, network: Network, path: PathProperties) -> Floats:
-    """Per link, a size that is given for `link.speed`."""
+    """Per link, a size that is given for `link.speed`, in proportion to the link's own speed."""
     return network.graph.link_bps * (size_bytes / path.speed_bps)

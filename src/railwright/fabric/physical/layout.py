@@ -20,13 +20,13 @@ from railwright.units import format_watts
 RACK_KINDS = ("compute", "network", "storage")
 STOCK_LENGTHS_M = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200, 300, 400, 500, 750, 1000])
 
-# Estimates of a usual hall.
+# Estimates of a typical hall.
 RACK_POWER_W = {"air": 45e3, "liquid": 140e3}
 RACK_WIDTH_M = 0.6
 ROW_PITCH_M = 2.4
 IN_RACK_M = 2.0
 TO_TRAY_AND_BACK_M = 2.0
-SHORTEST_ROW = 16
+MIN_RACKS_PER_ROW = 16
 OPTICS_W_PER_BPS = 17 / 800e9  # What is set aside for the modules of a full switch.
 TARGET_UNITS, TARGET_POWER_W = 2, 1500.0
 
@@ -81,7 +81,9 @@ class _Hall:
     """The racks so far, in the order in which they were filled."""
 
     def __init__(self, racks: Racks, power_w: float, sites: int, servers: int) -> None:
-        self.height, self.limit_w, self.servers_per_site = racks.units, power_w, servers / sites
+        self.height = racks.units
+        self.limit_w = power_w
+        self.servers_per_site = servers / sites
         self.kind, self.site, self.units = (np.zeros(0, np.int32) for _ in range(3))
         self.place, self.power_w = np.zeros(0), np.zeros(0)
 
@@ -96,17 +98,18 @@ class _Hall:
     def fill(self, kind: str, place: Floats, per_rack: int, units: int, power_w: float) -> Ints:
         """Puts devices into new racks, and returns the rack of each."""
         order = np.argsort(place, kind="stable")
-        site, turn = expand(np.bincount((place // self.servers_per_site).astype(np.int64)))
-        opens = turn % per_rack == 0
+        site, position = expand(np.bincount((place // self.servers_per_site).astype(np.int64)))
+        opens = position % per_rack == 0
         new, first = np.cumsum(opens) - 1, len(self.kind)
         count = np.bincount(new)
         self.kind = np.append(self.kind, np.full(len(count), RACK_KINDS.index(kind)))
         self.site = np.append(self.site, site[opens])
         self.place = np.append(self.place, sum_by(new, place[order]) / count)
-        self.units, self.power_w = np.append(self.units, count * units), np.append(self.power_w, count * power_w)
+        self.units = np.append(self.units, count * units)
+        self.power_w = np.append(self.power_w, count * power_w)
         return np.asarray(first + new[np.argsort(order)])
 
-    def squeeze_in(self, rack: Ints, units: int, power_w: float) -> Flags:
+    def add_if_room(self, rack: Ints, units: int, power_w: float) -> Flags:
         """Adds devices to the given racks, and says for which there was room."""
         order = np.argsort(rack, kind="stable")
         count = (expand(np.bincount(rack))[1] + 1)[np.argsort(order)]
@@ -114,12 +117,15 @@ class _Hall:
             self.power_w[rack] + count * power_w <= self.limit_w
         )
         added = np.bincount(rack[fits], minlength=len(self.kind))
-        self.units, self.power_w = self.units + added * units, self.power_w + added * power_w
+        self.units = self.units + added * units
+        self.power_w = self.power_w + added * power_w
         return np.asarray(fits)
 
 
 def lay_out(cluster: Cluster, servers: Servers, networks: dict[str, tuple[Graph, Hardware]]) -> Layout:
-    racks, server, sites = cluster.racks, servers.server, cluster.sites.count if cluster.sites else 1
+    racks = cluster.racks
+    server = servers.server
+    sites = cluster.sites.count if cluster.sites else 1
     cooling = racks.cooling or server.cooling
     if cooling == "air" and server.cooling == "liquid":
         raise InputError("this server is cooled by liquid. Set cooling: liquid.", key=("racks", "cooling"))
@@ -135,15 +141,17 @@ def lay_out(cluster: Cluster, servers: Servers, networks: dict[str, tuple[Graph,
     rack_of = {name: _rack_nodes(hall, server_rack, sites, *network) for name, network in networks.items()}
 
     order = np.lexsort((hall.place, hall.site))
-    site, turn = expand(np.bincount(hall.site))
-    per_row = racks.per_row or max(math.ceil(math.sqrt((turn.max() + 1) * ROW_PITCH_M / RACK_WIDTH_M)), SHORTEST_ROW)
-    row, column = np.divmod(turn.astype(np.int32), min(per_row, len(turn)))
+    site, position = expand(np.bincount(hall.site))
+    per_row = racks.per_row or max(
+        math.ceil(math.sqrt((position.max() + 1) * ROW_PITCH_M / RACK_WIDTH_M)), MIN_RACKS_PER_ROW
+    )
+    row, column = np.divmod(position.astype(np.int32), min(per_row, len(position)))
     number = np.argsort(order).astype(np.int32)
     return Layout(
         kind=hall.kind[order],
         site=site.astype(np.int8),
         row=row,
-        column=np.where(row % 2, min(per_row, len(turn)) - 1 - column, column),
+        column=np.where(row % 2, min(per_row, len(position)) - 1 - column, column),
         power_w=hall.power_w[order],
         units=hall.units[order],
         rack_of={name: number[rack] for name, rack in rack_of.items()},
@@ -155,10 +163,13 @@ def lay_out(cluster: Cluster, servers: Servers, networks: dict[str, tuple[Graph,
 
 def _rack_nodes(hall: _Hall, server_rack: Ints, sites: int, graph: Graph, hardware: Hardware) -> Ints:
     servers = hardware.servers
-    place, rack = np.zeros(graph.nodes), np.zeros(graph.nodes, np.int64)
-    host, targets = np.arange(graph.hosts), hardware.target_hosts
+    place = np.zeros(graph.nodes)
+    rack = np.zeros(graph.nodes, np.int64)
+    host = np.arange(graph.hosts)
+    targets = hardware.target_hosts
     server = np.minimum(host // servers.server.nics, len(server_rack) - 1)
-    place[host], rack[host] = server + 0.5, server_rack[server]
+    place[host] = server + 0.5
+    rack[host] = server_rack[server]
     if len(targets):
         place[targets] = (np.arange(len(targets)) % sites + 1) * hall.servers_per_site - 0.25
         per_rack = hall.room_for("a storage target", TARGET_UNITS, TARGET_POWER_W)
@@ -167,21 +178,23 @@ def _rack_nodes(hall: _Hall, server_rack: Ints, sites: int, graph: Graph, hardwa
     lower, upper = graph.cable_ends.T
     climbs_to = np.where(graph.tier[lower] < graph.tier[upper], graph.tier[upper], 0)
     for tier in range(1, int(graph.tier.max()) + 1):
-        nodes, cables = np.flatnonzero(graph.tier == tier), np.flatnonzero(climbs_to == tier)
+        nodes = np.flatnonzero(graph.tier == tier)
+        cables = np.flatnonzero(climbs_to == tier)
         below, above = lower[cables], upper[cables] - nodes[0]
         links = np.bincount(above, minlength=len(nodes))
         # A switch with nothing beneath it stands beside the one before.
         like = np.maximum.accumulate(np.where(links > 0, np.arange(len(nodes)), 0))
         place[nodes] = (sum_by(above, place[below], len(nodes)) / np.maximum(links, 1))[like]
 
-        switch, link_bps = hardware.switch_of(tier), hardware.parts.link_bps
+        switch = hardware.switch_of(tier)
+        link_bps = hardware.parts.link_bps
         power_w = switch.power_w(link_bps) + switch.capacity_bps(link_bps) * OPTICS_W_PER_BPS
         # A switch of made-up size may outgrow any rack. It stands alone, so that it can still be simulated.
         asked_w = power_w if switch.port_speed else min(power_w, hall.limit_w)
         per_rack = hall.room_for(f"a {graph.role(tier)} switch", switch.rack_units, asked_w)
         if tier == 1:
             near, beside = _top_of_rack(len(nodes), above, rack[below], hall.kind)
-            fits = hall.squeeze_in(beside, switch.rack_units, power_w)
+            fits = hall.add_if_room(beside, switch.rack_units, power_w)
             rack[nodes[near[fits]]] = beside[fits]
             nodes = np.delete(nodes, near[fits])
         if len(nodes):
@@ -191,7 +204,8 @@ def _rack_nodes(hall: _Hall, server_rack: Ints, sites: int, graph: Graph, hardwa
 
 def _top_of_rack(leaves: int, leaf: Ints, host_rack: Ints, kind: Ints) -> tuple[Ints, Ints]:
     """The leaves whose hosts all stand within a rack of one rack, and that rack."""
-    first, last = np.full(leaves, host_rack.max()), np.full(leaves, -1)
+    first = np.full(leaves, host_rack.max())
+    last = np.full(leaves, -1)
     np.minimum.at(first, leaf, host_rack)
     np.maximum.at(last, leaf, host_rack)
     near = np.flatnonzero((last >= first) & (last - first <= 2) & (kind[first] == kind[last]))

@@ -34,7 +34,8 @@ class Ports:
 
     def names(self, links: slice) -> list[str]:
         """Such as 12, or 12p2 for the second link of a cage. A spreadsheet would take 12/2 for a date."""
-        numbers, lanes = self.number[self.cage[links]].tolist(), self.lane[links].tolist()
+        numbers = self.number[self.cage[links]].tolist()
+        lanes = self.lane[links].tolist()
         return [f"{number}p{lane}" if lane else str(number) for number, lane in zip(numbers, lanes, strict=True)]
 
 
@@ -43,7 +44,8 @@ def ports_of(network: Network) -> Ports:
     speeds, speed = np.unique(network.equipment.cable_bps, return_inverse=True)
     device, kind, cages = _devices(network)
     sharing, gang = _cage_use(network, speeds)
-    node, speed = graph.link_src, np.repeat(speed.astype(np.int32), 2)
+    node = graph.link_src
+    speed = np.repeat(speed.astype(np.int32), 2)
     upwards = graph.tier[graph.link_dst] >= graph.tier[node]
 
     for last_try in (False, True):
@@ -51,9 +53,11 @@ def ports_of(network: Network) -> Ports:
         key = (device[node] * 2 + upwards) * len(speeds) + speed
         order = np.argsort(key, kind="stable")
         starts = run_starts(key[order])
-        first, links = order[starts], np.diff(starts, append=len(order))
+        first = order[starts]
+        links = np.diff(starts, append=len(order))
         per_cage, wide = (table[kind[node[first]], speed[first]] for table in (sharing, gang))
-        count, owner = -(-links // per_cage), device[node[first]]
+        count = -(-links // per_cage)
+        owner = device[node[first]]
         free = cages - np.bincount(owner, count * wide, graph.nodes).astype(np.int64)
         crowded = (free < 0) & (cages > 0)
         if last_try or not crowded.any():
@@ -62,8 +66,10 @@ def ports_of(network: Network) -> Ports:
 
     run, place = expand(links)
     nth, lane = np.divmod(place, per_cage[run])
-    cage_of, lane_of = np.empty(graph.links, np.int32), np.empty(graph.links, np.int16)
-    cage_of[order], lane_of[order] = offsets(count)[run] + nth, (lane + 1) * (per_cage > 1)[run]
+    cage_of = np.empty(graph.links, np.int32)
+    lane_of = np.empty(graph.links, np.int16)
+    cage_of[order] = offsets(count)[run] + nth
+    lane_of[order] = (lane + 1) * (per_cage > 1)[run]
 
     before = offsets(count * wide)[:-1]
     before = before - before[np.searchsorted(owner, owner)] + upwards[first] * np.maximum(free[owner], 0)
@@ -84,7 +90,8 @@ _NIC, _LEAF, _SPINE, _TARGET = range(4)
 def _devices(network: Network) -> tuple[Ints, Ints, Ints]:
     """Per node: the first node of the box that holds its cages, its kind, and the cages of a switch."""
     graph, hardware = network.graph, network.equipment
-    device, kind = np.arange(graph.nodes), np.minimum(graph.tier, _SPINE)
+    device = np.arange(graph.nodes)
+    kind = np.minimum(graph.tier, _SPINE)
     device[: hardware.servers.nics] -= device[: hardware.servers.nics] % hardware.servers.server.nics
     kind[hardware.servers.nics : graph.hosts] = _TARGET
     leaf, spine = (-(-switch.ports // switch.ports_per_cage) for switch in (hardware.parts.leaf, hardware.parts.spine))
@@ -94,7 +101,8 @@ def _devices(network: Network) -> tuple[Ints, Ints, Ints]:
 def _cage_use(network: Network, speeds: Floats) -> tuple[Ints, Ints]:
     """By kind of node and speed: links per cage, and cages per link."""
     hardware, graph = network.equipment, network.graph
-    server, links = hardware.servers.server, hardware.links_per_nic
+    server = hardware.servers.server
+    links = hardware.links_per_nic
     together = server.nic and links <= server.nic.links and not graph.dims
     at_nic = [(links * server.nics_per_cage if together else 1, 1)] * len(speeds)
     at_switches = ([_split(hardware.switch_of(tier), speed) for speed in speeds] for tier in (_LEAF, _SPINE))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from railwright.arrays import require_range
+from railwright.cancellation import checkpoint
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 from libc.string cimport memcmp
@@ -29,7 +29,10 @@ cdef class Search:
         int32_t[::1] last_links  # and where that entry's links are
 
     def __init__(self, first, link, neighbour, first_forwarder):
-        self.first, self.link, self.neighbour, self.first_forwarder = first, link, neighbour, first_forwarder
+        self.first = first
+        self.link = link
+        self.neighbour = neighbour
+        self.first_forwarder = first_forwarder
         if len(link) != len(neighbour):
             raise ValueError("each link needs one neighbour")
         require_range("first", first, 0, len(link) + 1)
@@ -64,7 +67,7 @@ cdef class Search:
             host = by_address[address]
             switch = only_switch[host]
             if switch < 0 or switch != searched:
-                PyErr_CheckSignals()
+                checkpoint()
                 searched = switch
                 self.queue[0] = host if switch < 0 else switch
                 self.flood(1)
@@ -110,7 +113,8 @@ cdef class Search:
                 size * sizeof(int32_t)) == 0):
             self.entry_links.size = start
             return 0
-        self.last_size[node], self.last_links[node] = size, start
+        self.last_size[node] = size
+        self.last_links[node] = start
         append(&self.entry_node, node)
         append(&self.entry_begins, address)
         return append(&self.entry_size, size)

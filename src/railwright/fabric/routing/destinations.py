@@ -11,9 +11,11 @@ def destination_strides(graph: Graph) -> Ints:
 
     All that one tier sends over a link shares its lower digits, so the stride is the product of the fan-outs below.
     """
-    groups, tier = graph.routes.groups, graph.tier.astype(np.int64)
+    groups = graph.routes.groups
+    tier = graph.tier.astype(np.int64)
     link = groups.values[groups.first[:-1]]
-    here, there = tier[graph.link_src[link]], tier[graph.link_dst[link]]
+    here = tier[graph.link_src[link]]
+    there = tier[graph.link_dst[link]]
     fan_out = np.ones(tier.max() + 2, np.int64)
     climbs = (here > 0) & (there > here)
     np.maximum.at(fan_out, here[climbs] + 1, groups.lengths[climbs])

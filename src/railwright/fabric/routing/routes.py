@@ -45,11 +45,15 @@ def routes_from_ranges(
     groups = Ragged(np.append(starts, len(order)), link[order].astype(np.int32))
 
     leader = order[starts]
-    node, low, high = node[leader].astype(np.int64), low[leader], high[leader]
+    node = node[leader].astype(np.int64)
+    low = low[leader]
+    high = high[leader]
     default = np.full(nodes, NO_ROUTE)
     default[node[low == DEFAULT]] = np.flatnonzero(low == DEFAULT)
     ranged = np.flatnonzero(low != DEFAULT)
-    node, low, high = node[ranged], low[ranged], high[ranged]
+    node = node[ranged]
+    low = low[ranged]
+    high = high[ranged]
 
     # Where a range begins at the end of another, or at 0, it comes first here and so wins over the default.
     begins, winner = np.unique(

@@ -12,7 +12,8 @@ MAX_SEARCH_STEPS = 10**10
 
 
 def _search(nodes: int, cable_ends: Ints, first_forwarder: int) -> Search:
-    src, dst = cable_ends.reshape(-1), cable_ends[:, ::-1].reshape(-1)
+    src = cable_ends.reshape(-1)
+    dst = cable_ends[:, ::-1].reshape(-1)
     links = np.argsort(src, kind="stable").astype(np.int32)
     return Search(offsets(np.bincount(src, minlength=nodes)), links, dst[links].astype(np.int32), first_forwarder)
 
@@ -39,8 +40,10 @@ def shortest_routes_without(graph: Graph, down: Flags) -> Routes:
 
 def _neighbours(graph: Graph, cable_ends: Ints) -> tuple[Ints, Ints]:
     """Each host's lowest and highest."""
-    src, dst = cable_ends.reshape(-1), cable_ends[:, ::-1].reshape(-1)
-    lowest, highest = np.full(graph.nodes, graph.nodes, np.int32), np.zeros(graph.nodes, np.int32)
+    src = cable_ends.reshape(-1)
+    dst = cable_ends[:, ::-1].reshape(-1)
+    lowest = np.full(graph.nodes, graph.nodes, np.int32)
+    highest = np.zeros(graph.nodes, np.int32)
     np.minimum.at(lowest, src, dst)
     np.maximum.at(highest, src, dst)
     return lowest[: graph.hosts], highest[: graph.hosts]
@@ -55,7 +58,7 @@ def _routes(graph: Graph, cables: Ints, by_address: Ints) -> Routes:
         raise InputError(
             f"the fabric is too large to route by search: {searches:,} leaves and multi-homed hosts times "
             f"{graph.links:,} links is over the limit of {MAX_SEARCH_STEPS:,}. Use a built-in topology at this size, "
-            "and failures that leave it its usual paths."
+            "and failures that leave it its normal paths."
         )
 
     search = _search(graph.nodes, graph.cable_ends[cables], graph.first_forwarder)

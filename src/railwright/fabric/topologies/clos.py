@@ -14,8 +14,8 @@ from railwright.fabric.topologies.fat_tree import FatTreeSettings, Tree
 from railwright.fabric.topologies.wiring import Wiring
 from railwright.units import BitsPerSecond, format_speed
 
-USUAL_SITE_OVERSUBSCRIPTION = 8
-FEWEST_BORDERS = 2  # So that one can fail, where there are long links for two.
+DEFAULT_SITE_OVERSUBSCRIPTION = 8
+MIN_BORDERS = 2  # So that one can fail, where there are long links for two.
 
 
 class _Site(NamedTuple):
@@ -56,7 +56,7 @@ class Clos(FatTreeSettings):
     def _site(self, parts: Parts) -> _Site:
         sites, ports = parts.sites, parts.spine_ports
         one = replace(parts.for_gpus(-(-parts.servers.gpus // sites)), targets=-(-parts.targets // sites))
-        wanted = one.servers.nics * self.homes / USUAL_SITE_OVERSUBSCRIPTION / (sites - 1)
+        wanted = one.servers.nics * self.homes / DEFAULT_SITE_OVERSUBSCRIPTION / (sites - 1)
         per_pair = math.ceil(self.site_capacity / parts.link_bps / self.planes if self.site_capacity else wanted)
         rails = self.rail_count(parts.servers)
         for uplinks in range(1, ports // 2 + 1):
@@ -64,7 +64,7 @@ class Clos(FatTreeSettings):
             climbing = tree.tiers[-1].switches * uplinks
             if climbing < per_pair * (sites - 1):
                 continue
-            for borders in range(max(-(-climbing // ports), min(per_pair, FEWEST_BORDERS)), climbing + 1):
+            for borders in range(max(-(-climbing // ports), min(per_pair, MIN_BORDERS)), climbing + 1):
                 if -(-climbing // borders) + (links := -(-per_pair // borders)) * (sites - 1) <= ports:
                     return _Site(tree, uplinks, borders, links)
         capacity = format_speed(per_pair * self.planes * parts.link_bps)

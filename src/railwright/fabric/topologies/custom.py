@@ -57,7 +57,8 @@ class Custom(TopologySettings):
         tier = tiers_of(np.arange(len(names)) < hosts, ends)
         order = np.argsort(tier, kind="stable")
         ends = np.argsort(order)[ends]
-        ports, ends = _port_names(table, ends[:, 0] > ends[:, 1]), np.sort(ends, axis=1).astype(np.int32)
+        ports = _port_names(table, ends[:, 0] > ends[:, 1])
+        ends = np.sort(ends, axis=1).astype(np.int32)
         name, half = [names[n] for n in order].__getitem__, _first_half(tier[order], ends)
         graph = Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, first_half=half, port_names=ports)
         if servers is not None:
@@ -120,7 +121,9 @@ def _server_names(table: Table) -> tuple[str, ...]:
 
 def _listed_hosts(table: Table, linked: dict[str, str], parts: Parts) -> list[str]:
     nics, servers = ([cell.casefold() for cell in table.text(column)] for column in ("nic", "server"))
-    uses, sizes, wanted = Counter(nics), Counter(filter(None, servers)), parts.servers.server.nics
+    uses = Counter(nics)
+    sizes = Counter(filter(None, servers))
+    wanted = parts.servers.server.nics
     table.require(np.array([nic in linked for nic in nics]), "nic", "is not in the table of links")
     table.require(np.array([uses[nic] == 1 for nic in nics]), "nic", "is listed twice")
     whole = np.array([sizes[server] in (0, wanted) for server in servers])

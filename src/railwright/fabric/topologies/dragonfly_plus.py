@@ -37,7 +37,8 @@ class DragonflyPlus(LeafSettings):
 
     def _size(self, parts: Parts) -> tuple[Leaves, list[Tier], int]:
         """The last is the number of links from a spine to each other group."""
-        leaves, ports = self.leaves(parts, self.rail_count(parts.servers)), parts.spine_ports
+        leaves = self.leaves(parts, self.rail_count(parts.servers))
+        ports = parts.spine_ports
         most = max(ports // 2 // leaves.homes, 1)
         unit = leaves.rails if leaves.rails <= most else 1
         units = -(-leaves.count // unit)

@@ -61,19 +61,27 @@ class FatTreeSettings(LeafSettings):
     def _stack(self, leaves: Leaves, ports: int, count: int, top_uplinks: int) -> list[Tier] | None:
         """The tiers from the leaves up, or None if the top one lacks ports."""
         tiers = [Tier(leaves.count, leaves.homes, leaves.down)]
-        uplinks, columns, side_by_side = leaves.up, 1, leaves.homes
+        uplinks = leaves.up
+        columns = 1
+        side_by_side = leaves.homes
         for level in range(2, count + 1):
             below, top = tiers[-1], level == count
             ratio = self.pod_oversubscription if level == 2 else 1
             down = ports - top_uplinks if top else int(ports * ratio / (1 + ratio) * RATIO_TOLERANCE)
-            down = min(down, ports - (not top))
-            children = below.blocks if top else self._pod_leaves(leaves, down) if level == 2 else down
-            children = min(children, below.blocks)
+            down = min(down, ports if top else ports - 1)
+            if top:
+                children = below.blocks
+            elif level == 2:
+                children = min(self._pod_leaves(leaves, down), below.blocks)
+            else:
+                children = min(down, below.blocks)
             if not children or not (fan := narrowest_fan(children * side_by_side, uplinks, down)):
                 return None
             tiers.append(Tier(-(-below.blocks // children), columns * fan, below.span * children, uplinks, fan))
             used = children * side_by_side * uplinks // fan
-            uplinks, columns, side_by_side = math.ceil(used / ratio / RATIO_TOLERANCE), columns * fan, 1
+            uplinks = math.ceil(used / ratio / RATIO_TOLERANCE)
+            columns = columns * fan
+            side_by_side = 1
         return tiers
 
     def _leaves_in_pod(self, leaves: Leaves) -> int:

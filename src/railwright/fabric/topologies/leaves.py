@@ -46,7 +46,8 @@ class Leaves:
 
     @cached_property
     def _placed(self) -> tuple[int, Ints]:
-        used, addresses = self._server_ports, np.zeros(len(self.others), np.int64)
+        used = self._server_ports
+        addresses = np.zeros(len(self.others), np.int64)
         for width in sorted(set(self.others), reverse=True):
             hosts = np.flatnonzero(np.array(self.others) == width)
             missing = len(hosts) - int(((self.down - used) // width).sum())
@@ -63,8 +64,8 @@ class Leaves:
     def addresses(self) -> Ints:
         """Of the NICs, and then of the other hosts."""
         per_rail = self.period // self.rails
-        turn, nic = np.divmod(np.arange(self.servers.nics), self.period)
-        unit, port = np.divmod(turn * per_rail + nic % per_rail, self.down)
+        repeat, nic = np.divmod(np.arange(self.servers.nics), self.period)
+        unit, port = np.divmod(repeat * per_rail + nic % per_rail, self.down)
         return np.concatenate(((unit * self.rails + nic // per_rail) * self.down + port, self._placed[1]))
 
 
@@ -114,13 +115,14 @@ class LeafSettings(TopologySettings):
         return Leaves(parts.servers, 1, down, uplinks, self.homes, others) if fits else None
 
     def leaves(self, parts: Parts, rails: int) -> Leaves:
-        ports, ratio = parts.leaf_ports, self.oversubscription * RATIO_TOLERANCE
+        ports = parts.leaf_ports
+        ratio = self.oversubscription * RATIO_TOLERANCE
         if ports < 2:
             cause = f"a {parts.leaf.label} switch has too few ports for links of {format_speed(parts.link_bps)}."
             raise InputError(f"{cause} Use slower links, or a faster switch.")
         fixed = parts.leaf.host_ports_at(parts.link_bps)
-        usual = (ports - fixed) / max(self.oversubscription, 1) if fixed else ports / (1 + self.oversubscription)
-        up = self.uplinks or int(usual * RATIO_TOLERANCE)
+        default = (ports - fixed) / max(self.oversubscription, 1) if fixed else ports / (1 + self.oversubscription)
+        up = self.uplinks or int(default * RATIO_TOLERANCE)
         if fixed:
             ports = min(ports, fixed + up)
         if self.uplinks and up >= ports:

@@ -34,8 +34,8 @@ class RailOnly(FatTreeSettings):
             )
         tree, per_rail = self._rail(parts), period // rails
         one = Wiring.stacked(tree.tiers)
-        turn, nic = np.divmod(np.arange(servers.nics), period)
-        address = nic // per_rail * one.span + tree.leaves.addresses()[turn * per_rail + nic % per_rail]
+        repeat, nic = np.divmod(np.arange(servers.nics), period)
+        address = nic // per_rail * one.span + tree.leaves.addresses()[repeat * per_rail + nic % per_rail]
         graph = one.repeated(rails, one.span).graph(parts, address, self.planes)
         return replace(graph, rail_period=period, component=nic // per_rail)
 

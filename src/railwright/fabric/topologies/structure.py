@@ -16,7 +16,8 @@ def natural(name: str) -> list[tuple[int, str]]:
 
 def tiers_of(is_host: Flags, ends: Ints) -> Ints:
     """Each node's distance from the hosts, or -1. A spine stays one though a few hosts hang on it."""
-    nodes, both_ways = len(is_host), np.concatenate((ends, ends[:, ::-1]))
+    nodes = len(is_host)
+    both_ways = np.concatenate((ends, ends[:, ::-1]))
     hosts = np.bincount(both_ways[is_host[both_ways[:, 1]], 0], minlength=nodes) * ~is_host
     near, far = np.unique(both_ways[~is_host[both_ways].any(axis=1)], axis=0).T
     fuller = np.bincount(near[hosts[far] >= 2 * np.maximum(hosts[near], 1)], minlength=nodes)

@@ -13,7 +13,7 @@ from railwright.fabric.routing.routes import Routes, routes_from_ranges
 from railwright.fabric.servers import MAX_GPUS
 from railwright.fabric.topologies.base import Parts, TopologySettings
 
-USUAL_DIMENSIONS = 3
+DEFAULT_DIMENSIONS = 3
 
 
 class Torus(TopologySettings):
@@ -27,13 +27,13 @@ class Torus(TopologySettings):
 
     @property
     def links_per_nic(self) -> int:
-        return 2 * (len(self.dims) if self.dims else USUAL_DIMENSIONS)
+        return 2 * (len(self.dims) if self.dims else DEFAULT_DIMENSIONS)
 
     def wire(self, parts: Parts) -> Graph:
         nodes = parts.servers.nics
-        dims = tuple(self.dims or _even_sides(nodes, USUAL_DIMENSIONS))
+        dims = tuple(self.dims or _even_sides(nodes, DEFAULT_DIMENSIONS))
         if math.prod(dims) != nodes or min(dims) < 2:
-            raise self._misfit(parts)
+            raise self._size_error(parts)
         grid = np.arange(nodes, dtype=np.int32).reshape(dims)
         # Cable d * nodes + n leads from node n one step up along dimension d.
         ends = np.concatenate([np.stack((grid, np.roll(grid, -1, d)), -1).reshape(-1, 2) for d in range(len(dims))])
@@ -48,7 +48,7 @@ class Torus(TopologySettings):
             dims=dims,
         )
 
-    def _misfit(self, parts: Parts) -> InputError:
+    def _size_error(self, parts: Parts) -> InputError:
         servers, count = parts.servers, self.links_per_nic // 2
         sides = [side for side in _even_sides(servers.nics, count) if side > 1]
         choices = [f"dims: {sides}"] if sides else ["at least 2 NICs"]
@@ -75,8 +75,10 @@ def _routes(dims: tuple[int, ...], graph: Graph) -> Routes:
     """
     node, rows = np.arange(graph.nodes, dtype=np.int32), []
     for dimension, size in enumerate(dims):
-        stride, near = math.prod(dims[dimension + 1 :]), (size - 1) // 2
-        at, ring_low = node // stride % size, node - node % (stride * size)
+        stride = math.prod(dims[dimension + 1 :])
+        near = (size - 1) // 2
+        at = node // stride % size
+        ring_low = node - node % (stride * size)
         up = 2 * (dimension * graph.nodes + node)
         down = up + 2 * ((at - 1) % size - at) * stride + 1
         ways = [(up, at + 1, near, 1), (up, at + 1 - size, near, 0), (down, at - near, near, 1)]

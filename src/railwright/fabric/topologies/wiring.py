@@ -87,12 +87,14 @@ class Wiring:
 
     def graph(self, parts: Parts, address: Ints, planes: int, roles: tuple[str, ...] = ROLES) -> Graph:
         """Each host is joined to every leaf, in every plane, that has its address beneath it."""
-        whole, hosts = self.repeated(planes, 0), parts.servers.nics + parts.targets
+        whole = self.repeated(planes, 0)
+        hosts = parts.servers.nics + parts.targets
         address = address[:hosts]
         order = np.argsort(whole.tier, kind="stable")
         node = (hosts + np.argsort(order)).astype(np.int32)
         tier = np.concatenate((np.zeros(hosts, np.int8), whole.tier[order]))
-        low, high = np.concatenate((address, whole.low[order])), np.concatenate((address + 1, whole.high[order]))
+        low = np.concatenate((address, whole.low[order]))
+        high = np.concatenate((address + 1, whole.high[order]))
 
         leaf = np.flatnonzero(tier == 1)
         leaves = leaf[np.argsort(low[leaf], kind="stable")].reshape(len(np.unique(low[leaf])), -1)
@@ -101,7 +103,8 @@ class Wiring:
         to_leaves = np.stack((np.repeat(host, leaves.shape[1]), above.reshape(-1)), axis=1, dtype=np.int32)
         ends = np.concatenate((to_leaves, node[whole.ends]))
         name = partial(_name, parts, roles, tier, offsets(np.bincount(tier)))
-        speed, length_m = np.full(len(ends), parts.link_bps), np.full(len(ends), np.nan)
+        speed = np.full(len(ends), parts.link_bps)
+        length_m = np.full(len(ends), np.nan)
         graph = Graph(tier, ends, speed, length_m, name, partial(_routes, low, high), roles, planes=planes)
         groups = np.unique(self.low[self.top])
         meshed = len(self.ends) and self.tier[self.ends[-1, 0]] == self.tier[self.ends[-1, 1]]
@@ -114,7 +117,8 @@ def _name(parts: Parts, roles: tuple[str, ...], tier: Ints, first: Ints, node: i
 
 def _routes(low: Ints, high: Ints, graph: Graph) -> Routes:
     """Down or across to the node that has the address beneath it, and otherwise up."""
-    link_low, link_high = low[graph.link_dst], high[graph.link_dst]
+    link_low = low[graph.link_dst]
+    link_high = high[graph.link_dst]
     link_low[graph.tier[graph.link_dst] > graph.tier[graph.link_src]] = DEFAULT
     links = np.arange(graph.links)
     return routes_from_ranges(

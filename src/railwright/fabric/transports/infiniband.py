@@ -7,7 +7,7 @@ from pydantic import Field
 
 from railwright.fabric.balancers import Adaptive, Balancer
 from railwright.fabric.transports.base import PacketTransport, PathProperties, QueueBytes, fill_defaults
-from railwright.fabric.transports.knobs import DEEPEST_ROUND_TRIPS, KILOBYTES, Knob, TuningBounds
+from railwright.fabric.transports.knobs import KILOBYTES, MAX_QUEUE_BDPS, Knob, TuningBounds
 from railwright.units import Bytes
 
 
@@ -28,5 +28,5 @@ class InfiniBand(PacketTransport):
         return fill_defaults(self, **self._lossless_defaults(path))
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
-        most = min(bounds.pool_bytes / bounds.ports, DEEPEST_ROUND_TRIPS * bounds.round_trip_bytes)
+        most = min(bounds.pool_bytes / bounds.ports, MAX_QUEUE_BDPS * bounds.round_trip_bytes)
         yield Knob("lane_buffer", KILOBYTES, 2 * bounds.packet_bytes, most)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from railwright.units import format_bytes, format_seconds
 
 LARGEST_QUEUE_BYTES = 2**30
-LEAST_ALPHA, MOST_ALPHA = 2**-7, 1
+MIN_ALPHA, MAX_ALPHA = 2**-7, 1
 """Above 1, a single paused port would hold most of the pool."""
-MARK_BEFORE = 0.8
-"""The share of the depth that pauses or drops by which marks must be certain."""
-DEEPEST_ROUND_TRIPS = 32
+MAX_KMAX_SHARE = 0.8
+"""Kmax is at most this share of the queue depth at which a port pauses or drops."""
+MAX_QUEUE_BDPS = 32
 
 
 class Scale(NamedTuple):
@@ -50,9 +50,11 @@ class Knob:
     def bounds(self) -> tuple[float, float]:
         """On the scale. Where the hardware's limit lies below `low`, it wins."""
         if (step := self.scale.step) is None:
-            low, high = 2.0 ** math.ceil(math.log2(self.low)), 2.0 ** math.floor(math.log2(self.high))
+            low = 2.0 ** math.ceil(math.log2(self.low))
+            high = 2.0 ** math.floor(math.log2(self.high))
         else:
-            low, high = math.ceil(self.low / step - 1e-9) * step, max(math.floor(self.high / step + 1e-9), 1) * step
+            low = math.ceil(self.low / step - 1e-9) * step
+            high = max(math.floor(self.high / step + 1e-9), 1) * step
         return min(low, high), high
 
     def snapped(self, value: float) -> float:
@@ -80,7 +82,7 @@ class TuningBounds:
 
     def max_ecn_kmax(self, alpha: float) -> float:
         """A lone port is paused, or drops, once it holds alpha times what is left of the pool."""
-        return min(MARK_BEFORE * self.pool_bytes * alpha / (1 + alpha), LARGEST_QUEUE_BYTES)
+        return min(MAX_KMAX_SHARE * self.pool_bytes * alpha / (1 + alpha), LARGEST_QUEUE_BYTES)
 
     def delay(self, key: str, least: float, most: float) -> Knob:
         """Between so many round trips."""
@@ -89,8 +91,8 @@ class TuningBounds:
     def target_delay(self) -> Knob:
         return self.delay("congestion_control.target_delay", 1 / 8, 8)
 
-    def marking(self) -> list[Knob]:
-        most = min(self.max_ecn_kmax(MOST_ALPHA), DEEPEST_ROUND_TRIPS * self.round_trip_bytes)
+    def ecn_knobs(self) -> list[Knob]:
+        most = min(self.max_ecn_kmax(MAX_ALPHA), MAX_QUEUE_BDPS * self.round_trip_bytes)
         return [
             Knob("ecn.kmin", KILOBYTES, max(self.packet_bytes, self.round_trip_bytes / 16), most / 2),
             Knob("ecn.kmax", KILOBYTES, max(2 * self.packet_bytes, self.round_trip_bytes / 4), most),

@@ -20,10 +20,10 @@ from railwright.fabric.transports.base import (
 from railwright.fabric.transports.knobs import (
     COUNT,
     KILOBYTES,
-    LEAST_ALPHA,
+    MAX_ALPHA,
     MEGABITS,
     MICROSECONDS,
-    MOST_ALPHA,
+    MIN_ALPHA,
     POWER_OF_TWO,
     SWITCH,
     Knob,
@@ -33,14 +33,16 @@ from railwright.settings import ByKind, OnMeansDefaults, Settings
 from railwright.units import BitsPerSecond, Bytes, Seconds
 
 # Marks begin at 4 µs of queue and are certain from 32 µs: 200 kB and 1.6 MB at 400G.
-ECN_KMIN_S, ECN_KMAX_S, ECN_PMAX = 4e-6, 32e-6, 0.05
+ECN_KMIN_S = 4e-6
+ECN_KMAX_S = 32e-6
+ECN_PMAX = 0.05
 
 Timer = Annotated[Seconds, Field(ge=1e-7, le=1)]
 WatchdogTime = Annotated[Seconds, Field(ge=1e-5, le=100)]
 PauseAlpha = Annotated[float, Field(gt=0, le=128)]
 
 # A ConnectX holds its timers in microseconds and its rates in Mb/s, each in 17 bits, and g in 1,024ths.
-NIC_LONGEST_S, NIC_FASTEST_BPS, NIC_LEAST_GAIN = 131_071e-6, 131_071e6, 2**-10
+NIC_MAX_TIMER_S, NIC_MAX_RATE_BPS, NIC_MIN_GAIN = 131_071e-6, 131_071e6, 2**-10
 
 
 def highest_kmax(speed_bps: float, mtu: int, buffer_bytes: int) -> float:
@@ -74,7 +76,7 @@ class Pfc(Settings):
         return fill_defaults(self, priorities=list(range(8)) if self.scope == "port" else [priority])
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
-        yield Knob("pfc.alpha", POWER_OF_TWO, LEAST_ALPHA, MOST_ALPHA)
+        yield Knob("pfc.alpha", POWER_OF_TWO, MIN_ALPHA, MAX_ALPHA)
         if self.headroom is not None and self.headroom < bounds.headroom_bytes:
             yield Knob("pfc.headroom", KILOBYTES, bounds.headroom_bytes, bounds.headroom_bytes + 1e3)
 
@@ -117,15 +119,17 @@ class Dcqcn(Settings):
         )
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
-        control, round_trip_s, nic_bps = "congestion_control.", max(bounds.round_trip_s, 8e-6), bounds.nic_bps
+        control = "congestion_control."
+        round_trip_s = max(bounds.round_trip_s, 8e-6)
+        nic_bps = bounds.nic_bps
 
         def timer(key: str, round_trips: float) -> Knob:
-            return Knob(control + key, MICROSECONDS, 1e-6, min(round_trips * round_trip_s, NIC_LONGEST_S))
+            return Knob(control + key, MICROSECONDS, 1e-6, min(round_trips * round_trip_s, NIC_MAX_TIMER_S))
 
         def rate(key: str, least: float, most: float) -> Knob:
-            return Knob(control + key, MEGABITS, max(least * nic_bps, 1e6), min(most * nic_bps, NIC_FASTEST_BPS))
+            return Knob(control + key, MEGABITS, max(least * nic_bps, 1e6), min(most * nic_bps, NIC_MAX_RATE_BPS))
 
-        yield Knob(control + "g", POWER_OF_TWO, NIC_LEAST_GAIN, 1 / 4)
+        yield Knob(control + "g", POWER_OF_TWO, NIC_MIN_GAIN, 1 / 4)
         yield from (timer("cnp_interval", 8), timer("alpha_timer", 8))
         yield from (timer("decrease_timer", 16), timer("increase_timer", 64))
         yield from (rate("rate_ai", 1e-4, 0.05), rate("rate_hai", 1e-3, 0.2), rate("min_rate", 1e-4, 0.02))
@@ -144,13 +148,15 @@ class Roce(PacketTransport):
     ecn: Annotated[Ecn | Literal[False], OnMeansDefaults] = Ecn()
     """By default marks begin at 4 µs of queue and reach 5% at 32 µs, or sooner in a small buffer."""
     congestion_control: Annotated[Dcqcn | Rtt | NoCongestionControl, ByKind] = Dcqcn()
-    """How senders answer marks, or delay."""
+    """How senders react to marks, or to delay."""
 
     default_balancer: ClassVar[Balancer] = Ecmp()
     default_switch_latency_s: ClassVar[float] = 700e-9
 
     def with_defaults(self, path: PathProperties) -> Self:
-        pfc, ecn, control = self.pfc, self.ecn, self.congestion_control
+        pfc = self.pfc
+        ecn = self.ecn
+        control = self.congestion_control
         kmax = highest_kmax(path.speed_bps, self.mtu, path.buffer_bytes)
         if isinstance(control, Dcqcn):
             control = control.with_defaults(path.nic_bps, self.round_trip_s(path))
@@ -166,7 +172,7 @@ class Roce(PacketTransport):
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         control = self.congestion_control
         if isinstance(control, Dcqcn):  # It is idle without marks, so the search turns them on.
-            yield from bounds.marking()
+            yield from bounds.ecn_knobs()
         if self.pfc:
             yield from self.pfc.knobs(bounds)
         if isinstance(control, Dcqcn):

@@ -12,7 +12,7 @@ from railwright.units import Bytes, Seconds
 
 
 class Srd(PacketTransport):
-    """AWS's Scalable Reliable Datagram: lossy Ethernet, many paths, delivery in any order, and steering by delay."""
+    """AWS's Scalable Reliable Datagram: lossy Ethernet, many paths, delivery in any order, and delay-based control."""
 
     kind: Literal["srd"] = "srd"
     mtu: Bytes = Field(8192, ge=64, le=32768)
@@ -24,7 +24,7 @@ class Srd(PacketTransport):
     timeout: Seconds | None = Field(None, ge=1e-6, le=100)
     """How long a sender waits for an acknowledgement. By default 32 round trips, or longer if some links are slow."""
     congestion_control: Rtt = Rtt()
-    """How senders answer delay."""
+    """How senders react to delay."""
     reorder_window: Seconds | None = Field(None, ge=1e-8, le=1)
     """A packet is sent again once one that left this much later has arrived. By default four round trips."""
 

@@ -11,7 +11,7 @@ from railwright.fabric.transports.knobs import COUNT, POWER_OF_TWO, Knob, Tuning
 from railwright.settings import OnMeansDefaults
 from railwright.units import BitsPerSecond, Bytes, Seconds
 
-LEAST_TIMEOUT_S = 5e-3
+MIN_TIMEOUT_S = 5e-3
 
 
 class Tcp(PacketTransport):
@@ -50,10 +50,10 @@ class Tcp(PacketTransport):
     def with_defaults(self, path: PathProperties) -> Self:
         step = min(max(self.round_trip_s(path) * path.speed_bps / 8 / 4, 4 * self.mtu), path.buffer_bytes / 8)
         resolved = self.model_copy(update={"ecn": self.ecn and self.ecn.with_defaults(step, step, 1.0)})
-        return fill_defaults(resolved, timeout=max(self._lossy_timeout_s(path), LEAST_TIMEOUT_S))
+        return fill_defaults(resolved, timeout=max(self._lossy_timeout_s(path), MIN_TIMEOUT_S))
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
         if self.ecn:
-            yield from bounds.marking()
+            yield from bounds.ecn_knobs()
             yield Knob("g", POWER_OF_TWO, 2**-10, 1)
         yield Knob("initial_window", COUNT, 2, 128)

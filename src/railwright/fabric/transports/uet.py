@@ -55,7 +55,9 @@ class Uet(PacketTransport):
     default_switch_latency_s: ClassVar[float] = 700e-9
 
     def with_defaults(self, path: PathProperties) -> Self:
-        round_trip_s, packet, control = self.round_trip_s(path), self.mtu + self.header, self.congestion_control
+        round_trip_s = self.round_trip_s(path)
+        packet = self.mtu + self.header
+        control = self.congestion_control
         packets = max(math.ceil(round_trip_s * path.speed_bps / 8 / packet), 4)
         queue = self.queue or min(packets * packet * (1 if self.trimming else 5), LARGEST_QUEUE_BYTES)
         packets = min(packets, max(queue // packet, 1))
@@ -70,10 +72,10 @@ class Uet(PacketTransport):
         return fill_defaults(resolved, queue=queue, recovery="selective", timeout=timeout)
 
     def knobs(self, bounds: TuningBounds) -> Iterator[Knob]:
-        steered = isinstance(self.congestion_control, Nscc)
-        if steered and self.ecn:
-            yield from bounds.marking()
+        uses_nscc = isinstance(self.congestion_control, Nscc)
+        if uses_nscc and self.ecn:
+            yield from bounds.ecn_knobs()
         most = min(bounds.pool_bytes / 2, 8 * bounds.round_trip_bytes, LARGEST_QUEUE_BYTES)
         yield Knob("queue", KILOBYTES, max(bounds.round_trip_bytes / 4, 4 * bounds.packet_bytes), most)
-        if steered:
+        if uses_nscc:
             yield bounds.target_delay()

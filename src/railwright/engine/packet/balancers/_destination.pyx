@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from railwright.engine.packet.balancers._base cimport Balancer
-from railwright.engine.packet.core._state cimport Device, Island, Packet
+from railwright.engine.packet.core._state cimport Device, Packet, Partition
 
 
 @cython.final
@@ -13,9 +13,11 @@ cdef class ByDestination(Balancer):
     cdef int32_t first_group
 
     def __init__(self, stride, int32_t first_group):
-        self.chooses, self.stride, self.first_group = True, stride, first_group
+        self.has_own_choice = True
+        self.stride = stride
+        self.first_group = first_group
 
-    cdef int32_t choose(self, Island* here, const Device* device, const Packet* packet, int32_t group,
+    cdef int32_t choose(self, Partition* here, const Device* device, const Packet* packet, int32_t group,
                         int32_t count) noexcept nogil:
         if self.stride[group - self.first_group] == 0:
             return Balancer.choose(self, here, device, packet, group, count)

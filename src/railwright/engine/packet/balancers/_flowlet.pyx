@@ -6,7 +6,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 from railwright.engine.packet.balancers._base cimport Balancer, least_loaded
-from railwright.engine.packet.core._state cimport Device, Island, Packet, Time
+from railwright.engine.packet.core._state cimport Device, Packet, Partition, Time
 from railwright.kernel.hashing cimport hashed_choice
 
 cdef enum:
@@ -17,13 +17,15 @@ cdef enum:
 cdef class Flowlets(Balancer):
     cdef Time gap
     cdef int32_t hosts
-    cdef int64_t[:, :, ::1] table  # per switch and entry: when the flowlet ends, and its place
+    cdef int64_t[:, :, ::1] table  # per switch and entry: when the flowlet ends, and its port's index
 
     def __init__(self, Time gap, int32_t hosts, int32_t switches):
-        self.chooses, self.gap, self.hosts = True, gap, hosts
+        self.has_own_choice = True
+        self.gap = gap
+        self.hosts = hosts
         self.table = np.zeros((switches, TABLE_SIZE, 2), np.int64)
 
-    cdef int32_t choose(self, Island* here, const Device* device, const Packet* packet, int32_t group,
+    cdef int32_t choose(self, Partition* here, const Device* device, const Packet* packet, int32_t group,
                         int32_t count) noexcept nogil:
         if device.node < self.hosts:
             return Balancer.choose(self, here, device, packet, group, count)

@@ -6,8 +6,8 @@ cimport cython
 from libc.stdint cimport int32_t, uint16_t
 
 from railwright.engine.packet.balancers._base cimport Balancer
-from railwright.engine.packet.core._island cimport random_below
-from railwright.engine.packet.core._state cimport DATA, Device, Flow, Island, Packet
+from railwright.engine.packet.core._partition cimport random_below
+from railwright.engine.packet.core._state cimport DATA, Device, Flow, Packet, Partition
 
 
 @cython.final
@@ -15,9 +15,11 @@ cdef class RoundRobin(Balancer):
     cdef int32_t[::1] turn  # per group
 
     def __init__(self, groups):
-        self.per_packet, self.chooses, self.turn = True, True, np.zeros(groups, np.int32)
+        self.per_packet = True
+        self.has_own_choice = True
+        self.turn = np.zeros(groups, np.int32)
 
-    cdef int32_t choose(self, Island* here, const Device* device, const Packet* packet, int32_t group,
+    cdef int32_t choose(self, Partition* here, const Device* device, const Packet* packet, int32_t group,
                         int32_t count) noexcept nogil:
         # Each round begins at a random port, so that flows that take turns do not each keep to their own.
         if packet.kind != DATA:
@@ -43,7 +45,7 @@ cdef class EntropySpray(Balancer):
     def __init__(self, int32_t values):
         self.per_packet, self.values = True, values
 
-    cdef uint16_t entropy(self, Island* here, Flow* flow) noexcept nogil:
+    cdef uint16_t entropy(self, Partition* here, Flow* flow) noexcept nogil:
         cdef Walk* walk = <Walk*>flow.sender.balancer
         if walk.taken == 0:
             walk.shuffle = random_below(here, self.values)

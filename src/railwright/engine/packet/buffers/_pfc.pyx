@@ -3,9 +3,9 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
 
-from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
-from railwright.engine.packet.core._queues cimport block, came_on, queue_of, wake
-from railwright.engine.packet.core._state cimport Account, Device, Island, Packet, Port
+from railwright.engine.packet.buffers._shared cimport SharedBuffer, has_priority
+from railwright.engine.packet.core._queues cimport block, ingress_queue_of, queue_of, wake
+from railwright.engine.packet.core._state cimport Device, IngressCounter, Packet, Partition, Port
 
 
 @cython.final
@@ -17,63 +17,68 @@ cdef class PfcBuffer(SharedBuffer):
 
     def __init__(self, double alpha, int32_t reserve, int32_t resume_offset):
         super().__init__(alpha)
-        self.reserve, self.resume_offset = reserve, resume_offset
+        self.reserve = reserve
+        self.resume_offset = resume_offset
 
-    cdef int admit(self, Island* here, Device* device, Port* out, Packet* packet) except -1 nogil:
-        cdef Port* ingress = &here.world.ports[packet.port]
-        cdef uint8_t priority = 0 if ingress.whole_port else came_on(packet)
-        if out.blocked and among(out.discarding, queue_of(packet)):
+    cdef int admit(self, Partition* here, Device* device, Port* out, Packet* packet) except -1 nogil:
+        cdef Port* ingress = &here.fabric.ports[packet.port]
+        cdef uint8_t priority = 0 if ingress.link_pause else ingress_queue_of(packet)
+        if out.blocked and has_priority(out.discarding, queue_of(packet)):
             here.worker.counters.watchdog_drops += 1
             return False
-        if not among(ingress.lossless, priority):
+        if not has_priority(ingress.lossless, priority):
             return SharedBuffer.admit(self, here, device, out, packet)
-        cdef Account* account = &ingress.accounts[priority]
-        cdef int32_t shared = self.shared(account.held + packet.size), more = shared - self.shared(account.held)
+        cdef IngressCounter* counter = &ingress.ingress_counters[priority]
+        cdef int32_t shared = self.shared(counter.held + packet.size), more = shared - self.shared(counter.held)
         cdef bint fits = shared <= self.threshold(device, ingress) and more <= device.pool - device.used
-        cdef bint admitted = fits or account.in_headroom + packet.size <= ingress.headroom
+        cdef bint admitted = fits or counter.in_headroom + packet.size <= ingress.headroom
         if fits:
-            account.held += packet.size
+            counter.held += packet.size
             device.used += more
         elif admitted:
-            account.in_headroom += packet.size
+            counter.in_headroom += packet.size
         else:
             here.worker.counters.lossless_drops += 1
         # Only a departure resumes, so a port that holds nothing must not pause.
-        if not fits and account.held + account.in_headroom and not among(ingress.pausing, priority):
+        if not fits and counter.held + counter.in_headroom and not has_priority(ingress.pausing, priority):
             self.signal(here, ingress, priority)
             ingress.first_pause = min(ingress.first_pause, here.now)
         return admitted
 
-    cdef int release(self, Island* here, Device* device, const Packet* packet) except -1 nogil:
-        cdef Port* ingress = &here.world.ports[packet.port]
-        cdef uint8_t priority = 0 if ingress.whole_port else came_on(packet)
-        if not among(ingress.lossless, priority):
+    cdef int release(self, Partition* here, Device* device, const Packet* packet) except -1 nogil:
+        cdef Port* ingress = &here.fabric.ports[packet.port]
+        cdef uint8_t priority = 0 if ingress.link_pause else ingress_queue_of(packet)
+        if not has_priority(ingress.lossless, priority):
             return SharedBuffer.release(self, here, device, packet)
-        cdef Account* account = &ingress.accounts[priority]
-        cdef int32_t from_headroom = min(account.in_headroom, packet.size), before = self.shared(account.held)
-        account.in_headroom -= from_headroom
-        account.held -= packet.size - from_headroom
-        cdef int32_t shared = self.shared(account.held)
+        cdef IngressCounter* counter = &ingress.ingress_counters[priority]
+        cdef int32_t from_headroom = min(counter.in_headroom, packet.size), before = self.shared(counter.held)
+        counter.in_headroom -= from_headroom
+        counter.held -= packet.size - from_headroom
+        cdef int32_t shared = self.shared(counter.held)
         device.used -= before - shared
-        if among(ingress.pausing, priority) and account.in_headroom == 0:
+        if has_priority(ingress.pausing, priority) and counter.in_headroom == 0:
             if shared == 0 or shared + self.resume_offset <= self.threshold(device, ingress):
                 self.signal(here, ingress, priority)
         return 0
 
     cdef void write_frame(self, Port* port, Packet* frame) noexcept nogil:
-        frame.value = among(port.pausing, frame.priority)
+        frame.value = has_priority(port.pausing, frame.priority)
         port.pauses += frame.value
 
-    cdef int read_frame(self, Island* here, Port* port, const Packet* frame) except -1 nogil:
-        if port.whole_port != here.world.ports[port.peer].whole_port or not among(port.lossless, frame.priority):
+    cdef int read_frame(self, Partition* here, Port* port, const Packet* frame) except -1 nogil:
+        cdef const Port* peer = &here.fabric.ports[port.peer]
+        if port.link_pause != peer.link_pause or not has_priority(port.lossless, frame.priority):
             return 0  # It is not set up for such frames.
-        cdef uint8_t priorities = 0xff if port.whole_port else 1 << frame.priority
-        block(here, port, port.blocked & ~priorities | frame.value * priorities)
+        cdef uint8_t priorities = 0xff if port.link_pause else 1 << frame.priority
+        if frame.value:
+            block(here, port, port.blocked | priorities)
+        else:
+            block(here, port, port.blocked & ~priorities)
         port.discarding &= port.blocked
         return wake(here, port)
 
-    cdef inline int signal(self, Island* here, Port* ingress, uint8_t priority) except -1 nogil:
-        """Switch between pausing and not. A frame that has not yet left is taken back."""
+    cdef inline int signal(self, Partition* here, Port* ingress, uint8_t priority) except -1 nogil:
+        """Switch between pausing and not. A frame that has not yet left is cancelled."""
         ingress.pausing ^= 1 << priority
         ingress.frames_due ^= 1 << priority
         return wake(here, ingress)
@@ -82,5 +87,5 @@ cdef class PfcBuffer(SharedBuffer):
         return max(held - self.reserve, 0)
 
     cdef inline double threshold(self, const Device* device, const Port* ingress) noexcept nogil:
-        cdef double most = ingress.headroom if self.shallow and not ingress.to_host else 2e9  # Accounts have 32 bits.
+        cdef double most = ingress.headroom if self.shallow and not ingress.to_host else 2e9  # Counters have 32 bits.
         return min(ingress.pause_alpha * (device.pool - device.used), most)

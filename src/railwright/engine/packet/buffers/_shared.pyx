@@ -1,7 +1,7 @@
 """A shared buffer with dynamic thresholds, which drops what does not fit. The other buffers build on it."""
 
 from railwright.engine.packet.core._queues cimport queue_of
-from railwright.engine.packet.core._state cimport Device, Island, Packet, Port
+from railwright.engine.packet.core._state cimport Device, Packet, Partition, Port
 
 
 cdef class SharedBuffer:
@@ -10,23 +10,23 @@ cdef class SharedBuffer:
     def __init__(self, double alpha):
         self.alpha = alpha
 
-    cdef int admit(self, Island* here, Device* device, Port* out, Packet* packet) except -1 nogil:
+    cdef int admit(self, Partition* here, Device* device, Port* out, Packet* packet) except -1 nogil:
         if not self.has_room(device, out, packet, 1):
             return False
         device.used += packet.size
         return True
 
-    cdef int release(self, Island* here, Device* device, const Packet* packet) except -1 nogil:
+    cdef int release(self, Partition* here, Device* device, const Packet* packet) except -1 nogil:
         device.used -= packet.size
         return 0
 
-    cdef int pass_by(self, Island* here, const Packet* packet) except -1 nogil:
+    cdef int bypass(self, Partition* here, const Packet* packet) except -1 nogil:
         return 0
 
     cdef void write_frame(self, Port* port, Packet* frame) noexcept nogil:
         pass
 
-    cdef int read_frame(self, Island* here, Port* port, const Packet* frame) except -1 nogil:
+    cdef int read_frame(self, Partition* here, Port* port, const Packet* frame) except -1 nogil:
         return 0
 
     cdef bint has_room(self, const Device* device, const Port* out, const Packet* packet, int limits) noexcept nogil:

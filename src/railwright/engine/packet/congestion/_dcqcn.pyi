@@ -1,5 +1,5 @@
-from railwright.engine.packet.congestion._base import Congestion
+from railwright.engine.packet.congestion._base import CongestionControl
 from railwright.fabric.transports import roce
 
-class Dcqcn(Congestion):
+class Dcqcn(CongestionControl):
     def __init__(self, settings: roce.Dcqcn) -> None: ...

@@ -8,9 +8,9 @@ cimport cython
 from libc.math cimport pow
 from libc.stdint cimport int32_t, int64_t
 
-from railwright.engine.packet.congestion._base cimport Congestion
-from railwright.engine.packet.core._messages cimport blank, send_control
-from railwright.engine.packet.core._state cimport DATA, MARKED, NEVER, NOTICE, Flow, Island, Packet, Time
+from railwright.engine.packet.congestion._base cimport CongestionControl
+from railwright.engine.packet.core._packets cimport new_packet, send_control
+from railwright.engine.packet.core._state cimport CNP, DATA, ECN_CE, NEVER, Flow, Packet, Partition, Time
 
 
 cdef struct Rates:
@@ -19,42 +19,46 @@ cdef struct Rates:
     double target
     double alpha
     Time next_start
-    Time first_notice  # the alpha and decrease timers tick from here; 0 before it
+    Time first_cnp  # the alpha and decrease timers tick from here; 0 before it
     Time next_alpha
     Time next_decrease
     Time next_increase
     int64_t counted_bytes
     int32_t timer_stage
     int32_t byte_stage
-    bint noticed  # in this period of the alpha timer
+    bint cnp_received  # in this period of the alpha timer
 
 
 @cython.final
-cdef class Dcqcn(Congestion):
+cdef class Dcqcn(CongestionControl):
     cdef:
         double g, rate_ai, rate_hai, min_rate
-        Time notice_interval, alpha_timer, decrease_timer, increase_timer
+        Time cnp_interval, alpha_timer, decrease_timer, increase_timer
         int64_t byte_counter
         int32_t fast_recovery_steps
         bint clamp_target_rate
 
     def __init__(self, settings):
-        self.g, self.fast_recovery_steps = settings.g, settings.fast_recovery_steps
-        self.rate_ai, self.rate_hai, self.min_rate = settings.rate_ai / 8, settings.rate_hai / 8, settings.min_rate / 8
-        self.notice_interval, self.alpha_timer, self.decrease_timer, self.increase_timer = [
+        self.g = settings.g
+        self.fast_recovery_steps = settings.fast_recovery_steps
+        self.rate_ai = settings.rate_ai / 8
+        self.rate_hai = settings.rate_hai / 8
+        self.min_rate = settings.min_rate / 8
+        self.cnp_interval, self.alpha_timer, self.decrease_timer, self.increase_timer = [
             round(seconds * 1e12) for seconds in
             (settings.cnp_interval, settings.alpha_timer, settings.decrease_timer, settings.increase_timer)]
-        self.byte_counter, self.clamp_target_rate = settings.byte_counter, settings.clamp_target_rate
+        self.byte_counter = settings.byte_counter
+        self.clamp_target_rate = settings.clamp_target_rate
 
     cdef void open(self, Flow* flow, double bytes_per_s) noexcept nogil:
         cdef Rates* rates = <Rates*>flow.sender.congestion
         rates.line = rates.current = rates.target = bytes_per_s
         rates.next_decrease = rates.next_increase = NEVER
 
-    cdef Time ready_at(self, Island* here, Flow* flow, int32_t size) except -1 nogil:
+    cdef Time ready_at(self, Partition* here, Flow* flow, int32_t size) except -1 nogil:
         return (<Rates*>flow.sender.congestion).next_start
 
-    cdef void sending(self, Island* here, Flow* flow, Packet* packet) noexcept nogil:
+    cdef void on_send(self, Partition* here, Flow* flow, Packet* packet) noexcept nogil:
         cdef Rates* rates = <Rates*>flow.sender.congestion
         self.catch_up(rates, here.now)
         if rates.current < rates.line:
@@ -65,26 +69,28 @@ cdef class Dcqcn(Congestion):
                 self.increase(rates)
                 rates.byte_stage += 1
 
-    cdef void feedback(self, Island* here, Flow* flow, const Packet* reply, int64_t settled) noexcept nogil:
+    cdef void on_feedback(self, Partition* here, Flow* flow, const Packet* reply, int64_t cleared) noexcept nogil:
         cdef Rates* rates = <Rates*>flow.sender.congestion
-        if reply.kind != NOTICE:
+        if reply.kind != CNP:
             return
         self.catch_up(rates, here.now)
-        if rates.first_notice:
+        if rates.first_cnp:
             self.update_alpha(rates, here.now)
-            rates.noticed = True
+            rates.cnp_received = True
         else:
-            rates.first_notice, rates.alpha, rates.next_alpha = here.now, 1, here.now + self.alpha_timer
-        rates.next_decrease = here.now + self.decrease_timer - (here.now - rates.first_notice) % self.decrease_timer
+            rates.first_cnp = here.now
+            rates.alpha = 1
+            rates.next_alpha = here.now + self.alpha_timer
+        rates.next_decrease = here.now + self.decrease_timer - (here.now - rates.first_cnp) % self.decrease_timer
 
-    cdef int arrived(self, Island* here, Flow* flow, const Packet* packet) except -1 nogil:
-        cdef Time* quiet_until = <Time*>flow.receiver.congestion
-        cdef Packet notice
-        if packet.kind == DATA and packet.flags & MARKED and here.now >= quiet_until[0]:
-            quiet_until[0] = here.now + self.notice_interval
-            here.worker.counters.notices += 1
-            notice = blank(flow, NOTICE)
-            send_control(here, flow, &notice)
+    cdef int on_receive(self, Partition* here, Flow* flow, const Packet* packet) except -1 nogil:
+        cdef Time* next_cnp = <Time*>flow.receiver.congestion
+        cdef Packet cnp
+        if packet.kind == DATA and packet.flags & ECN_CE and here.now >= next_cnp[0]:
+            next_cnp[0] = here.now + self.cnp_interval
+            here.worker.counters.cnps += 1
+            cnp = new_packet(flow, CNP)
+            send_control(here, flow, &cnp)
         return 0
 
     cdef void catch_up(self, Rates* rates, Time now) noexcept nogil:
@@ -100,9 +106,9 @@ cdef class Dcqcn(Congestion):
         cdef int64_t periods
         if now >= rates.next_alpha:
             periods = (now - rates.next_alpha) // self.alpha_timer + 1
-            rates.alpha = ((1 - self.g) * rates.alpha + self.g * rates.noticed) * pow(1 - self.g, periods - 1)
+            rates.alpha = ((1 - self.g) * rates.alpha + self.g * rates.cnp_received) * pow(1 - self.g, periods - 1)
             rates.next_alpha += periods * self.alpha_timer
-            rates.noticed = False
+            rates.cnp_received = False
 
     cdef void decrease(self, Rates* rates) noexcept nogil:
         self.update_alpha(rates, rates.next_decrease)
@@ -110,7 +116,8 @@ cdef class Dcqcn(Congestion):
             rates.target = rates.current
         rates.current = min(max(rates.current * (1 - rates.alpha / 2), self.min_rate), rates.line)
         rates.timer_stage = rates.byte_stage = rates.counted_bytes = 0
-        rates.next_increase, rates.next_decrease = rates.next_decrease + self.increase_timer, NEVER
+        rates.next_increase = rates.next_decrease + self.increase_timer
+        rates.next_decrease = NEVER
 
     cdef void increase(self, Rates* rates) noexcept nogil:
         cdef int32_t byte_stage = rates.byte_stage if self.byte_counter else rates.timer_stage

@@ -1,5 +1,5 @@
-from railwright.engine.packet.congestion._base import Congestion
+from railwright.engine.packet.congestion._base import CongestionControl
 from railwright.fabric.transports import Tcp
 
-class Dctcp(Congestion):
+class Dctcp(CongestionControl):
     def __init__(self, settings: Tcp) -> None: ...

@@ -1,4 +1,4 @@
-from railwright.engine.packet.congestion._base import Congestion
+from railwright.engine.packet.congestion._base import CongestionControl
 
-class FixedWindow(Congestion):
+class FixedWindow(CongestionControl):
     def __init__(self, packets: int, hosts: int) -> None: ...

@@ -1,4 +1,4 @@
-from railwright.engine.packet.congestion._base import Congestion
+from railwright.engine.packet.congestion._base import CongestionControl
 
-class Rccc(Congestion):
+class Rccc(CongestionControl):
     def __init__(self, network_rtt: float) -> None: ...

@@ -1,4 +1,4 @@
-from railwright.engine.packet.congestion._base import Congestion
+from railwright.engine.packet.congestion._base import CongestionControl
 
-class RttControl(Congestion):
+class RttControl(CongestionControl):
     def __init__(self, network_rtt_s: float, target_s: float, packet_bytes: float) -> None: ...

@@ -1,1 +1,1 @@
-"""The compiled loop: its state, islands, switches, NICs and windows. The folders beside it plug into it."""
+"""The compiled loop: its state, partitions, switches and NICs. The folders beside it plug into it."""

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from railwright.arrays import Floats, Ints
-from railwright.engine.packet.core._world import Hardware
+from railwright.engine.packet.core._hardware import Hardware
 
 def impair(hardware: Hardware, ps_per_byte: Floats, loss: Floats, storm: NDArray[np.uint8]) -> None: ...
 def stuck_ports(hardware: Hardware, detection: Ints, now: int) -> Ints: ...

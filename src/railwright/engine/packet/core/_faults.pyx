@@ -4,11 +4,11 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from railwright.engine.packet.buffers._shared cimport SharedBuffer, among
-from railwright.engine.packet.core._island cimport withdraw
+from railwright.engine.packet.buffers._shared cimport SharedBuffer, has_priority
+from railwright.engine.packet.core._hardware cimport Hardware
+from railwright.engine.packet.core._partition cimport take_packet
 from railwright.engine.packet.core._queues cimport wake
-from railwright.engine.packet.core._state cimport PRIORITIES, Device, Island, Packet, Port, Queue, Time
-from railwright.engine.packet.core._world cimport Hardware
+from railwright.engine.packet.core._state cimport PRIORITIES, Device, Packet, Partition, Port, Queue, Time
 
 
 def impair(Hardware hardware, const double[::1] ps_per_byte, const double[::1] loss, const uint8_t[::1] storm):
@@ -16,49 +16,51 @@ def impair(Hardware hardware, const double[::1] ps_per_byte, const double[::1] l
     cdef int32_t at
     cdef Port* port
     for at in range(hardware.port_count):
-        port = &hardware.world.ports[at]
+        port = &hardware.fabric.ports[at]
         port.ps_per_byte, port.loss = ps_per_byte[at], loss[at]
         if port.storm != storm[at]:
             port.frames_due ^= port.storm ^ storm[at]
             port.pausing = port.storm = storm[at]
-            wake(island_of(hardware, port), port)
-            port.first_pause = min(port.first_pause, island_of(hardware, port).now)
+            wake(partition_of(hardware, port), port)
+            port.first_pause = min(port.first_pause, partition_of(hardware, port).now)
 
 
 def stuck_ports(Hardware hardware, const int64_t[::1] detection, Time now):
-    """Those that have had packets paused without a break for their time of detection, which is 0 for never."""
+    """Ports whose packets have been paused for the whole of the watchdog's detection time. A time of 0 disables it."""
     cdef int32_t at
     cdef const Port* port
     stuck = []
     for at in range(hardware.port_count):
-        port = &hardware.world.ports[at]
+        port = &hardware.fabric.ports[at]
         if detection[at] and port.blocked & port.waiting and now - port.paused_since >= detection[at]:
             stuck.append(at)
     return np.array(stuck, np.int32)
 
 
 def discard(Hardware hardware, const int32_t[::1] ports):
-    """Drop what waits at their paused priorities, and all that comes for those until the pause ends."""
+    """Flush the paused queues of these ports, and drop further packets for them until the pause ends."""
     cdef int32_t at, priority
     cdef Port* port
     cdef Queue* queue
     cdef Device* device
     cdef Packet packet
     for at in range(len(ports)):
-        port = &hardware.world.ports[ports[at]]
-        device, port.discarding = &hardware.world.devices[port.device], port.blocked
+        port = &hardware.fabric.ports[ports[at]]
+        device = &hardware.fabric.devices[port.device]
+        port.discarding = port.blocked
         for priority in range(PRIORITIES):
             queue = &port.queues[priority]
-            while among(port.discarding, priority) and queue.head >= 0:
-                withdraw(island_of(hardware, port), queue.head, &packet)
-                queue.head, queue.bytes = packet.next, queue.bytes - packet.size
+            while has_priority(port.discarding, priority) and queue.head >= 0:
+                take_packet(partition_of(hardware, port), queue.head, &packet)
+                queue.head = packet.next
+                queue.bytes = queue.bytes - packet.size
                 port.backlog -= packet.size
                 port.drops += 1
-                island_of(hardware, port).worker.counters.watchdog_drops += 1
+                partition_of(hardware, port).worker.counters.watchdog_drops += 1
                 if packet.port >= 0:
-                    (<SharedBuffer>device.protocol.buffer).release(island_of(hardware, port), device, &packet)
+                    (<SharedBuffer>device.protocol.buffer).release(partition_of(hardware, port), device, &packet)
         port.waiting &= ~port.discarding
 
 
-cdef inline Island* island_of(Hardware hardware, const Port* port) noexcept:
-    return &hardware.islands[hardware.world.devices[port.device].island]
+cdef inline Partition* partition_of(Hardware hardware, const Port* port) noexcept:
+    return &hardware.partitions[hardware.fabric.devices[port.device].partition]

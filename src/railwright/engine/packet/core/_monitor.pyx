@@ -10,27 +10,32 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
+from railwright.engine.packet.core._hardware cimport Hardware
 from railwright.engine.packet.core._queues cimport BY_DEPTH, BY_PAUSE, paused_for
 from railwright.engine.packet.core._state cimport Port, Time
-from railwright.engine.packet.core._world cimport Hardware
 from railwright.kernel.memory cimport IntList, sort_ints
 
 cdef enum:
     PER_LIST = 12
     SAMPLES = 2048
-    CLOSE_UP = 192  # samples on either side of the record
+    FINE_SAMPLES = 192  # kept at the finest interval on either side of the deepest queue
 
-cdef double CLEAR_LEAD = 1.25  # what it takes to displace a port, so that equals keep their history
+cdef double REPLACEMENT_RATIO = 1.25  # the lead that displaces a watched port, so that equals keep their history
 
 
 @cython.final
 cdef class Monitor:
     def __init__(self, Hardware hardware not None, Time interval):
-        self.hardware, self.finest, self.interval, self.count = hardware, interval, interval, 1
-        self.times, self.samples = np.zeros(SAMPLES, np.int64), np.zeros((SAMPLES, 2 * PER_LIST, 3), np.int64)
-        self.port, self.watched_from = np.full(2 * PER_LIST, -1, np.int32), np.zeros(2 * PER_LIST, np.int64)
+        self.hardware = hardware
+        self.finest = interval
+        self.interval = interval
+        self.count = 1
+        self.times = np.zeros(SAMPLES, np.int64)
+        self.samples = np.zeros((SAMPLES, 2 * PER_LIST, 3), np.int64)
+        self.port = np.full(2 * PER_LIST, -1, np.int32)
+        self.watched_from = np.zeros(2 * PER_LIST, np.int64)
 
-    def call(self, poll):
+    def set_poller(self, poll):
         """Call `poll(idle_from, start)` before the next window, and again once the time that it returns has come."""
         self.poll = poll
 
@@ -40,22 +45,23 @@ cdef class Monitor:
         return (np.array(self.times[:self.count]), np.array(self.port), np.array(self.watched_from),
                 np.array(self.samples[:self.count]))
 
-    cdef int consider(self, IntList* proposed, Time now) except -1:
-        """Take up the ports that were proposed in the window that has just ended."""
+    cdef int add_nominated(self, IntList* nominated, Time now) except -1:
+        """Start watching the ports that were nominated in the window that has just ended."""
         cdef int32_t at, number, watch_list, slot
         cdef bint at_switch
-        cdef Port* ports = self.hardware.world.ports
-        sort_ints(proposed)
-        for at in range(proposed.size):
-            number, watch_list = proposed.items[at] // 2, proposed.items[at] % 2
+        cdef Port* ports = self.hardware.fabric.ports
+        sort_ints(nominated)
+        for at in range(nominated.size):
+            number = nominated.items[at] // 2
+            watch_list = nominated.items[at] % 2
             slot = self.weakest(watch_list, now)
-            if self.score(number, watch_list, now) <= self.hardware.world.watch_above[watch_list]:
+            if self.score(number, watch_list, now) <= self.hardware.fabric.watch_above[watch_list]:
                 ports[number].watched &= ~(1 << watch_list)
                 continue
             if self.port[slot] >= 0:
                 ports[self.port[slot]].watched &= ~(1 << watch_list)
-            # An empty slot reads zero. So did a switch's port until now, as it is proposed with its first packet.
-            at_switch = self.hardware.world.devices[ports[number].device].address < 0
+            # An empty slot reads zero. So did a switch's port until now, as it is nominated with its first packet.
+            at_switch = self.hardware.fabric.devices[ports[number].device].address < 0
             self.watched_from[slot] = 0 if self.port[slot] < 0 and watch_list == BY_DEPTH and at_switch else now
             self.port[slot] = number
         self.weakest(BY_DEPTH, now)
@@ -63,7 +69,7 @@ cdef class Monitor:
         return 0
 
     cdef int32_t weakest(self, int32_t watch_list, Time now) noexcept:
-        """The slot to give up next. Also sets the score that this takes."""
+        """The slot to replace next. Also sets the score that a port needs to replace it."""
         cdef int32_t slot, weakest = -1
         cdef int64_t score, lowest = 0, highest = 0
         for slot in range(watch_list * PER_LIST, (watch_list + 1) * PER_LIST):
@@ -71,26 +77,27 @@ cdef class Monitor:
             highest = max(highest, score)
             if weakest < 0 or score < lowest:
                 weakest, lowest = slot, score
-        self.hardware.world.watch_above[watch_list] = min(<int64_t>(CLEAR_LEAD * lowest), highest)
+        self.hardware.fabric.watch_above[watch_list] = min(<int64_t>(REPLACEMENT_RATIO * lowest), highest)
         return weakest
 
     cdef int64_t score(self, int32_t number, int32_t watch_list, Time now) noexcept:
-        cdef const Port* port = &self.hardware.world.ports[number]
+        cdef const Port* port = &self.hardware.fabric.ports[number]
         return port.peak if watch_list == BY_DEPTH else paused_for(port, now) + 1
 
-    cdef int window(self, Time idle_from, Time start) except -1:
+    cdef int before_window(self, Time idle_from, Time start) except -1:
         """Called before each window, with the end of the last."""
         cdef int32_t slot
         if self.poll is not None and start >= self.poll_at:
             self.poll_at = self.poll(idle_from, start)
         for slot in range(PER_LIST):
-            if self.port[slot] >= 0 and self.hardware.world.ports[self.port[slot]].peak > 1.05 * self.record:
-                self.record, self.record_at = self.hardware.world.ports[self.port[slot]].peak, idle_from
-                self.close_up_left = CLOSE_UP
+            if self.port[slot] >= 0 and self.hardware.fabric.ports[self.port[slot]].peak > 1.05 * self.highest_peak:
+                self.highest_peak = self.hardware.fabric.ports[self.port[slot]].peak
+                self.highest_peak_at = idle_from
+                self.fine_samples_left = FINE_SAMPLES
         if start - idle_from > self.interval:
             self.sample(idle_from)
-        if start - self.times[self.count - 1] >= (self.finest if self.close_up_left else self.interval):
-            self.close_up_left = max(self.close_up_left - 1, 0)
+        if start - self.times[self.count - 1] >= (self.finest if self.fine_samples_left else self.interval):
+            self.fine_samples_left = max(self.fine_samples_left - 1, 0)
             self.sample(start)
         return 0
 
@@ -103,13 +110,13 @@ cdef class Monitor:
             self._thin_out()
         for slot in range(2 * PER_LIST):
             if self.port[slot] >= 0:
-                port = &self.hardware.world.ports[self.port[slot]]
+                port = &self.hardware.fabric.ports[self.port[slot]]
                 self.samples[self.count, slot, 0] = port.recent_peak
                 self.samples[self.count, slot, 1] = port.sent_bytes
                 self.samples[self.count, slot, 2] = paused_for(port, now)
         for slot in range(2 * PER_LIST):
             if self.port[slot] >= 0:
-                port = &self.hardware.world.ports[self.port[slot]]
+                port = &self.hardware.fabric.ports[self.port[slot]]
                 port.recent_peak = port.backlog
         self.times[self.count] = now
         self.count += 1
@@ -117,13 +124,14 @@ cdef class Monitor:
 
     def _thin_out(self):
         """Keep the first and last sample of each longer interval, so that idle stretches keep their edges."""
-        times, samples = np.asarray(self.times), np.asarray(self.samples)
-        close_up = np.abs(np.arange(SAMPLES) - np.searchsorted(times, self.record_at)) <= CLOSE_UP
+        times = np.asarray(self.times)
+        samples = np.asarray(self.samples)
+        near_peak = np.abs(np.arange(SAMPLES) - np.searchsorted(times, self.highest_peak_at)) <= FINE_SAMPLES
         kept = np.arange(SAMPLES)
         while len(kept) > SAMPLES * 3 // 4:
             self.interval += self.interval // 2 + 1
             step = np.diff(times // self.interval, prepend=-2, append=times[SAMPLES - 1] // self.interval + 2)
-            kept = np.flatnonzero(close_up | (step[1:] > 0) | (step[:SAMPLES] > 1))
+            kept = np.flatnonzero(near_peak | (step[1:] > 0) | (step[:SAMPLES] > 1))
         peaks = np.maximum.reduceat(samples[:, :, 0], np.append(0, kept[:len(kept) - 1] + 1))
         self.count = len(kept)
         times[:self.count], samples[:self.count] = times[kept], samples[kept]

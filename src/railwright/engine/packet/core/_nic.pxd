@@ -1,11 +1,11 @@
 from libc.stdint cimport uint8_t
 
-from railwright.engine.packet.core._state cimport Flow, Island, Packet, Port
+from railwright.engine.packet.core._state cimport Flow, Packet, Partition, Port
 
-# Put a flow in line at a port, if it has something to send.
-cdef int offer(Island* here, Flow* flow) except -1 nogil
-# Send one packet of the first flow in line that may send.
-cdef int send_next(Island* here, Port* port, uint8_t queue_number) except -1 nogil
-cdef int receive(Island* here, const Packet* packet) except -1 nogil
-cdef int time_out(Island* here, Flow* flow) except -1 nogil
-cdef int answer_if_silent(Island* here, Flow* flow) except -1 nogil
+# Add a flow to a port's round robin, if it has something to send.
+cdef int activate(Partition* here, Flow* flow) except -1 nogil
+# Send one packet of the first queued flow that may send.
+cdef int send_next(Partition* here, Port* port, uint8_t queue_number) except -1 nogil
+cdef int receive(Partition* here, const Packet* packet) except -1 nogil
+cdef int time_out(Partition* here, Flow* flow) except -1 nogil
+cdef int send_delayed_ack(Partition* here, Flow* flow) except -1 nogil

@@ -1,7 +1,8 @@
 # Everything that the packet engine keeps, as flat arrays of structs linked by index.
 #
-# An island is a switch, or a scale-up domain with its NICs. Islands affect each other only through links, so within
-# one window each can run by itself, on any thread. Code touches only the state of the island that it is given.
+# This is conservative parallel discrete-event simulation. A partition is a switch, or a scale-up domain with its NICs.
+# Partitions affect each other only through links, so within one lookahead window each can run by itself, on any thread.
+# Code touches only the state of the partition that it is given, which it calls `here`.
 
 from cpython.object cimport PyObject
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
@@ -15,7 +16,7 @@ cdef extern from "<stdint.h>":
 
 cdef enum:
     PRIORITIES = 8
-    ALSO_ACKED = 3  # packets that an ACK names besides the one that it answers
+    SACK_SLOTS = 3  # packets that an ACK selectively acknowledges, besides the one that triggered it
 
 cdef enum:  # Kinds of packet.
     DATA
@@ -23,15 +24,15 @@ cdef enum:  # Kinds of packet.
     REQUEST  # for credit; the last of the kinds that go to a flow's receiver
     ACK
     NACK
-    NOTICE  # of congestion: a CNP
+    CNP  # congestion notification packet
     GRANT  # of credit
-    FRAME  # from a neighbour's buffer: a pause, a resume or link credits
+    FRAME  # link-level flow control: a PFC pause or resume, or credits
 
 cdef enum:  # Flags of a packet.
     SECOND_LANE = 1  # it uses the queue of `priority ^ 1`
     CAME_ON_SECOND_LANE = 2
-    MARKED = 4
-    WANTS_ACK = 8
+    ECN_CE = 4  # congestion experienced
+    ACK_REQUEST = 8
     RESENT = 16
     DETOURED = 32
     TRIMMED_AT_LAST_HOP = 64
@@ -45,9 +46,9 @@ cdef struct Packet:
     int32_t sequence
     int32_t address  # where it is going
     uint32_t label  # what switches hash
-    uint32_t stamp  # when the data was sent, in wrapping nanoseconds; replies echo it
+    uint32_t timestamp  # when the data was sent, in wrapping nanoseconds; replies echo it
     uint32_t value  # the next packet expected (ACK, NACK), bytes of credit or demand, or whether a frame pauses
-    int16_t also[ALSO_ACKED]  # relative to `sequence`
+    int16_t sack[SACK_SLOTS]  # relative to `sequence`
     uint16_t size  # on the wire
     uint16_t entropy
     uint16_t generation  # of its flow
@@ -58,14 +59,14 @@ cdef struct Packet:
 
 cdef struct Queue:
     int64_t bytes
-    int64_t credit  # what the far end has room for
+    int64_t credit  # bytes of link-level credit
     int32_t head
     int32_t tail
     int32_t first_flow  # flows of this NIC with something to send
     int32_t last_flow
 
 
-cdef struct Account:
+cdef struct IngressCounter:
     # Of the packets that came in by one port at one priority.
     int32_t held  # bytes in the buffer or, under credits, bytes that have left it and are yet to be returned
     int32_t in_headroom
@@ -79,20 +80,21 @@ cdef struct Port:
     int32_t number
     int32_t device
     int32_t peer  # the port at the far end
-    int32_t peer_island
+    int32_t peer_partition
     # One bit per priority:
-    uint8_t waiting
-    uint8_t blocked
-    uint8_t frames_due
-    uint8_t pausing
-    uint8_t turn  # in weighted round robin
-    uint8_t woken  # a SERVE event is pending
-    uint8_t watched  # one bit for each of the monitor's lists that it is on or proposed for
+    uint8_t waiting  # has something to send
+    uint8_t blocked  # paused by the peer, or out of credit
+    uint8_t frames_due  # a flow-control frame is to be sent
+    uint8_t pausing  # this port is pausing its peer
+
+    uint8_t drr_queue  # the queue that deficit round robin is serving
+    uint8_t serve_pending  # a SERVE event is scheduled
+    uint8_t watched  # one bit for each of the monitor's lists that it is on or nominated for
     uint8_t to_host
     float loss  # the share of arrivals that a failure destroys
-    int32_t mark_from
-    int32_t mark_all
-    int32_t listed_flows
+    int32_t ecn_kmin
+    int32_t ecn_kmax
+    int32_t queued_flows
     int64_t backlog
     int64_t recent_peak  # since the monitor's last sample
     int64_t peak
@@ -101,13 +103,13 @@ cdef struct Port:
     int64_t limit  # of one queue
     int32_t headroom
     uint8_t storm  # the priorities that a faulty NIC pauses
-    uint8_t discarding  # those that the watchdog has given up on
+    uint8_t discarding  # those whose packets the PFC watchdog drops
     uint8_t lossless  # those for which it sends and obeys PFC pauses
-    uint8_t whole_port  # 802.3x: all priorities share the first one's account, and are paused together
+    uint8_t link_pause  # 802.3x: all priorities share the first one's ingress counter, and are paused together
     double pause_alpha
     Queue queues[PRIORITIES]
-    Account accounts[PRIORITIES]
-    int32_t deficits[PRIORITIES]  # for weighted round robin
+    IngressCounter ingress_counters[PRIORITIES]
+    int32_t deficits[PRIORITIES]  # for deficit round robin
     Time paused_since
     Time paused_for
     Time first_pause  # sent
@@ -117,7 +119,7 @@ cdef struct Port:
     int64_t trims
     int64_t pauses  # sent
     int64_t lost
-    double most_marked
+    double ecn_pmax
     char padding[16]
 
 
@@ -154,9 +156,9 @@ cdef struct Device:
     int64_t used
     int32_t node  # in its network's graph
     int32_t address  # or -1 for a switch
-    int32_t island
-    int32_t first_asking  # flows that wait for this receiver's credit
-    int32_t last_asking
+    int32_t partition
+    int32_t first_requester  # flows that wait for this receiver's credit
+    int32_t last_requester
     Time grants_from
     double bytes_per_s  # of all its links
 
@@ -167,10 +169,10 @@ cdef struct Sender:
     int32_t highest  # packets sent at least once
     int32_t acked  # all below this
     int64_t in_flight  # bytes
-    int32_t next_listed
-    uint8_t listed
+    int32_t next_queued
+    uint8_t in_queue
     uint8_t pacing
-    uint8_t timing
+    uint8_t timer_armed
     Time last_progress
     # For selective repeat:
     Time* sent_at  # a ring, from `acked` to `highest`
@@ -187,27 +189,27 @@ cdef struct Receiver:
     int32_t highest
     int32_t slices
     int32_t unacked
-    int32_t unacked_sequence[ALSO_ACKED]
+    int32_t unacked_sequence[SACK_SLOTS]
     int32_t nacked  # the last gap reported
     uint8_t* arrived  # a ring, from `expected`
     int32_t ring_mask
     uint8_t owes_ack
-    uint8_t timing
-    uint8_t listed
-    int32_t next_listed
-    Packet latest  # to arrive, while its answer is held back
+    uint8_t timer_armed
+    uint8_t in_queue
+    int32_t next_queued
+    Packet latest  # to arrive, while its ACK is delayed
     int64_t congestion[2]
 
 
 cdef struct Flow:
-    # One queue pair, carrying its part of every slice of one row.
+    # One queue pair, carrying its part of every slice of one transfer.
     Sender sender
     Protocol* protocol
     uint64_t key
     int32_t number
     int32_t operation
-    int32_t row
-    int32_t sibling  # the row's next flow, or -1
+    int32_t transfer
+    int32_t sibling  # the transfer's next flow, or -1
     int32_t src
     int32_t dst
     int32_t dst_address
@@ -220,28 +222,28 @@ cdef struct Flow:
     Receiver receiver
 
 
-cdef struct Row:
+cdef struct Transfer:
     # One transfer of a running operation. All counts are of slices.
     int64_t slice_bytes
-    Time hop  # from leaving until being posted
-    Time pace  # the least time between slices
-    int64_t listed  # its row in the tables
+    Time hop_delay  # from leaving the GPU until being posted
+    Time min_gap  # the least time between slices
+    int64_t index  # its place in `TransferTables`
     int32_t slices
-    int32_t lead  # what it may send before it has received anything
+    int32_t head_start  # what it may send before it has received anything
     int32_t started
     int32_t delivered
     int32_t first_flow
-    int32_t next_feeder  # of the junction that it feeds
-    int32_t next_follower  # of the junction that it waits on
+    int32_t next_producer  # of the junction that it feeds
+    int32_t next_consumer  # of the junction that it waits on
     uint8_t leaving  # a slice is on its way out of the GPU
 
 
-cdef struct Run:
-    Row* rows
-    int32_t* first_feeder  # per junction
-    int32_t* first_follower
+cdef struct ActiveOperation:
+    Transfer* transfers
+    int32_t* first_producer  # per junction
+    int32_t* first_consumer
     int32_t size
-    int32_t undelivered  # rows
+    int32_t undelivered  # transfers
     int32_t unacknowledged  # flows
     Time began
     Time delivered
@@ -253,10 +255,10 @@ cdef enum:  # Kinds of event. At equal times they come in this order.
     ARRIVE  # a packet that had to wait for a later window
     PACE  # a flow may send again
     TIME_OUT
-    ACK_DUE
+    DELAYED_ACK
     LEAF_TIMER  # in a scheduled fabric
     GRANT_DUE  # at a receiver
-    ROW_STARTS
+    TRANSFER_STARTS
     SLICE_LEFT  # its GPU
     SLICE_POSTED  # to the NIC, or to its destination in the same domain
     SLICE_RECEIVED
@@ -270,7 +272,7 @@ cdef struct Event:
 cdef struct Mailbox:
     Packet* packets
     int32_t size
-    int32_t room
+    int32_t capacity
 
 
 cdef struct Counters:
@@ -281,14 +283,14 @@ cdef struct Counters:
     int64_t lossless_drops
     int64_t watchdog_drops
     int64_t timeouts
-    int64_t notices
+    int64_t cnps
     int64_t progress  # anything new that reached its destination
 
 
-cdef struct News:
+cdef struct Completion:
     Time time
     int32_t operation
-    bint acknowledged  # a flow, or else a row was delivered
+    bint acknowledged  # True if a flow was acknowledged, False if a transfer was delivered
 
 
 cdef struct Arrival:
@@ -298,19 +300,19 @@ cdef struct Arrival:
 
 cdef struct Worker:
     # What one thread gathers during a window.
-    Mailbox* outboxes  # per island
-    Time earliest  # arrival in them, or event of an island that has had its turn
+    Mailbox* outboxes  # per partition
+    Time earliest  # arrival in them, or event of a partition that has run in this window
     Counters counters
-    IntList addressed  # islands with mail
-    IntList proposed  # to the monitor: twice a port's number, plus the list
-    News* news
-    int32_t news_size
-    int32_t news_room
-    Arrival* arrivals  # room for sorting
+    IntList addressed  # partitions whose outbox is not empty
+    IntList nominated  # to the monitor: twice a port's number, plus the list
+    Completion* completions
+    int32_t completion_count
+    int32_t completion_capacity
+    Arrival* arrivals  # scratch space for sorting
     int32_t* buckets
-    int32_t arrival_room
-    int32_t bucket_room
-    char apart[128]  # keeps threads off each other's cache lines
+    int32_t arrival_capacity
+    int32_t bucket_capacity
+    char apart[128]  # prevents false sharing between threads
 
 
 cdef struct Tables:
@@ -324,7 +326,7 @@ cdef struct Tables:
     const uint8_t* group_lane
 
 
-cdef struct World:
+cdef struct FabricState:
     Port* ports
     Device* devices
     Flow* flows
@@ -332,8 +334,8 @@ cdef struct World:
     int64_t watch_above[2]  # what a port needs to get on each of the monitor's lists
 
 
-cdef struct Island:
-    World* world
+cdef struct Partition:
+    FabricState* fabric
     Worker* worker
     Time now
     uint64_t random
@@ -343,8 +345,8 @@ cdef struct Island:
     uint32_t ring_mask
     Event* events  # a binary heap of all others
     int32_t event_count
-    int32_t event_room
+    int32_t event_capacity
     Packet* pool  # packets that wait
     int32_t pool_size
-    int32_t pool_room
+    int32_t pool_capacity
     int32_t pool_free

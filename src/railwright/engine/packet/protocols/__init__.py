@@ -1,15 +1,14 @@
 """From a network's transport to the compiled parts that run it.
 
-The common start drops what does not fit, and has no congestion control. A module named after the transport's kind, if
-there is one, changes that in its `finish`.
+Every transport starts as a lossy network without congestion control. Its function in `TRANSPORTS` adds the rest.
 """
 
-from importlib import import_module
-from importlib.util import find_spec
+from collections.abc import Callable
+from pkgutil import resolve_name
 
 from railwright.engine.packet.balancing import balancer_for
 from railwright.engine.packet.buffers._shared import SharedBuffer
-from railwright.engine.packet.congestion._base import Congestion
+from railwright.engine.packet.congestion._base import CongestionControl
 from railwright.engine.packet.protocols.base import (
     LOSSY_ALPHA,
     PS,
@@ -26,10 +25,29 @@ from railwright.fabric.transports import Ideal
 
 __all__ = ["IDEAL_MTU", "PS", "Protocol", "protocol_for"]
 
+# By kind, as `module:function` in this package, so that a run loads only the compiled parts that it uses.
+TRANSPORTS = {
+    "infiniband": "infiniband:configure",
+    "roce": "roce:configure",
+    "scheduled": "scheduled:configure",
+    "srd": "srd:configure",
+    "tcp": "tcp:configure",
+    "ttpoe": "ttpoe:configure",
+    "uet": "uet:configure",
+}
+
+
+def registered_transport(kind: str) -> Callable[..., Protocol]:
+    if kind not in TRANSPORTS:
+        raise LookupError(f"the transport {kind!r} is not registered. Add it to TRANSPORTS in {__name__}.")
+    configure: Callable[..., Protocol] = resolve_name(f"{__name__}.{TRANSPORTS[kind]}")
+    return configure
+
 
 def protocol_for(network: Network, groups: slice, may_fail: bool) -> Protocol:
     """`groups` is the network's part of the merged routes."""
-    path, transport = path_properties(network), network.transport
+    path = path_properties(network)
+    transport = network.transport
     if isinstance(transport, Ideal):
         return ideal_protocol(network, path, groups, may_fail)
     transport = transport.with_defaults(path)
@@ -48,9 +66,7 @@ def protocol_for(network: Network, groups: slice, may_fail: bool) -> Protocol:
         balancer=balancer_for(network, groups),
         recovery=SelectiveRepeat(one_path=not path.reorders) if selective else Recovery(),
         buffer=SharedBuffer(LOSSY_ALPHA),
-        congestion=Congestion(),
+        congestion=CongestionControl(),
         longest_wait_ps=round((transport.round_trip_s(path) + packet * 8 / path.slowest_bps) * PS),
     )
-    if find_spec(module := f"{__name__}.{transport.kind}"):
-        protocol = import_module(module).finish(protocol, transport, network, path)
-    return protocol
+    return registered_transport(transport.kind)(protocol, transport, network, path)

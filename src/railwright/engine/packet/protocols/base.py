@@ -6,7 +6,7 @@ import numpy as np
 
 from railwright.arrays import Floats, Ints
 from railwright.engine.packet.buffers._shared import SharedBuffer
-from railwright.engine.packet.congestion._base import Congestion
+from railwright.engine.packet.congestion._base import CongestionControl
 from railwright.engine.packet.congestion._rtt import RttControl
 from railwright.engine.packet.recovery._base import Recovery
 from railwright.engine.packet.recovery._selective import SelectiveRepeat
@@ -45,49 +45,49 @@ class Protocol:
     balancer: object
     recovery: Recovery
     buffer: SharedBuffer
-    congestion: Congestion
+    congestion: CongestionControl
     control_priority: int = CONTROL_PRIORITY
     acks_are_control: bool = False
     frame_bytes: int = SMALLEST_FRAME_BYTES
-    most_marked: Floats | float = 0.0
-    mark_from: Floats | float = np.inf
-    mark_all: Floats | float = np.inf
+    ecn_pmax: Floats | float = 0.0
+    ecn_kmin: Floats | float = np.inf
+    ecn_kmax: Floats | float = np.inf
     limit: Floats | float = np.inf
     headroom: Floats | float = 0.0
     credit: Floats | float = np.inf
-    set_aside: Floats | float = 0.0
+    reserved_bytes: Floats | float = 0.0
     """What the port takes from its switch's shared buffer."""
     pause_alpha: Floats | float = 0.0
-    whole_port: Ints | bool = False
+    link_pause: Ints | bool = False
     unlimited_buffer: bool = False
     ingress: Ingress | None = None
     egress: Egress | None = None
     """The halves of a leaf in a scheduled fabric."""
-    paused_by_frames: Ints | int = 0
+    lossless_priorities: Ints | int = 0
     """One bit per priority that has pause frames of its own."""
     watchdog_ps: Floats | float = 0
     longest_wait_ps: int = 0
     """Between two packets of a healthy flow: a round trip, or its slowest pace."""
 
 
-def steered_by_delay(protocol: Protocol, control: Rtt, round_trip_s: float) -> Protocol:
+def with_rtt_control(protocol: Protocol, control: Rtt, round_trip_s: float) -> Protocol:
     """ACKs go ahead of data, so that a round trip measures the queues on the way out."""
     assert control.target_delay is not None
     congestion = RttControl(round_trip_s, control.target_delay, protocol.mtu + protocol.header)
     return replace(protocol, congestion=congestion, acks_are_control=True)
 
 
-def bearing_reordering(protocol: Protocol, window_s: float) -> Protocol:
+def with_reorder_window(protocol: Protocol, window_s: float) -> Protocol:
     if not isinstance(protocol.recovery, SelectiveRepeat):
         return protocol
-    return replace(protocol, recovery=SelectiveRepeat(one_path=False, patience=round(window_s * PS)))
+    return replace(protocol, recovery=SelectiveRepeat(one_path=False, reorder_window=round(window_s * PS)))
 
 
-def marking(protocol: Protocol, ecn: Ecn | bool, network: Network, path: PathProperties) -> Protocol:
+def with_ecn(protocol: Protocol, ecn: Ecn | bool, network: Network, path: PathProperties) -> Protocol:
     if not isinstance(ecn, Ecn):
         return protocol
-    mark_from, mark_all = (scaled_by_speed(size or 0, network, path) for size in (ecn.kmin, ecn.kmax))
-    return replace(protocol, mark_from=mark_from, mark_all=mark_all, most_marked=ecn.pmax or 0)
+    ecn_kmin, ecn_kmax = (scaled_by_speed(size or 0, network, path) for size in (ecn.kmin, ecn.kmax))
+    return replace(protocol, ecn_kmin=ecn_kmin, ecn_kmax=ecn_kmax, ecn_pmax=ecn.pmax or 0)
 
 
 def priority_bits(network: Network, priorities: list[int]) -> int:

@@ -2,7 +2,7 @@
 
 from railwright.engine.packet.balancing import balancer_for
 from railwright.engine.packet.buffers._shared import SharedBuffer
-from railwright.engine.packet.congestion._base import Congestion
+from railwright.engine.packet.congestion._base import CongestionControl
 from railwright.engine.packet.protocols.base import LOSSY_ALPHA, PS, Protocol, priority_bits
 from railwright.engine.packet.recovery._selective import SelectiveRepeat
 from railwright.fabric.network import Network
@@ -13,7 +13,7 @@ IDEAL_MTU = 4096
 
 
 def ideal_protocol(network: Network, path: PathProperties, groups: slice, may_fail: bool) -> Protocol:
-    """Packets without headers, in buffers without end. Only failures lose any, and then it times out as InfiniBand."""
+    """Packets without headers, in unlimited buffers. Only failures lose any, and the timeout is then InfiniBand's."""
     return Protocol(
         transport=network.transport,
         mtu=IDEAL_MTU,
@@ -26,7 +26,7 @@ def ideal_protocol(network: Network, path: PathProperties, groups: slice, may_fa
         balancer=balancer_for(network, groups),
         recovery=SelectiveRepeat(one_path=False),
         buffer=SharedBuffer(LOSSY_ALPHA),
-        congestion=Congestion(),
+        congestion=CongestionControl(),
         acks_are_control=True,
         unlimited_buffer=True,
     )

@@ -15,12 +15,13 @@ from railwright.fabric.transports.base import PathProperties
 CREDIT_FRAME_BYTES = 8
 
 
-def finish(protocol: Protocol, infiniband: InfiniBand, network: Network, path: PathProperties) -> Protocol:
-    graph, packet = network.graph, infiniband.mtu + infiniband.header
-    room = 2 * in_flight_bytes(network) + 8 * packet
+def configure(protocol: Protocol, infiniband: InfiniBand, network: Network, path: PathProperties) -> Protocol:
+    graph = network.graph
+    packet = infiniband.mtu + infiniband.header
+    lane_bytes = 2 * in_flight_bytes(network) + 8 * packet
     if infiniband.lane_buffer is not None:
-        room = np.maximum(scaled_by_speed(infiniband.lane_buffer, network, path), 2 * packet)
+        lane_bytes = np.maximum(scaled_by_speed(infiniband.lane_buffer, network, path), 2 * packet)
     # A NIC that does not forward takes in all that its link can bring.
-    room = np.where(graph.link_src < graph.first_forwarder, np.inf, room)
-    credit = room[np.arange(graph.links) ^ 1]
-    return replace(protocol, buffer=CreditBuffer(), frame_bytes=CREDIT_FRAME_BYTES, headroom=room, credit=credit)
+    lane_bytes = np.where(graph.link_src < graph.first_forwarder, np.inf, lane_bytes)
+    credit = lane_bytes[np.arange(graph.links) ^ 1]
+    return replace(protocol, buffer=CreditBuffer(), frame_bytes=CREDIT_FRAME_BYTES, headroom=lane_bytes, credit=credit)

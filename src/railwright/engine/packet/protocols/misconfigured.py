@@ -10,8 +10,14 @@ from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES
 from railwright.fabric.network import Network
 
 _PER_LINK = (
-    *("mark_from", "mark_all", "most_marked"),
-    *("paused_by_frames", "whole_port", "pause_alpha", "watchdog_ps", "headroom"),
+    "ecn_kmin",
+    "ecn_kmax",
+    "ecn_pmax",
+    "lossless_priorities",
+    "link_pause",
+    "pause_alpha",
+    "watchdog_ps",
+    "headroom",
 )
 
 
@@ -24,22 +30,22 @@ def misconfigured(protocol: Protocol, network: Network, faults: Faults) -> Proto
         for name, value in _values(override, network).items():
             if value is not None:
                 columns[name][override.links] = value
-    lossless = columns.pop("paused_by_frames").astype(np.int32)
-    set_aside = (columns["headroom"] + PFC_RESERVE_BYTES) * np.bitwise_count(lossless)
-    return replace(protocol, paused_by_frames=lossless, set_aside=set_aside, **columns)  # type: ignore[arg-type]
+    lossless = columns.pop("lossless_priorities").astype(np.int32)
+    reserved_bytes = (columns["headroom"] + PFC_RESERVE_BYTES) * np.bitwise_count(lossless)
+    return replace(protocol, lossless_priorities=lossless, reserved_bytes=reserved_bytes, **columns)  # type: ignore[arg-type]
 
 
 def _values(override: PortOverride, network: Network) -> dict[str, float | None]:
     values = {
-        "mark_from": override.kmin,
-        "mark_all": override.kmax,
-        "most_marked": override.pmax,
+        "ecn_kmin": override.kmin,
+        "ecn_kmax": override.kmax,
+        "ecn_pmax": override.pmax,
         "pause_alpha": override.pause_alpha,
         "watchdog_ps": override.watchdog_s and override.watchdog_s * PS,
         "headroom": override.headroom_bytes,
     }
-    if override.whole_port:
-        return values | {"paused_by_frames": 1, "whole_port": 1}
+    if override.link_pause:
+        return values | {"lossless_priorities": 1, "link_pause": 1}
     if override.lossless is not None:
-        return values | {"paused_by_frames": priority_bits(network, override.lossless), "whole_port": 0}
+        return values | {"lossless_priorities": priority_bits(network, override.lossless), "link_pause": 0}
     return values

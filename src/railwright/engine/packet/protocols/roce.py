@@ -1,4 +1,4 @@
-"""RoCEv2: PFC, ECN and a sender that answers marks or delay."""
+"""RoCEv2: PFC, ECN and congestion control by ECN marks or delay."""
 
 from dataclasses import replace
 
@@ -8,9 +8,9 @@ from railwright.engine.packet.protocols.base import (
     LOSSY_ALPHA,
     PS,
     Protocol,
-    marking,
     priority_bits,
-    steered_by_delay,
+    with_ecn,
+    with_rtt_control,
 )
 from railwright.fabric.measures.headroom import PFC_RESERVE_BYTES, headroom_bytes
 from railwright.fabric.measures.paths import scaled_by_speed
@@ -20,28 +20,28 @@ from railwright.fabric.transports.base import PathProperties
 from railwright.fabric.transports.roce import Pfc
 
 
-def finish(protocol: Protocol, roce: Roce, network: Network, path: PathProperties) -> Protocol:
-    protocol = marking(protocol, roce.ecn, network, path)
+def configure(protocol: Protocol, roce: Roce, network: Network, path: PathProperties) -> Protocol:
+    protocol = with_ecn(protocol, roce.ecn, network, path)
     if roce.congestion_control.kind == "dcqcn":
         pace_ps = round((roce.mtu + roce.header) * 8 / (roce.congestion_control.min_rate or 1) * PS)
         wait_ps = max(protocol.longest_wait_ps, pace_ps)
         protocol = replace(protocol, congestion=Dcqcn(roce.congestion_control), longest_wait_ps=wait_ps)
     if roce.congestion_control.kind == "rtt":
-        protocol = steered_by_delay(protocol, roce.congestion_control, roce.round_trip_s(path))
-    return pausing(protocol, roce.pfc, network, path) if roce.pfc else protocol
+        protocol = with_rtt_control(protocol, roce.congestion_control, roce.round_trip_s(path))
+    return with_pfc(protocol, roce.pfc, network, path) if roce.pfc else protocol
 
 
-def pausing(protocol: Protocol, pfc: Pfc, network: Network, path: PathProperties) -> Protocol:
-    whole_port = pfc.scope == "port"
-    lossless = 1 if whole_port else priority_bits(network, pfc.priorities or [])
+def with_pfc(protocol: Protocol, pfc: Pfc, network: Network, path: PathProperties) -> Protocol:
+    link_pause = pfc.scope == "port"
+    lossless = 1 if link_pause else priority_bits(network, pfc.priorities or [])
     headroom = headroom_bytes(network) if pfc.headroom is None else scaled_by_speed(pfc.headroom, network, path)
     return replace(
         protocol,
         buffer=PfcBuffer(LOSSY_ALPHA, PFC_RESERVE_BYTES, pfc.resume_offset),
-        paused_by_frames=lossless,
-        whole_port=whole_port,
+        lossless_priorities=lossless,
+        link_pause=link_pause,
         pause_alpha=pfc.alpha,
         watchdog_ps=round(pfc.watchdog * PS),
         headroom=headroom,
-        set_aside=(headroom + PFC_RESERVE_BYTES) * lossless.bit_count(),
+        reserved_bytes=(headroom + PFC_RESERVE_BYTES) * lossless.bit_count(),
     )

@@ -16,11 +16,12 @@ from railwright.fabric.transports.base import PathProperties
 CONTROL_CELL_BYTES = 16
 
 
-def finish(protocol: Protocol, scheduled: Scheduled, network: Network, path: PathProperties) -> Protocol:
+def configure(protocol: Protocol, scheduled: Scheduled, network: Network, path: PathProperties) -> Protocol:
     assert scheduled.reassembly_timeout is not None
     assert scheduled.credit_window is not None
-    nodes, timeout_ps = network.graph.nodes, round(scheduled.reassembly_timeout * PS)
-    protocol = roce.finish(protocol, scheduled.at_hosts, network, path)
+    nodes = network.graph.nodes
+    timeout_ps = round(scheduled.reassembly_timeout * PS)
+    protocol = roce.configure(protocol, scheduled.at_hosts, network, path)
     assert isinstance(protocol.buffer, PfcBuffer)
     protocol.buffer.shallow = True
     lossless = priority_bits(network, scheduled.pfc.priorities or [])

@@ -9,5 +9,5 @@ from railwright.fabric.transports import Ttpoe
 from railwright.fabric.transports.base import PathProperties
 
 
-def finish(protocol: Protocol, ttpoe: Ttpoe, network: Network, path: PathProperties) -> Protocol:
+def configure(protocol: Protocol, ttpoe: Ttpoe, network: Network, path: PathProperties) -> Protocol:
     return replace(protocol, congestion=FixedWindow(ttpoe.buffered_packets, network.graph.hosts))

@@ -5,9 +5,9 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from railwright.engine.packet.core._messages cimport answer, round_trip, send_control, size_of, stamp_of
+from railwright.engine.packet.core._packets cimport make_reply, round_trip, send_control, size_of, timestamp_of
 from railwright.engine.packet.core._state cimport (
-    ACK, ALSO_ACKED, MARKED, NACK, TRIMMED, TRIMMED_AT_LAST_HOP, WANTS_ACK, Flow, Island, Packet, Receiver, Sender,
+    ACK, ACK_REQUEST, ECN_CE, NACK, SACK_SLOTS, TRIMMED, TRIMMED_AT_LAST_HOP, Flow, Packet, Partition, Receiver, Sender,
     Time,
 )
 from railwright.engine.packet.recovery._base cimport Recovery
@@ -18,15 +18,15 @@ cdef enum:  # In place of the time at which a packet in flight was sent.
     LOST = -2
 
 cdef enum:
-    SMALLEST_RING = 64
-    SEARCHES = 4  # for overdue packets, within the patience
+    MIN_RING = 64
+    SEARCHES = 4  # for overdue packets, within one reordering window
 
 
-cdef int widen(void* ring, int32_t* mask, int32_t first, int32_t last, size_t item_size) except -1 nogil:
+cdef int grow_ring(void* ring, int32_t* mask, int32_t first, int32_t last, size_t item_size) except -1 nogil:
     """Let the ring whose address is `ring` hold the items from `first` to `last`. New ones are zero."""
     cdef char* old = (<char**>ring)[0]
     cdef char* new = NULL
-    cdef int64_t at, size = SMALLEST_RING
+    cdef int64_t at, size = MIN_RING
     while size <= last - first:
         size *= 2
     resize(&new, size, item_size)
@@ -38,36 +38,37 @@ cdef int widen(void* ring, int32_t* mask, int32_t first, int32_t last, size_t it
     return 0
 
 
-cdef inline int64_t mark(Flow* flow, int32_t sequence, Time fate) noexcept nogil:
+cdef inline int64_t set_status(Flow* flow, int32_t sequence, Time status) noexcept nogil:
     """Record that a packet has arrived or is lost, and return the bytes that this takes out of flight."""
     cdef Sender* sender = &flow.sender
     cdef Time* entry = &sender.sent_at[sequence & sender.ring_mask]
     if sequence < sender.acked or entry[0] == ARRIVED:
         return 0
-    cdef int64_t settled = size_of(flow, sequence) if entry[0] >= 0 else 0
-    sender.lost += (fate == LOST) - (entry[0] == LOST)
-    if fate == LOST:
+    cdef int64_t cleared = size_of(flow, sequence) if entry[0] >= 0 else 0
+    sender.lost += (status == LOST) - (entry[0] == LOST)
+    if status == LOST:
         sender.lowest_lost = min(sender.lowest_lost, sequence)
-    entry[0] = fate
-    sender.in_flight -= settled
-    return settled
+    entry[0] = status
+    sender.in_flight -= cleared
+    return cleared
 
 
-cdef inline bint names(const Packet* reply, int32_t sequence) noexcept nogil:
+cdef inline bint is_sacked(const Packet* reply, int32_t sequence) noexcept nogil:
     cdef int32_t at
-    for at in range(ALSO_ACKED):
-        if reply.sequence + reply.also[at] == sequence:
+    for at in range(SACK_SLOTS):
+        if reply.sequence + reply.sack[at] == sequence:
             return True
     return False
 
 
 @cython.final
 cdef class SelectiveRepeat(Recovery):
-    cdef bint one_path  # so that a packet that another has overtaken is lost
-    cdef Time patience  # if not 0, so is one that was sent this long before one that has arrived, as in RACK
+    cdef bint one_path  # if so, a packet that another has overtaken counts as lost
+    cdef Time reorder_window  # as in RACK: a packet sent this long before an acknowledged one is lost. 0 disables it.
 
-    def __init__(self, bint one_path, Time patience=0):
-        self.one_path, self.patience = one_path and not patience, patience
+    def __init__(self, bint one_path, Time reorder_window=0):
+        self.one_path = one_path and not reorder_window
+        self.reorder_window = reorder_window
 
     cdef int32_t next(self, Flow* flow) noexcept nogil:
         cdef Sender* sender = &flow.sender
@@ -78,13 +79,13 @@ cdef class SelectiveRepeat(Recovery):
             sender.lowest_lost += 1
         return sender.lowest_lost
 
-    cdef int sent(self, Island* here, Flow* flow, const Packet* packet) except -1 nogil:
+    cdef int sent(self, Partition* here, Flow* flow, const Packet* packet) except -1 nogil:
         cdef Sender* sender = &flow.sender
         if packet.sequence < sender.next:
             sender.lost -= 1
         else:
             if sender.sent_at == NULL or sender.next - sender.acked > sender.ring_mask:
-                widen(&sender.sent_at, &sender.ring_mask, sender.acked, sender.next, sizeof(Time))
+                grow_ring(&sender.sent_at, &sender.ring_mask, sender.acked, sender.next, sizeof(Time))
             sender.next += 1
         if sender.in_flight == 0:
             sender.last_progress = here.now
@@ -92,21 +93,21 @@ cdef class SelectiveRepeat(Recovery):
         sender.in_flight += packet.size
         return 0
 
-    cdef int64_t settle(self, Island* here, Flow* flow, const Packet* reply) noexcept nogil:
+    cdef int64_t apply_ack(self, Partition* here, Flow* flow, const Packet* reply) noexcept nogil:
         cdef Sender* sender = &flow.sender
         if reply.kind == NACK:
-            return mark(flow, reply.sequence, LOST)
-        cdef int64_t settled = mark(flow, reply.sequence, ARRIVED)
+            return set_status(flow, reply.sequence, LOST)
+        cdef int64_t cleared = set_status(flow, reply.sequence, ARRIVED)
         cdef int32_t at
-        for at in range(ALSO_ACKED):
-            settled += mark(flow, reply.sequence + reply.also[at], ARRIVED)
+        for at in range(SACK_SLOTS):
+            cleared += set_status(flow, reply.sequence + reply.sack[at], ARRIVED)
         while sender.acked < <int32_t>reply.value or (
                 sender.acked < sender.next and sender.sent_at[sender.acked & sender.ring_mask] == ARRIVED):
-            settled += mark(flow, sender.acked, ARRIVED)
+            cleared += set_status(flow, sender.acked, ARRIVED)
             sender.acked += 1
-        return settled
+        return cleared
 
-    cdef int64_t find_gaps(self, Island* here, Flow* flow, const Packet* reply) noexcept nogil:
+    cdef int64_t detect_losses(self, Partition* here, Flow* flow, const Packet* reply) noexcept nogil:
         cdef Sender* sender = &flow.sender
         cdef int64_t lost = 0
         cdef Time overtaker_sent, sent
@@ -115,29 +116,29 @@ cdef class SelectiveRepeat(Recovery):
             sender.checked = max(sender.checked, sender.acked, <int32_t>reply.value)
             while sender.checked < reply.sequence:
                 sent = sender.sent_at[sender.checked & sender.ring_mask]
-                if 0 <= sent < overtaker_sent and not names(reply, sender.checked):
-                    lost += mark(flow, sender.checked, LOST)
+                if 0 <= sent < overtaker_sent and not is_sacked(reply, sender.checked):
+                    lost += set_status(flow, sender.checked, LOST)
                 sender.checked += 1
-        elif self.patience and reply.kind == ACK:
+        elif self.reorder_window and reply.kind == ACK:
             lost = self.find_overdue(here, flow, reply)
         return lost
 
-    cdef int64_t find_overdue(self, Island* here, Flow* flow, const Packet* reply) noexcept nogil:
-        """Here `checked` is the stamp of the last search, so that not every ACK walks the window."""
+    cdef int64_t find_overdue(self, Partition* here, Flow* flow, const Packet* reply) noexcept nogil:
+        """Here `checked` is the time of the last search, so that not every ACK walks the window."""
         cdef Sender* sender = &flow.sender
         cdef int64_t lost = 0
         cdef int32_t sequence
-        cdef Time overdue = here.now - round_trip(here, reply) - self.patience
+        cdef Time overdue = here.now - round_trip(here, reply) - self.reorder_window
         if (<int32_t>reply.value > reply.sequence
-                or <uint32_t>(stamp_of(here.now) - sender.checked) < stamp_of(self.patience // SEARCHES)):
+                or <uint32_t>(timestamp_of(here.now) - sender.checked) < timestamp_of(self.reorder_window // SEARCHES)):
             return 0
-        sender.checked = stamp_of(here.now)
+        sender.checked = timestamp_of(here.now)
         for sequence in range(max(sender.acked, <int32_t>reply.value), sender.next):
-            if 0 <= sender.sent_at[sequence & sender.ring_mask] < overdue and not names(reply, sequence):
-                lost += mark(flow, sequence, LOST)
+            if 0 <= sender.sent_at[sequence & sender.ring_mask] < overdue and not is_sacked(reply, sequence):
+                lost += set_status(flow, sequence, LOST)
         return lost
 
-    cdef int64_t expire(self, Island* here, Flow* flow) noexcept nogil:
+    cdef int64_t on_timeout(self, Partition* here, Flow* flow) noexcept nogil:
         """Also sets `last_progress` to when the oldest packet that is still in flight was sent."""
         cdef Sender* sender = &flow.sender
         cdef int64_t lost = 0
@@ -147,22 +148,22 @@ cdef class SelectiveRepeat(Recovery):
         for sequence in range(sender.acked, sender.next):
             sent = sender.sent_at[sequence & sender.ring_mask]
             if 0 <= sent <= here.now - flow.protocol.timeout:
-                lost += mark(flow, sequence, LOST)
+                lost += set_status(flow, sequence, LOST)
             elif sent >= 0:
                 sender.last_progress = min(sender.last_progress, sent)
         return lost
 
-    cdef int receive(self, Island* here, Flow* flow, const Packet* packet) except -1 nogil:
+    cdef int receive(self, Partition* here, Flow* flow, const Packet* packet) except -1 nogil:
         cdef Receiver* receiver = &flow.receiver
         cdef Packet reply
         if packet.kind == TRIMMED:
-            reply = answer(flow, NACK, packet, MARKED | TRIMMED_AT_LAST_HOP)
+            reply = make_reply(flow, NACK, packet, ECN_CE | TRIMMED_AT_LAST_HOP)
             return send_control(here, flow, &reply)
 
-        cdef bint first = receiver.highest == 0, new = self.place(receiver, packet.sequence)
+        cdef bint first = receiver.highest == 0, new = self.record_arrival(receiver, packet.sequence)
         cdef bint whole = receiver.expected >= max(receiver.highest, packet.sequence + 1)
-        receiver.owes_ack |= (packet.flags & WANTS_ACK) != 0
-        if (first or not new or packet.flags & (MARKED | WANTS_ACK) or receiver.unacked == ALSO_ACKED
+        receiver.owes_ack |= (packet.flags & ACK_REQUEST) != 0
+        if (first or not new or packet.flags & (ECN_CE | ACK_REQUEST) or receiver.unacked == SACK_SLOTS
                 or (receiver.owes_ack and whole)):
             receiver.owes_ack &= not whole
             self.acknowledge(here, flow, packet)
@@ -172,16 +173,16 @@ cdef class SelectiveRepeat(Recovery):
             receiver.latest = packet[0]
         return new
 
-    cdef int acknowledge(self, Island* here, Flow* flow, const Packet* packet) except -1 nogil:
-        cdef Packet reply = answer(flow, ACK, packet, MARKED)
+    cdef int acknowledge(self, Partition* here, Flow* flow, const Packet* packet) except -1 nogil:
+        cdef Packet reply = make_reply(flow, ACK, packet, ECN_CE)
         cdef int32_t at, distance
         for at in range(flow.receiver.unacked):
             distance = flow.receiver.unacked_sequence[at] - packet.sequence
-            reply.also[at] = distance if distance == <int16_t>distance else 0
+            reply.sack[at] = distance if distance == <int16_t>distance else 0
         flow.receiver.unacked = 0
         return send_control(here, flow, &reply)
 
-    cdef int place(self, Receiver* receiver, int32_t sequence) except -1 nogil:
+    cdef int record_arrival(self, Receiver* receiver, int32_t sequence) except -1 nogil:
         if sequence < receiver.expected:
             return False
         if sequence == receiver.expected:
@@ -191,7 +192,7 @@ cdef class SelectiveRepeat(Recovery):
                 receiver.expected += 1
             return True
         if receiver.arrived == NULL or sequence - receiver.expected > receiver.ring_mask:
-            widen(&receiver.arrived, &receiver.ring_mask, receiver.expected, sequence, sizeof(uint8_t))
+            grow_ring(&receiver.arrived, &receiver.ring_mask, receiver.expected, sequence, sizeof(uint8_t))
         if receiver.arrived[sequence & receiver.ring_mask]:
             return False
         receiver.arrived[sequence & receiver.ring_mask] = True

@@ -1,4 +1,4 @@
-from railwright.engine.packet.scheduled._stage import Stage
+from railwright.engine.packet.scheduled._stage import LeafStage
 
-class Egress(Stage):
+class Egress(LeafStage):
     def __init__(self, nodes: int, timeout: int, credit: int, window: int) -> None: ...

@@ -1,61 +1,63 @@
-"""The leaf where data leaves: it deals out credit at each host's line rate, and puts what arrives back in order."""
+"""The leaf where data leaves: it grants credit at each host's line rate, and puts what arrives back in order."""
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from railwright.engine.packet.buffers._shared cimport among
-from railwright.engine.packet.core._island cimport keep, schedule, withdraw
-from railwright.engine.packet.core._messages cimport unwrap
+from railwright.engine.packet.buffers._shared cimport has_priority
+from railwright.engine.packet.core._packets cimport unwrap
+from railwright.engine.packet.core._partition cimport schedule, store_packet, take_packet
 from railwright.engine.packet.core._state cimport (
-    GRANT, LEAF_TIMER, PRIORITIES, REQUEST, RESENT, Island, Packet, Port, Protocol, Tables, Time,
+    GRANT, LEAF_TIMER, PRIORITIES, REQUEST, RESENT, Packet, Partition, Port, Protocol, Tables, Time,
 )
-from railwright.engine.packet.scheduled._stage cimport GIVE_UP, GRANT_NEXT, Stage, Tag, host_group, tag_of
+from railwright.engine.packet.scheduled._stage cimport (
+    GRANT_NEXT, REASSEMBLY_TIMEOUT, LeafStage, Tag, host_group, tag_of,
+)
 from railwright.engine.packet.scheduled._table cimport Table, free_tables, number_of
 from railwright.kernel.memory cimport zeroed
 
 cdef enum:
-    LOOKS_PER_WINDOW = 16  # while a host's window is full
+    POLLS_PER_WINDOW = 16  # while a host's window is full
 
 
-cdef struct Source:
+cdef struct RemoteVoq:
     # One virtual output queue, seen from here.
     uint64_t key
     # Running totals of bytes.
-    int64_t asked
+    int64_t requested
     int64_t granted
     int64_t expected
-    int64_t settled  # passed on, or given up for lost
+    int64_t cleared  # forwarded, or assumed lost
     Time active  # when credit last went out or data was passed on
     Tag tag
-    int32_t outlet
+    int32_t output
     int32_t reply_to
-    int32_t next_listed
-    int32_t early  # packets that wait for one before them, in a list by their place
-    int32_t first_early
-    int32_t last_early
-    bint listed
-    bint timing
+    int32_t next_queued
+    int32_t reordered  # packets that wait for an earlier one, in a list sorted by offset
+    int32_t first_reordered
+    int32_t last_reordered
+    bint in_queue
+    bint timer_armed
 
 
-cdef struct Line:
-    # The sources of one priority that want credit.
-    int64_t owed  # granted and not settled
-    double turn  # bytes granted over its weight; the least goes next
+cdef struct GrantQueue:
+    # The virtual output queues of one priority that want credit.
+    int64_t outstanding  # granted, and neither forwarded nor assumed lost
+    double virtual_time  # bytes granted over its weight; the least goes next
     int32_t size
     int32_t first
     int32_t last
 
 
-cdef struct Outlet:
+cdef struct OutputPort:
     uint64_t address
     Time free_at
-    double turn  # of the last grant
-    bint timing
-    Line lines[PRIORITIES]
+    double virtual_time  # of the last grant
+    bint timer_armed
+    GrantQueue queues[PRIORITIES]
 
 
-cdef inline int64_t owed(const Source* source) noexcept nogil:
-    return max(source.granted - source.settled, 0)
+cdef inline int64_t outstanding(const RemoteVoq* voq) noexcept nogil:
+    return max(voq.granted - voq.cleared, 0)
 
 
 cdef inline int32_t ahead(const Packet* packet, int64_t total) noexcept nogil:
@@ -63,171 +65,189 @@ cdef inline int32_t ahead(const Packet* packet, int64_t total) noexcept nogil:
 
 
 @cython.final
-cdef class Egress(Stage):
-    cdef Table* sources  # per node
-    cdef Table* outlets
+cdef class Egress(LeafStage):
+    cdef Table* voqs  # per node
+    cdef Table* outputs
     cdef int64_t credit
     cdef Time window  # the most that may be granted and not yet sent to a host, as time at its line rate
 
     def __init__(self, int32_t nodes, Time timeout, int64_t credit, Time window):
-        zeroed(&self.sources, nodes, sizeof(Table))
-        zeroed(&self.outlets, nodes, sizeof(Table))
-        self.nodes, self.timeout, self.credit, self.window = nodes, timeout, credit, window
+        zeroed(&self.voqs, nodes, sizeof(Table))
+        zeroed(&self.outputs, nodes, sizeof(Table))
+        self.nodes = nodes
+        self.timeout = timeout
+        self.credit = credit
+        self.window = window
 
     def __dealloc__(self):
-        free_tables(self.sources, self.nodes)
-        free_tables(self.outlets, self.nodes)
+        free_tables(self.voqs, self.nodes)
+        free_tables(self.outputs, self.nodes)
 
-    cdef int take(self, Island* here, int32_t device, Packet* packet) except -1 nogil:
-        cdef int32_t node = here.world.devices[device].node
+    cdef int receive(self, Partition* here, int32_t device, Packet* packet) except -1 nogil:
+        cdef int32_t node = here.fabric.devices[device].node
         cdef Tag tag = tag_of(packet)
         cdef uint64_t key = <uint64_t>tag.ingress << 35 | <uint64_t>packet.address << 3 | tag.priority
-        cdef int32_t number = number_of(&self.sources[node], key, sizeof(Source))
-        cdef Source* source = self.source(here, device, number)
+        cdef int32_t number = number_of(&self.voqs[node], key, sizeof(RemoteVoq))
+        cdef RemoteVoq* voq = self.voq(here, device, number)
         if packet.kind != REQUEST:
-            self.reassemble(here, device, source, packet)
-            return self.watch(here, device, number)
-        source.tag, source.reply_to, source.asked = tag, packet.sequence, unwrap(source.asked, packet.value)
-        source.outlet = number_of(&self.outlets[node], packet.address, sizeof(Outlet))
-        cdef Outlet* outlet = self.outlet(here, device, source.outlet)
-        if source.granted < source.asked and not source.listed:
-            self.enlist(here, device, number)
-            if not outlet.timing:
-                outlet.timing = True
-                schedule(here, max(here.now, outlet.free_at), LEAF_TIMER, device, source.outlet << 2 | GRANT_NEXT)
-        return self.tell(here, device, source) if packet.flags & RESENT else 0
+            self.reassemble(here, device, voq, packet)
+            return self.arm_timeout(here, device, number)
+        voq.tag, voq.reply_to, voq.requested = tag, packet.sequence, unwrap(voq.requested, packet.value)
+        voq.output = number_of(&self.outputs[node], packet.address, sizeof(OutputPort))
+        cdef OutputPort* output = self.output(here, device, voq.output)
+        if voq.granted < voq.requested and not voq.in_queue:
+            self.add_to_queue(here, device, number)
+            if not output.timer_armed:
+                output.timer_armed = True
+                schedule(here, max(here.now, output.free_at), LEAF_TIMER, device, voq.output << 2 | GRANT_NEXT)
+        if packet.flags & RESENT:
+            self.send_grant(here, device, voq)
+        return 0
 
-    cdef int ring(self, Island* here, int32_t device, int32_t timer, int32_t number) except -1 nogil:
-        return self.grant(here, device, number) if timer == GRANT_NEXT else self.give_up(here, device, number)
+    cdef int on_timer(self, Partition* here, int32_t device, int32_t timer, int32_t number) except -1 nogil:
+        if timer == GRANT_NEXT:
+            return self.grant(here, device, number)
+        return self.on_reassembly_timeout(here, device, number)
 
-    cdef int grant(self, Island* here, int32_t device, int32_t outlet_number) except -1 nogil:
-        cdef Outlet* outlet = self.outlet(here, device, outlet_number)
-        cdef const Protocol* protocol = here.world.devices[device].protocol
-        cdef int32_t group = host_group(here, device, outlet.address), priority, best = -1
+    cdef int grant(self, Partition* here, int32_t device, int32_t output_number) except -1 nogil:
+        cdef OutputPort* output = self.output(here, device, output_number)
+        cdef const Protocol* protocol = here.fabric.devices[device].protocol
+        cdef int32_t group = host_group(here, device, output.address), priority, best = -1
         cdef double bytes_per_ps = line_rate(here, group)
-        outlet.timing = False
+        cdef GrantQueue* queue
+        output.timer_armed = False
         for priority in range(PRIORITIES - 1, -1, -1):
-            if not outlet.lines[priority].size:
+            queue = &output.queues[priority]
+            if not queue.size:
                 continue
-            outlet.timing = True
-            if group < 0 or outlet.lines[priority].owed + queued(here, group, priority) >= self.window * bytes_per_ps:
+            output.timer_armed = True
+            if group < 0 or queue.outstanding + queued(here, group, priority) >= self.window * bytes_per_ps:
                 continue
-            if best < 0 or among(protocol.strict, priority) or outlet.lines[priority].turn < outlet.lines[best].turn:
+            if has_priority(protocol.strict, priority):
                 best = priority
-            if among(protocol.strict, priority):
                 break
+            if best < 0 or queue.virtual_time < output.queues[best].virtual_time:
+                best = priority
         if best < 0:
-            if outlet.timing:
-                schedule(here, here.now + self.window // LOOKS_PER_WINDOW + 1, LEAF_TIMER, device,
-                         outlet_number << 2 | GRANT_NEXT)
+            if output.timer_armed:
+                schedule(here, here.now + self.window // POLLS_PER_WINDOW + 1, LEAF_TIMER, device,
+                         output_number << 2 | GRANT_NEXT)
             return 0
 
-        cdef Line* line = &outlet.lines[best]
-        cdef int32_t number = line.first
-        cdef Source* source = self.source(here, device, number)
-        cdef int64_t size = min(source.asked - source.granted, self.credit), before = owed(source)
-        source.granted += size
-        line.owed += owed(source) - before
-        line.first, line.size, source.listed, source.active = source.next_listed, line.size - 1, False, here.now
-        if not among(protocol.strict, best):
-            outlet.turn = line.turn
-            line.turn += <double>size / protocol.quantum[best]
-        if source.granted < source.asked:
-            self.enlist(here, device, number)
-        outlet.free_at = here.now + <Time>(size / bytes_per_ps + 0.5)
-        schedule(here, outlet.free_at, LEAF_TIMER, device, outlet_number << 2 | GRANT_NEXT)
-        self.watch(here, device, number)
-        return self.tell(here, device, source)
+        queue = &output.queues[best]
+        cdef int32_t number = queue.first
+        cdef RemoteVoq* voq = self.voq(here, device, number)
+        cdef int64_t size = min(voq.requested - voq.granted, self.credit), before = outstanding(voq)
+        voq.granted += size
+        queue.outstanding += outstanding(voq) - before
+        queue.first = voq.next_queued
+        queue.size = queue.size - 1
+        voq.in_queue = False
+        voq.active = here.now
+        if not has_priority(protocol.strict, best):
+            output.virtual_time = queue.virtual_time
+            queue.virtual_time += <double>size / protocol.quantum[best]
+        if voq.granted < voq.requested:
+            self.add_to_queue(here, device, number)
+        output.free_at = here.now + <Time>(size / bytes_per_ps + 0.5)
+        schedule(here, output.free_at, LEAF_TIMER, device, output_number << 2 | GRANT_NEXT)
+        self.arm_timeout(here, device, number)
+        return self.send_grant(here, device, voq)
 
-    cdef void enlist(self, Island* here, int32_t device, int32_t number) noexcept nogil:
-        cdef Source* source = self.source(here, device, number)
-        cdef Outlet* outlet = self.outlet(here, device, source.outlet)
-        cdef Line* line = &outlet.lines[source.tag.priority]
-        if line.size:
-            self.source(here, device, line.last).next_listed = number
+    cdef void add_to_queue(self, Partition* here, int32_t device, int32_t number) noexcept nogil:
+        cdef RemoteVoq* voq = self.voq(here, device, number)
+        cdef OutputPort* output = self.output(here, device, voq.output)
+        cdef GrantQueue* queue = &output.queues[voq.tag.priority]
+        if queue.size:
+            self.voq(here, device, queue.last).next_queued = number
         else:
-            line.first, line.turn = number, max(line.turn, outlet.turn)
-        line.last, line.size, source.listed = number, line.size + 1, True
+            queue.first = number
+            queue.virtual_time = max(queue.virtual_time, output.virtual_time)
+        queue.last = number
+        queue.size = queue.size + 1
+        voq.in_queue = True
 
-    cdef int tell(self, Island* here, int32_t device, const Source* source) except -1 nogil:
-        cdef Packet grant = self.message(here.world.devices[device].protocol, GRANT, source.tag, source.reply_to,
-                                         <uint32_t>source.granted)
-        grant.sequence = self.outlet(here, device, source.outlet).address
+    cdef int send_grant(self, Partition* here, int32_t device, const RemoteVoq* voq) except -1 nogil:
+        cdef Packet grant = self.message(here.fabric.devices[device].protocol, GRANT, voq.tag, voq.reply_to,
+                                         <uint32_t>voq.granted)
+        grant.sequence = self.output(here, device, voq.output).address
         return self.send(here, device, &grant)
 
-    cdef int reassemble(self, Island* here, int32_t device, Source* source, Packet* packet) except -1 nogil:
-        if ahead(packet, source.expected) < 0:
-            return self.forward(here, device, packet)  # It was given up too soon.
+    cdef int reassemble(self, Partition* here, int32_t device, RemoteVoq* voq, Packet* packet) except -1 nogil:
+        if ahead(packet, voq.expected) < 0:
+            return self.forward(here, device, packet)  # It was wrongly assumed lost.
         packet.time = here.now
-        cdef int32_t slot = keep(here, packet)
-        cdef int32_t* link = &source.first_early
-        if source.early and ahead(packet, here.pool[source.last_early].value) < 0:
+        cdef int32_t slot = store_packet(here, packet)
+        cdef int32_t* link = &voq.first_reordered
+        if voq.reordered and ahead(packet, here.pool[voq.last_reordered].value) < 0:
             while ahead(packet, here.pool[link[0]].value) > 0:
                 link = &here.pool[link[0]].next
             here.pool[slot].next = link[0]
         else:
-            link = &here.pool[source.last_early].next if source.early else link
-            source.last_early = slot
+            link = &here.pool[voq.last_reordered].next if voq.reordered else link
+            voq.last_reordered = slot
         link[0] = slot
-        source.early += 1
-        return self.pass_on(here, device, source)
+        voq.reordered += 1
+        return self.release_in_order(here, device, voq)
 
-    cdef int pass_on(self, Island* here, int32_t device, Source* source) except -1 nogil:
-        """All that is next in order, or has waited for the timeout."""
+    cdef int release_in_order(self, Partition* here, int32_t device, RemoteVoq* voq) except -1 nogil:
+        """Forward every packet that is next in order, or has waited for the timeout."""
         cdef Packet packet
-        while source.early and (ahead(&here.pool[source.first_early], source.expected) == 0
-                                or here.now - here.pool[source.first_early].time >= self.timeout):
-            withdraw(here, source.first_early, &packet)
-            source.first_early, source.early, source.active = packet.next, source.early - 1, here.now
-            source.expected += ahead(&packet, source.expected) + packet.size
-            self.settle(here, device, source, source.expected)
+        while voq.reordered and (ahead(&here.pool[voq.first_reordered], voq.expected) == 0
+                                 or here.now - here.pool[voq.first_reordered].time >= self.timeout):
+            take_packet(here, voq.first_reordered, &packet)
+            voq.first_reordered = packet.next
+            voq.reordered = voq.reordered - 1
+            voq.active = here.now
+            voq.expected += ahead(&packet, voq.expected) + packet.size
+            self.settle(here, device, voq, voq.expected)
             self.forward(here, device, &packet)
         return 0
 
-    cdef int give_up(self, Island* here, int32_t device, int32_t number) except -1 nogil:
+    cdef int on_reassembly_timeout(self, Partition* here, int32_t device, int32_t number) except -1 nogil:
         """Lost data must neither hold up what follows it, nor fill the host's window for good."""
-        cdef Source* source = self.source(here, device, number)
-        source.timing = False
-        self.pass_on(here, device, source)
-        if not source.early and here.now - source.active >= self.timeout:
-            self.settle(here, device, source, source.granted)
-        return self.watch(here, device, number)
+        cdef RemoteVoq* voq = self.voq(here, device, number)
+        voq.timer_armed = False
+        self.release_in_order(here, device, voq)
+        if not voq.reordered and here.now - voq.active >= self.timeout:
+            self.settle(here, device, voq, voq.granted)
+        return self.arm_timeout(here, device, number)
 
-    cdef int watch(self, Island* here, int32_t device, int32_t number) except -1 nogil:
-        cdef Source* source = self.source(here, device, number)
-        if source.timing or not (source.early or owed(source)):
+    cdef int arm_timeout(self, Partition* here, int32_t device, int32_t number) except -1 nogil:
+        cdef RemoteVoq* voq = self.voq(here, device, number)
+        if voq.timer_armed or not (voq.reordered or outstanding(voq)):
             return 0
-        cdef Time since = here.pool[source.first_early].time if source.early else source.active
-        source.timing = True
-        return schedule(here, max(since + self.timeout, here.now), LEAF_TIMER, device, number << 2 | GIVE_UP)
+        cdef Time since = here.pool[voq.first_reordered].time if voq.reordered else voq.active
+        voq.timer_armed = True
+        return schedule(here, max(since + self.timeout, here.now), LEAF_TIMER, device, number << 2 | REASSEMBLY_TIMEOUT)
 
-    cdef void settle(self, Island* here, int32_t device, Source* source, int64_t total) noexcept nogil:
-        cdef int64_t before = owed(source)
-        source.settled = max(source.settled, total)
-        self.outlet(here, device, source.outlet).lines[source.tag.priority].owed += owed(source) - before
+    cdef void settle(self, Partition* here, int32_t device, RemoteVoq* voq, int64_t total) noexcept nogil:
+        cdef int64_t before = outstanding(voq)
+        voq.cleared = max(voq.cleared, total)
+        self.output(here, device, voq.output).queues[voq.tag.priority].outstanding += outstanding(voq) - before
 
-    cdef inline Source* source(self, const Island* here, int32_t device, int32_t number) noexcept nogil:
-        return &(<Source*>self.sources[here.world.devices[device].node].items)[number]
+    cdef inline RemoteVoq* voq(self, const Partition* here, int32_t device, int32_t number) noexcept nogil:
+        return &(<RemoteVoq*>self.voqs[here.fabric.devices[device].node].items)[number]
 
-    cdef inline Outlet* outlet(self, const Island* here, int32_t device, int32_t number) noexcept nogil:
-        return &(<Outlet*>self.outlets[here.world.devices[device].node].items)[number]
+    cdef inline OutputPort* output(self, const Partition* here, int32_t device, int32_t number) noexcept nogil:
+        return &(<OutputPort*>self.outputs[here.fabric.devices[device].node].items)[number]
 
 
-cdef inline double line_rate(const Island* here, int32_t group) noexcept nogil:
-    cdef const Tables* routes = &here.world.routes
+cdef inline double line_rate(const Partition* here, int32_t group) noexcept nogil:
+    cdef const Tables* routes = &here.fabric.routes
     cdef double bytes_per_ps = 0
     cdef int64_t at
     if group >= 0:
         for at in range(routes.group_first[group], routes.group_first[group + 1]):
-            bytes_per_ps += 1 / here.world.ports[routes.group_port[at]].ps_per_byte
+            bytes_per_ps += 1 / here.fabric.ports[routes.group_port[at]].ps_per_byte
     return bytes_per_ps
 
 
-cdef inline int64_t queued(const Island* here, int32_t group, int32_t priority) noexcept nogil:
-    cdef const Tables* routes = &here.world.routes
+cdef inline int64_t queued(const Partition* here, int32_t group, int32_t priority) noexcept nogil:
+    cdef const Tables* routes = &here.fabric.routes
     cdef const Port* port
     cdef int64_t at, size = 0
     for at in range(routes.group_first[group], routes.group_first[group + 1]):
-        port = &here.world.ports[routes.group_port[at]]
+        port = &here.fabric.ports[routes.group_port[at]]
         size += port.queues[priority ^ routes.group_lane[group]].bytes
     return size

@@ -1,4 +1,4 @@
-from railwright.engine.packet.scheduled._stage import Stage
+from railwright.engine.packet.scheduled._stage import LeafStage
 
-class Ingress(Stage):
+class Ingress(LeafStage):
     def __init__(self, nodes: int, timeout: int, lossless: int) -> None: ...

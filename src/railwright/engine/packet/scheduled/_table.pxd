@@ -1,4 +1,4 @@
-# Structs that are made when their key is first seen, and keep their number.
+# A hash table of structs, which are created when their key is first seen and keep their number.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free
@@ -12,7 +12,7 @@ cdef struct Table:
     char* items  # Each begins with its key.
     int32_t* slots  # open addressing: an item's number plus one, or 0
     int32_t size
-    int32_t room
+    int32_t capacity
     int32_t mask
 
 
@@ -27,7 +27,7 @@ cdef inline int32_t number_of(Table* table, uint64_t key, size_t item_size) exce
             _slot(table, (<uint64_t*>(table.items + at * item_size))[0], item_size)[0] = at + 1
     cdef int32_t* slot = _slot(table, key, item_size)
     if not slot[0]:
-        reserve(&table.items, &table.room, <int64_t>table.size + 1, item_size)
+        reserve(&table.items, &table.capacity, <int64_t>table.size + 1, item_size)
         memset(table.items + table.size * item_size, 0, item_size)
         (<uint64_t*>(table.items + table.size * item_size))[0] = key
         table.size += 1
@@ -44,7 +44,9 @@ cdef inline int32_t* _slot(const Table* table, uint64_t key, size_t item_size) n
 
 cdef inline void free_tables(Table* tables, int32_t count) noexcept nogil:
     cdef int32_t at
-    for at in range(count if tables else 0):
+    if not tables:
+        return
+    for at in range(count):
         free(tables[at].items)
         free(tables[at].slots)
     free(tables)

@@ -4,13 +4,13 @@ import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints, sum_by
 from railwright.engine.flow._loads import slowest_s_per_byte
-from railwright.engine.flow.lowering import Lowered, link_bytes
+from railwright.engine.flow.routed_sets import RoutedSets, link_bytes
 from railwright.engine.flow.router import Router
 from railwright.schedule import COMPUTE, Operations
 
 
-class Ledger:
-    def __init__(self, router: Router, sets: Lowered) -> None:
+class OperationLog:
+    def __init__(self, router: Router, sets: RoutedSets) -> None:
         self.router, self.sets = router, sets
         self._batches: list[Operations] = []
 
@@ -29,7 +29,7 @@ class Ledger:
     def payload_bytes(self) -> Floats:
         """Per operation, on its largest transfer."""
         sizes = np.concatenate([batch.size_bytes * batch.steps for batch in self._batches])
-        return np.asarray(sizes * np.append(self.sets.unit, 0)[self.owner])
+        return np.asarray(sizes * np.append(self.sets.max_share, 0)[self.owner])
 
     def wire_bytes(self) -> Floats:
         """The same with the flags that software sends along."""
@@ -37,7 +37,7 @@ class Ledger:
 
     def link_bytes(self) -> Floats:
         owner = self.owner
-        per_set = sum_by(owner[owner != COMPUTE], self.payload_bytes()[owner != COMPUTE], len(self.sets.unit))
+        per_set = sum_by(owner[owner != COMPUTE], self.payload_bytes()[owner != COMPUTE], len(self.sets.max_share))
         return link_bytes(self.router, self.sets, per_set)
 
     def line_rate_s(self) -> Floats:
@@ -53,7 +53,8 @@ class Ledger:
 
     def _sending_s(self, counted: Flags | None) -> Floats:
         """On the slowest of the counted links, or of all, or in the hosts."""
-        sets, capacity = self.sets, self.router.fabric.link_payload_bytes_per_s
-        on_links = slowest_s_per_byte(sets.loads, capacity, counted, len(sets.unit))
-        s_per_byte = np.append(np.maximum(on_links, sets.host_s_per_byte / sets.unit), 0)
+        sets = self.sets
+        capacity = self.router.fabric.link_payload_bytes_per_s
+        on_links = slowest_s_per_byte(sets.loads, capacity, counted, len(sets.max_share))
+        s_per_byte = np.append(np.maximum(on_links, sets.host_s_per_byte / sets.max_share), 0)
         return np.asarray(self.wire_bytes() * s_per_byte[self.owner])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import cluster, fabric, simulate, write_table
 
-from railwright.engine.packet.around import Around
+from railwright.engine.packet.subset import TrafficSubset
 from railwright.errors import InputError
 from railwright.schedule import Pattern, Transfers
 from railwright.workloads.collectives.operations import OPERATIONS
@@ -38,8 +38,8 @@ def test_nothing_runs_as_packets_if_nothing_crosses(tmp_path):
 def test_only_the_group_that_crosses_the_switch_is_kept_and_it_is_kept_whole(pattern):
     built, groups = fabric(leaves_of_four(32)), np.arange(32).reshape(4, 8)  # Each is on two leaves.
     transfers = Transfers.of(pattern, groups, np.roll(groups, -1, axis=1), group_size=8)
-    around = Around.switches(built, transfers, 1, np.array([built.backend.graph.switch_by_name["leaf2"]]))
-    assert (around.transfers.src.tolist(), around.is_cut[0]) == (groups[1].tolist(), True)
+    subset = TrafficSubset.switches(built, transfers, 1, np.array([built.backend.graph.switch_by_name["leaf2"]]))
+    assert (subset.transfers.src.tolist(), subset.is_cut[0]) == (groups[1].tolist(), True)
 
 
 @pytest.mark.parametrize("op", OPERATIONS)

@@ -1,4 +1,4 @@
-"""The sets of transfers as tables of rows, each with its two legs worked out."""
+"""Every transfer of every set, with its scale-up leg and its network leg, as the compiled code reads them."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ MAX_FLOWS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
-class RowTables:
+class TransferTables:
     # One value per set.
     first: Ints
     junctions: Ints
@@ -27,8 +27,8 @@ class RowTables:
     priority: NDArray[np.uint8]
     is_ring: Flags
 
-    # One value per row.
-    island: Ints
+    # One value per transfer.
+    partition: Ints
     """Of its sender."""
     src: Ints
     dst: Ints
@@ -43,14 +43,15 @@ class RowTables:
     local_latency_ps: Floats
 
 
-def row_tables(router: Router, layout: Layout, transfers: Transfers, simulated: Flags) -> RowTables:
-    """Sets that are not `simulated` get no rows."""
+def transfer_tables(router: Router, layout: Layout, transfers: Transfers, simulated: Flags) -> TransferTables:
+    """Sets that are not `simulated` get no transfers."""
     fabric = router.fabric
-    # Per role: its network's place in the layout, queue pairs and usual priority.
+    # Per role: its network's place in the layout, queue pairs and default priority.
     per_role = np.zeros((len(NETWORK_ROLES), 3), np.int32)
     for role, network in fabric.roles.items():
         if network in layout.networks:
-            at, balancer = layout.networks.index(network), network.balancer
+            at = layout.networks.index(network)
+            balancer = network.balancer
             queue_pairs = balancer.queue_pairs if isinstance(balancer, OnePath) else 1
             per_role[NETWORK_ROLES.index(role)] = at, queue_pairs, layout.protocols[at].priority
     place, queue_pairs, priority = per_role[transfers.network].T.copy()
@@ -62,10 +63,11 @@ def row_tables(router: Router, layout: Layout, transfers: Transfers, simulated: 
             f"one operation has {flows:,} flows, over the packet engine's limit of {MAX_FLOWS_AT_ONCE:,}. "
             "Use the flow engine."
         )
-    owner, row, dst, waits, feeds = _listed(transfers, counts, peers)
+    owner, row, dst, waits, feeds = _expanded(transfers, counts, peers)
     src = transfers.src[row]
 
-    relay, devices = dst.copy(), np.full((2, len(row)), -1, np.int32)
+    relay = dst.copy()
+    devices = np.full((2, len(row)), -1, np.int32)
     for role in np.unique(transfers.network[simulated]):
         rows = np.flatnonzero(transfers.network[owner] == role)
         relay[rows] = fabric.last_local_hop(src[rows], dst[rows], transfers.pxn[owner[rows]], NETWORK_ROLES[role])
@@ -75,15 +77,15 @@ def row_tables(router: Router, layout: Layout, transfers: Transfers, simulated: 
 
     junctions = np.zeros(len(transfers), np.int32)
     np.maximum.at(junctions, owner, np.maximum(waits, feeds) + 1)
-    _check_junctions(offsets(junctions)[owner], (layout.island_of(dst), feeds), (layout.island_of(src), waits))
+    _check_junctions(offsets(junctions)[owner], (layout.partition_of(dst), feeds), (layout.partition_of(src), waits))
     key = connection_keys(router.seed, src, dst, transfers.connection[row])
-    return RowTables(
+    return TransferTables(
         offsets(counts),
         junctions,
         queue_pairs,
         np.where(transfers.priority < 0, priority, transfers.priority).astype(np.uint8),
         transfers.pattern == Pattern.RING,
-        layout.island_of(src),
+        layout.partition_of(src),
         devices[0],
         devices[1],
         key,
@@ -94,15 +96,18 @@ def row_tables(router: Router, layout: Layout, transfers: Transfers, simulated: 
     )
 
 
-def _listed(transfers: Transfers, counts: Ints, peers: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """Per row: its set, its row among the transfers, its destination and its two junctions.
+def _expanded(transfers: Transfers, counts: Ints, peers: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """Per transfer: its set, its row in `transfers`, its destination and its two junctions.
 
     An all-to-all's members begin with the peer after them, so that they do not all begin with the same one.
     """
     owner, place = expand(counts)
     member, shift = np.divmod(place, peers[owner])
-    pattern, size, first = transfers.pattern[owner], transfers.group_size[owner], transfers.first[owner]
-    row, onward = first + member, member - member % size + (member + shift + 1) % size
+    pattern = transfers.pattern[owner]
+    size = transfers.group_size[owner]
+    first = transfers.first[owner]
+    row = first + member
+    onward = member - member % size + (member + shift + 1) % size
     dst = np.where(pattern == Pattern.ALL_TO_ALL, transfers.src[first + onward], transfers.dst[row])
     waits, feeds = (
         np.select([pattern == Pattern.RING, pattern == Pattern.PIPELINE], [ring, given[row]], NO_JUNCTION)
@@ -112,10 +117,10 @@ def _listed(transfers: Transfers, counts: Ints, peers: Ints) -> tuple[Ints, Ints
 
 
 def _check_junctions(first: Ints, *ends: tuple[Ints, Ints]) -> None:
-    """A feeder tells its followers directly, which threads allow only within one island."""
+    """A producer tells its consumers directly, which threads allow only within one partition."""
     junction = np.concatenate([(first + at)[at >= 0] for _, at in ends])
-    island = np.concatenate([island[at >= 0] for island, at in ends])
-    if np.any(island != island[first_alike(junction)]):
+    partition = np.concatenate([partition[at >= 0] for partition, at in ends])
+    if np.any(partition != partition[first_alike(junction)]):
         raise ValueError("a junction must lie within one scale-up domain")
 
 

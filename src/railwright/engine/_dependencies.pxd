@@ -21,7 +21,7 @@ cdef struct Operation:
     double size_bytes
     double slice_bytes
     double network_hop_s, scale_up_hop_s, flag_share, s_per_byte  # see `Overhead`
-    const double* slowness  # pairs of a time and its factor until then (see `Slowness`), or NULL
+    const double* slowness  # pairs of a time and its factor until then (see `Slowdown`), or NULL
     double delivered_s
     double acknowledged_s
     int32_t transfer_set
@@ -38,12 +38,12 @@ cdef struct Dependency:
 
 
 @cython.final
-cdef class Agenda:
+cdef class DependencyTracker:
     cdef Operation* operations
     cdef Dependency* dependencies
     cdef readonly int32_t size
-    cdef int32_t room, dependency_count, dependency_room, sets
-    cdef list kept  # the arrays that operations point into
+    cdef int32_t capacity, dependency_count, dependency_capacity, sets
+    cdef list arrays  # the arrays that operations point into
     cdef Heap timers  # when BUSY and ARRIVING operations move on
     cdef IntList completed  # since the last `take_completed`
 

@@ -1,18 +1,18 @@
-"""What a condition does to each cable of a network."""
+"""What a fault state does to each cable of a network."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from railwright.arrays import Flags, Floats
-from railwright.fabric.failures.faults import CableFault, Condition
+from railwright.fabric.failures.faults import CableFault, FaultState
 from railwright.fabric.failures.reroute import routes_around
 from railwright.fabric.network import Network
 from railwright.fabric.routing.routes import Routes
 
 
 @dataclass(frozen=True)
-class Damage:
+class Impairments:
     """One value per cable."""
 
     speed_share: Floats
@@ -21,15 +21,17 @@ class Damage:
     storm: Flags
 
 
-def impairments_of(network: Network, condition: Condition) -> Damage:
+def impairments_of(network: Network, fault_state: FaultState) -> Impairments:
     cables = len(network.graph.cable_bps)
-    speed_share, kept, storm = np.ones(cables), np.ones(cables), np.zeros(cables, bool)
-    for fault in condition.active:
+    speed_share = np.ones(cables)
+    kept = np.ones(cables)
+    storm = np.zeros(cables, bool)
+    for fault in fault_state.active:
         if fault.network == network.name:
             speed_share[fault.cables] *= fault.speed_share
             kept[fault.cables] *= 1 - fault.loss
             storm[fault.cables] |= fault.storm
-    return Damage(speed_share, 1 - kept, storm)
+    return Impairments(speed_share, 1 - kept, storm)
 
 
 class Rerouter:

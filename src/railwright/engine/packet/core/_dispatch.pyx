@@ -1,53 +1,53 @@
-"""One island's share of a window: its arrivals, sorted once, merged with its own events."""
+"""Runs one partition through one window: its arrivals are sorted once, and merged with its own events."""
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memset
 
-from railwright.engine.packet.congestion._base cimport Congestion
-from railwright.engine.packet.core._island cimport keep, next_time, schedule, take_event, withdraw
-from railwright.engine.packet.core._nic cimport answer_if_silent, offer, time_out
-from railwright.engine.packet.core._runs cimport Runs
-from railwright.engine.packet.core._slices cimport handle
+from railwright.engine.packet.congestion._base cimport CongestionControl
+from railwright.engine.packet.core._nic cimport activate, send_delayed_ack, time_out
+from railwright.engine.packet.core._operations cimport ActiveOperations
+from railwright.engine.packet.core._partition cimport next_time, schedule, store_packet, take_event, take_packet
+from railwright.engine.packet.core._slices cimport handle_slice_event
 from railwright.engine.packet.core._state cimport (
-    ACK_DUE, ARRIVE, GRANT_DUE, LEAF_TIMER, SERVE, TIME_OUT, Arrival, Event, Flow, Island, Mailbox, Packet, Port, Time,
-    Worker,
+    ARRIVE, DELAYED_ACK, GRANT_DUE, LEAF_TIMER, SERVE, TIME_OUT, Arrival, Event, Flow, Mailbox, Packet, Partition, Port,
+    Time, Worker,
 )
 from railwright.engine.packet.core._switch cimport arrive, serve
-from railwright.engine.packet.scheduled._stage cimport ring
+from railwright.engine.packet.scheduled._stage cimport on_leaf_timer
 from railwright.kernel.memory cimport prefetch, reserve
 
 cdef enum:
-    FEW = 24  # arrivals, which need no buckets
-    CROWDED = 256  # arrivals in one bucket, which is too many for insertion
+    FEW_ARRIVALS = 24  # arrivals, which need no buckets
+    CROWDED_BUCKET = 256  # arrivals in one bucket, which is too many for insertion
     NUMBER_MASK = 0x3fffffff
 
 
-cdef int take_turn(Island* here, Runs runs, Mailbox* mail, int32_t threads, int64_t stride, Time start,
-                   Time end) except -1 nogil:
-    prefetch_waiting(here, mail.size)
-    cdef int32_t at, count = collect(here, mail, threads, stride, start, end)
+cdef int run_partition(Partition* here, ActiveOperations ops, Mailbox* mailboxes, int32_t threads, int64_t stride,
+                       Time start, Time end) except -1 nogil:
+    prefetch_waiting(here, mailboxes.size)
+    cdef int32_t at, count = collect(here, mailboxes, threads, stride, start, end)
     cdef const Arrival* arrivals = sort(here.worker, count, end - start)
     cdef Packet* packet
     for at in range(count):
         packet = arrivals[at].packet
         while next_time(here) <= packet.time:
-            dispatch(here, runs, take_event(here))
+            dispatch(here, ops, take_event(here))
         here.now = packet.time
         arrive(here, packet)
     while next_time(here) < end:
-        dispatch(here, runs, take_event(here))
+        dispatch(here, ops, take_event(here))
     return 0
 
 
-cdef inline void prefetch_waiting(const Island* here, int32_t arrivals) noexcept nogil:
-    """A busy turn uses most of the pool, by links that it would follow one cache miss at a time."""
+cdef inline void prefetch_waiting(const Partition* here, int32_t arrivals) noexcept nogil:
+    """A busy window touches most of the pool, through linked lists that would otherwise miss the cache at each step."""
     cdef int32_t at
     for at in range(min(here.pool_size, arrivals)):
         prefetch(&here.pool[at])
 
 
-cdef inline int32_t collect(Island* here, Mailbox* mail, int32_t threads, int64_t stride, Time start,
+cdef inline int32_t collect(Partition* here, Mailbox* mailboxes, int32_t threads, int64_t stride, Time start,
                             Time end) except -1 nogil:
     """List the arrivals of this window, keyed by time and port. Later ones become events."""
     cdef Worker* worker = here.worker
@@ -55,19 +55,19 @@ cdef inline int32_t collect(Island* here, Mailbox* mail, int32_t threads, int64_
     cdef Packet* packet
     cdef int32_t thread, at, count = 0, last_port = -1
     for thread in range(threads):
-        box = mail + thread * stride
-        reserve(&worker.arrivals, &worker.arrival_room, 2 * (<int64_t>count + box.size), sizeof(Arrival))
+        box = mailboxes + thread * stride
+        reserve(&worker.arrivals, &worker.arrival_capacity, 2 * (<int64_t>count + box.size), sizeof(Arrival))
         for at in range(box.size):
             packet = &box.packets[at]
             prefetch(packet + 16)
             if packet.port != last_port:
                 last_port = packet.port
-                prefetch_port(&here.world.ports[last_port], packet.priority)
+                prefetch_port(&here.fabric.ports[last_port], packet.priority)
             if packet.time < end:
                 worker.arrivals[count] = Arrival(<uint64_t>max(packet.time - start, 0) << 32 | packet.port, packet)
                 count += 1
             else:
-                schedule(here, packet.time, ARRIVE, packet.port, keep(here, packet))
+                schedule(here, packet.time, ARRIVE, packet.port, store_packet(here, packet))
         box.size = 0
     return count
 
@@ -87,8 +87,8 @@ cdef inline Arrival* sort(Worker* worker, int32_t count, Time span) except? NULL
     cdef uint64_t scale = (<uint64_t>count << 32) // span
     cdef int32_t at, place, fullest = 0
     cdef int32_t* buckets
-    if count > FEW:
-        reserve(&worker.buckets, &worker.bucket_room, <int64_t>count + 1, sizeof(int32_t))
+    if count > FEW_ARRIVALS:
+        reserve(&worker.buckets, &worker.bucket_capacity, <int64_t>count + 1, sizeof(int32_t))
         ordered, buckets = given + count, worker.buckets
         memset(buckets, 0, (count + 1) * sizeof(int32_t))
         for at in range(count):
@@ -100,7 +100,7 @@ cdef inline Arrival* sort(Worker* worker, int32_t count, Time span) except? NULL
             place = (given[at].key >> 32) * scale >> 32
             ordered[buckets[place]] = given[at]
             buckets[place] += 1
-    if fullest > CROWDED:
+    if fullest > CROWDED_BUCKET:
         qsort(ordered, count, sizeof(Arrival), compare)
     for at in range(1, count):
         moving, place = ordered[at], at
@@ -115,28 +115,28 @@ cdef int compare(const void* one, const void* other) noexcept nogil:
     return ((<Arrival*>one).key > (<Arrival*>other).key) - ((<Arrival*>one).key < (<Arrival*>other).key)
 
 
-cdef inline int dispatch(Island* here, Runs runs, Event event) except -1 nogil:
+cdef inline int dispatch(Partition* here, ActiveOperations ops, Event event) except -1 nogil:
     cdef int32_t kind = event.code >> 60, first = event.code >> 30 & NUMBER_MASK, second = event.code & NUMBER_MASK
     cdef Packet packet
     cdef Flow* flow
     here.now = event.time
     if kind == SERVE:
-        return serve(here, &here.world.ports[first])
+        return serve(here, &here.fabric.ports[first])
     if kind == ARRIVE:
-        withdraw(here, second, &packet)
+        take_packet(here, second, &packet)
         return arrive(here, &packet)
     if kind == LEAF_TIMER:
-        return ring(here, first, second)
+        return on_leaf_timer(here, first, second)
     if kind == GRANT_DUE:
-        return (<Congestion>here.world.devices[first].protocol.congestion).grant(here, first)
+        return (<CongestionControl>here.fabric.devices[first].protocol.congestion).grant(here, first)
     if kind > GRANT_DUE:
-        return handle(here, runs, kind, first, second)
-    flow = &here.world.flows[first]
+        return handle_slice_event(here, ops, kind, first, second)
+    flow = &here.fabric.flows[first]
     if flow.generation != second:
         return 0
     if kind == TIME_OUT:
         return time_out(here, flow)
-    if kind == ACK_DUE:
-        return answer_if_silent(here, flow)
+    if kind == DELAYED_ACK:
+        return send_delayed_ack(here, flow)
     flow.sender.pacing = False
-    return offer(here, flow)
+    return activate(here, flow)

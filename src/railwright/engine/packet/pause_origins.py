@@ -1,4 +1,4 @@
-"""Who was held up by pauses that other traffic caused."""
+"""Finds the victims of PFC spreading, and the congested links where their pauses began."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ SLIGHTLY_PAUSED = 0.1
 
 
 def pause_origin(fabric: Fabric, loads: Loads, bundle: Ints, links: LinkCounters, sets: int) -> Ints:
-    """Per set, the link at which pauses began, if it crossed a link that they reached but no such origin.
+    """Per set, the link where pauses began, if the set crossed a paused link but no origin. Otherwise NO_LINK.
 
     An origin is a port that queued deeply at a switch that paused its neighbours, while hardly paused itself, or one
     that a NIC's storm held. Each paused link is traced to one through the deepest queue of each switch on the way.
@@ -21,10 +21,12 @@ def pause_origin(fabric: Fabric, loads: Loads, bundle: Ints, links: LinkCounters
     is_origin = np.zeros(fabric.links, bool)
     for network in fabric.scale_out:
         own, graph = fabric.links_of(network), network.graph
-        paused_s, depth = links.paused_s[own], links.peak_queue_bytes[own]
+        paused_s = links.paused_s[own]
+        depth = links.peak_queue_bytes[own]
         if not paused_s.any():
             continue
-        held_s, deepest = np.zeros(graph.nodes), np.zeros(graph.nodes, np.int64)
+        held_s = np.zeros(graph.nodes)
+        deepest = np.zeros(graph.nodes, np.int64)
         np.maximum.at(held_s, graph.link_dst, paused_s)
         order = np.argsort(depth, kind="stable")
         deepest[graph.link_src[order]] = order

@@ -1,7 +1,7 @@
 from railwright.arrays import Floats, Ints
 from railwright.schedule import Operations
 
-class Agenda:
+class DependencyTracker:
     size: int
     def __init__(self, sets: int) -> None: ...
     def submit(self, batch: Operations, now_s: float) -> None: ...

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from railwright.arrays import Floats, Ints
-from railwright.engine.flow.lowering import Lowered
+from railwright.engine.flow.routed_sets import RoutedSets
 from railwright.errors import CutOffError
-from railwright.fabric.failures.damage import Rerouter, impairments_of
-from railwright.fabric.failures.faults import HEALTHY, Condition
+from railwright.fabric.failures.faults import HEALTHY, FaultState
+from railwright.fabric.failures.impairments import Rerouter, impairments_of
 from railwright.fabric.measures.paths import path_properties
 from railwright.fabric.network import NETWORK_ROLES, Fabric, Network
 from railwright.fabric.routing.shortest import hops_from
@@ -20,18 +20,19 @@ DEAD_BPS = 1e-12
 """The solver needs a capacity. Nothing gets through this one before the next change."""
 
 
-def fabric_under(fabric: Fabric, condition: Condition, rerouter: Rerouter) -> Fabric:
-    if condition == HEALTHY:
+def fabric_under(fabric: Fabric, fault_state: FaultState, rerouter: Rerouter) -> Fabric:
+    if fault_state == HEALTHY:
         return fabric
-    return fabric.with_networks(lambda network: _network_under(network, condition, rerouter))
+    return fabric.with_networks(lambda network: _network_under(network, fault_state, rerouter))
 
 
-def _network_under(network: Network, condition: Condition, rerouter: Rerouter) -> Network:
-    if all(fault.network != network.name for fault in (*condition.active, *condition.avoided)):
+def _network_under(network: Network, fault_state: FaultState, rerouter: Rerouter) -> Network:
+    if all(fault.network != network.name for fault in (*fault_state.active, *fault_state.avoided)):
         return network
-    damage, routes = impairments_of(network, condition), rerouter.routes(network, condition.avoided)
-    share = damage.speed_share * ~damage.storm * _goodput(network, damage.loss)
-    for fault in condition.avoided:
+    impaired = impairments_of(network, fault_state)
+    routes = rerouter.routes(network, fault_state.avoided)
+    share = impaired.speed_share * ~impaired.storm * _goodput(network, impaired.loss)
+    for fault in fault_state.avoided:
         # One that works again but is still avoided must not look like its neighbours, or it would share their bundle.
         if fault.network == network.name:
             share[fault.cables] *= 1 - 1e-9
@@ -52,15 +53,18 @@ def _goodput(network: Network, loss: Floats) -> Floats:
     return np.asarray((1 - on_path) / (1 - on_path + on_path * wasted))
 
 
-def require_routes(fabric: Fabric, transfers: Transfers, sets: Lowered, needed: Ints, since_s: float) -> None:
-    """Refuses if one of the needed sets cannot get through the fabric, which is in its last condition."""
-    loads, dead = sets.loads, fabric.link_payload_bytes_per_s <= DEAD_BPS
+def require_routes(fabric: Fabric, transfers: Transfers, sets: RoutedSets, needed: Ints, since_s: float) -> None:
+    """Refuses if one of the needed sets cannot get through the fabric, which is in its final fault state."""
+    loads = sets.loads
+    dead = fabric.link_payload_bytes_per_s <= DEAD_BPS
     stuck = np.flatnonzero(dead[loads.link] & np.isin(loads.owner, needed))
     if not len(stuck):
         return
     owner = loads.owner[stuck[0]]
-    network, rows = fabric.network(NETWORK_ROLES[transfers.network[owner]]), slice(*transfers.first[owner : owner + 2])
-    graph, used = network.graph, network.host_of_rank[np.append(transfers.src[rows], transfers.dst[rows])]
+    network = fabric.network(NETWORK_ROLES[transfers.network[owner]])
+    rows = slice(*transfers.first[owner : owner + 2])
+    graph = network.graph
+    used = network.host_of_rank[np.append(transfers.src[rows], transfers.dst[rows])]
     working = graph.cable_ends[graph.cable_bps > DEAD_BPS]
     # The hosts that reach fewest others are the ones to name, among a few that the dead link points to.
     link = fabric.locate(int(loads.link[stuck[0]]))[1]

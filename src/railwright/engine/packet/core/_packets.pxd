@@ -1,15 +1,15 @@
-# The packets of a flow.
+# Building a flow's packets, and sending its control packets.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memset
 
 from railwright.engine.packet.core._queues cimport enqueue
 from railwright.engine.packet.core._routing cimport route
-from railwright.engine.packet.core._state cimport ACK, NACK, REQUEST, Flow, Island, Packet, Port, Time
+from railwright.engine.packet.core._state cimport ACK, NACK, REQUEST, Flow, Packet, Partition, Port, Time
 from railwright.kernel.hashing cimport path_label
 
 cdef enum:
-    LARGEST_DEMAND = 1 << 30  # ahead of the credit, so that totals can be compared despite wrapping
+    MAX_DEMAND = 1 << 30  # ahead of the credit, so that totals can be compared despite wrapping
 
 
 cdef inline int64_t unwrap(int64_t known, uint32_t total) noexcept nogil:
@@ -29,36 +29,42 @@ cdef inline int64_t bytes_before(const Flow* flow, int32_t sequence) noexcept no
     return sequence * full - sequence // flow.per_slice * (full - flow.last_size)
 
 
-cdef inline uint32_t stamp_of(Time time) noexcept nogil:
+cdef inline uint32_t timestamp_of(Time time) noexcept nogil:
     return <uint32_t>(time // 1000)
 
 
-cdef inline Time round_trip(const Island* here, const Packet* reply) noexcept nogil:
-    return <Time><uint32_t>(stamp_of(here.now) - reply.stamp) * 1000
+cdef inline Time round_trip(const Partition* here, const Packet* reply) noexcept nogil:
+    return <Time><uint32_t>(timestamp_of(here.now) - reply.timestamp) * 1000
 
 
-cdef inline Packet blank(const Flow* flow, uint8_t kind) noexcept nogil:
+cdef inline Packet new_packet(const Flow* flow, uint8_t kind) noexcept nogil:
     cdef Packet packet
     memset(&packet, 0, sizeof(Packet))
     packet.kind, packet.port, packet.flow, packet.generation = kind, -1, flow.number, flow.generation
-    packet.size, packet.entropy = flow.protocol.control_bytes, flow.queue_pair
+    packet.size = flow.protocol.control_bytes
+    packet.entropy = flow.queue_pair
     return packet
 
 
-cdef inline Packet answer(const Flow* flow, uint8_t kind, const Packet* cause, uint8_t echoed_flags) noexcept nogil:
-    cdef Packet packet = blank(flow, kind)
-    packet.sequence, packet.stamp, packet.entropy = cause.sequence, cause.stamp, cause.entropy
-    packet.flags, packet.value = cause.flags & echoed_flags, flow.receiver.expected
+cdef inline Packet make_reply(const Flow* flow, uint8_t kind, const Packet* cause, uint8_t echoed_flags) noexcept nogil:
+    cdef Packet packet = new_packet(flow, kind)
+    packet.sequence = cause.sequence
+    packet.timestamp = cause.timestamp
+    packet.entropy = cause.entropy
+    packet.flags = cause.flags & echoed_flags
+    packet.value = flow.receiver.expected
     return packet
 
 
-cdef inline int send_control(Island* here, const Flow* flow, Packet* packet) except -1 nogil:
+cdef inline int send_control(Partition* here, const Flow* flow, Packet* packet) except -1 nogil:
     """Queue a packet without data at the NIC, which sends it ahead of data of the same priority."""
     cdef bint forwards = packet.kind == REQUEST
-    packet.address = flow.dst_address if forwards else here.world.devices[flow.src].address
+    packet.address = flow.dst_address if forwards else here.fabric.devices[flow.src].address
     packet.label = path_label(flow.key if forwards else ~flow.key, packet.entropy)
     packet.priority = flow.protocol.control_priority
     if ACK <= packet.kind <= NACK and not flow.protocol.acks_are_control:
         packet.priority = flow.priority
     cdef Port* port = route(here, flow.src if forwards else flow.dst, packet)
-    return enqueue(here, port, packet) if port else 0
+    if port:
+        enqueue(here, port, packet)
+    return 0

@@ -1,4 +1,4 @@
-"""The traffic around some switches: what crosses them, and what shares a link with that."""
+"""The subset of traffic that crosses some switches, or shares a link with traffic that does."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Self
@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from railwright.arrays import Flags, Ints, expand
-from railwright.engine.flow.ledger import Ledger
-from railwright.engine.flow.lowering import lower
+from railwright.engine.flow.operation_log import OperationLog
+from railwright.engine.flow.routed_sets import route_sets
 from railwright.engine.flow.router import Router
 from railwright.engine.packet.bottlenecks import possible_paths
 from railwright.fabric.network import Fabric
@@ -17,7 +17,7 @@ _PER_SET = ("rows", "pattern", "group_size", "pxn", "network", "priority")
 
 
 @dataclass(frozen=True)
-class Around:
+class TrafficSubset:
     transfers: Transfers
     """Those kept. Rings and trees stay whole: without waiting for the rest, a part would send too fast."""
 
@@ -37,12 +37,13 @@ class Around:
     def switches(cls, fabric: Fabric, transfers: Transfers, seed: int, nodes: Ints) -> Self:
         """Of the backend, by its routes when it is healthy."""
         pieces, owner = _pieces(transfers)
-        crossing, near, remote = _reach(fabric.healthy, pieces, seed, nodes)
+        crossing, near, remote = _classify(fabric.healthy, pieces, seed, nodes)
 
         def any_in_set(flags: Flags) -> Flags:
             return np.bincount(owner[flags], minlength=len(transfers) + 1) > 0
 
-        is_kept, is_cut = any_in_set(near), any_in_set(remote & ~near)
+        is_kept = any_in_set(near)
+        is_cut = any_in_set(remote & ~near)
         rows = np.flatnonzero(np.repeat(np.where(is_cut[owner], near, is_kept[owner]), pieces.rows))
         sets, counts = np.unique(np.repeat(owner, pieces.rows)[rows], return_counts=True)
         kept = _taken(transfers, sets, rows, counts)
@@ -55,7 +56,7 @@ class Around:
 
 
 def _pieces(transfers: Transfers) -> tuple[Transfers, Ints]:
-    """A set for each part that waits for no other, and the set that it is from."""
+    """Splits sets into their independent parts, such as single rings. Also gives the set that each part is from."""
     size = np.where(transfers.pattern == Pattern.PIPELINE, transfers.rows, transfers.group_size)
     owner, _ = expand(transfers.rows // size)
     return _taken(transfers, owner, np.arange(len(transfers.src)), size[owner]), owner
@@ -68,11 +69,13 @@ def _taken(transfers: Transfers, sets: Ints, rows: Ints, counts: Ints) -> Transf
     return replace(taken, rows=counts)
 
 
-def _reach(fabric: Fabric, pieces: Transfers, seed: int, nodes: Ints) -> tuple[Flags, Flags, Flags]:
+def _classify(fabric: Fabric, pieces: Transfers, seed: int, nodes: Ints) -> tuple[Flags, Flags, Flags]:
     """Per piece: whether it may cross the switches, share a link with one that does, and leave its domain at all."""
     router = Router(fabric, seed)
-    router, lowered = possible_paths(fabric, pieces, Ledger(router, lower(router, pieces)))
-    loads, graph, backend = lowered.loads, fabric.backend.graph, fabric.links_of(fabric.backend)
+    router, routed_sets = possible_paths(fabric, pieces, OperationLog(router, route_sets(router, pieces)))
+    loads = routed_sets.loads
+    graph = fabric.backend.graph
+    backend = fabric.links_of(fabric.backend)
     scale_out, own = np.zeros((2, fabric.links), bool)
     for network in fabric.scale_out:
         scale_out[fabric.links_of(network)] = True

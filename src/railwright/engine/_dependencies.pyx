@@ -13,9 +13,9 @@ from railwright.kernel.memory cimport append, reserve
 
 
 @cython.final
-cdef class Agenda:
+cdef class DependencyTracker:
     def __init__(self, int32_t sets):
-        self.sets, self.kept = sets, []
+        self.sets, self.arrays = sets, []
 
     def __dealloc__(self):
         free(self.operations)
@@ -34,10 +34,10 @@ cdef class Agenda:
             const int32_t[:] before = batch.before.astype(np.int32), after = batch.after.astype(np.int32)
             int32_t at, first = self.size
             Operation* earlier
-        reserve(&self.operations, &self.room, <int64_t>first + len(needs), sizeof(Operation))
-        reserve(&self.dependencies, &self.dependency_room, <int64_t>self.dependency_count + len(before),
+        reserve(&self.operations, &self.capacity, <int64_t>first + len(needs), sizeof(Operation))
+        reserve(&self.dependencies, &self.dependency_capacity, <int64_t>self.dependency_count + len(before),
                 sizeof(Dependency))
-        heap_reserve(&self.timers, self.room)
+        heap_reserve(&self.timers, self.capacity)
         self.size += len(needs)
         for at in range(len(needs)):
             self.operations[first + at] = Operation(
@@ -63,13 +63,13 @@ cdef class Agenda:
 
     def _slow_down(self, int32_t first, slowness):
         pairs = np.stack(np.broadcast_arrays(slowness.edges_s, slowness.factors), axis=-1).astype(float, order="C")
-        cdef const double[:, :, ::1] spells = pairs
+        cdef const double[:, :, ::1] intervals = pairs
         cdef const int32_t[:] row = slowness.row.astype(np.int32)
         cdef int32_t at
-        self.kept.append(pairs)
+        self.arrays.append(pairs)
         for at in range(len(row)):
             if row[at] >= 0:
-                self.operations[first + at].slowness = &spells[row[at], 0, 0]
+                self.operations[first + at].slowness = &intervals[row[at], 0, 0]
 
     def unsent(self):
         """The operations whose data has not all left."""
@@ -82,7 +82,8 @@ cdef class Agenda:
 
     def history(self):
         """Per operation: when it started, was delivered and was acknowledged (NaN for not yet), and its cause."""
-        times, causes = np.full((3, self.size), NAN), np.empty(self.size, np.int32)
+        times = np.full((3, self.size), NAN)
+        causes = np.empty(self.size, np.int32)
         cdef double[:, ::1] time = times
         cdef int32_t[::1] cause = causes
         cdef int32_t at
@@ -118,7 +119,9 @@ cdef class Agenda:
 
     cdef void deliver(self, int32_t number, double delivered_s, double acknowledged_s) noexcept nogil:
         cdef Operation* operation = &self.operations[number]
-        operation.stage, operation.delivered_s, operation.acknowledged_s = ARRIVING, delivered_s, acknowledged_s
+        operation.stage = ARRIVING
+        operation.delivered_s = delivered_s
+        operation.acknowledged_s = acknowledged_s
         heap_set(&self.timers, number, delivered_s)
 
     cdef void unblock(self, int32_t number, double now_s, int32_t cause) noexcept nogil:
@@ -131,12 +134,12 @@ cdef class Agenda:
 
 cdef inline double end_of_work(const Operation* operation) noexcept nogil:
     cdef double now_s = operation.start_s, work_s = operation.duration_s
-    cdef const double* spell = operation.slowness
-    if spell == NULL:
+    cdef const double* interval = operation.slowness
+    if interval == NULL:
         return now_s + work_s
-    while now_s + work_s * spell[1] > spell[0]:
-        if spell[0] > now_s:
-            work_s -= (spell[0] - now_s) / spell[1]
-            now_s = spell[0]
-        spell += 2
-    return now_s + work_s * spell[1]
+    while now_s + work_s * interval[1] > interval[0]:
+        if interval[0] > now_s:
+            work_s -= (interval[0] - now_s) / interval[1]
+            now_s = interval[0]
+        interval += 2
+    return now_s + work_s * interval[1]

@@ -18,8 +18,8 @@ from railwright.schedule import Pattern, Transfers
 
 
 @dataclass(frozen=True)
-class Lowered:
-    unit: Floats
+class RoutedSets:
+    max_share: Floats
     """Per set, the share of its largest transfer. That transfer's rate is the solver's variable."""
     loads: Loads
     timing: Timing
@@ -27,18 +27,22 @@ class Lowered:
     """Per set, what its hosts need for each byte of an operation's size. Mostly 0."""
 
 
-def lower(router: Router, transfers: Transfers) -> Lowered:
-    unit = np.maximum.reduceat(transfers.share, transfers.first[:-1])
-    routed, fabric = _route(router, transfers, unit), router.fabric
+def route_sets(router: Router, transfers: Transfers) -> RoutedSets:
+    max_share = np.maximum.reduceat(transfers.share, transfers.first[:-1])
+    routed = _route(router, transfers, max_share)
+    fabric = router.fabric
     roles = np.flatnonzero(np.bincount(transfers.network))
     if any(makes_detours(fabric.network(NETWORK_ROLES[role])) for role in roles):
-        routed = blend(fabric, transfers, routed, _route(Router(fabric, router.seed, detours=True), transfers, unit))
+        routed = blend(
+            fabric, transfers, routed, _route(Router(fabric, router.seed, detours=True), transfers, max_share)
+        )
     timing = timing_of(transfers, *routed[1:])
-    return Lowered(unit, routed.loads, timing, host_s_per_byte(fabric, transfers, timing))
+    return RoutedSets(max_share, routed.loads, timing, host_s_per_byte(fabric, transfers, timing))
 
 
-def _route(router: Router, transfers: Transfers, unit: Floats) -> Routed:
-    first, owner = transfers.first, np.repeat(np.arange(len(transfers), dtype=np.int32), transfers.rows)
+def _route(router: Router, transfers: Transfers, max_share: Floats) -> Routed:
+    first = transfers.first
+    owner = np.repeat(np.arange(len(transfers), dtype=np.int32), transfers.rows)
     all_to_all = transfers.pattern == Pattern.ALL_TO_ALL
     listed = ~all_to_all[owner] if all_to_all.any() else slice(None)
     owner = owner[listed]
@@ -47,7 +51,7 @@ def _route(router: Router, transfers: Transfers, unit: Floats) -> Routed:
         transfers.src[listed],
         transfers.dst[listed],
         transfers.connection[listed],
-        transfers.share[listed] / np.repeat(unit, transfers.rows)[listed],
+        transfers.share[listed] / np.repeat(max_share, transfers.rows)[listed],
         np.repeat(transfers.pxn, transfers.rows)[listed],
         np.repeat(transfers.network, transfers.rows)[listed],
     )
@@ -55,7 +59,9 @@ def _route(router: Router, transfers: Transfers, unit: Floats) -> Routed:
         return routed
 
     loads = [routed.loads]
-    latency_s, s_per_byte, remote = np.zeros(first[-1]), np.zeros(first[-1]), np.zeros(first[-1], bool)
+    latency_s = np.zeros(first[-1])
+    s_per_byte = np.zeros(first[-1])
+    remote = np.zeros(first[-1], bool)
     latency_s[listed], s_per_byte[listed], remote[listed] = routed[1:]
 
     for at in np.flatnonzero(all_to_all):
@@ -69,7 +75,7 @@ def _route(router: Router, transfers: Transfers, unit: Floats) -> Routed:
     return Routed(Loads.join(loads), latency_s, s_per_byte, remote)
 
 
-def link_bytes(router: Router, sets: Lowered, set_bytes: Floats) -> Floats:
+def link_bytes(router: Router, sets: RoutedSets, set_bytes: Floats) -> Floats:
     """What each link carries when each set's largest transfer moves so much."""
     return router.unbundle(carried_bytes(sets.loads, set_bytes, router.fabric.links))
 
