@@ -300,3 +300,42 @@ def test_a_script_that_would_never_end_is_read(text):
 @pytest.mark.parametrize("text", ["# export NCCL_IB_TC=106", "echo $NCCL_IB_TC: x", "ip address 10.0.0.1/31", "PFC"])
 def test_a_mention_is_no_hosts_file(text):
     assert not resembles_host(text)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- name: >-\n    NCCL_IB_TC\n  value: >-\n    104\n",
+        "- name:\n    # The class\n    NCCL_IB_TC\n  value:\n    '104'\n",
+        "- ? name\n  : !!str NCCL_IB_TC\n  value: '104'\n",
+        "- {note: &class NCCL_IB_TC, name: *class, value: '104'}\n",
+        '[{"name" : "NCCL_IB_TC", "value" : "104"}]',
+    ],
+)
+def test_a_manifest_is_recognised_in_any_style(entry):
+    assert values(read(entry).variables["NCCL_IB_TC"]) == [104]
+
+
+@pytest.mark.parametrize("prefix", [" 0: ", "127: ", "10.1.0.7: ", "Mar  3 10:11:12 gpu1 roce.sh[912]: "])
+def test_output_is_read_behind_a_label(prefix):
+    host = read("".join(f"{prefix}{line}\n" for line in mlnx_qos("pcp", paused=(4,)).splitlines()))
+    assert (values(host.trust), values(host.lossless), host.not_understood) == (["pcp"], [{4}], [])
+
+
+def test_dcb_is_read_as_json():
+    flags = json.dumps([priority == 4 for priority in range(8)])
+    assert values(read(f'{{"pfc_cap":8,"prio_pfc":{flags}}}').lossless) == [{4}]
+    assert read('{"prio_pfc":[true]}').not_understood == [1]
+
+
+def test_a_default_that_is_assigned_is_set():
+    host = read('#!/bin/sh\n: "${NCCL_IB_TC:=104}"\nexport NCCL_IB_TC\n')
+    assert [(each.value, each.line) for each in host.variables["NCCL_IB_TC"]] == [(104, 2)]
+
+
+@pytest.mark.parametrize(
+    "form", ["ip -4 address add dev eth{n} 10.0.0.{n}/24", "{n}: eth{n}    inet 10.0.0.{n}/24 scope global"]
+)
+def test_addresses_are_read_in_other_forms(form):
+    (subnet,) = read("".join(form.format(n=n) + "\n" for n in (1, 2))).shared_subnets
+    assert len(subnet) == 2

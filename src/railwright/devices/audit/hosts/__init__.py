@@ -6,7 +6,7 @@ from railwright.devices.audit.hosts.manifests import is_yaml, read_yaml_text
 from railwright.devices.audit.hosts.model import HostConfig
 from railwright.devices.audit.hosts.scripts import read_script
 from railwright.devices.audit.hosts.shell_syntax import DEEPEST
-from railwright.devices.audit.hosts.signs import POLLARA, resembles_host
+from railwright.devices.audit.hosts.signs import mentions_pollara, resembles_host
 from railwright.devices.audit.hosts.state import HostState
 from railwright.devices.audit.hosts.terminal import is_log, read_log
 from railwright.devices.lines import Line
@@ -25,7 +25,7 @@ def host_lines(text: str) -> Sequence[Line]:
 
 def _read(text: str) -> HostState:
     state, text = HostState(len(text)), text.replace("\r\n", "\n")
-    if POLLARA.search(text):
+    if mentions_pollara(text):
         state.config.vendors.add("AMD")
     if is_log(text):
         read_log(state, text, 1, 1, _read_text)

@@ -98,6 +98,8 @@ def printed(words: list[str]) -> str:
 def _status(call: Call) -> Status:
     state, words = call.state, [word.text for word in call.words]
     first = words[0]
+    if first in TOOLS or first == "echo":
+        return _run_program(call, first, words[1:])
     if kernel_files.IS_SYSCTL(first.partition("=")[0]):
         name, _, value = " ".join(words).partition("=")
         return kernel_files.set_sysctl(state, name, value)

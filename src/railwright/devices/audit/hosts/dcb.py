@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from railwright.devices.audit.hosts.state import HostState
 from railwright.devices.audit.hosts.values import is_on, number, numbers, options
@@ -15,6 +16,7 @@ _DSCP_NAMES = (
 )
 OTHER_SELECTORS = ("default-prio", "ethtype-prio", "stream-port-prio", "dgram-port-prio", "port-prio", "pcp-prio")
 SCHEDULING = ("ets-cap", "cbs", "tc-bw", "pg-bw", "tc-tsa", "prio-tc", "reco-tc-bw", "reco-tc-tsa", "reco-prio-tc")
+JSON_KEYS = ("prio_pfc", "dscp_prio")
 _PARAMETERS = {
     "pfc": ("prio-pfc", "delay", "macsec-bypass"),
     "app": ("dscp-prio", *OTHER_SELECTORS),
@@ -50,6 +52,21 @@ def dcb(state: HostState, words: list[str]) -> Status:
                     state.map_dscp(nic, [dscp], priority)
             status = "modelled"
     return status
+
+
+def read_json(state: HostState, key: str, value: Any) -> Status:
+    """A part of what `dcb -j` prints, which does not name its NIC."""
+    nic = f"#{state.line}"
+    try:
+        state.uses("dcb", nic)
+        if key == "prio_pfc":
+            state.set_pfc(nic, (priority for priority, is_paused in zip(range(8), value, strict=True) if is_paused))
+        else:
+            for dscp, priority, *_ in value:
+                state.map_dscp("", [number(str(dscp), 63)], number(str(priority), 7))
+    except (TypeError, ValueError):
+        return "not understood"
+    return "modelled"
 
 
 def _parameters(words: list[str], names: tuple[str, ...]) -> list[tuple[str, list[str]]]:

@@ -5,7 +5,8 @@ import operator
 import re
 from collections.abc import Callable
 
-from railwright.devices.audit.hosts.shell_syntax import DOUBLE_QUOTED, PARAMETER, SUBSTITUTION
+from railwright.devices.audit.hosts.environment import IS_NAME, set_variable
+from railwright.devices.audit.hosts.shell_syntax import DOUBLE_QUOTED, PARAMETER, PLAIN_WORD, SUBSTITUTION
 from railwright.devices.audit.hosts.state import HostState
 
 LONGEST_RANGE = 64
@@ -13,7 +14,7 @@ _EXPANSION = rf"{SUBSTITUTION}|{PARAMETER}|\$(?:[A-Za-z_]\w*+|[0-9@*])"
 _IN_QUOTES = re.compile(rf'\\[$"`\\]|{_EXPANSION}')
 _PART = re.compile(rf"'[^']*+'|{DOUBLE_QUOTED}|\\.|{_EXPANSION}", re.DOTALL)
 _PARAMETER = re.compile(r"([!#]?)(\w++|[@*])(?:\[([^\]]*+)\])?(?:(:?[-=?])(.*))?", re.DOTALL)
-_PLAIN = re.compile(r"[\w./,:=-]*+")
+_PLAIN = re.compile(PLAIN_WORD)
 _ALL_ITEMS = re.compile(r'"\$(?:@|\{!?\w+\[@\]\})"')
 _SEQ = re.compile(r"(?:\$\(|`) ?seq (?:([0-9]{1,4}) )?([0-9]{1,4}) ?[)`]")
 _BRACES = re.compile(r"(?<!\$)\{(?:([0-9]{1,4})\.\.([0-9]{1,4})|([\w.-]++(?:,[\w.-]++)++))\}")
@@ -90,7 +91,12 @@ def _parameter(state: HostState, text: str) -> str | None:
     prefix, name, index, fallback, default = match.groups()
     value = state.shell_variables.get(name)
     if not value and fallback and "?" not in fallback:
-        return expanded(state, default)
+        value = expanded(state, default)
+        if "=" in fallback:
+            state.shell_variables[name] = value
+            if IS_NAME(name):
+                state.note(f"{name}={value}", set_variable(state, name, value))
+        return value
     if value is None or not (prefix or index):
         return value
     if "$" in value or not index or not _spend(state, len(value)):

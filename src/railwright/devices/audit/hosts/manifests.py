@@ -7,7 +7,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from railwright.devices.audit.hosts import kernel_files, netplan
+from railwright.devices.audit.hosts import dcb, kernel_files, netplan
 from railwright.devices.audit.hosts.environment import IS_NAME, set_variable
 from railwright.devices.audit.hosts.scripts import ReadText, read_script
 from railwright.devices.audit.hosts.signs import NETWORKING
@@ -121,6 +121,8 @@ class _Walker:
             self._spend(len(name))
             if IS_NAME(name) or kernel_files.IS_SYSCTL(name):
                 self._variable(name, None if self._is_secret else value)
+            elif name in dcb.JSON_KEYS:
+                state.note(f"{name}: {self._text_of(value)}", dcb.read_json(state, name, value))
             elif name in _INCLUDES:
                 state.config.includes_files = True
                 state.note(f"{name}: {self._text_of(value)}", "not understood")

@@ -88,7 +88,11 @@ class _Interpreter:
     def _command(self, command: Command) -> None:
         state = self._state
         state.budget -= 20 + sum(len(word.text) for word in (*command.words, command.output, command.given) if word)
-        words = [Word(text, word.line) for word in command.words for text in self._fields(word.text)]
+        words = command.words
+        if words:
+            state.line = words[0].line
+        if not command.is_plain:
+            words = [Word(text, word.line) for word in words for text in self._fields(word.text)]
         if not words:
             return
         state.line = words[0].line

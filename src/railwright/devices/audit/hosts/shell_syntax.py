@@ -16,6 +16,9 @@ _TOKEN = re.compile(
     rf"|(?P<end>\n|;;&?|&&|\|\||\|&?|\(\)|[;&()]|\Z)|(?P<word>{_WORD}))",
     re.DOTALL,
 )
+PLAIN_WORD = r"[\w./,:=-]++"
+_PLAIN_LINE = re.compile(rf" *+({PLAIN_WORD}(?: {PLAIN_WORD})*+)(?: > (?!/dev/null)({PLAIN_WORD}))?\n")
+"""Most lines of a generated script, which are several times quicker to split than to take token by token."""
 
 
 class Word(NamedTuple):
@@ -36,6 +39,8 @@ class Command:
     """Its here-document or here-string."""
     piped: "Command | None" = None
     """The command whose output it reads."""
+    is_plain: bool = False
+    """Its words are known to need no expansion."""
 
 
 @dataclass
@@ -58,7 +63,16 @@ def _commands(text: str, line: int, step: int) -> Iterator[Command]:
     at, command, redirect = 0, Command(), ""
     on_line: list[Command] = []
     documents: list[tuple[Command, str]] = []
-    while token := _TOKEN.match(text, at):
+    while True:
+        is_line_start = not (on_line or command.words or command.output or command.given or redirect or documents)
+        if is_line_start and (plain := _PLAIN_LINE.match(text, at)):
+            words = [Word(each, line) for each in plain[1].split()]
+            yield Command(words, command.after, "\n", Word(plain[2], line) if plain[2] else None, is_plain=True)
+            at, command.after = plain.end(), "\n"
+            line += step
+            continue
+        if not (token := _TOKEN.match(text, at)):
+            return
         kind = token.lastgroup
         start = token.start(kind) if kind else token.end()
         line += step * text.count("\n", at, start)

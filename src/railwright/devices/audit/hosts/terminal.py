@@ -7,7 +7,7 @@ from typing import NamedTuple
 from railwright.devices.audit.hosts.commands import TOOLS
 from railwright.devices.audit.hosts.outputs import Outputs
 from railwright.devices.audit.hosts.scripts import ReadText, read_script
-from railwright.devices.audit.hosts.signs import NETWORKING, OUTPUT
+from railwright.devices.audit.hosts.signs import FROM_MACHINE, NETWORKING, OUTPUT
 from railwright.devices.audit.hosts.state import HostState
 
 _PROMPT = re.compile(
@@ -18,8 +18,7 @@ _PROMPT = re.compile(
 _TOOL = rf"(?:\S*/)?(?:{'|'.join(map(re.escape, TOOLS))}|show_gids)\b"
 _BARE_COMMAND = re.compile(rf"(?:[#>%] ?)?(?=(?:sudo )?{_TOOL})|# (?=(?:cat|for) )")
 _RUNS_TOOL = re.compile(rf"(?:^|[ ;]){_TOOL}|/sys/class/(?:net|infiniband)/")
-_FROM_MACHINE = re.compile(r"([A-Za-z][\w.-]{0,63}):(?: |$)")
-"""As pdsh and clush begin each line."""
+_FROM_MACHINE = re.compile(rf"{FROM_MACHINE}(?: |$)")
 
 
 class _Row(NamedTuple):
