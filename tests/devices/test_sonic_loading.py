@@ -96,6 +96,12 @@ def test_what_no_model_has_is_written_only_where_loading_makes_no_check(tmp_path
         }
 
 
+def test_tenants_are_written_for_a_release_that_loads_them_if_none_is_named(tmp_path):
+    configs, findings = exported(tmp_path / "unnamed", cluster(8, **SMALL) | TENANTS)
+    assert configs == exported(tmp_path / "named", cluster(8, **SMALL) | TENANTS, sonic_version="202411")[0]
+    assert [each.severity for each in findings if "are for SONiC 202411" in each.message] == ["warning"]
+
+
 def test_sessions_carry_routes_on_releases_that_take_only_true_for_a_family(tmp_path):
     tables = exported(tmp_path, cluster(8, **SMALL) | TENANTS, sonic_version="202405")[0]["leaf0"]
     statuses = {key.rpartition("|")[2]: row.get("admin_status") for key, row in tables["BGP_NEIGHBOR_AF"].items()}
@@ -144,17 +150,21 @@ class SonicYangException(Exception): pass
 class SonicYang:
     def __init__(self, folder): pass
     def loadYangModel(self): pass
-    def loadData(self, configdbJson): self.tables = configdbJson
+    def loadData(self, configdbJson):
+        self.tables = configdbJson
+        self.tablesWithOutYang = configdbJson.keys() & {"REST_SERVER"}
     def validate_data_tree(self):
         if "use_template_render_for_restore" in self.tables["DEVICE_METADATA"]["localhost"]:
+            raise SonicYangException("no such leaf")
+        if "advertise-ipv4-unicast" in str(self.tables):
             raise SonicYangException("no such leaf")
 """
 NEAR = "172.16.9.9 50000 172.16.0.77 22"
 
 
-def load(folder, running, site=None, connection=NEAR, options=()):
+def load(folder, running, site=None, connection=NEAR, options=(), design=None):
     """On a switch whose programs are stand-ins. Gives what was said, and the config that was loaded."""
-    exported(folder / "out", cluster(8, **SMALL), **site or {})
+    exported(folder / "out", cluster(8, **SMALL) | (design or {}), **site or {})
     (folder / "running.json").write_text(json.dumps(running))
     (folder / "sonic_yang.py").write_text(YANG)
     for name, script in PROGRAMS.items():
@@ -181,6 +191,14 @@ def test_the_loader_takes_identity_and_lanes_from_the_switch(tmp_path):
 
 def test_the_loader_can_just_check(tmp_path):
     assert load(tmp_path, hwsku(), options=["--check"]) == ("leaf0.json fits this switch.\n", None)
+
+
+@pytest.mark.parametrize("release", ["202411", "202505"])
+@pytest.mark.parametrize(("design", "apis"), [(TENANTS, []), ({}, ["rest"])])
+def test_the_loader_takes_what_no_model_has_only_where_the_switch_does(tmp_path, release, design, apis):
+    running = hwsku(VERSIONS={"DATABASE": {"VERSION": f"version_{release}_01"}})
+    _, loaded = load(tmp_path, running, {"sonic_version": "202411", "management": {"apis": apis}}, design=design)
+    assert bool(loaded) == (release == "202411")
 
 
 def with_ports(**fields):

@@ -130,13 +130,13 @@ def fitted(wanted: Database, running: Database) -> Database:
 
 
 def yang_faults(config: Database) -> Iterator[str]:
-    """The check that `config reload` makes from 202505 on, less what is exported for the releases before."""
+    """The check that `config reload` makes from 202505 on. The releases before also take tenants and REST_SERVER."""
     import sonic_yang
 
-    config = copy.deepcopy(config)
-    config.pop("REST_SERVER", None)
-    for table in config.keys() & {"BGP_GLOBALS_AF", "BGP_NEIGHBOR_AF"}:
-        config[table] = {key: row for key, row in config[table].items() if not key.endswith("|l2vpn_evpn")}
+    if config.get("VERSIONS", {}).get("DATABASE", {}).get("VERSION", "").startswith("version_2024"):
+        config = {table: rows for table, rows in config.items() if table != "REST_SERVER"}
+        for table in config.keys() & {"BGP_GLOBALS_AF", "BGP_NEIGHBOR_AF"}:
+            config[table] = {key: row for key, row in config[table].items() if not key.endswith("|l2vpn_evpn")}
     models = sonic_yang.SonicYang(YANG_MODELS)
     models.loadYangModel()
     try:
@@ -144,6 +144,9 @@ def yang_faults(config: Database) -> Iterator[str]:
         models.validate_data_tree()
     except sonic_yang.SonicYangException as error:
         yield f"It fails this release's YANG check. See that site.sonic_version is right. {error}"
+    else:
+        if "REST_SERVER" in models.tablesWithOutYang:
+            yield "This release refuses the table REST_SERVER. See that site.sonic_version is right."
 
 
 def reload(config: Database) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from ipaddress import IPv4Network, IPv6Network
 
-from railwright.design.site import ManagementPlane, Site
+from railwright.design.site import ManagementPlane
 from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
 from railwright.devices.systems.sonic.draft import TableDraft
@@ -16,8 +16,7 @@ _USUAL_PORTS = {"ssh": 22, "gnmi": 8080, "rest": 443}
 _IN_EVERY_IMAGE = ("gnmi", "mgmt-framework", "snmp")
 
 
-def write_management(draft: TableDraft, management: Management, site: Site) -> None:
-    plane, release = site.management, site.sonic_version
+def write_management(draft: TableDraft, management: Management, plane: ManagementPlane, release: str) -> None:
     draft.put("MGMT_PORT", "eth0", admin_status="up", alias="eth0")
     draft.put("MGMT_VRF_CONFIG", "vrf_global", mgmtVrfEnabled=True)
     if management.address:

@@ -80,8 +80,6 @@ def _write_tenants(draft: TableDraft, device: DeviceConfig, bgp: Bgp) -> None:
         draft.put("VXLAN_TUNNEL_MAP", f"vtep|map_{tenant.vni}_{vlan}", vlan=vlan, vni=tenant.vni)
         _write_instance(draft, vrf, bgp, tenant.networks)
         draft.put("BGP_GLOBALS_AF", f"{vrf}|l2vpn_evpn", {"advertise-ipv4-unicast": True})
-    draft.cannot_express += [
-        "No table says that VXLAN copies DSCP to the outer header. Check that the chip does, or RoCE becomes lossy.",
-        "Tenants need `advertise-ipv4-unicast`, which frrcfgd reads but the YANG models lack. These files load on"
-        " 202405 and 202411, but `config apply-patch` then fails, and later releases refuse them.",
-    ]
+    draft.cannot_express.append(
+        "No table says that VXLAN copies DSCP to the outer header. Check that the chip does, or RoCE becomes lossy."
+    )
