@@ -6,6 +6,7 @@ import pytest
 from support.mending import applied
 
 import railwright
+from railwright.devices import remedies
 from railwright.devices.systems import SYSTEMS
 
 HEADS = {
@@ -118,3 +119,53 @@ def test_notifications_in_the_clear_are_stopped_without_their_community(tmp_path
 )
 def test_a_line_that_may_bear_on_access_is_not_passed_over(nos, line):
     assert read(nos, f"{line}\n").not_understood == ((HEADS[nos] + line).count("\n") + 1,)
+
+
+JUNOS_CLASS = "set system login class noc"
+EOS_ROLE = "aaa authorization commands all default local\nusername ann role noc secret x\nrole noc\n"
+
+
+@pytest.mark.parametrize(
+    ("nos", "text", "fix"),
+    [
+        ("junos", f"{JUNOS_CLASS} permissions [ view shell ]", [f'{JUNOS_CLASS} deny-commands "start shell"']),
+        (
+            "junos",
+            f'{JUNOS_CLASS} permissions all\n{JUNOS_CLASS} deny-commands-regexps "request system"',
+            [f'{JUNOS_CLASS} deny-commands-regexps "start shell"'],
+        ),
+        ("junos", f'{JUNOS_CLASS} permissions all\n{JUNOS_CLASS} deny-commands "request system"', []),
+        (
+            "junos",
+            f"{JUNOS_CLASS} permissions view\nset system login user ann shell sh",
+            ["delete system login user ann shell"],
+        ),
+        (
+            "eos",
+            f"{EOS_ROLE}   10 permit mode exec command bash\n   20 permit mode exec command show .*",
+            ["role noc", r"   1 deny mode exec command bash|python-shell|\||>|>>", "   exit"],
+        ),
+        ("eos", "username ann privilege 1 role network-operator shell /bin/bash secret x", []),
+    ],
+)
+def test_taking_a_shell_away_gives_no_right(nos, text, fix):
+    system = SYSTEMS[nos]
+    device = system.read(f"{text}\nset system login user ann class noc\n" if nos == "junos" else f"{text}\n", "leaf0")
+    (account,) = device.management.accounts
+    lines = system.commands(device, remedies.RemoveShell(account))
+    assert account.shell
+    assert lines
+    assert [line for line in lines if not line.startswith(system.comment)] == fix
+
+
+@pytest.mark.parametrize(
+    ("nos", "text"),
+    [
+        ("junos", "set system login class no-shell permissions view\nset system login user ann class super-user\n"),
+        ("eos", "role no-shell\n   10 permit mode exec command show .*\nusername ann role network-admin secret x\n"),
+    ],
+)
+def test_a_role_of_the_sites_own_is_not_widened_for_its_name(nos, text):
+    device = SYSTEMS[nos].read(text, "leaf0")
+    lines = SYSTEMS[nos].commands(device, remedies.RemoveShell(device.management.accounts[0]))
+    assert {word for line in lines for word in line.split() if word.startswith("no-shell")} == {"no-shell-2"}

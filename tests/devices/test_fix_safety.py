@@ -9,6 +9,7 @@ from ipaddress import IPv4Address
 import pytest
 from support import cluster
 from support.gates import KEY, cumulus, eos, junos, nxos, sonic
+from support.mending import applied
 
 import railwright
 from railwright.design.design import load
@@ -77,6 +78,63 @@ def check(tmp_path, nos, text, policy):
 def test_fixes_of_a_site_config_cut_nobody_off(tmp_path, nos, seed):
     rng = random.Random(seed)
     check(tmp_path, nos, GATES[nos].varied(rng), policy_of(rng))
+
+
+def subject(finding):
+    """Its rule and its service or account, whatever the port. For a difference, also what the design has."""
+    name = re.split(" (?:on port|listens|is|has|can|takes|answers|lets) ", finding.message)[0]
+    return finding.rule, name + finding.message.partition("In the design")[2]
+
+
+def is_live(line):
+    return not line.startswith(("#", "!"))
+
+
+def check_in_order(tmp_path, nos, text, policy):
+    def audited(text):
+        (tmp_path / "leaf0").write_text(text)
+        findings = railwright.audit(tmp_path / "leaf0", design=policy, simulate=False).findings
+        return [each for each in findings if each.rule != "npss-10" or each.topic == "management"]
+
+    def pasted(findings):
+        switch = GATES[nos].Switch(text)
+        for finding in findings:
+            list(switch.paste(finding.commands))
+        return switch
+
+    fixes = audited(text)
+    story = "\n".join([text, str(policy["site"]), *(f"[{each.rule}] {each.message}\n{each.fix}" for each in fixes)])
+    confining = [each for each in fixes if each.rule == "npss-7" and "by hand" not in each.fix]
+    shut_out = pasted([]).ways_in(STRANGER) - pasted(confining).ways_in(STRANGER)
+    assert not shut_out & pasted(fixes).ways_in(STRANGER), story
+
+    if "cluster" in policy:  # A design keeps SSH on port 22, so moving it is a difference.
+        fixes = [each for each in fixes if subject(each) != ("npss-2", "SSH")]
+    script = [line.replace("<community>", "hunter2") for each in fixes for line in each.commands if is_live(line)]
+    if any("resequence" in line for line in script):
+        return  # No running config shows that command, and only the gates can carry it out.
+    unfinished = {subject(each) for each in fixes if not (each.commands and all(map(is_live, each.commands)))}
+    promised = set(map(subject, fixes)) - unfinished
+    left = [each.message for each in audited(applied(nos, text, script)) if subject(each) in promised]
+    assert not left, f"{story}\nLeft: {left}"
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("nos", GATES)
+def test_no_fix_undoes_another_when_all_are_pasted_in_order(tmp_path, nos, seed):
+    rng = random.Random(seed)
+    check_in_order(tmp_path, nos, GATES[nos].varied(rng), policy_of(rng))
+
+
+@pytest.mark.parametrize(("waivers", "is_let_in"), [([], False), ([{"rule": "npss-7", "reason": "In-band."}], True)])
+def test_a_move_confines_the_new_port_unless_that_is_waived(tmp_path, waivers, is_let_in):
+    text = "nv set system hostname leaf0\nnv set interface eth0 ip address 172.16.0.5/16\n"
+    (tmp_path / "leaf0").write_text(text)
+    site = {"management": {"network": SITE["network"]}, "audit": {"waivers": waivers}}
+    findings = railwright.audit(tmp_path / "leaf0", design={"site": site}).findings
+    switch = cumulus.Switch(text)
+    list(switch.paste(next(each.commands for each in findings if subject(each) == ("npss-2", "SSH"))))
+    assert ("login cumulus" in switch.ways_in(NEAR), "login cumulus" in switch.ways_in(STRANGER)) == (True, is_let_in)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,6 +1,7 @@
 """What a site holds its devices to."""
 
 from datetime import date
+from fnmatch import fnmatchcase
 
 from pydantic import Field
 
@@ -18,6 +19,12 @@ class Waiver(Settings):
     """Host names, in which `*` stands for any text."""
     until: date | None = None
     """The last day on which it holds, such as 2027-03-31."""
+
+    def holds_on(self, day: date) -> bool:
+        return not self.until or day <= self.until
+
+    def covers(self, rule: str, device: str) -> bool:
+        return self.rule.lower() == rule and any(fnmatchcase(device.lower(), each.lower()) for each in self.devices)
 
 
 class Policy(Settings):

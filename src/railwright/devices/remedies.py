@@ -65,6 +65,8 @@ class StopService:
 class MoveService:
     service: Service
     port: int
+    sources: tuple[IPv4Network, ...] = ()
+    """For lists that go by port, who may come to the new one. By default, those who may come to the old one."""
 
 
 @dataclass(frozen=True)

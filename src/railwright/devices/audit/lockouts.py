@@ -6,6 +6,8 @@ not show, such as a key or a certificate, the commands are printed as comments u
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 from ipaddress import IPv4Network
 from typing import get_args
 
@@ -23,7 +25,10 @@ _PLACEHOLDER = re.compile(r"<[a-z-]+>")
 
 
 def safe_commands(context: AuditContext, switch: Switch, remedy: remedies.Remedy) -> list[str]:
-    lines, comment = list(switch.system.commands(switch.config, remedy)), switch.system.comment
+    if isinstance(remedy, remedies.MoveService):
+        remedy = replace(remedy, sources=_sources_after_move(context, switch, remedy.service))
+    comment = switch.system.comment
+    lines = list(switch.system.commands(switch.config, remedy))
     commands = [line for line in lines if not is_note(comment, line)]
     plane = switch.config.management
     if not (commands and plane and isinstance(remedy, _OfManagement)):
@@ -31,6 +36,26 @@ def safe_commands(context: AuditContext, switch: Switch, remedy: remedies.Remedy
     if first := _first_step(context, switch.config, plane, remedy):
         return held(comment, first, lines)
     return held(comment, "fill in the words in angle brackets", lines) if _has_gaps(remedy, commands) else lines
+
+
+def _sources_after_move(context: AuditContext, switch: Switch, service: Service) -> tuple[IPv4Network, ...]:
+    """The fix that confines a service knows only its old port, so the move must confine the new one."""
+    plane = switch.config.management
+    if not (plane and _port_serves_operators(context, plane)):
+        return ()
+    waivers = (waiver for waiver in context.site.audit.waivers if waiver.holds_on(date.today()))
+    if any(waiver.covers("npss-7", switch.name) for waiver in waivers):
+        return ()
+    sources = site_sources(context)
+    has_design = context.drift is not None and switch in context.drift.of_switch
+    is_exposed = service.confined is False or outsiders(service, sources)
+    return sources if is_exposed or service.blocked or has_design else ()
+
+
+def outsiders(service: Service, sources: Sequence[IPv4Network]) -> list[IPv4Network]:
+    """The networks that its access lists let in, beyond these."""
+    allowed = (each for each in service.allowed if isinstance(each, IPv4Network))
+    return [each for each in allowed if not any(map(each.subnet_of, sources))]
 
 
 def _has_gaps(remedy: _OfManagement, commands: Sequence[str]) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import date
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from railwright.design.policy import Waiver
@@ -28,9 +27,9 @@ def check_waivers(waivers: Sequence[Waiver]) -> None:
 
 def apply_waivers(findings: Sequence[DeviceFinding], waivers: Sequence[Waiver], today: date) -> Sorted:
     result, used = Sorted([], [], []), set()
-    in_force = {at: waiver for at, waiver in enumerate(waivers) if not waiver.until or today <= waiver.until}
+    in_force = {at: waiver for at, waiver in enumerate(waivers) if waiver.holds_on(today)}
     for finding in findings:
-        if covering := [at for at, waiver in in_force.items() if _covers(waiver, finding)]:
+        if covering := [at for at, waiver in in_force.items() if waiver.covers(finding.rule, finding.device)]:
             used.update(covering)
             result.waived.append(finding.model_copy(update={"waiver": waivers[covering[0]].reason}))
         else:
@@ -40,8 +39,3 @@ def apply_waivers(findings: Sequence[DeviceFinding], waivers: Sequence[Waiver], 
             state = "covers no finding" if at in in_force else f"ended on {waiver.until}"
             result.notes.append(f"The waiver of {waiver.rule} for {listed(waiver.devices)} {state}.")
     return result
-
-
-def _covers(waiver: Waiver, finding: DeviceFinding) -> bool:
-    name = finding.device.lower()
-    return waiver.rule.lower() == finding.rule and any(fnmatchcase(name, each.lower()) for each in waiver.devices)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from ipaddress import IPv4Network
+from itertools import count
 
 from railwright.devices.model import PRIORITIES, DeviceConfig, Port, Qos, Service
 from railwright.devices.peers import describe
@@ -32,6 +33,12 @@ class Draft:
 def plain(name: str, stand_in: str) -> str:
     """A name from an audited file, or a stand-in if it could change the meaning of a command."""
     return name if _PLAIN.fullmatch(name) else f"<{stand_in}>"
+
+
+def unused_name(stem: str, taken: Collection[str]) -> str:
+    """Typing a list or a role that exists would add to it, and change all that uses it."""
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def held(comment: str, first: str, lines: Iterable[str]) -> list[str]:

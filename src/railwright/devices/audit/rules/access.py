@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from functools import partial
-from ipaddress import IPv4Network
 
 from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Switch
-from railwright.devices.audit.lockouts import site_sources
+from railwright.devices.audit.lockouts import outsiders, site_sources
 from railwright.devices.audit.rules.management import for_each_plane, should_stop
 from railwright.devices.audit.verdicts import Unknown, Verdict, Violation, service_text
 from railwright.devices.model import Management
@@ -53,8 +52,7 @@ def exposed(context: AuditContext, switch: Switch, plane: Management) -> Iterato
     known = site_sources(context)
     sources = known or ((plane.address.network,) if plane.address else ())
     for service in plane.services:
-        allowed = (each for each in service.allowed if isinstance(each, IPv4Network))
-        others = [each for each in allowed if not any(map(each.subnet_of, sources))]
+        others = outsiders(service, sources)
         if service.confined is False:
             cause = "answers on the data ports too, so any server or tenant can try it."
         elif others and known:

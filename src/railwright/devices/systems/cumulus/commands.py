@@ -100,8 +100,11 @@ def _service_commands(device: DeviceConfig, remedy: remedies.ServiceRemedy, rele
             yield f"nv set {path} {'enable off' if path.startswith('service') else 'state disabled'}"
         case remedies.MoveService(_, port) if service.kind == "snmp" and port != service.port:
             yield f"# From 5.11 on: nv set system snmp-server listening-address ADDRESS port {port}"
-        case remedies.MoveService(_, port):
-            yield from opening(device, service, port, release)
+        case remedies.MoveService(_, port, sources):
+            if sources and not release.lacks("access lists by TCP port"):
+                yield from narrowing(device, service, port, sources)
+            else:
+                yield from opening(device, service, port, release)
             if port != service.port:
                 yield f"nv set {path} port {port}"
                 if service.kind == "ssh":
@@ -116,7 +119,8 @@ def _service_commands(device: DeviceConfig, remedy: remedies.ServiceRemedy, rele
             if not service.confined:
                 yield from _confine(device, service, path)
             if sources:
-                yield from comments(release.lacks("access lists by TCP port")) or narrowing(device, service, sources)
+                lacking = comments(release.lacks("access lists by TCP port"))
+                yield from lacking or narrowing(device, service, service.port or 0, sources)
         case remedies.RefusePasswords() if service.kind == "ssh":
             yield "# To add a key: nv set system aaa user NAME ssh authorized-key ID key KEY"
             yield from comments(release.lacks("key-only SSH")) or [f"nv set {path} pka-only enabled"]

@@ -59,7 +59,7 @@ def opening(device: DeviceConfig, service: Service, port: int, release: Release)
                     yield f"nv set acl {word(each.name)} rule {entry.name} match ip {key} {port}"
     if is_refused:
         known = drafts.sources([service]) or ([plane.address.network] if service.blocked and plane.address else [])
-        yield from narrowing(device, service.changed(port=port), known or [ANYWHERE])
+        yield from narrowing(device, service, port, known or [ANYWHERE])
     elif release.has_firewall and (is_whitelisted or not is_permitted):
         taken = {entry.name for each in plane.filters if each.name == WHITELIST for entry in each.entries}
         number = _WHITELIST_RULES[service.kind]
@@ -69,15 +69,15 @@ def opening(device: DeviceConfig, service: Service, port: int, release: Release)
         yield from _rules(WHITELIST, range(number, number + 1), protocol, port, [ANYWHERE])
 
 
-def narrowing(device: DeviceConfig, service: Service, sources: Sequence[IPv4Network]) -> Iterator[str]:
-    """Puts rules for the service alone at the head of each list that has a say. Other traffic passes as before."""
-    plane, protocol, port = device.management or Management(), protocol_of(service), service.port or 0
+def narrowing(device: DeviceConfig, service: Service, port: int, sources: Sequence[IPv4Network]) -> Iterator[str]:
+    """Puts rules for one port at the head of each list that has a say. Other traffic passes as before."""
+    plane, protocol = device.management or Management(), protocol_of(service)
     everywhere = plane.names.get("everywhere", "").split()
     lists = [each for each in plane.filters if each.name != WHITELIST and sites_rules(each, protocol, port)]
     crowded, is_covered = [], False
     for each in lists:
         yield from _narrowed_rules(each, protocol, port, sources)
-        if numbers := _free_numbers(plane, each, protocol, len(sources) + 1):
+        if numbers := _free_numbers(plane, each, service, len(sources) + 1):
             yield from _rules(word(each.name), numbers, protocol, port, sources)
             is_covered |= each.name in everywhere
         else:
@@ -105,8 +105,9 @@ def _narrowed_rules(guard: Filter, protocol: int, port: int, sources: Sequence[I
             yield f"nv set acl {word(guard.name)} rule {entry.name} match ip source-ip {(inside or sources)[0]}"
 
 
-def _free_numbers(plane: Management, guard: Filter, protocol: int, count: int) -> range:
-    """Before its first rule. Services on TCP get the same ones, which then match all their ports, and SNMP others."""
-    first = int(plane.names[f"first rule of {guard.name}"])
-    end = first - count if protocol == UDP else first
-    return range(end - count, end) if end - count >= 1 else range(0)
+def _free_numbers(plane: Management, guard: Filter, service: Service, count: int) -> range:
+    """Before its first rule. The services' numbers alternate, so that no fix overwrites another service's rules."""
+    ports = list(dict.fromkeys(each.port for each in (*plane.services, service)))
+    last = int(plane.names[f"first rule of {guard.name}"]) - 1 - ports.index(service.port)
+    first = last - (count - 1) * len(ports)
+    return range(first, last + 1, len(ports)) if first >= 1 else range(0)

@@ -6,7 +6,7 @@ from typing import assert_never
 
 from railwright.devices import remedies
 from railwright.devices.model import TRAPS, Account, Management, Service
-from railwright.devices.systems.drafts import held, plain
+from railwright.devices.systems.drafts import held, plain, unused_name
 from railwright.devices.systems.eos import control_plane, write_management
 from railwright.devices.systems.ios import guards, snmp
 
@@ -16,7 +16,7 @@ _SECTIONS = {"SSH": "management ssh", "Telnet": "management telnet", "eAPI": "ma
 def management_commands(plane: Management, remedy: remedies.ServiceRemedy | remedies.RemoveShell) -> Iterator[str]:
     match remedy:
         case remedies.RemoveShell(account):
-            yield from ["no aaa root"] if account.is_built_in else _remove_shell(plane, account)
+            yield from _remove_shell(plane, account)
         case _ if remedy.service.name == "TerminAttr":
             yield "! Change the options on the exec line of daemon TerminAttr, or use management api gnmi in its place."
         case remedies.StopService(service):
@@ -87,7 +87,7 @@ def _open(plane: Management, service: Service, port: int) -> Iterator[str]:
     vrfs = _vrfs(service, "factory_vrfs")
     if vrfs and not control_plane.factory_passes(port):
         yield f"! The factory's list drops port {port}. This copy of it permits that too; releases differ a little."
-        name = guards.unused_name(plane, "CONTROL-PLANE")
+        name = guards.new_list(plane, "CONTROL-PLANE")
         yield from control_plane.own_list(name, control_plane.FACTORY_ENTRIES, [port], vrfs)
 
 
@@ -120,7 +120,7 @@ def _keys_only(accounts: Sequence[Account]) -> Iterator[str]:
 
 def _confine(plane: Management, service: Service, sources: Sequence[IPv4Network]) -> Iterator[str]:
     """By a list alone: in another VRF it would meet another control-plane list, and other routes."""
-    name = guards.unused_name(plane, "MANAGEMENT-SOURCES")
+    name = guards.new_list(plane, "MANAGEMENT-SOURCES")
     yield from write_management.access_list(name, sources or ["<management-network>"])
     if service.kind == "snmp":
         yield from (f"snmp-server ipv4 access-list {name}{control_plane.in_vrf(vrf)}" for vrf in _vrfs(service))
@@ -134,9 +134,26 @@ def _confine(plane: Management, service: Service, sources: Sequence[IPv4Network]
         yield from _in_service(service, f"ip access-group {name}")
 
 
-def _remove_shell(plane: Management, account: Account) -> list[str]:
+def _remove_shell(plane: Management, account: Account) -> Iterator[str]:
+    """The account gains no right, so a role of the site's own is narrowed and not replaced."""
+    if account.is_built_in:
+        yield "no aaa root"
+        return
+    if account.names.get("login shell"):
+        yield f"! Enter the account {plain(account.name, 'user')} again, without its `shell` option."
+    if account.names.get("rights") == "all":
+        yield from _give_role(plane, account)
+    elif account.names.get("rights") == "role with shell":
+        role = plain(account.names["role"], "role")
+        yield f"! This holds for every account with the role {role}."
+        renumbering = ["   resequence 10 10"] if account.names["first rule"] == "1" else []
+        yield from (f"role {role}", *renumbering, f"   1 {write_management.DENY_SHELL}", "   exit")
+
+
+def _give_role(plane: Management, account: Account) -> list[str]:
     """Roles count only once commands are authorized, which then holds for every account."""
-    lines = [*write_management.ROLE_LINES, f"username {plain(account.name, 'user')} role {write_management.ROLE}"]
+    role = unused_name(write_management.ROLE, plane.names.get("roles", "").split())
+    lines = [*write_management.role_lines(role), f"username {plain(account.name, 'user')} role {role}"]
     if plane.names.get("authorization"):
         return lines
     if not plane.names.get("exec"):

@@ -12,6 +12,7 @@ from railwright.devices.systems.eos import control_plane
 from railwright.devices.systems.ios import access_lists, interfaces, static_routes, users
 from railwright.devices.systems.ios.guards import guarded
 from railwright.devices.systems.ios.parser import Parsed
+from railwright.devices.systems.ios.sequences import in_sequence
 from railwright.devices.systems.ios.snmp import WayIn, notifications, snmp_services
 from railwright.devices.systems.ios.statements import Statement
 from railwright.devices.systems.limits import Budget
@@ -44,6 +45,7 @@ def management(parsed: Parsed) -> Management | None:
         line=port.line,
         names={
             "access_lists": " ".join(root.each("access_list")),
+            "roles": " ".join(root.each("role")),
             "authorization": _authorization(root),
             "exec": root["exec_authorization"].value,
         },
@@ -217,17 +219,26 @@ def _accounts(parsed: Parsed) -> Iterator[Account]:
         login: Literal["password", "open"] = "password" if enabled.value == "secret" else "open"
         yield Account(name="root", shell=True, login=login, is_built_in=True, line=enabled.line)
     shells = {name: _role_has_shell(role, parsed.budget) for name, role in root.each("role").items()}
+    first_rules = {name: _first_rule(root.named("role", name)) for name in shells if shells[name]}
     for name, user in users.read(parsed).items():
         role = user.roles[-1] if user.roles else root["default_role"].value
-        if user.options.get("shell", "").endswith("nologin"):
-            shell: bool | None = False
-        elif "shell" in user.options or role == "network-admin":
+        names = {"role": role, "login shell": user.options.get("shell", "")}
+        shell: bool | None = False
+        if role == "network-admin" or (user.options.get("privilege") == "15" and not _authorization(root)):
             shell = True
-        elif _authorization(root):
-            shell = False if role in ("", "network-operator") else shells.get(role)
-        else:
-            shell = user.options.get("privilege") == "15"
-        yield Account(name=name, shell=shell, login=user.login, line=user.line, names={"role": role})
+            names["rights"] = "all"
+        elif _authorization(root) and role not in ("", "network-operator"):
+            shell = shells.get(role)
+            if shell:
+                names |= {"rights": "role with shell", "first rule": first_rules[role]}
+        if "shell" in user.options:
+            shell = not user.options["shell"].endswith("nologin")
+        yield Account(name=name, shell=shell, login=user.login, line=user.line, names=names)
+
+
+def _first_rule(role: Statement) -> str:
+    number, _ = in_sequence(role.all("entry").values())[0]
+    return str(number)
 
 
 def _role_has_shell(role: Statement, budget: Budget) -> bool:

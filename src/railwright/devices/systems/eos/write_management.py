@@ -11,10 +11,15 @@ from railwright.devices.systems.ios.guards import numbered
 
 ACCESS_LIST = SSL_PROFILE = "MANAGEMENT"
 ROLE = "no-shell"
-ROLE_LINES = (f"role {ROLE}", r"   10 deny mode exec command bash|python-shell|\||>|>>", "   20 permit command .*")
+DENY_SHELL = r"deny mode exec command bash|python-shell|\||>|>>"
 EXEC_AUTHORIZATION = "aaa authorization exec default local"
 COMMAND_AUTHORIZATION = "aaa authorization commands all default local"
 _TRANSPORTS = {"gnmi": "grpc", "netconf": "ssh", "restconf": "https"}
+
+
+def role_lines(name: str) -> list[str]:
+    """An administrator's rights, less the shell."""
+    return [f"role {name}", f"   10 {DENY_SHELL}", "   20 permit command .*"]
 
 
 def access_list(name: str, sources: Iterable[object]) -> list[str]:
@@ -24,7 +29,7 @@ def access_list(name: str, sources: Iterable[object]) -> list[str]:
 
 def write_management(draft: Draft, management: Management, plane: ManagementPlane) -> None:
     vrf = management.vrf or "mgmt"
-    draft.add("no aaa root", *ROLE_LINES, "!")
+    draft.add("no aaa root", *role_lines(ROLE), "!")
     for account in management.accounts:
         draft.add(f"username {account.name} privilege 15 role {ROLE} secret *")
         for key, place in zip(plane.ssh_keys, ("ssh-key", "ssh-key secondary"), strict=False):

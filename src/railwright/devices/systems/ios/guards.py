@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from ipaddress import IPv4Network
-from itertools import count
 
 from railwright.devices.filters import ANYWHERE, TCP, UDP, Filter, FilterEntry, admitted
 from railwright.devices.model import Management, Service
+from railwright.devices.systems.drafts import unused_name
 from railwright.devices.systems.limits import Budget
 
 _EVERYONE = (ANYWHERE,)
@@ -81,8 +81,5 @@ def numbered(entries: Iterable[str], step: int = 10) -> Iterator[str]:
     return (f"{step * number} {entry}" for number, entry in enumerate(entries, 1))
 
 
-def unused_name(plane: Management, stem: str) -> str:
-    """Typing a list that exists would add to it, and change all that it guards."""
-    taken = plane.names.get("access_lists", "").split()
-    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if name not in taken)
+def new_list(plane: Management, stem: str) -> str:
+    return unused_name(stem, plane.names.get("access_lists", "").split())

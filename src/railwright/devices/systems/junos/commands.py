@@ -1,14 +1,15 @@
 """Remedies as Junos commands."""
 
 from collections.abc import Iterator, Sequence
+from ipaddress import IPv4Network
 from typing import assert_never
 
 from railwright.devices import remedies
 from railwright.devices.model import TRAPS, Account, DeviceConfig, Located, Management, Port, Service
-from railwright.devices.systems.drafts import plain, sources_or_own
+from railwright.devices.systems.drafts import plain, sources_or_own, unused_name
 from railwright.devices.systems.junos import mend_filters, mend_qos
-from railwright.devices.systems.junos.read_management import GRPC
-from railwright.devices.systems.junos.write_management import CLASS, CLASS_LINES, SERVICES, mutual_lines
+from railwright.devices.systems.junos.read_management import GRPC, SUPER_USERS
+from railwright.devices.systems.junos.write_management import CLASS, SERVICES, class_lines, mutual_lines
 
 _WITH_TLS = {
     f"{GRPC} clear-text": f"{GRPC} ssl",
@@ -45,8 +46,8 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
                     yield f"{place} unit {plain(port.names['unit'], 'unit')} family inet mtu {mtu}"
         case remedies.StopService(service):
             yield from _stop(service)
-        case remedies.MoveService(service, port):
-            yield from _move(plane, service, port)
+        case remedies.MoveService(service, port, sources):
+            yield from _move(plane, service, port, sources)
         case remedies.UseCertificate(service):
             yield from _use_certificate(service)
         case remedies.ConfineService(service, given):
@@ -54,7 +55,7 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
         case remedies.RefusePasswords(service):
             yield from _refuse_passwords(plane, service)
         case remedies.RemoveShell(account):
-            yield from _remove_shell(account)
+            yield from _remove_shell(plane, account)
         case _:
             assert_never(remedy)
 
@@ -91,13 +92,16 @@ def _stop(service: Service) -> Iterator[str]:
         yield from _delete(service, path)
 
 
-def _move(plane: Management, service: Service, port: int) -> Iterator[str]:
+def _move(plane: Management, service: Service, port: int, sources: Sequence[IPv4Network]) -> Iterator[str]:
     """Filters go by port, so the new one needs its own terms."""
     is_fixed = service.kind in ("snmp", "telnet", "ftp") or service.name.startswith(("xnm", "finger"))
     if service.kind == "snmp" or (is_fixed and port != service.port):
         yield f"# Junos cannot move {service.name}."
         return
-    yield from mend_filters.follow(plane, service, port)
+    if sources:
+        yield from mend_filters.admit(plane, port, sources)
+    else:
+        yield from mend_filters.follow(plane, service, port)
     if port != service.port:
         yield f"{SERVICES} {_path(service)} port {port}"
 
@@ -133,11 +137,22 @@ def _refuse_passwords(plane: Management, service: Service) -> Iterator[str]:
         yield from _stop(service)
 
 
-def _remove_shell(account: Account) -> Iterator[str]:
+def _remove_shell(plane: Management, account: Account) -> Iterator[str]:
+    """The account gains no right. Only a super-user changes its class, since a built-in one cannot be edited."""
     if account.name == "root":
         yield f"{SERVICES} ssh root-login deny"
         return
     user = f"system login user {plain(account.name, 'user')}"
-    yield from (*CLASS_LINES, f"set {user} class {CLASS}")
     if account.names.get("shell"):
         yield from _delete(account, f"{user} shell")
+    name = account.names.get("class with shell")
+    if name in SUPER_USERS:
+        name = unused_name(CLASS, plane.names.get("classes", "").split())
+        yield from (*class_lines(name), f"set {user} class {name}")
+    elif name:
+        name = plain(name, "class")
+        yield f"# This holds for every account of the class {name}."
+        if statement := account.names["free deny statement"]:
+            yield f'set system login class {name} {statement} "start shell"'
+        else:
+            yield "# Add `|(start shell)` to its deny-commands. A second such statement would replace the first."

@@ -1,6 +1,7 @@
 """Remedies for the filters that guard the switch. They add terms for one port, in front of all others."""
 
 from collections.abc import Iterator, Sequence
+from ipaddress import IPv4Network
 
 from railwright.devices.filters import ANYWHERE, TCP, admitted
 from railwright.devices.model import Management, Service
@@ -14,6 +15,12 @@ def confine(plane: Management, service: Service, sources: Sequence[str]) -> Iter
     protocol = "udp" if service.kind == "snmp" else "tcp"
     interfaces = plane.names.get("guarded", "lo0").split()
     yield from _once([_only_from(plane, each, sources, service.port or 0, protocol) for each in interfaces])
+
+
+def admit(plane: Management, port: int, sources: Sequence[IPv4Network]) -> Iterator[str]:
+    """Lets these sources alone reach a port, through every filter on the way."""
+    interfaces = dict.fromkeys((*plane.names.get("guarded", "lo0").split(), *(each.name for each in plane.filters)))
+    yield from _once([_only_from(plane, each, list(map(str, sources)), port, "tcp") for each in interfaces])
 
 
 def follow(plane: Management, service: Service, port: int) -> Iterator[str]:

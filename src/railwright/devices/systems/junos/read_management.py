@@ -15,7 +15,8 @@ from railwright.devices.systems.limits import Budget
 GRPC = "extension-service request-response grpc"
 _KEYS = ("ssh-rsa", "ssh-ecdsa", "ssh-ed25519", "ssh-dsa")
 _CERTIFICATES = ("local-certificate", "server-certificate", "pki-local-certificate")
-_BUILT_IN_SHELLS = {"super-user": True, "superuser": True, "operator": False, "read-only": False, "unauthorized": False}
+SUPER_USERS = ("super-user", "superuser")
+_BUILT_IN_SHELLS = dict.fromkeys(SUPER_USERS, True) | dict.fromkeys(("operator", "read-only", "unauthorized"), False)
 
 
 class _Server(NamedTuple):
@@ -82,7 +83,7 @@ def management(root: Node, groups: Node, filters: Filters, budget: Budget) -> Ma
         filters=tuple(guards.filters.values()),
         remote_accounts=bool(system["tacplus-server"] or system["radius-server"] or other_methods),
         line=system.line,
-        names=guards.names(),
+        names=guards.names() | {"classes": " ".join(system.at("login class"))},
     )
 
 
@@ -206,14 +207,26 @@ def _accounts(system: Node) -> Iterator[Account]:
         )
     classes = _BUILT_IN_SHELLS | {name: _has_shell(one) for name, one in system.at("login class").items()}
     for name, user in system.at("login user").items():
+        class_name = user["class"].value
         yield Account(
             name=name,
-            shell=user["shell"].value not in ("", "cli") or classes.get(user["class"].value),
+            shell=user["shell"].value not in ("", "cli") or classes.get(class_name),
             login=_login(user["authentication"]),
             line=user.line,
             lines=values.set_lines(shell=(user["shell"] or user["class"]).value_line),
-            names={"shell": user["shell"].value},
+            names={
+                "shell": user["shell"].value,
+                "class with shell": class_name if classes.get(class_name) else "",
+                "free deny statement": _free_deny_statement(system.at("login class")[class_name]),
+            },
         )
+
+
+def _free_deny_statement(login_class: Node) -> str:
+    """A class has either lists of patterns, or one pattern of each kind."""
+    if login_class["deny-commands-regexps"] or login_class["allow-commands-regexps"]:
+        return "deny-commands-regexps"
+    return "" if login_class["deny-commands"] else "deny-commands"
 
 
 def _login(secrets: Node) -> Literal["key", "password", "locked"]:

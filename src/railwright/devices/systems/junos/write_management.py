@@ -11,12 +11,14 @@ from railwright.devices.systems.junos.words import MANAGEMENT_INSTANCE
 
 SERVICES = "set system services"
 CLASS = "no-shell"
-CLASS_LINES = (
-    f"set system login class {CLASS} permissions all",
-    f'set system login class {CLASS} deny-commands "start shell"',
-)
 _USUAL_PORTS = {"ssh": 22, "netconf": 830, "rest": 3443, "gnmi": 32767}
 _KEY_KINDS = {"ssh-rsa": "ssh-rsa", "ssh-ed25519": "ssh-ed25519", "ecdsa-sha2": "ssh-ecdsa"}
+
+
+def class_lines(name: str) -> list[str]:
+    """A super-user's rights, less the shell."""
+    place = f"set system login class {name}"
+    return [f"{place} permissions all", f'{place} deny-commands "start shell"']
 
 
 def term_lines(term: str, sources: Iterable[object], ports: Iterable[int], protocol: str = "tcp") -> list[str]:
@@ -39,7 +41,7 @@ def mutual_lines(service: Service, path: str, authority: str) -> list[str]:
 
 def write_management(draft: Draft, management: Management, plane: ManagementPlane, is_evolved: bool) -> None:
     port = "re0:mgmt-0" if is_evolved else "em0"
-    draft.add("set system management-instance", *CLASS_LINES)
+    draft.add("set system management-instance", *class_lines(CLASS))
     for account in management.accounts:
         draft.add(f"set system login user {account.name} class {CLASS}")
         for key in plane.ssh_keys:

@@ -94,7 +94,7 @@ def _use_certificate(service: Service) -> Iterator[str]:
 
 def _confine(plane: Management, service: Service, given: Sequence[IPv4Network]) -> Iterator[str]:
     sources = [str(source) for source in given] or ["<management-network>"]
-    name = guards.unused_name(plane, "MANAGEMENT-SOURCES")
+    name = guards.new_list(plane, "MANAGEMENT-SOURCES")
     if service.kind == "netconf":
         yield "! NX-OS cannot tie NETCONF to a VRF. Deny port 830 in the access lists of the data ports."
     elif service.kind in ("ssh", "telnet"):
@@ -103,7 +103,7 @@ def _confine(plane: Management, service: Service, given: Sequence[IPv4Network]) 
         yield from access_list(name, sources)
         yield f"snmp-server {'user <user>' if service.encrypted else 'community <community>'} use-ipv4acl {name}"
     else:
-        name = guards.unused_name(plane, "MANAGEMENT-PORT")
+        name = guards.new_list(plane, "MANAGEMENT-PORT")
         yield "! This list replaces any on mgmt0."
         yield from (*access_list(name, sources, _REPLIES), "interface mgmt0", f"  ip access-group {name} in")
         if service.kind in _WEB:

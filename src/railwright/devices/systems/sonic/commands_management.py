@@ -58,11 +58,11 @@ def _commands(plane: Management, remedy: remedies.ServiceRemedy) -> Iterator[str
         case remedies.StopService() if name in FEATURES:
             yield f"sudo config feature state {FEATURES[name]} disabled"
             return
-        case remedies.MoveService(_, port) if port == service.port:
-            yield from _open(plane, service, port)
+        case remedies.MoveService(_, port, sources) if port == service.port:
+            yield from _open(plane, service, port, sources)
             return
-        case remedies.MoveService(_, port) if name in _SETTINGS or service.kind == "ssh":
-            lines = [*_open(plane, service, port), _move(plane, service, port)]
+        case remedies.MoveService(_, port, sources) if name in _SETTINGS or service.kind == "ssh":
+            lines = [*_open(plane, service, port, sources), _move(plane, service, port)]
             if "drops on all ports" in plane.names and "guarded on all ports" not in service.names:
                 yield from drafts.held("#", f"see that no rule of a list for ANY service drops port {port}", lines)
                 return
@@ -97,7 +97,7 @@ def _move(plane: Management, service: Service, port: int) -> str:
     return put(_SETTINGS[service.name], {"port": port})
 
 
-def _open(plane: Management, service: Service, port: int) -> Iterator[str]:
+def _open(plane: Management, service: Service, port: int, given: Sequence[IPv4Network]) -> Iterator[str]:
     """Lets those who reach the service reach this port. One that nobody reaches is opened to the management subnet."""
     if not plane.names.get("priorities") or ("guarded on all ports" in service.names and not service.blocked):
         return
@@ -105,6 +105,8 @@ def _open(plane: Management, service: Service, port: int) -> Iterator[str]:
         yield "# Add a control-plane ACL rule that accepts its port from the management network."
         return
     sources = [plane.address.network] if service.blocked and plane.address else service.allowed or [ANYWHERE]
+    if given:
+        sources = [*given, *(each for each in sources if each.version == 6)]
     for version in (4, 6):
         listed = access_list(service.kind, port, [each for each in sources if each.version == version])
         yield from (put(f"{table}|{key}", fields) for table, key, fields in listed)
