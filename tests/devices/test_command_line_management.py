@@ -3,7 +3,7 @@
 from ipaddress import IPv4Network
 
 import pytest
-from support.mending import applied
+from support.pasting import applied
 
 import railwright
 from railwright.devices import remedies

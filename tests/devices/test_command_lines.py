@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import cluster
-from support.mending import applied
+from support.pasting import applied
 
 from railwright.design.design import load
 from railwright.devices import remedies

@@ -9,7 +9,7 @@ from ipaddress import IPv4Address
 import pytest
 from support import cluster
 from support.gates import KEY, cumulus, eos, junos, nxos, sonic
-from support.mending import applied
+from support.pasting import applied
 
 import railwright
 from railwright.design.design import load
@@ -119,7 +119,7 @@ def check_in_order(tmp_path, nos, text, policy):
     assert not left, f"{story}\nLeft: {left}"
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 1148])
 @pytest.mark.parametrize("nos", GATES)
 def test_no_fix_undoes_another_when_all_are_pasted_in_order(tmp_path, nos, seed):
     rng = random.Random(seed)

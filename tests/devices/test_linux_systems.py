@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import cluster
-from support.mending import applied
+from support.pasting import applied
 
 from railwright.design.design import load
 from railwright.devices import remedies
@@ -159,7 +159,7 @@ def test_remedies_mend_services(nos, kind):
         return [service for service in device.management.services if service.kind == kind]
 
     (service,) = of(faulty(nos))
-    assert (service.passwords, service.confined, service.port) == (True, False, service.usual_port)
+    assert (service.passwords, service.confined, service.port) == (True, False, service.default_port)
     assert [each.port for each in of(mended(nos, remedies.MoveService(service, 4444)))] == [4444]
     assert not of(mended(nos, remedies.RefusePasswords(service)))[0].passwords
     (confined,) = of(mended(nos, remedies.ConfineService(service, (OPERATORS,))))

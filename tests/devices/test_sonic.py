@@ -3,7 +3,7 @@ from ipaddress import IPv4Network
 
 import pytest
 from support import cluster
-from support.mending import applied
+from support.pasting import applied
 
 from railwright.design.design import load
 from railwright.devices import remedies

@@ -9,7 +9,7 @@ import sys
 import pytest
 from support import cluster
 from support.gates import sonic as gate
-from support.mending import applied
+from support.pasting import applied
 from support.sonic_models import RELEASES, refused
 
 import railwright

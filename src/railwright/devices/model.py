@@ -280,7 +280,7 @@ class Service(Located):
     name: str
     """As the vendor calls it, such as `eAPI`."""
     port: int | None = None
-    usual_port: int | None = None
+    default_port: int | None = None
     """Where the system puts it unless told otherwise."""
     encrypted: bool | None = None
     """False for SNMP with a community."""

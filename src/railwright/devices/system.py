@@ -31,7 +31,7 @@ class System:
     read: Callable[[str, str], DeviceConfig]
     """From a text, and the name that stands for it in messages. They quote no line, which might hold a secret."""
     commands: Callable[[DeviceConfig, Remedy], Sequence[str]]
-    """The lines that mend a device as it was read, or comments where the system cannot be so mended."""
+    """The lines that fix a device as it was read, or comments where the system cannot be so fixed."""
     lines: Callable[[str, str], Sequence[Line]] = lambda text, name: ()
     """Every statement of a text that `read` takes, in the file's order."""
     comment: str = "#"

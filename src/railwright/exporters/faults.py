@@ -26,7 +26,7 @@ _CHANGES = {
     "dscp-mismatch": "remove pfc.priorities",
     "headroom-short": "remove pfc.headroom",
 }
-"""By rule, what mends a transport."""
+"""By rule, what fixes a transport."""
 _LESS_HEADROOM = "make fewer priorities lossless or set pfc: false, or use deeper buffers"
 
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 from support import cluster
-from support.mending import applied
+from support.pasting import applied
 
 import railwright
 from railwright.devices.intended import intended_configs

@@ -33,7 +33,7 @@ SOUND = Qos(
     pause_bytes=2_000_000,
 )
 GNMI = Service(
-    kind="gnmi", name="gNMI", port=50123, usual_port=9339, encrypted=True, certificate="named", confined=True,
+    kind="gnmi", name="gNMI", port=50123, default_port=9339, encrypted=True, certificate="named", confined=True,
     passwords=False, alternative="certificates",
 )  # fmt: skip
 SSH = Service(kind="ssh", name="SSH", port=2222, encrypted=True, confined=True, passwords=False)

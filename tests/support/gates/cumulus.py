@@ -48,11 +48,11 @@ class Switch(Gate):
         is_on = ssh.value("state") != "disabled" and vrf in (ssh.at("vrf") or [vrf])
         if is_on and any(self._passes(source, int(port)) for port in ssh.at("port") or [22]):
             yield from self._accounts(ssh)
-        for api, (path, usual_port) in _APIS.items():
+        for api, (path, default_port) in _APIS.items():
             server = self._root.at(path)
             is_on = server.value("state") == "enabled" and address in (server.at("listening-address") or [address])
             is_usable = self._certificates_of(path) <= self._certificates[api]
-            if is_on and is_usable and self._passes(source, int(server.value("port", usual_port))):
+            if is_on and is_usable and self._passes(source, int(server.value("port", default_port))):
                 yield api
 
     def _certificates_of(self, path):

@@ -7,7 +7,7 @@ from support.gates.command_line import CommandLine
 
 # Those of default-control-plane-acl, as Arista's "Securing Management Services" lists them.
 DEFAULT_PORTS = {22, 23, 80, 443, 830, 3333, 6030, 6040, *range(5900, 5911), *range(50_000, 50_101)}
-_USUAL_PORTS = {"gnmi": 6030, "netconf": 830, "restconf": 6020}
+_DEFAULT_PORTS = {"gnmi": 6030, "netconf": 830, "restconf": 6020}
 _SSH, _TELNET, _EAPI = ("management ssh",), ("management telnet",), ("management api http-commands",)
 
 
@@ -93,7 +93,7 @@ class Switch(CommandLine):
                 yield "rest"
         for mode in [path for path in self.settings if len(path) == 2 and path[1].startswith("transport ")]:
             api = mode[0].split()[-1]
-            port = int(self.last(mode, r"port (\d+)", _USUAL_PORTS[api]))
+            port = int(self.last(mode, r"port (\d+)", _DEFAULT_PORTS[api]))
             is_up = not self.last(mode, "shutdown") and self._is_usable(self._child(mode, "ssl "), True)
             is_here = (self._child(mode, "vrf ") or "default") == vrf
             if is_up and is_here and self._reaches(source, vrf, port, self.last(mode, r"ip access-group (\S+)")):

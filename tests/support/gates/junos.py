@@ -74,17 +74,17 @@ class Switch(Gate):
     def _ways_in(self, source, interfaces, instance):
         services = self._root.at("system services")
 
-        def reaches(path, usual_port):
-            port = int(services.value(f"{path} port", usual_port))
+        def reaches(path, default_port):
+            port = int(services.value(f"{path} port", default_port))
             return services.has(path) and all(self._passes(each, source, port) for each in interfaces)
 
         if reaches("ssh", 22):
             yield from self._accounts(keys=True, passwords=not services.has("ssh no-passwords"))
         if reaches("telnet", 23):
             yield from self._accounts(keys=False, passwords=True)
-        for path, (api, usual_port) in _SERVERS.items():
+        for path, (api, default_port) in _SERVERS.items():
             is_here = services.value(f"{path.rpartition(' ')[0]} routing-instance", instance) == instance
-            if is_here and reaches(path, usual_port) and self._certificates_of(path) <= self._certificates[path]:
+            if is_here and reaches(path, default_port) and self._certificates_of(path) <= self._certificates[path]:
                 yield api
 
     def _certificates_of(self, path):

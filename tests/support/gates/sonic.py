@@ -54,12 +54,12 @@ class Switch(Gate):
         ports = self._row("SSH_SERVER|POLICIES").get("ports", "22").split(",")
         if (self._has_key or self._takes_passwords()) and any(self._passes(source, int(port)) for port in ports):
             ways |= {"login admin", "configure admin"}
-        for api, (feature, table, name, usual_port) in _APIS.items():
+        for api, (feature, table, name, default_port) in _APIS.items():
             row = self._tables.get(table, {}).get(name, {})
             is_on = self._row(f"FEATURE|{feature}").get("state") == "enabled"
             is_here = row.get("vrf") != "mgmt" or self._port_answers(source)
             is_usable = self._certificates_of(table) <= self._certificates[api]
-            if is_on and is_here and is_usable and self._passes(source, int(row.get("port", usual_port))):
+            if is_on and is_here and is_usable and self._passes(source, int(row.get("port", default_port))):
                 ways.add(api)
         return ways
 

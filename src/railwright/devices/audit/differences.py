@@ -125,7 +125,9 @@ def _of_service(own: Service, wanted: Service) -> Iterator[Difference]:
     def differing(field: str, found: str, intended: str, remedy: Remedy) -> Difference:
         return Difference("management", _contrast(own.name, found, intended), own.line_of(field), remedy)
 
-    if own.port and wanted.port and own.port != wanted.port:
+    # Another rule turns such a service off, and on NX-OS setting its port would turn it on again.
+    is_to_stop = own.encrypted is False and own.kind != "gnmi"
+    if own.port and wanted.port and own.port != wanted.port and not is_to_stop:
         yield differing("port", f"on port {own.port}", f"on port {wanted.port}", MoveService(own, wanted.port))
     if wanted.certificate == "named" and (own.encrypted is False or own.certificate == "self-signed"):
         yield differing("certificate", "without the site's certificate", "given one", UseCertificate(own))

@@ -22,7 +22,7 @@ def guarded(lines: Iterator[str]) -> list[str]:
     try:
         return list(dict.fromkeys(lines))
     except UnsafeNameError:
-        return ["# A name in this file has characters that are not safe in a shell. Mend this by hand."]
+        return ["# A name in this file has characters that are not safe in a shell. Fix this by hand."]
 
 
 def comments(sentences: Iterable[str]) -> list[str]:

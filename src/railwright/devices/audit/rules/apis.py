@@ -45,7 +45,7 @@ def on_default_port(context: AuditContext, switch: Switch, plane: Management) ->
     # Services that share a port share a server, and move together.
     moves: dict[int | None, int] = {}
     for service in plane.services:
-        is_api = service in _apis(plane) and service.port in (*DEFAULT_PORTS, SSH_PORT, service.usual_port or -1)
+        is_api = service in _apis(plane) and service.port in (*DEFAULT_PORTS, SSH_PORT, service.default_port or -1)
         if is_api or (service.kind == "ssh" and service.port == SSH_PORT):
             message = f"{service.name} listens on its default port, {service.port}, where scanners look first."
             if service.port not in moves:

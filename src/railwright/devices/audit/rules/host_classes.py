@@ -32,11 +32,11 @@ _CLASSES: dict[Library, _Class] = {
 
 def check(context: AuditContext, wanted: frozenset[int], right: int) -> Iterator[Verdict]:
     """`wanted` has the lossless DSCPs, and is empty if neither the site nor any switch tells. Fixes set `right`."""
-    judge = _Judge(context, wanted, right)
+    checks = _ClassCheck(context, wanted, right)
     for host in context.hosts:
-        yield from judge.classes_set(host)
-        yield from judge.classes_unset(host)
-        yield from judge.nics(host)
+        yield from checks.classes_set(host)
+        yield from checks.classes_unset(host)
+        yield from checks.nics(host)
         if not wanted:
             yield Unknown(host, "no switch's config, nor site.dscp.roce, tells which DSCP is lossless")
 
@@ -57,7 +57,7 @@ def _sets_class_for_all(library: Library, config: HostConfig) -> bool:
     return not config.launches and (_sets_class(library, config) or _CLASSES[library].variable in config.unresolved)
 
 
-class _Judge:
+class _ClassCheck:
     def __init__(self, context: AuditContext, wanted: frozenset[int], right: int) -> None:
         self._context, self._wanted, self._right = context, wanted, right
         self._byte = traffic_class(right)
@@ -73,14 +73,16 @@ class _Judge:
             command = f'echo {self._byte} > "/sys/class/infiniband/$HCA/tc/1/traffic_class"'
             if fault := self._fault(config, value):
                 yield self._violation(host, line, "error", f"The driver's traffic class is {value}, {fault}", [command])
-        for value, line in () if config.forced_class else config.cm_class:
-            if fault := self._fault(config, value):
+        for value, line in config.cm_class:
+            if not config.forced_class and (fault := self._fault(config, value)):
                 what = (
                     "The NIC's default class" if config.tools.get(line) == "bnxt_re" else "The RDMA-CM type of service"
                 )
                 commands = nic_fixes(self._context, host, line, self._right).set_default_class()
                 yield self._violation(host, line, "error", f"{what} is {value}, {fault}", commands)
-        for name, (value, line) in _class_variables(config) if backend_kind(self._context) != "infiniband" else ():
+        if backend_kind(self._context) == "infiniband":
+            return
+        for name, (value, line) in _class_variables(config):
             if fault := self._fault(config, value):
                 message = f"{name} is {value}, {fault}"
                 severity: Severity = "error"

@@ -1,4 +1,4 @@
-"""What a host's file is judged against: the fabric, and the other files that may belong to the same host."""
+"""What a host's file is checked against: the fabric, and the other files that may belong to the same host."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable

@@ -48,7 +48,7 @@ def unroutable(context: AuditContext) -> Iterator[Verdict]:
                     message = f"{name} is {index}, a GID that {fault.what}. {fault.consequence}"
                     yield Violation(host, line, "error" if is_error else "warning", message, *_fix(name, tables))
                 elif fault or not tables:
-                    yield Unknown(host, f"{name} is judged only beside show_gids' output and a routed fabric")
+                    yield Unknown(host, f"{name} is checked only beside show_gids' output and a routed fabric")
 
 
 def _is_routed(context: AuditContext) -> bool | None:

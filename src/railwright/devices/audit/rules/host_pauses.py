@@ -26,29 +26,29 @@ def global_pause(context: AuditContext, consequence: str) -> Iterator[Violation]
 
 
 def mismatch(context: AuditContext, consequence: str) -> Iterator[Verdict]:
-    usual_sets = lossless_sets(context)
+    fabric_sets = lossless_sets(context)
     for host in context.hosts:
         config = host.config
-        if not usual_sets:
+        if not fabric_sets:
             if config.lossless or config.unpaused:
                 yield Unknown(host, "no switch's config, nor a design, tells which priorities pause")
             continue
-        wrong = [each for each in config.lossless if not agrees(each.value, usual_sets)]
+        wrong = [each for each in config.lossless if not agrees(each.value, fabric_sets)]
         faults = [(f"on for {priorities_text(paused)}" if paused else "off", line) for paused, line in wrong]
         for off, line in config.unpaused:
-            if all(usual & off for usual in usual_sets):
-                faults.append((f"off for {priorities_text(off & usual_sets[0])}", line))
+            if all(paused_there & off for paused_there in fabric_sets):
+                faults.append((f"off for {priorities_text(off & fabric_sets[0])}", line))
         for found, line in faults:
-            message = f"PFC is {found}, and the fabric has it for {priorities_text(usual_sets[0])}. {consequence}"
+            message = f"PFC is {found}, and the fabric has it for {priorities_text(fabric_sets[0])}. {consequence}"
             # A script may have a branch that undoes its settings, or one for another kind of fabric.
             has_right_branch = line in config.conditional and len(wrong) < len(config.lossless)
-            yield _pause_only(context, host, line, "warning" if has_right_branch else "error", message, usual_sets[0])
+            yield _pause_only(context, host, line, "warning" if has_right_branch else "error", message, fabric_sets[0])
         if config.queues == [] and not faults and (config.trust or config.unpaused):
             yield Unknown(host, "the file does not show which priorities the NIC pauses")
 
 
-def agrees(paused: frozenset[int], usual_sets: list[frozenset[int]]) -> bool:
-    return any(paused == usual or (paused and paused <= usual) for usual in usual_sets)
+def agrees(paused: frozenset[int], fabric_sets: list[frozenset[int]]) -> bool:
+    return any(paused == paused_there or (paused and paused <= paused_there) for paused_there in fabric_sets)
 
 
 def dcqcn_off(context: AuditContext) -> Iterator[Violation]:

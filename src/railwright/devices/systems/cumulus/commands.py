@@ -7,7 +7,7 @@ from typing import assert_never
 from railwright.devices import remedies
 from railwright.devices.model import TRAPS, DeviceConfig, Management, Port, Service
 from railwright.devices.systems import values
-from railwright.devices.systems.cumulus.firewall_commands import narrowing, opening
+from railwright.devices.systems.cumulus.commands_firewall import narrowing, opening
 from railwright.devices.systems.cumulus.read_interfaces import DEFAULT_MTU, EVERY_PORT
 from railwright.devices.systems.cumulus.read_management import FACTORY_USER, ROOT
 from railwright.devices.systems.cumulus.read_qos import GLOBAL

@@ -54,7 +54,7 @@ def _ssh(server: Node) -> Iterator[Service]:
             kind="ssh",
             name="SSH",
             port=port,
-            usual_port=22,
+            default_port=22,
             encrypted=True,
             confined=set(server.at("vrf")) == {"mgmt"},
             passwords=not server.flag("pka-only"),
@@ -68,13 +68,13 @@ def _lines(node: Node, **keys: str) -> dict[str, int]:
     return {name: node.line_of(key) for name, key in keys.items() if key in node}
 
 
-def _api(kind: ServiceKind, name: str, usual_port: int, server: Node, root: Node) -> Service:
+def _api(kind: ServiceKind, name: str, default_port: int, server: Node, root: Node) -> Service:
     certificate = server.word("certificate").removeprefix("self-signed")
     return Service(
         kind=kind,
         name=name,
-        port=server.number("port") or usual_port,
-        usual_port=usual_port,
+        port=server.number("port") or default_port,
+        default_port=default_port,
         encrypted=True,
         certificate="named" if certificate else "self-signed",
         certificate_name=certificate,
@@ -118,7 +118,7 @@ def _snmp(root: Node) -> Iterator[Service]:
             kind="snmp",
             name="SNMP",
             port=port,
-            usual_port=SNMP_PORT,
+            default_port=SNMP_PORT,
             encrypted=not clear if clear or users else None,
             confined=_only_on_management(elsewhere, root) if elsewhere else True,
             names={"path": f"{section} snmp-server"},

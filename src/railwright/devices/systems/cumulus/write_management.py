@@ -6,13 +6,13 @@ from railwright.design.site import ManagementPlane
 from railwright.devices.filters import ANYWHERE, TCP
 from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
+from railwright.devices.systems.cumulus.commands_firewall import own_list
 from railwright.devices.systems.cumulus.firewall import DOS, WHITELIST
-from railwright.devices.systems.cumulus.firewall_commands import own_list
 from railwright.devices.systems.cumulus.read_management import API_PORT, FACTORY_USER, GNMI_PORT
 from railwright.devices.systems.cumulus.script import Script
 
 SERVERS = {"ssh": "system ssh-server", "rest": "system api", "gnmi": "system gnmi-server"}
-_USUAL_PORTS = {"ssh": 22, "rest": API_PORT, "gnmi": GNMI_PORT}
+_DEFAULT_PORTS = {"ssh": 22, "rest": API_PORT, "gnmi": GNMI_PORT}
 
 
 def write_management(script: Script, management: Management, plane: ManagementPlane) -> None:
@@ -67,7 +67,7 @@ def _write_service(script: Script, service: Service, management: Management, pla
         return
     if service.kind == "gnmi" and not script.has("the gNMI server"):
         return
-    path, port = SERVERS[service.kind], service.port or _USUAL_PORTS[service.kind]
+    path, port = SERVERS[service.kind], service.port or _DEFAULT_PORTS[service.kind]
     script.set(path, "state enabled", f"port {port}")
     if service.kind == "ssh":
         script.set(path, "vrf mgmt", "permit-root-login disabled")

@@ -78,7 +78,7 @@ class _Services:
                 kind="gnmi",
                 name="TerminAttr",
                 port=int(match[3]),
-                usual_port=6042,
+                default_port=6042,
                 encrypted=encrypted,
                 certificate="named" if encrypted else None,
                 line=daemon["command"].line,
@@ -92,7 +92,7 @@ class _Services:
                 kind="ssh",
                 name="SSH",
                 port=int(ssh["port"].value or 22),
-                usual_port=22,
+                default_port=22,
                 encrypted=True,
                 passwords=self._ssh_passwords(),
                 alternative="SSH keys",
@@ -102,7 +102,13 @@ class _Services:
             yield self._reached(service, vrfs)
         if vrfs := self._login_vrfs(telnet, on=telnet["shutdown"].negated):
             service = Service(
-                kind="telnet", name="Telnet", port=23, usual_port=23, encrypted=False, passwords=True, line=telnet.line
+                kind="telnet",
+                name="Telnet",
+                port=23,
+                default_port=23,
+                encrypted=False,
+                passwords=True,
+                line=telnet.line,
             )
             yield self._reached(service, vrfs)
 
@@ -127,24 +133,24 @@ class _Services:
         vrfs = {name: one["access"].value for name, one in api.each("vrf").items() if one["shutdown"].negated}
         plain = Service(kind="rest", name="eAPI", passwords=True, alternative="client certificates", line=api.line)
         if http := api["http"]:
-            service = replace(plain, port=int(http.value or 80), usual_port=80, encrypted=False, line=http.line)
+            service = replace(plain, port=int(http.value or 80), default_port=80, encrypted=False, line=http.line)
             yield self._reached(service, vrfs or {"default": ""})
         if not api["https"].negated:
             port = int(api["https"].value or api["ssl"].value or 443)
-            service = replace(plain, port=port, usual_port=443, lines=values.set_lines(port=api["https"].line))
+            service = replace(plain, port=port, default_port=443, lines=values.set_lines(port=api["https"].line))
             yield self._reached(self._with_tls(service, api["ssl"]), vrfs or {"default": ""})
 
     def _transports(self) -> Iterator[Service]:
         for api, section in self._root.each("api").items():
-            kind, name, usual_port = _APIS[api]
+            kind, name, default_port = _APIS[api]
             for transport, one in section.each("transport").items():
                 if one["shutdown"]:
                     continue
                 service = Service(
                     kind=kind,
                     name=name,
-                    port=int(one["port"].value or usual_port),
-                    usual_port=usual_port,
+                    port=int(one["port"].value or default_port),
+                    default_port=default_port,
                     encrypted=api == "netconf",
                     passwords=api != "netconf" or self._ssh_passwords(),
                     alternative="SSH keys" if api == "netconf" else "client certificates",

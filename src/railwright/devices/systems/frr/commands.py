@@ -1,4 +1,4 @@
-"""Remedies as vtysh's commands. FRR only routes, so it can mend little."""
+"""Remedies as vtysh's commands. FRR only routes, so it can fix little."""
 
 from railwright.devices import remedies
 from railwright.devices.model import DeviceConfig

@@ -28,7 +28,7 @@ def snmp_services(ways: Iterable[WayIn], guarded: Callable[[Service, str], Servi
         lines.setdefault(way.encrypted, {}).setdefault(way.access_list, way.line)
     for encrypted, by_list in sorted(lines.items()):
         services = (
-            guarded(Service(kind="snmp", name="SNMP", port=161, usual_port=161, encrypted=encrypted, line=line), name)
+            guarded(Service(kind="snmp", name="SNMP", port=161, default_port=161, encrypted=encrypted, line=line), name)
             for name, line in by_list.items()
         )
         yield max(services, key=_openness)

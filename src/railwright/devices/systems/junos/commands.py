@@ -7,7 +7,7 @@ from typing import assert_never
 from railwright.devices import remedies
 from railwright.devices.model import TRAPS, Account, DeviceConfig, Located, Management, Port, Service
 from railwright.devices.systems.drafts import plain, sources_or_own, unused_name
-from railwright.devices.systems.junos import mend_filters, mend_qos
+from railwright.devices.systems.junos import commands_filters, commands_qos
 from railwright.devices.systems.junos.read_management import GRPC, SUPER_USERS
 from railwright.devices.systems.junos.write_management import CLASS, SERVICES, class_lines, mutual_lines
 
@@ -27,20 +27,20 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
     plane = device.management or Management()
     match remedy:
         case remedies.SetLossless(ports, priorities):
-            yield from mend_qos.set_lossless(ports, priorities)
+            yield from commands_qos.set_lossless(ports, priorities)
         case remedies.SetWatchdog(ports, timeout_s):
-            yield from mend_qos.set_watchdog(ports, timeout_s)
+            yield from commands_qos.set_watchdog(ports, timeout_s)
         case remedies.SetEcn(ports, priority, ecn):
-            yield from mend_qos.set_ecn(ports, priority, ecn)
+            yield from commands_qos.set_ecn(ports, priority, ecn)
         case remedies.MapDscp(ports, dscp, priority):
-            yield from mend_qos.map_dscp(ports, dscp, priority)
+            yield from commands_qos.map_dscp(ports, dscp, priority)
         case remedies.SetHeadroom(ports, _, cable_m):
-            yield from mend_qos.set_headroom(ports, cable_m, is_evolved="EVO" in (device.version or "EVO"))
+            yield from commands_qos.set_headroom(ports, cable_m, is_evolved="EVO" in (device.version or "EVO"))
         case remedies.EnablePorts(ports):
             yield from dict.fromkeys(line for port in ports for line in _enable(port))
         case remedies.SetMtu(ports, mtu):
-            for port in {mend_qos.owner(port): port for port in ports}.values():
-                place = f"set interfaces {mend_qos.owner(port)}"
+            for port in {commands_qos.owner(port): port for port in ports}.values():
+                place = f"set interfaces {commands_qos.owner(port)}"
                 yield f"{place} mtu {mtu + int(port.names.get('overhead', 14))}"
                 if port.names.get("own_mtu"):
                     yield f"{place} unit {plain(port.names['unit'], 'unit')} family inet mtu {mtu}"
@@ -51,7 +51,7 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
         case remedies.UseCertificate(service):
             yield from _use_certificate(service)
         case remedies.ConfineService(service, given):
-            yield from mend_filters.confine(plane, service, sources_or_own(device, given))
+            yield from commands_filters.confine(plane, service, sources_or_own(device, given))
         case remedies.RefusePasswords(service):
             yield from _refuse_passwords(plane, service)
         case remedies.RemoveShell(account):
@@ -99,9 +99,9 @@ def _move(plane: Management, service: Service, port: int, sources: Sequence[IPv4
         yield f"# Junos cannot move {service.name}."
         return
     if sources:
-        yield from mend_filters.admit(plane, port, sources)
+        yield from commands_filters.admit(plane, port, sources)
     else:
-        yield from mend_filters.follow(plane, service, port)
+        yield from commands_filters.follow(plane, service, port)
     if port != service.port:
         yield f"{SERVICES} {_path(service)} port {port}"
 
@@ -131,7 +131,8 @@ def _refuse_passwords(plane: Management, service: Service) -> Iterator[str]:
             yield 'set system login user <user> authentication ssh-ed25519 "<key>"'
         yield f"{SERVICES} ssh no-passwords"
     elif service.alternative:
-        yield from () if service.encrypted else _use_certificate(service)
+        if not service.encrypted:
+            yield from _use_certificate(service)
         yield from mutual_lines(service, _secure_path(service), "<authority>")
     else:
         yield from _stop(service)

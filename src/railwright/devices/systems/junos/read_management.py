@@ -23,7 +23,7 @@ class _Server(NamedTuple):
     path: str
     kind: ServiceKind
     name: str
-    usual_port: int
+    default_port: int
     security: Literal["none", "ssh", "tls"]
 
     @property
@@ -108,8 +108,8 @@ def _services(services: Node, guards: Guards) -> Iterator[Service]:
         service = Service(
             kind=server.kind,
             name=server.name,
-            port=values.number(port.value) or server.usual_port,
-            usual_port=server.usual_port,
+            port=values.number(port.value) or server.default_port,
+            default_port=server.default_port,
             encrypted=server.security != "none",
             passwords=ssh_passwords if server.security == "ssh" else None if server.name == "finger" else True,
             alternative=server.alternative,
@@ -161,7 +161,7 @@ def _snmp(snmp: Node, guards: Guards) -> Iterator[Service]:
         kind="snmp",
         name="SNMP",
         port=161,
-        usual_port=161,
+        default_port=161,
         encrypted=not (communities or mapped) and all(private),
         confined=confined,
         allowed=allowed,

@@ -11,7 +11,7 @@ from railwright.devices.systems.junos.words import MANAGEMENT_INSTANCE
 
 SERVICES = "set system services"
 CLASS = "no-shell"
-_USUAL_PORTS = {"ssh": 22, "netconf": 830, "rest": 3443, "gnmi": 32767}
+_DEFAULT_PORTS = {"ssh": 22, "netconf": 830, "rest": 3443, "gnmi": 32767}
 _KEY_KINDS = {"ssh-rsa": "ssh-rsa", "ssh-ed25519": "ssh-ed25519", "ecdsa-sha2": "ssh-ecdsa"}
 
 
@@ -54,7 +54,7 @@ def write_management(draft: Draft, management: Management, plane: ManagementPlan
     draft.to_supply.append(
         "A root password, or Junos will not commit: set system root-authentication plain-text-password"
     )
-    services = [service for service in management.services if service.kind in _USUAL_PORTS]
+    services = [service for service in management.services if service.kind in _DEFAULT_PORTS]
     if len(services) < len(management.services):
         draft.cannot_express.append("RESTCONF is not written for Junos. Its own REST API is `rest`.")
     for service in services:
@@ -79,7 +79,7 @@ def write_management(draft: Draft, management: Management, plane: ManagementPlan
     draft.add(
         f"set interfaces {port} unit 0 family inet address {management.address}" if management.address else None,
         f"{route} next-hop {management.gateway}" if management.gateway else None,
-        *term_lines(term, drafts.sources(services), [one.port or _USUAL_PORTS[one.kind] for one in services]),
+        *term_lines(term, drafts.sources(services), [one.port or _DEFAULT_PORTS[one.kind] for one in services]),
         f"set {term}rest then accept",
         "set interfaces lo0 unit 0 family inet filter input MANAGEMENT",
         # On Junos OS Evolved the loopback's filter does not cover the management port.
@@ -91,13 +91,13 @@ def _service(service: Service, plane: ManagementPlane) -> list[str]:
     if service.kind == "ssh":
         return [f"{SERVICES} ssh root-login deny", f"{SERVICES} ssh no-passwords"]
     if service.kind == "netconf":
-        return [f"{SERVICES} netconf ssh port {service.port or _USUAL_PORTS['netconf']}"]
+        return [f"{SERVICES} netconf ssh port {service.port or _DEFAULT_PORTS['netconf']}"]
     if service.kind == "rest":
         certificate = f"{SERVICES} rest https server-certificate {plane.certificate}"
-        port = f"{SERVICES} rest https port {service.port or _USUAL_PORTS['rest']}"
+        port = f"{SERVICES} rest https port {service.port or _DEFAULT_PORTS['rest']}"
         return [port, certificate, *mutual_lines(service, "rest https", plane.authority)]
     return [
-        f"{SERVICES} {GRPC} ssl port {service.port or _USUAL_PORTS['gnmi']}",
+        f"{SERVICES} {GRPC} ssl port {service.port or _DEFAULT_PORTS['gnmi']}",
         f"{SERVICES} {GRPC} ssl local-certificate {plane.certificate}",
         f"{SERVICES} {GRPC} ssl use-pki",
         *mutual_lines(service, f"{GRPC} ssl", plane.authority),

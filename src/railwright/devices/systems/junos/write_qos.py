@@ -10,7 +10,7 @@ from railwright.devices.systems.junos.platform import Platform
 from railwright.units import format_bytes, format_seconds
 
 COS = "set class-of-service"
-USUAL_FILL = (55, 90)
+DEFAULT_FILL = (55, 90)
 """Percent, as in Juniper's validated design for GPU fabrics."""
 LOSSLESS_PERCENT = 66
 """Of the shared buffer, at ingress and at egress, as in that design. By default it is 9 at ingress."""
@@ -166,7 +166,7 @@ def _rounding(ecn: Ecn, kmin: float, platform: Platform) -> Iterator[str]:
 
 def fill_levels(ecn: Ecn, base_bytes: float, decimals: int) -> tuple[float, float]:
     if not base_bytes or ecn.kmin is None or ecn.kmax is None:
-        return USUAL_FILL
+        return DEFAULT_FILL
     step = 10.0**-decimals
     low = min(max(round(100 * ecn.kmin / base_bytes, decimals), step), 98)
     return low, min(max(round(100 * ecn.kmax / base_bytes, decimals), low + step), 99)  # Juniper advises against 100.

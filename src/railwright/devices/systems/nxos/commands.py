@@ -33,7 +33,8 @@ def _commands(device: DeviceConfig, remedy: remedies.Remedy) -> Iterator[str]:
                 name = plain(qos.names.get(f"queuing {group}", write_qos.queuing_class(group)), "class")
                 yield f"policy-map type queuing {policy or 'ROCE-QUEUES'}"
                 yield from (f"  class type queuing {name}", f"    {line}")
-                yield from () if policy else ("system qos", "  service-policy type queuing output ROCE-QUEUES")
+                if not policy:
+                    yield from ("system qos", "  service-policy type queuing output ROCE-QUEUES")
         case remedies.MapDscp(ports, dscp, priority):
             yield from write_qos.class_map(dscp)
             for policy, members in _by_policy(ports, "classification").items():
@@ -89,7 +90,8 @@ def _pause_only(qos: Qos, priorities: frozenset[int]) -> Iterator[str]:
     for priority in sorted(priorities):
         yield from (_network_class(qos, _group(qos, priority)), f"    pause pfc-cos {priority}")
         yield f"    mtu {write_qos.LARGEST_MTU}"
-    yield from () if policy else ("system qos", "  service-policy type network-qos ROCE-NETWORK")
+    if not policy:
+        yield from ("system qos", "  service-policy type network-qos ROCE-NETWORK")
 
 
 def _headroom(qos: Qos, headroom_bytes: int) -> Iterator[str]:

@@ -73,15 +73,15 @@ def _logins(root: Statement, passwords: bool | None, guard: _Guard) -> Iterator[
     by_ssh = Service(kind="ssh", name="SSH", encrypted=True, passwords=passwords, alternative="SSH keys", line=ssh.line)
     if not ssh.negated:
         port = root["ssh_port"]
-        service = replace(by_ssh, port=int(port.value or 22), usual_port=22, lines=values.set_lines(port=port.line))
+        service = replace(by_ssh, port=int(port.value or 22), default_port=22, lines=values.set_lines(port=port.line))
         yield guard(service, access.value)
     if telnet := root.named("feature", "telnet"):
         service = Service(
-            kind="telnet", name="Telnet", port=23, usual_port=23, encrypted=False, passwords=True, line=telnet.line
+            kind="telnet", name="Telnet", port=23, default_port=23, encrypted=False, passwords=True, line=telnet.line
         )
         yield guard(service, access.value)
     if netconf := root.named("feature", "netconf"):
-        yield guard(replace(by_ssh, kind="netconf", name="NETCONF", port=830, usual_port=830, line=netconf.line))
+        yield guard(replace(by_ssh, kind="netconf", name="NETCONF", port=830, default_port=830, line=netconf.line))
 
 
 def _nxapi(root: Statement, guard: _Guard) -> Iterator[Service]:
@@ -94,13 +94,13 @@ def _nxapi(root: Statement, guard: _Guard) -> Iterator[Service]:
     old = root["version"].value.startswith(("6.", "7."))
     if http or (old and not http.negated):
         servers.append(
-            replace(plain, port=int(http.value or 80), usual_port=80, encrypted=False, line=http.line or feature.line)
+            replace(plain, port=int(http.value or 80), default_port=80, encrypted=False, line=http.line or feature.line)
         )
     if https or not (old or https.negated):
         secure = replace(
             plain,
             port=int(https.value or 443),
-            usual_port=443,
+            default_port=443,
             encrypted=True,
             certificate="named" if certificate else "self-signed",
             certificate_name="".join(certificate.arguments) if certificate else "",
@@ -123,7 +123,7 @@ def _grpc(root: Statement, guard: _Guard) -> Iterator[Service]:
             kind="gnmi",
             name="gNMI",
             port=int(port.value or 50051),
-            usual_port=50051,
+            default_port=50051,
             encrypted=True,
             certificate="named" if certificate else "self-signed",
             certificate_name=certificate.value,

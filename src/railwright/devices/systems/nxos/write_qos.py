@@ -8,7 +8,7 @@ from railwright.devices.systems.drafts import Draft
 from railwright.units import format_seconds
 
 LARGEST_MTU = 9216
-USUAL_REACH_M = 100
+DEFAULT_REACH_M = 100
 """The switch's own headroom covers cables up to this length."""
 PORT_WATCHDOG = "priority-flow-control watch-dog-interval on"
 _RANKED = sorted(PRIORITIES, reverse=True)
@@ -90,7 +90,7 @@ def _network_policy(draft: Draft, device: DeviceConfig, name: str) -> None:
     lossless = {priority for port in ports for priority in port.qos.lossless}
     headroom_bytes = max(port.qos.headroom_bytes or 0 for port in ports)
     pause_bytes = max(port.qos.pause_bytes or 0 for port in ports)
-    far = headroom_bytes and pause_bytes and any((port.cable_m or 0) > USUAL_REACH_M for port in ports)
+    far = headroom_bytes and pause_bytes and any((port.cable_m or 0) > DEFAULT_REACH_M for port in ports)
     draft.add(f"policy-map type network-qos {name}")
     for group in sorted(lossless | {0}, reverse=True):
         draft.add(f"  class type network-qos {network_class(group)}", f"    mtu {LARGEST_MTU}")
@@ -101,12 +101,12 @@ def _network_policy(draft: Draft, device: DeviceConfig, name: str) -> None:
         draft.cannot_express.append(f"A Nexus 9000 may refuse {len(lossless)} lossless classes: its chip sets a limit.")
     if lossless and far:
         draft.cannot_express.append(
-            f"For cables over {USUAL_REACH_M} m NX-OS takes one fixed pause threshold and headroom for a whole switch, "
-            "in place of PFC's alpha. Check them against the range that the model allows."
+            f"For cables over {DEFAULT_REACH_M} m NX-OS takes one fixed pause threshold and headroom for a whole "
+            "switch, in place of PFC's alpha. Check them against the range that the model allows."
         )
     elif headroom_bytes or any(port.qos.pause_alpha for port in ports):
         draft.cannot_express.append(
-            f"NX-OS keeps its own pause threshold, and its own headroom, which covers cables up to {USUAL_REACH_M} m."
+            f"NX-OS keeps its own pause threshold, and its own headroom, which covers cables up to {DEFAULT_REACH_M} m."
         )
 
 

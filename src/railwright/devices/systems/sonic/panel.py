@@ -1,4 +1,4 @@
-"""The names and lanes of a SONiC switch's ports, from its factory config or else by the usual scheme."""
+"""The names and lanes of a SONiC switch's ports, from its factory config or else by the default scheme."""
 
 import re
 from collections import defaultdict

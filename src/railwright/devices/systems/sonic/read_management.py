@@ -74,7 +74,7 @@ def _ssh(tables: Tables) -> Iterator[Service]:
             kind="ssh",
             name="SSH",
             port=port,
-            usual_port=22,
+            default_port=22,
             encrypted=True,
             passwords=row.is_true("password_authentication", default=True),
             alternative="SSH keys",
@@ -103,7 +103,7 @@ def _gnmi(tables: Tables, name: str, table: str) -> Iterator[Service]:
         kind="gnmi",
         name=name,
         port=port,
-        usual_port=port if port in _GNMI_PORTS else _GNMI_PORTS[0],
+        default_port=port if port in _GNMI_PORTS else _GNMI_PORTS[0],
         encrypted=False,
         confined=bool(row.choice("vrf", {"mgmt": True, "default": False})),
         passwords=_takes_passwords(row, "user_auth") and not needs_certificate,
@@ -120,7 +120,7 @@ def _rest_server(tables: Tables) -> Iterator[Service]:
         kind="rest",
         name=REST_SERVER,
         port=row.number("port") or 443,
-        usual_port=443,
+        default_port=443,
         passwords=_takes_passwords(row, "client_auth"),
         alternative="client certificates",
         line=row.line,
@@ -132,11 +132,11 @@ def _rest_server(tables: Tables) -> Iterator[Service]:
 
 def _restapi(tables: Tables) -> Iterator[Service]:
     row, certificates = tables["RESTAPI"]["config"], tables["RESTAPI"]["certs"]
-    service = Service(kind="rest", name=RESTAPI, port=8081, usual_port=8081, passwords=False, line=row.line)
+    service = Service(kind="rest", name=RESTAPI, port=8081, default_port=8081, passwords=False, line=row.line)
     if certificates:
         yield _with_certificate(service, certificates)
     if row.is_true("allow_insecure"):
-        yield replace(service, port=8090, usual_port=8090, encrypted=False, line=row.line_of("allow_insecure"))
+        yield replace(service, port=8090, default_port=8090, encrypted=False, line=row.line_of("allow_insecure"))
 
 
 def _snmp(tables: Tables) -> Iterator[Service]:
@@ -151,7 +151,7 @@ def _snmp(tables: Tables) -> Iterator[Service]:
         kind="snmp",
         name=SNMP,
         port=161,
-        usual_port=161,
+        default_port=161,
         encrypted=not clear if clear or users else None,
         confined=bool(listeners) and all(key.endswith("|mgmt") for key in listeners),
         line=next((row.line for row in clear + users), 0),

@@ -38,8 +38,8 @@ class _Profile(NamedTuple):
 def write_buffers(draft: TableDraft, device: DeviceConfig, ports: dict[str, Port]) -> None:
     pool = _factory_pool(draft) or _write_pools(draft, device)
     lossy_in, lossy_out, lossless_out = (
-        _factory_binding(draft, table, index) or usual
-        for table, index, usual in (
+        _factory_binding(draft, table, index) or default
+        for table, index, default in (
             ("BUFFER_PG", "0", "ingress_lossy_profile"),
             ("BUFFER_QUEUE", "0", "egress_lossy_profile"),
             ("BUFFER_QUEUE", "3", "egress_lossless_profile"),

@@ -12,7 +12,7 @@ from railwright.devices.systems.sonic.releases import REFUSES_PASSWORDS, VALIDAT
 
 CREDENTIALS = "/etc/sonic/credentials"
 _FEATURE_OF = {"gnmi": "gnmi", "rest": "mgmt-framework"}
-_USUAL_PORTS = {"ssh": 22, "gnmi": 8080, "rest": 443}
+_DEFAULT_PORTS = {"ssh": 22, "gnmi": 8080, "rest": 443}
 _IN_EVERY_IMAGE = ("gnmi", "mgmt-framework", "snmp")
 
 
@@ -46,7 +46,7 @@ def credentials(certificate: str, authority: str) -> dict[str, object]:
 
 
 def _write_service(draft: TableDraft, service: Service, plane: ManagementPlane, release: str) -> None:
-    if service.kind not in _USUAL_PORTS:
+    if service.kind not in _DEFAULT_PORTS:
         draft.cannot_express.append(f"SONiC has no {service.name} service of its own.")
         return
     if service.kind == "rest" and release >= VALIDATES:
@@ -55,7 +55,7 @@ def _write_service(draft: TableDraft, service: Service, plane: ManagementPlane, 
             " would ask for no client certificate."
         )
         return
-    port = service.port or _USUAL_PORTS[service.kind]
+    port = service.port or _DEFAULT_PORTS[service.kind]
     if service.kind == "ssh":
         draft.put("SSH_SERVER", "POLICIES", ports=port)
         _write_logins(draft, bool(service.passwords), release)

@@ -67,7 +67,7 @@ def set_ecn(ports: Sequence[Port], priority: int, ecn: Ecn) -> Iterator[str]:
     if ecn.unit == "percent" and ecn.kmin is not None and ecn.kmax is not None:
         fill = ecn.kmin, ecn.kmax
     else:
-        fill = write_qos.USUAL_FILL
+        fill = write_qos.DEFAULT_FILL
         yield "# Junos takes percentages of a queue's buffer, not bytes. These are from Juniper's validated design."
     for members in _alike(ports):
         qos = members[0].qos
