@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import railwright
-from railwright.operations.importing.study import Request, import_files
+from railwright.operations.importing.run import ImportRequest, import_files
 
 GPUS = 34_816
 
@@ -51,10 +51,10 @@ def main(gpus: int) -> None:
         base_s = cpu_s(lambda: rows_of(sheet))
         print(f"{len(rows):,} links. csv.DictReader: {base_s:.2f} CPU s")
         for label, request in {
-            "cabling sheet": Request([sheet], folder / "twin"),
-            "ibnetdiscover -p": Request([report], folder / "twin"),
-            "cabling sheet, matched by name": Request([sheet], design=design),
-            "ibnetdiscover -p, matched by structure": Request([report], design=design),
+            "cabling sheet": ImportRequest([sheet], folder / "twin"),
+            "ibnetdiscover -p": ImportRequest([report], folder / "twin"),
+            "cabling sheet, matched by name": ImportRequest([sheet], design=design),
+            "ibnetdiscover -p, matched by structure": ImportRequest([report], design=design),
         }.items():
             spent_s = cpu_s(lambda request=request: import_files(request))
             print(f"{label}: {spent_s:.1f} CPU s, {spent_s / base_s:.0f} times that")

@@ -17,9 +17,9 @@ from railwright.formats.huggingface import read_model
 from railwright.formats.nccl.log import read_log
 from railwright.formats.request_trace import read_requests
 from railwright.formats.traces.chakra.reader import read_chakra
-from railwright.operations.diagnosing.base import Case
+from railwright.operations.diagnosing.base import DiagnosisRequest
 from railwright.operations.diagnosing.kinds import diagnose
-from railwright.operations.importing.study import Request, import_files
+from railwright.operations.importing.run import ImportRequest, import_files
 from railwright.report.pages.diagnosis import diagnosis_page
 from railwright.report.pages.imported import imported_page
 
@@ -95,11 +95,11 @@ def _advisories(path: Path) -> None:
 
 
 def _imported(path: Path) -> None:
-    imported_page(import_files(Request([path], path.parent / "twin", force=True)))
+    imported_page(import_files(ImportRequest([path], path.parent / "twin", force=True)))
 
 
 def _diagnosed(path: Path) -> None:
-    found = diagnose(Case([path], _design(json.dumps(seeds.CLUSTER))))
+    found = diagnose(DiagnosisRequest([path], _design(json.dumps(seeds.CLUSTER))))
     json.dumps(found.model_dump(mode="json"), allow_nan=False)
     diagnosis_page(found)
 

@@ -13,7 +13,7 @@ from railwright.errors import InputError
 from railwright.exporters.components import components
 from railwright.exporters.slurm import hostlist
 from railwright.files.yaml import read_yaml
-from railwright.operations.importing.study import Request, import_files
+from railwright.operations.importing.run import ImportRequest, import_files
 
 
 def design(gpus=256, site=None, **backend):
@@ -262,7 +262,7 @@ def test_an_imported_subnet_keeps_its_guids_and_ports_under_new_names(tmp_path):
     lines = ['Switch 40 "S-00000000000000a1" # "edge 1" enhanced port 0 lid 1 lmc 0']
     lines += [f'[{port}] "H-0000000000000{port}00"[1] # "gpu{port} mlx5_0" lid {port} 4xHDR' for port in (7, 9)]
     (tmp_path / "fabric.txt").write_text("\n".join(lines))
-    import_files(Request([tmp_path / "fabric.txt"], tmp_path / "twin"))
+    import_files(ImportRequest([tmp_path / "fabric.txt"], tmp_path / "twin"))
     source = railwright.load(tmp_path / "twin/design.yaml", {"site": {"names": {"switches": "sw{n}"}}})
     assert exported(source, "opensm", tmp_path / "sm")[0]["switch-names.conf"] == '0x00000000000000a1 "sw0"\n'
     assert '[7] "gpu7:mlx5_0"[1]\n[9] "gpu9:mlx5_0"[1]' in exported(source, "ibsim", tmp_path / "sim")[0]["fabric.net"]

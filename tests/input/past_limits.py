@@ -11,9 +11,9 @@ resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 import railwright  # noqa: E402
-from railwright.operations.diagnosing.base import Case  # noqa: E402
+from railwright.operations.diagnosing.base import DiagnosisRequest  # noqa: E402
 from railwright.operations.diagnosing.kinds import diagnose  # noqa: E402
-from railwright.operations.importing.study import Request, import_files  # noqa: E402
+from railwright.operations.importing.run import ImportRequest, import_files  # noqa: E402
 
 SMALL = {"cluster": {"gpus": 16}, "networks": {"backend": {"transport": "roce"}}, "workloads": {"w": "flows"}}
 FLOWS = "src,dst,size_bytes,start_s"
@@ -51,11 +51,11 @@ def replayed(form, *content):
 
 
 def diagnosed(*content):
-    diagnose(Case([file(*content)], railwright.load(SMALL)))
+    diagnose(DiagnosisRequest([file(*content)], railwright.load(SMALL)))
 
 
 def imported(path):
-    import_files(Request([path]))
+    import_files(ImportRequest([path]))
 
 
 def nested(depth):

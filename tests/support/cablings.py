@@ -4,7 +4,7 @@ import csv
 
 import railwright
 from railwright.design.design import load
-from railwright.operations.importing.study import Request, import_files
+from railwright.operations.importing.run import ImportRequest, import_files
 from support import write_table
 
 
@@ -31,7 +31,7 @@ def sheet(folder, rows):
 
 
 def imported(folder, rows, design=None, **options):
-    return import_files(Request([sheet(folder, rows)], design=design and load(design), **options))
+    return import_files(ImportRequest([sheet(folder, rows)], design=design and load(design), **options))
 
 
 def exported(folder, design):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from railwright.design import load
-from railwright.operations.diagnosing.base import Case
+from railwright.operations.diagnosing.base import DiagnosisRequest
 from railwright.operations.diagnosing.kinds import diagnose
 
 BUS_FACTORS = {"all_reduce": lambda n: 2 * (n - 1) / n, "sendrecv": lambda n: 1, "broadcast": lambda n: 1}
@@ -41,8 +41,8 @@ def noisy(times_s, seed, spread=0.02):
     return np.asarray(times_s) * np.random.default_rng(seed).lognormal(0, spread, len(times_s))
 
 
-def diagnosed(path, design, **case):
-    return diagnose(Case([path], load(design), **case))
+def diagnosed(path, design, **options):
+    return diagnose(DiagnosisRequest([path], load(design), **options))
 
 
 def rules(diagnosis):

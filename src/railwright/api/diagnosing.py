@@ -9,7 +9,7 @@ from railwright.cancellation import CancelEvent, monitored
 from railwright.errors import InputError
 from railwright.files import absolute
 from railwright.operations.diagnosing import kinds
-from railwright.operations.diagnosing.base import Case, Diagnosis, Thresholds
+from railwright.operations.diagnosing.base import Diagnosis, DiagnosisRequest, Thresholds
 from railwright.run.workload import ProgressCallback
 
 if TYPE_CHECKING:
@@ -58,8 +58,8 @@ def diagnose(
     thresholds = Thresholds.of(_share(warn_below, "warn_below"), _share(error_below, "error_below"))
     with monitored(progress, cancel) as report:
         report("Reading the evidence", 0)
-        case = Case([absolute(path) for path in path_list(*paths)], loaded(design), thresholds, report)
-        return DiagnosisResult(kinds.diagnose(case))
+        request = DiagnosisRequest([absolute(path) for path in path_list(*paths)], loaded(design), thresholds, report)
+        return DiagnosisResult(kinds.diagnose(request))
 
 
 def _share(given: float | str | None, name: str) -> float | None:

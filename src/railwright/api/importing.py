@@ -11,7 +11,7 @@ from railwright.cancellation import CancelEvent, monitored
 from railwright.errors import InputError
 from railwright.files import absolute
 from railwright.operations.importing.result import Comparison, Imported
-from railwright.operations.importing.study import Request, import_files
+from railwright.operations.importing.run import ImportRequest, import_files
 from railwright.run.workload import ProgressCallback
 from railwright.units import parse_speed
 
@@ -67,7 +67,7 @@ def import_fabric(
         report("Reading the fabric", 0)
         folder = None if out is None else Path(out)
         plan = None if design is None else loaded(design)
-        request = Request(path_list(*paths), folder, plan, hosts, _speed_bps(speed), force)
+        request = ImportRequest(path_list(*paths), folder, plan, hosts, _speed_bps(speed), force)
         return ImportedFabric(import_files(request, report))
 
 

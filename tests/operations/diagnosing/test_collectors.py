@@ -8,7 +8,7 @@ import pytest
 
 import railwright
 from railwright.operations.diagnosing import kinds
-from railwright.operations.diagnosing.base import Case
+from railwright.operations.diagnosing.base import DiagnosisRequest
 from railwright.operations.diagnosing.telemetry.naming import NameResolver
 from railwright.run.workload import fabric_of
 
@@ -66,7 +66,7 @@ class Cluster:
 
     def diagnose(self, folder, form):
         (folder / "c.json").write_text(form(self.series()))
-        return kinds.diagnose(Case([folder / "c.json"], self.design))
+        return kinds.diagnose(DiagnosisRequest([folder / "c.json"], self.design))
 
 
 def gnmic(series, changes_only=False):

@@ -14,7 +14,7 @@ from railwright.devices.intended import intended_configs
 from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError
 from railwright.operations.diagnosing import kinds
-from railwright.operations.diagnosing.base import Case
+from railwright.operations.diagnosing.base import DiagnosisRequest
 from railwright.operations.diagnosing.telemetry.naming import NameResolver
 from railwright.run.workload import fabric_of
 
@@ -26,17 +26,17 @@ T0 = 1_773_480_400
 
 def design(workload=PERMUTATION, **backend):
     """Four leaves of four hosts, with two links to each of two spines."""
-    usual = {"switch": {"base": "generic", "ports": 8, "buffer": "16MB"}, "link": {"speed": "400G"}}
+    defaults = {"switch": {"base": "generic", "ports": 8, "buffer": "16MB"}, "link": {"speed": "400G"}}
     return {
         "cluster": {"gpus": 16, "server": "bare"},
-        "networks": {"backend": usual | {"transport": "roce", "load_balancing": "spray"} | backend},
+        "networks": {"backend": defaults | {"transport": "roce", "load_balancing": "spray"} | backend},
         "workloads": {"w": workload},
         "simulation": {"engine": "packet", "poll_interval": "20us"},
     }
 
 
 def diagnose(path, *healthy):
-    return kinds.diagnose(Case([path], railwright.load(*healthy)))
+    return kinds.diagnose(DiagnosisRequest([path], railwright.load(*healthy)))
 
 
 def faults(found):

@@ -29,7 +29,8 @@ def test_every_missing_uplink_is_counted(tmp_path_factory, gone):
     if any(all(leaf * 6 + link in gone for link in range(6)) for leaf in range(7)):
         return  # That leaf is cut off.
     found = [each.message for each in imported(tmp_path_factory.mktemp("s"), kept).findings if "uplinks" in each.rule]
-    assert [message.split(" leaf uplinks")[0] for message in found] == [f"By symmetry, {len(gone)} of 96"] * bool(gone)
+    expected = [f"By symmetry, {len(gone)} of 96"] if gone else []
+    assert [message.split(" leaf uplinks")[0] for message in found] == expected
 
 
 def test_pods_are_judged_apart_though_a_stray_cable_joins_them(tmp_path):

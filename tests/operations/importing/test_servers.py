@@ -3,7 +3,7 @@ import csv
 from support.cablings import imported, items, rail_optimised
 
 import railwright
-from railwright.operations.importing.study import Request, import_files
+from railwright.operations.importing.run import ImportRequest, import_files
 
 
 def racks(folder, trays, unnamed=()):
@@ -22,7 +22,7 @@ def racks(folder, trays, unnamed=()):
                 name = "MT4129 ConnectX7 Mellanox" if (rack, tray) in unnamed else f"t{tray}-r{rack} mlx5_{rail}"
                 link("CA", 4096 * leaf + 16 * tray, 1, name, leaf, tray + 1)
     (folder / "ports.txt").write_text("\n".join(lines))
-    return import_files(Request([folder / "ports.txt"], folder / "twin"))
+    return import_files(ImportRequest([folder / "ports.txt"], folder / "twin"))
 
 
 def ranked(folder):

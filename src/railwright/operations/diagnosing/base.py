@@ -46,12 +46,12 @@ class Thresholds(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Case:
+class DiagnosisRequest:
     paths: Sequence[Path]
     """Absolute, and all of one kind."""
     design: Design
     thresholds: Thresholds = Thresholds()  # noqa: RUF009
-    watch: ProgressCallback = no_progress
+    progress: ProgressCallback = no_progress
 
 
 class Diagnosis(Record):
@@ -72,7 +72,7 @@ class EvidenceKind(NamedTuple):
     """Completes "diagnose reads …"."""
     recognises: Callable[[Path, str], bool]
     """Takes the path and the start of the file, which is empty for a folder."""
-    diagnose: Callable[[Case], Diagnosis]
+    diagnose: Callable[[DiagnosisRequest], Diagnosis]
     uses_thresholds: bool = True
 
 

@@ -9,7 +9,7 @@ from railwright.errors import InputError
 from railwright.files import display
 from railwright.files.text import NOT_TEXT, is_binary
 from railwright.operations.diagnosing import burn_in, logs, telemetry
-from railwright.operations.diagnosing.base import Case, Diagnosis, EvidenceKind, start_of
+from railwright.operations.diagnosing.base import Diagnosis, DiagnosisRequest, EvidenceKind, start_of
 from railwright.results.outcome import Run
 from railwright.results.records import by_severity
 
@@ -17,18 +17,18 @@ KINDS: dict[str, EvidenceKind] = {"logs": logs.KIND, "telemetry": telemetry.KIND
 """By the `kind` of their diagnosis. The first that recognises a path is used."""
 
 
-def diagnose(case: Case) -> Diagnosis:
+def diagnose(request: DiagnosisRequest) -> Diagnosis:
     began = time.perf_counter()
-    kind = _kind_of(case.paths[0])
-    for path in case.paths[1:]:
+    kind = _kind_of(request.paths[0])
+    for path in request.paths[1:]:
         if (other := _kind_of(path)) is not kind:
             raise InputError(f"is {other.what}, and the first is {kind.what}. Give one kind.", place=display(path))
-    if case.thresholds.given and not kind.uses_thresholds:
+    if request.thresholds.given and not kind.uses_thresholds:
         raise InputError(f"{argument('warn_below')} and {argument('error_below')} do not apply to {kind.what}.")
-    found = kind.diagnose(case)
+    found = kind.diagnose(request)
     run = Run.since(began)
     return found.model_copy(
-        update={"findings": by_severity(found.findings), "design": case.design.to_dict(), "run": run}
+        update={"findings": by_severity(found.findings), "design": request.design.to_dict(), "run": run}
     )
 
 

@@ -11,7 +11,7 @@ from railwright.errors import CutOffError, InputError
 from railwright.fabric.balancers import Ecmp
 from railwright.files import display
 from railwright.formats.nccl.log import LoggedTest, read_log
-from railwright.operations.diagnosing.base import Case, Thresholds
+from railwright.operations.diagnosing.base import DiagnosisRequest, Thresholds
 from railwright.operations.diagnosing.burn_in.findings import NAMED, culprit_of, findings_of
 from railwright.operations.diagnosing.burn_in.parts import blame
 from railwright.operations.diagnosing.burn_in.plan import STAGES, BurnIn, PlannedTest
@@ -32,31 +32,31 @@ CANNOT_SEE = [
 ]
 
 
-def diagnose_burn_in(case: Case) -> BurnInDiagnosis:
-    logs = _logs_in(case.paths)
-    simulator = BenchmarkSimulator(case.design)
-    burn_in = BurnIn(case.design.site, simulator.fabric)
+def diagnose_burn_in(request: DiagnosisRequest) -> BurnInDiagnosis:
+    logs = _logs_in(request.paths)
+    simulator = BenchmarkSimulator(request.design)
+    burn_in = BurnIn(request.design.site, simulator.fabric)
     unknown = sorted(logs.keys() - {test.name for test in burn_in.tests})
     fix = "Give the design that the jobs were exported from, with the same names."
     if len(unknown) == len(logs):
-        raise InputError(f"this design's burn-in has no test {unknown[0]}. {fix}", place=display(case.paths[0]))
+        raise InputError(f"this design's burn-in has no test {unknown[0]}. {fix}", place=display(request.paths[0]))
 
-    checker = _Checker(simulator, burn_in, case.thresholds)
+    checker = _Checker(simulator, burn_in, request.thresholds)
     checked = []
     for at, test in enumerate(burn_in.tests):
-        case.watch("Reading logs", at / len(burn_in.tests))
+        request.progress("Reading logs", at / len(burn_in.tests))
         checked.append(checker.check(test, logs.get(test.name)))
     if not any(test.efficiency for test in checked):
         first = next(test for test in checked if test.why)
         raise InputError(f"no test has a result to diagnose. {first.why}", place=display(logs[first.name]))
     ran = {at: test.efficiency or 0.0 for at, test in enumerate(checked) if test.status in ("ok", "slow", "failed")}
-    blamed, unexplained = blame(burn_in.tests, burn_in.wiring, ran, max(case.thresholds.warning, 1e-9))
+    blamed, unexplained = blame(burn_in.tests, burn_in.wiring, ran, max(request.thresholds.warning, 1e-9))
     culprits = [culprit_of(each, burn_in, checked) for each in blamed]
-    findings = list(findings_of(culprits, [checked[at] for at in unexplained], checked, case.thresholds))
+    findings = list(findings_of(culprits, [checked[at] for at in unexplained], checked, request.thresholds))
     if unknown:
         message = f"Logs of tests that this design's burn-in lacks were not read: {listed(unknown, most=NAMED)}."
         findings.append(Finding(rule="design-mismatch", severity="warning", message=message, fix=fix))
-    folder = ", ".join(map(display, case.paths))
+    folder = ", ".join(map(display, request.paths))
     return BurnInDiagnosis(findings=findings, cannot_see=CANNOT_SEE, folder=folder, culprits=culprits, tests=checked)
 
 

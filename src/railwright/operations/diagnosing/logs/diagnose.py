@@ -14,7 +14,7 @@ from railwright.errors import InputError
 from railwright.files import display
 from railwright.formats.nccl.json_output import looks_like_json_output, read_json_output
 from railwright.formats.nccl.log import LoggedTest, read_log
-from railwright.operations.diagnosing.base import Case, start_of
+from railwright.operations.diagnosing.base import DiagnosisRequest, start_of
 from railwright.operations.diagnosing.logs.findings import about_the_result, about_the_run, not_compared, why_it_failed
 from railwright.operations.diagnosing.logs.measured import OPS, Measured
 from railwright.operations.diagnosing.logs.rank_mapping import RankMapping, host_key, map_ranks
@@ -46,10 +46,10 @@ class _Compared:
         return self.measured.efficiency(self.expected_s)
 
 
-def diagnose_logs(case: Case) -> LogDiagnosis:
-    logged = [(path, test) for path in case.paths for test in _read(path)]
+def diagnose_logs(request: DiagnosisRequest) -> LogDiagnosis:
+    logged = [(path, test) for path in request.paths for test in _read(path)]
     if not any(test.rows for _, test in logged):
-        path = case.paths[0]
+        path = request.paths[0]
         why = None
         if logged:
             path, first = logged[0]
@@ -57,21 +57,21 @@ def diagnose_logs(case: Case) -> LogDiagnosis:
         cause = f"the test failed before its first result: {why}" if why else "there are no rows of results."
         raise InputError(f"{cause} Run it again with NCCL_DEBUG=INFO.", place=display(path))
 
-    simulator = BenchmarkSimulator(case.design)
+    simulator = BenchmarkSimulator(request.design)
     uses: Counter[str] = Counter()
-    server_numbers = {host_key(name): at for at, name in enumerate(server_names(case.design.site, simulator.fabric))}
+    server_numbers = {host_key(name): at for at, name in enumerate(server_names(request.design.site, simulator.fabric))}
     compared = []
     findings: list[Finding] = []
     for at, (path, test) in enumerate(logged):
         measured = Measured.of(test, path.name) if test.rows else None
         program = measured.program if measured else test.program or "test"
         name: str = OPS.get(program, program)
-        if len(case.paths) > 1:
+        if len(request.paths) > 1:
             name += f" of {path.name}"
         uses[name] += 1
         if uses[name] > 1:
             name += f" ({uses[name]})"
-        case.watch(name, at / len(logged))
+        request.progress(name, at / len(logged))
         findings += _about(name, about_the_run(test))
         if measured is None:
             continue
@@ -84,13 +84,13 @@ def diagnose_logs(case: Case) -> LogDiagnosis:
         else:
             compared.append(result)
 
-    tests = [_diagnose_test(each, compared, case) for each in compared]
+    tests = [_diagnose_test(each, compared, request) for each in compared]
     for each, diagnosed in zip(compared, tests, strict=True):
-        one_channel = _fits_one_channel(each, case)
-        findings += _about(each.name, about_the_result(diagnosed, each.measured, case.thresholds, one_channel))
+        one_channel = _fits_one_channel(each, request)
+        findings += _about(each.name, about_the_result(diagnosed, each.measured, request.thresholds, one_channel))
     findings += {finding.message: finding for each in compared for finding in each.mapping.findings}.values()
     cannot_see = list(CANNOT_SEE)
-    if case.design.failures:
+    if request.design.failures:
         cannot_see.append("Of the design's failures, only those that last throughout are simulated.")
     return LogDiagnosis(findings=findings, tests=tests, cannot_see=cannot_see)
 
@@ -127,21 +127,21 @@ def _compare(
     return _Compared(name, path, test, measured, mapping, context, simulator.time_s(benchmark))
 
 
-def _fits_one_channel(test: _Compared, case: Case) -> bool:
+def _fits_one_channel(test: _Compared, request: DiagnosisRequest) -> bool:
     """How many channels a send gets depends on NCCL's version, unless the variable is set."""
     benchmark = test.context.benchmark
     variable = "NCCL_NCHANNELS_PER_NET_PEER"
     if benchmark.op != "send_recv" or variable in benchmark.variables:
         return False
     narrow_s = test.context.simulator.time_s(replace(benchmark, variables={**benchmark.variables, variable: "1"}))
-    return not case.thresholds.severity(test.measured.efficiency(narrow_s))
+    return not request.thresholds.severity(test.measured.efficiency(narrow_s))
 
 
-def _diagnose_test(test: _Compared, every: list[_Compared], case: Case) -> DiagnosedTest:
+def _diagnose_test(test: _Compared, every: list[_Compared], request: DiagnosisRequest) -> DiagnosedTest:
     benchmark = test.context.benchmark
     measured = test.measured
     suspects = []
-    if case.thresholds.severity(test.efficiency):
+    if request.thresholds.severity(test.efficiency):
         # Only other collectives count: if the same one ran both fast and slow, something changed in between.
         healthy = [
             HealthyTest(other.name, other.context.benchmark, other.measured)
@@ -151,9 +151,9 @@ def _diagnose_test(test: _Compared, every: list[_Compared], case: Case) -> Diagn
             and np.array_equal(other.mapping.groups, benchmark.groups)
             and other.context.benchmark.variables == benchmark.variables
             and other.context.benchmark.op != benchmark.op
-            and not case.thresholds.severity(other.efficiency)
+            and not request.thresholds.severity(other.efficiency)
         ]
-        progress = partial(case.watch, f"{test.name}, suspects")
+        progress = partial(request.progress, f"{test.name}, suspects")
         suspects = rank_suspects(test.context, measured, test.expected_s, healthy, progress)
     reached = busbw_GBps(benchmark, measured.time_s)
     expected = busbw_GBps(benchmark, test.expected_s)

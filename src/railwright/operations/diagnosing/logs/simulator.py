@@ -113,7 +113,7 @@ def _instead_of_ecmp(fabric: Fabric, balancer: Ecmp | Spray) -> Fabric:
 def _workload(benchmark: Benchmark) -> Collective:
     algorithm, protocol = (benchmark.variables.get(name, "").lower() for name in ("NCCL_ALGO", "NCCL_PROTO"))
     algorithms = OPERATIONS[benchmark.op].algorithms
-    chosen = {}
+    chosen: dict[str, str] = {}
     if algorithm in ("ring", "tree") and algorithm in algorithms:
         chosen["algorithm"] = algorithm
     if "ring" in algorithms and protocol in algorithms["ring"].protocols:

@@ -10,7 +10,7 @@ from railwright.caller import argument
 from railwright.errors import InputError
 from railwright.files import display
 from railwright.formats.counters import formats_of, read_counters
-from railwright.operations.diagnosing.base import Case, start_of
+from railwright.operations.diagnosing.base import DiagnosisRequest, start_of
 from railwright.operations.diagnosing.telemetry import load, losses, pauses
 from railwright.operations.diagnosing.telemetry.coverage import blind_spots, coverage_of
 from railwright.operations.diagnosing.telemetry.links import Links, worst_first
@@ -44,15 +44,15 @@ DRAWN_PER_EVENT = 5
 SHOWN_PER_RULE = 3
 
 
-def diagnose_counters(case: Case) -> TelemetryDiagnosis:
-    case.watch("Reading counters", 0)
-    capture = read_counters([(path, next(formats_of(start_of(path)))) for path in case.paths])
-    resolver = NameResolver(case.design, fabric_of(case.design))
+def diagnose_counters(request: DiagnosisRequest) -> TelemetryDiagnosis:
+    request.progress("Reading counters", 0)
+    capture = read_counters([(path, next(formats_of(start_of(path)))) for path in request.paths])
+    resolver = NameResolver(request.design, fabric_of(request.design))
     try:
         matched = match(capture, resolver)
     except InputError as error:
-        raise InputError(error.cause, place=error.place or display(case.paths[0])) from None
-    case.watch("Analysing counters", 0)
+        raise InputError(error.cause, place=error.place or display(request.paths[0])) from None
+    request.progress("Analysing counters", 0)
     events = []
     findings = []
     networks = {}

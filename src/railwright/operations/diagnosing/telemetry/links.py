@@ -73,7 +73,7 @@ def nearby(values: NDArray[_Value] | _Value, intervals: int = 1) -> NDArray[_Val
 
 
 class Links:
-    """Arrays have a row per link and a column per interval."""
+    """Arrays have a row per link and a column per interval. `link ^ 1` is the same cable in the other direction."""
 
     def __init__(
         self, named: NamedNetwork, grid: TimeGrid, rows: dict[Measure, dict[int, Floats]], port_names: dict[int, str]
@@ -203,6 +203,7 @@ class Links:
     ) -> Event:
         """An event on `links[0]`, at its egress port or with `far` its ingress port, from the interval `first`."""
         link = links[0]
+        at_port = link ^ 1 if far else link
         grid = self.grid
         return Event(
             rule=rule,
@@ -210,8 +211,8 @@ class Links:
             message=f"{message} It began {grid.since(first)}.",
             fix=fix,
             network=self.network.name,
-            device=self.device(link ^ far),
-            port=self.port(link ^ far),
+            device=self.device(at_port),
+            port=self.port(at_port),
             link=self.graph.link_name(link),
             began_s=grid.edges_s[first],
             seen_s=grid.edges_s[first + 1],

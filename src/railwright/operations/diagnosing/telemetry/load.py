@@ -176,6 +176,7 @@ def slow_links(links: Links) -> Iterator[Event]:
         pace = "averaged at most"
         beside = " An equal-cost link carried as much without one."
     for link, (ceiling, when) in ceilings.items():
+        # A cable that is slow both ways is reported once, in the direction that showed it first.
         if link ^ 1 in ceilings and (first_of(ceilings[link ^ 1][1]), link ^ 1) < (first_of(when), link):
             continue
         speed_bps = links.graph.link_bps[link]

@@ -72,7 +72,8 @@ def _miscabled(
     ends: dict[PortLink, dict[bool, Increase]] = defaultdict(dict)
     for (network, leaving), key, meaning, increase in placed:
         if meaning.quantity == "bytes" and not key.queue:
-            ends[network, leaving ^ meaning.inbound][meaning.inbound] = increase
+            link = leaving ^ 1 if meaning.inbound else leaving
+            ends[network, link][meaning.inbound] = increase
     for (network, link), both in ends.items():
         graph = resolver.networks[network].graph
         if len(both) == 2 and graph.cable_ends[link // 2, 0] >= graph.first_forwarder:
@@ -107,7 +108,8 @@ def _links(
         port_names[network][leaving] = key.port
         queue = meaning.priority or key.queue
         # A pause that comes in stops the link that leaves. All else is about the link that it travels on.
-        link = leaving ^ (meaning.inbound != (meaning.quantity in ("pauses", "paused_us")))
+        is_pause = meaning.quantity in ("pauses", "paused_us")
+        link = leaving if meaning.inbound == is_pause else leaving ^ 1
         own = sources[network, _measure(meaning, queue, lossless[network]), link]
         family = re.sub(r"\d", "", key.metric) if meaning.priority else key.metric
         source = (key.device, key.port, family)

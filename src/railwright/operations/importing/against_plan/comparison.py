@@ -23,7 +23,7 @@ class Compared(NamedTuple):
     cannot_see: list[str]
 
 
-def compare(survey: Survey, plan: Plan, watch: ProgressCallback) -> Compared:
+def compare(survey: Survey, plan: Plan, progress: ProgressCallback) -> Compared:
     pairing = pair_cables(survey, plan)
     checkpoint()
     built = AsBuilt(survey, plan, pairing)
@@ -33,7 +33,7 @@ def compare(survey: Survey, plan: Plan, watch: ProgressCallback) -> Compared:
         matched_by_structure=pairing.matching.by_structure(),
         ports_compared=pairing.ports_compared,
         differences=pairing.differences,
-        workloads=costs(plan, built, watch) if built.differs else {},
+        workloads=costs(plan, built, progress) if built.differs else {},
     )
     findings = _findings(comparison, [plan.names[host] for host in built.unlinked])
     return Compared(comparison, list(findings), list(_blind_spots(survey, plan, built, comparison)))

@@ -46,10 +46,12 @@ class AsBuilt:
         ends[restored] = graph.cable_ends[restored]
         present[restored] = True
 
+        # Of the unplanned cables, only those between two switches of the plan carry traffic.
         extra = [c for c in pairing.unplanned if graph.hosts <= pairing.found[c][0][0] < pairing.found[c][1][0]]
         extra_ends = np.array([[node for node, _ in pairing.found[c]] for c in extra], np.int32).reshape(-1, 2)
         extra_bps = np.nan_to_num([survey.cabling.cables[c].bps for c in extra], nan=network.equipment.parts.link_bps)
         self._like = np.append(np.flatnonzero(present), np.full(len(extra), len(present) - 1))
+        """Per built cable, the planned one whose length it takes."""
         self._ends = np.concatenate((ends[present], extra_ends))
         self._bps = np.append(bps[present], extra_bps)
         self.rerouted = not np.array_equal(self._ends, graph.cable_ends)
@@ -75,12 +77,12 @@ class AsBuilt:
         return planned, as_built
 
 
-def costs(plan: Plan, built: AsBuilt, watch: ProgressCallback) -> dict[str, Cost]:
+def costs(plan: Plan, built: AsBuilt, progress: ProgressCallback) -> dict[str, Cost]:
     planned, as_built = built.fabrics()
     names = list(plan.design.workloads)
-    baseline = Baseline.run(plan.design, planned, names, lambda task, done: watch(f"{task}, as planned", done))
+    baseline = Baseline.run(plan.design, planned, names, lambda task, done: progress(f"{task}, as planned", done))
     return {
-        name: _cost(baseline, as_built, name, lambda task, done: watch(f"{task}, as built", done))
+        name: _cost(baseline, as_built, name, lambda task, done: progress(f"{task}, as built", done))
         for name in baseline.results
     }
 

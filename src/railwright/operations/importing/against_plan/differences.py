@@ -14,6 +14,7 @@ _AGREEING_PORTS = 0.75
 """With a smaller share of links on their planned ports, the two are taken to number ports differently."""
 
 _Ends = tuple[tuple[int, str], tuple[int, str]]
+"""A node and a port for each end, the lower node first."""
 
 
 class Pairing:
@@ -40,10 +41,11 @@ class Pairing:
         self.missing = list(range(len(self._planned)))
         self.unplanned = list(range(len(self.found)))
 
+        # Pairs ever more loosely: both ports, one port, the two devices, and then only one end.
         exact = self._pair(lambda ends: ends)
         other_port = self._pair(lambda ends: (ends[0], ends[1][0])) | self._pair(lambda ends: (ends[0][0], ends[1]))
         other_port |= self._pair(lambda ends: (ends[0][0], ends[1][0]))
-        self.ports_compared = len(exact) >= _AGREEING_PORTS * (len(exact) + len(other_port)) > 0
+        self.ports_compared = bool(exact) and len(exact) >= _AGREEING_PORTS * (len(exact) + len(other_port))
         self.kept = exact | other_port
         """The cable that was found for each of the plan's that joins the right devices."""
         self._other_port = other_port if self.ports_compared else {}

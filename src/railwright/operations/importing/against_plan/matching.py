@@ -24,13 +24,13 @@ class Matching:
         """The plan's node for each device that has one."""
         self._server: dict[int, int] = {}
         """The plan's server for each of the survey's machines."""
-        self._nic = {slot: slot * plan.nics // survey.width for slot in range(survey.width)}
+        self._nic = {slot: slot * plan.nics // survey.adapters_per_server for slot in range(survey.adapters_per_server)}
         if trust_names:
             self._match_names()
         self._named_nodes = dict(self.node)
         self._named_servers = dict(self._server)
         self.by_name = len(self._server) + sum(node >= plan.graph.hosts for node in self.node.values())
-        if survey.width % plan.nics:
+        if survey.adapters_per_server % plan.nics:
             self._learn_rails()
         self._assign_adapters()
         self.named = set(self.node)
@@ -88,7 +88,7 @@ class Matching:
         """Servers in the order of their names are a first guess. Each tier is then matched by its neighbours."""
         survey = self._survey
         plan = self._plan
-        grouped = survey.width > 1 or plan.nics == 1
+        grouped = survey.adapters_per_server > 1 or plan.nics == 1
         machines = [n for n, m in enumerate(survey.machines) if grouped and m.slots and n not in self._named_servers]
         machines = [n for n in machines if survey.machines[n].adapters[0] not in self._named_nodes]
         taken = set(self._named_servers.values())

@@ -45,7 +45,7 @@ def assumed_hardware(survey: Survey, bps: Floats) -> Hardware:
     cabling = survey.cabling
     per_device = sum_by(survey.ends.reshape(-1), np.repeat(bps, 2), len(survey.names))
     adapters = [each for server in survey.servers for each in server.slots.values()]
-    nic_bps = most_common(per_device[adapters].tolist()) * survey.width / survey.nics
+    nic_bps = most_common(per_device[adapters].tolist()) * survey.adapters_per_server / survey.nics
     racks = _racks(survey)
     servers = survey.servers
     if cabling.server:

@@ -52,7 +52,7 @@ def design_texts(survey: Survey, bps: Floats, hardware: Hardware, origin: str, k
 def _nic_names(survey: Survey) -> list[str]:
     """Per device. The ports of one NIC go by the name of the first."""
     names = list(survey.names)
-    ports = survey.width // survey.nics
+    ports = survey.adapters_per_server // survey.nics
     for server in survey.servers:
         for slot, adapter in server.slots.items():
             names[adapter] = survey.names[server.slots[slot - slot % ports]]
@@ -82,8 +82,10 @@ def _links(survey: Survey, names: list[str], bps: Floats, length_m: Floats) -> s
 
 
 def _servers(survey: Survey, names: list[str], servers: list[Machine]) -> str:
-    step = survey.width // survey.nics
-    rows = {names[each.slots[slot]]: each.name for each in servers for slot in range(0, survey.width, step)}
+    step = survey.adapters_per_server // survey.nics
+    rows = {
+        names[each.slots[slot]]: each.name for each in servers for slot in range(0, survey.adapters_per_server, step)
+    }
     for machine in survey.machines:
         for adapter in machine.adapters:
             if survey.in_design[adapter] and survey.neighbours[adapter]:

@@ -106,18 +106,20 @@ def _wrong_rails(survey: Survey) -> Iterator[FabricFinding]:
 
 
 def _incomplete_servers(survey: Survey) -> Iterator[FabricFinding]:
-    short = [each for each in survey.machines if len(each.slots) < survey.width]
-    short = [each for each in short if each.slots or 2 * len(each.adapters) > survey.width]
+    short = [each for each in survey.machines if len(each.slots) < survey.adapters_per_server]
+    short = [each for each in short if each.slots or 2 * len(each.adapters) > survey.adapters_per_server]
     items = []
     for machine in short:
         item = f"{machine.name} has {len(machine.slots) or len(machine.adapters)}"
         if machine.slots:
-            rails = sorted({survey.nic_of(slot) for slot in range(survey.width) if slot not in machine.slots})
+            rails = sorted(
+                {survey.nic_of(slot) for slot in range(survey.adapters_per_server) if slot not in machine.slots}
+            )
             item += f", lacking {inflected(len(rails), 'rail')} {listed(rails)}"
         items.append(item)
     if items:
         servers = counted(len(items), "server has", "servers have")
-        message = f"{servers} fewer than the typical {survey.width} adapters"
+        message = f"{servers} fewer than the typical {survey.adapters_per_server} adapters"
         fix = "Check those links. These servers run no ranks in the design."
         yield finding("incomplete-server", "warning", message, items, fix)
 
@@ -131,7 +133,7 @@ def _missing_leaves(survey: Survey) -> Iterator[FabricFinding]:
     items = [
         f"none of the {len(unit)} servers on {survey.names[leaf]} has rail {survey.nic_of(slot)}"
         for leaf, unit in units.items()
-        for slot in range(survey.width)
+        for slot in range(survey.adapters_per_server)
         if len(unit) > 2 and not any(slot in machine.slots for machine in unit)
     ]
     if items:

@@ -48,12 +48,12 @@ class Survey:
         """The labels of adapters that serve no GPU, such as those for storage."""
         label = [device.label for device in cabling.devices]
         on_rails = {name: [a for a in each if label[a] not in self.other_labels] for name, each in owned.items()}
-        self.width = _typical_size(on_rails)
+        self.adapters_per_server = _typical_size(on_rails)
         """How many adapters a typical server has for its GPUs."""
         self.inferred_servers: list[Machine] = []
         """Servers inferred from switch ports, as their adapters name no server."""
         self.machines = self._with_unnamed(self._machines(owned, on_rails))
-        self.nics = nics if self.width % nics == 0 else self.width
+        self.nics = nics if self.adapters_per_server % nics == 0 else self.adapters_per_server
 
     def role(self, device: int) -> str:
         tier = int(self.tier[device])
@@ -66,11 +66,11 @@ class Survey:
         return min((leaf for adapter in machine.slots.values() for leaf in self.neighbours[adapter]), default=-1)
 
     def nic_of(self, slot: int) -> int:
-        return slot * self.nics // self.width
+        return slot * self.nics // self.adapters_per_server
 
     @cached_property
     def complete(self) -> list[Machine]:
-        return [machine for machine in self.machines if len(machine.slots) == self.width]
+        return [machine for machine in self.machines if len(machine.slots) == self.adapters_per_server]
 
     @cached_property
     def servers(self) -> list[Machine]:
@@ -80,7 +80,7 @@ class Survey:
         on_leaves = [m for m in self.complete if any(tier[n] < 2 for a in m.adapters for n in self.neighbours[a])]
         machines = on_leaves or self.complete
         by_parts = defaultdict(list)
-        parts = [tuple(part[machine.slots[slot]] for slot in range(self.width)) for machine in machines]
+        parts = [tuple(part[machine.slots[slot]] for slot in range(self.adapters_per_server)) for machine in machines]
         if len(parts) >= self._period and parts[self._period :] == parts[: -self._period]:
             return machines
         for machine, own in zip(machines, parts, strict=True):
@@ -118,31 +118,37 @@ class Survey:
     def _machines(self, owned: dict[str, list[int]], on_rails: dict[str, list[int]]) -> list[Machine]:
         devices = self.cabling.devices
         label = [device.label.casefold() for device in devices]
-        kinds = Counter(frozenset(label[a] for a in each) for each in on_rails.values() if len(each) == self.width)
+        kinds = Counter(
+            frozenset(label[a] for a in each) for each in on_rails.values() if len(each) == self.adapters_per_server
+        )
         # Labels order a server's adapters only if servers share them, as they do not share MAC addresses.
         shared = [kind for kind, count in kinds.most_common(MOST_NICS) if count > 1 or kinds.total() == 1]
         places = {kind: {name: slot for slot, name in enumerate(sorted(kind, key=natural))} for kind in shared}
 
-        families = {family_of(name) for name, each in on_rails.items() if len(each) == self.width}
+        families = {family_of(name) for name, each in on_rails.items() if len(each) == self.adapters_per_server}
 
         def slots(name: str, adapters: list[int]) -> dict[int, int]:
-            if 2 * len(adapters) <= self.width and family_of(name) not in families:
+            if 2 * len(adapters) <= self.adapters_per_server and family_of(name) not in families:
                 return {}  # A manager or a storage server, whose adapters are on no rail.
             own = frozenset(label[a] for a in adapters)
             like = own if own in places else next((kind for kind in shared if own < kind or own > kind), None)
-            if like is not None and len(like) == self.width:
+            if like is not None and len(like) == self.adapters_per_server:
                 return {places[like][label[a]]: a for a in adapters if label[a] in like}
-            if len(adapters) < self.width:
+            if len(adapters) < self.adapters_per_server:
                 return {}
             order = {a: label[a] if shared else self.names[(self.neighbours[a] or [a])[0]] for a in adapters}
-            return dict(enumerate(sorted(adapters, key=lambda a: natural(order[a]))[: self.width]))
+            return dict(enumerate(sorted(adapters, key=lambda a: natural(order[a]))[: self.adapters_per_server]))
 
         spelled = {name: devices[each[0]].server or devices[each[0]].name for name, each in owned.items()}
         return [Machine(spelled[name], each, slots(name, on_rails[name])) for name, each in owned.items()]
 
     def _with_unnamed(self, machines: list[Machine]) -> list[Machine]:
-        complete = [m for m in machines if len(m.slots) == self.width and all(self.neighbours[a] for a in m.adapters)]
-        by_rail = [[m.slots[slot] for slot in range(self.width)] for m in complete]
+        complete = [
+            m
+            for m in machines
+            if len(m.slots) == self.adapters_per_server and all(self.neighbours[a] for a in m.adapters)
+        ]
+        by_rail = [[m.slots[slot] for slot in range(self.adapters_per_server)] for m in complete]
         after = defaultdict(list)
         for name, adapters, beside in servers_by_ports(self.cabling, by_rail):
             self.inferred_servers.append(Machine(plain(name), adapters, dict(enumerate(adapters))))

@@ -32,11 +32,9 @@ from railwright.run.workload import ProgressCallback, no_progress
 from railwright.units import format_speed
 from railwright.wording import counted, listed
 
-_WITHOUT_PLAN = "What all switches lack alike, such as a whole spine, shows only against a plan"
-
 
 @dataclass(frozen=True)
-class Request:
+class ImportRequest:
     paths: Sequence[Path]
     out: Path | None = None
     design: Design | None = None
@@ -45,25 +43,35 @@ class Request:
     force: bool = False
 
 
-def import_files(request: Request, progress: ProgressCallback = no_progress) -> Imported:
+def import_files(request: ImportRequest, progress: ProgressCallback = no_progress) -> Imported:
     began = time.perf_counter()
     files = files_at(request.paths)
     cabling = read_fabric(files, request.hosts)
     progress("Surveying the fabric", 0)
-    plan = Plan(request.design, cabling) if request.design else None
-    progress("Surveying the fabric", 1 / 4)
-    cabling = backend_of(cabling, plan) if plan else cabling
-    progress("Surveying the fabric", 2 / 4)
-    survey = Survey(cabling, plan.nics, plan.rail_period) if plan else Survey(cabling)
+    if request.design:
+        plan = Plan(request.design, cabling)
+        progress("Surveying the fabric", 1 / 4)
+        cabling = backend_of(cabling, plan)
+        progress("Surveying the fabric", 2 / 4)
+        survey = Survey(cabling, plan.nics, plan.rail_period)
+    else:
+        plan = None
+        survey = Survey(cabling)
     if not any(survey.neighbours[adapter] for adapter in survey.servers[0].adapters):
         raise InputError("found no server with a link to another device", place=display(files[0]))
     progress("Surveying the fabric", 3 / 4)
     bps, of_speeds = _speeds(survey, request.speed_bps, plan)
     like_plan = plan.design if plan and plan.nics == survey.nics else None
     hardware = planned_hardware(like_plan, survey) if like_plan else assumed_hardware(survey, bps)
-    comparison, of_plan, unseen = (
-        compare(survey, plan, progress) if plan else (None, [], [f"{_WITHOUT_PLAN}: add {argument('design')}."])
-    )
+    findings = fabric_findings(survey)
+    if plan:
+        comparison, of_plan, cannot_see = compare(survey, plan, progress)
+        findings = of_plan + findings
+    else:
+        comparison = None
+        cannot_see = [
+            f"What all switches lack alike, such as a whole spine, shows only against a plan: add {argument('design')}."
+        ]
 
     gpus = len(hardware.servers) * hardware.gpus_per_server
     kept, left_out = inherited(like_plan, gpus) if like_plan and request.out else ({}, [])
@@ -79,7 +87,7 @@ def import_files(request: Request, progress: ProgressCallback = no_progress) -> 
     switches = np.flatnonzero(survey.is_switch)
     reasons = [choice.reason for choice in (hardware.server, *hardware.backend.values()) if choice.reason]
     return Imported(
-        findings=by_severity(of_plan + fabric_findings(survey)),
+        findings=by_severity(findings),
         format=cabling.format,
         switches=len(switches),
         adapters=len(survey.names) - len(switches),
@@ -91,20 +99,27 @@ def import_files(request: Request, progress: ProgressCallback = no_progress) -> 
         links_by_speed=_links_by_speed(survey, bps),
         assumptions=[*reasons, *of_speeds, *_of_servers(survey, hardware), *left_out, *cabling.assumptions],
         plan=comparison,
-        cannot_see=unseen,
+        cannot_see=cannot_see,
         files=list(map(display, written)),
         run=Run.since(began),
     )
 
 
 def _speeds(survey: Survey, given_bps: float | None, plan: Plan | None) -> tuple[Floats, list[str]]:
+    """Each cable's speed, and a sentence if some had to be assumed."""
     bps = survey.cabling.bps()
     if not (unknown := np.isnan(bps)).any():
         if given_bps:
             raise InputError("every link already has a speed. Leave this out.", place=option("speed"))
         return bps, []
-    likely = plan.fabric.backend.equipment.parts.link_bps if plan else DEFAULT_LINK_BPS
-    speed = given_bps or (likely if plan or unknown.all() else float(np.median(bps[~unknown])))
+    if given_bps:
+        speed = given_bps
+    elif plan:
+        speed = plan.fabric.backend.equipment.parts.link_bps
+    elif unknown.all():
+        speed = DEFAULT_LINK_BPS
+    else:
+        speed = float(np.median(bps[~unknown]))
     links = counted(int(unknown.sum()), "link has", "links have")
     sentence = f"{links} no speed in the file, and {format_speed(speed)} in the design."
     if not given_bps:
@@ -121,9 +136,10 @@ def _of_servers(survey: Survey, hardware: Hardware) -> Iterator[str]:
             f"cabled: {len(survey.inferred_servers):,}, such as {survey.inferred_servers[0].name}. "
             "Give their real names under site.names.given before you export."
         )
-    if survey.width > survey.nics:
-        yield f"A server's {survey.width} ports are taken for {survey.nics} NICs, in the order of their names."
-    if idle := np.count_nonzero(~survey.is_switch) - len(hardware.servers) * survey.width:
+    if survey.adapters_per_server > survey.nics:
+        ports = survey.adapters_per_server
+        yield f"A server's {ports} ports are taken for {survey.nics} NICs, in the order of their names."
+    if idle := np.count_nonzero(~survey.is_switch) - len(hardware.servers) * survey.adapters_per_server:
         yield f"{counted(int(idle), 'adapter runs', 'adapters run')} no rank. Only the GPUs' NICs of whole servers do."
 
 
