@@ -130,7 +130,7 @@ def test_sharp_is_not_expected_where_the_log_turns_it_off():
     assert enabled.expected_busbw_GBps > 1.1 * plain.expected_busbw_GBps
 
 
-def test_suspects_of_a_large_all_to_all_are_sifted_without_hashes_and_judged_with_them(monkeypatch):
+def test_suspects_of_a_large_all_to_all_are_screened_without_hashes_and_ranked_with_them(monkeypatch):
     monkeypatch.setattr(simulator, "MANY_RANKS", 16)
     design = cluster(32, ports=64, load_balancing="ecmp")
     found = diagnose_text(logged({"cluster.server.nics": 2}, design, program="alltoall"), design)

@@ -23,8 +23,8 @@ def test_a_healthy_fabric_has_servers_rails_and_no_findings(tmp_path):
 @settings(max_examples=25)
 @given(gone=st.sets(st.integers(0, 7 * 6 - 1), max_size=8))
 def test_every_missing_uplink_is_counted(tmp_path_factory, gone):
-    rows = rail_optimised(units=8, servers=2, spines=3)
-    first = 8 * 2 * 2
+    rows = rail_optimised(units=8, servers=4, spines=3)  # With fewer servers, a leaf could pass for a small one.
+    first = 8 * 4 * 2
     kept = [row for at, row in enumerate(rows) if at - first not in gone]
     if any(all(leaf * 6 + link in gone for link in range(6)) for leaf in range(7)):
         return  # That leaf is cut off.
@@ -33,7 +33,7 @@ def test_every_missing_uplink_is_counted(tmp_path_factory, gone):
     assert [message.split(" leaf uplinks")[0] for message in found] == expected
 
 
-def test_pods_are_judged_apart_though_a_stray_cable_joins_them(tmp_path):
+def test_pods_are_compared_separately_though_a_stray_cable_joins_them(tmp_path):
     rows = [(f"h{leaf}-{host}:nic", "", f"leaf{leaf}", "", 400) for leaf in range(8) for host in range(2)]
     rows += [(f"leaf{leaf}", "", f"spine{spine}", "", 400) for leaf in range(4) for spine in range(4)]
     rows += [(f"leaf{leaf}", "", f"spine{spine}", "", 400) for leaf in range(4, 8) for spine in range(4, 6)]

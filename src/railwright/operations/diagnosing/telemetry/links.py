@@ -55,10 +55,10 @@ _Value = TypeVar("_Value", np.bool_, np.float64)
 def lossless_priorities(network: Network) -> set[int]:
     transport = network.transport
     pfc = getattr(transport, "pfc", False)
-    usual = getattr(transport, "priority", 0)
+    priority = getattr(transport, "priority", 0)
     if transport.kind == "infiniband" or (isinstance(pfc, Pfc) and pfc.scope == "port"):
         return set(range(8))
-    return set(getattr(pfc, "priorities", None) or [usual]) if pfc else set()
+    return set(getattr(pfc, "priorities", None) or [priority]) if pfc else set()
 
 
 def nearby(values: NDArray[_Value] | _Value, intervals: int = 1) -> NDArray[_Value]:
