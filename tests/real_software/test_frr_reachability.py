@@ -16,6 +16,7 @@ from support.routing_edits import EDITS, edited
 from railwright.design.site import Site
 from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import take_inventory
+from railwright.devices.audit.reachability.forwarding import forwarding_to
 from railwright.devices.audit.reachability.hosts import members
 
 pytestmark = real_software
@@ -105,7 +106,7 @@ class Model:
         self.ports, self.chance = {}, False
         graph = reach.graph
         for target, tables in reach.targets():
-            forwarding = reach.follower.forwarding(target, tables)
+            forwarding = forwarding_to(graph, target, tables)
             self.chance |= bool(forwarding.spare.any())
             for node, switch in enumerate(context.switches):
                 edges = graph.first[node] + np.flatnonzero(forwarding.used[graph.first[node] : graph.first[node + 1]])

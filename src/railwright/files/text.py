@@ -1,5 +1,6 @@
 """Text files: read within a size limit, and written whole or not at all."""
 
+import io
 import math
 import os
 import re
@@ -65,10 +66,10 @@ def is_binary(text: str) -> bool:
 
 def _read(path: Path, most_bytes: int, known_bytes: int = 0) -> bytes:
     """In pieces, as `read` takes all the memory that it is allowed before it reads."""
-    pieces = []
+    pieces, piece_bytes = [], io.DEFAULT_BUFFER_SIZE if known_bytes else _PIECE_BYTES
     try:
         with require_file(path).open("rb") as file:
-            while piece := file.read(min(most_bytes, max(known_bytes, _PIECE_BYTES))):
+            while piece := file.read(min(most_bytes, known_bytes + 1 if known_bytes else piece_bytes)):
                 pieces.append(piece)
                 most_bytes, known_bytes = most_bytes - len(piece), 0
     except OSError as error:

@@ -54,12 +54,10 @@ def _run(context: AuditContext, rules: list[str], with_facts: bool = False) -> _
         else:
             findings.append(_finding(context, rule, verdict, is_new=not (known and known.covers(rule, verdict))))
     reasons = {at: {rule: "; ".join(each) for rule, each in by_rule.items()} for at, by_rule in unknown.items()}
-    facts = [
-        switch_facts(context, each, reasons.get(at, {}))
-        if isinstance(each, Switch)
-        else host_facts(each, reasons.get(at, {}))
-        for each, at in (places.items() if with_facts else ())
-    ]
+    if not with_facts:
+        return _Outcome(findings, reasons, [])
+    facts = [switch_facts(context, switch, reasons.get(places[switch], {})) for switch in context.switches]
+    facts += [host_facts(host, reasons.get(places[host], {})) for host in context.hosts]
     return _Outcome(findings, reasons, facts)
 
 

@@ -175,8 +175,10 @@ class AuditContext:
     @cached_property
     def drops_doubted_line(self) -> bool:
         """Whether the change removes a line that may have routed traffic in a way that is beyond the model."""
-        for device, changes in self.changed_lines.items() if self.change else ():
-            if self.change and isinstance(earlier := self.change.earlier[device], Switch):
+        if not self.change:
+            return False
+        for device, changes in self.changed_lines.items():
+            if isinstance(earlier := self.change.earlier[device], Switch):
                 doubted = {each.line for each in earlier.config.doubts}
                 if any(each.kind == "removed" and each.line.number in doubted for each in changes):
                     return True

@@ -69,8 +69,8 @@ def _shares_left(context: AuditContext) -> dict[tuple[str, str], float]:
             if (limit := context.rate_limit(switch, port, drops=False)) and (share := limit.share_of(port.speed_bps)):
                 shares[switch.name, port.name] = share
     graph = context.reachability.graph
-    for fault in context.reachability.outcome:
-        for edge in fault.down if not fault.lost else ():
+    for fault in (each for each in context.reachability.outcome if not each.lost):
+        for edge in fault.down:
             for end in filter(None, (graph.end(edge), graph.end(int(graph.back[edge])))):
                 if end.switch is fault.cause.switch:
                     shares |= {(end.switch.name, port.name): 0 for port in end.ports}

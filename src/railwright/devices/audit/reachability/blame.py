@@ -48,7 +48,7 @@ def _by_policy(graph: Graph, table: Table, state: int, reason: int) -> Cause | N
     if reason == -1:
         if state == State.WITHHELD and (marking := next(iter(table.origins.values()), None)) and marking.origin.policy:
             switch, policy = graph.topology.switches[marking.node], marking.origin.policy
-            return Cause(switch, "routing", f"The policy {policy.name} {_EFFECTS[state]}.", _MEND, policy.line)
+            return Cause(switch, "routing", f"The policy {policy.name} {_EFFECTS[state]}.", _LET_PASS, policy.line)
         return None
     term, (edge, outbound) = reason >> 32, divmod(reason & 0xFFFFFFFF, 2)
     end, used, neighbour = graph.end(edge), graph.policy(edge, bool(outbound)), graph.neighbour(edge)
@@ -59,10 +59,10 @@ def _by_policy(graph: Graph, table: Table, state: int, reason: int) -> Cause | N
         return Cause(end.switch, "routing", sentence, "Announce them too.", used.terms[term].line)
     line = _denying_line(used, term, table.destination) or neighbour.line_of("exports" if outbound else "imports")
     what = " ".join(filter(None, ("The", "outbound" if outbound else "inbound", "policy", used.name)))
-    return Cause(end.switch, "routing", f"{what} {_EFFECTS[state]} on {PORTS}.", _MEND, line, end.name)
+    return Cause(end.switch, "routing", f"{what} {_EFFECTS[state]} on {PORTS}.", _LET_PASS, line, end.name)
 
 
-_MEND = "Let the hosts' networks pass alike on every link of the fabric."
+_LET_PASS = "Let the hosts' networks pass alike on every link of the fabric."
 
 
 def _denying_line(policy: Policy, term: int, destination: Destination) -> int:
@@ -89,7 +89,7 @@ def unannounced(switch: Switch, attachment: Attachment, tables: list[Table]) -> 
         for each in table.destination.announcements:
             if each.node == attachment.node and (policy := each.origin.policy) and each.node not in table.origins:
                 sentence = f"The policy {policy.name} keeps the switch's own networks out of BGP."
-                return Cause(switch, "routing", sentence, _MEND, _denying_line(policy, -1, table.destination))
+                return Cause(switch, "routing", sentence, _LET_PASS, _denying_line(policy, -1, table.destination))
     line = switch.config.bgp.line if switch.config.bgp else 0
     return Cause(
         switch, "absent", f"BGP does not announce the network of {PORTS}.", "Announce it.", line, attachment.name
@@ -98,3 +98,12 @@ def unannounced(switch: Switch, attachment: Attachment, tables: list[Table]) -> 
 
 def by_static(switch: Switch, static: Static, effect: str) -> Cause:
     return Cause(switch, "routing", f"A static route {effect}.", "Remove it.", static.route.line)
+
+
+def offers(graph: Graph, table: Table, edge: int) -> bool:
+    """Whether the far end has the route, and no aggregate stands in for it."""
+    far = graph.head[edge]
+    is_summarised = (
+        table.state[edge] == State.EXPORT_DENIED and 0 <= table.reason[edge] >> 32 < graph.summary_terms[far]
+    )
+    return bool(table.routed[far]) and not is_summarised

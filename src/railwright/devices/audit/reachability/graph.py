@@ -39,6 +39,7 @@ class Graph:
         self.flags = columns[1].astype(np.uint8)
         self._asn, self._peer_asn = columns[2].copy(), columns[3].copy()
         self._allowed, self._imports, self._exports, self.limit = (each.astype(np.int32) for each in columns[4:])
+        self.not_forwarding = [node for node, switch in enumerate(topology.switches) if not switch.config.forwards]
         self.originates_default = bool((self.flags & _DEFAULT).any())
         self.summary_terms = np.zeros(topology.nodes, np.int32)
         """By node, how many terms in front of its outbound policies stand for its aggregates."""
@@ -152,8 +153,10 @@ def _stand_in_row(node: int, peer_asn: int, is_internal: bool = False) -> _Row:
 
 def _summaries(bgp: Bgp | None) -> tuple[Term, ...]:
     """The terms by which aggregates hold back the routes inside them."""
+    if bgp is None:
+        return ()
     return tuple(
         Term("deny", (MatchPrefix((PrefixRange(True, each.network, each.network.prefixlen + 1, 32),)),), line=each.line)
-        for each in (bgp.origins if bgp else ())
+        for each in bgp.origins
         if each.summary_only and each.network
     )

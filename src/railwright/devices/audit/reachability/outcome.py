@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from railwright.devices.audit.reachability.causes import Cause
-from railwright.devices.audit.reachability.topology import Attachment
 
 Pairs = dict[int, int]
 """For sets of senders, the hosts that they send to."""
@@ -48,8 +47,7 @@ class Fault:
 
 
 class Outcome:
-    def __init__(self, edges: int, host_ports: set[Attachment]) -> None:
-        self.host_ports = host_ports
+    def __init__(self, edges: int) -> None:
         self.missed_hosts = np.zeros(edges, np.int64)
         """By edge, the number of hosts whose traffic avoids it."""
         self.cut_off: Pairs = {}
@@ -74,6 +72,10 @@ class Outcome:
         fault = self.fault(cause)
         add_pairs(fault.lost, senders, receivers)
         fault.is_partial |= is_partial
+
+    def note_total_loss(self, cause: Cause, senders: int, receivers: int) -> None:
+        self.note_loss(cause, senders, receivers)
+        self.note_cut_off(senders, receivers)
 
     def note_cut_off(self, senders: int, receivers: int) -> None:
         add_pairs(self.cut_off, senders, receivers)

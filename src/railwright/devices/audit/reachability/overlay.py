@@ -52,12 +52,12 @@ def _tenant(switch: Switch, vrf: str | None) -> Tenant | None:
 
 
 def _fault(topology: Topology, host: Host, tenant: Tenant | None, vnis: Counter[int], speaks: bool) -> Cause | None:
-    own, switch, usual = host.attachment, host.attachment.switch, vnis.most_common()[0][0]
+    own, switch, agreed = host.attachment, host.attachment.switch, vnis.most_common()[0][0]
     if tenant is None:
-        return Cause(switch, "routing", f"The VRF {host.vrf} has no VNI.", f"Use {usual}.", own.config.line_of("vrf"))
-    if tenant.vni != usual:
-        sentence = f"The VRF {tenant.vrf} has the VNI {tenant.vni}, and {usual} on other switches."
-        return Cause(switch, "mismatch", sentence, f"Use {usual}.", tenant.line_of("vni"))
+        return Cause(switch, "routing", f"The VRF {host.vrf} has no VNI.", f"Use {agreed}.", own.config.line_of("vrf"))
+    if tenant.vni != agreed:
+        sentence = f"The VRF {tenant.vrf} has the VNI {tenant.vni}, and {agreed} on other switches."
+        return Cause(switch, "mismatch", sentence, f"Use {agreed}.", tenant.line_of("vni"))
     if not tenant.enabled or not tunnel_end(topology, own.node):
         sentence = f"The VRF {tenant.vrf} has no tunnel, or its routes are not given to EVPN."
         return Cause(switch, "routing", sentence, "Restore them.", tenant.line_of("enabled"))
@@ -95,7 +95,9 @@ def _sessions(graph: Graph) -> Iterator[tuple[int, int]]:
 
 def _answers(far: Switch, switch: Switch, own: Neighbour, owners: dict[int, int], node: int) -> bool:
     bgp, asn = far.config.bgp, presented_asn(switch, own)
-    for other in bgp.neighbours if bgp and bgp.enabled else ():
+    if not (bgp and bgp.enabled):
+        return False
+    for other in bgp.neighbours:
         if other.evpn and other.enabled and (other.listens or owners.get(int(other.address or 0)) == node):
             far_asn = presented_asn(far, other)
             if accepts(own, asn, far_asn) and accepts(other, far_asn, asn):

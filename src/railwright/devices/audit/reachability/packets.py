@@ -1,16 +1,14 @@
 """Which hosts' RoCE a filter drops."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from ipaddress import IPv4Network
 from typing import NamedTuple
 
 import numpy as np
 
-from railwright.devices.audit.reachability.causes import PORTS, Cause
+from railwright.arrays import Ints
 from railwright.devices.audit.reachability.hosts import REST, Host
-from railwright.devices.audit.reachability.topology import Attachment
 from railwright.devices.filters import ANYWHERE, UDP, Filter, FilterEntry
-from railwright.units import format_speed
 
 ROCE_PORT, VXLAN_PORT = 4791, 4789
 
@@ -25,9 +23,9 @@ class Drop(NamedTuple):
 class Packets:
     """UDP to one port, between hosts that each have a span of addresses."""
 
-    def __init__(self, hosts: Sequence[Host], spans: Sequence[range], port: int, dscp: int) -> None:
-        self._hosts, self._spans, self._port, self._dscp = hosts, spans, port, dscp
-        self._bounds: np.ndarray | None = None
+    def __init__(self, spans: Mapping[Host, range], port: int, dscp: int) -> None:
+        self._spans, self._port, self._dscp = spans, port, dscp
+        self._bounds: Ints | None = None
         self._sets: dict[Hashable, int] = {}
         self._known: dict[Hashable, list[Drop]] = {}
 
@@ -70,7 +68,7 @@ class Packets:
             return -1
         if (networks, partly) not in self._sets:
             if self._bounds is None:
-                rows = [(host.bit.bit_length() - 1, span.start, span.stop - 1) for host, span in self._pairs()]
+                rows = [(host.bit.bit_length() - 1, span.start, span.stop - 1) for host, span in self._spans.items()]
                 self._bounds = np.array(rows, np.int64).reshape(-1, 3).T
             numbers, low, high = self._bounds
             inside = np.zeros(numbers.max(initial=0) + 1, bool)
@@ -81,30 +79,6 @@ class Packets:
             self._sets[networks, partly] = found if partly else found | REST
         return self._sets[networks, partly]
 
-    def _pairs(self) -> Iterator[tuple[Host, range]]:
-        return zip(self._hosts, self._spans, strict=True)
-
 
 def _polices(entry: FilterEntry, speed_bps: float) -> bool:
     return entry.police_bps is not None and not entry.police_bps >= speed_bps > 0
-
-
-def filters_of(attachment: Attachment, inbound: bool) -> tuple[Filter, ...]:
-    """A packet meets those of a VLAN or a subinterface, and those of its port."""
-    own = attachment.config.inbound if inbound else attachment.config.outbound
-    for port in attachment.ports:
-        if port is not attachment.config and (more := port.inbound if inbound else port.outbound):
-            own += tuple(each for each in more if each not in own)
-    return own
-
-
-def dropped_by(attachment: Attachment, access_list: Filter, drop: Drop) -> Cause:
-    entry, name = access_list.entries[drop.entry], f"The access list {access_list.name} on {PORTS}"
-    place = entry.line or access_list.line, attachment.name
-    if entry.is_unknown:
-        return Cause(attachment.switch, "unknown", f"{name} has an entry that is beyond the model.", "", *place)
-    if entry.action == "permit":
-        sentence = f"{name} drops RoCE above {format_speed(entry.police_bps or 0)}."
-        return Cause(attachment.switch, "filter", sentence, "Do not police RoCE.", *place)
-    advice = f"Permit UDP port {ROCE_PORT} between the hosts, in front of this entry."
-    return Cause(attachment.switch, "filter", f"{name} drops RoCE.", advice, *place)

@@ -81,12 +81,12 @@ def _link_mismatches(near: Attachment, far: Attachment) -> Iterator[Cause]:
     one, other = near.config, far.config
     if isinstance(one, Port) and isinstance(other, Port):
         if one.speed_bps != other.speed_bps and one.speed_bps and other.speed_bps:
-            odd, usual = _odd_first(near, far, "speed_bps")
-            found, wanted = (format_speed(end.ports[0].speed_bps or 0) for end in (odd, usual))
+            odd, other_end = _odd_first(near, far, "speed_bps")
+            found, wanted = (format_speed(end.ports[0].speed_bps or 0) for end in (odd, other_end))
             yield _disagreeing(odd, f"The speed is {found} on {PORTS}, and {wanted} at the far end.", "speed_bps")
         if one.fec != other.fec and one.fec and other.fec:
-            odd, usual = _odd_first(near, far, "fec")
-            found, wanted = (str(end.ports[0].fec) for end in (odd, usual))
+            odd, other_end = _odd_first(near, far, "fec")
+            found, wanted = (str(end.ports[0].fec) for end in (odd, other_end))
             yield _disagreeing(odd, f"FEC is {found} on {PORTS}, and {wanted} at the far end.", "fec")
     if one.vrf != other.vrf:
         odd = near if one.vrf else far

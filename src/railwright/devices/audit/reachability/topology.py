@@ -128,7 +128,7 @@ def topology_of(switches: Sequence[Switch], cables: Links, reference: Topology |
     if reference:
         _join_as_before(topology, reference)
     for each in loose:
-        if each.is_linked or _is_gateway(each):
+        if each.is_linked or is_gateway(each):
             continue
         if missing := _missing_far_end(topology, each):
             _join(topology, each, missing)
@@ -142,8 +142,9 @@ def topology_of(switches: Sequence[Switch], cables: Links, reference: Topology |
 def _attachments(switch: Switch, node: int) -> dict[str, Attachment]:
     config, found = switch.config, dict[str, Attachment]()
     sessions: dict[str, tuple[Neighbour, ...]] = {}
-    for neighbour in config.bgp.neighbours if config.bgp else ():
-        sessions[neighbour.port] = (*sessions.get(neighbour.port, ()), neighbour)
+    if config.bgp:
+        for neighbour in config.bgp.neighbours:
+            sessions[neighbour.port] = (*sessions.get(neighbour.port, ()), neighbour)
     bundles: dict[tuple[int, str | None], Attachment] = {}
     for port in config.ports:
         neighbours = sessions.get(port.name, ())
@@ -253,9 +254,9 @@ def _switch_names(link: Link) -> tuple[str, ...]:
     return tuple(sorted(end.switch.name.lower() for end in (link.near, link.far) if end))
 
 
-def _is_gateway(attachment: Attachment) -> bool:
+def is_gateway(attachment: Attachment) -> bool:
     """Whether a default route leaves by it, and no session does."""
-    if attachment.neighbours or not attachment.switch.config.static_routes:
+    if attachment.neighbours or not attachment.key or not attachment.switch.config.static_routes:
         return False
     defaults = (route for route in attachment.switch.config.static_routes if not route.network.prefixlen)
     return any(

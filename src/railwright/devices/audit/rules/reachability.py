@@ -71,7 +71,9 @@ def capacity_lost(context: AuditContext) -> Iterator[Violation]:
 
 def _slowed_ports(context: AuditContext) -> Iterator[Violation]:
     """Against the baseline. Drift reports those that are slower than designed."""
-    for switch, earlier in context.change.earlier.items() if context.change else ():
+    if not context.change:
+        return
+    for switch, earlier in context.change.earlier.items():
         if not (isinstance(switch, Switch) and isinstance(earlier, Switch)) or switch.text == earlier.text:
             continue
         before = {port.name: port.speed_bps or 0 for port in earlier.config.ports if port.enabled}
