@@ -356,6 +356,14 @@ def test_a_tenant(nos):
     assert not session(read(nos, TENANTS[nos].replace("send-community extended", "description x"))).evpn
 
 
+@pytest.mark.parametrize(("nos", "peer"), [("eos", "10.0.0.1 remote-as 65001"), ("nxos", "10.0.0.1")])
+def test_only_a_session_in_a_vrf_without_evpn_casts_doubt(nos, peer):
+    config = f"{TENANTS[nos]}; {BGP} > vrf A > neighbor {peer}"
+    assert (len(read(nos, config).not_understood), read(nos, config).doubts) == (1, ())
+    without_vni = config.replace(", vxlan vrf A vni 500", "").replace("> vni 500,", ">")
+    assert [one.what for one in read(nos, without_vni).doubts] == ["a BGP session in a VRF"]
+
+
 def test_lines_are_the_statements_that_hold():
     text = "interface et1-2\n  mtu 1500\n  lldp transmit\n  odd\ninterface Ethernet2\n  mtu   9000"
     assert sorted(line[:4] for line in SYSTEMS["eos"].lines(text, "ranges")) == [

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 ANYWHERE = IPv4Network("0.0.0.0/0")
 TCP, UDP = 6, 17
+BGP_PORT, BGP_DSCP = 179, 48
 CLIENT_PORTS = range(49_152, 65_536)
 """RoCE takes its source ports from these, and so do most clients."""
 

@@ -25,6 +25,12 @@ _FAILURE = re.compile(
     r'|UNREACHABLE!|FAILED!|"jsonrpc".*"error"|"error": *\{|"clierror"|\b40[13] (?:Unauthorized|Forbidden)',
     re.MULTILINE,
 )
+_CONFIG_WORDS = re.compile(
+    r"\bnv set \w|\bset (?:interfaces|protocols|system) |\binterface (?:Ethernet|swp)\d|\brouter bgp \d"
+    r"|\b(?:DEVICE_METADATA|DEVICE_NEIGHBOR|BGP_NEIGHBOR|PORT_QOS_MAP|BUFFER_PG|(?:LOOPBACK|MGMT)_INTERFACE)\b"
+)
+"""Wherever they stand, as they may after line numbers or inside another format."""
+_MANY_WORDS = 4
 _LONGEST_FAILURE = 4000
 _EOS_LISTING = re.compile(r"^! Command: show (?:running|startup)-config *$", re.MULTILINE)
 _END = re.compile(r"\nend\s*?(?:\n|\Z)")
@@ -155,6 +161,8 @@ def _refuse_unusable(text: str, config: str, file: str) -> None:
         cause = "is empty. If it is a backup, take it again."
     elif path.suffix in _CONFIG_SUFFIXES and _SWITCH_NAME.search(path.stem):
         cause = f"is named like a switch's config, but holds none that is known. {what_is_read()}"
+    elif is_capture and has_config_name(file) and len(_CONFIG_WORDS.findall(text)) >= _MANY_WORDS:
+        cause = "holds a switch's config in a form that cannot be read. Save it as the device prints it."
     else:
         return
     raise InputError(cause, place=file)

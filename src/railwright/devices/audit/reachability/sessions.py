@@ -7,12 +7,10 @@ from typing import NamedTuple
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.reachability.causes import PORTS, Cause
 from railwright.devices.audit.reachability.topology import Attachment, Link
-from railwright.devices.filters import CLIENT_PORTS, TCP, Filter, FilterEntry
+from railwright.devices.filters import BGP_DSCP, BGP_PORT, CLIENT_PORTS, TCP, Filter, FilterEntry
 from railwright.devices.model import Interface, Neighbour, Port
 from railwright.units import format_speed
 
-BGP_PORT = 179
-_NETWORK_CONTROL_DSCP = 48
 _EXPECTED = f"The neighbour on {PORTS} is expected in"
 
 
@@ -209,10 +207,10 @@ def _first_deny(at: Port | Interface, sender: Attachment, to_bgp: bool) -> Filte
 def _deciding(access_list: Filter, sender: Attachment, to_bgp: bool) -> FilterEntry | None:
     for entry in access_list.entries:
         if to_bgp:
-            covers = entry.covers(TCP, BGP_PORT, _NETWORK_CONTROL_DSCP)
+            covers = entry.covers(TCP, BGP_PORT, BGP_DSCP)
         else:
             from_bgp = entry.source_ports is None or any(BGP_PORT in span for span in entry.source_ports)
-            covers = from_bgp and entry._replace(source_ports=None).covers(TCP, CLIENT_PORTS[0], _NETWORK_CONTROL_DSCP)
+            covers = from_bgp and entry._replace(source_ports=None).covers(TCP, CLIENT_PORTS[0], BGP_DSCP)
         # The two ends share a subnet, so the sender's address stands for both.
         for networks in (entry.sources, entry.destinations):
             if networks is not None:

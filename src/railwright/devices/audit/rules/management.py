@@ -22,6 +22,8 @@ def for_each_plane(check: Check) -> Callable[[AuditContext], Iterator[Verdict]]:
         for switch in context.switches:
             if plane := switch.config.management:
                 yield from (_consistent(context, verdict) for verdict in check(context, switch, plane))
+            elif switch.system.only_routes:
+                yield Unknown(switch, f"{switch.system.title}'s files show no management settings")
             else:
                 yield Unknown(switch, "the file is a fragment, without management settings")
 

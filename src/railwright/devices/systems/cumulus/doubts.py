@@ -50,7 +50,14 @@ def _bearing(
             yield "a bridge's setting", interfaces.bridged()
         case ["evpn" | "nve", *_]:
             yield "an EVPN setting", interfaces.in_tenants
-        case ["maintenance", *_]:
+        case ["qos", "remark", profile, "rewrite", *_]:
+            bound = (
+                name for name, node in interfaces.nodes.items() if node.word("qos", "remark", "profile") == profile
+            )
+            ports = [port for name in bound for port in interfaces.in_model(name)]
+            config.budget.spend(len(interfaces.nodes))
+            yield "a new DSCP for each class", _ALL if profile == "default-global" else ports
+        case ["maintenance", *_] | ["system", "maintenance", *_]:
             yield "maintenance mode", _ALL
         case ["system", "config", "snippet", name, *_]:
             if not _OFF_THE_PATH.search(config.unknown.word(*path[:4], "file") or name):

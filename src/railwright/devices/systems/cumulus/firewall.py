@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network
 
-from railwright.devices.filters import ANYWHERE, TCP, UDP, Filter, FilterEntry, admitted
+from railwright.devices.filters import ANYWHERE, BGP_DSCP, BGP_PORT, TCP, UDP, Filter, FilterEntry, admitted
 from railwright.devices.model import Service
 from railwright.devices.systems.cumulus.interfaces import Interfaces
-from railwright.devices.systems.cumulus.read_acls import BGP_PORT, AccessLists, joined
+from railwright.devices.systems.cumulus.read_acls import AccessLists, joined
 from railwright.devices.systems.cumulus.tree import Config, Node
 
 DOS, WHITELIST = "acl-default-dos", "acl-default-whitelist"
 LAST_WHITELIST_RULE = 9999
-_NETWORK_CONTROL_DSCP = 48
 _WHITELISTED = {5: 22, 10: BGP_PORT, 15: 389, 20: 8765, 25: 443, 30: 5342, 60: 161, 125: 9339, 135: 639, 145: 9999}
 """By rule, the ports on which a service of the site's might listen. From NVIDIA's page on firewall rules."""
 _FACTORY_RULES = {
@@ -141,7 +140,7 @@ class Firewall:
         for direction in ("inbound", "outbound"):
             for each in (*self._bound(self._bindings, direction, version), *self._bound(own, direction, version)):
                 is_in_model = version == 4 and each.name in own and not own.at(each.name, direction)
-                met = [entry for entry in joined([each]) if entry.covers(TCP, BGP_PORT, _NETWORK_CONTROL_DSCP)]
+                met = [entry for entry in joined([each]) if entry.covers(TCP, BGP_PORT, BGP_DSCP)]
                 if direction == "outbound":
                     met = [entry._replace(sources=entry.destinations) for entry in met]
                 if each.name not in (DOS, WHITELIST) and not is_in_model and any(one.action == "deny" for one in met):

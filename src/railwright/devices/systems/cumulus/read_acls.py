@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from ipaddress import IPv4Network, IPv6Address
 
-from railwright.devices.filters import TCP, UDP, Filter, FilterEntry
+from railwright.devices.filters import BGP_PORT, TCP, UDP, Filter, FilterEntry
 from railwright.devices.systems import values
 from railwright.devices.systems.cumulus.tree import ABSENT, Config, Node
 
-BGP_PORT = 179
 PACKET_BITS = 8 * 4096
 """For a rate in packets, RoCE's largest."""
 _LINK_LOCAL = IPv6Address("fe80::1")

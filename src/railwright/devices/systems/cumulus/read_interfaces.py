@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from railwright.devices.filters import TCP, Filter, FilterEntry
+from railwright.devices.filters import BGP_PORT, TCP, Filter, FilterEntry
 from railwright.devices.model import Interface, Port, Qos
 from railwright.devices.peers import described_peer
 from railwright.devices.systems import values
@@ -15,7 +15,7 @@ from railwright.devices.systems.cumulus.interfaces import (
     is_up,
     vrf_of,
 )
-from railwright.devices.systems.cumulus.read_acls import BGP_PORT, AccessLists
+from railwright.devices.systems.cumulus.read_acls import AccessLists
 from railwright.devices.systems.cumulus.read_qos import GLOBAL, PROFILES, read_qos
 from railwright.devices.systems.cumulus.tree import ABSENT, Config, Node
 

@@ -62,6 +62,8 @@ def _of_yaml(text: str, name: str) -> Iterator[Statement]:
 def _of_script(text: str, name: str) -> list[Statement]:
     found: list[Statement] = []
     start, line, applied = 0, 1, 0
+    # A script stops at `exit`, where a terminal's log may go on.
+    last_setting = text.rfind("nv set") if text.startswith("#!") else 0
     while start < len(text):
         if plain := _PLAIN.match(text, start):
             words, quoted = plain.groups()
@@ -76,6 +78,8 @@ def _of_script(text: str, name: str) -> list[Statement]:
             if command[:3] == ["nv", "config", "detach"]:
                 found[applied:] = map(_discarded, found[applied:])
                 found.append(("idle", command, line))
+            elif command[0] == "exit" and end < last_setting:
+                found.append(("shell", command, line))
             else:
                 found.append(_statement(command, line))
             if command[:3] in (["nv", "config", "apply"], ["nv", "config", "detach"]):

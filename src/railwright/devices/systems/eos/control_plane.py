@@ -4,10 +4,14 @@ The factory's is read-only. Its entries are from Arista's "Securing Management S
 `show ip access-lists` on later releases.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from ipaddress import IPv4Address
 
-from railwright.devices.filters import TCP, UDP, Filter, FilterEntry
+from railwright.devices.filters import BGP_DSCP, BGP_PORT, TCP, UDP, Filter, FilterEntry
+from railwright.devices.model import Neighbour
+from railwright.devices.systems.ios import access_lists
 from railwright.devices.systems.ios.guards import numbered
+from railwright.devices.systems.ios.parser import Parsed
 
 MANAGEMENT_ENTRIES = (
     "permit icmp any any",
@@ -56,6 +60,38 @@ FACTORY = Filter(
 
 def factory_passes(port: int) -> bool:
     return any(port in span for span in _TCP_SPANS)
+
+
+def guarded(parsed: Parsed, neighbours: Iterable[Neighbour]) -> Iterator[Neighbour]:
+    """A session is down if the site's list lets in neither the neighbour's connection nor its answers."""
+    name = parsed.root["control_plane"]["access"].value
+    guard = access_lists.AccessLists(parsed).get(name) if name and not _takes_replies(parsed, name) else None
+    for neighbour in neighbours:
+        line = 0
+        if guard and neighbour.enabled and neighbour.address:
+            parsed.budget.spend(1 + len(guard.entries) // 16)
+            line = _refusal(guard, neighbour.address)
+        yield neighbour.changed(enabled=False, lines={**neighbour.lines, "enabled": line}) if line else neighbour
+
+
+def _takes_replies(parsed: Parsed, name: str) -> bool:
+    entries = access_lists.entries(parsed.root.named("access_list", name), parsed.budget)
+    return any(words[:1] == ["permit"] and ("tracked" in words or "established" in words) for words in entries)
+
+
+def _refusal(guard: Filter, peer: IPv4Address) -> int:
+    """The line that stops BGP both ways, or 0. An entry with further conditions is taken to let it pass."""
+    entries = [
+        entry
+        for entry in guard.entries
+        if (entry.sources is None or any(peer in network for network in entry.sources))
+        and (entry.action == "permit" or not (entry.is_unknown or entry.destinations))
+    ]
+    answers = [entry._replace(ports=entry.source_ports, source_ports=entry.ports) for entry in entries]
+    opening, answering = (
+        next(entry for entry in way if entry.covers(TCP, BGP_PORT, BGP_DSCP)) for way in (entries, answers)
+    )
+    return opening.line if opening.action == answering.action == "deny" else 0
 
 
 def own_list(name: str, entries: Iterable[str], ports: Iterable[int], vrfs: Iterable[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from railwright.devices.systems.eos import grammar_bgp, grammar_management
 from railwright.devices.systems.ios import access_lists, classes, interfaces, route_maps, static_routes, vlans
 from railwright.devices.systems.ios.bgp import ASN
-from railwright.devices.systems.ios.grammar import Block, Doubtful, Grammar, Rule, each
+from railwright.devices.systems.ios.grammar import ABBREVIATED, Block, Doubtful, Grammar, Rule, each
 
 _SECONDS = r"(\d{1,4}(?:\.\d{1,4})?)"
 _ACTION = "(drop|no-drop|errdisable|notify-only)"
@@ -16,7 +16,7 @@ _QUEUE = Grammar(
     r"(?: weight \d+)?",
     strict="priority (strict)",
     weight="bandwidth percent #",
-    shape="shape (rate .+)",
+    shape="shape (rate(?: .+)?)",
 )
 _QOS: dict[str, str | Rule] = {
     "trust": "qos trust (cos|dscp)",
@@ -29,7 +29,7 @@ _QOS: dict[str, str | Rule] = {
     "action": f"priority-flow-control pause watchdog port action {_ACTION}",
     "queue": each("tx-queue ([0-7])", _QUEUE),
     "unicast_queue": each("uc-tx-queue ([0-7])", _QUEUE),
-    "shape": "shape (rate .+)",
+    "shape": "shape (rate(?: .+)?)",
 }
 _QOS_HARMLESS = (
     "qos (?:cos|dscp) #",
@@ -64,7 +64,7 @@ _BUFFERS = Grammar(
     headroom="ingress headroom (?:(bytes|cells) )?#",
     alpha=r"ingress threshold ([1248]|1/[1-9]\d{0,2})",
 )
-_CLASS = Grammar("set cos #", _LIMITS, target="set traffic-class ([0-7])", police="police (.+)")
+_CLASS = Grammar("set cos #", _LIMITS, target="set traffic-class ([0-7])", **classes.ACTIONS)
 _VLAN = Grammar("name ...", state="state (active|suspend)", trunk_group=each(r"trunk group (\S+)"))
 _MLAG = Grammar(
     "(?:domain-id|local-interface|peer-address|peer-link|reload-delay|heartbeat-interval|dual-primary|"
@@ -119,6 +119,9 @@ _DOUBTFUL = (
         when_negated=True,
     ),
     Doubtful("tap aggregation", "tap aggregation"),
+    Doubtful("a module that is switched off", "no power enable module ...", when_negated=True),
+    Doubtful("an agent that is shut down", r"agent (?:Arp|Bgp|IpRib|Rib|Ira|Sand\S*|Strata\S*) shutdown ..."),
+    ABBREVIATED,
 )
 
 GRAMMAR = Grammar(
@@ -151,7 +154,7 @@ GRAMMAR = Grammar(
     access_list=each(r"ip access-list (?:standard )?(\S+)", access_lists.ENTRIES),
     routing="ip routing",
     routing_over_ipv6="ip routing ipv6 interfaces",
-    mirror=each(r"monitor session (\S+ destination ((?:Et|Po)[^ ]+))"),
+    mirror=each(r"monitor session (\S+ destination ((?i:et|po).+))"),
     vrf_routing=each(r"ip routing (?:ipv6 interfaces )?vrf (\S+)"),
     route=static_routes.RULE,
     bgp=Rule(f"router bgp {ASN}", grammar_bgp.BGP),

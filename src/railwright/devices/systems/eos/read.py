@@ -10,10 +10,11 @@ from railwright.devices.systems import values
 from railwright.devices.systems.eos.grammar import GRAMMAR
 from railwright.devices.systems.eos.read_bgp import DIALECT, ebgp_distance, read_bgp, read_tenants
 from railwright.devices.systems.eos.read_management import management
-from railwright.devices.systems.eos.read_qos import QosReader
+from railwright.devices.systems.eos.read_qos import QosReader, traffic_class
 from railwright.devices.systems.ios import interfaces, static_routes, vlans
 from railwright.devices.systems.ios.addressing import Addressing, Defaults
 from railwright.devices.systems.ios.bgp import BgpReader
+from railwright.devices.systems.ios.classes import DSCPS
 from railwright.devices.systems.ios.interfaces import FrontPort
 from railwright.devices.systems.ios.listing import listing
 from railwright.devices.systems.ios.parser import Parsed, count_signs, parse
@@ -50,6 +51,14 @@ _SIGNS = (
     "mlag configuration",
 )
 _COMMAND = re.compile(r"^[ \t]*(?:interface|hostname|qos|management|username) ", re.MULTILINE)
+_DEFAULTS = (
+    r"router bgp \S+ > bgp bestpath as-path multipath-relax",
+    r"no ip routing vrf \S+",
+    r"qos profile \S+ > (?:uc-)?tx-queue \d(?: > priority strict)?",
+    *(f"qos map dscp {dscp} to traffic-class {traffic_class(dscp // 8)}" for dscp in DSCPS),
+)
+_ONE_DECIMAL = re.compile(r"\.\d\b")
+_SAME_ECMP = re.compile(r"( \d+) ecmp\1$")
 
 
 def resemblance(text: str) -> int:
@@ -64,7 +73,19 @@ def read(text: str, name: str) -> DeviceConfig:
 def lines(text: str, name: str) -> list[Line]:
     parsed = parse(text, name, GRAMMAR)
     _device(parsed, text)
-    return listing(parsed)
+    defaults = list(_DEFAULTS)
+    if not parsed.root["defaults"]["ethernet"]["shutdown"]:
+        defaults.append(r"interface \S+ > no shutdown")
+    return list(map(_as_printed, listing(parsed, defaults)))
+
+
+def _as_printed(line: Line) -> Line:
+    """EOS gives the watchdog's times two decimals, and some releases repeat the number of paths."""
+    if "watchdog" in line.text:
+        return line._replace(text=_ONE_DECIMAL.sub(r"\g<0>0", line.text))
+    if line.text.startswith("maximum-paths"):
+        return line._replace(text=_SAME_ECMP.sub(r"\1", line.text))
+    return line
 
 
 def _device(parsed: Parsed, text: str) -> DeviceConfig:

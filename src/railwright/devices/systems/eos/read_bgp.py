@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from railwright.devices.model import Bgp, Neighbour, Tenant
 from railwright.devices.systems import values
+from railwright.devices.systems.eos.control_plane import guarded
 from railwright.devices.systems.ios.bgp import SETTING, BgpReader, Like, Peer, RemoteAs, as_range
 from railwright.devices.systems.ios.route_maps import Dialect
 from railwright.devices.systems.ios.sequences import in_sequence
@@ -31,7 +32,7 @@ def read_bgp(reader: BgpReader) -> Bgp | None:
         return None
     family = _family(bgp)
     reader.parsed.doubt_unread(family)
-    neighbours = tuple(_Sessions(reader, bgp, asn).all())
+    neighbours = tuple(guarded(reader.parsed, _Sessions(reader, bgp, asn).all()))
     if evpn := any(one.evpn for one in neighbours):
         reader.parsed.doubt_unread(bgp["evpn"])
     paths = bgp["paths"]
@@ -63,10 +64,11 @@ def read_tenants(reader: BgpReader) -> Iterator[Tenant]:
     root = reader.parsed.root
     bgp, tunnel = root["bgp"], root.named("interface", "Vxlan1")
     for vrf, section in bgp.each("vrf").items():
+        is_tenant = bool(tunnel.named("vni", vrf))
         for name, one in [*section.each("neighbour").items(), *section.each("listen").items()]:
-            reader.outside_default_vrf(one, reader.peer(name, vrf))
+            reader.outside_default_vrf(one, reader.peer(name, vrf), is_tenant)
         for name, one in section.each("unnumbered").items():
-            reader.outside_default_vrf(one, Peer(reader.addressing.name_of(name)))
+            reader.outside_default_vrf(one, Peer(reader.addressing.name_of(name)), is_tenant)
     for vrf, vni in tunnel.each("vni").items():
         section, routing = bgp.named("vrf", vrf), root.named("vrf_routing", vrf)
         faults = [one.line for one in (tunnel["shutdown"], section["shutdown"]) if one]

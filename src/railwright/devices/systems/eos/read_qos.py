@@ -47,6 +47,7 @@ class QosReader:
         policy = root.named("policy", port["policy"].value)
         picked, dscp_priority = self._classify(port["policy"].value, trust == "dscp")
         obscure = any(traffic_class(priority) in picked.obscure for priority in lossless)
+        picked.check_rewrites(self._parsed, dscp_priority, lossless)
         by_dscp = trust == "dscp" or picked.by_dscp
         queues = {priority: self._queue(port, priority) for priority in sorted(PRIORITIES)}
         # One queue in round robin takes all those below it along.

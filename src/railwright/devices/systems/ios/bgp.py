@@ -181,9 +181,10 @@ class BgpReader:
             if binding and not self.policies.permits_all(binding.value):
                 self.parsed.doubt(binding.line, "a policy on EVPN routes")
 
-    def outside_default_vrf(self, section: Statement, peer: Peer | None) -> None:
+    def outside_default_vrf(self, section: Statement, peer: Peer | None, is_tenant: bool) -> None:
+        """EVPN carries a tenant's routes. Its own sessions lead to an MLAG peer or out of the fabric."""
         self.parsed.reject(section)
-        if peer and peer.port:
+        if peer and peer.port and not is_tenant:
             self.parsed.doubt(section.line, "a BGP session in a VRF", peer.port)
 
     def networks(self, family: Statement) -> tuple[IPv4Network, ...]:

@@ -43,6 +43,7 @@ CLASS_MAP = Grammar(
     access_list=each(r"match (?:ip access-group|access-group name) (\S+)"),
     other=each("match (.+)"),
 )
+ACTIONS = {"police": "police (.+)", "rewrite": r"set dscp (\w+)"}
 
 
 @dataclass
@@ -59,6 +60,16 @@ class Classification:
     by_cos: bool = False
     policers: list[tuple[RateLimit, list[int]]] = field(default_factory=list)
     """Each with the DSCPs that it acts on."""
+    rewrites: dict[int, Statement] = field(default_factory=dict)
+    """By DSCP, the `set dscp` that acts on it."""
+
+    def check_rewrites(self, parsed: Parsed, dscp_priority: Mapping[int, int], lossless: frozenset[int]) -> None:
+        """The model has a packet keep its DSCP, so a new one must lead to the same lossless priority."""
+        for dscp, rewrite in self.rewrites.items():
+            new = values.DSCP_NAMES.get(rewrite.value, values.number(rewrite.value))
+            priority = dscp_priority.get(dscp)
+            if priority in lossless and (new is None or dscp_priority.get(new) != priority):
+                parsed.doubt(rewrite.line, "a new DSCP for lossless traffic")
 
     def limits(self, dscp_priority: Mapping[int, int]) -> Iterator[RateLimit]:
         for policer, dscps in self.policers:
@@ -76,6 +87,11 @@ def classification(parsed: Parsed, policy: Statement) -> Classification:
             if class_map and (not whole or class_map.each("cos")):
                 parsed.doubt(policer.line, "a policer")
             found.policers.append((policer._replace(drops=True, inbound=True), sorted(set(dscps) - taken)))
+        if rewrite := action["rewrite"]:
+            # Where it lifts other traffic into a lossless class, the model does not follow that.
+            if not whole or rewrite.value not in map(str, dscps):
+                parsed.reject(rewrite)
+            found.rewrites |= dict.fromkeys(set(dscps) - taken, rewrite)
         taken.update(dscps)
         if not action["target"]:
             continue

@@ -50,6 +50,14 @@ class Doubtful(NamedTuple):
     """Whether a negation casts doubt too. Otherwise it is harmless."""
 
 
+ABBREVIATED = Doubtful(
+    "a command that is abbreviated or in capitals",
+    r"(?i:(?:def\w* )?(?:int\w*|rou[\w-]*|ip (?:ro|pr(?!o)|acc)[\w-]*)) ...",
+    when_negated=True,
+)
+"""A switch takes these as it takes the full words. It goes after all that a grammar knows."""
+
+
 class Command(NamedTuple):
     name: str = ""
     inner: "Grammar | None" = None
@@ -79,13 +87,17 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def _shortened(rule: Rule) -> Iterator[str]:
     """Its pattern up to each argument, since a negation may leave out all but the one that names something."""
-    depth, named = 0, not rule.keys
-    for place, sign in enumerate(rule.pattern):
+    pattern, depth, stops, last_keyword = rule.pattern, 0, [], 0
+    for place, sign in enumerate(pattern):
         depth += (sign == "(") - (sign == ")")
-        if not depth and rule.pattern.startswith((" (", " #"), place):
-            if named and not rule.pattern.startswith(" (?", place):
-                yield rule.pattern[:place]
-            named = True
+        if not depth and pattern.startswith((" (", " #"), place):
+            stops.append(place)
+        elif not depth and sign.isalpha() and pattern[place - 1] != "\\":
+            last_keyword = place
+    for place in stops[1:] if rule.keys else stops:
+        # Before a keyword, a group that captures nothing is a part of the command's name.
+        if place > last_keyword or not pattern.startswith(" (?", place):
+            yield pattern[:place]
 
 
 class Grammar:

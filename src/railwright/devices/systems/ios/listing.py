@@ -1,6 +1,7 @@
 """A parsed config as its statements, for a comparison line by line."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
 
@@ -12,10 +13,18 @@ _IN_ORDER = ("entry", "classes")
 _IN_ORDER_BY_NAME = ("prefix_entry", "community_entry", "as_path_entry")
 
 
-def listing(parsed: Parsed) -> list[Line]:
-    """Call it once the config is read, since a reader may find more lines that it does not understand."""
-    found = [*_modelled(parsed, parsed.root, ()), *_others(parsed)]
-    return sorted(found, key=lambda line: line.number)
+def listing(parsed: Parsed, defaults: Sequence[str] = ()) -> list[Line]:
+    """Call it once the config is read, since a reader may find more lines that it does not understand.
+
+    `defaults` are patterns of statements, with their context, that the switch leaves out when it prints its config.
+    """
+    is_default = re.compile("|".join(defaults)).fullmatch
+    stated = (line for line in _modelled(parsed, parsed.root, ()) if not _is_left_out(line, is_default))
+    return sorted([*stated, *_others(parsed)], key=lambda line: line.number)
+
+
+def _is_left_out(line: Line, is_default: Callable[[str], object]) -> bool:
+    return line.status == "modelled" and bool(is_default(f"{line.context} > {line.text}".removeprefix(" > ")))
 
 
 def _text(parsed: Parsed, line: int, arguments: Sequence[str] = (), key: str | None = None) -> str:
@@ -33,6 +42,8 @@ def _modelled(parsed: Parsed, section: Statement, context: tuple[str, ...]) -> I
             continue
         text = _text(parsed, statement.line, statement.arguments, key)
         status: Status = "not understood" if statement.line in parsed.unread else "modelled"
+        if name == "version":
+            status = "harmless"
         yield Line(" > ".join(context), text, statement.line, status, _sequence(name, statement, context))
         yield from _modelled(parsed, statement, (*context, text))
 

@@ -58,6 +58,7 @@ def count_signs(text: str, signs: Iterable[str]) -> int:
 
 
 def parse(text: str, name: str, grammar: Grammar, with_history: bool = False) -> Parsed:
+    text = text.expandtabs() if "\t" in text else text
     parsed = Parsed(Statement(1, on=True, section=True), text.split("\n"), Budget(name))
     read_lines(parsed, name, grammar, not _INDENTED.search(text), with_history)
     return parsed

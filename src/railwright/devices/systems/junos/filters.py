@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ipaddress import IPv4Network
 from itertools import product
 
-from railwright.devices.filters import TCP, Filter, FilterEntry, admitted
+from railwright.devices.filters import BGP_PORT, TCP, Filter, FilterEntry, admitted
 from railwright.devices.systems import values
 from railwright.devices.systems.junos.matches import PrefixLists
 from railwright.devices.systems.junos.survey import Survey
@@ -13,7 +13,6 @@ from railwright.devices.systems.junos.tree import Node
 from railwright.devices.systems.junos.words import KINDS, prefix, rate_bps, span
 from railwright.devices.systems.limits import Budget
 
-BGP_PORT = 179
 _NEVER_NEW = frozenset(
     {"tcp-established", "is-fragment", "first-fragment", "icmp-type", "icmp-code", "ttl", "ip-options"}
 )

@@ -21,6 +21,7 @@ _SECTIONS = (
     "system|interfaces|class-of-service|routing-options|policy-options|forwarding-options|protocols|chassis|groups"
 )
 _SECTION = re.compile(rf"^[ \t]*(?:set ({_SECTIONS}) |({_SECTIONS}) \{{)", re.MULTILINE)
+_ROCE_PAYLOAD = 4096
 _OWN_WORDS = ("host-name ", "family inet", "class-of-service", "routing-options", "root-authentication", "apply-groups")
 
 
@@ -40,6 +41,7 @@ def read(text: str, name: str) -> DeviceConfig:
         if ports := list(_scope(each, root, interfaces, sessions, budget)):
             budget.spend(len(ports))
             survey.doubt(each.line, each.what, *ports)
+    _check_ports(root, interfaces, survey)
     hostname, dlb = root.at("system host-name"), root.at("forwarding-options enhanced-hash-key ecmp-dlb")
     loopback = root.at("interfaces lo0 unit 0 family inet address")
     gap_us = values.number(dlb.at("flowlet inactivity-interval").value)
@@ -64,6 +66,21 @@ def read(text: str, name: str) -> DeviceConfig:
             hostname=hostname.value_line, version=root["version"].line, loopback=loopback.line, balancing=dlb.line
         ),
     )
+
+
+def _check_ports(root: Node, interfaces: Interfaces, survey: Survey) -> None:
+    for port in interfaces.ports:
+        if line := port.qos.lines.get("rewrite"):
+            survey.doubt(line, "a new DSCP for lossless traffic", port.name)
+        # The headroom is sized for frames of the MRU.
+        if (line := port.qos.lines.get("mru")) and int(port.qos.names["mru"]) < min(port.mtu or 0, _ROCE_PAYLOAD):
+            survey.give_up(line)
+    # The port that an analyzer sends to carries nothing else.
+    for analyzer in root.at("forwarding-options analyzer").values():
+        output = analyzer.at("output interface")
+        for name in interfaces.members.get(output.value.partition(".")[0], ()):
+            if "inet" in root["interfaces"][name]["unit"]["0"]["family"]:
+                survey.doubt(output.value_line, "an analyzer's output", name)
 
 
 def _scope(unread: Unread, root: Node, interfaces: Interfaces, sessions: BgpReader, budget: Budget) -> Iterator[str]:

@@ -6,11 +6,11 @@ from functools import cached_property
 from ipaddress import IPv4Address, IPv6Address
 from typing import NamedTuple
 
-from railwright.devices.filters import ANYWHERE, TCP
+from railwright.devices.filters import ANYWHERE, BGP_DSCP, BGP_PORT, TCP
 from railwright.devices.model import Bgp, Neighbour
 from railwright.devices.policy import AsPathEntry, MatchAsPath, Term
 from railwright.devices.systems import values
-from railwright.devices.systems.junos.filters import BGP_PORT, Filters
+from railwright.devices.systems.junos.filters import Filters
 from railwright.devices.systems.junos.policies import Policies, terms_of
 from railwright.devices.systems.junos.read_interfaces import Interfaces
 from railwright.devices.systems.junos.read_routes import Routes
@@ -207,7 +207,7 @@ class BgpReader:
             return sessions
         entries = guards[0].entries
         for entry in entries:
-            if entry.is_unknown and entry.action == "deny" and entry.covers(TCP, BGP_PORT, dscp=48):
+            if entry.is_unknown and entry.action == "deny" and entry.covers(TCP, BGP_PORT, BGP_DSCP):
                 self._survey.doubt(entry.line, "a filter on the loopback")
         if (sources := self._filters.admitted(guards[0], TCP, BGP_PORT)) == (ANYWHERE,):
             return sessions

@@ -1,6 +1,6 @@
 """What holds on a Junos port, from the profiles that `class-of-service` binds to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class _Bound(NamedTuple):
     scheduler_maps: tuple[str, ...]
     routed: bool
     shapers: tuple[RateLimit, ...]
+    rewrite: str
 
 
 class ClassOfService(NamedTuple):
@@ -127,7 +128,8 @@ class QosReader:
                 for member in (self._classes[each] for each in members if each in self._classes):
                     priority = member.queue if member.pfc_priority is None else member.pfc_priority
                     shapers += _limits(of_set["shaping-rate"], priority)
-        return _Bound(profile, dscp, ieee, fixed, tuple(filter(None, maps)), routed, shapers)
+        rewrite = bindings.get("rewrite-rules", ABSENT)["dscp"].value
+        return _Bound(profile, dscp, ieee, fixed, tuple(filter(None, maps)), routed, shapers, rewrite)
 
     def cable_m(self, qos: Qos) -> int | None:
         if (name := qos.names["profile"]) not in self._cables_m:
@@ -176,6 +178,8 @@ class QosReader:
         strict = frozenset(key for key, one in schedulers.items() if one["priority"].value in ("strict-high", "high"))
         self._budget.spend(len(classes) + len(used) + 64)
         starved = _starved(cos["shared-buffer"])
+        frames = (one["mru"] for kind in profile["input"].values() for one in kind["code-point"].values())
+        smallest = min(filter(None, frames), key=lambda mru: int(mru.value), default=ABSENT)
         return Qos(
             lossless=lossless,
             lossless_queues=None if paused_tags else frozenset(classes[name].queue for name in paused),
@@ -193,6 +197,8 @@ class QosReader:
             lacks_buffers=bool(lossless and starved),
             lines=set_lines(
                 lacks_buffers=starved.line,
+                mru=smallest.value_line,
+                rewrite=self._changed_label(bound.rewrite, paused, dscps),
                 lossless=min([*paused_dscps.values(), *paused_tags.values()], default=profile.line),
                 watchdog_s=profile["pfc-watchdog"].line or profile.line,
                 dscp_priority=classifier.line,
@@ -208,6 +214,7 @@ class QosReader:
                     str(queue)
                     for queue in sorted(PRIORITIES - {one.queue for one in classes.values() if one.line} - {0, 7})
                 ),
+                "mru": smallest.value,
                 "starved": "yes" if starved else "",
                 "paused_by": "ieee-802.1" if paused_tags else "dscp",
             }
@@ -216,6 +223,16 @@ class QosReader:
             | {f"scheduler {name}": scheduler for name, scheduler in used.items()}
             | {f"dscp {dscp}": name for dscp, name in dscps.items() if classifier and name},
         )
+
+    def _changed_label(self, name: str, lossless: Iterable[str], dscps: dict[int, str]) -> int:
+        """The line of a rewrite rule that gives a lossless class a DSCP which does not lead back to it, or 0."""
+        rule = self._cos.at("rewrite-rules dscp")[name]
+        for each in lossless:
+            point = rule["forwarding-class"][each].at("loss-priority low code-point")
+            dscp = self._code_point("dscp", point.value)
+            if point and (dscp is None or dscps.get(dscp) != each):
+                return point.value_line
+        return 0
 
     def _code_point(self, kind: str, word: str) -> int | None:
         bits = self._cos["code-point-aliases"][kind][word].value or word

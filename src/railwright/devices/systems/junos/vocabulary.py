@@ -268,7 +268,7 @@ shared-buffer ingress|egress
     percent NUMBER
     buffer-partition lossless|lossless-headroom
         percent NUMBER
-        dynamic-threshold 7|8|9|10
+        ~dynamic-threshold 7|8|9|10
     ~buffer-partition lossy|multicast ...
 interfaces NAME
     @bindings
@@ -277,8 +277,12 @@ interfaces NAME
     unit NAME
         @bindings
 ~dedicated-buffer ingress|egress percent NUMBER
-~rewrite-rules|dedicated-buffer-profile|dynamic-threshold-profile|traceoptions|host-outbound-traffic|
-multi-destination ...
+rewrite-rules
+    dscp NAME
+        import NAME
+        forwarding-class NAME loss-priority low|medium-low|medium-high|high code-point NAME
+    ~dscp-ipv6|exp|ieee-802.1|ieee-802.1ad|inet-precedence ...
+~dedicated-buffer-profile|dynamic-threshold-profile|traceoptions|host-outbound-traffic|multi-destination ...
 """
 _RATE = """
 RATE
@@ -290,6 +294,7 @@ scheduler-map|output-traffic-control-profile|forwarding-class NAME
 classifiers dscp|ieee-802.1 NAME
 shaping-rate
     @rate
+rewrite-rules dscp NAME
 ~classifiers|rewrite-rules dscp-ipv6|exp ...
 """
 _FIREWALL = """
@@ -522,7 +527,7 @@ vlans NAME
 ~forwarding-options dhcp-relay ...
 """
 ROOT = """
-version NAME
+~version NAME
 system
     @system
 snmp
@@ -574,7 +579,11 @@ forwarding-options ! a forwarding option
     ~tunnel-termination
     ~multicast-replication ...
     -vxlan-tos-copy-filter ... !
-    ~storm-control-profiles|dhcp-relay|helpers|sampling|analyzer|port-mirroring|evpn-vxlan|vxlan-routing ...
+    analyzer NAME
+        output interface NAME
+        ~output ip-address|vlan|routing-instance ...
+        ~input ...
+    ~storm-control-profiles|dhcp-relay|helpers|sampling|port-mirroring|evpn-vxlan|vxlan-routing ...
 switch-options ! a switching option
     ~vtep-source-interface|route-distinguisher|vrf-target|vrf-import|vrf-export|service-id ...
 ~security certificates|pki|ssh-known-hosts|authentication-key-chains ...

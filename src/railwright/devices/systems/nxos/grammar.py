@@ -2,7 +2,7 @@
 
 from railwright.devices.systems.ios import access_lists, classes, interfaces, route_maps, static_routes, vlans
 from railwright.devices.systems.ios.bgp import ASN
-from railwright.devices.systems.ios.grammar import Block, Doubtful, Grammar, Rule, each
+from railwright.devices.systems.ios.grammar import ABBREVIATED, Block, Doubtful, Grammar, Rule, each
 from railwright.devices.systems.nxos import grammar_bgp, grammar_management
 
 _LIMITS = Doubtful("a shaper or a policer", "(?:shape|police|drop) ...")
@@ -55,7 +55,7 @@ _QUEUE = Grammar(
     shape="shape (.+)",
 )
 _CLASS = Grammar(
-    "set (?:cos #|dlb mode (?:flowlet|per-packet))", _LIMITS, target="set qos-group ([0-7])", police="police (.+)"
+    "set (?:cos #|dlb mode (?:flowlet|per-packet))", _LIMITS, target="set qos-group ([0-7])", **classes.ACTIONS
 )
 _DLB = Grammar(
     "(?:mac-address|dre-thresholds|decay-factor|sampling-interval|load-awareness) ...",
@@ -122,6 +122,7 @@ _DOUBTFUL = (
         "(?:router bgp|ip routing|ip prefix-list|route-map|ip access-list|interface) ...",
         when_negated=True,
     ),
+    ABBREVIATED,
 )
 
 GRAMMAR = Grammar(

@@ -53,6 +53,13 @@ _OTHERS = (
 )
 """Dell's OS10 and Cisco's other systems have policy maps in much the same words."""
 _COMMAND = re.compile(r"^[ \t]*(?:interface|hostname|switchname|policy-map|username) ", re.MULTILINE)
+_DEFAULTS = (
+    "no feature (?!ssh).+",
+    "feature ssh",
+    "vlan 1",
+    "no system default switchport",
+    "priority-flow-control watch-dog (?:interval 100|shutdown-multiplier 1)",
+)
 
 
 def resemblance(text: str) -> int:
@@ -67,13 +74,16 @@ def read(text: str, name: str) -> DeviceConfig:
 def lines(text: str, name: str) -> list[Line]:
     parsed = parse(text, name, GRAMMAR)
     _device(parsed)
-    return listing(parsed)
+    defaults = list(_DEFAULTS)
+    if not parsed.root["switched"]:
+        defaults.append(r"interface \S+ > no switchport")
+    return listing(parsed, defaults)
 
 
 def _device(parsed: Parsed) -> DeviceConfig:
     root, qos = parsed.root, QosReader(parsed)
     hostname, dlb = root["hostname"] or root["switchname"], root["dlb"]
-    switch = _Switch(parsed, is_whole=bool(hostname and root["bgp"] and root.all("feature")))
+    switch = _Switch(parsed, is_whole=bool(hostname and root["bgp"] and (root.all("feature") or root["version"])))
     sections = {name: _with_profile(root, one) for name, one in root.each("interface").items()}
     addressing = Addressing(parsed, sections, switch.defaults(), partial(_port_fields, qos))
     qos.check_frames(max((port.mtu or 0 for port in addressing.ports if port.qos.lossless), default=0))

@@ -84,7 +84,7 @@ def read_tenants(reader: BgpReader) -> Iterator[Tenant]:
     tunnel = root.named("interface", "nve1")
     for vrf, section in root["bgp"].each("vrf").items():
         for name, one in section.each("neighbour").items():
-            reader.outside_default_vrf(one, _peer(reader, name, vrf))
+            reader.outside_default_vrf(one, _peer(reader, name, vrf), bool(root.named("vrf", vrf)["vni"]))
     vlans = {one["vni"].value: int(number) for number, one in root.each("vlan").items()}
     for vrf, context in root.each("vrf").items():
         if not (vni := context["vni"]):

@@ -72,6 +72,7 @@ class QosReader:
         obscure, by_cos = not picked.obscure.isdisjoint(paused), picked.by_cos and not picked.by_dscp
         groups = dict.fromkeys(classes.DSCPS, 0) | picked.classes
         dscp_priority = {dscp: priorities[group] for dscp, group in groups.items() if group in priorities}
+        picked.check_rewrites(self._parsed, dscp_priority, lossless)
         queues = self._by_group(egress)
         ecn = {group: Ecn(line=one["ecn"].line) for group, one in self._network.items() if one["ecn"]}
         ecn |= {group: marking for group, queue in queues.items() if (marking := _ecn(queue))}

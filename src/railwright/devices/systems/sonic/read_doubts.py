@@ -10,6 +10,7 @@ from railwright.devices.systems.sonic.tables import Place, Tables
 
 _SWITCH, _NOWHERE = ("",), ()
 _CHANGES_THE_TEMPLATES = ("switch_type", "sub_role", "subtype", "bgp_asn", "frr_mgmt_framework_config")
+_TRAPS = {"bgp": "bgp", "arp": "arp_req"}
 _FILES_OF_FRR = ("split", "split-unified")
 
 
@@ -34,6 +35,9 @@ def _of_the_switch(tables: Tables) -> Iterator[Doubt]:
     for name in ("swss", "syncd", "teamd") if tables.fields("PORTCHANNEL") else ("swss", "syncd"):
         if (feature := tables["FEATURE"][name]).text("state") in ("disabled", "always_disabled"):
             yield Doubt(feature.line_of("state"), "a forwarding service that is off")
+    for name, needed in _TRAPS.items():
+        if "trap_ids" in (trap := tables["COPP_TRAP"][name]).fields and needed not in trap.items("trap_ids"):
+            yield Doubt(trap.line_of("trap_ids"), "a control protocol that no longer reaches the CPU")
 
 
 def _kind(place: Place) -> tuple[str, Scope]:
@@ -59,7 +63,7 @@ class _Reach:
 
     def of(self, scope: Scope, key: str) -> Sequence[str]:
         first, *rest = key.split("|")
-        if scope == "switch" or first == "Switch":
+        if scope == "switch" or first in ("Switch", "global"):
             return _SWITCH
         if scope == "interface":
             if first in self._names:

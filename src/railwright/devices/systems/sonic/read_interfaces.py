@@ -75,6 +75,7 @@ class Interfaces:
         )
         self.ports = tuple(self._ports(rows, own, down, lengths))
         self.others = (*self._secondary(), *self._loopbacks(), *self._vlan_interfaces(), *self._subinterfaces())
+        self._reject_idle_addresses()
         self.routed: tuple[Port | Interface, ...] = (*self.ports, *self.others)
         self.loopback = next((each for each in self.others if each.name == "Loopback0"), None)
         self.stand_ins = {
@@ -93,6 +94,24 @@ class Interfaces:
     def ports_of(self, name: str) -> tuple[str, ...]:
         """Of a port, a bundle or a VLAN."""
         return tuple(self._members.get(name) or self._vlans.get(name) or (name,))
+
+    def _reject_idle_addresses(self) -> None:
+        """A VLAN's member cannot route, and an address needs its interface's own row.
+
+        The migration of an old file, or of one without `VERSIONS`, adds such rows.
+        """
+        tables = self._tables
+        switched = {name for members in _members(tables, "VLAN").values() for name in members}
+        version = tables["VERSIONS"]["DATABASE"].text("VERSION")
+        needs_rows = bool(version) and not version.startswith("version_1_")
+        if not (switched or needs_rows):
+            return
+        for table in _ROUTED:
+            rows = tables.fields(table)
+            for key in rows:
+                name, _, address = key.partition("|")
+                if address and ":" not in address and (name in switched or (needs_rows and name not in rows)):
+                    tables.row(table, key).reject()
 
     def _expanded(self, names: list[str]) -> list[str]:
         ports = [port for name in names for port in self._members.get(name, (name,))]

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 
 from railwright.devices.lines import Line, Status
+from railwright.devices.systems.sonic.read_management import FEATURES
 from railwright.devices.systems.sonic.schema import DEFINITIONS, NO_BEARING, SCHEMAS, Schema
 from railwright.devices.systems.sonic.tables import Place, Row, Source, Tables
 
 _HARMLESS = NO_BEARING | DEFINITIONS
 _REFERENCE = re.compile(r"\[[A-Z_0-9]+\|([^\]]*)\]")
+_RUNNING = ("enabled", "always_enabled")
 _KEYED_BY_SECRETS = ("SNMP_COMMUNITY",)
 
 
@@ -85,12 +87,14 @@ def _table_lines(tables: Tables, name: str) -> Iterator[Line]:
         line, text = source.section.places[key]
         yield Line(name, f"{key}: {' '.join(text.split())}", source.line + line, status(key, None, False))
     for key, row in tables[name].items():
-        yield Line(name, key, row.line, status(key, None, not is_inert))
-        # A context is shown to the user, so it holds no secret.
-        context, start = (name, f"{key} ") if name in _KEYED_BY_SECRETS else (f"{name} > {key}", "")
+        is_idle = name == "FEATURE" and key not in FEATURES.values() and row.text("state") in _RUNNING
+        yield Line(name, key, row.line, status(key, None, not (is_inert or is_idle)))
+        # A context is shown to the user, so it holds no secret. The keys of an unknown table may be such.
+        is_secret = name in _KEYED_BY_SECRETS or not (name in _HARMLESS or _schema(tables, name))
+        context, start = (name, f"{key}: ") if is_secret else (f"{name} > {key}", "")
         for field in row.fields:
             text = f"{start}{field}: {_value(row, field)}"
-            yield Line(context, text, row.line_of(field), status(key, field, field in schema.modelled))
+            yield Line(context, text, row.line_of(field), status(key, field, field in schema.modelled and not is_idle))
 
 
 def _value(row: Row, field: str) -> str:

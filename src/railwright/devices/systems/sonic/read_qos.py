@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from railwright.devices.model import PRIORITIES, Ecn, Qos, RateLimit
 from railwright.devices.systems import values
@@ -191,7 +191,9 @@ class _QosReader:
         dscp_map = self._named(trusting, "dscp_to_tc_map", "DSCP_TO_TC_MAP")
         group_map = self._named(maps, "tc_to_pg_map", "TC_TO_PRIORITY_GROUP_MAP")
         queue_map = self._named(maps, "tc_to_queue_map", "TC_TO_QUEUE_MAP")
-        classes = self._once(self._read_classes, dscp_map, group_map, queue_map, lossless)
+        lacks_groups = not group_map and self._once(self._is_bound, "tc_to_pg_map")
+        classes = self._once(self._read_classes, dscp_map, None if lacks_groups else group_map, queue_map, lossless)
+        untrusting: Literal["none"] | None = "none" if self._once(self._is_bound, "dscp_to_tc_map") else None
         queues = {priority: rows[queue] for priority, queue in classes.queue_of.items() if queue in rows}
         shares = {
             priority: self._once(self._read_share, row.reference("scheduler")) for priority, row in queues.items()
@@ -209,7 +211,7 @@ class _QosReader:
         return Qos(
             lossless=lossless,
             watchdog_s=_watchdog_s(watchdog, maps, lossless),
-            trust="dscp" if dscp_map else "cos" if maps.reference("dot1p_to_tc_map") else None,
+            trust="dscp" if dscp_map else "cos" if maps.reference("dot1p_to_tc_map") else untrusting,
             dscp_priority=classes.dscp_priority,
             ecn={priority: ecn for priority, ecn in marking.items() if ecn},
             # A length of 0 m tells the buffer manager to give the port no lossless buffer.
@@ -236,6 +238,10 @@ class _QosReader:
         if name and table in self._tables and name not in self._tables.fields(table):
             row.reject(field)
         return name
+
+    def _is_bound(self, field: str) -> bool:
+        """Whether any port has such a map. If none has, the edition may have defaults that the file does not show."""
+        return any(field in row.fields for row in self._maps.values())
 
     def _check_pauses(
         self, maps: Row, field: str, table: str, lossless: frozenset[int], expected: Mapping[int, int]
@@ -273,8 +279,11 @@ class _QosReader:
         pairs = ((key, row.number(key)) for key in row.fields if key.isdecimal() and len(key) < 3)
         return {int(key): value for key, value in pairs if value is not None}
 
-    def _read_classes(self, dscp_map: str, group_map: str, queue_map: str, lossless: frozenset[int]) -> _Classes:
-        groups = self._numbers("TC_TO_PRIORITY_GROUP_MAP", group_map) or {tc: tc for tc in PRIORITIES}
+    def _read_classes(self, dscp_map: str, group_map: str | None, queue_map: str, lossless: frozenset[int]) -> _Classes:
+        """`group_map` is None for a port that lacks one, where every class falls into group 0."""
+        groups: dict[int, int] = {}
+        if group_map is not None:
+            groups = self._numbers("TC_TO_PRIORITY_GROUP_MAP", group_map) or {tc: tc for tc in PRIORITIES}
         queues = self._numbers("TC_TO_QUEUE_MAP", queue_map) or {tc: tc for tc in PRIORITIES}
         priority_of = {}
         queue_of = {priority: priority for priority in sorted(PRIORITIES)}

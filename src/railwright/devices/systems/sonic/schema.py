@@ -128,7 +128,10 @@ _WRED = ("wred_{}_enable", "{}_min_threshold", "{}_max_threshold", "{}_drop_prob
 _QOS = {
     "PORT_QOS_MAP": _table(
         "pfc_enable pfcwd_sw_enable dscp_to_tc_map dot1p_to_tc_map tc_to_pg_map tc_to_queue_map pfc_to_queue_map "
-        "pfc_to_pg_map scheduler"
+        "pfc_to_pg_map scheduler",
+        "tc_to_dot1p_map mpls_tc_to_tc_map",
+        doubt="a QoS map",
+        scope="interface",
     ),
     "DSCP_TO_TC_MAP": _table(_numbers(64)),
     "DOT1P_TO_TC_MAP": _table("", _numbers(8)),
@@ -175,7 +178,7 @@ _FILTERS = {
         "queue trap_priority trap_action meter_type mode color cir cbs pir pbs green_action yellow_action red_action",
     ),
     "POLICY_BINDING_TABLE": _table(doubt="policy-based forwarding", scope="interface"),
-    "COPP_TRAP": _table("", "trap_ids trap_group always_enabled"),
+    "COPP_TRAP": _table("trap_ids", "trap_group always_enabled"),
 }
 
 _SESSION = _table(
@@ -293,10 +296,10 @@ _FEATURE = _table(
 )
 _SYSTEM = {
     "DEVICE_METADATA": _table(
-        "hostname hwsku type bgp_asn bgp_router_id default_bgp_status docker_routing_config_mode buffer_model "
+        "hostname type bgp_asn bgp_router_id default_bgp_status docker_routing_config_mode buffer_model "
         f"frr_mgmt_framework_config {_CERTIFICATES}",
         "platform mac asic_id asic_name default_pfcwd_status deployment_id synchronous_mode yang_config_validation "
-        "cloudtype region resource_type mgmt_type cluster storage_device dhcp_server bgp_adv_lo_prefix_as_128 "
+        "hwsku cloudtype region resource_type mgmt_type cluster storage_device dhcp_server bgp_adv_lo_prefix_as_128 "
         "suppress-fib-pending rack_mgmt_map timezone create_only_config_db_buffers supporting_bulk_counter_groups "
         "chassis_hostname slice_type location_type nexthop_group zebra_nexthop ring_thread_enabled syslog_counter "
         "syslog_with_osversion has_sonic_dhcpv4_relay use_template_render_for_restore dpu_auto_recovery "
