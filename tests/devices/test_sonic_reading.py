@@ -22,10 +22,12 @@ SWITCH = {
     "PORT|Ethernet0": UP,
     "PORT|Ethernet8": UP,
     "PORT|Ethernet16": UP,
+    "INTERFACE|Ethernet8": {},
     "INTERFACE|Ethernet8|10.1.0.0/31": {},
     "LOOPBACK_INTERFACE|Loopback0|10.9.0.1/32": {},
     "VLAN|Vlan10": {"vlanid": "10"},
     "VLAN_MEMBER|Vlan10|Ethernet0": {"tagging_mode": "untagged"},
+    "VLAN_INTERFACE|Vlan10": {},
     "VLAN_INTERFACE|Vlan10|10.0.0.1/24": {},
     PEER: {"asn": "65100"},
 }

@@ -51,11 +51,9 @@ def _bearing(
         case ["evpn" | "nve", *_]:
             yield "an EVPN setting", interfaces.in_tenants
         case ["qos", "remark", profile, "rewrite", *_]:
-            bound = (
-                name for name, node in interfaces.nodes.items() if node.word("qos", "remark", "profile") == profile
-            )
+            config.budget.spend(len(nodes := interfaces.nodes))
+            bound = (name for name, node in nodes.items() if node.word("qos", "remark", "profile") == profile)
             ports = [port for name in bound for port in interfaces.in_model(name)]
-            config.budget.spend(len(interfaces.nodes))
             yield "a new DSCP for each class", _ALL if profile == "default-global" else ports
         case ["maintenance", *_] | ["system", "maintenance", *_]:
             yield "maintenance mode", _ALL
