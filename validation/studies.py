@@ -11,8 +11,8 @@ from typing import NamedTuple
 from railwright.report.pages.comparison import comparison_page
 from railwright.results.page.blocks import Table
 from railwright.results.page.words import dollars
-from railwright.studies.comparing.result import Compared
-from railwright.studies.sweeping.result import Case, Swept
+from railwright.studies.comparing.result import ComparisonRecord
+from railwright.studies.sweeping.result import Case, SweepRecord
 from railwright.units import format_seconds, format_watts
 from validation.page import Page
 from validation.plot import bars
@@ -60,7 +60,7 @@ def claim(holds: bool, what: str) -> None:
         sys.exit(f"It no longer holds that {what}. Rewrite that part of validation/studies.py.")
 
 
-def write_transports(page: Page, compared: Compared) -> None:
+def write_transports(page: Page, compared: ComparisonRecord) -> None:
     designs = {design.name: design for design in compared.designs}
     infiniband, roce = designs["infiniband"], designs["roce"]
     page.heading("InfiniBand against Ethernet, for 512 GPUs")
@@ -89,7 +89,7 @@ def write_transports(page: Page, compared: Compared) -> None:
             f"""At this size the transport hardly shows: no step is more than {slowest:.1%} slower than the best. The
             dense model hides its traffic behind compute, and the experts wait for their NICs, which all have 400G.""",
             """ECMP costs nothing on rails here. A switch with 128 ports of 400G holds a whole rail of 64 servers, so no
-            traffic crosses a spine. Adaptive routing on dearer NICs then has nothing to mend. Add
+            traffic crosses a spine. Adaptive routing on costlier NICs then has nothing to fix. Add
             `--set networks.backend.topology.rails=1` to see hashing at work.""",
             f"""So price decides. Plain RoCE costs {saving:.0%} less than InfiniBand, but that is
             {infiniband.relative_money / roce.relative_money - 1:.1%} of the money with the GPUs counted, and other
@@ -99,7 +99,7 @@ def write_transports(page: Page, compared: Compared) -> None:
     )
 
 
-def write_topologies(page: Page, swept: Swept) -> None:
+def write_topologies(page: Page, swept: SweepRecord) -> None:
     cases = {case.set[TOPOLOGY]: case for case in swept.cases}
     slowdowns = {w: _against_first(cases, w) for w in ("dense", "experts")}
     page.heading("Four topologies, for a dense and an expert model")
@@ -136,7 +136,7 @@ def write_topologies(page: Page, swept: Swept) -> None:
     )
 
 
-def write_oversubscription(page: Page, swept: Swept) -> None:
+def write_oversubscription(page: Page, swept: SweepRecord) -> None:
     wirings = {"top of rack": 1, "rails": 8}
     cases = {
         wiring: {f"{case.set[RATIO]}:1": case for case in swept.cases if case.set[RAILS] == rails}
@@ -211,9 +211,9 @@ def main() -> None:
         [checked against measurements](../../docs/validation.md). `python -m validation.studies` recomputes this page,
         and writes the full HTML reports to `build/studies`. [The manual](../../docs/studies.md) explains the method."""
     )
-    write_transports(page, Compared.model_validate_json(TRANSPORTS.run(reports)))
+    write_transports(page, ComparisonRecord.model_validate_json(TRANSPORTS.run(reports)))
     for study, write in ((TOPOLOGIES, write_topologies), (OVERSUBSCRIPTION, write_oversubscription)):
-        swept = Swept.model_validate_json(study.run(reports))
+        swept = SweepRecord.model_validate_json(study.run(reports))
         claim(all(finding.severity != "error" for finding in swept.findings), f"the study of {study.name} has no error")
         write(page, swept)
     page.save(FOLDER / "README.md")

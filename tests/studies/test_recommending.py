@@ -11,11 +11,11 @@ import railwright
 from railwright.cli import app
 from railwright.run.workload import fabric_of, no_progress, run_workloads
 from railwright.studies.recommending.layouts.variants import Layouts
-from railwright.studies.recommending.networks.candidate import Candidate, Refitter, Shape
+from railwright.studies.recommending.networks.candidate import BackendSwapper, Candidate, Shape
 from railwright.studies.recommending.networks.description import is_file_name
 from railwright.studies.recommending.networks.frontier import FrontierSearch
 from railwright.studies.recommending.networks.limits import Limits
-from railwright.studies.recommending.networks.pricing import Priced
+from railwright.studies.recommending.networks.pricing import PricedNetwork
 from railwright.studies.recommending.networks.space import Space
 
 SMALL = {"base": "tomahawk-5", "ports": 4, "port_speed": "800G"}
@@ -182,7 +182,9 @@ def test_a_step_that_seeds_could_explain_is_none():
     script = {8: [10] * 5, 16: [7, 11, 10, 10, 9], 24: [10.2, 10.1], 32: [10, 8, 8, 8, 8]}
     cost = railwright.plan(EXCHANGE)
     designs = [railwright.load(EXCHANGE, set={"cluster.gpus": gpus}) for gpus in script]
-    priced = [Priced(None, each, cost._record.model_copy(update={"cost_usd": each.cluster.gpus})) for each in designs]
+    priced = [
+        PricedNetwork(None, each, cost._record.model_copy(update={"cost_usd": each.cluster.gpus})) for each in designs
+    ]
     steps = FrontierSearch(designs[0], "time", 5, Scripted(), lambda task, done: None).frontier(
         priced, exhaustive=False
     )
@@ -196,7 +198,7 @@ def test_each_kit_has_a_nic_that_can_do_it_and_other_networks_keep_theirs():
         hardware.planes for hardware in tried if hardware.nic_bps == 800e9 and hardware.transport.kind == "roce"
     } == {2}
     for hardware in tried:
-        refitted = Refitter(design).design(Candidate(hardware, Shape("clos")))
+        refitted = BackendSwapper(design).design(Candidate(hardware, Shape("clos")))
         plan = railwright.plan(refitted)
         assert not [finding for finding in plan.findings if finding.rule.endswith("-unable")]
         assert ("frontend", "connectx-7") in [(line.network, line.part) for line in plan.bom]
@@ -217,7 +219,7 @@ def test_a_quote_stays_with_its_box_whatever_else_changes(switch, quotes, speeds
     design, tried = kits(given, f"uet,dsp,qfx5240,{label}")
     assert {hardware.link_bps for hardware in tried if hardware.switch.label == label} == speeds
     for hardware in tried:
-        line = railwright.plan(Refitter(design).design(Candidate(hardware, Shape("clos"))).to_dict()).bom[0]
+        line = railwright.plan(BackendSwapper(design).design(Candidate(hardware, Shape("clos"))).to_dict()).bom[0]
         assert (line.unit_cost_usd, line.price_basis) == (
             (20000, "quote") if line.part == label else (45000, "estimate")
         )

@@ -10,7 +10,7 @@ from support.studying import SMALL, InProcess
 
 from railwright import Design, InputError, load
 from railwright.studies.runs.opening import open_runner
-from railwright.studies.runs.order import Order
+from railwright.studies.runs.request import RunRequest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ENDLESS = {"simulation.engine": "packet", "simulation.max_packet_hops": 10**12, "workloads.w.sizes": ["16GiB"]}
@@ -55,4 +55,6 @@ def test_a_dask_worker_imports_nothing_that_only_a_run_needs():
 @pytest.mark.parametrize("name", ["edge", "inference", "quotes", "three-networks", "traces", "two-sites"])
 def test_a_worker_gets_the_same_design(name):
     design = load(EXAMPLES / f"{name}.yaml", set=["simulation.what_if=false"])
-    assert Design.model_validate(Order.model_validate_json(Order.of(design).model_dump_json()).design) == design
+    assert (
+        Design.model_validate(RunRequest.model_validate_json(RunRequest.of(design).model_dump_json()).design) == design
+    )

@@ -44,7 +44,7 @@ def test_each_run_is_what_plan_and_simulate_give():
 def test_choosing_a_workload_keeps_the_reruns_that_the_design_asks_for(runner):
     railwright.sweep(SMALL | {"simulation": {"what_if": True}}, {RATIO: [3]}, "w")
     railwright.sweep(SMALL, {RATIO: [3]}, "w")
-    assert [order.design["simulation"]["what_if"] for order in runner.orders] == [True, False]
+    assert [request.design["simulation"]["what_if"] for request in runner.requests] == [True, False]
 
 
 def test_a_finding_names_the_setting_that_its_runs_share():
@@ -60,7 +60,7 @@ def test_an_interrupted_sweep_loses_no_finished_run(runner):
     with pytest.raises(KeyboardInterrupt):
         railwright.sweep(SMALL, f"{RATIO}=1,3,7", out="out", progress=interrupt)
     resumed = railwright.sweep(SMALL, f"{RATIO}=1,3,7", out="out")
-    assert (resumed.reused, len(runner.orders)) == (2, 3)
+    assert (resumed.reused, len(runner.requests)) == (2, 3)
     assert resumed.runs == railwright.sweep(SMALL, f"{RATIO}=1,3,7").runs
 
 
@@ -121,7 +121,7 @@ def test_a_sweep_of_which_every_run_is_refused_is_bad_input():
 
 def test_too_many_runs_are_refused_before_anything_is_made(runner):
     done = command("--vary", "simulation.seed=1..5001", "--vary", f"{RATIO}=1,3", "--out", "out")
-    assert (done.exit_code, runner.orders, Path("out").exists()) == (2, [], False)
+    assert (done.exit_code, runner.requests, Path("out").exists()) == (2, [], False)
     assert "10,002 runs" in done.stderr
 
 
@@ -143,7 +143,7 @@ def test_the_table_never_replaces_an_input(tmp_path, runner):
     design["workloads"]["w"]["file"] = shutil.copy("flows.csv", "sweep.csv")
     with pytest.raises(railwright.InputError, match="is an input"):
         railwright.sweep(design, "simulation.seed=1,2", out=".")
-    assert not runner.orders
+    assert not runner.requests
 
 
 def test_seeds_are_taken_together_and_their_absence_is_named():

@@ -80,7 +80,7 @@ def test_too_little_headroom_is_mended():
     starved = incast({"kind": "roce", "pfc": {"headroom": "5kB"}}, 1e6, switch={"base": "generic", "buffer": "1.5MB"})
     found = railwright.tune(starved, trials=4, seeds=2)
     assert found.baseline.lossless_drops > 0 == found.best.lossless_drops
-    assert found.findings[0].rule == "drops-mended"
+    assert found.findings[0].rule == "drops-fixed"
     assert railwright.load(found.best.design).networks.backend.transport.pfc.headroom > 2e-6 * LINE
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from railwright.studies.runs.result import Measure, RunResult, Summary
 from railwright.studies.runs.runner import Runner
-from railwright.studies.runs.worker import carry_out
+from railwright.studies.runs.worker import execute
 
 SMALL = {
     "cluster": {"gpus": 128, "server": "dgx-h100"},
@@ -25,15 +25,15 @@ def run_taking(unmet=None, **times_s):
 
 
 class InProcess(Runner):
-    ahead = 1
+    max_in_flight = 1
 
     def __init__(self):
-        self.orders = []
+        self.requests = []
 
-    def _start(self, order, ended):
-        self.orders.append(order)
-        result = RunResult.model_validate_json(carry_out(order).model_dump_json())
-        ended(lambda: result)
+    def _start(self, request, on_done):
+        self.requests.append(request)
+        result = execute(request).model_dump_json().encode()
+        on_done(lambda: result)
 
     def close(self):
         pass

@@ -13,7 +13,7 @@ from railwright.design.design import Design, files_loaded
 from railwright.errors import InputError
 from railwright.run.workload import ProgressCallback
 from railwright.studies.comparing.differences import Difference
-from railwright.studies.comparing.result import Compared, ComparedDesign, Verdict
+from railwright.studies.comparing.result import ComparedDesign, ComparisonRecord, Verdict
 from railwright.studies.comparing.study import check_size, compare_designs, prepared
 from railwright.studies.ranking import objective_named
 from railwright.studies.runs.opening import open_runner
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from railwright.results.page.blocks import Page
 
 
-class Comparison(CommandResult[Compared]):
+class Comparison(CommandResult[ComparisonRecord]):
     """What `compare` found. The frame has a row per design and workload, with its time over the seeds."""
 
     @property

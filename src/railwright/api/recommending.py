@@ -13,10 +13,10 @@ from railwright.errors import InputError
 from railwright.files import absolute
 from railwright.run.workload import ProgressCallback
 from railwright.studies.ranking import check_objective, objective_named
-from railwright.studies.recommending.layouts.result import DesignedLayout, LaidOut, Layout
+from railwright.studies.recommending.layouts.result import Layout, LayoutSearchRecord, LayoutWithDesign
 from railwright.studies.recommending.layouts.search import recommend_layout
 from railwright.studies.recommending.networks.limits import Limits
-from railwright.studies.recommending.networks.result import Option, Recommended
+from railwright.studies.recommending.networks.result import NetworkSearchRecord, Option
 from railwright.studies.recommending.networks.search import check_searchable, recommend_network
 from railwright.studies.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, save_designs
 from railwright.studies.runs.opening import open_runner
@@ -27,10 +27,10 @@ if TYPE_CHECKING:
     from railwright.results.page.blocks import Page
 
 
-class Recommendation(CommandResult[Recommended]):
+class Recommendation(CommandResult[NetworkSearchRecord]):
     """The networks that `recommend` found. The frame has a row per design on the frontier."""
 
-    def __init__(self, record: Recommended, design: Design) -> None:
+    def __init__(self, record: NetworkSearchRecord, design: Design) -> None:
         super().__init__(record)
         self._design = design
 
@@ -66,10 +66,10 @@ class Recommendation(CommandResult[Recommended]):
         return frontier_page(self._record)
 
 
-class LayoutRecommendation(CommandResult[LaidOut]):
+class LayoutRecommendation(CommandResult[LayoutSearchRecord]):
     """The parallel layouts that `recommend` found. The frame has a row per layout that was simulated."""
 
-    def __init__(self, record: LaidOut, design: Design) -> None:
+    def __init__(self, record: LayoutSearchRecord, design: Design) -> None:
         super().__init__(record)
         self._design = design
 
@@ -79,12 +79,12 @@ class LayoutRecommendation(CommandResult[LaidOut]):
         return self._record.layouts
 
     @property
-    def best(self) -> DesignedLayout | None:
+    def best(self) -> LayoutWithDesign | None:
         """None if nothing fits in memory. `load` takes its `design`."""
         return self._record.best
 
     @property
-    def baseline(self) -> DesignedLayout | None:
+    def baseline(self) -> LayoutWithDesign | None:
         """The design's own. None if it does not divide the GPUs, the model or the batch."""
         return self._record.baseline
 

@@ -14,7 +14,7 @@ from railwright.run.workload import ProgressCallback
 from railwright.studies.runs.opening import open_runner
 from railwright.studies.scope import narrowed
 from railwright.studies.sweeping.grid import Grid, Variations
-from railwright.studies.sweeping.result import Case, Swept, SweptRun
+from railwright.studies.sweeping.result import Case, SweepRecord, SweepRun
 from railwright.studies.sweeping.store import Store
 from railwright.studies.sweeping.study import sweep_design
 from railwright.studies.sweeping.table import tidy_rows
@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from railwright.results.page.blocks import Page
 
 
-class Sweep(CommandResult[Swept]):
+class Sweep(CommandResult[SweepRecord]):
     """What `sweep` found. The frame has the rows of `sweep.csv`."""
 
     @property
-    def runs(self) -> Sequence[SweptRun]:
+    def runs(self) -> Sequence[SweepRun]:
         """The last key changes fastest. Their attributes are the keys of the JSON document."""
         return self._record.runs
 

@@ -15,27 +15,27 @@ from railwright.studies.ranking import check_objective, objective_named
 from railwright.studies.runs.opening import open_runner
 from railwright.studies.scope import for_search
 from railwright.studies.tuning.overlay import save_overlay
-from railwright.studies.tuning.result import Conclusion, Confirmed, Tuned
+from railwright.studies.tuning.result import Conclusion, ConfirmedSettings, TuningRecord
 from railwright.studies.tuning.search import tune_design
 
 if TYPE_CHECKING:
     from railwright.results.page.blocks import Page
 
 
-class Tuning(CommandResult[Tuned]):
+class Tuning(CommandResult[TuningRecord]):
     """What `tune` found. The frame has a row per trial."""
 
-    def __init__(self, record: Tuned, design: Design) -> None:
+    def __init__(self, record: TuningRecord, design: Design) -> None:
         super().__init__(record)
         self._design = design
 
     @property
-    def baseline(self) -> Confirmed:
+    def baseline(self) -> ConfirmedSettings:
         """Its attributes are the keys of the JSON document."""
         return self._record.baseline
 
     @property
-    def best(self) -> Confirmed:
+    def best(self) -> ConfirmedSettings:
         """`load` takes its `design`."""
         return self._record.best
 

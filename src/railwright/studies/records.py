@@ -22,7 +22,7 @@ class StudyRun(Run):
         return cls.since(began, workers=runner.workers(), runs=runner.made)
 
 
-class Tried(Record):
+class DesignFigures(Record):
     """A design that was priced and simulated."""
 
     gpus: int | None
@@ -35,7 +35,7 @@ class Tried(Record):
     findings: list[Finding]
 
 
-def tried_fields(result: RunResult) -> dict[str, Any]:
+def design_figures(result: RunResult) -> dict[str, Any]:
     figures = {key: getattr(result.cost, key, None) for key in ("gpus", "cost_usd", "cost_range_usd", "power_w")}
     return figures | {"workloads": result.workloads, "findings": findings_of(result)}
 

@@ -14,14 +14,14 @@ def random_inputs(design: Design) -> list[str]:
     """In words. Without any, every seed gives the same result. What is not known to be fixed counts as random."""
     workloads = design.workloads.values()
     balancers = [each.load_balancing or each.transport.default_balancer for each in design.networks.named().values()]
-    draws = {
+    inputs = {
         "hashing": any(isinstance(each, Ecmp | Flowlet) for each in balancers),
-        "the fate of packets": design.simulation.engine == "packet",
+        "per-packet events": design.simulation.engine == "packet",
         "placement": any(each.placement == "random" for each in workloads),
         "traffic": not all(map(_has_fixed_traffic, workloads)),
         "which links fail": any(each.kind == "random_links" for each in design.failures),
     }
-    return [words for words, drawn in draws.items() if drawn and workloads]
+    return [words for words, is_random in inputs.items() if is_random and workloads]
 
 
 def _has_fixed_traffic(workload: object) -> bool:

@@ -20,7 +20,7 @@ def short_names(paths: Sequence[Sequence[str]], joiner: str = ".") -> list[str]:
     """The shortest end of each path that no other path has."""
 
     def shortest(path: Sequence[str]) -> str:
-        least = 1 + (path[-1] in ("kind", "base"))
+        least = 2 if path[-1] in ("kind", "base") else 1
         for length in range(least, len(path)):
             if all(other == path or other[-length:] != path[-length:] for other in paths):
                 return joiner.join(path[-length:])

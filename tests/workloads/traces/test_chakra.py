@@ -13,7 +13,7 @@ from railwright.formats.traces.chakra import reader, writer
 from railwright.formats.traces.chakra.reader import read_chakra
 from railwright.formats.traces.chakra.schema import CommType, NodeType
 from railwright.studies.runs.digest import run_key
-from railwright.studies.runs.order import Order
+from railwright.studies.runs.request import RunRequest
 
 MB = 1_000_000
 ONE_WAY_S = 2e-6
@@ -232,6 +232,6 @@ def test_a_folder_or_prefix_travels_with_a_run_and_keys_it(tmp_path, prefix):
         return load(cluster(2), {"workloads": {"w": workload | {"path": str(tmp_path / folder / prefix)}}})
 
     assert run_key(design("a", 1)) == run_key(design("b", 1)) != run_key(design("c", 2))
-    order = Order.of(design("a", 1))
+    order = RunRequest.of(design("a", 1))
     moved = order.with_files_at({path: path.replace("/a/run", "/c/run") for path in order.files})
     assert files_named(load(moved.design)) == [tmp_path / "c" / f"run.{rank}.et" for rank in (0, 1)]

@@ -5,11 +5,19 @@ from functools import partial
 
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
 from railwright.report.pages.heading import cannot_see_section
-from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
+from railwright.report.pages.study import (
+    best_of,
+    footer,
+    spend_cells,
+    time_cell,
+    time_cells,
+    time_headings,
+    times_note,
+)
 from railwright.results.page.axes import Plot
 from railwright.results.page.blocks import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.results.page.words import dollars, percent
-from railwright.studies.comparing.result import BreakEven, Compared, ComparedDesign, Verdict
+from railwright.studies.comparing.result import BreakEven, ComparedDesign, ComparisonRecord, Verdict
 from railwright.studies.records import about
 from railwright.studies.wording import value_text
 from railwright.wording import counted, listed
@@ -19,10 +27,13 @@ _DESIGNS_ACROSS = 3
 _PARTS_SHOWN = 3
 
 
-def comparison_page(compared: Compared) -> Page:
+def comparison_page(compared: ComparisonRecord) -> Page:
     designs, seeds = compared.designs, max(len(design.seeds) for design in compared.designs)
     workloads = dict.fromkeys(name for design in designs for name in design.spread)
     names = [design.name for design in designs]
+    subtitle = counted(len(workloads), "workload")
+    if seeds > 1:
+        subtitle += f", on {seeds} seeds where chance plays a part"
     sections = [
         Section("Verdict", "", list(_verdict(compared)), verdict=True),
         Section("What differs", "", list(_differences(compared))),
@@ -33,13 +44,13 @@ def comparison_page(compared: Compared) -> Page:
     ]
     return Page(
         title=f"{listed(names) if len(names) <= _NAMED_IN_TITLE else f'{len(names)} designs'} compared",
-        subtitle=counted(len(workloads), "workload") + (f", on {seeds} seeds where chance plays a part" * (seeds > 1)),
+        subtitle=subtitle,
         sections=[section for section in sections if section.blocks],
         footer=footer(compared.run),
     )
 
 
-def _verdict(compared: Compared) -> Iterator[Block]:
+def _verdict(compared: ComparisonRecord) -> Iterator[Block]:
     yield Sentences([compared.verdict.sentence])
     if prices := break_even_table(compared.verdict):
         yield prices
@@ -71,7 +82,7 @@ def _price(usd: float) -> str:
     return f"${usd:.2f}" if usd < 100 else dollars(usd)
 
 
-def _differences(compared: Compared) -> Iterator[Block]:
+def _differences(compared: ComparisonRecord) -> Iterator[Block]:
     if not compared.differences:
         yield Sentences(["Nothing: the designs are the same."])
         return
@@ -106,13 +117,13 @@ def _money(designs: Sequence[ComparedDesign]) -> Table:
 def _workload(name: str, designs: Sequence[ComparedDesign]) -> Section:
     spreads = [design.spread[name] for design in designs]
     best, seeded = best_of(spreads), any(len(spread.times_s) > 1 for spread in spreads)
-    trains = all("network_wait_s" in design.workloads[name] for design in designs)
-    rows = []
-    for design, spread in zip(designs, spreads, strict=True):
-        fields = design.workloads[name]
-        more = [percent(fields["mfu"]), percent(fields["network_wait_s"] / fields["step_s"])] if trains else []
-        rows.append([design.name, time_cell(spread), *[range_cell(spread)] * seeded, excess_cell(spread, best), *more])
-    figures = ["time", *["over seeds"] * seeded, "vs best", *["MFU", "on the network"] * trains]
+    figures = time_headings(seeded)
+    rows = [[design.name, *time_cells(design.spread[name], best, seeded)] for design in designs]
+    if all({"mfu", "network_wait_s", "step_s"} <= design.workloads[name].keys() for design in designs):
+        figures += ["MFU", "on the network"]
+        for row, design in zip(rows, designs, strict=True):
+            fields = design.workloads[name]
+            row += [percent(fields["mfu"]), percent(fields["network_wait_s"] / fields["step_s"])]
     blocks = [
         Table([Column("design"), *(Column(each, numeric=True) for each in figures)], rows, note=times_note(spreads)),
         Chart(partial(_plot, name, designs), note="Bars span the seeds, and the likely prices."),

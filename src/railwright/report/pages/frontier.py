@@ -22,7 +22,7 @@ from railwright.results.page.blocks import (
     Table,
 )
 from railwright.results.page.words import dollars
-from railwright.studies.recommending.networks.result import Option, Point, Recommended
+from railwright.studies.recommending.networks.result import NetworkSearchRecord, Option, Point
 from railwright.studies.recommending.saving import RECOMMENDED, design_text
 from railwright.units import format_seconds, format_watts
 from railwright.wording import counted, listed
@@ -30,7 +30,7 @@ from railwright.wording import counted, listed
 _COSTS = {"type": "log", "tickprefix": "$", "tickformat": "~s"}
 
 
-def frontier_page(found: Recommended) -> Page:
+def frontier_page(found: NetworkSearchRecord) -> Page:
     counts, best = found.counts, found.best
     title = f"Networks for {counted(found.gpus, 'GPU')}"
     limits = []
@@ -65,7 +65,7 @@ def frontier_page(found: Recommended) -> Page:
     )
 
 
-def _verdict(found: Recommended, best: Option) -> Iterator[Block]:
+def _verdict(found: NetworkSearchRecord, best: Option) -> Iterator[Block]:
     figures = [
         Figure(dollars(best.cost_usd), "to buy"),
         Figure(format_seconds(best.time_s), f"for {found.timed}"),
@@ -98,7 +98,7 @@ def _verdict(found: Recommended, best: Option) -> Iterator[Block]:
         yield Sentences(sentences)
 
 
-def _frontier(found: Recommended, best: Option) -> Iterator[Block]:
+def _frontier(found: NetworkSearchRecord, best: Option) -> Iterator[Block]:
     yield Chart(partial(_price_and_time, found, best), title="Time against cost")
     rows = [
         [
@@ -149,7 +149,7 @@ def _hover(point: Point) -> str:
     return f"{summary}<br>{dollars(point.cost_usd)}, {format_seconds(point.time_s)}, {format_watts(point.power_w)}"
 
 
-def _price_and_time(found: Recommended, best: Option) -> Plot:
+def _price_and_time(found: NetworkSearchRecord, best: Option) -> Plot:
     unit, unit_s = time_unit(best.time_s)
 
     def dot(point: Point, label: str = "") -> Dot:
@@ -170,7 +170,7 @@ def _price_and_time(found: Recommended, best: Option) -> Plot:
     return scatter_plot(series, axis("Cost of the networks", **_COSTS), up)
 
 
-def _price_and_work(found: Recommended, best: Option) -> Plot:
+def _price_and_work(found: NetworkSearchRecord, best: Option) -> Plot:
     dots = [
         Dot(option.cost_usd, 100 * _extra(option, best), _hover(option), str(number))
         for number, option in enumerate(found.frontier, start=1)

@@ -21,7 +21,7 @@ from railwright.results.page.blocks import (
     Table,
 )
 from railwright.results.page.words import percent
-from railwright.studies.recommending.layouts.result import LaidOut, Layout
+from railwright.studies.recommending.layouts.result import Layout, LayoutSearchRecord
 from railwright.studies.recommending.saving import FASTEST_LAYOUT
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
@@ -29,8 +29,10 @@ from railwright.wording import counted
 SHOWN = 10
 
 
-def layouts_page(found: LaidOut) -> Page:
-    verdict = [*_verdict(found), *([Findings(found.findings)] if found.findings else ())]
+def layouts_page(found: LayoutSearchRecord) -> Page:
+    verdict = list(_verdict(found))
+    if found.findings:
+        verdict.append(Findings(found.findings))
     sections = [Section("Best layout" if found.best else "Findings", "", verdict, verdict=True)]
     if found.best:
         chart = Chart(partial(_memory_and_time, found), title="Memory against time")
@@ -45,7 +47,7 @@ def layouts_page(found: LaidOut) -> Page:
     )
 
 
-def _verdict(found: LaidOut) -> Iterator[Block]:
+def _verdict(found: LayoutSearchRecord) -> Iterator[Block]:
     if not (best := found.best):
         return
     figures = [
@@ -61,7 +63,7 @@ def _verdict(found: LaidOut) -> Iterator[Block]:
         yield Listing(lambda: options, title="The changes, as options", note=note)
 
 
-def _table(found: LaidOut) -> Table:
+def _table(found: LayoutSearchRecord) -> Table:
     fastest: dict[tuple[int, ...], Layout] = {}
     for layout in found.layouts:
         fastest.setdefault(tuple(layout.parallel[key] for key in ("tp", "cp", "pp", "ep")), layout)
@@ -91,7 +93,7 @@ def _in_words(layout: Layout) -> str:
     return ", ".join(words + [phrase for phrase, holds in extras.items() if holds])
 
 
-def _memory_and_time(found: LaidOut) -> Plot:
+def _memory_and_time(found: LayoutSearchRecord) -> Plot:
     assert found.best is not None
     unit, unit_s = time_unit(found.best.time_s)
 

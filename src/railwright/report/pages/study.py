@@ -17,8 +17,19 @@ def spend_cells(cost_usd: float | None, power_w: float | None) -> list[str]:
     return ["no price", ""] if cost_usd is None or power_w is None else [dollars(cost_usd), format_watts(power_w)]
 
 
+def time_headings(seeded: bool) -> list[str]:
+    return ["time", "over seeds", "vs best"] if seeded else ["time", "vs best"]
+
+
+def time_cells(spread: Spread, best: Spread, seeded: bool) -> list[str]:
+    if seeded:
+        return [time_cell(spread), range_cell(spread), excess_cell(spread, best)]
+    return [time_cell(spread), excess_cell(spread, best)]
+
+
 def time_cell(spread: Spread) -> str:
-    return format_seconds(spread.mean_s) + "*" * bool(spread.error)
+    time = format_seconds(spread.mean_s)
+    return f"{time}*" if spread.error else time
 
 
 def range_cell(spread: Spread) -> str:
@@ -45,9 +56,12 @@ def best_of(spreads: Sequence[Spread]) -> Spread:
 
 def times_note(spreads: Sequence[Spread]) -> str:
     best = best_of(spreads)
-    unclear = any(excess_cell(spread, best).startswith("(") for spread in spreads)
-    has_error = any(spread.error for spread in spreads)
-    return " ".join(["Chance may explain a difference in brackets."] * unclear + [_HAS_ERROR] * has_error)
+    notes = []
+    if any(excess_cell(spread, best).startswith("(") for spread in spreads):
+        notes.append("Chance may explain a difference in brackets.")
+    if any(spread.error for spread in spreads):
+        notes.append(_HAS_ERROR)
+    return " ".join(notes)
 
 
 def footer(run: StudyRun) -> str:

@@ -8,14 +8,23 @@ from railwright.caller import argument, option
 from railwright.design.assignments import key_parts
 from railwright.report.drawing.cases import Timed, cost_axis, times_plot, values_axis
 from railwright.report.pages.heading import cannot_see_section, design_section
-from railwright.report.pages.study import best_of, excess_cell, footer, range_cell, spend_cells, time_cell, times_note
+from railwright.report.pages.study import (
+    best_of,
+    footer,
+    range_cell,
+    spend_cells,
+    time_cell,
+    time_cells,
+    time_headings,
+    times_note,
+)
 from railwright.results.page.axes import Plot
 from railwright.results.page.blocks import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.results.page.words import dollars
 from railwright.studies.seeds import SEED_KEY
 from railwright.studies.significance import clearly_less
 from railwright.studies.spread import Spread
-from railwright.studies.sweeping.result import Case, Swept
+from railwright.studies.sweeping.result import Case, SweepRecord
 from railwright.studies.wording import short_names, value_text
 from railwright.wording import counted, listed
 
@@ -25,7 +34,7 @@ _MAX_SERIES = 9
 
 
 class _View:
-    def __init__(self, swept: Swept) -> None:
+    def __init__(self, swept: SweepRecord) -> None:
         self._swept = swept
         self.names = dict(
             zip(swept.vary, short_names([key_parts(key, option("vary")) for key in swept.vary]), strict=True)
@@ -46,7 +55,7 @@ class _View:
         blocks = list(self._tables(cases, _ranked(cases, name), name, "fastest"))
         if self._keys:
             across = self._across()
-            note = "Bars span the seeds." * self._seeded
+            note = "Bars span the seeds." if self._seeded else ""
             blocks.append(
                 Chart(partial(self._by_key, cases, name, across), title=f"By {self.names[across]}", note=note)
             )
@@ -62,7 +71,7 @@ class _View:
         near = [case for case in cases if _as_fast(case.spread[name], fastest)]
         if len(near) == 1:
             return f"{name} is fastest with {self.words(cases[0])}: {time_cell(fastest)}."
-        chance = ", or within chance" * self._seeded
+        chance = ", or within chance" if self._seeded else ""
         sentence = (
             f"{name} takes {time_cell(fastest)} at best, and {len(near):,} cases are within {NEAR_BEST:.0%} of that"
         )
@@ -73,7 +82,7 @@ class _View:
         return f"{sentence}{chance}.{which}"
 
     def _tables(self, cases: Sequence[Case], ranked: Sequence[Case], name: str | None, best: str) -> Iterator[Block]:
-        figures = [*(["time", *["over seeds"] * self._seeded, "vs best"] if name else []), "cost", "power"]
+        figures = [*time_headings(self._seeded), "cost", "power"] if name else ["cost", "power"]
         columns = [*(Column(self.names[key]) for key in self._keys), *(Column(each, numeric=True) for each in figures)]
         spreads = [case.spread[name] for case in cases] if name else []
         fastest = best_of(spreads) if spreads else None
@@ -81,8 +90,7 @@ class _View:
         def row(case: Case) -> list[str]:
             cells = [value_text(case.set[key]) for key in self._keys]
             if name and fastest:
-                spread = case.spread[name]
-                cells += [time_cell(spread), *[range_cell(spread)] * self._seeded, excess_cell(spread, fastest)]
+                cells += time_cells(case.spread[name], fastest, self._seeded)
             return cells + spend_cells(case.cost_usd, case.power_w)
 
         note = times_note(spreads) if spreads else ""
@@ -120,14 +128,17 @@ class _View:
         return series if len(series) <= _MAX_SERIES else {"": [point for own in series.values() for point in own]}
 
 
-def sweep_page(swept: Swept) -> Page:
+def sweep_page(swept: SweepRecord) -> Page:
     view, workloads = _View(swept), list(dict.fromkeys(name for case in swept.cases for name in case.spread))
     counts = ((swept.reused, "reused"), (swept.failed, "failed"))
     verdict: list[Block] = [Sentences([view.best(name) for name in workloads])] if workloads else []
     verdict += [Findings(swept.findings)] if swept.findings else []
+    tables = [view.workload(name) for name in workloads]
+    if swept.cases and not workloads:
+        tables.append(view.prices())
     sections = [
         Section("Result", "", verdict, verdict=True),
-        *([view.workload(name) for name in workloads] or [view.prices()] * bool(swept.cases)),
+        *tables,
         cannot_see_section(swept.cannot_see),
         design_section(swept.design),
     ]
@@ -140,7 +151,7 @@ def sweep_page(swept: Swept) -> Page:
 
 
 def _ranked(cases: Sequence[Case], name: str) -> list[Case]:
-    """Rounding must not put a dearer case before its equal."""
+    """Rounding must not put a costlier case before its equal."""
 
     def rank(case: Case) -> tuple[bool, float, float]:
         spread = case.spread[name]
@@ -150,9 +161,10 @@ def _ranked(cases: Sequence[Case], name: str) -> list[Case]:
 
 
 def _as_fast(spread: Spread, fastest: Spread) -> bool:
-    close = spread.measure <= fastest.measure * (1 + NEAR_BEST)
-    return (close or not clearly_less(fastest.measures(), spread.measures())) and bool(
-        fastest.error or not spread.error
+    if spread.error and not fastest.error:
+        return False
+    return spread.measure <= fastest.measure * (1 + NEAR_BEST) or not clearly_less(
+        fastest.measures(), spread.measures()
     )
 
 

@@ -23,7 +23,7 @@ from railwright.results.page.blocks import (
 )
 from railwright.results.page.words import percent
 from railwright.studies.tuning.overlay import overlay_text
-from railwright.studies.tuning.result import Trial, Tuned
+from railwright.studies.tuning.result import Trial, TuningRecord
 from railwright.units import format_seconds
 from railwright.wording import counted, listed
 
@@ -45,13 +45,13 @@ _CONCLUSIONS = {
 }
 
 
-def tuning_page(tuned: Tuned) -> Page:
+def tuning_page(tuned: TuningRecord) -> Page:
     trials = counted(len(tuned.trials), "trial")
     if rejected := sum(trial.rejected is not None for trial in tuned.trials):
         trials += f", {rejected} of them rejected"
     sections = [Section("Result", _CONCLUSIONS[tuned.conclusion], list(_result(tuned)), verdict=True)]
     if tuned.trials:
-        note = f"Trials run on seed {tuned.search_seeds[0]} alone, so the lowest of them flatters."
+        note = f"Trials run on seed {tuned.search_seeds[0]} alone, so the lowest of them is optimistic."
         history = Chart(partial(_history, tuned), title="Each trial", note=note)
         sections += [Section("Settings", "", list(_settings(tuned))), Section("The search", "", [history])]
     return Page(
@@ -62,7 +62,7 @@ def tuning_page(tuned: Tuned) -> Page:
     )
 
 
-def _result(tuned: Tuned) -> Iterator[Block]:
+def _result(tuned: TuningRecord) -> Iterator[Block]:
     both = tuned.baseline, tuned.best
     figures = [
         Figure(format_seconds(tuned.baseline.time_s), "as designed"),
@@ -89,7 +89,7 @@ def _result(tuned: Tuned) -> Iterator[Block]:
         yield Findings(tuned.findings)
 
 
-def _settings(tuned: Tuned) -> Iterator[Block]:
+def _settings(tuned: TuningRecord) -> Iterator[Block]:
     columns = [Column("key"), *(Column(name, True) for name in ("as designed", "best", "searched"))]
     rows = [
         [each.key.removeprefix("congestion_control."), each.baseline, each.best, f"{each.low} – {each.high}"]
@@ -104,7 +104,7 @@ def _settings(tuned: Tuned) -> Iterator[Block]:
         yield Listing(lambda: options, title="The same, as options", in_terminal=False)
 
 
-def _history(tuned: Tuned) -> Plot:
+def _history(tuned: TuningRecord) -> Plot:
     unit, unit_s = time_unit(tuned.baseline.time_s)
 
     def dot(trial: Trial) -> Dot:
@@ -125,7 +125,7 @@ def _history(tuned: Tuned) -> Plot:
     return scatter_plot(series, axis("Trial"), up)
 
 
-def _seeds(tuned: Tuned) -> Plot:
+def _seeds(tuned: TuningRecord) -> Plot:
     unit, unit_s = time_unit(tuned.baseline.time_s)
     series = [
         Dots(name, [Dot(at, time_s / unit_s, format_seconds(time_s)) for at, time_s in enumerate(times_s, 1)], colour)

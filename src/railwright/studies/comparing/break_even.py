@@ -74,7 +74,9 @@ def _against(winner: Outlay, rival: Outlay) -> Iterator[BreakEven]:
     assert rival.alternative.hourly
     now = ours.hourly.gpu_hour_usd
     # One price for both moves for both. Otherwise only the winner's moves.
-    slope = rival.gpu_weight * (now == rival.alternative.hourly.gpu_hour_usd) - winner.gpu_weight
+    slope = -winner.gpu_weight
+    if now == rival.alternative.hourly.gpu_hour_usd:
+        slope += rival.gpu_weight
     if now and abs(slope) > 1e-9 * winner.gpu_weight:
         yield BreakEven(kind="gpu_hour", of=ours.name, now_usd=now, usd=now - lead / slope, then=then, range_usd=None)
 

@@ -93,11 +93,11 @@ def _one_price_for_unlike_gpus(alternatives: Sequence[Alternative], verdict: Ver
 
 
 def _one_seed(alternatives: Sequence[Alternative]) -> Iterator[Finding]:
-    if draws := dict.fromkeys(w for each in alternatives if len(each.runs) == 1 for w in random_inputs(each.design)):
+    if seeded := dict.fromkeys(w for each in alternatives if len(each.runs) == 1 for w in random_inputs(each.design)):
         yield Finding(
             rule="one-seed",
             severity="warning",
-            message=f"The seed decides {listed(draws)}, and only one was run, so the difference may be luck.",
+            message=f"The seed decides {listed(seeded)}, and only one was run, so the difference may be chance.",
             fix=f"Use {argument('seeds', 5)} or more.",
         )
 

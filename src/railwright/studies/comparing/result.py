@@ -7,14 +7,14 @@ from pydantic import Field
 from railwright.results.records import Finding, Record
 from railwright.studies.comparing.differences import Difference
 from railwright.studies.ranking import Objective
-from railwright.studies.records import StudyRun, Tried
+from railwright.studies.records import DesignFigures, StudyRun
 from railwright.studies.spread import Spread
 
 Criterion = Literal["money", "time", "cost"]
 """Money for the same work. Time if a design has no price, and the network's cost if there is no work."""
 
 
-class ComparedDesign(Tried):
+class ComparedDesign(DesignFigures):
     """Its `workloads` are those of its first seed."""
 
     name: str
@@ -59,7 +59,7 @@ class Verdict(Record):
     """Whether some prices within the catalog's ranges would change the winner."""
 
 
-class Compared(Record):
+class ComparisonRecord(Record):
     version: Literal[1] = 1
     findings: list[Finding]
     """About the comparison. Each design has its own."""

@@ -79,7 +79,7 @@ def _reason(winner: Alternative, rival: Alternative) -> str:
 
 
 def _price(winner: Alternative, rival: Alternative) -> str:
-    """What makes an hour of the winner cheaper or dearer."""
+    """What makes an hour of the winner cheaper or costlier."""
     ours, theirs = winner.hourly, rival.hourly
     assert ours
     assert theirs

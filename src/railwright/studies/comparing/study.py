@@ -10,10 +10,10 @@ from railwright.results.records import by_severity
 from railwright.studies.comparing.alternative import Alternative
 from railwright.studies.comparing.differences import differences
 from railwright.studies.comparing.findings import compare_findings
-from railwright.studies.comparing.result import Compared, ComparedDesign
+from railwright.studies.comparing.result import ComparedDesign, ComparisonRecord
 from railwright.studies.comparing.verdict import decide
 from railwright.studies.ranking import Objective, check_objective, resolved
-from railwright.studies.records import StudyRun, blind_spots, tried_fields
+from railwright.studies.records import StudyRun, blind_spots, design_figures
 from railwright.studies.runs.result import Failure, RunResult
 from railwright.studies.runs.runner import Runner
 from railwright.studies.scope import check_count, narrowed
@@ -42,7 +42,7 @@ def prepared(name: str, design: Design, workloads: str | Sequence[str], objectiv
 
 def compare_designs(
     designs: Mapping[str, Design], objective: Objective, seeds: int, runner: Runner, progress: Callable[[float], None]
-) -> Compared:
+) -> ComparisonRecord:
     began = time.perf_counter()
     results = _run(designs, seeds, runner, progress)
     kinds = [{name: each.kind for name, each in design.workloads.items()} for design in designs.values()]
@@ -50,7 +50,7 @@ def compare_designs(
     alternatives = [Alternative(name, design, results[name], shared, objective) for name, design in designs.items()]
     verdict, first = decide(alternatives)
     unlike = differences(list(designs.values()))
-    return Compared(
+    return ComparisonRecord(
         findings=by_severity(list(compare_findings(alternatives, verdict, unlike))),
         objective=resolved(objective, first.runs[0]),
         verdict=verdict,
@@ -68,14 +68,14 @@ def _run(
     each_seed = {
         name: seeds_after(design, 0, seeds if random_inputs(design) else 1) for name, design in designs.items()
     }
-    orders = [(name, own[turn]) for turn in range(seeds) for name, own in each_seed.items() if turn < len(own)]
+    planned = [(name, own[at]) for at in range(seeds) for name, own in each_seed.items() if at < len(own)]
     made: dict[tuple[str, int], RunResult] = {}
-    for position, result in runner.run(designs[name].changed({SEED_KEY: seed}) for name, seed in orders):
-        name, seed = orders[position]
+    for position, result in runner.run(designs[name].changed({SEED_KEY: seed}) for name, seed in planned):
+        name, seed = planned[position]
         if result.failure:
             raise _refusal(name if position < len(designs) else f"{name}, with seed {seed}", result.failure)
         made[name, seed] = result
-        progress(len(made) / len(orders))
+        progress(len(made) / len(planned))
     return {name: [made[name, seed] for seed in own] for name, own in each_seed.items()}
 
 
@@ -96,5 +96,5 @@ def _compared(alternative: Alternative, first: Alternative) -> ComparedDesign:
         usd_per_hour=ours,
         relative_time=relative_time,
         relative_money=relative_time * ours / theirs if relative_time and ours and theirs else None,
-        **tried_fields(alternative.runs[0]),
+        **design_figures(alternative.runs[0]),
     )

@@ -13,18 +13,17 @@ from railwright.errors import InputError
 from railwright.extras import import_extra, own_version
 from railwright.files.text import read_bytes
 from railwright.formats.traces.base import MAX_FILE_BYTES
-from railwright.studies.runs.order import Order
 from railwright.studies.runs.processes import CrashError
 from railwright.studies.runs.remote import make_run
-from railwright.studies.runs.result import RunResult
-from railwright.studies.runs.runner import Ended, Runner
+from railwright.studies.runs.request import RunRequest
+from railwright.studies.runs.runner import OnDone, Runner
 
 CONNECT_TIMEOUT_S = 10
 _LOGS = logging.getLogger("distributed.client"), logging.getLogger("distributed.batched")
 
 
 class ClusterRunner(Runner):
-    ahead = 2000
+    max_in_flight = 2000
 
     def __init__(self, address: str) -> None:
         self._dask = import_extra("distributed", needed_by=option("scheduler"), extra="cluster")
@@ -42,12 +41,12 @@ class ClusterRunner(Runner):
         for log in _LOGS:
             log.addFilter(self._unless_lost)
 
-    def _start(self, order: Order, ended: Ended) -> None:
-        with self._asking():
-            contents = [self._content(path) for path in order.files]
-            future = self._client.submit(make_run, self._version, order.model_dump_json(), *contents, pure=False)
+    def _start(self, request: RunRequest, on_done: OnDone) -> None:
+        with self._dask_errors():
+            contents = [self._content(path) for path in request.files]
+            future = self._client.submit(make_run, self._version, request.model_dump_json(), *contents, pure=False)
             self._running.add(future)
-            future.add_done_callback(lambda _: ended(partial(self._fetch, future)))
+            future.add_done_callback(lambda _: on_done(partial(self._fetch, future)))
 
     def _content(self, path: str) -> Any:
         """Sent once, as a task: scattered data would be lost with the worker that holds it."""
@@ -57,15 +56,10 @@ class ClusterRunner(Runner):
                 self._contents[path] = self._client.submit(bytes, read_bytes(Path(path), MAX_FILE_BYTES), pure=False)
         return self._contents[path]
 
-    def _fetch(self, future: Any) -> RunResult:
+    def _fetch(self, future: Any) -> bytes:
         self._running.remove(future)
-        with self._asking():
-            try:
-                return RunResult.model_validate_json(future.result())
-            except CrashError as error:
-                return RunResult.crashed(str(error))
-            except self._dask.KilledWorker:
-                return RunResult.crashed("every worker that tried it died.")
+        with self._dask_errors():
+            return bytes(future.result())
 
     def _check_alive(self) -> None:
         if self._client.status != "running":
@@ -74,12 +68,14 @@ class ClusterRunner(Runner):
             )
 
     @contextmanager
-    def _asking(self) -> Iterator[None]:
+    def _dask_errors(self) -> Iterator[None]:
         """Dask raises many kinds of error, and hands on those of its workers."""
         try:
             yield
-        except InputError:
+        except (InputError, CrashError):
             raise
+        except self._dask.KilledWorker:
+            raise CrashError("every worker that tried it died.") from None
         except Exception as error:
             self._check_alive()
             raise InputError(f"the study cannot go on at {self._address}: {error}", place=option("scheduler")) from None
@@ -95,5 +91,5 @@ class ClusterRunner(Runner):
         return self._client.status == "running" and not record.exc_info
 
     def workers(self) -> int:
-        with self._asking():
+        with self._dask_errors():
             return int(sum(self._client.nthreads().values()))

@@ -11,14 +11,14 @@ from railwright.extras import own_version
 from railwright.files import display
 from railwright.files.text import read_bytes
 from railwright.formats.traces.base import MAX_FILE_BYTES
-from railwright.studies.runs.order import Order
+from railwright.studies.runs.request import RunRequest
 
 
 def run_key(design: Design) -> str:
     """Of the design, the content of its input files and our version. Where the files lie plays no part."""
-    order = Order.of(design)
-    digests = {path: file_digest(Path(path)) for path in order.files}
-    by_content = order.with_files_at(digests)
+    request = RunRequest.of(design)
+    digests = {path: file_digest(Path(path)) for path in request.files}
+    by_content = request.with_files_at(digests)
     # A design names a Chakra trace by its folder or prefix, and the files' names give their ranks.
     traces = [(Path(path).name, digest) for path, digest in digests.items() if digest.endswith((".et", ".gz"))]
     # Keys are not sorted: workloads that run together are placed in their order.

@@ -27,7 +27,7 @@ class Processes:
         self._lock = Lock()
         self._closed = False
 
-    def run(self, order_json: str) -> bytes:
+    def run(self, request_json: str) -> bytes:
         """The result, as JSON."""
         try:
             process = self._take()
@@ -36,7 +36,7 @@ class Processes:
         assert process.stdin is not None
         assert process.stdout is not None
         with suppress(OSError, ValueError):  # it has died, or `close` has ended it
-            process.stdin.write(order_json.encode() + b"\n")
+            process.stdin.write(request_json.encode() + b"\n")
             process.stdin.flush()
             if (line := process.stdout.readline()).endswith(b"\n"):
                 with self._lock:

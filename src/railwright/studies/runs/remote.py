@@ -10,19 +10,19 @@ from railwright.extras import own_version
 from railwright.studies.runs.processes import Processes
 
 
-def make_run(wanted_version: str, order_json: str, *contents: bytes) -> bytes:
-    """`contents` are those of the order's files. The run has a process of its own, so a crash spares the worker."""
+def make_run(wanted_version: str, request_json: str, *contents: bytes) -> bytes:
+    """`contents` are those of the request's files. The run has a process of its own, so a crash spares the worker."""
     if (here := own_version()) != wanted_version:
         raise RuntimeError(f"a worker has Railwright {here}, and this is {wanted_version}. Install the same on all.")
-    order = json.loads(order_json)
+    request = json.loads(request_json)
     with tempfile.TemporaryDirectory(prefix="railwright-") as folder:
-        homes = {Path(path).parent: str(number) for number, path in enumerate(order["files"])}
-        for path, content in zip(order["files"], contents, strict=True):
+        homes = {Path(path).parent: str(number) for number, path in enumerate(request["files"])}
+        for path, content in zip(request["files"], contents, strict=True):
             copy = Path(folder, homes[Path(path).parent], Path(path).name)
             copy.parent.mkdir(exist_ok=True)
             copy.write_bytes(content)
-            order["copies"][path] = str(copy)
-        return _processes().run(json.dumps(order))
+            request["copies"][path] = str(copy)
+        return _processes().run(json.dumps(request))
 
 
 @cache

@@ -10,24 +10,27 @@ from railwright.cancellation import checkpoint
 from railwright.design import Design
 from railwright.design.origin import locating
 from railwright.errors import InputError
-from railwright.studies.runs.order import Order
+from railwright.studies.runs.processes import CrashError
+from railwright.studies.runs.request import RunRequest
 from railwright.studies.runs.result import Failure, RunResult
 
 _CHECK_EVERY_S = 0.05
 
-Ended = Callable[[Callable[[], RunResult]], None]
-"""Is called from any thread when a run ends, with what fetches its result."""
+Fetch = Callable[[], bytes]
+"""Gives the result of a run that has ended, as JSON, or raises `CrashError`."""
+OnDone = Callable[[Fetch], None]
+"""Is called from any thread when a run ends."""
 
 
 class Runner(ABC):
     """Keeps its workers between calls, so a search may hand over one small batch after another."""
 
-    ahead: int
+    max_in_flight: int
     """The most runs that are handed over and not yet ended."""
     made = 0
 
     @abstractmethod
-    def _start(self, order: Order, ended: Ended) -> None: ...
+    def _start(self, request: RunRequest, on_done: OnDone) -> None: ...
 
     def _check_alive(self) -> None:  # noqa: B027
         """Raises if the runs that were handed over will never end."""
@@ -50,25 +53,25 @@ class Runner(ABC):
     ) -> Iterator[tuple[int, RunResult]]:
         """Each design's position and result, as its run ends. A design without workloads is only priced."""
         running: dict[int, Design] = {}
-        ended: SimpleQueue[tuple[int, Callable[[], RunResult]]] = SimpleQueue()
+        ended: SimpleQueue[tuple[int, Fetch]] = SimpleQueue()
 
         def start(position: int, design: Design) -> None:
             running[position] = design
-            self._start(Order.of(design, price, simulate), lambda fetch: ended.put((position, fetch)))
+            self._start(RunRequest.of(design, price, simulate), lambda fetch: ended.put((position, fetch)))
 
         def collect() -> tuple[int, RunResult]:
             while True:
                 with suppress(Empty):
                     position, fetch = ended.get(timeout=_CHECK_EVERY_S)
                     self.made += 1
-                    return position, located(fetch(), running.pop(position))
+                    return position, _located(_fetched(fetch), running.pop(position))
                 checkpoint()
                 self._check_alive()
 
         for position, design in enumerate(designs):
             checkpoint()
             start(position, design)
-            while len(running) >= self.ahead or not ended.empty():
+            while len(running) >= self.max_in_flight or not ended.empty():
                 yield collect()
         while running:
             yield collect()
@@ -90,7 +93,14 @@ class Runner(ABC):
         return [results[position] for position in range(len(designs))]
 
 
-def located(result: RunResult, design: Design) -> RunResult:
+def _fetched(fetch: Fetch) -> RunResult:
+    try:
+        return RunResult.model_validate_json(fetch())
+    except CrashError as error:
+        return RunResult.crashed(str(error))
+
+
+def _located(result: RunResult, design: Design) -> RunResult:
     """Gives a refusal its file and line, which the worker did not know."""
     if not result.failure or result.failure.kind != "refused":
         return result

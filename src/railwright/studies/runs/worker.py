@@ -1,4 +1,4 @@
-"""The process that makes runs: an order on each line of its input, and a result on each line of its output."""
+"""The process that makes runs: a request on each line of its input, and a result on each line of its output."""
 
 import os
 import sys
@@ -13,24 +13,24 @@ from railwright.errors import InputError
 from railwright.files import display
 from railwright.run.plan import plan_design
 from railwright.run.simulate import simulate_design
-from railwright.studies.runs.order import Order
+from railwright.studies.runs.request import RunRequest
 from railwright.studies.runs.result import Cost, Failure, RunResult, Summary
 
 
-def carry_out(order: Order) -> RunResult:
-    began, order = time.perf_counter(), order.with_files_at(order.copies)
+def execute(request: RunRequest) -> RunResult:
+    began, request = time.perf_counter(), request.with_files_at(request.copies)
     try:
-        design = Design.model_validate(order.design)  # It is whole, so there is nothing to merge.
-        simulate = order.simulate and (design.workloads or not order.price)
+        design = Design.model_validate(request.design)  # It is whole, so there is nothing to merge.
+        simulate = request.simulate and (design.workloads or not request.price)
         found = _simulated(design) if simulate else {}
         try:
-            found["cost"] = _cost(design) if order.price else None
+            found["cost"] = _cost(design) if request.price else None
         except InputError as error:
             if not simulate or error.key[:1] == ("costing",):  # a misspelt quote is no lack of a price
                 raise
-            found["unpriced"] = _refusal(error, order)
+            found["unpriced"] = _refusal(error, request)
     except InputError as error:
-        found = {"failure": _refusal(error, order)}
+        found = {"failure": _refusal(error, request)}
     except MemoryError:
         return RunResult.crashed("it ran out of memory. Run fewer at once, or make the design smaller.")
     except Exception as error:
@@ -55,27 +55,27 @@ def _cost(design: Design) -> Cost:
     return Cost.model_validate(plan_design(design).model_dump(mode="json", include=set(Cost.model_fields)))
 
 
-def _refusal(error: InputError, order: Order) -> Failure:
+def _refusal(error: InputError, request: RunRequest) -> Failure:
     """Names the user's files, where the run had copies."""
-    for path, name in order.files.items():
+    for path, name in request.files.items():
         here = display(Path(path))
         error.cause, error.place = error.cause.replace(here, name), error.place and error.place.replace(here, name)
     return Failure.of(error)
 
 
-def _listen(orders: SimpleQueue[bytes]) -> None:
+def _listen(requests: SimpleQueue[bytes]) -> None:
     for line in sys.stdin.buffer:
-        orders.put(line)
+        requests.put(line)
     os._exit(0)  # The study has ended or was killed, so nobody waits for the run in progress.
 
 
 def serve() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing that is printed passes for a result
-    orders: SimpleQueue[bytes] = SimpleQueue()
-    Thread(target=_listen, args=(orders,), daemon=True).start()
+    requests: SimpleQueue[bytes] = SimpleQueue()
+    Thread(target=_listen, args=(requests,), daemon=True).start()
     while True:
-        result = carry_out(Order.model_validate_json(orders.get()))
+        result = execute(RunRequest.model_validate_json(requests.get()))
         results.write(result.model_dump_json().encode() + b"\n")
         results.flush()
 

@@ -6,25 +6,27 @@ from railwright.caller import argument
 from railwright.results.records import Finding
 from railwright.studies.records import about
 from railwright.studies.seeds import SEED_KEY
-from railwright.studies.sweeping.result import SweptRun
+from railwright.studies.sweeping.result import SweepRun
 from railwright.studies.wording import value_text
 from railwright.wording import listed
 
 _CAUSES_SHOWN = 5
 
 
-def sweep_findings(runs: Sequence[SweptRun], draws: Sequence[str]) -> Iterator[Finding]:
-    """`draws` is what the seed decides, if all runs had the same one."""
-    causes: dict[str, list[SweptRun]] = {}
-    rules: dict[tuple[str, str | None], list[tuple[SweptRun, Finding]]] = {}
+def sweep_findings(runs: Sequence[SweepRun], seeded: Sequence[str]) -> Iterator[Finding]:
+    """`seeded` is what the seed decides, if all runs had the same one."""
+    causes: dict[str, list[SweepRun]] = {}
+    rules: dict[tuple[str, str | None], list[tuple[SweepRun, Finding]]] = {}
     for run in runs:
         if run.why_failed:
             causes.setdefault(run.why_failed, []).append(run)
         for key, finding in {(each.rule, each.workload): each for each in reversed(run.findings)}.items():
             if finding.severity == "error" or finding.rule == "unpriced":
                 rules.setdefault(key, []).append((run, finding))
+    more = ""
+    if len(causes) > _CAUSES_SHOWN:
+        more = f" There are {len(causes):,} causes in all: see each run's `why_failed`."
     for cause, failed in list(causes.items())[:_CAUSES_SHOWN]:
-        more = f" There are {len(causes):,} causes in all: see each run's `why_failed`." * (len(causes) > _CAUSES_SHOWN)
         yield Finding(
             rule="run-failed",
             severity="error",
@@ -33,16 +35,16 @@ def sweep_findings(runs: Sequence[SweptRun], draws: Sequence[str]) -> Iterator[F
         )
     for found in rules.values():
         yield about(_which([run for run, _ in found], runs), found[0][1])
-    if draws:
+    if seeded:
         yield Finding(
             rule="one-seed",
             severity="info",
-            message=f"The seed decides {listed(draws)}, and each case ran on one, so a small difference may be luck.",
+            message=f"The seed decides {listed(seeded)}, and each case ran on one, so small differences may be chance.",
             fix=f"Add {argument('vary', f'{SEED_KEY}=1..5')} to see the spread.",
         )
 
 
-def _which(some: Sequence[SweptRun], runs: Sequence[SweptRun]) -> str:
+def _which(some: Sequence[SweepRun], runs: Sequence[SweepRun]) -> str:
     """Names the settings that they share, which are the likely cause."""
     first = some[0].set
     shared = {key: value for key, value in first.items() if all(run.set[key] == value for run in some)}

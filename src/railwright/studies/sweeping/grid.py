@@ -105,7 +105,7 @@ def _check_distinct(lists: Sequence[tuple[str, Sequence[Any]]]) -> None:
 def _depth(key: str) -> float:
     """A new `kind` or `base` drops the keys beside it."""
     parts = key_parts(key, option("vary"))
-    return len(parts) - 0.5 * (parts[-1] in ("kind", "base"))
+    return len(parts) - 0.5 if parts[-1] in ("kind", "base") else len(parts)
 
 
 def _refusal(key: str, cause: str) -> InputError:

@@ -3,11 +3,11 @@
 from typing import Any, Literal
 
 from railwright.results.records import Finding, Record
-from railwright.studies.records import StudyRun, Tried
+from railwright.studies.records import DesignFigures, StudyRun
 from railwright.studies.spread import Spread
 
 
-class SweptRun(Tried):
+class SweepRun(DesignFigures):
     set: dict[str, Any]
     why_failed: str | None
     """The cause, if the run failed. It then has no workloads and no price."""
@@ -22,12 +22,12 @@ class Case(Record):
     spread: dict[str, Spread]
 
 
-class Swept(Record):
+class SweepRecord(Record):
     version: Literal[1] = 1
     findings: list[Finding]
     """About the sweep. Each run has its own."""
     vary: dict[str, list[Any]]
-    runs: list[SweptRun]
+    runs: list[SweepRun]
     """In the order of the product, whatever the order in which they ended."""
     cases: list[Case]
     reused: int

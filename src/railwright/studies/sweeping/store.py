@@ -17,7 +17,7 @@ TABLE = "sweep.csv"
 _MAX_RUN_BYTES = 200_000_000
 
 
-class _Saved(Record):
+class _StoredRun(Record):
     set: dict[str, Any]
     """For people who look into the folder."""
     result: RunResult
@@ -38,13 +38,13 @@ class Store:
         """The result that an earlier sweep saved. A run that failed, or whose file is incomplete, is made again."""
         if f"{key}.json" in self._earlier:
             with suppress(InputError, ValidationError):
-                result = _Saved.model_validate_json(read_text(self._runs / f"{key}.json", _MAX_RUN_BYTES)).result
+                result = _StoredRun.model_validate_json(read_text(self._runs / f"{key}.json", _MAX_RUN_BYTES)).result
                 if not result.failure and result.summaries.keys() == result.workloads.keys():
                     return result
         return None
 
     def save(self, key: str, settings: Mapping[str, Any], result: RunResult) -> None:
-        write_text(self._runs / f"{key}.json", _Saved(set=dict(settings), result=result).model_dump_json())
+        write_text(self._runs / f"{key}.json", _StoredRun(set=dict(settings), result=result).model_dump_json())
 
     def save_table(self, text: Iterable[str]) -> None:
         announce(write_files(self._folder, {TABLE: text}, "sweep", self._inputs).kept)

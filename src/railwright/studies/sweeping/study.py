@@ -9,7 +9,7 @@ from typing import Any
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.results.records import by_severity
-from railwright.studies.records import StudyRun, blind_spots, tried_fields
+from railwright.studies.records import StudyRun, blind_spots, design_figures
 from railwright.studies.runs.digest import run_key
 from railwright.studies.runs.result import Failure, RunResult
 from railwright.studies.runs.runner import Runner
@@ -17,25 +17,25 @@ from railwright.studies.seeds import SEED_KEY, random_inputs
 from railwright.studies.spread import Spread
 from railwright.studies.sweeping.findings import sweep_findings
 from railwright.studies.sweeping.grid import Grid
-from railwright.studies.sweeping.result import Case, Swept, SweptRun
+from railwright.studies.sweeping.result import Case, SweepRecord, SweepRun
 from railwright.studies.sweeping.store import Store
 from railwright.studies.sweeping.table import csv_text
 
 
 def sweep_design(
     design: Design, grid: Grid, runner: Runner, store: Store | None, progress: Callable[[float], None]
-) -> Swept:
+) -> SweepRecord:
     began, runs = time.perf_counter(), _Runs(design, grid, store, progress)
     results = runs.make(runner)
     if all(result.failure and result.failure.kind == "refused" for result in results):
         assert results[0].failure
         raise results[0].failure.error()
     made = [
-        SweptRun(set=settings, why_failed=str(result.failure) if result.failure else None, **tried_fields(result))
+        SweepRun(set=settings, why_failed=str(result.failure) if result.failure else None, **design_figures(result))
         for settings, result in zip(grid, results, strict=True)
     ]
-    swept = Swept(
-        findings=by_severity(list(sweep_findings(made, [] if SEED_KEY in grid.values else list(runs.draws)))),
+    swept = SweepRecord(
+        findings=by_severity(list(sweep_findings(made, [] if SEED_KEY in grid.values else list(runs.seeded)))),
         vary=grid.values,
         runs=made,
         cases=_cases(grid, results),
@@ -58,7 +58,7 @@ class _Runs:
         self._results: dict[int, RunResult] = {}
         self._started: dict[int, tuple[int, dict[str, Any], Design, str]] = {}
         self.reused = 0
-        self.draws: dict[str, None] = {}
+        self.seeded: dict[str, None] = {}
 
     def make(self, runner: Runner) -> list[RunResult]:
         for position, result in runner.run(self._still_to_run()):
@@ -77,7 +77,7 @@ class _Runs:
             except InputError as error:
                 self._note(number, RunResult(failure=Failure.of(error)))
                 continue
-            self.draws |= dict.fromkeys(random_inputs(design))
+            self.seeded |= dict.fromkeys(random_inputs(design))
             if self._store and (earlier := self._store.earlier(key)):
                 self.reused += 1
                 self._note(number, earlier)

@@ -5,11 +5,11 @@ from typing import Any
 
 from railwright.formats.table import Cell, table_text
 from railwright.results.rows import workload_rows
-from railwright.studies.sweeping.result import Swept
+from railwright.studies.sweeping.result import SweepRecord
 from railwright.studies.wording import value_text
 
 
-def tidy_rows(swept: Swept) -> list[dict[str, Any]]:
+def tidy_rows(swept: SweepRecord) -> list[dict[str, Any]]:
     """One for each run and workload, or message size of a collective. A run without results has one too."""
     return [
         {"run": number}
@@ -21,7 +21,7 @@ def tidy_rows(swept: Swept) -> list[dict[str, Any]]:
     ]
 
 
-def csv_text(swept: Swept) -> Iterator[str]:
+def csv_text(swept: SweepRecord) -> Iterator[str]:
     rows = tidy_rows(swept)
     names = list(dict.fromkeys(name for row in rows for name in row))
     return table_text(names, [[[_cell(row.get(name)) for row in rows] for name in names]])

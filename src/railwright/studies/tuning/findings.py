@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from railwright.caller import argument
 from railwright.results.records import Finding, by_severity
 from railwright.studies.ranking import RESOLUTION
-from railwright.studies.tuning.result import Conclusion, Confirmed, Trial
+from railwright.studies.tuning.result import Conclusion, ConfirmedSettings, Trial
 
 OVERFIT = (
     "The settings suit these workloads, and the seeds vary only hashes and random traffic. Other traffic may do worse "
@@ -15,8 +15,8 @@ OVERFIT = (
 
 def tuning_findings(
     conclusion: Conclusion,
-    baseline: Confirmed,
-    best: Confirmed,
+    baseline: ConfirmedSettings,
+    best: ConfirmedSettings,
     margin: float,
     trials: Sequence[Trial],
     remaining: Sequence[Finding],
@@ -26,7 +26,9 @@ def tuning_findings(
     return by_severity([*_of_conclusion(conclusion, baseline, best, margin), *_costs(baseline, best, trials), *serious])
 
 
-def _of_conclusion(conclusion: Conclusion, baseline: Confirmed, best: Confirmed, margin: float) -> Iterator[Finding]:
+def _of_conclusion(
+    conclusion: Conclusion, baseline: ConfirmedSettings, best: ConfirmedSettings, margin: float
+) -> Iterator[Finding]:
     keep = f"Keep the design's settings, or search longer with {argument('trials')}."
     dropped = f"The design drops {baseline.lossless_drops:,.0f} packets of a lossless class in a run"
     if conclusion == "within-noise":
@@ -42,7 +44,7 @@ def _of_conclusion(conclusion: Conclusion, baseline: Confirmed, best: Confirmed,
         yield Finding(rule="no-gain", severity="info", message=message, fix=keep)
     if conclusion == "lossless":
         message, fix = f"{dropped}, and the best settings none.", "Take them, whatever their time."
-        yield Finding(rule="drops-mended", severity="warning", message=message, fix=fix)
+        yield Finding(rule="drops-fixed", severity="warning", message=message, fix=fix)
     if conclusion == "drops":
         message = f"{dropped}, and no acceptable settings were found that prevent it."
         fix = "Use a switch with a larger buffer or fewer lossless priorities, or remove what sets off the watchdog."
@@ -56,7 +58,7 @@ def _of_conclusion(conclusion: Conclusion, baseline: Confirmed, best: Confirmed,
         yield Finding(rule="nothing-qualifies", severity="error", message=message, fix=fix)
 
 
-def _costs(baseline: Confirmed, best: Confirmed, trials: Sequence[Trial]) -> Iterator[Finding]:
+def _costs(baseline: ConfirmedSettings, best: ConfirmedSettings, trials: Sequence[Trial]) -> Iterator[Finding]:
     for counter, what in (("pause_frames", "pause frames"), ("retransmits", "packets again")):
         before, after = baseline.counters[counter], best.counters[counter]
         if after >= 2 * before + 1:

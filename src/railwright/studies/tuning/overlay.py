@@ -8,7 +8,7 @@ from railwright.files import write_text
 from railwright.files.destination import FileKind, check_destination
 from railwright.files.folder import announce, write_files
 from railwright.files.yaml import yaml_text
-from railwright.studies.tuning.result import Tuned
+from railwright.studies.tuning.result import TuningRecord
 
 _OPENING = "# Found by railwright tune."
 _OVERLAY = FileKind("overlay", "an overlay that tune wrote", "tuned.yaml", _OPENING.encode())
@@ -27,7 +27,7 @@ def check_overlay_destination(path: Path, inputs: Iterable[Path]) -> None:
     check_destination(path, _OVERLAY, inputs)
 
 
-def save_overlay(path: Path, tuned: Tuned, inputs: Iterable[Path]) -> None:
+def save_overlay(path: Path, tuned: TuningRecord, inputs: Iterable[Path]) -> None:
     check_overlay_destination(path, inputs)
     target = path.resolve()
     if path.exists() and not path.is_file():
@@ -36,7 +36,7 @@ def save_overlay(path: Path, tuned: Tuned, inputs: Iterable[Path]) -> None:
         announce(write_files(target.parent, {target.name: [overlay_text(tuned)]}, "tune").kept)
 
 
-def overlay_text(tuned: Tuned) -> str:
+def overlay_text(tuned: TuningRecord) -> str:
     tree: dict[str, Any] = {"version": 1}
     for key, value in tuned.best.set.items():
         *parents, name = key.split(".")

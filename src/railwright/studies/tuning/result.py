@@ -20,7 +20,7 @@ class Trial(Record):
     """Why it cannot be chosen."""
 
 
-class Confirmed(Record):
+class ConfirmedSettings(Record):
     """Settings, as they did on seeds that took no part in choosing them."""
 
     set: dict[str, Setting]
@@ -39,7 +39,7 @@ class Confirmed(Record):
         return self.counters["lossless_drops"] + self.counters["watchdog_drops"]
 
 
-class Searched(Record):
+class SearchedSetting(Record):
     """One setting, in words."""
 
     key: str
@@ -49,7 +49,7 @@ class Searched(Record):
     best: str
 
 
-class Tuned(Record):
+class TuningRecord(Record):
     version: Literal[1] = 1
     findings: list[Finding]
     network: str
@@ -61,9 +61,9 @@ class Tuned(Record):
     """The share of the baseline's time that `best` saves."""
     gain_margin: float
     """The half-width of its 95% interval."""
-    baseline: Confirmed
-    best: Confirmed
-    settings: list[Searched]
+    baseline: ConfirmedSettings
+    best: ConfirmedSettings
+    settings: list[SearchedSetting]
     trials: list[Trial]
     search_seeds: list[int]
     confirmation_seeds: list[int]

@@ -30,7 +30,10 @@ def explore(space: Space, trials: int, seed: int, evaluate: Callable[[list[Value
         )
         study = optuna.create_study(sampler=sampler)
         defaults, designed = space.defaults(), space.designed()
-        for start in [defaults | designed, *([defaults] if defaults | designed != defaults else [])]:
+        starts = [defaults | designed]
+        if starts[0] != defaults:
+            starts.append(defaults)
+        for start in starts:
             study.enqueue_trial({knob.key: knob.snapped(start[knob.key]) for knob in space.knobs if knob.key in start})
     batch = max(LEAST_BATCH, math.ceil(trials / ROUNDS))
     for done in range(0, trials, batch):

@@ -20,7 +20,7 @@ from railwright.studies.scope import check_count
 from railwright.studies.seeds import MAX_SEEDS, seeds_after
 from railwright.studies.significance import gain
 from railwright.studies.tuning.findings import OVERFIT, tuning_findings
-from railwright.studies.tuning.result import Conclusion, Confirmed, Searched, Trial, Tuned
+from railwright.studies.tuning.result import Conclusion, ConfirmedSettings, SearchedSetting, Trial, TuningRecord
 from railwright.studies.tuning.sampling import explore, require_optuna
 from railwright.studies.tuning.space import Space, Values
 
@@ -45,7 +45,7 @@ def tune_design(
     seeds: int,
     runner: Runner,
     progress: ProgressCallback,
-) -> Tuned:
+) -> TuningRecord:
     """`subject` is the design with the workloads that count."""
     began = time.perf_counter()
     check_count(trials, 1, MAX_TRIALS, option("trials"))
@@ -79,7 +79,7 @@ def tune_design(
 
     saved, margin = gain(baseline.times_s, best.times_s)
     conclusion = _conclusion(baseline, best)
-    return Tuned(
+    return TuningRecord(
         findings=tuning_findings(conclusion, baseline, best, margin, search.trials, best_runs[0].findings),
         network=network,
         transport=space.transport.kind,
@@ -206,11 +206,11 @@ class _Search:
         return {prefix + knob.key: knob.scale.write(values[knob.key]) for knob in self._space.knobs}
 
 
-def _confirmed(design: Design, changes: Changes, runs: Sequence[RunResult], objective: Objective) -> Confirmed:
+def _confirmed(design: Design, changes: Changes, runs: Sequence[RunResult], objective: Objective) -> ConfirmedSettings:
     times_s = [overall(run, objective).time_s for run in runs]
     counters = [_counters(run) for run in runs]
     unmet = unmet_requirement(runs)
-    return Confirmed(
+    return ConfirmedSettings(
         set=changes,
         time_s=fmean(times_s),
         times_s=times_s,
@@ -234,7 +234,7 @@ def _errors(runs: Sequence[RunResult]) -> list[Finding]:
     return [each for run in runs for each in run.findings if each.severity == "error"]
 
 
-def _conclusion(baseline: Confirmed, best: Confirmed) -> Conclusion:
+def _conclusion(baseline: ConfirmedSettings, best: ConfirmedSettings) -> Conclusion:
     if best.disqualified:
         return "disqualified"
     if baseline.lossless_drops:
@@ -246,7 +246,7 @@ def _conclusion(baseline: Confirmed, best: Confirmed) -> Conclusion:
     return "within-noise" if best.set else "no-gain"
 
 
-def _in_words(space: Space, best: Values) -> list[Searched]:
+def _in_words(space: Space, best: Values) -> list[SearchedSetting]:
     def shown(values: Values, key: str) -> str:
         if key in values:
             return knobs[key].scale.show(values[key])
@@ -254,7 +254,7 @@ def _in_words(space: Space, best: Values) -> list[Searched]:
 
     knobs = {knob.key: knob for knob in space.knobs}
     return [
-        Searched(
+        SearchedSetting(
             key=key,
             low=knob.scale.show(knob.bounds[0]),
             high=knob.scale.show(knob.bounds[1]),

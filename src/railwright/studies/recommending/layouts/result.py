@@ -26,20 +26,20 @@ class Layout(Record):
     breakdown_s: dict[str, float]
 
 
-class DesignedLayout(Layout):
+class LayoutWithDesign(Layout):
     design: dict[str, Any]
     """A whole design file."""
 
 
-class LaidOut(Record):
+class LayoutSearchRecord(Record):
     version: Literal[1] = 1
     findings: list[Finding]
     workload: str
     gpus: int
     gpu_memory_bytes: int
     global_batch: int
-    best: DesignedLayout | None
-    baseline: DesignedLayout | None
+    best: LayoutWithDesign | None
+    baseline: LayoutWithDesign | None
     """None if the design's own layout does not divide the GPUs, the model or the batch."""
     layouts: list[Layout]
     """All that were simulated, without the disqualified, the best first."""

@@ -17,7 +17,7 @@ from railwright.results.records import Unmet, by_severity
 from railwright.run.workload import ProgressCallback, fabric_of
 from railwright.studies.ranking import Objective, Score, overall, unmet_requirement
 from railwright.studies.recommending.layouts.findings import layout_findings
-from railwright.studies.recommending.layouts.result import DesignedLayout, LaidOut, Layout
+from railwright.studies.recommending.layouts.result import Layout, LayoutSearchRecord, LayoutWithDesign
 from railwright.studies.recommending.layouts.variants import Layouts, Split, Variant
 from railwright.studies.records import Setting, StudyRun, search_blind_spots
 from railwright.studies.runs.result import RunResult
@@ -41,7 +41,7 @@ def recommend_layout(
     exhaustive: bool,
     runner: Runner,
     progress: ProgressCallback,
-) -> LaidOut:
+) -> LayoutSearchRecord:
     """`subject` is the design as the search runs it. The file is made from `design`."""
     began, (name, job), fabric = time.perf_counter(), _training(subject), fabric_of(subject)
     with locating(subject, "workloads"):
@@ -67,10 +67,10 @@ def recommend_layout(
     best = winner.layout if winner else None
     baseline = own.layout if own else None
 
-    def with_design(layout: Layout | None) -> DesignedLayout | None:
-        return DesignedLayout(**dict(layout), design=as_written(design.changed(layout.set))) if layout else None
+    def with_design(layout: Layout | None) -> LayoutWithDesign | None:
+        return LayoutWithDesign(**dict(layout), design=as_written(design.changed(layout.set))) if layout else None
 
-    return LaidOut(
+    return LayoutSearchRecord(
         findings=by_severity(
             list(layout_findings(name, best, baseline, first, search.refusals, search.misses, gpu.memory))
         ),
@@ -87,12 +87,12 @@ def recommend_layout(
     )
 
 
-class _Scored(NamedTuple):
+class _ScoredLayout(NamedTuple):
     layout: Layout
     score: Score
 
 
-def _winner(own: _Scored | None, found: Sequence[_Scored]) -> _Scored | None:
+def _winner(own: _ScoredLayout | None, found: Sequence[_ScoredLayout]) -> _ScoredLayout | None:
     """The design's own layout wins a tie."""
     leader = found[0] if found else None
     if own is None or own.layout.disqualified:
@@ -150,14 +150,14 @@ class _Search:
         ranked = sorted(self._done.values(), key=self._time_s)
         return list(dict.fromkeys(variant.split for variant, _ in ranked))[:REFINED_SPLITS]
 
-    def confirmed(self, seeds: Sequence[int], job: Training) -> tuple[_Scored | None, list[_Scored]]:
+    def confirmed(self, seeds: Sequence[int], job: Training) -> tuple[_ScoredLayout | None, list[_ScoredLayout]]:
         """The design's own layout, and all that qualify, the best first. It and the leaders are run on every seed."""
         waiting = sorted(self._done.values(), key=self._time_s)
         self.cannot_see = search_blind_spots(waiting[0][1]) if waiting else []
         if not random_inputs(self._design):
             seeds = seeds[:1]
         (own,) = self._on_seeds([{}], seeds, job)
-        leaders: list[_Scored] = []
+        leaders: list[_ScoredLayout] = []
         while waiting and not leaders:
             finalists, waiting = waiting[:FINALISTS], waiting[FINALISTS:]
             scored = self._on_seeds([variant.settings for variant, _ in finalists], seeds, job)
@@ -167,11 +167,11 @@ class _Search:
 
     def _on_seeds(
         self, layouts: Sequence[dict[str, Setting]], seeds: Sequence[int], job: Training
-    ) -> list[_Scored | None]:
+    ) -> list[_ScoredLayout | None]:
         """None for one that cannot run."""
         designs = [self._design.changed(self._keyed(each) | {SEED_KEY: seed}) for each in layouts for seed in seeds]
         runs = iter(self._runner.run_all(designs, partial(self._progress, "Confirming"), price=False))
-        scored: list[_Scored | None] = []
+        scored: list[_ScoredLayout | None] = []
         for settings in layouts:
             own = list(islice(runs, len(seeds)))
             if settings and (unmet := unmet_requirement(own)):
@@ -194,7 +194,7 @@ class _Search:
         slowdowns = (max(each["slowdown"] or 1, 1) for name, each in workloads.items() if name != self._name)
         return done[1].summaries[self._name].time_s * math.prod(slowdowns)
 
-    def _scored(self, settings: dict[str, Setting], runs: Sequence[RunResult], job: Training) -> _Scored:
+    def _scored(self, settings: dict[str, Setting], runs: Sequence[RunResult], job: Training) -> _ScoredLayout:
         unmet = unmet_requirement(runs)
         results = [run.workloads[self._name] for run in runs]
         given: dict[str, Any] = dict(job) | {"parallel.order": job.parallel.order} | settings
@@ -212,4 +212,4 @@ class _Search:
             disqualified=unmet.reason if unmet else None,
             breakdown_s=first["breakdown_s"],
         )
-        return _Scored(layout, Score([overall(run, self._objective).time_s for run in runs]))
+        return _ScoredLayout(layout, Score([overall(run, self._objective).time_s for run in runs]))

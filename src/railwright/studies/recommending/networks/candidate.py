@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from railwright.catalog import Nic, Switch
 from railwright.design import Design, load
 from railwright.design.origin import as_written
-from railwright.studies.recommending.networks.stock import Offer, nics_for, switches_for, written_nic
+from railwright.studies.recommending.networks.offers import Offer, nics_for, switches_for, written_nic
 
 _NEEDS = ("dual_homed", "free_ports", "manager_ports")
 _KEPT = {"clos": (*_NEEDS, "room_for", "site_capacity"), "rail_only": (*_NEEDS, "room_for"), "dragonfly_plus": _NEEDS}
@@ -48,7 +48,7 @@ class Candidate(NamedTuple):
     shape: Shape
 
 
-class Refitter:
+class BackendSwapper:
     """Gives a design another backend network, and keeps all else as it was written."""
 
     def __init__(self, design: Design) -> None:

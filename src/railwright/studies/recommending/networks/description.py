@@ -7,13 +7,13 @@ from fractions import Fraction
 from typing import Any
 
 from railwright.studies.recommending.networks.limits import TOPOLOGIES
-from railwright.studies.recommending.networks.pricing import Priced
+from railwright.studies.recommending.networks.pricing import PricedNetwork
 from railwright.units import format_speed
 
 _NAME = re.compile(rf"[0-9x]+g-[a-z]+-(tor-)?({'|'.join(TOPOLOGIES).replace('_', '-')})(-[0-9]+to[0-9]+)?(-[0-9]+)?")
 
 
-def choices(priced: Priced) -> dict[str, Any]:
+def choices(priced: PricedNetwork) -> dict[str, Any]:
     """By their keys in the JSON document."""
     settings, cluster = priced.design.networks.backend, priced.design.cluster
     nic = cluster.server.nic if cluster else None
@@ -26,7 +26,7 @@ def choices(priced: Priced) -> dict[str, Any]:
     }
 
 
-def summary(priced: Priced) -> str:
+def summary(priced: PricedNetwork) -> str:
     """Text such as "400G roce (adaptive), clos at 3:1; tomahawk-5, pollara-400"."""
     chosen, transport, links = choices(priced), priced.backend["transport"], _links_per_nic(priced)
     speed = format_speed(chosen["link_bps"])
@@ -41,7 +41,7 @@ def summary(priced: Priced) -> str:
     return f"{speed} {transport}, {shape}; {', '.join(parts)}"
 
 
-def file_names(frontier: Sequence[Priced]) -> list[str]:
+def file_names(frontier: Sequence[PricedNetwork]) -> list[str]:
     """Such as 400g-roce-clos-3to1. Those that would be alike end in their place on the frontier."""
     names = [_name(priced) for priced in frontier]
     uses = Counter(names)
@@ -53,7 +53,7 @@ def is_file_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name))
 
 
-def _name(priced: Priced) -> str:
+def _name(priced: PricedNetwork) -> str:
     backend, links = priced.backend, _links_per_nic(priced)
     speed = f"{backend['link_bps'] / 1e9:.0f}g"
     words = [f"{links}x{speed}" if links > 1 else speed, backend["transport"]]
@@ -66,10 +66,10 @@ def _name(priced: Priced) -> str:
     return "-".join(words)
 
 
-def _links_per_nic(priced: Priced) -> int:
+def _links_per_nic(priced: PricedNetwork) -> int:
     return priced.design.networks.backend.topology.links_per_nic
 
 
-def _is_top_of_rack(priced: Priced) -> bool:
+def _is_top_of_rack(priced: PricedNetwork) -> bool:
     cluster = priced.design.cluster
     return choices(priced)["rails"] == 1 and cluster is not None and cluster.server.nics > 1

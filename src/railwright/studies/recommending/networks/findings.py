@@ -8,30 +8,42 @@ from railwright.design import Design
 from railwright.results.records import Finding, Unmet
 from railwright.studies.ranking import RESOLUTION, Objective, timing
 from railwright.studies.recommending.networks.description import summary
-from railwright.studies.recommending.networks.frontier import FrontierSearch, Simulated
+from railwright.studies.recommending.networks.frontier import FrontierSearch, SimulatedNetwork
 from railwright.studies.recommending.networks.limits import Limits
-from railwright.studies.recommending.networks.pricing import Priced, why_unbuildable
+from railwright.studies.recommending.networks.pricing import PricedNetwork, why_unbuildable
 from railwright.studies.recommending.networks.result import Option
-from railwright.studies.runs.result import RunResult
+from railwright.studies.runs.result import Cost, RunResult
 from railwright.units import format_speed, format_watts
 from railwright.wording import counted, listed
 
 
-def nothing_found(limits: Limits, buildable: Sequence[Priced], rejections: Counter[str]) -> Finding:
+def _over_limits(limits: Limits, costs: Sequence[Cost]) -> Finding:
+    cheapest = min(costs, key=lambda each: each.cost_usd)
+    least_power = min(costs, key=lambda each: each.power_w)
+    given = []
+    too_low = []
+    if limits.budget_usd:
+        given.append(f"${limits.budget_usd:,.0f}")
+        if cheapest.cost_usd > limits.budget_usd:
+            too_low.append(argument("budget"))
+    if limits.power_w:
+        given.append(format_watts(limits.power_w))
+        if least_power.power_w > limits.power_w:
+            too_low.append(argument("power"))
+    message = f"No network stays within {listed(given)}. The cheapest costs ${cheapest.cost_usd:,.0f}"
+    message += f" and draws {format_watts(cheapest.power_w)}."
+    if limits.power_w and least_power.power_w < cheapest.power_w:
+        message += f" The one with the least power draws {format_watts(least_power.power_w)}"
+        message += f" and costs ${least_power.cost_usd:,.0f}."
+    to_raise = listed(too_low) if too_low else f"{argument('budget')} or {argument('power')}"
+    fix = f"Raise {to_raise}, or lower cluster.server.nics or cluster.gpus."
+    return Finding(rule="over-limits", severity="error", message=message, fix=fix)
+
+
+def nothing_found(limits: Limits, buildable: Sequence[PricedNetwork], rejections: Counter[str]) -> Finding:
     costs = [each.cost for each in buildable]
     if costs and not any(map(limits.met_by, costs)):
-        cheapest, frugal = min(costs, key=lambda each: each.cost_usd), min(costs, key=lambda each: each.power_w)
-        over = [f"${limits.budget_usd:,.0f}"] if limits.budget_usd else []
-        over += [format_watts(limits.power_w)] if limits.power_w else []
-        message = f"No network stays within {' and '.join(over)}. The cheapest costs ${cheapest.cost_usd:,.0f}"
-        message += f" and draws {format_watts(cheapest.power_w)}."
-        if limits.power_w and frugal.power_w < cheapest.power_w:
-            message += f" The most frugal draws {format_watts(frugal.power_w)} and costs ${frugal.cost_usd:,.0f}."
-        short = [("budget", limits.budget_usd, cheapest.cost_usd), ("power", limits.power_w, frugal.power_w)]
-        options = " and ".join(argument(name) for name, limit, least in short if limit and least > limit)
-        options = options or f"{argument('budget')} or {argument('power')}"
-        fix = f"Raise {options}, or lower cluster.server.nics or cluster.gpus."
-        return Finding(rule="over-limits", severity="error", message=message, fix=fix)
+        return _over_limits(limits, costs)
     if rejections:
         cause, count = rejections.most_common(1)[0]
         message = f"None of {rejections.total():,} networks can be built and run. For {count:,} of them: {cause}"
@@ -43,7 +55,7 @@ def nothing_found(limits: Limits, buildable: Sequence[Priced], rejections: Count
     return Finding(rule="nothing-buildable", severity="error", message=message, fix=fix)
 
 
-def nothing_qualifies(disqualified: Sequence[Simulated], some_over_limits: bool) -> Finding:
+def nothing_qualifies(disqualified: Sequence[SimulatedNetwork], some_over_limits: bool) -> Finding:
     nearest, unmet = _nearest(disqualified)
     # The workload's own finding knows what to change.
     fixes = (each.fix for run in nearest.runs for each in run.findings if each.rule == unmet.rule)
@@ -61,19 +73,19 @@ def nothing_qualifies(disqualified: Sequence[Simulated], some_over_limits: bool)
     return Finding(rule="nothing-qualifies", severity="error", message=message, fix=fix)
 
 
-def _nearest(disqualified: Sequence[Simulated]) -> tuple[Simulated, Unmet]:
+def _nearest(disqualified: Sequence[SimulatedNetwork]) -> tuple[SimulatedNetwork, Unmet]:
     pairs = ((each, unmet) for each in disqualified if (unmet := each.unmet))
     return min(pairs, key=lambda pair: (pair[1].shortfall, pair[0].time_s))
 
 
-def _how_near(nearest: Simulated, unmet: Unmet) -> str:
+def _how_near(nearest: SimulatedNetwork, unmet: Unmet) -> str:
     return f"The nearest ({summary(nearest.priced)}) costs ${nearest.priced.cost.cost_usd:,.0f}, and {unmet.reason}."
 
 
 def search_findings(
     design: Design,
     best: Option | None,
-    winner: Simulated | None,
+    winner: SimulatedNetwork | None,
     own: RunResult,
     unpriced: Sequence[str],
     search: FrontierSearch,
@@ -87,7 +99,7 @@ def search_findings(
     if cause := why_unbuildable(own):
         note("design-unbuildable", f"The design as given cannot be built: {cause}", "Take one from the frontier.")
     if unpriced:
-        note("unpriced", f"Left out for want of a price: {listed(unpriced)}.", "Give each its price_usd.")
+        note("unpriced", f"Left out, as they have no price: {listed(unpriced)}.", "Give each its price_usd.")
     if best is None or winner is None:
         return findings
     if best.oversubscription > 1 + 1e-9:
@@ -132,7 +144,7 @@ def assumptions(design: Design, limits: Limits, objective: Objective, run: RunRe
     return [
         *sentences,
         "Prices and limits cover all networks with their NICs, and no servers. Only the backend is searched.",
-        f"A dearer network is listed only if it saves {RESOLUTION:.1%} of the time, and more than seeds explain.",
+        f"A costlier network is listed only if it saves {RESOLUTION:.1%} of the time, and more than seeds explain.",
         f"{fit}.",
     ]
 

@@ -9,8 +9,8 @@ from railwright.errors import InputError
 from railwright.results.records import Unmet
 from railwright.run.workload import ProgressCallback
 from railwright.studies.ranking import RESOLUTION, HourlyCost, Objective, Score, overall, unmet_requirement
-from railwright.studies.recommending.networks.candidate import Candidate, Refitter, Shape, TransportChoice
-from railwright.studies.recommending.networks.pricing import Priced
+from railwright.studies.recommending.networks.candidate import BackendSwapper, Candidate, Shape, TransportChoice
+from railwright.studies.recommending.networks.pricing import PricedNetwork
 from railwright.studies.runs.result import RunResult
 from railwright.studies.runs.runner import Runner
 from railwright.studies.seeds import SEED_KEY, random_inputs, seeds_after
@@ -22,8 +22,8 @@ BATCH = 16
 _ONE_SWITCH = {"base": "generic", "ports": 65536, "latency": 0, "power": 0}
 
 
-class Simulated(NamedTuple):
-    priced: Priced
+class SimulatedNetwork(NamedTuple):
+    priced: PricedNetwork
     runs: list[RunResult]
     times_s: list[float]
     """One for each seed that it was run on."""
@@ -60,16 +60,16 @@ class FrontierSearch:
     ) -> None:
         self._design, self._objective, self._runner, self._progress = design, objective, runner, progress
         self.seeds = seeds_after(design, 0, seeds)
-        self.qualified: list[Simulated] = []
-        self.disqualified: list[Simulated] = []
+        self.qualified: list[SimulatedNetwork] = []
+        self.disqualified: list[SimulatedNetwork] = []
         self.errors: list[str] = []
         self._no_network_qualifies = False
 
-    def frontier(self, candidates: Sequence[Priced], exhaustive: bool) -> list[Simulated]:
+    def frontier(self, candidates: Sequence[PricedNetwork], exhaustive: bool) -> list[SimulatedNetwork]:
         """`candidates` come cheapest first."""
         bounds_s = {} if exhaustive else self._lower_bounds(candidates)
         waiting = list(candidates)
-        frontier: list[Simulated] = []
+        frontier: list[SimulatedNetwork] = []
         while waiting and not self._no_network_qualifies:
             self._progress("Simulating", 1 - len(waiting) / len(candidates))
             to_beat_s = _time_to_beat(frontier)
@@ -86,11 +86,11 @@ class FrontierSearch:
                     frontier.append(simulated)
         return _without_false_savings(frontier)
 
-    def on_all_seeds(self, priced: Priced, first: RunResult) -> Simulated:
+    def on_all_seeds(self, priced: PricedNetwork, first: RunResult) -> SimulatedNetwork:
         return self._on_seeds([self._simulated(priced, [first])], len(self.seeds))[0]
 
-    def _screened(self, batch: Sequence[Priced], to_beat_s: float, exhaustive: bool) -> list[Simulated]:
-        """Each on its first seed, and on a second if bad luck alone may have kept it behind what is cheaper."""
+    def _screened(self, batch: Sequence[PricedNetwork], to_beat_s: float, exhaustive: bool) -> list[SimulatedNetwork]:
+        """Each on its first seed, and on a second if an unlucky seed alone may have kept it behind what is cheaper."""
         firsts = zip(batch, self._run([each.design for each in batch]), strict=True)
         admitted = list(filter(self._admit, (self._simulated(priced, [run]) for priced, run in firsts)))
         if exhaustive:
@@ -105,10 +105,10 @@ class FrontierSearch:
             admitted[at] = simulated
         return admitted
 
-    def _on_seeds(self, begun: Sequence[Simulated], count: int) -> list[Simulated]:
+    def _on_seeds(self, begun: Sequence[SimulatedNetwork], count: int) -> list[SimulatedNetwork]:
         """With the runs that they lack of the first `count` seeds, where seeds matter."""
 
-        def missing(simulated: Simulated) -> list[Design]:
+        def missing(simulated: SimulatedNetwork) -> list[Design]:
             design = simulated.priced.design
             if not random_inputs(design):
                 return []
@@ -121,10 +121,10 @@ class FrontierSearch:
             for each, group in zip(begun, groups, strict=True)
         ]
 
-    def _simulated(self, priced: Priced, runs: list[RunResult]) -> Simulated:
-        return Simulated(priced, runs, [overall(run, self._objective).time_s for run in runs if not run.failure])
+    def _simulated(self, priced: PricedNetwork, runs: list[RunResult]) -> SimulatedNetwork:
+        return SimulatedNetwork(priced, runs, [overall(run, self._objective).time_s for run in runs if not run.failure])
 
-    def _admit(self, simulated: Simulated) -> bool:
+    def _admit(self, simulated: SimulatedNetwork) -> bool:
         """Whether it may join the frontier. If not, the reason is kept."""
         if error := next(filter(None, map(run_error, simulated.runs)), None):
             self.errors.append(error)
@@ -135,7 +135,7 @@ class FrontierSearch:
             return False
         return True
 
-    def _lower_bounds(self, candidates: Sequence[Priced]) -> dict[object, float]:
+    def _lower_bounds(self, candidates: Sequence[PricedNetwork]) -> dict[object, float]:
         """For each NIC speed and transport, the time on one switch without delay, which no real wiring beats.
 
         Queues and failures can act otherwise on another wiring, so with them there are no bounds.
@@ -146,14 +146,14 @@ class FrontierSearch:
         for each in candidates:
             if each.candidate and (key := _class_of(each)):
                 classes.setdefault(key, []).append(each.candidate)
-        refitter = Refitter(self._design)
+        swapper = BackendSwapper(self._design)
         designs = {}
         for key, members in classes.items():
             reduces = any(each.hardware.switch and each.hardware.switch.part.reduces for each in members)
             hardware = members[0].hardware
             hardware = hardware._replace(transport=TransportChoice(hardware.transport.kind, "adaptive"))
             try:
-                designs[key] = refitter.design(
+                designs[key] = swapper.design(
                     Candidate(hardware, Shape("clos")), switch=_ONE_SWITCH | {"reduces": reduces}
                 )
             except InputError:
@@ -165,7 +165,7 @@ class FrontierSearch:
         return self._runner.run_all(designs, price=False)
 
 
-def _class_of(priced: Priced) -> object:
+def _class_of(priced: PricedNetwork) -> object:
     """None has no lower bound: the design as it is, or a torus, which has collectives of its own."""
     if priced.candidate is None or priced.candidate.hardware.switch is None:
         return None
@@ -173,16 +173,16 @@ def _class_of(priced: Priced) -> object:
     return hardware.nic_bps, hardware.transport.kind, hardware.nic, hardware.planes
 
 
-def _time_to_beat(frontier: Sequence[Simulated]) -> float:
+def _time_to_beat(frontier: Sequence[SimulatedNetwork]) -> float:
     """For one of a candidate's first two runs. Their seeds may be slow ones for all designs."""
     if not frontier:
         return float("inf")
     return max(frontier[-1].time_s, *frontier[-1].times_s[:2]) * (1 - RESOLUTION)
 
 
-def _without_false_savings(frontier: Sequence[Simulated]) -> list[Simulated]:
+def _without_false_savings(frontier: Sequence[SimulatedNetwork]) -> list[SimulatedNetwork]:
     """Leaves out each that costs next to the same as a faster one."""
-    kept: list[Simulated] = []
+    kept: list[SimulatedNetwork] = []
     for each in reversed(frontier):
         if not kept or each.priced.cost.cost_usd < kept[-1].priced.cost.cost_usd * (1 - RESOLUTION):
             kept.append(each)

@@ -14,7 +14,7 @@ from railwright.catalog.medium import Optics
 from railwright.design import Design
 from railwright.errors import InputError, nearest
 from railwright.fabric.transports import REAL_TRANSPORTS
-from railwright.studies.recommending.networks.stock import nics_for, switches_for
+from railwright.studies.recommending.networks.offers import nics_for, switches_for
 from railwright.studies.runs.result import Cost
 from railwright.units import parse_speed, parse_watts
 

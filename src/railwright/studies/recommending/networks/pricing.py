@@ -1,4 +1,4 @@
-"""Pricing candidates, in two rounds: every hardware in two shapes, and then the best kits in every shape."""
+"""Pricing candidates, in two rounds: every choice of hardware in two shapes, and then the best in all."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.run.workload import ProgressCallback
-from railwright.studies.recommending.networks.candidate import Candidate, HardwareChoice, Refitter
+from railwright.studies.recommending.networks.candidate import BackendSwapper, Candidate, HardwareChoice
 from railwright.studies.recommending.networks.limits import Limits
 from railwright.studies.recommending.networks.space import Space
 from railwright.studies.runs.result import Cost, RunResult
@@ -18,7 +18,7 @@ from railwright.studies.runs.runner import Runner
 _UNBUILDABLE_WARNINGS = ("port-speed", "port-count")
 
 
-class Priced(NamedTuple):
+class PricedNetwork(NamedTuple):
     candidate: Candidate | None
     """None for the design as it is."""
     design: Design
@@ -45,38 +45,41 @@ def why_unbuildable(run: RunResult) -> str | None:
 
 class Pricer:
     def __init__(self, design: Design, limits: Limits, runner: Runner, progress: ProgressCallback) -> None:
-        self._refitter, self._limits, self._runner, self._progress = Refitter(design), limits, runner, progress
+        self._swapper, self._limits, self._runner, self._progress = BackendSwapper(design), limits, runner, progress
         self._packets = design.simulation.engine == "packet"
-        self._known: dict[Candidate, Priced | None] = {}
+        self._known: dict[Candidate, PricedNetwork | None] = {}
         self.rejections: Counter[str] = Counter()
 
     @property
     def tried(self) -> int:
         return len(self._known)
 
-    def buildable(self, space: Space, exhaustive: bool) -> list[Priced]:
+    def buildable(self, space: Space, exhaustive: bool) -> list[PricedNetwork]:
         """The cheapest first. Shapes that come to the same wiring count once."""
-        kits = {hardware: space.shapes(hardware, pods=False) for hardware in space.hardware_choices()}
-        probes = [
-            Candidate(hardware, shape) for hardware, shapes in kits.items() for shape in shapes[:1] + shapes[1:][-1:]
-        ]
+        probes = []
+        for hardware in space.hardware_choices():
+            shapes = space.shapes(hardware, pods=False)
+            fullest_and_thinnest = shapes if len(shapes) <= 2 else [shapes[0], shapes[-1]]
+            probes += [Candidate(hardware, shape) for shape in fullest_and_thinnest]
         probed = self._price("Pricing parts", probes)
         with_pods = {each.candidate.hardware for each in probed if each.candidate and each.backend["tiers"] > 2}
-        kept = set(kits if exhaustive else self._best_hardware(probed))
-        # Where one switch holds all hosts, no other shape can be cheaper or faster.
-        flat = {
-            each.candidate.hardware: each.candidate.shape for each in probed[::-1] if each.candidate and each.is_flat
-        }
-        wanted = [
-            Candidate(hardware, shape)
-            for hardware in filter(kept.__contains__, kits)
-            for shape in (
-                [flat[hardware]]
-                if hardware in flat and not exhaustive
-                else space.shapes(hardware, hardware in with_pods)
-            )
-        ]
-        distinct: dict[object, Priced] = {}
+        choices = list(dict.fromkeys(each.hardware for each in probes))
+        if exhaustive:
+            flat = {}
+        else:
+            best = set(self._best_hardware(probed))
+            choices = [each for each in choices if each in best]
+            # Where one switch holds all hosts, no other shape can be cheaper or faster.
+            flat = {
+                each.candidate.hardware: each.candidate.shape
+                for each in probed[::-1]
+                if each.candidate and each.is_flat
+            }
+        wanted = []
+        for hardware in choices:
+            shapes = [flat[hardware]] if hardware in flat else space.shapes(hardware, hardware in with_pods)
+            wanted += [Candidate(hardware, shape) for shape in shapes]
+        distinct: dict[object, PricedNetwork] = {}
         for priced in self._price("Pricing shapes", wanted):
             assert priced.candidate is not None
             (hardware, shape), backend = priced.candidate, priced.backend
@@ -84,12 +87,12 @@ class Pricer:
             distinct.setdefault((hardware, wiring, str(backend["switches"]), backend["links"]), priced)
         return sorted(distinct.values(), key=lambda each: (round(each.cost.cost_usd), each.cost.power_w))
 
-    def _price(self, task: str, candidates: Sequence[Candidate]) -> list[Priced]:
+    def _price(self, task: str, candidates: Sequence[Candidate]) -> list[PricedNetwork]:
         designs: dict[Candidate, Design] = {}
         for candidate in (each for each in candidates if each not in self._known):
             self._known[candidate] = None
             try:
-                designs[candidate] = self._refitter.design(candidate)
+                designs[candidate] = self._swapper.design(candidate)
             except InputError as error:
                 self.rejections[error.cause] += 1
         runs = self._runner.run_all(list(designs.values()), partial(self._progress, task), simulate=False)
@@ -98,11 +101,11 @@ class Pricer:
             if cause := why_unbuildable(run) or (excluded and f"Its cables need {excluded}, which may not be bought."):
                 self.rejections[cause] += 1
             elif run.cost:
-                self._known[candidate] = Priced(candidate, design, run.cost)
+                self._known[candidate] = PricedNetwork(candidate, design, run.cost)
         return [priced for candidate in candidates if (priced := self._known[candidate])]
 
-    def _best_hardware(self, probed: Sequence[Priced]) -> Iterator[HardwareChoice]:
-        """For each speed, transport and shape, the kits that no other matches in all that the search cares about."""
+    def _best_hardware(self, probed: Sequence[PricedNetwork]) -> Iterator[HardwareChoice]:
+        """For each speed, transport and shape, the hardware that no other dominates."""
         rivals: dict[object, dict[tuple[float, ...], HardwareChoice]] = {}
         for candidate, _, cost in probed:
             assert candidate is not None

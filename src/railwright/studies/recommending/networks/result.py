@@ -56,7 +56,7 @@ class Counts(Record):
     simulated: int
 
 
-class Recommended(Record):
+class NetworkSearchRecord(Record):
     version: Literal[1] = 1
     findings: list[Finding]
     gpus: int
@@ -69,7 +69,7 @@ class Recommended(Record):
     gpu_hour_usd: float
     years: float
     frontier: list[Option]
-    """The cheapest first. Each is dearer and faster than the one before."""
+    """The cheapest first. Each is costlier and faster than the one before."""
     best: Option | None
     """The one that finishes the work for the least money."""
     tied: list[str]

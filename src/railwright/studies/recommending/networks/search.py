@@ -10,7 +10,7 @@ from railwright.design.origin import as_written, locating
 from railwright.errors import InputError
 from railwright.run.workload import ProgressCallback
 from railwright.studies.ranking import Objective, overall, rank, resolved
-from railwright.studies.recommending.networks.candidate import Refitter
+from railwright.studies.recommending.networks.candidate import BackendSwapper
 from railwright.studies.recommending.networks.description import choices, file_names, summary
 from railwright.studies.recommending.networks.findings import (
     assumptions,
@@ -18,14 +18,14 @@ from railwright.studies.recommending.networks.findings import (
     nothing_qualifies,
     search_findings,
 )
-from railwright.studies.recommending.networks.frontier import FrontierSearch, Simulated, run_error
+from railwright.studies.recommending.networks.frontier import FrontierSearch, SimulatedNetwork, run_error
 from railwright.studies.recommending.networks.limits import Limits
 from railwright.studies.recommending.networks.money import Bill, gpu_price_range
-from railwright.studies.recommending.networks.pricing import Priced, Pricer, why_unbuildable
-from railwright.studies.recommending.networks.result import Counts, Option, Point, Recommended
+from railwright.studies.recommending.networks.offers import switches_for
+from railwright.studies.recommending.networks.pricing import PricedNetwork, Pricer, why_unbuildable
+from railwright.studies.recommending.networks.result import Counts, NetworkSearchRecord, Option, Point
 from railwright.studies.recommending.networks.space import Space, is_placeholder
-from railwright.studies.recommending.networks.stock import switches_for
-from railwright.studies.records import StudyRun, search_blind_spots, tried_fields
+from railwright.studies.records import StudyRun, design_figures, search_blind_spots
 from railwright.studies.runs.runner import Runner
 
 _NOT_THE_NETWORK = ((), ("workloads",), ("simulation",), ("costing",))
@@ -48,7 +48,7 @@ def recommend_network(
     exhaustive: bool,
     runner: Runner,
     progress: ProgressCallback,
-) -> Recommended:
+) -> NetworkSearchRecord:
     """`subject` is the design as the search runs it. The frontier's files are made from `design`."""
     began = time.perf_counter()
     space = Space(subject, limits, exhaustive)
@@ -58,7 +58,7 @@ def recommend_network(
     (own,) = runner.run_all([subject])
     if own.failure and own.failure.kind == "refused" and own.failure.key[:1] in _NOT_THE_NETWORK:
         raise own.failure.error()
-    baseline = search.on_all_seeds(Priced(None, subject, own.cost), own) if own.cost else None
+    baseline = search.on_all_seeds(PricedNetwork(None, subject, own.cost), own) if own.cost else None
 
     buildable = pricer.buildable(space, exhaustive)
     if baseline and not why_unbuildable(own) and not run_error(own) and _may_compete(subject, limits):
@@ -81,7 +81,7 @@ def recommend_network(
     gpus = subject.cluster.gpus or 0
     simulated = [*search.qualified, *search.disqualified]
     sample = simulated[0].runs[0] if simulated else own
-    return Recommended(
+    return NetworkSearchRecord(
         findings=findings,
         gpus=gpus,
         objective=resolved(objective, sample),
@@ -108,9 +108,11 @@ def recommend_network(
     )
 
 
-def _option(design: Design, simulated: Simulated, name: str, winner: Simulated | None, objective: Objective) -> Option:
+def _option(
+    design: Design, simulated: SimulatedNetwork, name: str, winner: SimulatedNetwork | None, objective: Objective
+) -> Option:
     candidate, _, cost = simulated.priced
-    first = tried_fields(simulated.runs[0].model_copy(update={"cost": cost}))
+    first = design_figures(simulated.runs[0].model_copy(update={"cost": cost}))
     return Option(
         **dict(_point(simulated)),
         **choices(simulated.priced),
@@ -120,11 +122,11 @@ def _option(design: Design, simulated: Simulated, name: str, winner: Simulated |
         estimated_share=cost.estimated_share,
         times_s=simulated.times_s,
         work=Bill.of(simulated.hourly, _duration_s(simulated, winner or simulated, objective)),
-        design=Refitter(design).written(candidate) if candidate else as_written(design),
+        design=BackendSwapper(design).written(candidate) if candidate else as_written(design),
     )
 
 
-def _duration_s(simulated: Simulated, reference: Simulated, objective: Objective) -> float:
+def _duration_s(simulated: SimulatedNetwork, reference: SimulatedNetwork, objective: Objective) -> float:
     """That of all the work on the reference, scaled by the ratio of their times, so that bills rank as scores do."""
     work_s = fmean(overall(run, objective).work_s for run in reference.runs if not run.failure)
     return work_s * (simulated.time_s / reference.time_s) if reference.time_s else work_s
@@ -138,12 +140,14 @@ def _may_compete(design: Design, limits: Limits) -> bool:
     return is_real and backend.transport.kind != "ideal" and not (limits.only or limits.without)
 
 
-def _off_frontier(simulated: Sequence[Simulated], frontier: Sequence[Simulated]) -> list[Simulated]:
+def _off_frontier(
+    simulated: Sequence[SimulatedNetwork], frontier: Sequence[SimulatedNetwork]
+) -> list[SimulatedNetwork]:
     others = (each for each in simulated if not any(each is step for step in frontier))
     return sorted(others, key=lambda each: each.priced.cost.cost_usd)
 
 
-def _point(simulated: Simulated) -> Point:
+def _point(simulated: SimulatedNetwork) -> Point:
     priced, unmet = simulated.priced, simulated.unmet
     return Point(
         summary=summary(priced),

@@ -1,4 +1,4 @@
-"""The kits and shapes that a search tries."""
+"""The hardware and shapes that a search tries."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -13,12 +13,12 @@ from railwright.fabric.transports import REAL_TRANSPORTS
 from railwright.run.what_if import MANY_QUEUE_PAIRS
 from railwright.studies.recommending.networks.candidate import HardwareChoice, Shape, TransportChoice
 from railwright.studies.recommending.networks.limits import Choice, Limits
-from railwright.studies.recommending.networks.stock import Offer, nics_for, switches_for, without_dominated
+from railwright.studies.recommending.networks.offers import Offer, nics_for, switches_for, without_dominated
 from railwright.units import format_speed
 
 RATIOS = (1.0, 2.0, 3.0, 7.0)
 POD_RATIOS = (3.0, 7.0)
-SLOWDOWNS = (1, 2, 4)
+SPEED_DIVISORS = (1, 2, 4)
 """Of the servers' own NICs."""
 _ADAPTIVE, _HASHED = TransportChoice("roce", "adaptive"), TransportChoice("roce", "ecmp", MANY_QUEUE_PAIRS)
 
@@ -30,7 +30,7 @@ class Space:
         self._limits, self._backend, self._server = limits, design.networks.backend, design.cluster.server
         self._ports = -(-design.cluster.gpus // self._server.gpus) * self._server.nics
         self._flow_engine = design.simulation.engine == "flow"
-        self._homes = 2 if getattr(self._backend.topology, "dual_homed", False) else 1
+        self._leaves_per_nic = 2 if getattr(self._backend.topology, "dual_homed", False) else 1
         links, speed_bps = self._backend.topology.links_per_nic, self._backend.link.speed
         self.full_bps = self._server.nic.speed if self._server.nic else (speed_bps or DEFAULT_LINK_BPS) * links
         self._designed_link_bps = speed_bps or self.full_bps / links
@@ -47,12 +47,13 @@ class Space:
             self._switches = without_dominated(self._switches, design, power_counts=bool(limits.power_w))
 
         own = self._backend
-        self._speeds = cast(list[float], limits.among("speed", [self.full_bps / each for each in SLOWDOWNS]))
+        self._speeds = cast(list[float], limits.among("speed", [self.full_bps / each for each in SPEED_DIVISORS]))
         self._optics = [str(each) for each in limits.among("optics", ["dsp", "lpo", own.link.optics])]
         default = [kind for kind, each in REAL_TRANSPORTS.items() if each.is_mainstream or kind == own.transport.kind]
         self._transports = [str(each) for each in limits.among("transport", default)]
-        default = ["clos", *["rail_only"] * (self._server.nics > 1), "dragonfly_plus"]
-        default += ["torus"] * (own.topology.kind == "torus")
+        default = ["clos", "rail_only", "dragonfly_plus"] if self._server.nics > 1 else ["clos", "dragonfly_plus"]
+        if own.topology.kind == "torus":
+            default.append("torus")
         self._topologies = [str(each) for each in limits.among("topology", default)]
 
     def hardware_choices(self) -> Iterator[HardwareChoice]:
@@ -65,14 +66,16 @@ class Space:
             if "torus" in self._topologies and transport.kind != "scheduled":  # whose work is done by switches
                 links = Torus().links_per_nic
                 link_bps = floor(nic_bps / links / 1e8) * 1e8
-                for nic, optics in product(self._nics_able(nic_bps, transport, links), self._optics):
+                for nic, optics in product(self._nics_to_try(nic_bps, transport, links), self._optics):
                     yield HardwareChoice(nic_bps, transport, 1, link_bps, None, nic, optics)
-            for switch, planes in product(self._switches, (1, 2)) if self._topologies != ["torus"] else ():
-                links = planes * self._homes
+            if self._topologies == ["torus"]:
+                continue
+            for switch, planes in product(self._switches, (1, 2)):
+                links = planes * self._leaves_per_nic
                 if not self._serves(switch, transport.kind, nic_bps / links):
                     continue
                 if planes == 1 or self._needs_planes(switch, nic_bps, transport):
-                    for nic, optics in product(self._nics_able(nic_bps, transport, links), self._optics):
+                    for nic, optics in product(self._nics_to_try(nic_bps, transport, links), self._optics):
                         yield HardwareChoice(nic_bps, transport, planes, nic_bps / links, switch, nic, optics)
 
     def shapes(self, hardware: HardwareChoice, pods: bool) -> list[Shape]:
@@ -117,13 +120,13 @@ class Space:
 
     def _needs_planes(self, switch: Offer[Switch], nic_bps: float, transport: TransportChoice) -> bool:
         """Whether one link is too fast for the switch or for every NIC, or would take a third tier."""
-        link_bps = nic_bps / self._homes
-        nics = self._cheapest_nics(nic_bps, transport, self._homes)
+        link_bps = nic_bps / self._leaves_per_nic
+        nics = self._cheapest_nics(nic_bps, transport, self._leaves_per_nic)
         if not nics or not self._serves(switch, transport.kind, link_bps):
             return True
         return self._ports > switch.part.ports_at(link_bps) ** 2 // 2
 
-    def _nics_able(self, nic_bps: float, transport: TransportChoice, links: int) -> list[Offer[Nic] | None]:
+    def _nics_to_try(self, nic_bps: float, transport: TransportChoice, links: int) -> list[Offer[Nic] | None]:
         nics = self._cheapest_nics(nic_bps, transport, links)
         if transport == _HASHED and self._flow_engine and nics == self._cheapest_nics(nic_bps, _ADAPTIVE, links):
             return []  # the same parts can route adaptively, and then no flows collide
@@ -140,8 +143,8 @@ class Space:
             return fits and nic.offloads(transport.kind) and (nic.reorders or not transport.reorders_roce)
 
         able = sorted((offer for offer in self._nics if can(offer.part)), key=lambda offer: offer.price.usd)
-        frugal = sorted(able, key=lambda offer: offer.part.power) if self._limits.power_w else []
-        return list(dict.fromkeys(able[:1] + frugal[:1]))
+        by_power = sorted(able, key=lambda offer: offer.part.power) if self._limits.power_w else []
+        return list(dict.fromkeys(able[:1] + by_power[:1]))
 
 
 def is_placeholder(offer: Offer[Switch]) -> bool:

@@ -33,19 +33,19 @@ def switches_for(design: Design) -> dict[str, Offer[Switch]]:
 
 
 def without_dominated(offers: list[Offer[Switch]], design: Design, power_counts: bool) -> list[Offer[Switch]]:
-    """Boxes with the same ports are wired alike, so the dearer needs no plan unless it has another merit."""
+    """Boxes with the same ports are wired alike, so the costlier needs no plan unless it has another merit."""
     quotes, buffer_counts = _quotes(design), design.simulation.engine == "packet"
 
     def drawbacks(offer: Offer[Switch]) -> tuple[float, ...]:
         switch, port_bps = offer.part, offer.part.port_speed or 1
         usd = switch_price(switch, port_bps, quotes).usd
-        return usd, switch.power_w(port_bps) * power_counts, -switch.buffer * buffer_counts
+        return usd, switch.power_w(port_bps) if power_counts else 0, -switch.buffer if buffer_counts else 0
 
     wiring = {offer: offer.part.model_dump(exclude=_BESIDES_WIRING) for offer in offers}
     kept: list[Offer[Switch]] = []
     for offer in sorted(offers, key=drawbacks):
-        twins = (other for other in kept if offer.part.port_speed and wiring[other] == wiring[offer])
-        if not any(all(map(le, drawbacks(twin), drawbacks(offer))) for twin in twins):
+        same_ports = (other for other in kept if offer.part.port_speed and wiring[other] == wiring[offer])
+        if not any(all(map(le, drawbacks(other), drawbacks(offer))) for other in same_ports):
             kept.append(offer)
     return kept
 

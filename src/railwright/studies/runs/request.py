@@ -10,7 +10,7 @@ from railwright.files import display
 from railwright.results.records import Record
 
 
-class Order(Record):
+class RunRequest(Record):
     design: dict[str, Any]
     files: dict[str, str]
     """The path of each file that the design names, and what messages call it."""
@@ -20,14 +20,14 @@ class Order(Record):
     """Where the files lie instead, on another machine."""
 
     @classmethod
-    def of(cls, design: Design, price: bool = True, simulate: bool = True) -> "Order":
+    def of(cls, design: Design, price: bool = True, simulate: bool = True) -> "RunRequest":
         written = design.to_dict()
         if "what_if" not in design.simulation.model_fields_set:
             written["simulation"]["what_if"] = False  # a study tries its own changes
         files = {str(path): display(path) for path in files_named(design)}
         return cls(design=written, files=files, price=price, simulate=simulate, copies={})
 
-    def with_files_at(self, paths: Mapping[str, str]) -> "Order":
+    def with_files_at(self, paths: Mapping[str, str]) -> "RunRequest":
         """Files that share a folder must stay in one, as a design may name that folder or a prefix in it."""
         if not paths:
             return self
