@@ -70,6 +70,8 @@ def __getattr__(name: str) -> object:
     """Imports on first use, so that `railwright --help` does not wait for NumPy and pydantic."""
     if name == "__version__":
         return import_module("importlib.metadata").version("railwright")
+    if name == "catalog":
+        return import_module("railwright.catalog")
     if name in _HOMES:
         return getattr(import_module(f"railwright.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

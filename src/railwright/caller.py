@@ -1,9 +1,11 @@
 """How a message names an option: by its flag on the command line, and as Python writes it anywhere else.
 
-Call these when the message is made, and not at import. Worker processes use Python's spelling.
+Call these when the message is made, and not at import. Worker processes, and the runs that a sweep stores, have
+Python's spelling.
 """
 
 import json
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,6 +51,11 @@ def setting(key: str, value: object) -> str:
     """A design's key with a value: `cluster.gpus: 64`, or --set cluster.gpus=64."""
     flag = f"{_FLAGS[key]} {value}" if key in _FLAGS else f"--set {shlex.quote(f'{key}={value}')}"
     return by_caller(f"`{key}: {value}`", flag)
+
+
+def respelled(text: str) -> str:
+    """A worker's message, with the settings that it advises as this caller gives them."""
+    return re.sub(r"`(simulation\.(?:engine|phases)): (\w+)`", lambda match: setting(match[1], match[2]), text)
 
 
 def assignment(key: str, value: object) -> str:

@@ -1,13 +1,17 @@
-"""All that users' programs and files can rely on, as sets of lines. Run this file to add new lines to the records."""
+"""What users' programs and files can rely on, as sets of lines. Run this file to record what the docs newly show."""
 
 import contextlib
 import inspect
 import json
+import re
 import shutil
 import tempfile
+import typing
+from functools import cache
 from pathlib import Path
 
 import typer
+from support.public_calls import LOG
 from typer.testing import CliRunner
 
 import railwright
@@ -15,12 +19,23 @@ from railwright.api.result import CommandResult
 from railwright.cli import app
 
 HERE = Path(__file__).parent
-LOG = """\
-# nThread 1 nGpus 1 minBytes 1073741824 maxBytes 1073741824 step: 2(factor) warmup iters: 5 iters: 20 validation: 1
-{ranks}
-#       size         count      type   redop    root     time   algbw   busbw #wrong     time   algbw   busbw #wrong
-  1073741824     268435456     float     sum      -1   107374   10.00   18.75      0   107374   10.00   18.75      0
-"""
+ROOT = HERE.parents[1]
+PAGES = {
+    "init": ["design-file"],
+    "schema": ["design-file"],
+    "catalog": ["catalog"],
+    "plan": ["planning"],
+    "simulate": ["models/*", "telemetry"],
+    "compare": ["studies", "ranking"],
+    "sweep": ["studies"],
+    "tune": ["search", "studies", "ranking"],
+    "recommend": ["search", "studies", "ranking"],
+    "export": ["export"],
+    "audit": ["audit"],
+    "import": ["import"],
+    "diagnose": ["diagnose", "telemetry"],
+}
+"""Where each command is described, besides results.md, which has what they share."""
 NAMED_BY_USERS = {"workloads", "networks", "transports", "spread"}
 KEYED_BY_DATA = {"design", "set", "unknown", "values", "vary", "tiers"}
 COMMANDS = [
@@ -44,21 +59,26 @@ COMMANDS = [
 
 
 def python_names():
-    yield from railwright.__all__
-    public = [getattr(railwright, name) for name in railwright.__all__]
-    for function in filter(inspect.isfunction, public):
-        yield from _signature(function.__name__, function)
-    answers = (each for each in _leaves(CommandResult) if hasattr(each, "to_dict"))
-    for each in {*filter(inspect.isclass, public), *answers}:
-        own = {name for base in each.__mro__ if base.__module__.startswith("railwright") for name in vars(base)}
-        for name in (name for name in own if not name.startswith(("_", "model_"))):
-            yield f"{each.__name__}.{name}"
-            if inspect.isfunction(member := getattr(each, name)):
-                yield from _signature(f"{each.__name__}.{name}", member)
+    """A result's class need not be public, so its members are named after the function: `plan().bom`."""
+    for name in railwright.__all__:
+        yield name
+        public = getattr(railwright, name)
+        if inspect.isclass(public):
+            yield from _members(name, public)
+        elif inspect.isfunction(public):
+            yield from _signature(name, public)
+            returned = inspect.signature(public).return_annotation
+            for result in filter(inspect.isclass, typing.get_args(returned) or [returned]):
+                if issubclass(result, CommandResult):
+                    yield from _members(f"{name}()", result)
 
 
-def _leaves(base):
-    return [leaf for each in base.__subclasses__() for leaf in _leaves(each) or [each]]
+def _members(owner, kind):
+    own = {name for base in kind.__mro__ if base.__module__.startswith("railwright") for name in vars(base)}
+    for name in (name for name in own if not name.startswith(("_", "model_"))):
+        yield f"{owner}.{name}"
+        if inspect.isfunction(member := getattr(kind, name)):
+            yield from _signature(f"{owner}.{name}", member)
 
 
 def _signature(name, function):
@@ -139,11 +159,29 @@ def _workplace():
 SURFACES = {each.__name__: each for each in (python_names, command_line, design_keys, json_keys)}
 
 
+def is_documented(surface, line):
+    """Whether each name in the line stands as code on the pages that describe its subject."""
+    if surface == "python_names":
+        return set(re.findall(r"\w+", re.sub(r" at \d+$", "", line))) <= _words("python")
+    if surface == "design_keys":
+        return set(re.findall(r"[\w-]+", line)) <= _words("design-file")
+    command, *names = re.findall(r"[\w-]+", re.sub(r"\(\w+\)", "", line))
+    settings = ["design-file"] if "transports" in names else []  # These keys are a transport's own.
+    return set(names) <= _words("results", *PAGES[command], *settings)
+
+
+@cache
+def _words(*pages):
+    texts = (path.read_text(encoding="utf-8") for page in pages for path in ROOT.glob(f"docs/{page}.md"))
+    code = (each for text in texts for each in re.findall(r"```[^`]*```|`[^`]+`|^    .*|^#+ .*", text, re.MULTILINE))
+    return {word for each in code for word in re.findall(r"[\w-]+", each)}
+
+
 def recorded(name):
     return set((HERE / f"{name}.txt").read_text(encoding="utf-8").splitlines())
 
 
 if __name__ == "__main__":
     for name, surface in SURFACES.items():
-        lines = sorted(recorded(name) | set(surface()))
+        lines = sorted(recorded(name) | {line for line in surface() if is_documented(name, line)})
         (HERE / f"{name}.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from railwright.cancellation import checkpoint
 from railwright.catalog import Medium, Nic, Switch
 from railwright.costing.bill import Biller, Item, management_tiers
 from railwright.costing.cabling import Cabling, cable
@@ -31,8 +32,10 @@ def procure(fabric: Fabric, networks: Networks, own: OwnParts, costing: Costing)
     items = {}
     management = None
     for network in fabric.scale_out:
+        checkpoint()
         with under("networks", network.name, "link"):
             cabling[network.name] = cable(network, networks.named()[network.name].link, media)
+        checkpoint()
         items[network.name] = list(biller.network(fabric, network, cabling[network.name]))
     if networks.management:
         switch = networks.management.switch

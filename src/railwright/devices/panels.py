@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from railwright.cancellation import checkpoint
 from railwright.devices.model import Slot
 from railwright.devices.spellings import as_in_cable_list, slots_named
 from railwright.fabric.network import Network
@@ -16,7 +17,9 @@ class Panels:
         cage, link_bps = ports.number[ports.cage], np.repeat(network.equipment.cable_bps, 2)
         split = np.rint((ports.speed_bps * ports.gang)[ports.cage] / link_bps).astype(np.int64)
         self.names = ports.names(slice(None))
+        checkpoint()
         self.slots = list(map(Slot, cage.tolist(), ports.lane.tolist(), split.tolist()))
+        checkpoint()
         self.as_listed = bool(graph.port_names) and self._take_listed()
         """Whether switches' ports are those that a link table names."""
         cages, lanes = np.array(self.slots).T[:2] if self.as_listed else (cage, ports.lane)

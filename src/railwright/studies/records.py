@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, Self
 
+from railwright.caller import respelled
 from railwright.results.outcome import Run
 from railwright.results.records import Finding, Record, by_severity
 from railwright.studies.runs.result import RunResult
@@ -45,7 +46,8 @@ def findings_of(result: RunResult) -> list[Finding]:
     planned = result.cost.findings if result.cost else []
     if any(each.rule == "oversubscribed" for each in result.findings):  # The plan's warning only asks for this run.
         planned = [each for each in planned if (each.rule, each.severity) != ("oversubscribed", "warning")]
-    findings = [*result.findings, *(each for each in planned if each not in result.findings)]
+    simulated = [each.model_copy(update={"fix": respelled(each.fix)}) for each in result.findings]
+    findings = [*simulated, *(each for each in planned if each not in result.findings)]
     if result.unpriced:
         message, fix = f"It has no price: {result.unpriced}", "Change that setting, or add the part under `parts`."
         findings.append(Finding(rule="unpriced", severity="warning", message=message, fix=fix))
@@ -60,7 +62,7 @@ def about(which: str, finding: Finding) -> Finding:
 def blind_spots(results: Iterable[RunResult]) -> list[str]:
     """What any of the runs cannot see. Of sentences that differ only in their figures, the first stands for all."""
     sentences: dict[str, str] = {}
-    for sentence in (sentence for result in results for sentence in result.cannot_see):
+    for sentence in (respelled(sentence) for result in results for sentence in result.cannot_see):
         sentences.setdefault(re.sub(r"[0-9][0-9.,]*", "", sentence), sentence)
     return list(sentences.values())
 

@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from railwright.caller import respelled
 from railwright.errors import InputError, Key
 from railwright.planning.records import BillLine, Spend
 from railwright.results.records import Finding, Record, Statistics, Unmet
@@ -32,7 +33,7 @@ class Failure(Record):
         return cls(kind="refused", cause=error.cause, place=error.place, key=error.key)
 
     def error(self) -> InputError:
-        return InputError(self.cause, place=self.place, key=self.key)
+        return InputError(respelled(self.cause), place=self.place, key=self.key)
 
     def __str__(self) -> str:
         return str(self.error())

@@ -1,12 +1,19 @@
+import inspect
 import json
 import pickle
+import re
+import shutil
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
+import typer
 
 import railwright
+from railwright.cli import app
 
+ROOT = Path(__file__).parents[2]
 DESIGN = {
     "cluster": {"gpus": 16, "server": "dgx-h100"},
     "workloads": {"sweep": {"kind": "collective", "sizes": ["1MiB", "1GiB"]}, "traffic": {"kind": "flows"}},
@@ -91,3 +98,45 @@ def test_answers_can_pass_between_processes(result):
     for answer in (result, railwright.plan(DESIGN)):
         copy = pickle.loads(pickle.dumps(answer))
         assert (copy.to_dict(), str(copy)) == (answer.to_dict(), str(answer))
+
+
+def test_the_examples_of_the_docs_run_in_order(tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)), {})
+    assert capsys.readouterr().out.endswith("Cancelled\n")
+
+
+def test_every_command_is_a_function_with_its_options():
+    functions = {"import": "import_fabric", "catalog": "read_catalog"}
+    parameters = {"--workload": "workloads", "--no-simulate": "simulate"}
+    of_the_design = {"--set", "--with", "--engine", "--rank-failures"}
+    of_the_result = {"--json", "--report", "--trace", "--counters", "--per-flow", "--sarif"}
+    for name, command in typer.main.get_command(app).commands.items():
+        flags = {flag for each in command.params for flag in each.opts if flag.startswith("--")}
+        flags -= of_the_design | of_the_result | ({"--out"} if name in ("tune", "recommend") else set())
+        taken = inspect.signature(getattr(railwright, functions.get(name, name))).parameters
+        assert {parameters.get(flag, flag[2:].replace("-", "_")) for flag in flags} <= taken.keys(), name
+
+
+def test_a_design_built_directly_is_the_one_that_load_makes():
+    assert railwright.Design(**DESIGN) == railwright.load(DESIGN)
+    with pytest.raises(railwright.InputError, match=r"cluster\.gpus: must be at least 1"):
+        railwright.Design(cluster={"gpus": -1})
+    with pytest.raises(railwright.InputError, match="Did you mean cluster"):
+        railwright.Design(clustre={})
+    with pytest.raises(railwright.InputError, match="use `load`"):
+        railwright.Design("design.yaml")
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: railwright.compare([DESIGN, DESIGN], seed=3), "compare: .* Did you mean seeds"),
+        (lambda: railwright.export(DESIGN, "eos"), "export: missing .* 'out'"),
+    ],
+)
+def test_a_call_that_does_not_fit_is_bad_input_and_still_a_type_error(call, words):
+    with pytest.raises(railwright.InputError, match=words) as caught:
+        call()
+    assert isinstance(caught.value, TypeError)
