@@ -138,3 +138,9 @@ def test_sites_are_joined_by_their_capacity_and_distance():
 def test_what_cannot_be_built_is_refused_with_what_can(gpus, server, topology, message):
     with pytest.raises(InputError, match=message):
         fabric(cluster(gpus, server, topology=topology))
+
+
+def test_a_dragonfly_too_small_for_two_groups_is_not_told_to_use_one():
+    design = cluster(32, "dgx-h100", topology={"kind": "dragonfly_plus", "groups": 4}, switch={"ports": 16})
+    with pytest.raises(InputError, match=r"do not make 4 groups\. Use more GPUs, or a clos"):
+        fabric(design)

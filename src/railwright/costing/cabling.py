@@ -62,7 +62,8 @@ class Cabling:
 
 def cable(network: Network, link: Link, offered: list[Medium]) -> Cabling:
     """Of `offered`, earlier media are preferred to later ones that do the same."""
-    ports, media = ports_of(network), [medium for medium in offered if medium.technology != "cord"]
+    ports = ports_of(network)
+    media = [medium for medium in offered if medium.technology != "cord"]
     cages = ports.cage.reshape(-1, 2)
     fans_out = _fans_out(cages, len(ports.number))
     reaches = np.unique([medium.reach or 0.0 for medium in media])

@@ -16,7 +16,9 @@ from railwright.fabric.transports import Ideal
 
 def scale_up_network(servers: Servers, scale_up: ScaleUp) -> Network:
     """One non-blocking switch per domain, with a GPU's lanes as a single link, or else a link for each pair."""
-    gpus, size, ranks = servers.gpus, servers.domain_size, np.arange(servers.gpus)
+    gpus = servers.gpus
+    size = servers.domain_size
+    ranks = np.arange(servers.gpus)
     domain = servers.domain(ranks)
     mesh = scale_up.mesh and min(size, gpus) > 1
     if mesh:

@@ -36,10 +36,10 @@ def test_a_setting_on_every_port_acts_as_the_transports_own(tmp_path, transport,
         return trace.acknowledged_s.max(), trace.packets.counters
 
     roce = {"kind": "roce", "timeout": "1ms"}
-    usual = network(tmp_path, star(9), roce, **SMALL_BUFFER)
-    changed_s, changed = ran(misconfigured(usual, {"switch": "leaf0"} | setting))
+    default = network(tmp_path, star(9), roce, **SMALL_BUFFER)
+    changed_s, changed = ran(misconfigured(default, {"switch": "leaf0"} | setting))
     own_s, own = ran(network(tmp_path, star(9), roce | transport, **SMALL_BUFFER))
-    assert changed != ran(usual)[1]
+    assert changed != ran(default)[1]
     assert changed_s == pytest.approx(own_s, rel=0.02)
     assert changed == pytest.approx(own, rel=0.05)
 

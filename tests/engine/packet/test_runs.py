@@ -87,7 +87,7 @@ def test_a_deadlock_is_named_with_its_cycle(tmp_path, transport, control):
 def test_a_run_past_the_limit_is_refused_with_its_size_and_the_ways_round():
     workload = {"kind": "flows", "size": 4096 * 1000}
     assert simulate(cluster(8), workload, engine="packet", max_packet_hops=16_000).counters["packet_hops"] == 16_000
-    with pytest.raises(InputError, match=r"about 1.6e\+04 packet-hops.*--engine flow.*simulation.phases"):
+    with pytest.raises(InputError, match=r"about 1.6e\+04 packet-hops.*engine: flow.*simulation.phases"):
         simulate(cluster(8), workload, engine="packet", max_packet_hops=15_999)
 
 

@@ -62,7 +62,10 @@ cdef class EventLoop:
         double mtu
 
     def __init__(self, DependencyTracker tracker not None, max_share, double mtu):
-        self.tracker, self.max_share, self.mtu, self.sent = tracker, max_share, mtu, np.zeros(len(max_share))
+        self.tracker = tracker
+        self.max_share = max_share
+        self.mtu = mtu
+        self.sent = np.zeros(len(max_share))
         self.sort_initial_timers()
 
     def set_routes(self, Solver solver not None, constraint_link, timing):

@@ -66,7 +66,9 @@ def _detouring(direct: Forwarding) -> Forwarding:
 
 
 def _direct(network: Network) -> Forwarding:
-    graph, balancer, groups = network.graph, network.balancer, network.graph.routes.groups
+    graph = network.graph
+    balancer = network.balancer
+    groups = network.graph.routes.groups
     group, _ = expand(groups.lengths)
     # With steady load, the shortest queue is always on a link with room, so adaptive routing fills links by speed.
     pull = graph.link_bps[groups.values] if isinstance(balancer, Adaptive) else np.ones(len(group))

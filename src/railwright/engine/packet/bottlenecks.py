@@ -32,7 +32,8 @@ def bottlenecks_of(
 ) -> Bottlenecks:
     """An operation's limit is taken to be the busiest link that it may have used."""
     router, loads = paths[0], paths[1].loads
-    fabric, capacity = router.fabric, router.fabric.link_payload_bytes_per_s
+    fabric = router.fabric
+    capacity = router.fabric.link_payload_bytes_per_s
     busy_s = link_bytes / capacity * np.where(fabric.link_at_port, PORT_BONUS, 1)
     bundle = router.bundles(link_bytes > 0)
     by_load = np.argsort(-busy_s, kind="stable")[::-1]

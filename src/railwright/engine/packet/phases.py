@@ -100,7 +100,7 @@ class PhaseEngine:
         return run_to_end(FlowEngine(self._fabric, self._transfers, self._seed), operations)
 
     def _sample(
-        self, operations: Operations, run: Trace, hops: Floats, kind: Ints, of: int
+        self, operations: Operations, run: Trace, hops: Floats, kind: Ints, phase_count: int
     ) -> tuple[Phase, PacketStats, Floats]:
         """Also gives, for each operation of the kind, the share of its time that packets add."""
         began_s = run.start_s + operations.duration_s
@@ -121,7 +121,7 @@ class PhaseEngine:
             )
 
         def progress(part: float) -> None:
-            self._options.progress((done + part) / of)
+            self._options.progress((done + part) / phase_count)
 
         options = self._options._replace(progress=progress, poll_s=None)
         subset = self._subset
@@ -155,14 +155,17 @@ def _shortened(operations: Operations, chosen: Ints, share: float, max_share: Fl
     steps = operations.steps[chosen]
     share_each = np.clip(MIN_TRANSFER_BYTES / np.maximum(size_bytes * steps * max_share[sets], 1), share, 1)
     fewer = np.ceil(steps * share_each).astype(np.int32)
-    smaller, zeros, none = size_bytes * steps * share_each / fewer, np.zeros(len(chosen)), np.zeros(0, np.int32)
+    smaller = size_bytes * steps * share_each / fewer
+    zeros = np.zeros(len(chosen))
+    none = np.zeros(0, np.int32)
     slice_bytes = operations.slice_bytes[chosen]
     overhead = operations.overhead[chosen]
     return Operations(zeros, zeros, sets, smaller, slice_bytes, fewer, zeros.astype(np.int32), none, none, overhead)
 
 
 def _merged(samples: list[tuple[Phase, PacketStats]]) -> PacketStats:
-    phases, records = tuple(phase for phase, _ in samples), [record for _, record in samples]
+    phases = tuple(phase for phase, _ in samples)
+    records = [record for _, record in samples]
 
     return replace(
         records[0],

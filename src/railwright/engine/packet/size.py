@@ -18,7 +18,8 @@ class HopCount:
         router = log.router
         loads = log.sets.loads
         self._max_share = np.append(log.sets.max_share, 0)
-        links, mtu = np.zeros(router.fabric.links), np.full(router.fabric.links, np.inf)
+        links = np.zeros(router.fabric.links)
+        mtu = np.full(router.fabric.links, np.inf)
         for network in dict.fromkeys(router.fabric.roles.values()):
             own = router.fabric.links_of(network)
             if np.any((own.start <= loads.link) & (loads.link < own.stop)):

@@ -42,7 +42,8 @@ class Routings:
     def with_all_groups(self, at: int) -> tuple[Network, slice]:
         """A network whose routes list the groups of all its states, and their place among all groups."""
         network, states = self._networks[at], self._states[at]
-        first, groups = self._first_group[id(states[0])], _joined([routes.groups for routes in states])
+        first = self._first_group[id(states[0])]
+        groups = _joined([routes.groups for routes in states])
         if len(states) > 1:
             routes = replace(states[0], groups=groups)
             network = replace(network, graph=replace(network.graph, make_routes=lambda _: routes))
@@ -68,5 +69,6 @@ class Routings:
 
 
 def _joined(parts: list[Ragged]) -> Ragged:
-    lengths, values = np.concatenate([part.lengths for part in parts]), np.concatenate([part.values for part in parts])
+    lengths = np.concatenate([part.lengths for part in parts])
+    values = np.concatenate([part.values for part in parts])
     return Ragged(offsets(lengths), values.astype(np.int32))

@@ -59,7 +59,8 @@ class Custom(TopologySettings):
         ends = np.argsort(order)[ends]
         ports = _port_names(table, ends[:, 0] > ends[:, 1])
         ends = np.sort(ends, axis=1).astype(np.int32)
-        name, half = [names[n] for n in order].__getitem__, _first_half(tier[order], ends)
+        name = [names[n] for n in order].__getitem__
+        half = _first_half(tier[order], ends)
         graph = Graph(tier[order], ends, gbps * 1e9, length_m, name, shortest_routes, first_half=half, port_names=ports)
         if servers is not None:
             graph = replace(graph, server_names=_server_names(servers))

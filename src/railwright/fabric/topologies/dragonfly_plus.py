@@ -46,7 +46,8 @@ class DragonflyPlus(LeafSettings):
         per_group = -(-units // (self.groups or fewest)) * unit
         groups = -(-leaves.count // per_group)
         if self.groups and groups != self.groups and per_group <= most:
-            cause = f"{leaves.count} leaves, in units of {unit}, do not make {self.groups} groups. Use {groups}."
+            advice = f"Use {groups}." if groups > 1 else "Use more GPUs, or a clos."
+            cause = f"{leaves.count} leaves, in units of {unit}, do not make {self.groups} groups. {advice}"
             raise InputError(cause, key=("groups",))
 
         for spines in (count for count in range(1, leaves.up + 1) if leaves.up % count == 0):

@@ -44,7 +44,8 @@ class FatTreeSettings(LeafSettings):
             assert leaf is not None
             return Tree(leaf, [Tier(1, self.homes, leaf.down)])
 
-        leaves, room = self.leaves(parts, rails), self.leaves(grown, rails)
+        leaves = self.leaves(parts, rails)
+        room = self.leaves(grown, rails)
         # A pod is rounded up to whole units, and may then hold everything.
         has_pods = asks_for_pods and self._leaves_in_pod(room) < room.count
         if self.tiers and self.tiers < 3 and has_pods:

@@ -24,7 +24,8 @@ class RailOnly(FatTreeSettings):
         return len(self._rail(parts).tiers)
 
     def wire(self, parts: Parts) -> Graph:
-        servers, rails = parts.servers, self.rail_count(parts.servers)
+        servers = parts.servers
+        rails = self.rail_count(parts.servers)
         period, gpus = self._period(servers)
         if servers.gpus % gpus and servers.gpus > gpus:
             below = servers.gpus // gpus * gpus

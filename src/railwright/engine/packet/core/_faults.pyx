@@ -53,7 +53,7 @@ def discard(Hardware hardware, const int32_t[::1] ports):
             while has_priority(port.discarding, priority) and queue.head >= 0:
                 take_packet(partition_of(hardware, port), queue.head, &packet)
                 queue.head = packet.next
-                queue.bytes = queue.bytes - packet.size
+                queue.bytes -= packet.size
                 port.backlog -= packet.size
                 port.drops += 1
                 partition_of(hardware, port).worker.counters.watchdog_drops += 1

@@ -73,7 +73,7 @@ cdef class Hardware:
         for at in range(self.partition_count):
             partition = &self.partitions[at]
             partition.ring = self.rings + size
-            size = size + partition.ring_mask + 1
+            size += partition.ring_mask + 1
             partition.ring[0].time = NEVER
 
     def _add_devices(self, devices):

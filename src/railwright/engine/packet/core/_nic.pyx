@@ -45,7 +45,9 @@ cdef inline Port* port_for(Partition* here, Flow* flow, Packet* probe) noexcept 
     cdef Port* best = port_in_group(here, probe, group, 0)
     cdef Port* port
     if count > 1 and not (<Balancer>flow.protocol.balancer).per_packet:
-        probe.kind, probe.address, probe.label = DATA, flow.dst_address, path_label(flow.key, flow.queue_pair)
+        probe.kind = DATA
+        probe.address = flow.dst_address
+        probe.label = path_label(flow.key, flow.queue_pair)
         return route(here, flow.src, probe)
     for index in range(1, count):
         port = port_in_group(here, probe, group, index)
@@ -90,8 +92,12 @@ cdef int send_data(Partition* here, Flow* flow, Port* port, uint8_t queue_number
     cdef const Protocol* protocol = flow.protocol
     cdef Sender* sender = &flow.sender
     cdef Packet packet = new_packet(flow, DATA)
-    packet.sequence, packet.size, packet.timestamp = sequence, size_of(flow, sequence), timestamp_of(here.now)
-    packet.address, packet.priority, packet.flags = flow.dst_address, flow.priority, flow.priority ^ queue_number
+    packet.sequence = sequence
+    packet.size = size_of(flow, sequence)
+    packet.timestamp = timestamp_of(here.now)
+    packet.address = flow.dst_address
+    packet.priority = flow.priority
+    packet.flags = flow.priority ^ queue_number
     packet.entropy = (<Balancer>protocol.balancer).entropy(here, flow)
     packet.label = path_label(flow.key, packet.entropy)
     if sequence < sender.highest:
@@ -122,7 +128,8 @@ cdef inline int at_receiver(Partition* here, Flow* flow, const Packet* packet) e
         return 0
     here.worker.counters.progress += (<Recovery>flow.protocol.recovery).receive(here, flow, packet)
     if packet.kind == DATA:
-        here.worker.counters.out_of_order += packet.sequence < flow.receiver.highest and not packet.flags & RESENT
+        if packet.sequence < flow.receiver.highest and not packet.flags & RESENT:
+            here.worker.counters.out_of_order += 1
         flow.receiver.highest = max(flow.receiver.highest, packet.sequence + 1)
     if flow.receiver.expected >= (<int64_t>flow.receiver.slices + 1) * flow.per_slice:
         flow.receiver.slices = flow.receiver.expected // flow.per_slice

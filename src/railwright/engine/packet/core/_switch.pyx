@@ -114,7 +114,9 @@ cdef inline void mark_ecn(Partition* here, Port* port, Packet* packet) noexcept 
 cdef inline int send_frame(Partition* here, const Protocol* protocol, Port* port) except -1 nogil:
     cdef Packet frame
     memset(&frame, 0, sizeof(Packet))
-    frame.kind, frame.size, frame.priority = FRAME, protocol.frame_bytes, 31 - leading_zeros(port.frames_due)
+    frame.kind = FRAME
+    frame.size = protocol.frame_bytes
+    frame.priority = 31 - leading_zeros(port.frames_due)
     port.frames_due &= ~(1 << frame.priority)
     (<SharedBuffer>protocol.buffer).write_frame(port, &frame)
     return transmit(here, port, &frame)

@@ -92,7 +92,9 @@ cdef class Egress(LeafStage):
         if packet.kind != REQUEST:
             self.reassemble(here, device, voq, packet)
             return self.arm_timeout(here, device, number)
-        voq.tag, voq.reply_to, voq.requested = tag, packet.sequence, unwrap(voq.requested, packet.value)
+        voq.tag = tag
+        voq.reply_to = packet.sequence
+        voq.requested = unwrap(voq.requested, packet.value)
         voq.output = number_of(&self.outputs[node], packet.address, sizeof(OutputPort))
         cdef OutputPort* output = self.output(here, device, voq.output)
         if voq.granted < voq.requested and not voq.in_queue:
@@ -141,7 +143,7 @@ cdef class Egress(LeafStage):
         voq.granted += size
         queue.outstanding += outstanding(voq) - before
         queue.first = voq.next_queued
-        queue.size = queue.size - 1
+        queue.size -= 1
         voq.in_queue = False
         voq.active = here.now
         if not has_priority(protocol.strict, best):
@@ -164,7 +166,7 @@ cdef class Egress(LeafStage):
             queue.first = number
             queue.virtual_time = max(queue.virtual_time, output.virtual_time)
         queue.last = number
-        queue.size = queue.size + 1
+        queue.size += 1
         voq.in_queue = True
 
     cdef int send_grant(self, Partition* here, int32_t device, const RemoteVoq* voq) except -1 nogil:
@@ -184,7 +186,8 @@ cdef class Egress(LeafStage):
                 link = &here.pool[link[0]].next
             here.pool[slot].next = link[0]
         else:
-            link = &here.pool[voq.last_reordered].next if voq.reordered else link
+            if voq.reordered:
+                link = &here.pool[voq.last_reordered].next
             voq.last_reordered = slot
         link[0] = slot
         voq.reordered += 1
@@ -197,7 +200,7 @@ cdef class Egress(LeafStage):
                                  or here.now - here.pool[voq.first_reordered].time >= self.timeout):
             take_packet(here, voq.first_reordered, &packet)
             voq.first_reordered = packet.next
-            voq.reordered = voq.reordered - 1
+            voq.reordered -= 1
             voq.active = here.now
             voq.expected += ahead(&packet, voq.expected) + packet.size
             self.settle(here, device, voq, voq.expected)
