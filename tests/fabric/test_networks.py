@@ -19,7 +19,7 @@ def seconds(built, *sets):
     builder = ScheduleBuilder()
     for role, src, dst in sets:
         transfers = Transfers.of(Pattern.TOGETHER, np.array(src), np.array(dst), network=role)
-        builder.add(builder.add_lane(np.arange(1)), role, [], 0, builder.add_set(transfers), 1e12)
+        builder.add(builder.add_rank_group(np.arange(1)), role, [], 0, builder.add_set(transfers), 1e12)
     return run(built, builder.build()).delivered_s
 
 
