@@ -38,7 +38,7 @@ class BreakEven(Record):
     now_usd: float
     usd: float
     then: str
-    """The design that wins beyond it."""
+    """The design that comes first beyond it."""
     range_usd: tuple[float, float] | None
     """Of the catalog's estimate."""
 
