@@ -11,6 +11,8 @@ from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError
 
 UNKNOWN = "reachability-unknown"
+BGP = "router bgp 4200000001\n"
+WHOLE, TYPED = "(?s).+", "leaf0#show running-config\n\\g<0>"
 GUARD = "ip access-list C\n{}\n   90 permit ip any any\nsystem control-plane\n   ip access-group C in"
 NO_BGP = "   20 deny tcp any any eq bgp"
 NO_ANSWERS = "   30 deny tcp any eq bgp any"
@@ -35,7 +37,7 @@ def sonic(change):
         change(tables := json.loads(match[0]))
         return json.dumps(tables, indent=1)
 
-    return "(?s).+", edited
+    return WHOLE, edited
 
 
 def without_its_row(tables):
@@ -54,6 +56,22 @@ def without_its_row(tables):
         ("eos", ["agent Bgp shutdown"], UNKNOWN, "agent"),
         ("eos", [EOS_REWRITE.format(0)], UNKNOWN, "set dscp"),
         ("eos", ["qos profile ROCE\n   uc-tx-queue 3\n      no random-detect ecn"], "ecn-missing", ""),
+        ("eos", ["No ip routing"], UNKNOWN, "No ip"),
+        ("eos", ["ip routing\n|end\n", ""], "host-unreachable", "router bgp"),
+        ("eos", ["configure replace clean-config"], UNKNOWN, "replace"),
+        ("eos", ["monitor connectivity\n   ip route 10.0.0.4/31 Null0"], UNKNOWN, "Null0"),
+        ("eos", [f"{BGP}   address-family ipv6\n      neighbor FABRIC shutdown"], UNKNOWN, "FABRIC shutdown"),
+        ("eos", [WHOLE, f"{TYPED}leaf0#copy flash:other running-config\n"], UNKNOWN, "copy"),
+        ("eos", [WHOLE, f"{TYPED}leaf0(config)#{BGP}leaf0(config-router-bgp)#sh\n"], UNKNOWN, "#sh"),
+        ("nxos", ["no feat bgp"], UNKNOWN, "feat"),
+        ("nxos", ["telemetry\n  no feature bgp"], UNKNOWN, "feature"),
+        ("junos", ["set interfaces et-0/0/0.0 disable"], "host-unreachable", "disable"),
+        ("junos", ["delete interfaces et-0/0/0.0"], "host-unreachable", ""),
+        ("junos", ["set prot bgp disable"], UNKNOWN, "prot"),
+        ("junos", ["deact protocols bgp"], UNKNOWN, "deact"),
+        ("cumulus", ["nv set int swp1 link state down"], UNKNOWN, "int"),
+        ("cumulus", ["nv unset ro bgp"], UNKNOWN, "ro bgp"),
+        ("cumulus", ["nv config apply empty"], UNKNOWN, "empty"),
         ("nxos", ["ip ro 10.0.0.4/31 null0"], UNKNOWN, "ip ro"),
         ("nxos", ["policy-map type qos ROCE-CLASSES\n  class DSCP-26\n    set dscp 0"], UNKNOWN, "set dscp"),
         ("nxos", [r"(?m)^(?:no )?feature (?:(bgp)|.*)\n", "version 10.4(2)\n"], "host-unreachable", "router bgp"),
@@ -87,6 +105,8 @@ def test_a_harmful_edit_is_found_on_its_line(tmp_path, nos, edit, rule, blamed):
         ("eos", "interface Ethernet1/1\n   no speed\n   no vrf\n   no shape rate"),
         ("junos", JUNOS_REWRITE.format("011010")),
         ("junos", ANALYZER.format(9)),
+        ("nxos", f"configure maintenance profile maintenance-mode\n  {BGP}    isolate\nconfigure terminal"),
+        ("cumulus", "nv config apply --confirm 10m"),
         ("cumulus", "nv set system maintenance ports disabled\nexit 0"),
     ],
 )

@@ -9,9 +9,13 @@ _AT_A_SHELL = re.compile(
     r"|(?:redis|sonic-db)-cli .*\b(?i:hset|hmset|hdel|del)|vtysh .*-c +.conf)"
 )
 _CHANGES_NOTHING = re.compile(
-    r"$|[!#]|(?:do|run|sh|sho|show|end|exit|quit|wr|write|commit|edit|top|up|status|ping|conf|config|configure)(?: |$)"
+    r"$|[!#]|sh |(?:do|run|sho|show|end|exit|quit|wr|write|commit|edit|top|up|status|ping|conf|config|configure)(?: |$)"
     r"|copy run|\^[CZ]"
 )
+_LOADS = re.compile(
+    r"(?:do )?(?:conf\w* +rep|rollback +(?:run|clean)|copy +\S+ +(?:system:)?run|(?:sudo +)?nv +config +apply +[^- ])"
+)
+"""Another config takes the place of the one that was listed, or is laid over it."""
 _REJECTED = re.compile(r"[ ^]*(?:% ?(?:Invalid|Incomplete|Ambiguous|Unknown)|syntax error|unknown command)")
 _ENTERS_CONFIG = re.compile(r"conf\w*(?: t\w*| session.*| private| exclusive)?$")
 _ECHO = re.compile(r"\s*(?:description |[a-z](?!.*(?:: |\bis )))")
@@ -51,7 +55,9 @@ def as_statements(commands: list[Typed], lines: list[str]) -> dict[int, str]:
         printed = range(typed.at + 1, following.at if following else len(lines))
         if any(_REJECTED.match(lines[at]) for at in printed[:2]):
             continue
-        if typed.mode.startswith("conf"):
+        if _LOADS.match(typed.command):
+            statements[typed.at] = typed.command.removeprefix("do ")
+        elif typed.mode.startswith("conf"):
             depth = _enter(modes, verb, _mode(typed), _mode(following or typed))
             if not _CHANGES_NOTHING.match(typed.command):
                 statements[typed.at] = "   " * depth + typed.command

@@ -10,6 +10,7 @@ from railwright.devices.systems.cumulus.tree import Config
 _ALL = ("",)
 _ROUTING = {"ospf": "OSPF", "pbr": "policy-based routing", "bgp": "a BGP setting", "static": "a static route"}
 _FORWARDING = {"control-plane", "do-spx", "forwarding", "link", "link-tracking", "nat"}
+_ROUTED = ("acl", "bridge", "evpn", "interface", "nve", "qos", "router", "vrf")
 _POLICIES = {"route-map", "prefix-list", "community-list", "as-path-list"}
 _OFF_THE_PATH = re.compile(
     r"ssh|snmp|tacplus|radius|ldap|pam\.d|sudoers|ntp|chrony|syslog|motd|/issue|lldp|dhcp|resolv|neighmgr|/apt/"
@@ -64,6 +65,8 @@ def _bearing(
             yield "a file that NVUE leaves alone", _ALL
         case ["system", kind, *_] if kind in _FORWARDING:
             yield "a forwarding setting", _ALL
+        case [start, *_] if any(root != start and root.startswith(start) for root in _ROUTED):
+            yield "an abbreviated command", _ALL
 
 
 def _ports_by_session(config: Config, interfaces: Interfaces, bgp: Bgp | None) -> dict[tuple[str, str], list[str]]:

@@ -28,7 +28,8 @@ _ONE_COMMAND = re.compile(rf"""((?:[^'"\\;&#]++|&(?!&)|(?<=\S)#|{_QUOTED})*+)(?:
 _PLAIN = re.compile(r"""nv set ([^'"\\#;&\n]*+)(?:(?<= )'([^'\n]*+)')?+(?:\n|\Z)""")
 """Nearly every line, and many times quicker to split than with shlex."""
 _IDLE = re.compile(
-    r"nv (?:show|config (?:apply|diff|find|history|revision|save|show)|action (?:clear|generate|import))(?: [^>&|`(]*)?"
+    r"nv (?:show|config (?:diff|find|history|revision|save|show)|action (?:clear|generate|import))(?: [^>&|`(]*)?"
+    r"|nv config apply(?: -[^>&|`(]*)?"
     r"|(?:echo|printf)(?: [^>&|`(]*)?|sleep [\d.]+s?|set(?: [-+][a-z]+| pipefail)+|exit(?: 0)?|true"
     r"|trap (?:nv config detach|-) EXIT|(?:applied|applied_and_saved|created|saved|detached)(?: \[rev_id: \w+\])?",
     re.DOTALL,

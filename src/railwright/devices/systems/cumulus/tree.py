@@ -155,6 +155,18 @@ class Config:
                 self._set_unknown(words[:DEEPEST], line)
             elif verb == "shell":
                 self.doubt(line, "a shell command")
+            elif verb == "unset" and self._abbreviates(words):
+                self.doubt(line, "an abbreviated command")
+
+    def _abbreviates(self, words: Sequence[str]) -> bool:
+        """Whether the first word that the config lacks is the start of one that it has."""
+        node = self.root
+        for word in words:
+            if word not in node:
+                self.budget.spend(len(node) // 16)
+                return any(key.startswith(word) for key in node)
+            node = node[word]
+        return False
 
     def _set(self, words: Sequence[str], line: int) -> bool:
         """Whether the grammar has the statement. If not, the tree is left as it was."""

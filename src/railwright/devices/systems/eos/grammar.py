@@ -3,7 +3,7 @@
 from railwright.devices.systems.eos import grammar_bgp, grammar_management
 from railwright.devices.systems.ios import access_lists, classes, interfaces, route_maps, static_routes, vlans
 from railwright.devices.systems.ios.bgp import ASN
-from railwright.devices.systems.ios.grammar import ABBREVIATED, Block, Doubtful, Grammar, Rule, each
+from railwright.devices.systems.ios.grammar import ABBREVIATED, REPLACING, Block, Doubtful, Grammar, Rule, each
 
 _SECONDS = r"(\d{1,4}(?:\.\d{1,4})?)"
 _ACTION = "(drop|no-drop|errdisable|notify-only)"
@@ -125,6 +125,7 @@ _DOUBTFUL = (
 )
 
 GRAMMAR = Grammar(
+    REPLACING,
     *grammar_management.HARMLESS,
     *route_maps.HARMLESS,
     *_HARMLESS,

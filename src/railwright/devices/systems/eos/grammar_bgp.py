@@ -2,7 +2,7 @@
 
 from railwright.devices.systems.ios import bgp, interfaces
 from railwright.devices.systems.ios.bgp import ASN, SETTING
-from railwright.devices.systems.ios.grammar import Block, Grammar, Rule, each, inline
+from railwright.devices.systems.ios.grammar import Block, Doubtful, Grammar, Rule, each, inline
 
 _PEERS = rf"peer-group (\S+)(?: remote-as {ASN}| peer-filter (\S+))?"
 _MISSING = "missing-policy (?:address-family all )?(?:include [a-z -]+? )?direction"
@@ -55,10 +55,13 @@ _EVPN = Grammar(
     doubt="an EVPN setting",
     neighbour=inline(r"neighbor (\S+)", _OVERLAY_NEIGHBOUR),
 )
+_OF_THE_ROUTER = Doubtful(SETTING, r"shutdown ...|neighbor \S+ (?:shutdown|remote-as|password|peer group) ...")
+"""An inner mode lacks these, so they go to `router bgp` itself."""
 _OTHER_FAMILY = Grammar(
-    "(?:neighbor|network|redistribute|aggregate-address|bgp|graceful-restart|next-hop|domain|mpls|route) ..."
+    _OF_THE_ROUTER,
+    "(?:neighbor|network|redistribute|aggregate-address|bgp|graceful-restart|next-hop|domain|mpls|route) ...",
 )
-_BRIDGED = Grammar("(?:rd|route-target|redistribute|vlan) ...")
+_BRIDGED = Grammar(_OF_THE_ROUTER, "(?:rd|route-target|redistribute|vlan) ...")
 _HARMLESS = (
     _EVERY_FAMILY,
     "(?:timers bgp|graceful-restart-helper|update wait-(?:install|for-convergence)|monitoring|bgp (?:asn notation|"

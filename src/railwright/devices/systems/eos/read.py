@@ -90,7 +90,7 @@ def _as_printed(line: Line) -> Line:
 
 def _device(parsed: Parsed, text: str) -> DeviceConfig:
     root = parsed.root
-    is_whole = bool(root["hostname"] and root["bgp"]) and parsed.has_end
+    is_whole = bool(root["hostname"] and root["bgp"]) and (parsed.has_end or _has_management_port(root))
     fields_of = partial(_port_fields, root, QosReader(parsed))
     addressing = Addressing(parsed, root.each("interface"), _defaults(root, is_whole), fields_of)
     routes = list(static_routes.routes(root))
@@ -127,6 +127,10 @@ def _device(parsed: Parsed, text: str) -> DeviceConfig:
             balancing=root["dlb"].line,
         ),
     )
+
+
+def _has_management_port(root: Statement) -> bool:
+    return any(root.named("interface", name) for name in ("Management0", "Management1", "Management1/1"))
 
 
 def _doubt_mirrors(parsed: Parsed, addressing: Addressing) -> None:

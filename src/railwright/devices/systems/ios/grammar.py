@@ -52,10 +52,14 @@ class Doubtful(NamedTuple):
 
 ABBREVIATED = Doubtful(
     "a command that is abbreviated or in capitals",
-    r"(?i:(?:def\w* )?(?:int\w*|rou[\w-]*|ip (?:ro|pr(?!o)|acc)[\w-]*)) ...",
+    r"(?i:(?:no |def\w* )?(?:int\w*|rou[\w-]*|ip (?:ro|pr(?!o)|acc)[\w-]*|fea\w* bgp?)) ...",
     when_negated=True,
 )
 """A switch takes these as it takes the full words. It goes after all that a grammar knows."""
+REPLACING = Doubtful(
+    "a command that loads another config",
+    r"conf\w* rep\w* ...|rollback ...|copy \S+ (?:system:)?run\S* ...",
+)
 
 
 class Command(NamedTuple):
@@ -180,5 +184,12 @@ def _inline(name: str, inner: Grammar, key: str, rest: str, negation: str) -> Co
     return _made(Command, (*typed[:-1], (name, key)))
 
 
-ANYTHING = Grammar(Block(".*"))
-"""A mode in which nothing can have a bearing."""
+ANYTHING = Grammar(
+    Doubtful(
+        "a command of the top level inside a block",
+        r"(?:ip route|ip routing|router bgp|feature) ...|interface Ethernet[\d/,-]+",
+        when_negated=True,
+    ),
+    Block(".*"),
+)
+"""A mode in which nothing can have a bearing. A command that it lacks goes to the mode above it."""

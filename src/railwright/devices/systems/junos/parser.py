@@ -33,8 +33,9 @@ _TOKEN = re.compile(
 )
 _VERBS = frozenset({"set", "delete", "deactivate", "activate", "insert"})
 _IDLE_VERBS = frozenset({"annotate", "protect", "unprotect", "commit", "configure", "top", "exit", "quit"})
-_OTHER_VERBS = frozenset({"edit", "up", "rename", "replace", "copy", "wildcard", "load", "rollback", "del"})
+_OTHER_VERBS = frozenset({"edit", "up", "rename", "replace", "copy", "wildcard", "load", "rollback"})
 _TAGS = frozenset({INACTIVE, "protect:", "replace:"})
+_WITH_UNIT = re.compile(r"([^.]+)\.(\d+)", re.ASCII)
 _OFF = Rule("modelled", is_complete=True)
 
 Path = tuple[str, ...]
@@ -63,6 +64,13 @@ def _stays_when_inactive(path: Path) -> bool:
         case ("protocols", "bgp", "group", _) | ("protocols", "bgp", "group", _, "neighbor", _):
             return True
     return False
+
+
+def _with_unit(words: list[str]) -> list[str]:
+    """`interfaces et-0/0/0.0` is short for `interfaces et-0/0/0 unit 0`."""
+    if words[0] == "interfaces" and len(words) > 1 and (match := _WITH_UNIT.fullmatch(words[1])):
+        return ["interfaces", match[1], "unit", match[2], *words[2:]]
+    return words
 
 
 class Parser:
@@ -153,12 +161,14 @@ class Parser:
         if verb == "set" and path:
             self._add_lists(self.root, path, line, 0)
         elif not (verb in _VERBS and path and "[" not in path and self._edit(verb, path, line)):
-            self.strays.append(Stray(line, " ".join(words), verb in _VERBS | _OTHER_VERBS | _IDLE_VERBS))
+            is_command = verb in _IDLE_VERBS or any(each.startswith(verb) for each in _VERBS | _OTHER_VERBS)
+            self.strays.append(Stray(line, " ".join(words), is_command))
 
     def _edit(self, verb: str, path: list[str], line: int) -> bool:
         """False if it cannot be told what the command does."""
         if verb == "insert":
             return self._insert(path)
+        path = _with_unit(path)
         check_depth(len(path), self._name, line)
         if not self.root.below(path):
             rule = self.root.rule
@@ -192,6 +202,8 @@ class Parser:
         for word in words:
             child = node.get(word)
             if child is None:
+                if count == 1 and "." in word and (spelled := _with_unit(words)) is not words:
+                    return self._add(start, spelled, line)
                 rule = node.rule.keywords.get(word) or node.rule.after(word)
                 if rule is UNKNOWN and 0 < node.rule.length <= count:
                     block = words[: count - node.rule.length]

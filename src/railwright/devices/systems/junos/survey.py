@@ -59,7 +59,12 @@ class Survey:
         if word in ANYWHERE and len(child):
             return 0
         self.not_understood.update(each.line for each in child.walk())
-        if what := (node if child.rule is UNKNOWN else child).rule.doubt:
+        what = child.rule.doubt
+        if child.rule is UNKNOWN:
+            # The command line takes a keyword by its first letters.
+            meant = (rule.doubt for keyword, rule in node.rule.keywords.items() if keyword.startswith(word))
+            what = node.rule.doubt or next(filter(None, meant), "")
+        if what:
             self.unread.append(Unread((*self._path, word), child.line, what))
         return child.line
 

@@ -2,7 +2,7 @@
 
 from railwright.devices.systems.ios import access_lists, classes, interfaces, route_maps, static_routes, vlans
 from railwright.devices.systems.ios.bgp import ASN
-from railwright.devices.systems.ios.grammar import ABBREVIATED, Block, Doubtful, Grammar, Rule, each
+from railwright.devices.systems.ios.grammar import ABBREVIATED, REPLACING, Block, Doubtful, Grammar, Rule, each
 from railwright.devices.systems.nxos import grammar_bgp, grammar_management
 
 _LIMITS = Doubtful("a shaper or a policer", "(?:shape|police|drop) ...")
@@ -86,6 +86,14 @@ _VPC = Grammar(
     "ip arp synchronize|ipv6 nd synchronize|layer3 peer-router|graceful|fast-convergence|virtual peer-link|"
     "dual-active) ...|no shutdown"
 )
+_MAINTENANCE = Grammar(
+    Block(
+        "(?:router|interface|vpc domain) .+",
+        Grammar("(?:isolate|shutdown|graceful-shutdown|max-metric|set-overload-bit) ..."),
+    ),
+    "(?:ip pim isolate|system interface shutdown|sleep instance|python instance) ...",
+)
+"""What runs only once `system mode maintenance` is given or taken back."""
 _FEATURES = (
     "analytics|bash-shell|bfd|bgp|dhcp|eigrp|fabric forwarding|grpc|hsrp|icam|interface-vlan|isis|lacp|lldp|netconf|"
     "netflow|ngmvpn|ngoam|ntp|nv overlay|nxapi|openconfig|ospf|ospfv3|pbr|pim|pim6|private-vlan|privilege|ptp|restconf|"
@@ -95,6 +103,7 @@ _FEATURES = (
 _HARMLESS = (
     Block(r"vdc \S+ id #", Grammar("(?:limit-resource|allow feature-set|cpu-share) ...")),
     Block("vpc domain #", _VPC),
+    Block("configure maintenance profile (?:maintenance|normal)-mode", _MAINTENANCE),
     Block("spanning-tree mst configuration", Grammar("(?:name|revision|instance) ...")),
     Block("evpn", Grammar(Block("vni # l2", Grammar("(?:rd|route-target) ...")))),
     Block("(?:ipv6|mac) access-list ...", Grammar(r"(?:\d+ )?(?:permit|deny|remark) ...|statistics per-entry")),
@@ -126,6 +135,7 @@ _DOUBTFUL = (
 )
 
 GRAMMAR = Grammar(
+    REPLACING,
     *grammar_management.HARMLESS,
     *route_maps.HARMLESS,
     *_HARMLESS,
