@@ -19,7 +19,7 @@ from railwright.arrays import Floats
 from railwright.engine.base import run_to_end
 from railwright.engine.flow import FlowEngine
 from railwright.run.workload import fabric_of
-from railwright.workloads.flows.flow_list import FlowList
+from railwright.workloads.flow_list import FlowList
 
 LINK_BPS = 400e9
 

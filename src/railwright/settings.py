@@ -1,7 +1,10 @@
 """The base of everything that a design file can set."""
 
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial, reduce
+from operator import or_
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, get_args
 
@@ -67,20 +70,48 @@ class ByKind:
 
     @staticmethod
     def __get_pydantic_core_schema__(union: object, _handler: object) -> CoreSchema:
-        kinds = {kind_of(model): model for model in get_args(union)}
-
-        def validate(value: object) -> Settings:
-            kind = value.get("kind") if isinstance(value, dict) else getattr(value, "kind", None)
-            if not isinstance(kind, str) or kind not in kinds:
-                raise PydanticKnownError("model_type", {"class_name": " or ".join(map(str, kinds))})
-            chosen: type[Settings] = kinds[kind]
-            return chosen.model_validate(value)
-
-        return core_schema.no_info_plain_validator_function(validate, metadata={"union": union})
+        kinds = {kind: model for model in get_args(union) if (kind := kind_of(model))}
+        return core_schema.no_info_plain_validator_function(partial(_by_kind, kinds), metadata={"union": union})
 
     @staticmethod
     def __get_pydantic_json_schema__(schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         return handler(TypeAdapter(schema["metadata"]["union"]).core_schema)
+
+
+class KindTable(Mapping[str, type[Settings]]):
+    """Like `ByKind`, for a base class whose kinds are loaded by name, and to which plugins may add.
+
+    Iterating loads all kinds and yields those that can be used. Looking up another raises `InputError`.
+    """
+
+    __hash__ = object.__hash__  # `Annotated` hashes and compares its marks.
+    __eq__ = object.__eq__
+
+    @abstractmethod
+    def plugin_of(self, name: str) -> str | None: ...
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __get_pydantic_core_schema__(self, _base: object, _handler: object) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(partial(_by_kind, self))
+
+    def __get_pydantic_json_schema__(self, _schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        schema = handler(TypeAdapter(reduce(or_, self.values())).core_schema)
+        for name, choice in zip(self, schema["anyOf"], strict=True):
+            if plugin := self.plugin_of(name):
+                choice["x-plugin"] = plugin
+        return schema
+
+
+def _by_kind(kinds: Mapping[str, type[Settings]], value: object) -> Settings:
+    kind = value.get("kind") if isinstance(value, dict) else getattr(value, "kind", None)
+    if not isinstance(kind, str) or kind not in kinds:
+        raise PydanticKnownError("model_type", {"class_name": " or ".join(kinds)})
+    return kinds[kind].model_validate(value)
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ main()
         "operations",
         "engine.packet",
         "results.page",
+        "workloads.flows.view",
+        "workloads.training",
         "report.drawing",
         "report.html",
     )

@@ -4,10 +4,10 @@ from plotly.graph_objects import Figure
 
 from railwright.fabric.graph import Graph
 from railwright.report.drawing.fabric import GROUPS_PER_ROW, MAX_ROWS, fabric_picture
-from railwright.report.drawing.timeline import MAX_BARS, timeline_plot
 from railwright.results.page.blocks import Chart
 from railwright.results.page.distribution import MAX_POINTS, distribution_plot
-from railwright.results.workloads.training import Spans, Timeline
+from railwright.workloads.training.result import Spans, Timeline
+from railwright.workloads.training.timeline import MAX_BARS, timeline_plot
 
 
 def graph_of(tier, ends):

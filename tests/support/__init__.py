@@ -7,7 +7,7 @@ from railwright.engine.base import run_to_end
 from railwright.engine.flow import FlowEngine
 from railwright.run.simulate import simulate_design
 from railwright.run.workload import fabric_of
-from railwright.workloads.flows.flow_list import FlowList
+from railwright.workloads.flow_list import FlowList
 
 LINE = 50e9  # bytes per second at 400G
 HOP_S = 1e-6

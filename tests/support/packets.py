@@ -4,7 +4,7 @@ import numpy as np
 
 from railwright.engine.base import run_to_end
 from railwright.engine.packet import PacketEngine, PacketOptions
-from railwright.workloads.flows.flow_list import FlowList
+from railwright.workloads.flow_list import FlowList
 from support import custom, fabric, flow_schedule, leaf_spine
 
 MTU, HEADER = 1000, 250

@@ -9,7 +9,7 @@ from support import LINE, cluster, simulate
 
 from railwright.catalog import Model
 from railwright.errors import InputError
-from railwright.results.workloads.training import TRAFFIC
+from railwright.results.traffic.names import TRAFFIC
 from railwright.workloads.training.experts import busiest_load
 from railwright.workloads.training.layout import lay_out
 from railwright.workloads.training.recipe import Parallel, Recipe

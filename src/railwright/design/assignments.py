@@ -78,5 +78,5 @@ def _nested(shape: Shape | None, earlier: Any, parts: list[str], value: object) 
 
 def _child(shape: Shape, siblings: dict[str, Any], name: str) -> Shape | None:
     """Like `Shape.child`, but also for a mapping that no source has given yet, whose kind is still open."""
-    owners = (model for model in shape.models if name in model.model_fields)
+    owners = (model for model in shape.every_model() if name in model.model_fields)
     return shape.child(siblings, name) or shape.named or next((Shape.of_field(m, name) for m in owners), None)

@@ -23,7 +23,7 @@ from railwright.fabric.failures.settings import Failure
 from railwright.fabric.settings import Cluster, Networks
 from railwright.files import absolute
 from railwright.settings import Settings
-from railwright.workloads import Workload
+from railwright.workloads.kinds import Workload
 
 FORMAT_VERSION = 1
 
@@ -75,7 +75,7 @@ class Design(Settings):
 
     @model_validator(mode="after")
     def _check_served(self) -> Self:
-        trainings = [name for name, workload in self.workloads.items() if workload.kind == "training"]
+        trainings = [name for name, workload in self.workloads.items() if workload.can_be_served]
         for name, workload in self.workloads.items():
             if workload.serves is not None and workload.serves not in trainings:
                 advice = nearest(workload.serves, trainings) if trainings else "Add one."

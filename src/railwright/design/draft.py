@@ -99,7 +99,7 @@ class _Overlay:
         if changed or not isinstance(earlier, dict):
             self._replace(earlier, key)
         merged = chosen.copy() if changed else dict(start)
-        if len(shape.kinds) == 1:
+        if not shape.table and len(shape.kinds) == 1:
             merged.setdefault("kind", *shape.kinds)
         if (model := shape.model_for(merged)) is None:
             self.refuse(key, f"kind is missing. Choose from {', '.join(shape.kinds)}.")
@@ -120,6 +120,10 @@ class _Overlay:
             if kind.lower() not in shape.kinds:
                 choices = [*shape.kinds, *(str(literal).lower() for literal in shape.literals)]
                 self.refuse((*key, "kind"), f"unknown kind {kind!r}. {nearest(kind, choices)}")
+            try:
+                shape.kinds[kind.lower()]
+            except InputError as error:  # It is a plugin's, which cannot be used.
+                self.refuse((*key, "kind"), error.cause)
             return {"kind": kind.lower()}
         if shape.entry and "base" in value:
             base = value["base"]

@@ -29,7 +29,7 @@ def home_of(root: Shape, key: Key) -> str | None:
 
 
 def _paths(shape: Shape, above: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    children = [(name, Shape.of_field(model, name)) for model in shape.models for name in model.model_fields]
+    children = [(name, Shape.of_field(model, name)) for model in shape.every_model() for name in model.model_fields]
     for name, child in [*children, *([(_ANY_NAME, shape.named)] if shape.named else ())]:
         yield (*above, name)
         if len(above) + 1 < _DEEPEST:

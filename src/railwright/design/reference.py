@@ -60,7 +60,8 @@ class _Reference:
             # A list also takes one bare item, which the page explains once for all lists.
             items = [choice.get("items") for choice in schema["anyOf"]]
             for choice in schema["anyOf"]:
-                yield from () if choice in items else self._forms(choice, path)
+                if choice not in items and "x-plugin" not in choice:
+                    yield from self._forms(choice, path)
         elif "const" in schema or "enum" in schema:
             yield from map(_code, schema.get("enum") or [schema["const"]])
         elif "format" in schema:

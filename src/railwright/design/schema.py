@@ -52,7 +52,10 @@ def _docstrings(model: type) -> dict[str, str]:
     for parent in reversed(model.__bases__):
         if issubclass(parent, Settings):
             found |= _docstrings(parent)
-    (definition,) = ast.parse(textwrap.dedent(inspect.getsource(model))).body
+    try:
+        (definition,) = ast.parse(textwrap.dedent(inspect.getsource(model))).body
+    except OSError:  # A plugin may come without its source.
+        return found
     for pair in pairwise(ast.iter_child_nodes(definition)):
         match pair:
             case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):

@@ -1,13 +1,13 @@
 """What a type annotation lets a design file say. This is all that the loader knows about any key."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from railwright.catalog import Entry
-from railwright.settings import NamesFile, Settings, kind_of
+from railwright.settings import KindTable, NamesFile, Settings, kind_of
 
 
 @dataclass
@@ -24,6 +24,8 @@ class Shape:
     """Whether it takes text or numbers other than its literals."""
     nullable: bool = False
     file: NamesFile | None = None
+    table: KindTable | None = None
+    """If there is one, `models` holds only the base class of its kinds."""
 
     @classmethod
     def of(cls, annotation: Any) -> "Shape":
@@ -37,8 +39,12 @@ class Shape:
         return cls.of(model.model_fields[name].rebuild_annotation())
 
     @cached_property
-    def kinds(self) -> dict[str, type[Settings]]:
-        return {kind: model for model in self.models if (kind := kind_of(model))}
+    def kinds(self) -> Mapping[str, type[Settings]]:
+        return self.table or {kind: model for model in self.models if (kind := kind_of(model))}
+
+    def every_model(self) -> Iterator[type[Settings]]:
+        """With all kinds of the table, each loaded when its turn comes."""
+        yield from self.table.values() if self.table else self.models
 
     @cached_property
     def entry(self) -> type[Entry] | None:
@@ -62,6 +68,7 @@ class Shape:
         origin, arguments = get_origin(annotation), get_args(annotation)
         if origin is Annotated:
             self.file = next((mark for mark in arguments[1:] if isinstance(mark, NamesFile)), self.file)
+            self.table = next((mark for mark in arguments[1:] if isinstance(mark, KindTable)), self.table)
             self._add(arguments[0])
         elif origin in (Union, UnionType):
             for alternative in arguments:

@@ -17,7 +17,7 @@ from railwright.fabric.transports import Ideal, Roce, Tcp, Uet
 from railwright.fabric.transports.base import CONTROL_PRIORITY
 
 ETHERNET_BYTES = 38
-USUAL_MTU, JUMBO_MTU = 1500, 9216
+DEFAULT_MTU, JUMBO_MTU = 1500, 9216
 ROCE_HEADROOM_BYTES = 96  # Linux takes this from an interface's MTU before it picks RoCE's.
 _ECN_CAPABLE = 2
 
@@ -33,8 +33,8 @@ def host_mtu(network: Network) -> int:
     if isinstance(transport, Ideal):
         return 9000
     if isinstance(transport, Roce):
-        return max(math.ceil((transport.mtu + ROCE_HEADROOM_BYTES) / 100) * 100, USUAL_MTU)
-    return max(transport.mtu + transport.header - ETHERNET_BYTES, USUAL_MTU)
+        return max(math.ceil((transport.mtu + ROCE_HEADROOM_BYTES) / 100) * 100, DEFAULT_MTU)
+    return max(transport.mtu + transport.header - ETHERNET_BYTES, DEFAULT_MTU)
 
 
 class Queueing:

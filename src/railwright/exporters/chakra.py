@@ -13,14 +13,8 @@ from railwright.formats.traces.chakra import writer
 from railwright.formats.traces.chakra.schema import CommType, NodeType
 from railwright.planning.records import Planned
 from railwright.run.workload import placed_job
-from railwright.workloads.traces.unfold import Step, node_count, unfold
-
-_NO_NODES_FOR = {
-    "inference": "it decides what to run as time passes",
-    "checkpoint": "Chakra has no storage targets",
-    "data_loading": "Chakra has no storage targets",
-    "chakra": "it is a Chakra trace already",
-}
+from railwright.workloads.kinds import kind_named
+from railwright.workloads.unfold import Step, node_count, unfold
 
 
 def export(planned: Planned) -> Export:
@@ -28,7 +22,7 @@ def export(planned: Planned) -> Export:
     files: dict[str, Iterable[str | bytes]] = {}
     lost, left_out = list[str](), dict[str, str]()
     for name, workload in design.workloads.items():
-        if reason := _NO_NODES_FOR.get(getattr(workload, "format", workload.kind)):
+        if reason := workload.why_no_trace if kind_named(workload.kind).job else "it has no traffic":
             left_out[name] = reason
             continue
         ranks, job = placed_job(design, fabric, name)
@@ -43,8 +37,7 @@ def export(planned: Planned) -> Export:
             while f"{stem}.groups.json".lower() in map(str.lower, files):
                 stem += "2"
             files |= _Trace(unfold(job.schedule), ranks.tolist()).files(stem)
-            chosen = [key for key in ("algorithm", "protocol") if getattr(workload, key, "auto") != "auto"]
-            lost += [f"A trace cannot hold the {key} of {name}." for key in chosen]
+            lost += [f"A trace cannot hold the {key} of {name}." for key in workload.library_choices]
     if not files:
         with locating(design, "workloads"):
             reasons = "".join(f" {name}: {reason}." for name, reason in left_out.items())

@@ -10,9 +10,7 @@ from railwright.files.destination import FileKind, check_destination
 from railwright.formats.perfetto import OPENING, Counter, Group, Slice, trace_text
 from railwright.report.series import paused_percent, payload_gbps, queue_bytes
 from railwright.results.outcome import Outcome
-from railwright.results.records import Activity, Port, WorkloadResult
-from railwright.results.workloads.flows import FlowsResult
-from railwright.results.workloads.training import TrainingResult
+from railwright.results.records import Activity, Port
 
 _TRACE = FileKind("trace", "an earlier trace", "trace.json", OPENING.encode())
 
@@ -32,14 +30,9 @@ def _groups(outcome: Outcome) -> Iterator[Group]:
             yield Group(f"{name}: busiest ports{clock}", counters=counters)
         activity = result.activity
         part = f"{len(activity.number):,} of {activity.total:,} " if len(activity.number) < activity.total else ""
-        are_flows = isinstance(result, FlowsResult)
-        tracks = _tracks(activity, are_flows, _rank_group_names(result))
+        are_flows = result.each_flow is not None
+        tracks = _tracks(activity, are_flows, result.rank_group_names)
         yield Group(f"{name}: {part}{'flows' if are_flows else 'operations'}", tracks)
-
-
-def _rank_group_names(result: WorkloadResult) -> dict[int, str]:
-    stages = result.timeline.rank_group_stage.tolist() if isinstance(result, TrainingResult) else []
-    return {rank_group: f"stage {stage}" for rank_group, stage in enumerate(stages) if stage >= 0}
 
 
 def _tracks(activity: Activity, are_flows: bool, rank_group_names: dict[int, str]) -> dict[str, list[Slice]]:

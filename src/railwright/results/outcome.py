@@ -8,7 +8,6 @@ from pydantic import SerializeAsAny
 from railwright.extras import own_version
 from railwright.results.fabric import FabricSummary
 from railwright.results.records import Finding, Record, WorkloadResult
-from railwright.results.workloads.flows import FlowsResult
 
 
 class Run(Record):
@@ -46,6 +45,6 @@ class Outcome(Record):
             for key in ("counters", "busiest_ports", "transports", "phases", "failures", "failure_ranking"):
                 if getattr(result, key) is None:
                     del document["workloads"][name][key]
-            if per_flow and isinstance(result, FlowsResult):
-                document["workloads"][name]["finish_s"] = result.finish_s.tolist()
+            if per_flow and result.each_flow:
+                document["workloads"][name]["finish_s"] = result.each_flow.finish_s.tolist()
         return document

@@ -1,7 +1,8 @@
 """The parts that all results share. Their fields are the keys of the JSON documents."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf
@@ -221,7 +222,27 @@ class Unmet(NamedTuple):
     """False if it is the same on every network, so that a search for one can stop."""
 
 
+class EachFlow(NamedTuple):
+    """One value per flow, in the order given."""
+
+    size_bytes: Floats
+    finish_s: Floats
+    slowdowns: Floats
+    """Against the same flow on an idle fabric."""
+    size_classes: int
+    """How many of mice, medium flows and elephants occur."""
+
+
 class WorkloadResult(Record):
+    """Its fields are those of every kind. Its other members say what a result means, so that nobody asks its kind."""
+
+    computes: ClassVar[bool] = False
+    """Whether it needs its GPUs' time and memory to itself."""
+    has_phases: ClassVar[bool] = True
+    """Whether its traffic repeats, so that a few phases run as packets can stand for all of it."""
+    duration_key: ClassVar[str | None] = None
+    """If it can be background traffic for other jobs: the key that makes it last longer."""
+
     kind: str
     time_s: float
     bytes: int
@@ -237,7 +258,7 @@ class WorkloadResult(Record):
     """These four come from the packet engine, and are left out of JSON without it."""
     incast: InstanceOf[Incast] | None = Field(exclude=True, repr=False)
     blocked: InstanceOf[Blocked] | None = Field(None, exclude=True, repr=False)
-    most_marked: InstanceOf[MarkedLink] | None = Field(None, exclude=True, repr=False)
+    marked_link: InstanceOf[MarkedLink] | None = Field(None, exclude=True, repr=False)
     packet_hops: float = Field(exclude=True, repr=False)
     """An estimate."""
     activity: InstanceOf[Activity] = Field(exclude=True, repr=False)
@@ -288,6 +309,29 @@ class WorkloadResult(Record):
     def is_batch(self) -> bool:
         """Whether its flows or requests all start together. Studies then rank by its end, and not by its `measure`."""
         return False
+
+    @property
+    def each_flow(self) -> EachFlow | None:
+        """If its operations are single flows."""
+        return None
+
+    @property
+    def network_wait_share(self) -> float | None:
+        """The share of its time that waits on the network, if other work hides some of its traffic."""
+        return None
+
+    @property
+    def rank_group_names(self) -> dict[int, str]:
+        return {}
+
+    @property
+    def contention_fix(self) -> str | None:
+        """What to do if other jobs slow it, where it knows better than the advice for any job."""
+        return None
+
+    def reasons_for_packets(self, name: str) -> Iterable[str]:
+        """Why the flow engine may be wrong about this workload, which has this name."""
+        return ()
 
     @property
     def unmet(self) -> Unmet | None:

@@ -8,6 +8,7 @@ from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.engine.base import Engine, Progress, run_to_end
 from railwright.engine.flow import FlowEngine
+from railwright.engine.trace import Trace
 from railwright.errors import InputError
 from railwright.fabric.failures.naming import node_named
 from railwright.fabric.network import Fabric
@@ -67,7 +68,11 @@ def check_engine(design: Design, threads: int) -> None:
         )
 
 
-def try_out(fabric: Fabric, seed: int, schedule: Schedule) -> Floats:
-    """See `Context.try_out`."""
-    trace = run_to_end(FlowEngine(fabric, schedule.transfers, seed), schedule.operations)
+def flow_trace(fabric: Fabric, seed: int, schedule: Schedule) -> Trace:
+    return run_to_end(FlowEngine(fabric, schedule.transfers, seed), schedule.operations)
+
+
+def simulate_alone(fabric: Fabric, seed: int, schedule: Schedule) -> Floats:
+    """See `Context.simulate_alone`."""
+    trace = flow_trace(fabric, seed, schedule)
     return trace.delivered_s - trace.start_s

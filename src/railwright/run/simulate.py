@@ -7,13 +7,13 @@ from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.errors import CutOffError, InputError, nearest
 from railwright.fabric.network import Fabric
-from railwright.results.blind_spots import blind_spots
 from railwright.results.fabric import summarise
 from railwright.results.findings.evidence import Evidence
-from railwright.results.findings.simulation import find
 from railwright.results.outcome import Outcome, SimulationRun
+from railwright.run.blind_spots import blind_spots
 from railwright.run.engines import check_engine
 from railwright.run.failures import failure_costs, rank_failures
+from railwright.run.findings import find
 from railwright.run.variants import Baseline
 from railwright.run.what_if import measure, suggestions
 from railwright.run.workload import ProgressCallback, as_task, fabric_of, no_progress, run_workloads
@@ -40,10 +40,10 @@ def simulate_design(
     results = {}
     for name, result in baseline.results.items():
         tried = []
-        for change in suggestions(design, fabric, summary, name, result) if reruns else ():
-            task = f"{name}, what if: {change.name}"
+        for suggestion in suggestions(design, fabric, summary, name, result) if reruns else ():
+            task = f"{name}, what if: {suggestion.name}"
             watch(task, 0)
-            if what_if := measure(baseline, name, change, as_task(watch, task)):
+            if what_if := measure(baseline, name, suggestion, as_task(watch, task)):
                 tried.append(what_if)
         more: dict[str, object] = {
             "what_if": sorted(tried, key=lambda each: -each.speedup),
@@ -53,13 +53,13 @@ def simulate_design(
             more["failure_ranking"] = rank_failures(baseline, name, watch)
         results[name] = result.model_copy(update=more)
 
-    evidence = Evidence(design, fabric, summary, results)
+    evidence = Evidence(design.networks, design.simulation, fabric, summary, results)
     return Outcome(
-        findings=find(evidence),
+        findings=find(design, evidence),
         workloads=results,
         fabric=summary,
         engine=design.simulation.engine,
-        cannot_see=blind_spots(evidence),
+        cannot_see=blind_spots(design, evidence),
         design=design.to_dict(),
         run=SimulationRun.since(began, threads=threads),
     )
@@ -68,7 +68,7 @@ def simulate_design(
 def _check_size(design: Design, fabric: Fabric, names: list[str], watch: ProgressCallback) -> None:
     """The packet engine counts what it is handed. Where that is not all at once, the flow engine counts first."""
     simulation = design.simulation
-    all_at_once = len(names) == 1 and design.workloads[names[0]].kind != "inference"
+    all_at_once = len(names) == 1 and not design.workloads[names[0]].decides_as_it_runs
     if simulation.engine == "flow" or simulation.phases or all_at_once:
         return
     from railwright.engine.packet.size import too_large

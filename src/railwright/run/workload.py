@@ -1,8 +1,10 @@
 """Running a design's workloads on one fabric, alone or together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from railwright.arrays import Floats, Ints
 from railwright.design.design import Design
@@ -11,14 +13,14 @@ from railwright.engine.trace import Trace
 from railwright.fabric.build import build_fabric
 from railwright.fabric.failures.settings import with_failures
 from railwright.fabric.network import Fabric
-from railwright.results.records import WorkloadResult
-from railwright.results.workloads.concurrency import beside_others
-from railwright.results.workloads.kinds import analyse
-from railwright.run.engines import make_engine, try_out
+from railwright.results.records import Concurrency, WorkloadResult
+from railwright.run.engines import flow_trace, make_engine, simulate_alone
 from railwright.run.jobs import run_jobs
-from railwright.schedule import Schedule
+from railwright.schedule import Schedule, ScheduleBuilder
 from railwright.workloads.base import Context, Job, Overlap, Served
+from railwright.workloads.kinds import kind_named
 from railwright.workloads.placement import place
+from railwright.workloads.run import Run
 
 ProgressCallback = Callable[[str, float], None]
 """Receives what is being simulated, and the share of that which is done."""
@@ -76,23 +78,32 @@ class _Runner:
 
     def result(self, name: str) -> WorkloadResult:
         job, own = self._run((name,))[name]
-        with locating(self._design, "workloads", name):
-            alone = analyse(job, self._fabric, own)
+        alone = self._result_of(name, job, own)
         if len(names := self._running_with(name)) == 1:
             return alone
         runs = self._run(names)
         job, trace = runs[name]
         # Engines count a link's bytes for all jobs together. A job's own are those that it sends alone.
-        result = analyse(job, self._fabric, replace(trace, link_bytes=own.link_bytes))
-        return beside_others(name, result, alone, {other: run[1] for other, run in runs.items()}, self._ranks)
+        result = self._result_of(name, job, replace(trace, link_bytes=own.link_bytes))
+        return _beside_others(name, result, alone, {other: run[1] for other, run in runs.items()}, self._ranks)
+
+    def _result_of(self, name: str, job: Job, trace: Trace) -> WorkloadResult:
+        settings = self._design.workloads[name]
+        run = Run(self._fabric, self.placed(name), self._design.simulation.seed, job, trace)
+        with locating(self._design, "workloads", name):
+            result: WorkloadResult = kind_named(settings.kind).result(settings, run)
+        return result
+
+    def _has_traffic(self, name: str) -> bool:
+        return kind_named(self._design.workloads[name].kind).job is not None
 
     def _running_with(self, name: str) -> tuple[str, ...]:
-        """All, except that a job and one that pauses it never meet."""
-        if not self._design.simulation.concurrent:
+        """All that have traffic, except that a job and one that pauses it never meet."""
+        if not (self._design.simulation.concurrent and self._has_traffic(name)):
             return (name,)
         workloads = self._design.workloads
         apart = [{other, each.serves} for other, each in workloads.items() if each.pauses_served]
-        return tuple(other for other in workloads if {name, other} not in apart)
+        return tuple(other for other in workloads if {name, other} not in apart and self._has_traffic(other))
 
     def placed(self, name: str) -> Ints:
         design = self._design
@@ -115,18 +126,21 @@ class _Runner:
     def _make_job(self, name: str, ranks: Ints) -> Job:
         design, fabric, seed = self._design, self._fabric, self._design.simulation.seed
         workload = design.workloads[name]
+        make_job = kind_named(workload.kind).job
+        if make_job is None:
+            return _idle_job(ranks)
         served = None if workload.serves is None else self._served(workload.serves, name)
         tried = served is not None
 
         def alone(schedule: Schedule) -> Floats:
             nonlocal tried
             tried = True
-            return try_out(fabric.healthy, seed, schedule)
+            return simulate_alone(fabric.healthy, seed, schedule)
 
         context = Context(fabric, ranks, seed, design.simulation.fold, alone, design.costing.gpu_hour_usd, served)
         self._watch(name, 0)
         with locating(design, "workloads", name):
-            job = workload.job(context)
+            job = make_job(workload, context)
         if self._kept is not None and not tried:
             self._kept[name] = job
         return job
@@ -141,6 +155,9 @@ class _Runner:
         return Served(job, float(trace.delivered_s.max()), run_beside)
 
     def _run(self, names: tuple[str, ...]) -> dict[str, tuple[Job, Trace]]:
+        if not self._has_traffic(names[0]):
+            job = self.job(names[0])
+            return {names[0]: (job, flow_trace(self._fabric.healthy, self._design.simulation.seed, job.schedule))}
         if names not in self._runs:
             jobs, alone = [self.job(name) for name in names], len(names) == 1
             with locating(self._design, "workloads", *(names if alone else ())):
@@ -159,3 +176,23 @@ class _Runner:
 
         progress(0)
         return run_jobs(partial(make_engine, self._design, self._fabric, self._threads, progress), jobs, progress)
+
+
+def _idle_job(ranks: Ints) -> Job:
+    builder = ScheduleBuilder()
+    builder.add(builder.add_rank_group(ranks), "idle", [], 0.0)
+    return Job(builder.build())
+
+
+def _beside_others(
+    name: str, result: WorkloadResult, alone: WorkloadResult, traces: Mapping[str, Trace], ranks: Mapping[str, Ints]
+) -> WorkloadResult:
+    others = [other for other in traces if other != name]
+    others_end_s = max(traces[other].delivered_s.max() for other in others)
+    concurrency = Concurrency(
+        gpus=len(ranks[name]),
+        alone_s=alone.time_s,
+        overlap=min(others_end_s / traces[name].delivered_s.max(), 1.0),
+        shares_gpus_with=[other for other in others if np.isin(ranks[name], ranks[other]).any()],
+    )
+    return result.model_copy(update={"slowdown": result.slowdown_against(alone), "concurrency": concurrency})

@@ -2,9 +2,6 @@
 
 from railwright.design import Design
 from railwright.fabric.balancers import Ecmp, Flowlet
-from railwright.workloads.collectives.sweep import Collective
-from railwright.workloads.flows.settings import Flows
-from railwright.workloads.training.settings import Training
 
 SEED_KEY = "simulation.seed"
 MAX_SEEDS = 100
@@ -18,16 +15,10 @@ def random_inputs(design: Design) -> list[str]:
         "hashing": any(isinstance(each, Ecmp | Flowlet) for each in balancers),
         "per-packet events": design.simulation.engine == "packet",
         "placement": any(each.placement == "random" for each in workloads),
-        "traffic": not all(map(_has_fixed_traffic, workloads)),
+        "traffic": any(each.is_random for each in workloads),
         "which links fail": any(each.kind == "random_links" for each in design.failures),
     }
     return [words for words, is_random in inputs.items() if is_random and workloads]
-
-
-def _has_fixed_traffic(workload: object) -> bool:
-    if isinstance(workload, Training):
-        return not workload.model.experts
-    return isinstance(workload, Collective) or (isinstance(workload, Flows) and workload.file is not None)
 
 
 def seeds_after(design: Design, skipped: int, count: int) -> list[int]:

@@ -1,9 +1,8 @@
 """What every workload is given, and what it must produce."""
 
-from abc import abstractmethod
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -37,14 +36,14 @@ class Context:
     """The cluster's ranks that the job is placed on, in the job's order."""
     seed: int
     fold: bool
-    try_out: Callable[[Schedule], Floats]
+    simulate_alone: Callable[[Schedule], Floats]
     """How long each operation of a schedule takes with the fabric to itself, on the flow engine."""
     gpu_hour_usd: float = 0
     served: Served | None = None
 
 
 class Submission(NamedTuple):
-    """What a job hands to the engine. It gets its next turn when one of its operations completes, or at `wake_s`."""
+    """What a job hands to the engine. It is resumed when one of its operations completes, or at `wake_s`."""
 
     operations: Operations | None = None
     """Numbered on from the job's earlier ones, and using the job's own numbers for sets."""
@@ -56,26 +55,52 @@ class Submission(NamedTuple):
 class Completions(NamedTuple):
     now_s: float
     completed: list[int]
-    """The job's operations that completed since its last turn."""
+    """The job's operations that completed since its last submission."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """Subclasses add what their analysis needs."""
+    """Subclasses add what their result needs."""
 
     schedule: Schedule
     """Holds every set of transfers that the job may use."""
 
     def drive(self) -> Generator[Submission, Completions, Self]:
-        """Takes turns with the engine, and returns the job as it ran: with all that it submitted in its schedule.
+        """Submits operations and learns of their completions, in turn. Returns the job as it ran.
 
-        A job that decides as time passes overrides this. Each call starts afresh.
+        That job's schedule holds all that it submitted. A job that decides as time passes overrides this.
+        Each call starts afresh.
         """
         yield Submission(self.schedule.operations, wake_s=0.0)
         return self
 
 
 class WorkloadSettings(Placed):
+    """The keys of a workload. Its other members say what the rest of the program may do with it, whatever its kind."""
+
+    can_be_served: ClassVar[bool] = False
+    """Whether it is a training job, for which another workload can move data."""
+    needs_storage: ClassVar[bool] = False
+    decides_as_it_runs: ClassVar[bool] = False
+    """Whether its job hands operations to the engine as time passes, so that they cannot be counted beforehand."""
+    reports_distribution: ClassVar[bool] = False
+    """Whether its result has a `distribution`."""
+
+    @property
+    def is_random(self) -> bool:
+        """Whether its own draws depend on the seed. What is not known to be fixed counts as random."""
+        return True
+
+    @property
+    def why_no_trace(self) -> str | None:
+        """Why its schedule cannot be exported as an execution trace, if it cannot."""
+        return "it decides what to run as time passes" if self.decides_as_it_runs else None
+
+    @property
+    def library_choices(self) -> list[str]:
+        """The keys that force a choice which a trace leaves to the collective library."""
+        return []
+
     @property
     def serves(self) -> str | None:
         """The name of the training workload that `Context.served` is to hold."""
@@ -90,6 +115,3 @@ class WorkloadSettings(Placed):
     def lists_flows(self) -> bool:
         """Whether its result gives each flow's time."""
         return False
-
-    @abstractmethod
-    def job(self, context: Context) -> Job: ...

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import HOP_S, LINE, cluster, outcome, simulate, write_table
 
 from railwright.errors import InputError
-from railwright.results.findings.inference import inference_findings
+from railwright.workloads.inference.findings import inference_findings
 
 TICK_S = 0.01
 MODEL = {"layers": 1, "hidden": 1024, "ffn": 1024, "heads": 8, "vocab": 1024}

@@ -24,7 +24,7 @@ def to_sample(design: Design, as_flows: Mapping[str, WorkloadResult]) -> list[st
         name
         for names in ([list(as_flows)] if meet else [[name] for name in as_flows])
         if sum(as_flows[name].packet_hops for name in names) > min(MOST_WHOLE_HOPS, simulation.max_packet_hops)
-        and all(workloads[name].kind != "inference" for name in names)
+        and not any(workloads[name].decides_as_it_runs for name in names)
         for name in names
     ]
 

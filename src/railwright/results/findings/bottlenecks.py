@@ -10,18 +10,11 @@ from railwright.results.findings.gains import NOTICEABLE, WORTH_A_WARNING, gain_
 from railwright.results.findings.packets.pairs import has_many_paths
 from railwright.results.findings.parts import spraying
 from railwright.results.records import Bottleneck, Finding, WorkloadResult
-from railwright.results.workloads.training import TRAFFIC, TrainingResult
+from railwright.results.traffic.names import TRAFFIC_NAMES
 from railwright.wording import counted, listed
 
 SLOWED_BELOW = 0.95
 """Of line rate."""
-TRAFFIC_NAMES = TRAFFIC | {
-    "ep": "expert-parallel",
-    "dp_ep": "expert data-parallel",
-    "kv": "KV cache",
-    "write": "checkpoint",
-    "read": "data loading",
-}
 _ONE_PATH = {"ecmp": "ECMP", "destination": "Routing by destination", "flowlet": "Flowlet switching"}
 
 
@@ -54,8 +47,8 @@ def _collision_cost(evidence: Evidence, result: WorkloadResult, worst: Bottlenec
     share = worst.lost_share if worst.collided else 0.0
     if evidence.summary.oversubscription > 1 + 1e-9:
         share = min(share, 1 - 1 / worst.imbalance)
-    if isinstance(result, TrainingResult):
-        share = min(share, result.network_wait_s / result.step_s)
+    if result.network_wait_share is not None:
+        share = min(share, result.network_wait_share)
     return 1 / (1 - min(share, 0.999))
 
 
@@ -84,7 +77,7 @@ def ecmp_collisions(evidence: Evidence) -> Iterator[Finding]:
 def oversubscription_cost(evidence: Evidence) -> Iterator[Finding]:
     if evidence.summary.oversubscription <= 1:
         return
-    if not (found := oversubscribed(evidence.fabric.backend, evidence.design.networks.backend)):
+    if not (found := oversubscribed(evidence.fabric.backend, evidence.networks.backend)):
         return
     fact, fix, _ = found
     slowed = {name: worst for name, result in evidence.workloads.items() if (worst := fabric_bottleneck(result))}

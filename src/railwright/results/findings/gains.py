@@ -1,10 +1,26 @@
-"""What a suggested change gained when it was tried."""
+"""Changes that might help a workload, and what each gained when it was simulated."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
 
 from railwright.results.records import WhatIf, WorkloadResult
 
 NOTICEABLE = 1.001
 WORTH_A_WARNING = 1.02
 """Speed-ups."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    name: str
+    words: str
+    _: KW_ONLY
+    own: Mapping[str, str | int] = field(default_factory=dict)
+    """New values for the workload's own keys, such as `parallel.tp`."""
+    design: Mapping[str, str | int] = field(default_factory=dict)
+    """The same for other keys, by their whole path."""
+    only_balancing: bool = False
+    """Whether links, routes and jobs stay as they are."""
 
 
 def tried_change(result: WorkloadResult, name: str) -> WhatIf | None:

@@ -9,6 +9,7 @@ from railwright.fabric.network import Network
 from railwright.fabric.settings import NetworkSettings
 from railwright.results.capacity import nic_key
 from railwright.results.fabric import counts_of
+from railwright.results.findings.gains import Suggestion
 from railwright.results.records import Finding
 from railwright.units import format_speed
 
@@ -26,6 +27,13 @@ def spraying(network: Network) -> dict[str, str]:
         other = _able_nic(nic, lambda each: each.offloads("roce") and each.reorders and each.speed == nic.speed)
         changes |= {nic_key(network): other} if other else {f"{nic_key(network)}.reorders": "true"}
     return changes
+
+
+def spray_suggestion(network: Network) -> Suggestion:
+    changes, words = spraying(network), "Spray packets over all paths"
+    if len(changes) > 1:
+        words += ", on NICs that can"
+    return Suggestion("spray", words, design=changes, only_balancing=True)
 
 
 def nic_abilities(network: Network) -> Iterator[Finding]:

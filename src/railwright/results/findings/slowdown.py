@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 from railwright.results.records import Finding, WorkloadResult
-from railwright.results.workloads.storage import StorageResult
 from railwright.units import format_seconds
 from railwright.wording import listed
 
@@ -12,15 +11,16 @@ BRIEF_OVERLAP = 0.5
 
 
 def _remedy(result: WorkloadResult) -> str:
-    if isinstance(result, StorageResult) and result.limited_by == "targets":
-        return "Raise networks.storage.targets, or the speed of each."
+    if result.contention_fix:
+        return result.contention_fix
     if result.bottlenecks and not result.bottlenecks[0].between_switches:
         return "Give the jobs GPUs and NICs of their own."
     return "Keep jobs under leaves of their own (placement: packed), or add uplinks."
 
 
 def slowdown_findings(results: Mapping[str, WorkloadResult]) -> Iterator[Finding]:
-    computing = [name for name, result in results.items() if result.kind in ("training", "inference")]
+    computing = [name for name, result in results.items() if result.computes]
+    duration_key = next((result.duration_key for result in results.values() if result.duration_key), None)
     for name, result in results.items():
         if not (shared := result.concurrency) or not result.slowdown:
             continue
@@ -43,16 +43,12 @@ def slowdown_findings(results: Mapping[str, WorkloadResult]) -> Iterator[Finding
                 fix=_remedy(result),
                 workload=name,
             )
-        if (
-            shared.overlap < BRIEF_OVERLAP
-            and result.kind != "flows"
-            and any(r.kind == "flows" for r in results.values())
-        ):
+        if shared.overlap < BRIEF_OVERLAP and duration_key and not result.duration_key:
             yield Finding(
                 rule="brief-overlap",
                 severity="info",
                 message=f"The other traffic ends after {shared.overlap:.1%} of this job's run, so its slowdown is less "
                 "than steady traffic would cause.",
-                fix=f"Shorten this job, or raise the background's pattern.duration to {format_seconds(result.time_s)}.",
+                fix=f"Shorten this job, or raise the background's {duration_key} to {format_seconds(result.time_s)}.",
                 workload=name,
             )

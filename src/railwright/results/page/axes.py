@@ -1,9 +1,11 @@
 """What charts share. They are plain Plotly dictionaries, so drawing one imports and validates nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from railwright.arrays import Floats
 from railwright.units import format_bytes
@@ -11,6 +13,7 @@ from railwright.units import format_bytes
 Plot = dict[str, Any]
 
 MAX_TICKS = 12
+_LINE_COLOURS = ("compute", "dp", "tp", "pp", "ep", "cp", "optimizer")
 _TIME_UNITS = (("s", 1.0), ("ms", 1e-3), ("us", 1e-6))
 
 
@@ -43,3 +46,27 @@ def against_size(curves: Sequence[object], sizes: Sequence[int]) -> Plot:
             "yaxis": axis("bus bandwidth (GB/s)", rangemode="tozero"),
         },
     }
+
+
+def line_plot(
+    series: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    x_title: str,
+    y_title: str,
+    *,
+    log_x: bool = False,
+    log_y: bool = False,
+) -> Plot:
+    """A line through the x and y values of each named series."""
+    lines = [
+        {
+            "name": name,
+            "x": compact(np.asarray(x, float)),
+            "y": compact(np.asarray(y, float)),
+            "mode": "lines+markers",
+            "line": {"color": colour(line_colour), "width": 2.5},
+        }
+        for (name, (x, y)), line_colour in zip(series.items(), cycle(_LINE_COLOURS))
+    ]
+    x_axis = axis(x_title, type="log" if log_x else "linear")
+    y_axis = axis(y_title, type="log" if log_y else "linear", exponentformat="power")
+    return {"data": lines, "layout": {"height": 320, "xaxis": x_axis, "yaxis": y_axis}}

@@ -35,7 +35,7 @@ def common_fields(
         **packet_fields(fabric, schedule, trace.packets),
         "incast": heaviest_incast(fabric, schedule, trace),
         "blocked": blocked_by_pauses(fabric, schedule, trace),
-        "most_marked": most_marked(fabric, trace),
+        "marked_link": most_marked(fabric, trace),
         "packet_hops": packet_hops(fabric, schedule, trace),
         "activity": activity_of(schedule, trace, payload_bytes),
         "bottlenecks": bottlenecks(fabric, schedule, trace),

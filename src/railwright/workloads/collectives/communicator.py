@@ -111,7 +111,7 @@ class Communicator:
             raise InputError(f"no algorithm for {op} uses {self._protocol} here.", key=("protocol",))
         best = trials[0]
         if len(trials) > 1:
-            times_s = np.array([self._try_out(op, names, sizes_bytes) for names in trials])
+            times_s = np.array([self._simulate_alone(op, names, sizes_bytes) for names in trials])
             as_fast = times_s <= times_s.min(axis=0) * (CLEARLY_FASTER if self._library else 1 + 1e-9)
             best = [trials[trial][at] for at, trial in enumerate(as_fast.argmax(axis=0))]
         self._chosen.update(zip(((op, size) for size in sizes_bytes), best, strict=True))
@@ -167,10 +167,10 @@ class Communicator:
                 self._costs[key] = min(costs.items(), key=lambda each: each[1].expected_s)
         return self._costs[key]
 
-    def _try_out(self, op: Op, names: list[AlgorithmName], sizes_bytes: Sequence[float]) -> list[float]:
+    def _simulate_alone(self, op: Op, names: list[AlgorithmName], sizes_bytes: Sequence[float]) -> list[float]:
         builder = ScheduleBuilder()
         trial = Communicator(builder, self._context, self._groups.ranks, self._protocol)
         rank_group, last = builder.add_rank_group(self._groups.ranks), None
         for name, size in zip(names, sizes_bytes, strict=True):
             last = trial.add(rank_group, op, [last], op, name, size)
-        return list(self._context.try_out(builder.build()))
+        return list(self._context.simulate_alone(builder.build()))

@@ -1,26 +1,15 @@
 """The `flows` workload."""
 
-from dataclasses import dataclass
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
-from railwright.errors import InputError, under
-from railwright.formats.flow_sizes import MAX_SIZE_BYTES, FlowSizes, read_flow_sizes
+from railwright.errors import InputError
+from railwright.formats.flow_sizes import MAX_SIZE_BYTES
 from railwright.settings import InputFile
 from railwright.units import Bytes
-from railwright.workloads.base import Context, Job, WorkloadSettings
-from railwright.workloads.flows.flow_list import FlowList
-from railwright.workloads.flows.patterns import Permutation, TrafficPattern
-from railwright.workloads.flows.table import read_flows
-
-DEFAULT_SIZE_BYTES = 2_000_000
-
-
-@dataclass(frozen=True)
-class FlowsJob(Job):
-    """Operation n of the schedule is flow n."""
+from railwright.workloads.base import WorkloadSettings
+from railwright.workloads.flows.patterns import TrafficPattern
 
 
 class Flows(WorkloadSettings):
@@ -36,6 +25,8 @@ class Flows(WorkloadSettings):
     size_distribution: InputFile | None = None
     """In place of `size`: a text file whose lines give a size in bytes and the percentage of flows up to it."""
 
+    reports_distribution: ClassVar[bool] = True
+
     @model_validator(mode="after")
     def _check_one_source(self) -> Self:
         for key in ("pattern", "size", "size_distribution", self.placement_key):
@@ -49,17 +40,6 @@ class Flows(WorkloadSettings):
     def lists_flows(self) -> bool:
         return True
 
-    def job(self, context: Context) -> FlowsJob:
-        flows = read_flows(self.file, context.fabric) if self.file else self._from_pattern(context)
-        return FlowsJob(flows.schedule(context.fabric.servers.gpus))
-
-    def _from_pattern(self, context: Context) -> FlowList:
-        if len(ranks := context.ranks) < 2:
-            raise InputError("flows need at least 2 GPUs, and this workload has 1.")
-        alike = FlowSizes(np.array([float(self.size or DEFAULT_SIZE_BYTES)]), np.ones(1))
-        sizes = read_flow_sizes(self.size_distribution) if self.size_distribution else alike
-        rng = np.random.default_rng(context.seed)
-        line_bps = context.fabric.nic_bps[np.unique(context.fabric.servers.nic(ranks))].sum()
-        with under("pattern"):
-            src, dst, start_s = (self.pattern or Permutation()).pairs(len(ranks), line_bps / 8 / sizes.mean_bytes, rng)
-        return FlowList(ranks[src], ranks[dst], sizes.draw(len(src), rng), start_s)
+    @property
+    def is_random(self) -> bool:
+        return self.file is None

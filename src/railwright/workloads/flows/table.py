@@ -10,7 +10,7 @@ from railwright.fabric.network import Fabric
 from railwright.formats.flow_sizes import MAX_SIZE_BYTES
 from railwright.formats.table import Table, read_table
 from railwright.schedule import DEFAULT_PRIORITY
-from railwright.workloads.flows.flow_list import FlowList
+from railwright.workloads.flow_list import FlowList
 
 MAX_START_S = 1e6
 

@@ -1,7 +1,6 @@
 """From the settings of an inference workload to its job: requests, replicas and their traffic."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,20 +12,18 @@ from railwright.units import format_bytes
 from railwright.workloads.base import Context
 from railwright.workloads.inference.clients import no_delays
 from railwright.workloads.inference.costs import Costs
-from railwright.workloads.inference.handover import Handover
-from railwright.workloads.inference.job import InferenceJob
+from railwright.workloads.inference.kv_transfer import Handover
 from railwright.workloads.inference.layout import ReplicaParallel, Role
 from railwright.workloads.inference.pool import PoolPlan
+from railwright.workloads.inference.service import InferenceJob
+from railwright.workloads.inference.settings import Inference
 from railwright.workloads.inference.traffic import traffic_of
 from railwright.workloads.roofline import Roofline, gpu_for
-
-if TYPE_CHECKING:
-    from railwright.workloads.inference.settings import Inference
 
 MAX_CHUNKS = 20_000_000
 
 
-def inference_job(settings: "Inference", context: Context) -> InferenceJob:
+def inference_job(settings: Inference, context: Context) -> InferenceJob:
     roofline = Roofline(gpu_for(context, "inference", settings.precision), settings.runtime)
     lengths, link = (np.random.default_rng([context.seed, stream]) for stream in range(2))
     with under("requests"):
@@ -66,7 +63,7 @@ def inference_job(settings: "Inference", context: Context) -> InferenceJob:
     )
 
 
-def _pools(settings: "Inference", ranks: Ints) -> list[tuple[Role, ReplicaParallel, Ints, Key]]:
+def _pools(settings: Inference, ranks: Ints) -> list[tuple[Role, ReplicaParallel, Ints, Key]]:
     """Each with the key that sets its parallelism."""
     if not (pools := settings.disaggregate):
         return [("both", settings.parallel, ranks, ("parallel",))]

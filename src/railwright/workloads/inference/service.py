@@ -1,21 +1,48 @@
 """The service as time passes: requests arrive, batches iterate, and the KV cache moves."""
 
 from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from itertools import count
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from railwright.errors import InputError
+from railwright.formats.request_trace import RequestTrace
 from railwright.schedule import Operations, Repeats
-from railwright.workloads.base import Completions, Submission
-from railwright.workloads.inference.job import InferenceJob
+from railwright.workloads.base import Completions, Job, Submission
+from railwright.workloads.inference.clients import Clients, Delays
+from railwright.workloads.inference.kv_transfer import Handover
 from railwright.workloads.inference.ledger import Ledger
-from railwright.workloads.inference.pool import Pool, Worker
+from railwright.workloads.inference.pool import Pool, PoolPlan, Worker
+from railwright.workloads.inference.settings import Target
 
 MAX_OPERATIONS = 2_000_000
 EVENTS_PER_TURN = 1000
+
+
+@dataclass(frozen=True)
+class InferenceJob(Job):
+    """Until it has run, its schedule holds the templates that it repeats."""
+
+    gpus: int
+    requests: RequestTrace
+    concurrency: int | None
+    clients: Clients | None
+    delays: Delays
+    target: Target | None
+    pools: list[PoolPlan]
+    """One, or prefill and then decode."""
+    handover: Handover | None
+    end_template: int
+    service: "Service | None" = None
+    """Once it has run."""
+
+    def drive(self) -> Generator[Submission, Completions, Self]:
+        service = Service(self)
+        yield from service.run()
+        return replace(self, schedule=service.operations.schedule(), service=service)
 
 
 class Service:

@@ -1,19 +1,32 @@
 """The `inference` workload."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from railwright.catalog import Runtime
 from railwright.errors import InputError
 from railwright.formats.huggingface import ModelChoice
-from railwright.workloads.base import Context, WorkloadSettings
+from railwright.settings import Settings
+from railwright.units import Seconds
+from railwright.workloads.base import WorkloadSettings
 from railwright.workloads.inference.clients import Clients
-from railwright.workloads.inference.job import InferenceJob
 from railwright.workloads.inference.layout import Disaggregation, ReplicaParallel
 from railwright.workloads.inference.requests import Requests
-from railwright.workloads.inference.target import Target
 from railwright.workloads.roofline import Precision
+
+
+class Target(Settings):
+    """What a request may take at most, as its client sees it."""
+
+    ttft: Seconds | None = None
+    """Until the first token."""
+    tpot: Seconds | None = None
+    """For each further token, on average."""
+    latency: Seconds | None = None
+    """Until the last token."""
+    share: float = Field(0.99, gt=0, le=1)
+    """The share of requests that must meet all of these."""
 
 
 class Inference(WorkloadSettings):
@@ -37,6 +50,9 @@ class Inference(WorkloadSettings):
     target: Target | None = None
     """The latency to meet."""
 
+    decides_as_it_runs: ClassVar[bool] = True
+    reports_distribution: ClassVar[bool] = True
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.target and (self.target.ttft, self.target.tpot, self.target.latency) == (None, None, None):
@@ -47,8 +63,3 @@ class Inference(WorkloadSettings):
     def gpus_wanted(self) -> int | None:
         pools = self.disaggregate
         return self.gpus or (pools.prefill_gpus + pools.decode_gpus if pools else None)
-
-    def job(self, context: Context) -> InferenceJob:
-        from railwright.workloads.inference.planning import inference_job
-
-        return inference_job(self, context)

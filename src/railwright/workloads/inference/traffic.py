@@ -111,7 +111,7 @@ def _separate_s(context: Context, exchange: Exchange, tokens: Ints) -> Floats:
     ends: list[int] = []
     for algorithm, size in zip(communicator.fastest(exchange.op, sizes), sizes, strict=True):
         ends.append(communicator.add(rank_group, exchange.label, ends[-1:], exchange.op, algorithm, size))
-    return exchange.runs * np.diff(np.cumsum(context.try_out(builder.build()))[ends], prepend=0)
+    return exchange.runs * np.diff(np.cumsum(context.simulate_alone(builder.build()))[ends], prepend=0)
 
 
 def _merged_s(context: Context, exchange: Exchange, tokens: Ints) -> Floats:
@@ -120,4 +120,4 @@ def _merged_s(context: Context, exchange: Exchange, tokens: Ints) -> Floats:
     repeats = Repeats(builder.build())
     for count in tokens.tolist():
         last = repeats.add(template, 0.0, 0.0, exchange.scale_per_token * count, last)
-    return context.try_out(repeats.schedule())
+    return context.simulate_alone(repeats.schedule())

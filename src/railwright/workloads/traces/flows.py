@@ -12,7 +12,7 @@ from railwright.formats.traces.base import MAX_OPERATIONS, Note
 from railwright.formats.traces.flows import NO_TRIGGER, FlowFile, Triggers
 from railwright.schedule import COMPUTE, DEFAULT_PRIORITY, Operations, Schedule
 from railwright.workloads.base import Context
-from railwright.workloads.flows.flow_list import FlowList
+from railwright.workloads.flow_list import FlowList
 from railwright.workloads.traces.jobs import FlowTraceJob
 from railwright.workloads.traces.order import NO_RESOURCE, dry_run
 
@@ -118,4 +118,4 @@ def _latency_s(context: Context, src: Ints, dst: Ints) -> Floats:
     pairs, pair = np.unique(src.astype(np.int64) * gpus + dst, return_inverse=True)
     start_s = np.arange(len(pairs), dtype=np.float64) * _PROBE_GAP_S
     probes = FlowList(pairs // gpus, pairs % gpus, np.ones(len(pairs)), start_s)
-    return context.try_out(probes.schedule(gpus))[pair]
+    return context.simulate_alone(probes.schedule(gpus))[pair]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from railwright.arrays import Ints
 from railwright.formats.traces.base import Note
 from railwright.workloads.base import Job
-from railwright.workloads.flows.settings import FlowsJob
 
 COMPUTING, ON_CPU, WAITING = "compute", "cpu", "wait"
 """The labels of operations that are not communication."""
@@ -23,8 +22,8 @@ class ProgramJob(Job):
 
 
 @dataclass(frozen=True)
-class FlowTraceJob(FlowsJob):
-    """The operations after the flows stand for triggers."""
+class FlowTraceJob(Job):
+    """Operation n is flow n. Those after the flows stand for triggers."""
 
     format: str
     notes: list[Note]

@@ -12,10 +12,10 @@ from railwright.workloads.base import Context
 from railwright.workloads.collectives.communicator import Communicator
 from railwright.workloads.collectives.operations import AlgorithmName, Op
 from railwright.workloads.collectives.span import Span
+from railwright.workloads.unfold import BARRIER_BYTES
 
 NO_TRANSFER = 0
 """The template of an operation that only takes time."""
-BARRIER_BYTES = 4
 """PyTorch's barrier is an all-reduce of one value."""
 
 _OTHER_NAMES = {CommType.REDUCE_SCATTER_BLOCK: "reduce_scatter", CommType.BARRIER: "all_reduce"}

@@ -1,17 +1,12 @@
 """The `training` workload."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import model_validator
 
 from railwright.errors import InputError
-from railwright.workloads.base import Context, WorkloadSettings
-from railwright.workloads.roofline import gpu_for
-from railwright.workloads.training.costs import Costs
-from railwright.workloads.training.kernels import Kernels
-from railwright.workloads.training.layout import lay_out
+from railwright.workloads.base import WorkloadSettings
 from railwright.workloads.training.recipe import Recipe
-from railwright.workloads.training.step import TrainingJob, training_step
 
 
 class Training(Recipe, WorkloadSettings):
@@ -19,13 +14,14 @@ class Training(Recipe, WorkloadSettings):
 
     kind: Literal["training"] = "training"
 
+    can_be_served: ClassVar[bool] = True
+
     @model_validator(mode="after")
     def _check_skew(self) -> Self:
         if self.expert_skew and self.parallel.ep == 1:
             raise InputError("matters only where GPUs hold different experts. Set parallel.ep.", key=("expert_skew",))
         return self
 
-    def job(self, context: Context) -> TrainingJob:
-        gpu = gpu_for(context, "training", self.precision)
-        costs = Costs(self, Kernels(gpu, self.framework), lay_out(self, context.ranks), context.seed)
-        return training_step(context, costs)
+    @property
+    def is_random(self) -> bool:
+        return bool(self.model.experts)

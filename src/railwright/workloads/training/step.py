@@ -9,9 +9,13 @@ from railwright.errors import InputError
 from railwright.schedule import ScheduleBuilder
 from railwright.workloads.base import Context, Job
 from railwright.workloads.collectives.communicator import Communicator
+from railwright.workloads.roofline import gpu_for
 from railwright.workloads.training.costs import Costs
+from railwright.workloads.training.kernels import Kernels
+from railwright.workloads.training.layout import lay_out
 from railwright.workloads.training.memory import stage_parameters
 from railwright.workloads.training.replication import Replication
+from railwright.workloads.training.settings import Training
 from railwright.workloads.training.stage import run_stage
 from railwright.workloads.training.worker import Worker
 
@@ -28,7 +32,13 @@ class TrainingJob(Job):
     gpu_hour_usd: float
 
 
-def training_step(context: Context, costs: Costs) -> TrainingJob:
+def training_job(settings: Training, context: Context) -> TrainingJob:
+    gpu = gpu_for(context, "training", settings.precision)
+    costs = Costs(settings, Kernels(gpu, settings.framework), lay_out(settings, context.ranks), context.seed)
+    return _training_step(context, costs)
+
+
+def _training_step(context: Context, costs: Costs) -> TrainingJob:
     layout, builder = costs.layout, ScheduleBuilder()
     folds = folds_of(context, layout.ranks.reshape(-1, layout.ep, *layout.ranks.shape[1:]))
     _check_size(costs, len(folds))

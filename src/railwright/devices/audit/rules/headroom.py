@@ -8,7 +8,7 @@ from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.verdicts import Unknown, Verdict, Violation, grouped, line_of, ports_text
 from railwright.devices.model import Port
 from railwright.devices.pause_delay import least_headroom_bytes, worst_headroom_bytes
-from railwright.devices.queueing import USUAL_MTU
+from railwright.devices.queueing import DEFAULT_MTU
 from railwright.devices.remedies import SetHeadroom
 from railwright.units import format_bytes, format_metres, format_speed
 
@@ -61,7 +61,7 @@ def _without_profile(switch: Switch, ports: tuple[Port, ...]) -> Violation:
 
 
 def _kind(port: Port) -> tuple[int, float, int]:
-    return port.qos.headroom_bytes or 0, port.speed_bps or 0, port.mtu or USUAL_MTU
+    return port.qos.headroom_bytes or 0, port.speed_bps or 0, port.mtu or DEFAULT_MTU
 
 
 def _is_short(port: Port) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from railwright.arrays import Floats, Ints
 from railwright.fabric.servers import MAX_GPUS
 from railwright.formats.nccl.log import LoggedTest, Row
-from railwright.workloads.collectives.operations import Op
+from railwright.workloads.nccl_tests import Op
 
 MOST_SIZES = 40
 OPS: dict[str, Op] = {

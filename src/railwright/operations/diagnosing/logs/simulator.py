@@ -13,12 +13,11 @@ from railwright.design import Design
 from railwright.fabric.balancers import Ecmp, Spray
 from railwright.fabric.failures.faults import Faults
 from railwright.fabric.network import Fabric
-from railwright.run.engines import try_out
+from railwright.run.engines import simulate_alone
 from railwright.run.variants import vary
 from railwright.run.workload import fabric_of
 from railwright.workloads.base import Context
-from railwright.workloads.collectives.operations import OPERATIONS, Op
-from railwright.workloads.collectives.sweep import Collective
+from railwright.workloads.nccl_tests import Op, bus_factor, nccl_test
 
 _FABRICS_KEPT = 4
 MANY_RANKS = 256
@@ -36,7 +35,7 @@ class Benchmark:
 
 
 def busbw_GBps(benchmark: Benchmark, time_s: Floats) -> Floats:
-    return np.asarray(benchmark.sizes / time_s / 1e9 * OPERATIONS[benchmark.op].bus_factor(benchmark.groups.shape[1]))
+    return np.asarray(benchmark.sizes / time_s / 1e9 * bus_factor(benchmark.op, benchmark.groups.shape[1]))
 
 
 class BenchmarkSimulator:
@@ -57,13 +56,13 @@ class BenchmarkSimulator:
         if approximate and benchmark.op == "all_to_all" and benchmark.groups.shape[1] > MANY_RANKS:
             fabric = _instead_of_ecmp(fabric, Spray())
         seed = self.design.simulation.seed if seed is None else seed
-        alone = partial(try_out, fabric.healthy, seed)
+        alone = partial(simulate_alone, fabric.healthy, seed)
         context = Context(fabric, benchmark.groups, seed, True, alone, self.design.costing.gpu_hour_usd)
-        schedule = _workload(benchmark).job(context).schedule
+        schedule = nccl_test(benchmark.op, benchmark.sizes.tolist(), benchmark.variables, context)
         if benchmark.variables.get("NCCL_PXN_DISABLE") == "1":
             transfers = schedule.transfers
             schedule = replace(schedule, transfers=replace(transfers, pxn=np.zeros_like(transfers.pxn)))
-        return try_out(fabric, seed, schedule)
+        return simulate_alone(fabric, seed, schedule)
 
     def _fabric(self, changes: Mapping[str, Any]) -> Fabric:
         if (key := json.dumps(changes)) not in self._changed:
@@ -108,14 +107,3 @@ def _instead_of_ecmp(fabric: Fabric, balancer: Ecmp | Spray) -> Fabric:
         return fabric
     changed = replace(backend, balancer=balancer)
     return replace(fabric, roles={role: changed if each is backend else each for role, each in fabric.roles.items()})
-
-
-def _workload(benchmark: Benchmark) -> Collective:
-    algorithm, protocol = (benchmark.variables.get(name, "").lower() for name in ("NCCL_ALGO", "NCCL_PROTO"))
-    algorithms = OPERATIONS[benchmark.op].algorithms
-    chosen: dict[str, str] = {}
-    if algorithm in ("ring", "tree") and algorithm in algorithms:
-        chosen["algorithm"] = algorithm
-    if "ring" in algorithms and protocol in algorithms["ring"].protocols:
-        chosen["protocol"] = protocol
-    return Collective.model_validate({"op": benchmark.op, "sizes": benchmark.sizes.tolist(), **chosen})

@@ -13,7 +13,7 @@ from railwright.operations.diagnosing.telemetry.naming import NamedNetwork
 from railwright.operations.diagnosing.telemetry.result import Event
 from railwright.operations.diagnosing.telemetry.time_grid import TimeGrid
 from railwright.results.records import Severity
-from railwright.results.traffic.packet_hops import USUAL_MTU
+from railwright.results.traffic.packet_hops import DEFAULT_MTU
 
 Measure = Literal[
     "bytes",
@@ -111,7 +111,7 @@ class Links:
     @cached_property
     def packets(self) -> Floats:
         """Estimated from the bytes, with every packet at the MTU."""
-        return np.asarray(self["bytes"] / getattr(self.network.transport, "mtu", USUAL_MTU))
+        return np.asarray(self["bytes"] / getattr(self.network.transport, "mtu", DEFAULT_MTU))
 
     def elevated(self, counts: Floats) -> Flags:
         """The intervals in which a counter stands out. Ignores a steady background, noise and small isolated bursts."""

@@ -6,14 +6,13 @@ from railwright.design.design import Design
 from railwright.design.origin import as_written
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of, placed_job
-from railwright.workloads.storage.base import StorageWorkload
 
 
 def inherited(plan: Design, gpus: int) -> tuple[dict[str, Any], list[str]]:
     """Blocks of the design, and a sentence for each workload that the GPUs found cannot run."""
     written = as_written(plan)
     # An imported design has no storage network.
-    names = [name for name, each in plan.workloads.items() if not isinstance(each, StorageWorkload)]
+    names = [name for name, each in plan.workloads.items() if not each.needs_storage]
     misfits = _misfits(plan, names, gpus)
     workloads = {name: written["workloads"][name] for name in names if name not in misfits}
     others = {block: written[block] for block in ("parts", "simulation") if written.get(block)}

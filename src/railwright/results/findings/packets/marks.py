@@ -15,7 +15,7 @@ IDLE = 0.25
 
 
 def early_marks(run: NetworkRun) -> Iterator[Finding]:
-    marked, roce, ecn = run.result.most_marked, run.transport, ecn_of(run.transport)
+    marked, roce, ecn = run.result.marked_link, run.transport, ecn_of(run.transport)
     if not (marked and marked.network == run.network.name and ecn and isinstance(roce, Roce)):
         return
     marks, kmin, kmax = run.links.ecn_marks[marked.link], ecn.kmin or 0, ecn.kmax or 0

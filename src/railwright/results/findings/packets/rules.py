@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from railwright.arrays import Ints
-from railwright.design.design import Design
+from railwright.engine.settings import Simulation
 from railwright.fabric.network import Fabric
 from railwright.fabric.transports import Ideal, Roce, Uet
 from railwright.results.findings.packets.marks import early_marks
@@ -20,7 +20,6 @@ from railwright.results.findings.packets.stoppages import (
 from railwright.results.records import Finding, Statistics, WorkloadResult
 from railwright.results.traffic.network_run import NetworkRun, network_runs
 from railwright.results.traffic.packet_hops import how_to_switch
-from railwright.results.workloads.flows import FlowsResult
 from railwright.units import format_bytes, format_seconds
 
 LONG_TAIL, VERY_LONG_TAIL = 3, 10
@@ -28,10 +27,12 @@ LONG_TAIL, VERY_LONG_TAIL = 3, 10
 LEAST_FLOWS_FOR_A_TAIL = 8
 
 
-def packet_findings(design: Design, fabric: Fabric, workloads: Mapping[str, WorkloadResult]) -> Iterator[Finding]:
+def packet_findings(
+    simulation: Simulation, fabric: Fabric, workloads: Mapping[str, WorkloadResult]
+) -> Iterator[Finding]:
     seen: set[int] = set()
     for name, result in workloads.items():
-        own = [*_long_tail(fabric, result), *_unseen_incast(design, fabric, result)]
+        own = [*_long_tail(fabric, result), *_unseen_incast(simulation, fabric, result)]
         # These rules trace what they see to the transport's settings, which misconfigured ports do not have.
         overridden = {each.network for each in fabric.faults.port_overrides}
         runs = [run for run in network_runs(fabric, result) if run.network.name not in overridden]
@@ -104,17 +105,17 @@ def _going_back_after_losses(run: NetworkRun) -> Iterator[Finding]:
 
 def _long_tail(fabric: Fabric, result: WorkloadResult) -> Iterator[Finding]:
     """Among flows within a factor of two in size, and by slowdown, so that longer paths do not count."""
-    if not isinstance(result, FlowsResult) or not result.busiest_ports or result.sampled:
+    if not (each_flow := result.each_flow) or not result.busiest_ports or result.sampled:
         return
-    octave = np.log2(np.maximum(result.size_bytes, 1)).astype(int)
+    octave = np.log2(np.maximum(each_flow.size_bytes, 1)).astype(int)
     alike = [octave == each for each in np.flatnonzero(np.bincount(octave) >= LEAST_FLOWS_FOR_A_TAIL)]
-    spreads = [(Statistics.of(result.slowdowns[flows]), flows) for flows in alike]
+    spreads = [(Statistics.of(each_flow.slowdowns[flows]), flows) for flows in alike]
     if not spreads:
         return
     slowdown, flows = max(spreads, key=lambda each: each[0].p99 / each[0].p50)
     if (ratio := slowdown.p99 / slowdown.p50) < LONG_TAIL:
         return
-    low, high = (format_bytes(size) for size in (result.size_bytes[flows].min(), result.size_bytes[flows].max()))
+    low, high = (format_bytes(size) for size in (each_flow.size_bytes[flows].min(), each_flow.size_bytes[flows].max()))
     port = result.busiest_ports[0]
     yield Finding(
         rule="long-tail",
@@ -122,11 +123,11 @@ def _long_tail(fabric: Fabric, result: WorkloadResult) -> Iterator[Finding]:
         message=f"Among {flows.sum():,} flows of {low if low == high else f'{low} to {high}'}, the median takes "
         f"{slowdown.p50:,.1f} times as long as on an idle fabric and the 99th percentile {slowdown.p99:,.1f} times. "
         f"The deepest queue was {format_bytes(port.peak_queue_bytes)}, on {port.link}.",
-        fix=_shorter_tail(fabric, result, f"networks.{port.network}"),
+        fix=_shorter_tail(fabric, result, each_flow.size_classes, f"networks.{port.network}"),
     )
 
 
-def _shorter_tail(fabric: Fabric, result: FlowsResult, key: str) -> str:
+def _shorter_tail(fabric: Fabric, result: WorkloadResult, size_classes: int, key: str) -> str:
     assert result.counters is not None
     if result.blocked and result.blocked.slowdown >= LONG_TAIL:
         return "Some flows were held up by the pauses of others. Prevent that first."
@@ -134,7 +135,7 @@ def _shorter_tail(fabric: Fabric, result: FlowsResult, key: str) -> str:
         return f"Some flows waited for {key}.transport.timeout. Prevent their losses first."
     if not fabric.backend.balancer.per_packet and any(each.collided for each in result.bottlenecks):
         return f"Set {key}.load_balancing: spray, so that flows do not collide."
-    if len(result.by_size) > 1 and result.counters["ecn_marks"]:
+    if size_classes > 1 and result.counters["ecn_marks"]:
         return (
             f"Lower {key}.transport.ecn.kmin and kmax for shorter queues, or give short flows a priority of their own."
         )
@@ -143,13 +144,13 @@ def _shorter_tail(fabric: Fabric, result: FlowsResult, key: str) -> str:
     return f"Lower the load, or try another {key}.transport."
 
 
-def _unseen_incast(design: Design, fabric: Fabric, result: WorkloadResult) -> Iterator[Finding]:
+def _unseen_incast(simulation: Simulation, fabric: Fabric, result: WorkloadResult) -> Iterator[Finding]:
     incast = result.incast
-    if incast and design.simulation.engine == "flow" and not isinstance(fabric.roles[incast.network].transport, Ideal):
+    if incast and simulation.engine == "flow" and not isinstance(fabric.roles[incast.network].transport, Ideal):
         yield Finding(
             rule="incast",
             severity="info",
             message=f"{incast.senders:,} senders converge on {incast.link}. The flow engine shares it perfectly, and "
             "cannot see the queue, pauses or losses that real senders cause there.",
-            fix=how_to_switch(design, [result]),
+            fix=how_to_switch(simulation, [result]),
         )

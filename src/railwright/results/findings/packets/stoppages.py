@@ -25,7 +25,7 @@ def head_of_line_blocking(run: NetworkRun) -> Iterator[Finding]:
         fix = f"Set {key}.pfc.scope: priority, so that a pause stops only its own class."
     else:
         fix = f"Give the victims a priority of their own, or try {key}: uet, which holds no link back."
-    noun = "flow" if run.result.kind == "flows" else "operation"
+    noun = "flow" if run.result.each_flow else "operation"
     victims = f"1 {noun} that does" if blocked.victims == 1 else f"{blocked.victims:,} {noun}s that do"
     yield Finding(
         rule="head-of-line-blocking",

@@ -1,0 +1,107 @@
+"""What the packet engine saw of a workload."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from railwright.report.drawing.ports import deepest_burst, ports_plot, whole_run
+from railwright.results.page.blocks import Block, Chart, Column, Figure, Figures, Listing, Table
+from railwright.results.page.words import large, percent
+from railwright.results.records import Port, SampledPhase, WorkloadResult
+from railwright.units import format_bytes, format_seconds
+
+_COUNTERS = {
+    "packets": "packets",
+    "ecn_marks": "ECN marks",
+    "pause_frames": "pauses",
+    "trims": "trims",
+    "drops": "drops",
+    "retransmits": "resent",
+    "timeouts": "timeouts",
+}
+_DROPS = {"lost": "Drops by failed links", "watchdog_drops": "Drops by the PFC watchdog"}
+
+
+def packet_blocks(result: WorkloadResult) -> Iterator[Block]:
+    if (counters := result.counters) is None:
+        return
+    if result.phases:
+        yield _phases(result.phases)
+    yield Figures(
+        [Figure(_count(counters[key]), label) for key, label in _COUNTERS.items()],
+        title="Packets, in the samples" if result.sampled else "Packets",
+        note=f"Packet-hops: {_count(counters['packet_hops'])}. Out of order: {_count(counters['out_of_order'])}. "
+        f"CNPs: {_count(counters['cnps'])}."
+        + "".join(f" {label}: {_count(counters[key])}." for key, label in _DROPS.items() if counters[key]),
+    )
+    if ports := result.busiest_ports:
+        yield _ports(ports)
+        yield from _charts(ports, ", in the first phase" if result.sampled else "")
+    settings = partial(_settings, result.transports or {}, "")
+    yield Listing(settings, title="Transport settings as they ran", in_terminal=False)
+
+
+def _count(count: int) -> str:
+    return f"{count:,}" if count < 10**6 else large(count)
+
+
+def _phases(phases: Sequence[SampledPhase]) -> Table:
+    names = ("operations", "sampled", "as flows", "as packets", "change")
+    return Table(
+        [Column("traffic"), *(Column(name, True) for name in names)],
+        [
+            (
+                ", ".join(phase.traffic),
+                f"{phase.operations:,}",
+                percent(phase.sampled_share),
+                format_seconds(phase.flow_s),
+                format_seconds(phase.packet_s),
+                f"{phase.packet_s / phase.flow_s - 1:+.1%}",
+            )
+            for phase in phases
+        ],
+        title="Phases that ran as packets",
+        note="Each operation of a kind is slowed as its sample was, and never sped up.",
+    )
+
+
+def _ports(ports: Sequence[Port]) -> Table:
+    note = "The deepest queues, the most losses and the longest pauses or waits for credit."
+    if any(port.lost for port in ports):
+        note += " Drops include what a failed link lost."
+    return Table(
+        [Column("port"), *(Column(name, True) for name in ("peak queue", "paused", "marks", "trims", "drops"))],
+        [
+            (
+                port.link,
+                format_bytes(port.peak_queue_bytes),
+                format_seconds(port.paused_s),
+                *map(_count, (port.ecn_marks, port.trims, port.drops + port.lost)),
+            )
+            for port in ports
+        ],
+        title="Busiest ports",
+        note=note,
+    )
+
+
+def _charts(ports: Sequence[Port], of: str) -> Iterator[Chart]:
+    if not any(port.series for port in ports):
+        return
+    yield Chart(
+        partial(ports_plot, ports, whole_run(ports)),
+        title=f"Busiest ports over time{of}",
+        note="Queues are the deepest of each interval, so no burst is hidden; rates are means. "
+        "A line begins when its port became one of the busiest. Click a name to hide it.",
+    )
+    if burst := deepest_burst(ports):
+        yield Chart(partial(ports_plot, ports, burst), title="Close-up of the deepest burst")
+
+
+def _settings(values: dict[str, Any], indent: str) -> Iterator[str]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield f"{indent}{key}:"
+            yield from _settings(value, indent + "  ")
+        elif value is not None:
+            yield f"{indent}{key}: {f'{value:.4g}' if isinstance(value, float) else str(value).lower()}"

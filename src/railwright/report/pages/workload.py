@@ -1,0 +1,90 @@
+"""A workload's section: the blocks of its kind, and then those that every kind has."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from railwright.caller import assignment
+from railwright.report.drawing.fabric import FabricMap, fabric_picture
+from railwright.report.pages.packets import packet_blocks
+from railwright.results.findings.failures import NOTICEABLE_SLOWDOWN
+from railwright.results.findings.gains import NOTICEABLE
+from railwright.results.page.blocks import Block, Change, Changes, Column, Section, Table
+from railwright.results.page.words import percent
+from railwright.results.records import Bottleneck, RankedFailure, WorkloadResult
+from railwright.results.traffic.names import TRAFFIC_NAMES
+from railwright.units import format_seconds
+from railwright.workloads.kinds import ViewContext, kind_named
+
+
+def workload_section(name: str, result: WorkloadResult, context: ViewContext) -> Section:
+    kind = kind_named(result.kind)
+    shared = [*packet_blocks(result), *_links(result), *_failure_ranking(result), *_what_ifs(result)]
+    return Section(name, kind.describe(result), [*kind.blocks(result, context), *shared])
+
+
+def _links(result: WorkloadResult) -> Iterator[Block]:
+    if not result.bytes:
+        return
+    if result.bottlenecks:
+        yield Table(
+            [Column("traffic"), Column("slowest link"), Column("flows", True), Column("of line rate", True)],
+            [_bottleneck(each) for each in result.bottlenecks],
+            title="Which links limit it",
+        )
+    yield FabricMap(
+        partial(fabric_picture, result.fabric_load.graph, result.fabric_load.utilisation),
+        title="Load on the fabric",
+        note="Load is the share of the run for which a link is sending. Point at a line to name the link.",
+    )
+    yield Table(
+        [
+            Column("direction"),
+            Column("links", True),
+            Column("mean", True),
+            Column("most", True),
+            Column("busiest link"),
+        ],
+        [
+            (load.tier, f"{load.links:,}", percent(load.mean_utilisation), percent(load.max_utilisation), load.busiest)
+            for load in result.link_load
+            if load.max_utilisation
+        ],
+        title="Load by tier",
+        note="Idle tiers are left out.",
+        in_terminal=False,
+    )
+
+
+def _bottleneck(each: Bottleneck) -> tuple[str, ...]:
+    return TRAFFIC_NAMES.get(each.traffic, each.traffic), each.link, f"{each.flows:,}", percent(each.share_of_line_rate)
+
+
+def _failure_ranking(result: WorkloadResult) -> Iterator[Block]:
+    if result.failure_ranking:
+        yield Table(
+            [Column("switch or link down"), Column("time", True), Column("cost", True)],
+            [_failure(each) for each in result.failure_ranking],
+            title="What one more failure would cost",
+            note="The busiest were tried, each alone and already routed around, as when a switch is drained.",
+        )
+
+
+def _failure(each: RankedFailure) -> tuple[str, str, str]:
+    if each.slowdown is None or each.time_s is None:
+        return each.part, "", "cuts a host off"
+    felt = not 1 / NOTICEABLE_SLOWDOWN < each.slowdown < NOTICEABLE_SLOWDOWN
+    return each.part, format_seconds(each.time_s), f"{each.slowdown - 1:+.1%}" if felt else "none"
+
+
+def _what_ifs(result: WorkloadResult) -> Iterator[Block]:
+    changes = [
+        Change(_gain(tried.speedup), tried.change, [assignment(key, value) for key, value in tried.set.items()])
+        for tried in result.what_if
+    ]
+    if changes:
+        note = f"Each change was simulated on its own. The gain is in the speed of {result.measure[0]}."
+        yield Changes(changes, title="What to change", note=note)
+
+
+def _gain(speedup: float) -> str:
+    return "no gain" if 1 / NOTICEABLE < speedup < NOTICEABLE else f"{speedup - 1:+.1%}"

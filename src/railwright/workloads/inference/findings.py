@@ -1,0 +1,155 @@
+"""What holds an inference service back, and the changes that might help."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from railwright.fabric.network import Fabric
+from railwright.results.findings.gains import Suggestion
+from railwright.results.records import Finding
+from railwright.units import format_bytes, format_seconds
+from railwright.workloads.inference.result import InferenceResult
+from railwright.workloads.inference.settings import Inference
+
+LARGE_SHARE = 0.2
+"""Of the time to first token, or of a replica's busy time."""
+ENOUGH_REQUESTS = 20
+
+LIMITS = {"ttft": "time to first token", "tpot": "time per token", "latency": "time to last token"}
+PARTS = {
+    "client_link": "on the client's link",
+    "queue": "waiting in the queue",
+    "prefill": "reading the prompt",
+    "decode_queue": "waiting for decode GPUs",
+    "kv_transfer": "moving the KV cache",
+}
+_REMEDIES = {
+    "client_link": "Serve from a nearer site (clients.rtt), or over a better link",
+    "queue": "Add replicas (gpus)",
+    "prefill": "Raise parallel.tp",
+    "decode_queue": "Raise disaggregate.decode_gpus",
+    "kv_transfer": "Raise networks.backend.link.speed",
+}
+_DISAGGREGATED_REMEDIES = _REMEDIES | {
+    "queue": "Raise disaggregate.prefill_gpus",
+    "prefill": "Raise disaggregate.prefill_parallel.tp",
+}
+
+
+def findings(settings: Inference, result: InferenceResult, fabric: Fabric) -> Iterator[Finding]:
+    for rule in (_missed_target, _overloaded, _full_cache, _slow_handover, _replica_traffic, _spare_gpus):
+        yield from rule(result)
+
+
+def what_ifs(settings: Inference, result: InferenceResult, fabric: Fabric) -> Iterator[Suggestion]:
+    if not result.unmet:
+        return
+    if result.precision != "fp8":
+        yield Suggestion("fp8", "Serve in fp8 if the model's quality allows", own={"precision": "fp8"})
+    tp = 2 * result.pools[-1].parallel["tp"]
+    yield Suggestion("tp", f"Use half as many replicas, with tp {tp}", own={"parallel.tp": tp})
+
+
+def _or_fp8(result: InferenceResult) -> str:
+    return "" if result.precision == "fp8" else ", or set precision: fp8"
+
+
+def _missed_target(result: InferenceResult) -> Iterator[Finding]:
+    if not (target := result.target) or target.met >= target.wanted:
+        return
+    worst = min(target.met_each, key=lambda key: target.met_each[key])
+    parts = result.ttft_breakdown_s
+    unqueued = {key: time_s for key, time_s in parts.items() if key not in ("queue", "decode_queue")}
+    # Replicas shorten only the queues.
+    too_slow_alone = sum(unqueued.values()) > target.limits_s.get("ttft", np.inf)
+    part = max(unqueued if too_slow_alone else parts, key=lambda key: parts[key])
+    if worst == "ttft" or (worst == "latency" and result.ttft_s.mean > result.latency_s.mean / 2):
+        remedies = _REMEDIES if len(result.pools) == 1 else _DISAGGREGATED_REMEDIES
+        remedy = remedies[part] + ("" if part == "client_link" else _or_fp8(result))
+        fix = f"{remedy}. The mean request spends {format_seconds(parts[part])} {PARTS[part]}."
+    else:
+        shared = ", set `disaggregate` so that prompts do not hold up answers" if len(result.pools) == 1 else ""
+        fix = f"Raise parallel.tp{shared}, or add replicas to make batches smaller."
+    yield Finding(
+        rule="latency-target",
+        severity="warning",
+        message=f"{target.met:.1%} of requests meet the target, short of {target.wanted * 100:g}%. The {LIMITS[worst]} "
+        f"is {format_seconds(getattr(result, f'{worst}_s').p99)} at the 99th percentile, against a limit of "
+        f"{format_seconds(target.limits_s[worst])}.",
+        fix=fix,
+    )
+
+
+def _overloaded(result: InferenceResult) -> Iterator[Finding]:
+    """A queue that keeps growing, unlike one that comes and goes with bursts."""
+    if not result.offered_per_s or result.requests < ENOUGH_REQUESTS:
+        return
+    sent_s, queued_s = (
+        [float(np.median(quarter)) for quarter in np.array_split(times_s, 4)]
+        for times_s in (result.each.sent_s, result.each.queued_s)
+    )
+    growth_s = queued_s[-1] - queued_s[0]
+    if queued_s == sorted(queued_s) and growth_s > max(
+        0.05 * result.each.sent_s[-1], result.ttft_breakdown_s["prefill"]
+    ):
+        # The run's own rate of answers would count the wait for the last long ones, when the replicas are nearly idle.
+        overload = 1 + growth_s / ((sent_s[-1] - sent_s[0]) or result.each.sent_s[-1])
+        parts = result.ttft_breakdown_s
+        pool = "decode" if parts["decode_queue"] > parts["queue"] and result.pools[-1].cache_was_full else "prefill"
+        key = "gpus" if len(result.pools) == 1 else f"disaggregate.{pool}_gpus"
+        yield Finding(
+            rule="overloaded",
+            severity="warning",
+            message=f"Requests arrive at {result.offered_per_s:.3g} a second and leave the queue at "
+            f"{result.offered_per_s / overload:.3g}, so the wait grows to {format_seconds(queued_s[-1])} and beyond.",
+            fix=f"Raise {key} about {overload:.1f}-fold, or lower requests.rate.",
+        )
+
+
+def _full_cache(result: InferenceResult) -> Iterator[Finding]:
+    for pool in result.pools:
+        # A prefill replica fills its cache only with prompts that wait for the decode replicas.
+        if pool.cache_was_full and pool.role != "prefill":
+            yield Finding(
+                rule="kv-cache-full",
+                severity="warning",
+                message=f"Requests wait for room in the KV cache, which holds {pool.cache_tokens:,} tokens per replica "
+                f"beside {format_bytes(pool.weight_bytes)} of weights per GPU.",
+                fix=f"Raise parallel.{'ep' if pool.parallel['ep'] > 1 else 'tp'} to spread them{_or_fp8(result)}.",
+            )
+
+
+def _slow_handover(result: InferenceResult) -> Iterator[Finding]:
+    moving_s = result.ttft_breakdown_s["kv_transfer"]
+    if moving_s > LARGE_SHARE * result.ttft_s.mean:
+        yield Finding(
+            rule="kv-transfer",
+            severity="warning",
+            message=f"Moving the KV cache to the decode GPUs takes {format_seconds(moving_s)}, "
+            f"{moving_s / result.ttft_s.mean:.0%} of the mean time to first token.",
+            fix=f"{_REMEDIES['kv_transfer']}{_or_fp8(result)}.",
+        )
+
+
+def _replica_traffic(result: InferenceResult) -> Iterator[Finding]:
+    pool = max(result.pools, key=lambda each: each.network_wait)
+    if pool.network_wait > LARGE_SHARE:
+        yield Finding(
+            rule="network-wait",
+            severity="warning",
+            message=f"A replica spans scale-up domains, and waits on the network for {pool.network_wait:.0%} of the "
+            "time that it works.",
+            fix="Keep parallel.tp and parallel.ep inside one domain, with parallel.pp between domains, or choose a "
+            "cluster.server with a larger domain.",
+        )
+
+
+def _spare_gpus(result: InferenceResult) -> Iterator[Finding]:
+    used = sum(pool.replicas * int(np.prod(list(pool.parallel.values()))) for pool in result.pools)
+    if used < result.gpus:
+        yield Finding(
+            rule="spare-gpus",
+            severity="info",
+            message=f"Whole replicas fill {used:,} of the job's {result.gpus:,} GPUs. The rest do nothing.",
+            fix="Make the number of GPUs a multiple of tp × pp × ep.",
+        )

@@ -1,0 +1,23 @@
+"""The `inference` kind."""
+
+from railwright.workloads.inference.findings import findings, what_ifs
+from railwright.workloads.inference.limits import limits, unchecked
+from railwright.workloads.inference.planning import inference_job
+from railwright.workloads.inference.result import inference_result
+from railwright.workloads.inference.settings import Inference
+from railwright.workloads.kinds import WorkloadKind, deferred
+
+_VIEW = "railwright.workloads.inference.view"
+
+INFERENCE = WorkloadKind(
+    settings=Inference,
+    job=inference_job,
+    result=inference_result,
+    findings=findings,
+    what_ifs=what_ifs,
+    limits=limits,
+    unchecked=unchecked,
+    describe=deferred(f"{_VIEW}:describe"),
+    blocks=deferred(f"{_VIEW}:blocks"),
+    overview=deferred(f"{_VIEW}:overview"),
+)

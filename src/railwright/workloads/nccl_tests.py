@@ -1,0 +1,27 @@
+"""A test of nccl-tests as a schedule, for setting its log against a design."""
+
+from collections.abc import Mapping
+
+from railwright.schedule import Schedule
+from railwright.workloads.base import Context
+from railwright.workloads.collectives.job import collective_job
+from railwright.workloads.collectives.operations import OPERATIONS, Op
+from railwright.workloads.collectives.settings import Collective
+
+__all__ = ["Op", "bus_factor", "nccl_test"]
+
+
+def bus_factor(op: Op, ranks: int) -> float:
+    """Bus bandwidth over algorithm bandwidth."""
+    return OPERATIONS[op].bus_factor(ranks)
+
+
+def nccl_test(op: Op, sizes: list[int], variables: Mapping[str, str], context: Context) -> Schedule:
+    """Operation n is size n. Of NCCL's `variables`, those that choose the algorithm and the protocol take effect."""
+    algorithm, protocol = (variables.get(name, "").lower() for name in ("NCCL_ALGO", "NCCL_PROTO"))
+    algorithms, chosen = OPERATIONS[op].algorithms, dict[str, str]()
+    if algorithm in ("ring", "tree") and algorithm in algorithms:
+        chosen["algorithm"] = algorithm
+    if "ring" in algorithms and protocol in algorithms["ring"].protocols:
+        chosen["protocol"] = protocol
+    return collective_job(Collective.model_validate({"op": op, "sizes": sizes, **chosen}), context).schedule

@@ -1,0 +1,22 @@
+"""The `training` kind."""
+
+from railwright.workloads.kinds import WorkloadKind, deferred
+from railwright.workloads.training.findings import findings, what_ifs
+from railwright.workloads.training.limits import limits, unchecked
+from railwright.workloads.training.result import training_result
+from railwright.workloads.training.settings import Training
+from railwright.workloads.training.step import training_job
+
+_VIEW = "railwright.workloads.training.view"
+
+TRAINING = WorkloadKind(
+    settings=Training,
+    job=training_job,
+    result=training_result,
+    findings=findings,
+    what_ifs=what_ifs,
+    limits=limits,
+    unchecked=unchecked,
+    describe=deferred(f"{_VIEW}:describe"),
+    blocks=deferred(f"{_VIEW}:blocks"),
+)
