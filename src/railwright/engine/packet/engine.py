@@ -37,7 +37,8 @@ from railwright.fabric.failures.impairments import Rerouter
 from railwright.fabric.network import NETWORK_ROLES, Fabric
 from railwright.schedule import Operations, Pattern, Transfers
 
-STEPS_BETWEEN_REPORTS = 50_000
+STEPS_BETWEEN_REPORTS = 5_000
+"""Some tens of milliseconds, which is how long a cancelled run goes on."""
 STALL_TIMEOUTS = 16
 MIN_STALL_TIMEOUT_PS = 10**11
 FINEST_SAMPLES_PS = 250_000
