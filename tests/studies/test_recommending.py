@@ -10,13 +10,13 @@ from typer.testing import CliRunner
 import railwright
 from railwright.cli import app
 from railwright.run.workload import fabric_of, no_progress, run_workloads
-from railwright.studies.recommending.layouts.variants import Layouts
 from railwright.studies.recommending.networks.candidate import BackendSwapper, Candidate, Shape
 from railwright.studies.recommending.networks.description import is_file_name
 from railwright.studies.recommending.networks.frontier import FrontierSearch
 from railwright.studies.recommending.networks.limits import Limits
 from railwright.studies.recommending.networks.pricing import PricedNetwork
 from railwright.studies.recommending.networks.space import Space
+from railwright.workloads.training.layout_space import TrainingLayouts
 
 SMALL = {"base": "tomahawk-5", "ports": 4, "port_speed": "800G"}
 EXCHANGE = {
@@ -287,8 +287,8 @@ def test_a_best_layout_that_barely_fits_is_warned_of():
 def test_no_layout_beats_the_bound_by_which_it_would_be_skipped():
     slow = {"cluster.server": {"gpus": 2, "nics": 2}, "networks.backend.link.speed": "25G"}
     design = railwright.load(TRAINING, set=slow | {"workloads.w.model": {"experts": 4, "top_k": 2}})
-    layouts = Layouts(design.workloads["w"], design.cluster.server.gpu, fabric_of(design), np.arange(4), 1)
-    variants = [each for split in layouts.splits() for each in layouts.variants(split, False)[:3]]
+    layouts = TrainingLayouts(design.workloads["w"], fabric_of(design), np.arange(4), 1)
+    variants = [each for split in layouts.splits() for each in layouts.candidates(split, False)[:3]]
     shares = []
     for variant in variants:
         changed = design.changed({f"workloads.w.{key}": value for key, value in variant.settings.items()})

@@ -57,7 +57,7 @@ def objective_named(name: str) -> Objective:
 
 
 def check_objective(design: Design, objective: Objective) -> None:
-    without = [key for key, workload in design.workloads.items() if workload.kind not in ("flows", "inference")]
+    without = [key for key, workload in design.workloads.items() if not workload.reports_distribution]
     if objective in ("mean", "p99") and without:
         cause = f"{objective} is over flows or requests, and {without[0]} has none."
         raise InputError(f"{cause} Use time, or choose with {argument('workloads')}.", place=option("objective"))

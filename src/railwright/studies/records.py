@@ -10,8 +10,6 @@ from railwright.results.records import Finding, Record, by_severity
 from railwright.studies.runs.result import RunResult
 from railwright.studies.runs.runner import Runner
 
-Setting = str | int | float | bool
-
 
 class StudyRun(Run):
     workers: int

@@ -8,7 +8,7 @@ MAX_SEEDS = 100
 
 
 def random_inputs(design: Design) -> list[str]:
-    """In words. Without any, every seed gives the same result. What is not known to be fixed counts as random."""
+    """In words. Without any, every seed gives the same result."""
     workloads = design.workloads.values()
     balancers = [each.load_balancing or each.transport.default_balancer for each in design.networks.named().values()]
     inputs = {

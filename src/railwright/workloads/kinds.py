@@ -6,11 +6,13 @@ from functools import cache
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
+from railwright.arrays import Ints
 from railwright.errors import InputError
 from railwright.fabric.network import Fabric
 from railwright.settings import KindTable, Settings, kind_of
 from railwright.wording import listed
 from railwright.workloads.base import Context, Job, WorkloadSettings
+from railwright.workloads.layouts import LayoutSpace
 from railwright.workloads.plugins import Plugin, installed_plugins
 
 if TYPE_CHECKING:  # A design loads without these.
@@ -63,6 +65,8 @@ class WorkloadKind(Generic[_Settings, _Result]):
     """What the model leaves out, as sentences."""
     unchecked: Callable[[_Settings, _Result, Fabric], Iterable[str]] = _nothing
     """What this run uses that was never compared with measurements, as phrases."""
+    layouts: Callable[[_Settings, Fabric, Ints, int], LayoutSpace[Any]] | None = None
+    """The parallel layouts on given ranks and a seed, for `recommend`. The result needs a training job's keys."""
 
     describe: Callable[[_Result], str]
     """Says in a line what was run."""

@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from railwright.results.records import Finding, Record
 from railwright.studies.ranking import Objective
-from railwright.studies.records import Setting, StudyRun
+from railwright.studies.records import StudyRun
+from railwright.workloads.layouts import Setting
 
 Conclusion = Literal["faster", "lossless", "meets-target", "within-noise", "no-gain", "drops", "disqualified"]
 NO_ANSWER: tuple[Conclusion, ...] = ("drops", "disqualified")

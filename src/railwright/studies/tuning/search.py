@@ -13,7 +13,7 @@ from railwright.errors import InputError, nearest
 from railwright.results.records import Finding
 from railwright.run.workload import ProgressCallback, fabric_of
 from railwright.studies.ranking import Objective, Score, overall, resolved, unmet_requirement
-from railwright.studies.records import Setting, StudyRun
+from railwright.studies.records import StudyRun
 from railwright.studies.runs.result import RunResult
 from railwright.studies.runs.runner import Runner
 from railwright.studies.scope import check_count
@@ -23,6 +23,7 @@ from railwright.studies.tuning.findings import OVERFIT, tuning_findings
 from railwright.studies.tuning.result import Conclusion, ConfirmedSettings, SearchedSetting, Trial, TuningRecord
 from railwright.studies.tuning.sampling import explore, require_optuna
 from railwright.studies.tuning.space import Space, Values
+from railwright.workloads.layouts import Setting
 
 MAX_TRIALS = 2000
 SEARCH_SEEDS, FINALISTS = 3, 4

@@ -17,6 +17,7 @@ TRAINING = WorkloadKind(
     what_ifs=what_ifs,
     limits=limits,
     unchecked=unchecked,
+    layouts=deferred("railwright.workloads.training.layout_space:TrainingLayouts"),
     describe=deferred(f"{_VIEW}:describe"),
     blocks=deferred(f"{_VIEW}:blocks"),
 )

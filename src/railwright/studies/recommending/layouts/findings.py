@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from railwright.caller import setting
 from railwright.results.records import Finding, Severity, Unmet
 from railwright.studies.recommending.layouts.result import Layout
-from railwright.studies.recommending.layouts.variants import Variant
 from railwright.units import format_bytes
 from railwright.wording import counted
+from railwright.workloads.layouts import LayoutCandidate
 
 _FULL = 0.95
 """Of a GPU's memory. Buffers and fragmentation, which are not counted, may well take the rest."""
@@ -17,7 +17,7 @@ def layout_findings(
     name: str,
     best: Layout | None,
     baseline: Layout | None,
-    variants: Sequence[Sequence[Variant]],
+    candidates: Sequence[Sequence[LayoutCandidate]],
     refusals: Sequence[str],
     misses: Sequence[Unmet],
     memory_bytes: int,
@@ -32,8 +32,8 @@ def layout_findings(
         yield finding("nothing-qualifies", "error", message, "Change that workload, or place it apart from this job.")
     elif best is None and refusals:
         yield finding("no-layout", "error", f"No layout can be simulated: {refusals[0]}", "Fix that first.")
-    elif best is None and (every := [variant for each in variants for variant in each]):
-        least = format_bytes(min(variant.memory_bytes for variant in every if variant.sharding == "full"))
+    elif best is None and (every := [candidate for each in candidates for candidate in each]):
+        least = format_bytes(min(candidate.memory_bytes for candidate in every if candidate.fully_sharded))
         fix = "Use more GPUs, GPUs with more memory, or a shorter seq_len."
         yield finding("no-layout", "error", f"No layout fits: the smallest needs {least}, and {has}.", fix)
     elif best is None:

@@ -3,7 +3,8 @@
 from typing import Any, Literal
 
 from railwright.results.records import Finding, Record
-from railwright.studies.records import Setting, StudyRun
+from railwright.studies.records import StudyRun
+from railwright.workloads.layouts import Setting
 
 
 class Layout(Record):

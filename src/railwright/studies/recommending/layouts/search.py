@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from statistics import fmean
@@ -18,14 +18,13 @@ from railwright.run.workload import ProgressCallback, fabric_of
 from railwright.studies.ranking import Objective, Score, overall, unmet_requirement
 from railwright.studies.recommending.layouts.findings import layout_findings
 from railwright.studies.recommending.layouts.result import Layout, LayoutSearchRecord, LayoutWithDesign
-from railwright.studies.recommending.layouts.variants import Layouts, Split, Variant
-from railwright.studies.records import Setting, StudyRun, search_blind_spots
+from railwright.studies.records import StudyRun, search_blind_spots
 from railwright.studies.runs.result import RunResult
 from railwright.studies.runs.runner import Runner
 from railwright.studies.seeds import SEED_KEY, random_inputs, seeds_after
+from railwright.workloads.kinds import kind_named
+from railwright.workloads.layouts import LayoutCandidate, LayoutSpace, Setting
 from railwright.workloads.placement import place
-from railwright.workloads.training.layout import lay_out
-from railwright.workloads.training.settings import Training
 
 REFINED_SPLITS, FINALISTS = 4, 4
 BATCH = 8
@@ -43,26 +42,19 @@ def recommend_layout(
     progress: ProgressCallback,
 ) -> LayoutSearchRecord:
     """`subject` is the design as the search runs it. The file is made from `design`."""
-    began, (name, job), fabric = time.perf_counter(), _training(subject), fabric_of(subject)
-    with locating(subject, "workloads"):
-        ranks = place({name: job}, fabric, subject.simulation.seed)[name]
-    with locating(subject, "workloads", name):
-        if (gpu := fabric.servers.server.gpu) is None:
-            raise InputError("training needs a GPU. Set cluster.server to one such as dgx-h100.")
-        if job.global_batch is None:  # Its default follows the layout, and layouts must do the same work.
-            given = lay_out(job, ranks)
-            job = job.model_copy(update={"global_batch": given.dp * given.microbatches * job.micro_batch})
-    layouts = Layouts(job, gpu, fabric, ranks, subject.simulation.seed)
-    search = _Search(subject, name, objective, runner, progress)
+    began = time.perf_counter()
+    name, gpus, space = _layout_space(subject)
+    search = _Search(subject, name, space, objective, runner, progress)
 
-    first = [layouts.variants(split, exhaustive) for split in layouts.splits()]
+    by_split = [space.candidates(split, exhaustive) for split in space.splits()]
     if exhaustive:
-        search.simulate([[variant] for variants in first for variant in variants], prune=False)
+        search.simulate([[each] for candidates in by_split for each in candidates], prune=False)
     else:
         # Full sharding only adds traffic, so it is first tried only where the memory that it frees promises more.
-        search.simulate([*first, *([each for each in variants if each.sharding != "full"] for variants in first)])
-        search.simulate([[variant] for split in search.best_splits() for variant in layouts.variants(split, True)])
-    own, found = search.confirmed(seeds_after(subject, 0, seeds), job)
+        unsharded = [[each for each in candidates if not each.fully_sharded] for candidates in by_split]
+        search.simulate([*by_split, *unsharded])
+        search.simulate([[each] for split in search.best_splits() for each in space.candidates(split, thorough=True)])
+    own, found = search.confirmed(seeds_after(subject, 0, seeds))
     winner = _winner(own, found)
     best = winner.layout if winner else None
     baseline = own.layout if own else None
@@ -72,16 +64,18 @@ def recommend_layout(
 
     return LayoutSearchRecord(
         findings=by_severity(
-            list(layout_findings(name, best, baseline, first, search.refusals, search.misses, gpu.memory))
+            list(
+                layout_findings(name, best, baseline, by_split, search.refusals, search.misses, space.gpu_memory_bytes)
+            )
         ),
         workload=name,
-        gpus=len(ranks),
-        gpu_memory_bytes=gpu.memory,
-        global_batch=job.global_batch or 0,
+        gpus=gpus,
+        gpu_memory_bytes=space.gpu_memory_bytes,
+        global_batch=space.global_batch,
         best=with_design(best),
         baseline=with_design(baseline),
         layouts=[each.layout for each in found],
-        considered=sum(map(len, first)),
+        considered=sum(map(len, by_split)),
         cannot_see=[_BATCH_STAYS, *search.cannot_see],
         run=StudyRun.of(runner, began),
     )
@@ -100,74 +94,85 @@ def _winner(own: _ScoredLayout | None, found: Sequence[_ScoredLayout]) -> _Score
     return leader if leader and leader.score.beats(own.score) else own
 
 
-def _training(design: Design) -> tuple[str, Training]:
-    jobs = {name: each for name, each in design.workloads.items() if isinstance(each, Training)}
-    if len(jobs) != 1:
-        advice = f"Choose from {', '.join(jobs)} with {argument('workloads')}." if jobs else "There is none."
+def _layout_space(design: Design) -> tuple[str, int, LayoutSpace[Any]]:
+    """Of the one workload that has layouts, with its name and its number of GPUs."""
+    hooks = {name: hook for name, each in design.workloads.items() if (hook := kind_named(each.kind).layouts)}
+    if len(hooks) != 1:
+        advice = f"Choose from {', '.join(hooks)} with {argument('workloads')}." if hooks else "There is none."
         raise InputError(f"searches one workload of kind training. {advice}", place=option("layout"))
-    return next(iter(jobs.items()))
+    ((name, layouts),) = hooks.items()
+    fabric, seed = fabric_of(design), design.simulation.seed
+    with locating(design, "workloads"):
+        ranks = place({name: design.workloads[name]}, fabric, seed)[name]
+    with locating(design, "workloads", name):
+        return name, len(ranks), layouts(design.workloads[name], fabric, ranks, seed)
 
 
 class _Search:
     def __init__(
-        self, design: Design, name: str, objective: Objective, runner: Runner, progress: ProgressCallback
+        self,
+        design: Design,
+        name: str,
+        space: LayoutSpace[Any],
+        objective: Objective,
+        runner: Runner,
+        progress: ProgressCallback,
     ) -> None:
         others = {} if design.simulation.concurrent else {other: None for other in design.workloads if other != name}
         self._design = design.changed({"workloads": others})
         self._name, self._objective, self._runner, self._progress = name, objective, runner, progress
+        self._given = space.given
         self._prefix = f"workloads.{key_part(name)}."
-        self._done: dict[str, tuple[Variant, RunResult]] = {}
+        self._done: dict[str, tuple[LayoutCandidate, RunResult]] = {}
         self.refusals: list[str] = []
         self.misses: list[Unmet] = []
         """Of layouts beside which another workload misses its target."""
         self._tried: set[str] = set()
         self.cannot_see: list[str] = []
 
-    def simulate(self, groups: Sequence[Sequence[Variant]], prune: bool = True) -> None:
+    def simulate(self, groups: Sequence[Sequence[LayoutCandidate]], prune: bool = True) -> None:
         """Of each group, the first that fits, unless it cannot beat the best step so far."""
         waiting = sorted((list(group) for group in groups if group), key=lambda group: group[0].least_s)
         count = len(waiting)
         while waiting:
             self._progress("Simulating layouts", 1 - len(waiting) / count)
             best_s = min(map(self._step_to_beat_s, self._done.values()), default=math.inf) if prune else math.inf
-            batch: list[Variant] = []
+            batch: list[LayoutCandidate] = []
             while waiting and len(batch) < BATCH:
-                hopeful = (variant for variant in waiting.pop(0) if variant.least_s < best_s and variant.fits)
-                variant = next(hopeful, None)
-                if variant and str(variant.settings) not in self._tried:
-                    self._tried.add(str(variant.settings))
-                    batch.append(variant)
-            designs = [self._design.changed(self._keyed(variant.settings)) for variant in batch]
-            for variant, run in zip(batch, self._runner.run_all(designs, price=False), strict=True):
+                hopeful = (candidate for candidate in waiting.pop(0) if candidate.least_s < best_s and candidate.fits)
+                candidate = next(hopeful, None)
+                if candidate and str(candidate.settings) not in self._tried:
+                    self._tried.add(str(candidate.settings))
+                    batch.append(candidate)
+            designs = [self._design.changed(self._keyed(candidate.settings)) for candidate in batch]
+            for candidate, run in zip(batch, self._runner.run_all(designs, price=False), strict=True):
                 if run.failure:
                     self.refusals.append(run.failure.cause)
                 elif unmet := unmet_requirement([run]):
                     self.misses.append(unmet)
                 else:
-                    self._done[str(variant.settings)] = variant, run
+                    self._done[str(candidate.settings)] = candidate, run
 
-    def best_splits(self) -> list[Split]:
+    def best_splits(self) -> list[Hashable]:
         ranked = sorted(self._done.values(), key=self._time_s)
-        return list(dict.fromkeys(variant.split for variant, _ in ranked))[:REFINED_SPLITS]
+        return list(dict.fromkeys(candidate.split for candidate, _ in ranked))[:REFINED_SPLITS]
 
-    def confirmed(self, seeds: Sequence[int], job: Training) -> tuple[_ScoredLayout | None, list[_ScoredLayout]]:
+    def confirmed(self, seeds: Sequence[int]) -> tuple[_ScoredLayout | None, list[_ScoredLayout]]:
         """The design's own layout, and all that qualify, the best first. It and the leaders are run on every seed."""
         waiting = sorted(self._done.values(), key=self._time_s)
         self.cannot_see = search_blind_spots(waiting[0][1]) if waiting else []
         if not random_inputs(self._design):
             seeds = seeds[:1]
-        (own,) = self._on_seeds([{}], seeds, job)
+        (own,) = self._on_seeds([{}], seeds)
         leaders: list[_ScoredLayout] = []
         while waiting and not leaders:
             finalists, waiting = waiting[:FINALISTS], waiting[FINALISTS:]
-            scored = self._on_seeds([variant.settings for variant, _ in finalists], seeds, job)
+            scored = self._on_seeds([candidate.settings for candidate, _ in finalists], seeds)
             leaders = [each for each in scored if each and not each.layout.disqualified]
-        rest = [self._scored(variant.settings, [run], job) for variant, run in waiting]
+        rest = [self._scored(candidate.settings, [run]) for candidate, run in waiting]
         return own, [*sorted(leaders, key=lambda each: each.score.mean), *rest]
 
-    def _on_seeds(
-        self, layouts: Sequence[dict[str, Setting]], seeds: Sequence[int], job: Training
-    ) -> list[_ScoredLayout | None]:
+    def _on_seeds(self, layouts: Sequence[Mapping[str, Setting]], seeds: Sequence[int]) -> list[_ScoredLayout | None]:
         """None for one that cannot run."""
         designs = [self._design.changed(self._keyed(each) | {SEED_KEY: seed}) for each in layouts for seed in seeds]
         runs = iter(self._runner.run_all(designs, partial(self._progress, "Confirming"), price=False))
@@ -176,28 +181,26 @@ class _Search:
             own = list(islice(runs, len(seeds)))
             if settings and (unmet := unmet_requirement(own)):
                 self.misses.append(unmet)
-            scored.append(None if any(run.failure for run in own) else self._scored(settings, own, job))
+            scored.append(None if any(run.failure for run in own) else self._scored(settings, own))
         return scored
 
-    def _keyed(self, settings: dict[str, Setting]) -> dict[str, Setting]:
+    def _keyed(self, settings: Mapping[str, Setting]) -> dict[str, Setting]:
         """Those that differ from the design's, by their whole key."""
-        job = dict(self._design.workloads[self._name])
-        given = job | {f"parallel.{key}": value for key, value in job["parallel"]}
-        return {self._prefix + key: value for key, value in settings.items() if value != given[key]}
+        return {self._prefix + key: value for key, value in settings.items() if value != self._given[key]}
 
-    def _time_s(self, done: tuple[Variant, RunResult]) -> float:
+    def _time_s(self, done: tuple[LayoutCandidate, RunResult]) -> float:
         return overall(done[1], self._objective).time_s
 
-    def _step_to_beat_s(self, done: tuple[Variant, RunResult]) -> float:
+    def _step_to_beat_s(self, done: tuple[LayoutCandidate, RunResult]) -> float:
         """A slower step may still win if it slows concurrent workloads less, but only by as much as they lose here."""
         workloads = done[1].workloads
         slowdowns = (max(each["slowdown"] or 1, 1) for name, each in workloads.items() if name != self._name)
         return done[1].summaries[self._name].time_s * math.prod(slowdowns)
 
-    def _scored(self, settings: dict[str, Setting], runs: Sequence[RunResult], job: Training) -> _ScoredLayout:
+    def _scored(self, settings: Mapping[str, Setting], runs: Sequence[RunResult]) -> _ScoredLayout:
         unmet = unmet_requirement(runs)
         results = [run.workloads[self._name] for run in runs]
-        given: dict[str, Any] = dict(job) | {"parallel.order": job.parallel.order} | settings
+        given: dict[str, Any] = {**self._given, **settings}
         first, times_s = results[0], [result["step_s"] for result in results]
         layout = Layout(
             set=self._keyed(settings),
