@@ -170,3 +170,15 @@ def test_tuning_takes_settings_that_meet_the_target_and_rejects_the_others():
     tuned = railwright.tune(starved.changed({"workloads.w.target.ttft": (slow_s + 9 * fast_s) / 10}), trials=4, seeds=2)
     assert (tuned.conclusion, tuned.best.disqualified) == ("meets-target", None)
     assert "misses its latency target" in tuned.to_dict()["trials"][0]["rejected"]
+
+
+def test_no_layout_wins_while_a_concurrent_workload_misses_its_target():
+    service = {"kind": "inference", "model": "llama-3-8b", "gpus": 1, "requests": {"count": 1, "output_tokens": 2}}
+    given = design(w=TRAINING | {"gpus": 1, "global_batch": 1}, chat=service).changed({"simulation.concurrent": True})
+    met, missed = (
+        railwright.recommend(given.changed({"workloads.chat.target.ttft": ttft}), layout=True, seeds=2)
+        for ttft in ("10s", "1us")
+    )
+    assert met.best.disqualified is None
+    assert (missed.best, rules(missed)) == (None, ["nothing-qualifies"])
+    assert "chat misses its latency target" in str(missed.findings[0].message)
