@@ -184,6 +184,16 @@ def test_ports_that_have_left_one_config_are_missed(tmp_path):
     assert "10.0.0.0/31, which no port has" in warning.message
 
 
+def test_a_config_that_is_cut_off_before_its_ports_fails(tmp_path):
+    (error,) = audited(tmp_path, ("leaf0", r"(?s)interface Ethernet1/1.*", ""), nos="eos")
+    assert (error.rule, error.device) == ("link-mismatch", "leaf0")
+
+
+def test_all_hosts_may_move_into_one_tenant(tmp_path):
+    railwright.plan(DESIGN | {"tenants": {"red": {"servers": "0-7"}}}).export("frr", tmp_path / "new")
+    assert not of_reachability(railwright.audit(tmp_path / "new", baseline=written(tmp_path / "old", "frr")))
+
+
 SHUT_DOWN = {
     "sonic": (r'("BGP_GLOBALS": \{\s*"default": \{)', r'\1"default_shutdown": "true", '),
     "cumulus": ("nv set vrf default router bgp enable off",),

@@ -1,8 +1,11 @@
 """What the ports' access lists do to RoCE: at the hosts, and between switches."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from railwright.arrays import Ints
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.reachability.causes import PORTS, Cause
 from railwright.devices.audit.reachability.graph import Graph
@@ -19,7 +22,20 @@ class Barrier(NamedTuple):
 
     sources: int
     destinations: int
-    causes: dict[int, Cause]
+    edges: Ints
+    alike: Ints
+    """For each of them, the first edge whose cause differs from its own only in the port."""
+    causes: dict[int, list[Cause]]
+    """By such a first edge."""
+
+
+def _barrier(sources: int, destinations: int, by_edge: dict[int, Cause]) -> Barrier:
+    firsts: dict[Hashable, int] = {}
+    alike = [firsts.setdefault(cause.key, edge) for edge, cause in by_edge.items()]
+    causes: dict[int, list[Cause]] = {}
+    for first, cause in zip(alike, by_edge.values(), strict=True):
+        causes.setdefault(first, []).append(cause)
+    return Barrier(sources, destinations, np.array(list(by_edge)), np.array(alike), causes)
 
 
 def check_host_ports(hosts: Sequence[Host], dscp: int, outcome: Outcome) -> None:
@@ -74,7 +90,7 @@ def find_barriers(
                     causes.setdefault((drop.sources, drop.destinations), {})[edge] = cause
                 elif drop.sources & drop.destinations & REST:
                     outcome.fault(cause)
-    return [Barrier(*sets, by_edge) for sets, by_edge in causes.items()]
+    return [_barrier(*sets, by_edge) for sets, by_edge in causes.items()]
 
 
 def _between_switches(graph: Graph) -> Iterator[tuple[Attachment, int, Filter]]:

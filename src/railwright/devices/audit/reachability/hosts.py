@@ -5,6 +5,7 @@ Sets of hosts are integers with a bit for each.
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from ipaddress import IPv4Interface
 from typing import NamedTuple
 
 from railwright.devices.audit.inventory import Switch
@@ -109,14 +110,12 @@ def find_hosts(
     vrfs: dict[Attachment, str | None] = {each: each.config.vrf for each in evident}
     faults: dict[Attachment, Cause] = {}
     if reference:
-        subnets = {each.address.network for each in topology.hosts if each.address}
-        for earlier in reference.hosts:
-            now = topology.counterpart(earlier)
-            has_moved = not reference.is_design and earlier.address and earlier.address.network in subnets
-            if now and not now.is_linked and not (now.is_gone and has_moved):
-                vrfs[now] = earlier.config.vrf
-                if cause := _changed(now, earlier, reference.is_design):
-                    faults[now] = cause
+        kept = dict(_counterparts(topology, reference))
+        renamed = {} if reference.is_design else _renamed_vrfs(kept)
+        for now, earlier in kept.items():
+            vrfs[now] = renamed.get(earlier.config.vrf, earlier.config.vrf)
+            if cause := _changed(now, vrfs[now], earlier.address if reference.is_design else now.address):
+                faults[now] = cause
     else:
         vrfs |= dict.fromkeys(_without_address(topology))
     hosts = []
@@ -127,11 +126,29 @@ def find_hosts(
     return hosts
 
 
-def _changed(now: Attachment, earlier: Attachment, is_design: bool) -> Cause | None:
-    if now.config.vrf != earlier.config.vrf:
-        sentence = f"The VRF is {now.config.vrf or 'default'} on {PORTS}, not {earlier.config.vrf or 'default'}."
+def _counterparts(topology: Topology, reference: Reference) -> Iterator[tuple[Attachment, Attachment]]:
+    """Each host's interface as it is now and as it was. In a change, a subnet may move to another port."""
+    subnets = {each.prefix for each in topology.hosts}
+    for earlier in reference.hosts:
+        now = topology.counterpart(earlier)
+        has_moved = not reference.is_design and earlier.prefix in subnets
+        if now and not now.is_linked and not (now.is_gone and has_moved):
+            yield now, earlier
+
+
+def _renamed_vrfs(kept: Mapping[Attachment, Attachment]) -> dict[str | None, str | None]:
+    """For a VRF whose hosts have all moved to one other, that one."""
+    moves: dict[str | None, set[str | None]] = {}
+    for now, earlier in kept.items():
+        moves.setdefault(earlier.config.vrf, set()).add(now.config.vrf)
+    return {old: new.pop() for old, new in moves.items() if len(new) == 1}
+
+
+def _changed(now: Attachment, vrf: str | None, address: IPv4Interface | None) -> Cause | None:
+    if now.config.vrf != vrf:
+        sentence = f"The VRF is {now.config.vrf or 'default'} on {PORTS}, not {vrf or 'default'}."
         return Cause(now.switch, "routing", sentence, "Restore the VRF.", now.config.line_of("vrf"), now.name)
-    if is_design and now.address != earlier.address:
+    if now.address != address:
         sentence = f"The address on {PORTS} is not the one that the design's hosts have as their gateway."
         return Cause(now.switch, "routing", sentence, "Restore the address.", now.config.line_of("address"), now.name)
     return None

@@ -31,6 +31,9 @@ def state_of(link: Link) -> LinkState:
         )
     link_faults = _found(interface_fault(near), interface_fault(far))
     if near.is_gone or far.is_gone:
+        is_one_sided = near.is_gone != far.is_gone and not (near.switch.is_gone or far.switch.is_gone)
+        if is_one_sided and near.is_up and far.is_up:
+            link_faults = [each._replace(kind="mismatch") for each in link_faults]
         return LinkState(link_faults, [], None, None)
     one, other = _neighbour(near, far), _neighbour(far, near)
     link_faults += _link_mismatches(near, far)

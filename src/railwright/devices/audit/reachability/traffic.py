@@ -8,7 +8,7 @@ from railwright.arrays import Bytes, Ints
 from railwright.cancellation import checkpoint
 from railwright.devices.audit.reachability import blame
 from railwright.devices.audit.reachability._bgp import Flag
-from railwright.devices.audit.reachability._paths import Fate, Paths
+from railwright.devices.audit.reachability._paths import Action, Fate, Paths
 from railwright.devices.audit.reachability.access_lists import Barrier
 from railwright.devices.audit.reachability.causes import PORTS, Cause
 from railwright.devices.audit.reachability.drops import DropDiagnosis
@@ -18,6 +18,8 @@ from railwright.devices.audit.reachability.hosts import REST
 from railwright.devices.audit.reachability.outcome import Outcome
 from railwright.devices.audit.reachability.routes import Static, Table
 
+_ARRIVES, _LOST = int(Fate.ARRIVES), int(Fate.LOST)
+
 
 class Follower:
     def __init__(self, graph: Graph, paths: Paths, hosts_on: dict[int, int], outcome: Outcome) -> None:
@@ -25,6 +27,7 @@ class Follower:
         self._open = np.zeros(len(graph.head), np.uint8)
         self._explained = np.zeros(len(graph.head), bool)
         self._internal = np.flatnonzero(graph.flags & Flag.INTERNAL)
+        self._named: set[Cause] = set()
         self._senders: dict[int, Ints] = {}
 
     def follow(self, target: Target, tables: list[Table], barriers: list[Barrier]) -> None:
@@ -33,7 +36,7 @@ class Follower:
         for hosts in _split(target.hosts, {each.destinations for each in barriers}):
             facing = [each for each in barriers if each.destinations & hosts]
             for sources in _split(target.peers, {each.sources for each in facing}):
-                blocking = [each.causes for each in facing if each.sources & sources]
+                blocking = [each for each in facing if each.sources & sources]
                 self._follow(target._replace(hosts=hosts, peers=sources), tables, forwarding, blocking)
         self._note_missed(target, tables, forwarding)
 
@@ -42,38 +45,45 @@ class Follower:
             self._senders[hosts] = np.array([node for node, own in self._hosts_on.items() if own & hosts], np.int32)
         return self._senders[hosts]
 
-    def _follow(
-        self, target: Target, tables: list[Table], forwarding: Forwarding, blocking: list[dict[int, Cause]]
-    ) -> None:
-        sources, blocked = self._nodes_of(target.peers), self._open
-        if blocking:
-            blocked = blocked.copy()
-            for causes in blocking:
-                blocked[list(causes)] = True
+    def _follow(self, target: Target, tables: list[Table], forwarding: Forwarding, blocking: list[Barrier]) -> None:
+        sources, blocked, nodes = self._nodes_of(target.peers), self._open.copy(), self._graph.topology.nodes
+        for barrier in blocking:
+            blocked[barrier.edges] = True
         fate, site_of, sites = self._paths.follow(sources, forwarding.action, forwarding.used, blocked)
         self._doubt_next_hops(tables, forwarding, fate)
         if not sites:
             return
+        # The edges that one list blocks on one switch count as one site.
+        merged = np.arange(nodes + len(blocked))
+        for barrier in blocking:
+            merged[nodes + barrier.edges] = nodes + barrier.alike
+        lost = sources[fate[sources] & _LOST != 0]
         senders: dict[int, int] = {}
         failing = cut_off = 0
-        for node in sources[fate[sources] & Fate.LOST != 0].tolist():
+        for node, site, own_fate in zip(
+            lost.tolist(), merged[site_of[lost]].tolist(), fate[lost].tolist(), strict=True
+        ):
             own = self._hosts_on[node] & target.peers
-            site = int(site_of[node])
             senders[site] = senders.get(site, 0) | own
             failing |= own
-            cut_off |= 0 if fate[node] & Fate.ARRIVES else own
+            cut_off |= 0 if own_fate & _ARRIVES else own
         self._outcome.note_cut_off(cut_off, target.hosts)
         diagnosis = DropDiagnosis(self._graph, self._paths, target, tables, forwarding)
         by_cause: dict[Cause, int] = {}
-        for site in dict.fromkeys(sites):
-            edge = site - self._graph.topology.nodes
-            for cause in (
-                [next(each[edge] for each in blocking if edge in each)] if edge >= 0 else diagnosis.causes(site)
-            ):
+        for site in np.unique(merged[sites]).tolist():
+            for cause in diagnosis.causes(site) if site < nodes else self._blocking(site - nodes, blocking):
                 # A site that lies behind another for every sender is charged with all that fail.
                 by_cause[cause] = by_cause.get(cause, 0) | senders.get(site, failing)
-        for cause, lost in by_cause.items():
-            self._outcome.note_loss(cause, lost, target.hosts, is_partial=bool(lost & ~cut_off))
+        for cause, hosts in by_cause.items():
+            self._outcome.note_loss(cause, hosts, target.hosts, is_partial=bool(hosts & ~cut_off))
+
+    def _blocking(self, edge: int, barriers: list[Barrier]) -> list[Cause]:
+        """The cause for each port the first time, and after that one for all."""
+        causes = next(each.causes[edge] for each in reversed(barriers) if edge in each.causes)
+        if causes[0] in self._named:
+            return causes[:1]
+        self._named.add(causes[0])
+        return causes
 
     def _doubt_next_hops(self, tables: list[Table], forwarding: Forwarding, fate: Bytes) -> None:
         """iBGP passes a learned route on with its next hop unchanged, and the model does not resolve those."""
@@ -95,6 +105,7 @@ class Follower:
         routed = np.bitwise_or.reduce([each.routed for each in tables] or [np.zeros_like(forwarding.action)])
         taken = forwarding.used ^ forwarding.spare
         missed = np.array(self._paths.missed(self._nodes_of(target.peers), nodes, routed, taken), np.int64)
+        missed = missed[forwarding.action[graph.tail[missed]] != Action.DISCARD]
         if not len(missed):
             return
         self._outcome.missed_hosts[missed] += (target.hosts & ~REST).bit_count()

@@ -144,18 +144,16 @@ def _sides(reach: Reachability, switch: Switch, pairs: Pairs) -> tuple[int, int]
 
 
 def _loss_text(reach: Reachability, victims: int, others: int, is_partial: bool) -> str:
-    count = victims.bit_count()
+    near = _hosts_text(reach, victims)
     if not others:
-        far = "each other"
-    elif others == REST or others.bit_count() <= 2:
+        return f"So among {near}, " + ("flows that hash this way are lost." if is_partial else "pairs are cut off.")
+    if others.bit_count() <= 2:
         far = _hosts_text(reach, others)
     else:
         far = counted((others & ~REST).bit_count(), "other host") + (f" and {REST_NAME}" if others & REST else "")
     if is_partial:
-        return f"Flows that hash this way are lost between {_hosts_text(reach, victims)}" + (
-            f", and {far}." if others else "."
-        )
-    return f"So {_hosts_text(reach, victims)} {inflected(count, 'is', 'are')} cut off from {far}."
+        return f"So {near} {inflected(victims.bit_count(), 'loses', 'lose')} the flows with {far} that hash this way."
+    return f"So {near} {inflected(victims.bit_count(), 'is', 'are')} cut off from {far}."
 
 
 def _hosts_text(reach: Reachability, hosts: int) -> str:
