@@ -140,3 +140,12 @@ def test_a_call_that_does_not_fit_is_bad_input_and_still_a_type_error(call, word
     with pytest.raises(railwright.InputError, match=words) as caught:
         call()
     assert isinstance(caught.value, TypeError)
+
+
+def test_the_docs_give_each_function_as_it_is():
+    shown = re.findall(r"(?m)^\| `(\w+)(\(.*?\))` \|", (ROOT / "docs/python.md").read_text("utf-8"))
+    signatures = {name: text.replace('"', "'") for name, text in shown}
+    for name in (name for name in railwright.__all__ if inspect.isfunction(getattr(railwright, name))):
+        parameters = inspect.signature(getattr(railwright, name)).parameters.values()
+        own = [each.replace(annotation=each.empty) for each in parameters if each.name not in ("progress", "cancel")]
+        assert signatures[name] == str(inspect.Signature(own))

@@ -71,6 +71,22 @@ def test_a_sweep_that_loses_a_worker_gives_the_results_of_a_serial_one(cluster, 
 
         spread = railwright.sweep(design, vary, scheduler=address, progress=kill_a_busy_worker).to_dict()
 
+        def is_busy():
+            return any(client.run(lambda dask_worker: len(dask_worker.state.executing)).values())
+
+        def cancel_once_begun(task, done):
+            if is_busy():
+                raise railwright.Cancelled
+
+        for_hours = {"workloads": {"w": {"kind": "flows", "size": "1TB"}}, "simulation": {"max_packet_hops": 10**14}}
+        endless = railwright.load(design, {"workloads": {"w": None}}, for_hours)
+        with pytest.raises(railwright.Cancelled):
+            railwright.sweep(endless, "simulation.seed=1..3", scheduler=address, progress=cancel_once_begun)
+        deadline = time.monotonic() + PATIENCE_S
+        while is_busy():
+            assert time.monotonic() < deadline, "a cancelled run goes on"
+            time.sleep(0.05)
+
     with pytest.raises(railwright.InputError, match=r"^scheduler: the connection .* was lost"):
         railwright.sweep(
             design, vary, scheduler=address, progress=lambda _, done: done and processes["scheduler"].kill()

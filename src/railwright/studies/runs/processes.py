@@ -4,13 +4,16 @@ The pools of `multiprocessing` would import the user's script again, and lose al
 """
 
 import os
+import select
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from threading import Lock
 
 _Process = subprocess.Popen[bytes]
+_ASK_EVERY_S = 0.1
 _QUICK_START = {"OPENBLAS_NUM_THREADS": "1", "PYDANTIC_DISABLE_PLUGINS": "1"}
 
 
@@ -27,8 +30,8 @@ class Processes:
         self._lock = Lock()
         self._closed = False
 
-    def run(self, request_json: str) -> bytes:
-        """The result, as JSON."""
+    def run(self, request_json: str, is_abandoned: Callable[[], bool] | None = None) -> bytes:
+        """The result, as JSON. The run's process is ended once `is_abandoned` says so."""
         try:
             process = self._take()
         except OSError as error:
@@ -38,6 +41,9 @@ class Processes:
         with suppress(OSError, ValueError):  # it has died, or `close` has ended it
             process.stdin.write(request_json.encode() + b"\n")
             process.stdin.flush()
+            while is_abandoned and not select.select([process.stdout], [], [], _ASK_EVERY_S)[0]:
+                if is_abandoned():
+                    process.kill()
             if (line := process.stdout.readline()).endswith(b"\n"):
                 with self._lock:
                     self._idle.append(process)

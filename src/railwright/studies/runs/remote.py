@@ -6,7 +6,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from railwright.extras import own_version
+from railwright.extras import import_extra, own_version
 from railwright.studies.runs.processes import Processes
 
 
@@ -22,7 +22,13 @@ def make_run(wanted_version: str, request_json: str, *contents: bytes) -> bytes:
             copy.parent.mkdir(exist_ok=True)
             copy.write_bytes(content)
             request["copies"][path] = str(copy)
-        return _processes().run(json.dumps(request))
+        return _processes().run(json.dumps(request), _is_cancelled)
+
+
+def _is_cancelled() -> bool:
+    """Dask cannot stop a task that has begun. When its client leaves, it only marks it."""
+    worker = import_extra("distributed", needed_by="A Dask worker", extra="cluster").get_worker()
+    return bool(worker.state.tasks[worker.get_current_task()].state == "cancelled")
 
 
 @cache
