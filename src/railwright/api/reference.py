@@ -70,8 +70,10 @@ def _kind_named(word: str) -> str:
 
 @checked
 def schema() -> dict[str, Any]:
-    """The JSON Schema of design files."""
+    """The JSON Schema of design files. Its `$comment` names the plugins that cannot be used, if there are any."""
     from railwright.design import Design
     from railwright.design.schema import json_schema
+    from railwright.workloads.kinds import plugin_problems
 
-    return json_schema(Design)
+    left_out = "\n".join(f"Left out: {problem}" for problem in plugin_problems())
+    return json_schema(Design) | ({"$comment": left_out} if left_out else {})

@@ -1,6 +1,7 @@
 """`railwright catalog` and `railwright schema`."""
 
 import json
+import sys
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ import railwright
 from railwright.cli.completion import catalog_kinds, catalog_names
 from railwright.cli.options import JsonOption
 from railwright.cli.output import show
+from railwright.report.printable import printable_lines
 
 
 def catalog(
@@ -27,4 +29,7 @@ def catalog(
 
 def schema() -> None:
     """Print the design file's JSON Schema, for editors."""
-    print(json.dumps(railwright.schema(), indent=2))
+    document = railwright.schema()
+    print(json.dumps(document, indent=2))
+    if "$comment" in document:
+        print(printable_lines(document["$comment"]), file=sys.stderr)

@@ -106,9 +106,7 @@ def plugin_problems() -> Iterator[str]:
     """A sentence for each kind that a plugin offers, and that cannot be used."""
     for name, plugins in installed_plugins().items():
         if name in BUILT_IN:
-            yield from (
-                f"the plugin {each.package} adds the kind {name}, which is built in and stays so." for each in plugins
-            )
+            yield from (f"the plugin {each.package} adds the kind {name}, which is built in." for each in plugins)
             continue
         try:
             kind_named(name)

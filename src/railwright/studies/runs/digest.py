@@ -15,14 +15,15 @@ from railwright.studies.runs.request import RunRequest
 
 
 def run_key(design: Design) -> str:
-    """Of the design, the content of its input files and our version. Where the files lie plays no part."""
+    """Of the design, the content of its input files, and our and its plugins' versions, but not of paths."""
     request = RunRequest.of(design)
     digests = {path: file_digest(Path(path)) for path in request.files}
     by_content = request.with_files_at(digests)
     # A design names a Chakra trace by its folder or prefix, and the files' names give their ranks.
     traces = [(Path(path).name, digest) for path, digest in digests.items() if digest.endswith((".et", ".gz"))]
     # Keys are not sorted: workloads that run together are placed in their order.
-    return hashlib.sha256(json.dumps([own_version(), by_content.design, traces]).encode()).hexdigest()[:32]
+    known_by = [own_version(), by_content.design, traces, *request.plugins.values()]
+    return hashlib.sha256(json.dumps(known_by).encode()).hexdigest()[:32]
 
 
 def file_digest(path: Path) -> str:

@@ -6,14 +6,18 @@ from typing import Any
 
 from railwright.design import Design
 from railwright.design.origin import files_named
+from railwright.errors import InputError
 from railwright.files import display
 from railwright.results.records import Record
+from railwright.workloads.kinds import plugin_of
 
 
 class RunRequest(Record):
     design: dict[str, Any]
     files: dict[str, str]
     """The path of each file that the design names, and what messages call it."""
+    plugins: dict[str, str]
+    """By kind of workload: the package and version that add it."""
     price: bool
     simulate: bool
     copies: dict[str, str]
@@ -25,7 +29,17 @@ class RunRequest(Record):
         if "what_if" not in design.simulation.model_fields_set:
             written["simulation"]["what_if"] = False  # a study tries its own changes
         files = {str(path): display(path) for path in files_named(design)}
-        return cls(design=written, files=files, price=price, simulate=simulate, copies={})
+        plugins = {each.kind: plugin for each in design.workloads.values() if (plugin := plugin_of(each.kind))}
+        return cls(design=written, files=files, plugins=plugins, price=price, simulate=simulate, copies={})
+
+    def require_plugins(self) -> None:
+        """Where it is run. Another version would give other results under the same name."""
+        for kind, wanted in self.plugins.items():
+            if (here := plugin_of(kind)) != wanted:
+                found = f"has {here}" if here else "lacks it"
+                raise InputError(
+                    f"the kind {kind} needs the plugin {wanted}, and a worker {found}. Install the same on all."
+                )
 
     def with_files_at(self, paths: Mapping[str, str]) -> "RunRequest":
         """Files that share a folder must stay in one, as a design may name that folder or a prefix in it."""

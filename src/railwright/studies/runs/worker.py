@@ -20,6 +20,7 @@ from railwright.studies.runs.result import Cost, Failure, RunResult, Summary
 def execute(request: RunRequest) -> RunResult:
     began, request = time.perf_counter(), request.with_files_at(request.copies)
     try:
+        request.require_plugins()
         design = Design.model_validate(request.design)  # It is whole, so there is nothing to merge.
         simulate = request.simulate and (design.workloads or not request.price)
         found = _simulated(design) if simulate else {}
