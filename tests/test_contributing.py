@@ -27,6 +27,7 @@ def follow(tmp_path):
     def follow(title):
         section = re.search(rf"### {title}\n(.*?)\n##", GUIDE, re.DOTALL)[1]
         for name, code in re.findall(r"Write `(\S+)`:\n\n```python\n(.*?)```", section, re.DOTALL):
+            (package / name).parent.mkdir(exist_ok=True)
             (package / name).write_text(code)
         for registry, diff in re.findall(r"Register it in `(\S+)`:\n\n```diff\n(.*?)```", section, re.DOTALL):
             text = (package / registry).read_text()
@@ -42,6 +43,21 @@ def follow(tmp_path):
         return json.loads(done.stdout)
 
     return follow
+
+
+def test_a_workload(follow, tmp_path):
+    document = follow("A workload")
+    there_and_back_s = 2 * 100e6 * 8 / document["fabric"]["nic_bps"]
+    assert there_and_back_s < document["workloads"]["mine"]["round_trip_s"] < 1.1 * there_and_back_s
+    assert [each["workload"] for each in document["findings"] if each["rule"] == "slow-ping"] == ["mine"]
+    assert "per round trip" in (tmp_path / "ping.html").read_text(encoding="utf-8")
+
+
+def test_every_path_that_it_names_exists():
+    tables = GUIDE.partition("## Adding other things")[2] + (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    package = Path(railwright.__file__).parent
+    paths = re.findall(r"`(\w+/[\w/.]*)`", tables)
+    assert [path for path in paths if not ((package / path).exists() or (ROOT / path).exists())] == []
 
 
 def test_a_topology(follow):

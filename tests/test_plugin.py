@@ -101,7 +101,10 @@ def test_its_keys_are_in_the_schema_and_in_messages(site):
 @pytest.mark.parametrize("engine", ["flow", "packet"])
 def test_one_without_traffic_leaves_other_jobs_alone(site, engine):
     site.install(NO_TRAFFIC, kind="reach")
-    line = "simulate design.yaml --set workloads.mine=reach --set workloads.other=flows --json"
+    (site.folder / "design.yaml").write_text(
+        DESIGN.partition("workloads")[0] + "workloads: {mine: reach, other: flows}"
+    )
+    line = "simulate design.yaml --json"
     results = json.loads(site.run(f"{line} --set simulation.concurrent=true --engine {engine}").stdout)["workloads"]
     assert (results["mine"]["cables"], results["mine"]["bytes"]) == (4, 0)  # NIC, leaf, spine, leaf, NIC
     assert results["other"]["slowdown"] is None
@@ -123,12 +126,12 @@ def test_a_dask_worker_needs_the_same_version(site):
     site.install()
     site.install(version="0.9", into="older")
     script = """
-import json, os, sys
+import os, sys
 import railwright
 from railwright.studies.runs import remote
 from railwright.studies.runs.request import RunRequest
 request = RunRequest.of(railwright.load("design.yaml"), price=False).model_dump_json()
-os.environ["PYTHONPATH"] = os.path.abspath(sys.argv[1]) + os.pathsep + os.environ["PYTHONPATH"]
+sys.path.insert(0, os.path.abspath(sys.argv[1]))  # what the worker has installed
 print(remote.make_run(railwright.__version__, request).decode())
 """
     assert json.loads(site.python(script, "site").stdout)["workloads"]["mine"]["senders"] == 7
@@ -141,7 +144,7 @@ print(remote.make_run(railwright.__version__, request).decode())
         ("import no_such_library", "No module named 'no_such_library'"),
         ("GATHER = 1", "one:GATHER is not a WorkloadKind"),
         (GATHER.replace('"gather"', '"other"'), 'Literal["gather"]'),
-        (GATHER.replace("deadline: Seconds", 'deadline: "Unknown"'), "Unknown"),
+        (GATHER.replace("deadline: Seconds", 'deadline: "Unknown"'), "not fully defined"),
         (GATHER.replace("settings.deadline - 1", "settings.dead_line - 1"), "failed in its hook `result`"),
         (GATHER.replace("dst=context.ranks[0]", "dst=99"), "failed in its hook `job`"),
     ],

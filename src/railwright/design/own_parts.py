@@ -15,9 +15,10 @@ def with_own_parts(draft: Draft) -> Draft:
         if shape is None or not isinstance(value, dict):
             return value
         value = {key: filled(shape.child(value, key), item) for key, item in value.items()}
-        for name, figures in own.get(shape.entry.section, {}).items() if shape.entry else ():
-            if name.lower() == str(value.get("base")).lower():
-                return {"name": name} | figures | value | {"base": figures.get("base")}
+        if shape.entry:
+            for name, figures in own.get(shape.entry.section, {}).items():
+                if name.lower() == str(value.get("base")).lower():
+                    return {"name": name} | figures | value | {"base": figures.get("base")}
         return value
 
     return replace(draft, tree=filled(draft.shape, draft.tree) | {"parts": own})

@@ -18,23 +18,23 @@ class JobState:
 
     def __init__(self, job: Job, first_set: int) -> None:
         self.job, self.first_set = job, first_set
-        self.turns, self.turn = job.drive(), Submission()
+        self.driver, self.submission = job.drive(), Submission()
         self.numbers = array("i")  # The engine's, for each of the job's operations.
         self.unfinished: dict[int, int] = {}  # From the engine's numbers to the job's, while the job still decides.
 
 
 class JobScheduler:
-    """Passes turns between the engine and the jobs that still decide."""
+    """Advances the engine, and resumes each job that still decides when its operations complete or its time comes."""
 
-    def __init__(self, engine: Engine, seats: list[JobState]) -> None:
-        self._engine, self.deciding = engine, list(seats)
+    def __init__(self, engine: Engine, states: list[JobState]) -> None:
+        self._engine, self.deciding = engine, list(states)
         self.submitted = self.completed = 0
-        for seat in seats:
-            self._give_turn(seat, None)
+        for state in states:
+            self._resume(state, None)
 
     def advance(self) -> None:
-        wake_s = min(seat.turn.wake_s for seat in self.deciding)
-        listening = any(seat.unfinished for seat in self.deciding)
+        wake_s = min(state.submission.wake_s for state in self.deciding)
+        listening = any(state.unfinished for state in self.deciding)
         stride = 1 if listening else self.submitted // PROGRESS_UPDATES + 1
         completed = self._engine.advance(wake_s, stride).tolist()
         if not completed and wake_s == np.inf:
@@ -42,33 +42,33 @@ class JobScheduler:
         self.completed += len(completed)
         # An engine with a coarser clock may stop a rounding error short of the time that it was given.
         now_s = self._engine.now_s if len(completed) >= stride else max(self._engine.now_s, wake_s)
-        for seat in list(self.deciding):
-            own = [seat.unfinished.pop(number) for number in completed if number in seat.unfinished]
-            if own or seat.turn.wake_s <= now_s:
-                self._give_turn(seat, Completions(now_s, own))
+        for state in list(self.deciding):
+            own = [state.unfinished.pop(number) for number in completed if number in state.unfinished]
+            if own or state.submission.wake_s <= now_s:
+                self._resume(state, Completions(now_s, own))
 
-    def _give_turn(self, seat: JobState, news: Completions | None) -> None:
-        known = len(seat.numbers)
+    def _resume(self, state: JobState, completions: Completions | None) -> None:
+        known = len(state.numbers)
         try:
             while True:
-                seat.turn = seat.turns.send(news) if news else next(seat.turns)
-                if seat.turn.operations is not None:
-                    self._submit(seat, seat.turn.operations)
-                news = Completions(news.now_s if news else 0.0, [])
-                if seat.turn.wake_s > news.now_s:
+                state.submission = state.driver.send(completions) if completions else next(state.driver)
+                if state.submission.operations is not None:
+                    self._submit(state, state.submission.operations)
+                completions = Completions(completions.now_s if completions else 0.0, [])
+                if state.submission.wake_s > completions.now_s:
                     break
         except StopIteration as end:
-            seat.job = end.value
-            self.deciding.remove(seat)
+            state.job = end.value
+            self.deciding.remove(state)
         else:
-            seat.unfinished.update((seat.numbers[own], own) for own in range(known, len(seat.numbers)))
+            state.unfinished.update((state.numbers[own], own) for own in range(known, len(state.numbers)))
 
-    def _submit(self, seat: JobState, operations: Operations) -> None:
+    def _submit(self, state: JobState, operations: Operations) -> None:
         first, self.submitted = self.submitted, self.submitted + len(operations)
-        seat.numbers.frombytes(np.arange(first, self.submitted, dtype=np.int32).tobytes())
-        if seat.first_set or len(seat.numbers) < self.submitted:
-            sets, numbers = operations.transfer_set, np.frombuffer(seat.numbers, np.int32)
-            sets = np.where(sets == COMPUTE, COMPUTE, sets + seat.first_set)
+        state.numbers.frombytes(np.arange(first, self.submitted, dtype=np.int32).tobytes())
+        if state.first_set or len(state.numbers) < self.submitted:
+            sets, numbers = operations.transfer_set, np.frombuffer(state.numbers, np.int32)
+            sets = np.where(sets == COMPUTE, COMPUTE, sets + state.first_set)
             before, after = numbers[operations.before], numbers[operations.after]
             operations = replace(operations, transfer_set=sets, before=before, after=after)
         self._engine.submit(operations)
@@ -81,17 +81,17 @@ def run_jobs(
     sets = [job.schedule.transfers for job in jobs]
     engine = make_engine(Transfers.join(sets) if len(sets) > 1 else sets[0])
     first_sets = offsets([len(each) for each in sets]).tolist()
-    seats = [JobState(job, first) for job, first in zip(jobs, first_sets, strict=False)]
-    table, shown = JobScheduler(engine, seats), 0.0
-    while table.deciding:
-        table.advance()
-        done = min((seat.turn.done for seat in table.deciding), default=shown)
+    states = [JobState(job, first) for job, first in zip(jobs, first_sets, strict=False)]
+    scheduler, shown = JobScheduler(engine, states), 0.0
+    while scheduler.deciding:
+        scheduler.advance()
+        done = min((state.submission.done for state in scheduler.deciding), default=shown)
         if progress and done > shown + 1 / PROGRESS_UPDATES:
             progress(shown := done)
-    trace = finish(engine, table.completed, table.submitted, progress)
-    if len(seats) == 1:
-        return [(seats[0].job, trace)]
-    return [(seat.job, _part(trace, np.array(seat.numbers))) for seat in seats]
+    trace = finish(engine, scheduler.completed, scheduler.submitted, progress)
+    if len(states) == 1:
+        return [(states[0].job, trace)]
+    return [(state.job, _part(trace, np.array(state.numbers))) for state in states]
 
 
 def _part(trace: Trace, numbers: Ints) -> Trace:

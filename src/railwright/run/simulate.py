@@ -20,37 +20,37 @@ from railwright.run.workload import ProgressCallback, as_task, fabric_of, no_pro
 
 
 def simulate_design(
-    design: Design, workloads: Sequence[str] = (), watcher: ProgressCallback | None = None, threads: int = 1
+    design: Design, workloads: Sequence[str] = (), progress: ProgressCallback | None = None, threads: int = 1
 ) -> Outcome:
     """The results of the named workloads, or of all."""
-    began, watch = time.perf_counter(), watcher or no_progress
+    began, progress = time.perf_counter(), progress or no_progress
     names = chosen_workloads(design, workloads)
     check_engine(design, threads)
-    watch("Building the fabric", 0)
+    progress("Building the fabric", 0)
     fabric = fabric_of(design)
     reruns = design.simulation.what_if and design.simulation.engine == "flow"
     try:
-        _check_size(design, fabric, names, watch)
+        _check_size(design, fabric, names, progress)
         summary = summarise(fabric)
-        baseline = Baseline.run(design, fabric, names, watch, threads=threads, keep_jobs=reruns)
+        baseline = Baseline.run(design, fabric, names, progress, threads=threads, keep_jobs=reruns)
     except CutOffError as error:
         with locating(design, "failures"):
             raise InputError(error.cause) from None
-    costs = failure_costs(baseline, watch) if design.failures else {}
+    costs = failure_costs(baseline, progress) if design.failures else {}
     results = {}
     for name, result in baseline.results.items():
         tried = []
         for suggestion in suggestions(design, fabric, summary, name, result) if reruns else ():
             task = f"{name}, what if: {suggestion.name}"
-            watch(task, 0)
-            if what_if := measure(baseline, name, suggestion, as_task(watch, task)):
+            progress(task, 0)
+            if what_if := measure(baseline, name, suggestion, as_task(progress, task)):
                 tried.append(what_if)
         more: dict[str, object] = {
             "what_if": sorted(tried, key=lambda each: -each.speedup),
             "failures": costs.get(name),
         }
         if design.simulation.rank_failures:
-            more["failure_ranking"] = rank_failures(baseline, name, watch)
+            more["failure_ranking"] = rank_failures(baseline, name, progress)
         results[name] = result.model_copy(update=more)
 
     evidence = Evidence(design.networks, design.simulation, fabric, summary, results)
@@ -65,7 +65,7 @@ def simulate_design(
     )
 
 
-def _check_size(design: Design, fabric: Fabric, names: list[str], watch: ProgressCallback) -> None:
+def _check_size(design: Design, fabric: Fabric, names: list[str], progress: ProgressCallback) -> None:
     """The packet engine counts what it is handed. Where that is not all at once, the flow engine counts first."""
     simulation = design.simulation
     all_at_once = len(names) == 1 and not design.workloads[names[0]].decides_as_it_runs
@@ -74,7 +74,9 @@ def _check_size(design: Design, fabric: Fabric, names: list[str], watch: Progres
     from railwright.engine.packet.size import too_large
 
     fluid = design.changed({"simulation.engine": "flow"})
-    for name, result in run_workloads(fluid, fabric.healthy, names, lambda task, _: watch(f"Sizing {task}", 0)).items():
+    for name, result in run_workloads(
+        fluid, fabric.healthy, names, lambda task, _: progress(f"Sizing {task}", 0)
+    ).items():
         if result.packet_hops > simulation.max_packet_hops:
             with locating(design, "workloads", name):
                 raise too_large(result.packet_hops, simulation.max_packet_hops)

@@ -26,7 +26,7 @@ ProgressCallback = Callable[[str, float], None]
 """Receives what is being simulated, and the share of that which is done."""
 
 KeptJobs = dict[str, Job]
-"""By workload, jobs that were made without a trial on the fabric, and so hold under any load balancer and whichever
+"""By workload, jobs that were made without simulating anything, and so hold under any load balancer and whichever
 links are down. A run uses those that are there, and adds those that it makes."""
 
 
@@ -49,12 +49,12 @@ def run_workloads(
     design: Design,
     fabric: Fabric,
     names: Sequence[str],
-    watch: ProgressCallback,
+    progress: ProgressCallback,
     threads: int = 1,
     kept: KeptJobs | None = None,
 ) -> dict[str, WorkloadResult]:
     """The results of the named workloads. In a concurrent simulation the others run too."""
-    runner = partial(_Runner, design, fabric, watch, threads, kept)
+    runner = partial(_Runner, design, fabric, progress, threads, kept)
     # Schedules and traces are large, so they are kept only where another workload may need them.
     linked = design.simulation.concurrent or any(each.serves for each in design.workloads.values())
     shared = runner() if linked else None
@@ -69,9 +69,9 @@ def placed_job(design: Design, fabric: Fabric, name: str) -> tuple[Ints, Job]:
 
 class _Runner:
     def __init__(
-        self, design: Design, fabric: Fabric, watch: ProgressCallback, threads: int, kept: KeptJobs | None
+        self, design: Design, fabric: Fabric, progress: ProgressCallback, threads: int, kept: KeptJobs | None
     ) -> None:
-        self._design, self._fabric, self._watch, self._threads = design, fabric, watch, threads
+        self._design, self._fabric, self._progress, self._threads = design, fabric, progress, threads
         self._ranks: dict[str, Ints] = {}
         self._kept, self._jobs = kept, dict(kept or {})
         self._runs: dict[tuple[str, ...], dict[str, tuple[Job, Trace]]] = {}
@@ -130,18 +130,18 @@ class _Runner:
         if make_job is None:
             return _idle_job(ranks)
         served = None if workload.serves is None else self._served(workload.serves, name)
-        tried = served is not None
+        simulated = served is not None
 
         def alone(schedule: Schedule) -> Floats:
-            nonlocal tried
-            tried = True
+            nonlocal simulated
+            simulated = True
             return simulate_alone(fabric.healthy, seed, schedule)
 
         context = Context(fabric, ranks, seed, design.simulation.fold, alone, design.costing.gpu_hour_usd, served)
-        self._watch(name, 0)
+        self._progress(name, 0)
         with locating(design, "workloads", name):
             job = make_job(workload, context)
-        if self._kept is not None and not tried:
+        if self._kept is not None and not simulated:
             self._kept[name] = job
         return job
 
@@ -168,14 +168,14 @@ class _Runner:
     def _in_one_engine(self, task: str, jobs: Sequence[Job]) -> list[tuple[Job, Trace]]:
         furthest = 0.0
 
-        def progress(done: float) -> None:
+        def advance(done: float) -> None:
             """The engine counts packets and the jobs count operations. Whichever is further on is shown."""
             nonlocal furthest
             furthest = max(furthest, done)
-            self._watch(task, furthest)
+            self._progress(task, furthest)
 
-        progress(0)
-        return run_jobs(partial(make_engine, self._design, self._fabric, self._threads, progress), jobs, progress)
+        advance(0)
+        return run_jobs(partial(make_engine, self._design, self._fabric, self._threads, advance), jobs, advance)
 
 
 def _idle_job(ranks: Ints) -> Job:

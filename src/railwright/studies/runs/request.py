@@ -37,9 +37,8 @@ class RunRequest(Record):
         for kind, wanted in self.plugins.items():
             if (here := plugin_of(kind)) != wanted:
                 found = f"has {here}" if here else "lacks it"
-                raise InputError(
-                    f"the kind {kind} needs the plugin {wanted}, and a worker {found}. Install the same on all."
-                )
+                cause = f"the kind {kind} needs the plugin {wanted}, and a worker {found}. Install the same on all."
+                raise InputError(cause)
 
     def with_files_at(self, paths: Mapping[str, str]) -> "RunRequest":
         """Files that share a folder must stay in one, as a design may name that folder or a prefix in it."""

@@ -99,14 +99,14 @@ class Communicator:
         return self._carry_out(self._sends[size_bytes], rank_group, label, after)
 
     def fastest(self, op: Op, sizes_bytes: Sequence[float]) -> list[AlgorithmName]:
-        """For each size, the library's choice, unless an algorithm that it cannot judge proves faster in a trial."""
+        """For each size, the library's choice, unless an algorithm that its tuner does not model proves faster in a trial."""
         offered = {name: each for name, each in OPERATIONS[op].algorithms.items() if self._offers(each)}
-        judged = [name for name, each in offered.items() if each.judged and self._library]
-        others = [name for name in offered if name not in judged]
+        in_tuner = [name for name, each in offered.items() if each.in_tuner and self._library]
+        others = [name for name in offered if name not in in_tuner]
         trials = [[name] * len(sizes_bytes) for name in others]
-        if judged:
-            expected_s = [[self._cost(op, name, size)[1].expected_s for size in sizes_bytes] for name in judged]
-            trials.insert(0, [judged[at] for at in np.argmin(expected_s, axis=0)])
+        if in_tuner:
+            expected_s = [[self._cost(op, name, size)[1].expected_s for size in sizes_bytes] for name in in_tuner]
+            trials.insert(0, [in_tuner[at] for at in np.argmin(expected_s, axis=0)])
         if not trials:
             raise InputError(f"no algorithm for {op} uses {self._protocol} here.", key=("protocol",))
         best = trials[0]

@@ -31,7 +31,7 @@ class Algorithm:
     """In one lap."""
     pipelined: bool = False
     protocols: tuple[tuning.Protocol, ...] = ("ll", "ll128", "simple")
-    judged: bool = True
+    in_tuner: bool = True
     """Whether the library can rank it by its expected time. If not, `auto` simulates it."""
     lacks: Callable[[Span], str | None] = lambda span: None
     """What it needs that these ranks or their fabric do not have, in words."""
@@ -90,7 +90,7 @@ def _lacks_mesh(span: Span) -> str | None:
 
 
 def _sends(transfers: Callable[..., Transfers], cost: Callable[..., tuning.Cost], in_chunks: bool) -> Algorithms:
-    direct = Algorithm(partial(transfers, pxn=False), cost, in_chunks, protocols=("ll", "simple"), judged=False)
+    direct = Algorithm(partial(transfers, pxn=False), cost, in_chunks, protocols=("ll", "simple"), in_tuner=False)
     relayed = replace(
         direct,
         transfers=partial(transfers, pxn=True),
@@ -103,7 +103,7 @@ def _rings(laps: int) -> Algorithms:
     """In a mesh one ring would use one link of each GPU, so chunks may go straight to their owners instead."""
     direct = replace(_ALL_TO_ALL["direct"], transfers=partial(to_all, pxn=False, share=laps), lacks=_lacks_mesh)
     plain = Algorithm(ring, tuning.ring_cost, in_chunks=True, laps=laps)
-    torus = replace(plain, transfers=torus_rings, cost=torus_cost, hops=torus_hops, judged=False, lacks=lacks_torus)
+    torus = replace(plain, transfers=torus_rings, cost=torus_cost, hops=torus_hops, in_tuner=False, lacks=lacks_torus)
     return {"ring": plain, "direct": direct, "torus": torus}
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from railwright.workloads.inference.costs import Costs
 from railwright.workloads.inference.layout import Role
-from railwright.workloads.inference.ledger import Ledger
 from railwright.workloads.inference.prefixes import PrefixCache
+from railwright.workloads.inference.request_log import RequestLog
 from railwright.workloads.inference.traffic import Traffic
 
 
@@ -22,7 +22,7 @@ class Stretch(NamedTuple):
     tokens: int
     """In one iteration of the busiest group."""
     chunks: list[tuple[int, int]]
-    """Requests whose prompts are read, and how many tokens of each."""
+    """Requests in prefill, and how many tokens of each."""
 
     def duration_s(self, iterations: int) -> float:
         return iterations * (self.first_s + self.growth_s * (iterations - 1) / 2)
@@ -33,30 +33,30 @@ class Stretch(NamedTuple):
 
 
 class Batch:
-    """The requests that pass through a replica together. Requests are numbers into the ledger.
+    """The requests that pass through a replica together. Requests are numbers into the log.
 
     One is admitted, in order of arrival, when the next iteration has tokens to spare and the cache has room for all
     that it will need. So none is ever evicted.
     """
 
-    def __init__(self, ledger: Ledger, costs: Costs, traffic: Traffic, role: Role) -> None:
-        self._ledger, self._costs, self.traffic, self.role = ledger, costs, traffic, role
+    def __init__(self, log: RequestLog, costs: Costs, traffic: Traffic, role: Role) -> None:
+        self._log, self._costs, self.traffic, self.role = log, costs, traffic, role
         self._groups = costs.parallel.ep
         self.capacity_tokens = costs.cache_tokens * self._groups
         self.waiting: deque[int] = deque()
-        self._reading: dict[int, int] = {}  # How much of each prompt is in the cache.
-        self._answering: list[tuple[int, int]] = []  # A heap, by the iteration that ends each answer.
+        self._prefilling: dict[int, int] = {}  # How much of each prompt is in the cache.
+        self._decoding: list[tuple[int, int]] = []  # A heap, by the iteration that ends each request.
         self._prefixes = PrefixCache()
         self._admitted = self._held_tokens = self._context_tokens = 0
-        self.iterations = self.answer_tokens = self.decode_iterations = self.peak_tokens = 0
+        self.iterations = self.decode_tokens = self.decode_iterations = self.peak_tokens = 0
         self.cache_was_full = False
 
-    def known_tokens(self, request: int) -> int:
-        return self._prefixes.known_tokens(self._ledger.blocks(request), self._ledger.input_tokens[request])
+    def cached_tokens(self, request: int) -> int:
+        return self._prefixes.cached_tokens(self._log.blocks(request), self._log.input_tokens[request])
 
     def admit(self, now_s: float) -> list[int]:
-        ledger, runtime, admitted = self._ledger, self._costs.runtime, []
-        spare = runtime.batch_tokens * self._groups - len(self._answering) - sum(map(self._next_chunk, self._reading))
+        log, runtime, admitted = self._log, self._costs.runtime, []
+        spare = runtime.batch_tokens * self._groups - len(self._decoding) - sum(map(self._next_chunk, self._prefilling))
         while self.waiting and self._admitted < runtime.batch_sequences * self._groups:
             if spare <= 0 and self.role != "decode":
                 break
@@ -64,82 +64,84 @@ class Batch:
                 self.cache_was_full = True
                 break
             admitted.append(request := self.waiting.popleft())
-            self._admitted, self._held_tokens, self.peak_tokens = self._admitted + 1, held, max(self.peak_tokens, held)
+            self._admitted += 1
+            self._held_tokens = held
+            self.peak_tokens = max(self.peak_tokens, held)
             if self.role == "decode":
-                ledger.sending_s[request] = now_s
+                log.sending_s[request] = now_s
             else:
-                self._reading[request] = ledger.known_tokens[request] = self.known_tokens(request)
+                self._prefilling[request] = log.cached_tokens[request] = self.cached_tokens(request)
                 self._prefixes.shrink_to(self.capacity_tokens - held)
-                ledger.started_s[request], spare = now_s, spare - self._next_chunk(request)
+                log.started_s[request], spare = now_s, spare - self._next_chunk(request)
         return admitted
 
     def plan(self, slowness: float) -> Stretch | None:
-        """Every answer gets a token. Prompts fill what is left of the budget, each in the group with most room."""
-        costs, answers = self._costs, len(self._answering)
-        if not answers and not self._reading:
+        """Every decoding request gets a token. Prefill chunks fill what is left of the budget, each in the group with most room."""
+        costs, decoding = self._costs, len(self._decoding)
+        if not decoding and not self._prefilling:
             return None
-        busiest, chunks, ending, pairs = -(-answers // self._groups), [], 0, 0.0
+        busiest, chunks, ending, pairs = -(-decoding // self._groups), [], 0, 0.0
         most_tokens = busiest
-        loads = [(busiest, 0.0)] * self._groups if self._reading else []
-        for request, done in self._reading.items():
+        loads = [(busiest, 0.0)] * self._groups if self._prefilling else []
+        for request, done in self._prefilling.items():
             tokens, group_pairs = loads[0]
             if tokens >= costs.runtime.batch_tokens:
                 break
-            prompt = self._ledger.input_tokens[request]
+            prompt = self._log.input_tokens[request]
             chunk = min(prompt - done, costs.runtime.batch_tokens - tokens)
             tokens, group_pairs = tokens + chunk, group_pairs + chunk * (done + (chunk + 1) / 2)
             heappop(loads)
             heappush(loads, (tokens, group_pairs))
             chunks.append((request, chunk))
-            most_tokens, pairs, ending = (
-                max(most_tokens, tokens),
-                max(pairs, group_pairs),
-                ending + (done + chunk == prompt),
-            )
+            most_tokens = max(most_tokens, tokens)
+            pairs = max(pairs, group_pairs)
+            if done + chunk == prompt:
+                ending += 1
 
-        context = self._context_tokens * busiest / answers if answers else 0
+        context = self._context_tokens * busiest / decoding if decoding else 0
         compute_s = (
             costs.layers_s(most_tokens)
-            + costs.experts_s(answers + sum(chunk for _, chunk in chunks))
+            + costs.experts_s(decoding + sum(chunk for _, chunk in chunks))
             + costs.context_token_s * context
             + costs.prompt_pair_s * pairs
-            + costs.sampling_s(-(-(answers + ending) // self._groups))
+            + costs.sampling_s(-(-(decoding + ending) // self._groups))
         )
         first_s = slowness * compute_s + sum(exchange.at(most_tokens) for exchange in self.traffic.inside)
         if chunks:
             first_s = max(first_s, costs.launch_s)
-        iterations = 1 if chunks or self.traffic.crossing else self._answering[0][0] - self.iterations
+        iterations = 1 if chunks or self.traffic.crossing else self._decoding[0][0] - self.iterations
         return Stretch(iterations, first_s, slowness * costs.context_token_s * busiest, most_tokens, chunks)
 
     def complete(self, stretch: Stretch) -> tuple[list[int], list[int]]:
-        """The requests whose prompts are now read, and those whose answers are now written."""
-        ledger, answers, read, written = self._ledger, len(self._answering), [], []
+        """The requests that have now finished prefill, and those that have finished decoding."""
+        log, decoding, prefilled, decoded = self._log, len(self._decoding), [], []
         self.iterations += stretch.iterations
-        self.decode_iterations += stretch.iterations * (answers > 0)
-        self.answer_tokens += stretch.iterations * answers
-        self._context_tokens += stretch.iterations * answers
-        while self._answering and self._answering[0][0] <= self.iterations:
-            written.append(request := heappop(self._answering)[1])
-            self._context_tokens -= ledger.input_tokens[request] + ledger.output_tokens[request]
+        self.decode_iterations += stretch.iterations * (decoding > 0)
+        self.decode_tokens += stretch.iterations * decoding
+        self._context_tokens += stretch.iterations * decoding
+        while self._decoding and self._decoding[0][0] <= self.iterations:
+            decoded.append(request := heappop(self._decoding)[1])
+            self._context_tokens -= log.input_tokens[request] + log.output_tokens[request]
         for request, chunk in stretch.chunks:
-            self._reading[request] += chunk
-            if self._reading[request] == ledger.input_tokens[request]:
-                del self._reading[request]
-                self._prefixes.keep(ledger.blocks(request))
-                read.append(request)
-        return read, written
+            self._prefilling[request] += chunk
+            if self._prefilling[request] == log.input_tokens[request]:
+                del self._prefilling[request]
+                self._prefixes.keep(log.blocks(request))
+                prefilled.append(request)
+        return prefilled, decoded
 
-    def answer(self, request: int) -> None:
-        """Between iterations. The first token came with the prompt."""
-        heappush(self._answering, (self.iterations + self._ledger.output_tokens[request] - 1, request))
-        self._context_tokens += self._ledger.input_tokens[request] + 1
+    def start_decoding(self, request: int) -> None:
+        """Between iterations. The first token came with prefill."""
+        heappush(self._decoding, (self.iterations + self._log.output_tokens[request] - 1, request))
+        self._context_tokens += self._log.input_tokens[request] + 1
 
     def release(self, request: int) -> None:
-        self._admitted, self._held_tokens = self._admitted - 1, self._held_tokens - self._room(request)
+        self._admitted -= 1
+        self._held_tokens -= self._room(request)
 
     def _next_chunk(self, request: int) -> int:
-        return min(self._ledger.input_tokens[request] - self._reading[request], self._costs.runtime.batch_tokens)
+        return min(self._log.input_tokens[request] - self._prefilling[request], self._costs.runtime.batch_tokens)
 
     def _room(self, request: int) -> int:
-        ledger = self._ledger
-        return int(ledger.input_tokens[request] + (self.role != "prefill") * ledger.output_tokens[request])
+        log = self._log
+        return int(log.input_tokens[request] + (self.role != "prefill") * log.output_tokens[request])

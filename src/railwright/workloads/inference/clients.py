@@ -48,7 +48,7 @@ class Clients(Settings):
     prompt_token: Bytes = Field(4, ge=1, le=2**20)
     """The size of one token of a prompt, as text."""
     answer_token: Bytes = Field(200, ge=1, le=2**20)
-    """The size of the message that streams one token of an answer."""
+    """The size of the message that streams one output token."""
     attachment: Bytes = Field(0, le=2**40)
     """Sent with each prompt, such as an image."""
 

@@ -62,7 +62,7 @@ class Costs:
 
     @cached_property
     def launch_s(self) -> float:
-        """The least time for an iteration that reads a prompt."""
+        """The least time for an iteration with prefill."""
         return self.model.layers * self.runtime.layer_launch
 
     def layers_s(self, tokens: int) -> float:

@@ -19,7 +19,7 @@ LIMITS = {"ttft": "time to first token", "tpot": "time per token", "latency": "t
 PARTS = {
     "client_link": "on the client's link",
     "queue": "waiting in the queue",
-    "prefill": "reading the prompt",
+    "prefill": "in prefill",
     "decode_queue": "waiting for decode GPUs",
     "kv_transfer": "moving the KV cache",
 }
@@ -37,7 +37,7 @@ _DISAGGREGATED_REMEDIES = _REMEDIES | {
 
 
 def findings(settings: Inference, result: InferenceResult, fabric: Fabric) -> Iterator[Finding]:
-    for rule in (_missed_target, _overloaded, _full_cache, _slow_handover, _replica_traffic, _spare_gpus):
+    for rule in (_missed_target, _overloaded, _full_cache, _slow_kv_transfer, _replica_traffic, _spare_gpus):
         yield from rule(result)
 
 
@@ -68,7 +68,7 @@ def _missed_target(result: InferenceResult) -> Iterator[Finding]:
         remedy = remedies[part] + ("" if part == "client_link" else _or_fp8(result))
         fix = f"{remedy}. The mean request spends {format_seconds(parts[part])} {PARTS[part]}."
     else:
-        shared = ", set `disaggregate` so that prompts do not hold up answers" if len(result.pools) == 1 else ""
+        shared = ", set `disaggregate` so that prefill does not hold up decode" if len(result.pools) == 1 else ""
         fix = f"Raise parallel.tp{shared}, or add replicas to make batches smaller."
     yield Finding(
         rule="latency-target",
@@ -92,7 +92,7 @@ def _overloaded(result: InferenceResult) -> Iterator[Finding]:
     if queued_s == sorted(queued_s) and growth_s > max(
         0.05 * result.each.sent_s[-1], result.ttft_breakdown_s["prefill"]
     ):
-        # The run's own rate of answers would count the wait for the last long ones, when the replicas are nearly idle.
+        # The run's own rate of responses would count the wait for the last long ones, when the replicas are nearly idle.
         overload = 1 + growth_s / ((sent_s[-1] - sent_s[0]) or result.each.sent_s[-1])
         parts = result.ttft_breakdown_s
         pool = "decode" if parts["decode_queue"] > parts["queue"] and result.pools[-1].cache_was_full else "prefill"
@@ -119,7 +119,7 @@ def _full_cache(result: InferenceResult) -> Iterator[Finding]:
             )
 
 
-def _slow_handover(result: InferenceResult) -> Iterator[Finding]:
+def _slow_kv_transfer(result: InferenceResult) -> Iterator[Finding]:
     moving_s = result.ttft_breakdown_s["kv_transfer"]
     if moving_s > LARGE_SHARE * result.ttft_s.mean:
         yield Finding(

@@ -1,4 +1,4 @@
-"""The connections over which prefill replicas hand the KV cache to decode replicas."""
+"""The connections over which prefill replicas send the KV cache to decode replicas."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ MAX_CONNECTED_PAIRS = 16_384
 
 
 @dataclass(frozen=True)
-class Handover:
+class KvTransfer:
     peers: Ints
     """The decode replicas of each prefill replica."""
     templates: Ints
@@ -21,7 +21,7 @@ class Handover:
     @classmethod
     def of(
         cls, builder: ScheduleBuilder, rank_group: int, prefill: Ints, decode: Ints, bytes_per_token: float
-    ) -> "Handover":
+    ) -> "KvTransfer":
         """Ranks are indexed by replica, group, stage and tensor shard. Each GPU takes its shard from its like."""
         senders, receivers, groups = len(prefill), len(decode), max(prefill.shape[1], decode.shape[1])
         reach = min(max(MAX_CONNECTED_PAIRS // (senders * groups), -(-receivers // senders)), receivers)

@@ -46,11 +46,11 @@ class ReplicaParallel(Settings):
 
 
 class Disaggregation(Settings):
-    """Some GPUs read prompts, and send the KV cache over the fabric to others, which write the answers."""
+    """Some GPUs run prefill, and send the KV cache over the fabric to others, which decode."""
 
     prefill_gpus: int = Field(ge=1)
-    """The job's first GPUs, which read prompts."""
+    """The job's first GPUs, which run prefill."""
     decode_gpus: int = Field(ge=1)
-    """The next GPUs, which write answers."""
+    """The next GPUs, which decode."""
     prefill_parallel: ReplicaParallel | None = None
     """For the prefill GPUs, if it differs from `parallel`."""

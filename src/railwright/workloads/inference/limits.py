@@ -12,7 +12,7 @@ REPLICA = Checked(frozenset({"a100", "h100", "h200"}), 4)
 
 def limits(settings: Inference, result: InferenceResult, fabric: Fabric) -> Iterator[str]:
     yield (
-        "Inference knows each answer's length in advance, so it never evicts a request. It leaves out tokenizing, "
+        "Inference knows each output's length in advance, so it never evicts a request. It leaves out tokenizing, "
         "speculative decoding and the frontend network."
     )
 

@@ -12,7 +12,7 @@ from railwright.units import format_bytes
 from railwright.workloads.base import Context
 from railwright.workloads.inference.clients import no_delays
 from railwright.workloads.inference.costs import Costs
-from railwright.workloads.inference.kv_transfer import Handover
+from railwright.workloads.inference.kv_transfer import KvTransfer
 from railwright.workloads.inference.layout import ReplicaParallel, Role
 from railwright.workloads.inference.pool import PoolPlan
 from railwright.workloads.inference.service import InferenceJob
@@ -45,9 +45,9 @@ def inference_job(settings: Inference, context: Context) -> InferenceJob:
         traffic, faults = traffic_of(context, builder, rank_group, costs, used[-1]), context.fabric.faults
         slowness = [faults.slowness(replica).tolist() for replica in used[-1]]
         plans.append(PoolPlan(role, costs, len(replicas), traffic, faults.straggler_edges_s.tolist(), slowness))
-    handover = None
+    kv_transfer = None
     if settings.disaggregate:
-        handover = Handover.of(builder, rank_group, used[0], used[1], plans[1].costs.kv_bytes_per_token)
+        kv_transfer = KvTransfer.of(builder, rank_group, used[0], used[1], plans[1].costs.kv_bytes_per_token)
     end = builder.add(rank_group, "end", [], 0.0)
     return InferenceJob(
         schedule=builder.build(),
@@ -58,7 +58,7 @@ def inference_job(settings: Inference, context: Context) -> InferenceJob:
         delays=settings.clients.delays(trace, link) if settings.clients else no_delays(len(trace.sent_s)),
         target=settings.target,
         pools=plans,
-        handover=handover,
+        kv_transfer=kv_transfer,
         end_template=end,
     )
 

@@ -9,7 +9,7 @@ from railwright.arrays import Ints
 from railwright.workloads.inference.batch import Batch, Stretch
 from railwright.workloads.inference.costs import Costs
 from railwright.workloads.inference.layout import Role
-from railwright.workloads.inference.ledger import Ledger
+from railwright.workloads.inference.request_log import RequestLog
 from railwright.workloads.inference.traffic import Traffic
 
 
@@ -47,28 +47,29 @@ class Worker:
 
 
 class Pool:
-    def __init__(self, plan: PoolPlan, ledger: Ledger) -> None:
-        self.plan, self._ledger = plan, ledger
+    def __init__(self, plan: PoolPlan, log: RequestLog) -> None:
+        self.plan, self._log = plan, log
         traffics = plan.traffic * plan.costs.parallel.pp
         self.workers = [
-            Worker(self, number, Batch(ledger, plan.costs, traffic, plan.role))
-            for number, traffic in enumerate(traffics)
+            Worker(self, number, Batch(log, plan.costs, traffic, plan.role)) for number, traffic in enumerate(traffics)
         ]
         self._requests = np.zeros(len(self.workers), np.int64)
-        self._last_reader: dict[int, Worker] = {}
+        self._last_prefiller: dict[int, Worker] = {}
         self.busy_s = self.network_s = 0.0
         """Summed over workers."""
 
     def assign(self, request: int) -> Worker:
-        """The worker with the fewest requests. One that read the same prefix is preferred while it has at most one
-        more for each time that this halves the prompt."""
-        worker, blocks = self.workers[self._requests.argmin()], self._ledger.blocks(request)
-        if reader := next((self._last_reader[block] for block in reversed(blocks) if block in self._last_reader), None):
-            prompt = self._ledger.input_tokens[request]
-            saving = (prompt - worker.batch.known_tokens(request)) / (prompt - reader.batch.known_tokens(request))
-            if saving > 1 and self._requests[reader.number] - self._requests[worker.number] <= np.log2(saving):
-                worker = reader
-        self._last_reader.update(dict.fromkeys(blocks, worker))
+        """The least-loaded worker, unless another has a prefix-cache hit. That one may hold one more request for each
+        halving of the tokens left to prefill."""
+        worker, blocks = self.workers[self._requests.argmin()], self._log.blocks(request)
+        if holder := next(
+            (self._last_prefiller[block] for block in reversed(blocks) if block in self._last_prefiller), None
+        ):
+            prompt = self._log.input_tokens[request]
+            saving = (prompt - worker.batch.cached_tokens(request)) / (prompt - holder.batch.cached_tokens(request))
+            if saving > 1 and self._requests[holder.number] - self._requests[worker.number] <= np.log2(saving):
+                worker = holder
+        self._last_prefiller.update(dict.fromkeys(blocks, worker))
         return self._enter(worker, request)
 
     def assign_among(self, replicas: Ints, request: int) -> tuple[Worker, int]:

@@ -12,8 +12,8 @@ class PrefixCache:
     def __init__(self) -> None:
         self._blocks: OrderedDict[int, None] = OrderedDict()
 
-    def known_tokens(self, blocks: list[int], prompt_tokens: int) -> int:
-        """The last token is always read again, since that gives the first of the answer."""
+    def cached_tokens(self, blocks: list[int], prompt_tokens: int) -> int:
+        """The last token is always prefilled again, since that gives the first output token."""
         known = sum(1 for _ in takewhile(self._blocks.__contains__, blocks))
         return min(known * BLOCK_TOKENS, prompt_tokens - 1)
 

@@ -24,11 +24,11 @@ class Requests(Settings):
     rate: float | None = Field(None, ge=1e-3, le=1e9)
     """Requests per second, by default 1. A trace is played faster or slower to reach it."""
     concurrency: int | None = Field(None, ge=1, le=MAX_REQUESTS)
-    """In place of a rate: so many clients start together, and each asks again once it has its answer."""
+    """In place of a rate: so many clients start together, and each asks again once it has its response."""
     input_tokens: int | None = Field(None, ge=1, le=MAX_TOKENS)
     """The mean prompt, by default 1,024 tokens."""
     output_tokens: int | None = Field(None, ge=1, le=MAX_TOKENS)
-    """The mean answer, by default 256 tokens."""
+    """The mean output, by default 256 tokens."""
     spread: float | None = Field(None, ge=0, le=4)
     """The standard deviation of both lengths over their mean. They are log-normal; by default all are alike."""
 

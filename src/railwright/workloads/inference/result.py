@@ -28,7 +28,7 @@ class PoolLoad(Record):
     network_wait: float
     """The share of that time spent on traffic that left its scale-up domain."""
     mean_batch: float
-    """Answers that one iteration advanced."""
+    """Requests in decode that one iteration advanced."""
     weight_bytes: int
     """On one GPU."""
     cache_tokens: int
@@ -55,7 +55,7 @@ class EachRequest:
     queued_s: Floats
     ttft_s: Floats
     tpot_s: Floats
-    """NaN for an answer of one token."""
+    """NaN for an output of one token."""
     latency_s: Floats
 
 
@@ -70,7 +70,7 @@ class InferenceResult(WorkloadResult):
     gpus: int
     requests: int
     offered_per_s: float | None
-    """The rate at which requests were sent, unless each waited for an answer."""
+    """The rate at which requests were sent, unless each waited for a response."""
     requests_per_s: float
     input_tokens: int
     output_tokens: int
@@ -79,7 +79,7 @@ class InferenceResult(WorkloadResult):
     ttft_s: Statistics
     """Time to first token, from when the client sends."""
     tpot_s: Statistics | None
-    """Per request, the mean time for each further token. None if no answer has two."""
+    """Per request, the mean time for each further token. None if no output has two."""
     latency_s: Statistics
     ttft_breakdown_s: dict[str, float]
     """Of the mean request: `client_link`, `queue`, `prefill`, `decode_queue` and `kv_transfer`."""
@@ -92,8 +92,8 @@ class InferenceResult(WorkloadResult):
 
     @property
     def minds_the_network(self) -> bool:
-        handover = self.ttft_breakdown_s["kv_transfer"] / self.ttft_s.mean
-        return max(handover, *(pool.network_wait for pool in self.pools)) > NOTICEABLE_SHARE
+        kv_transfer = self.ttft_breakdown_s["kv_transfer"] / self.ttft_s.mean
+        return max(kv_transfer, *(pool.network_wait for pool in self.pools)) > NOTICEABLE_SHARE
 
     @property
     def unmet(self) -> Unmet | None:
@@ -115,15 +115,15 @@ class InferenceResult(WorkloadResult):
 def inference_result(settings: Inference, run: Run[InferenceJob]) -> InferenceResult:
     job = run.job
     assert job.service, "the job has not run"
-    ledger, outputs, costs = job.service.ledger, job.requests.output_tokens, job.pools[0].costs
-    sent, arrived, started, read = map(np.array, (ledger.sent_s, ledger.arrived_s, ledger.started_s, ledger.read_s))
-    sending, first = np.array(ledger.sending_s), np.array(ledger.first_token_s)
-    first_seen, last_seen = np.array(ledger.first_seen_s), np.array(ledger.last_seen_s)
+    log, outputs, costs = job.service.log, job.requests.output_tokens, job.pools[0].costs
+    sent, arrived, started, prefilled = map(np.array, (log.sent_s, log.arrived_s, log.started_s, log.prefilled_s))
+    sending, first = np.array(log.sending_s), np.array(log.first_token_s)
+    first_seen, last_seen = np.array(log.first_seen_s), np.array(log.last_seen_s)
     parts = {
         "client_link": arrived - sent + first_seen - first,
         "queue": started - arrived,
-        "prefill": read - started,
-        "decode_queue": sending - read,
+        "prefill": prefilled - started,
+        "decode_queue": sending - prefilled,
         "kv_transfer": first - sending,
     }
     streams, time_s = outputs > 1, float(last_seen.max())
@@ -143,7 +143,7 @@ def inference_result(settings: Inference, run: Run[InferenceJob]) -> InferenceRe
         tpot_s=Statistics.of(tpot_s[streams]) if streams.any() else None,
         latency_s=Statistics.of(each.latency_s),
         ttft_breakdown_s={part: times_s.mean() for part, times_s in parts.items()},
-        prefix_hits=sum(ledger.known_tokens) / job.requests.input_tokens.sum(),
+        prefix_hits=sum(log.cached_tokens) / job.requests.input_tokens.sum(),
         rtt_s=job.clients.rtt if job.clients else None,
         pools=[_load(pool, time_s) for pool in job.service.pools],
         target=_attainment(job.target, each, time_s) if job.target else None,
@@ -160,7 +160,7 @@ def _load(pool: Pool, time_s: float) -> PoolLoad:
         parallel=costs.parallel.model_dump(),
         busy=pool.busy_s / (pool.plan.replicas * costs.parallel.pp * time_s),
         network_wait=pool.network_s / pool.busy_s if pool.busy_s else 0.0,
-        mean_batch=sum(each.answer_tokens for each in batches) / max(sum(b.decode_iterations for b in batches), 1),
+        mean_batch=sum(each.decode_tokens for each in batches) / max(sum(b.decode_iterations for b in batches), 1),
         weight_bytes=round(costs.weight_bytes),
         cache_tokens=batches[0].capacity_tokens * costs.parallel.pp,
         cache_peak=max(each.peak_tokens / each.capacity_tokens for each in batches),

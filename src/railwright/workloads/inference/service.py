@@ -13,13 +13,13 @@ from railwright.formats.request_trace import RequestTrace
 from railwright.schedule import Operations, Repeats
 from railwright.workloads.base import Completions, Job, Submission
 from railwright.workloads.inference.clients import Clients, Delays
-from railwright.workloads.inference.kv_transfer import Handover
-from railwright.workloads.inference.ledger import Ledger
+from railwright.workloads.inference.kv_transfer import KvTransfer
 from railwright.workloads.inference.pool import Pool, PoolPlan, Worker
+from railwright.workloads.inference.request_log import RequestLog
 from railwright.workloads.inference.settings import Target
 
 MAX_OPERATIONS = 2_000_000
-EVENTS_PER_TURN = 1000
+EVENTS_PER_SUBMISSION = 1000
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class InferenceJob(Job):
     target: Target | None
     pools: list[PoolPlan]
     """One, or prefill and then decode."""
-    handover: Handover | None
+    kv_transfer: KvTransfer | None
     end_template: int
     service: "Service | None" = None
     """Once it has run."""
@@ -50,13 +50,13 @@ class Service:
 
     def __init__(self, job: InferenceJob) -> None:
         self._job, self.operations = job, Repeats(job.schedule)
-        self.ledger = Ledger(job.requests)
-        self.pools = [Pool(plan, self.ledger) for plan in job.pools]
+        self.log = RequestLog(job.requests)
+        self.pools = [Pool(plan, self.log) for plan in job.pools]
         self._events: list[tuple[float, int, Callable[..., None], tuple[Any, ...]]] = []
         self._tickets = count()
         self._in_engine: dict[int, tuple[Callable[..., None], tuple[Any, ...]]] = {}
         self._senders: dict[int, tuple[Worker, int]] = {}
-        self._now_s, self._sent, self._answered = 0.0, 0, 0
+        self._now_s, self._sent, self._finished = 0.0, 0, 0
 
     def run(self) -> Generator[Submission, Completions, None]:
         if self._job.concurrency:
@@ -65,26 +65,26 @@ class Service:
         else:
             self._at(0.0, self._send_on_time)
         engine_s = 0.0
-        while self._answered < len(self.ledger):
+        while self._finished < len(self.log):
             # With nothing in the engine, nothing there can change what happens next, so the service runs ahead.
-            for _ in range(EVENTS_PER_TURN):
+            for _ in range(EVENTS_PER_SUBMISSION):
                 if not self._events or (self._in_engine and self._events[0][0] > engine_s):
                     break
                 self._now_s, _, action, arguments = heappop(self._events)
                 action(*arguments)
             wake_s = self._events[0][0] if self._events else np.inf if self._in_engine else 0.0
-            engine_s, completed = yield Submission(self._take(), wake_s, self._answered / len(self.ledger))
+            engine_s, completed = yield Submission(self._take(), wake_s, self._finished / len(self.log))
             for operation in completed:
                 if operation in self._in_engine:
                     action, arguments = self._in_engine.pop(operation)
                     self._at(engine_s, action, *arguments)
-        self.operations.add(self._job.end_template, max(self.ledger.last_seen_s), 0.0, 0.0)
+        self.operations.add(self._job.end_template, max(self.log.last_seen_s), 0.0, 0.0)
         yield Submission(self._take(), 0.0, 1.0)
 
     def _take(self) -> Operations | None:
         if len(self.operations) > MAX_OPERATIONS:
             raise InputError(
-                f"after {self._answered:,} requests the service has crossed the network {MAX_OPERATIONS:,} times, "
+                f"after {self._finished:,} requests the service has crossed the network {MAX_OPERATIONS:,} times, "
                 "which is the limit. Use fewer requests or fewer replicas.",
                 key=("requests",),
             )
@@ -96,19 +96,19 @@ class Service:
 
     def _send_on_time(self) -> None:
         self._send(self._now_s)
-        if self._sent < len(self.ledger):
+        if self._sent < len(self.log):
             self._at(float(self._job.requests.sent_s[self._sent]), self._send_on_time)
 
     def _send(self, time_s: float) -> None:
-        if (request := self._sent) < len(self.ledger):
-            self._sent, self.ledger.sent_s[request] = request + 1, time_s
+        if (request := self._sent) < len(self.log):
+            self._sent, self.log.sent_s[request] = request + 1, time_s
             self._at(time_s + float(self._job.delays.upload_s[request]), self._arrive, request)
 
     def _arrive(self, request: int) -> None:
-        self.ledger.arrived_s[request] = self._now_s
-        self._prompt(self.pools[0].assign(request))
+        self.log.arrived_s[request] = self._now_s
+        self._wake(self.pools[0].assign(request))
 
-    def _prompt(self, worker: Worker) -> None:
+    def _wake(self, worker: Worker) -> None:
         """The worker has something new to do, and takes it up once the present iteration is over."""
         stretch = worker.stretch
         if worker.ticket < 0:
@@ -130,13 +130,13 @@ class Service:
             worker.pool.busy_s += self._now_s - worker.began_s
             if batch.traffic.crossing:
                 worker.pool.network_s += self._now_s - worker.began_s - stretch.first_s
-            read, written = batch.complete(stretch)
-            for request in written:
+            prefilled, decoded = batch.complete(stretch)
+            for request in decoded:
                 self._finish(worker, request)
-            for request in read:
-                self._after_reading(worker, request)
+            for request in prefilled:
+                self._after_prefill(worker, request)
         while worker.joining:
-            batch.answer(worker.joining.pop())
+            batch.start_decoding(worker.joining.pop())
         self._admit(worker)
         worker.begin(self._now_s)
         self._start(worker)
@@ -157,36 +157,38 @@ class Service:
 
     def _admit(self, worker: Worker) -> None:
         admitted = worker.batch.admit(self._now_s)
-        for request in admitted if worker.batch.role == "decode" else ():
+        if worker.batch.role != "decode":
+            return
+        for request in admitted:
             sender, template = self._senders.pop(request)
-            operation = self.operations.add(template, self._now_s, 0.0, self.ledger.input_tokens[request])
-            self._in_engine[operation] = self._handed_over, (sender, worker, request)
+            operation = self.operations.add(template, self._now_s, 0.0, self.log.input_tokens[request])
+            self._in_engine[operation] = self._transferred, (sender, worker, request)
 
-    def _after_reading(self, worker: Worker, request: int) -> None:
-        ledger, handover = self.ledger, self._job.handover
-        ledger.read_s[request] = ledger.sending_s[request] = ledger.first_token_s[request] = self._now_s
-        if ledger.output_tokens[request] == 1:
+    def _after_prefill(self, worker: Worker, request: int) -> None:
+        log, kv_transfer = self.log, self._job.kv_transfer
+        log.prefilled_s[request] = log.sending_s[request] = log.first_token_s[request] = self._now_s
+        if log.output_tokens[request] == 1:
             self._finish(worker, request)
-        elif not handover:
-            worker.batch.answer(request)
+        elif not kv_transfer:
+            worker.batch.start_decoding(request)
         else:
-            receiver, peer = self.pools[1].assign_among(handover.peers[worker.replica], request)
-            templates = handover.templates[worker.replica, peer]
+            receiver, peer = self.pools[1].assign_among(kv_transfer.peers[worker.replica], request)
+            templates = kv_transfer.templates[worker.replica, peer]
             self._senders[request] = worker, int(templates[request % len(templates)])
             self._admit(receiver)
 
-    def _handed_over(self, sender: Worker, receiver: Worker, request: int) -> None:
-        self.ledger.first_token_s[request] = self._now_s
+    def _transferred(self, sender: Worker, receiver: Worker, request: int) -> None:
+        self.log.first_token_s[request] = self._now_s
         sender.pool.release(sender, request)
         receiver.joining.append(request)
-        self._prompt(sender)
-        self._prompt(receiver)
+        self._wake(sender)
+        self._wake(receiver)
 
     def _finish(self, worker: Worker, request: int) -> None:
-        ledger, delays = self.ledger, self._job.delays
+        log, delays = self.log, self._job.delays
         worker.pool.release(worker, request)
-        first_s = ledger.first_seen_s[request] = ledger.first_token_s[request] + delays.first_token_s[request]
+        first_s = log.first_seen_s[request] = log.first_token_s[request] + delays.first_token_s[request]
         last_s = float(max(self._now_s + delays.last_token_s[request], first_s + delays.stream_s[request]))
-        ledger.last_seen_s[request], self._answered = last_s, self._answered + 1
+        log.last_seen_s[request], self._finished = last_s, self._finished + 1
         if self._job.concurrency:
             self._at(last_s, self._send, last_s)

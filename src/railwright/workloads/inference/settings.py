@@ -44,7 +44,7 @@ class Inference(WorkloadSettings):
     requests: Requests = Requests()
     """What clients ask for, and when."""
     disaggregate: Disaggregation | None = None
-    """Read prompts and write answers on different GPUs."""
+    """Run prefill and decode on different GPUs."""
     clients: Clients | None = None
     """The link to the clients. Without it, times are those at the service."""
     target: Target | None = None

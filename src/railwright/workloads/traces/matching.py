@@ -36,8 +36,9 @@ def match_collectives(trace: ChakraTrace, collectives: Ints, members: list[Ints]
     group, rank = trace.nodes.group[collectives] % len(members), trace.nodes.rank[collectives]
     order = np.lexsort((rank, group))
     traced = np.array(list(trace.files))
-    for own in np.split(order, run_starts(group[order])[1:]) if len(order) else ():
-        _check_attendance(trace, collectives[own], np.intersect1d(members[group[own[0]]], traced))
+    if len(order):
+        for own in np.split(order, run_starts(group[order])[1:]):
+            _check_attendance(trace, collectives[own], np.intersect1d(members[group[own[0]]], traced))
     leader = collectives[first_alike(group * len(collectives) + _turns(group, rank))]
     types = trace.nodes.comm_type
     for at in np.flatnonzero(types[collectives] != types[leader])[:1]:

@@ -32,14 +32,17 @@ class Templates:
         """The template of each. `comm_size` is what a rank puts in, as Chakra counts it."""
         template, order = np.full(len(group), NO_TRANSFER), np.lexsort((kind, group))
         communicators: dict[int, Communicator] = {}
-        for own in np.split(order, run_starts((group * len(CommType) + kind)[order])[1:]) if len(order) else ():
-            number, what = group[own[0]], CommType(kind[own[0]])
-            ranks, moving = groups[number], own[(comm_size[own] > 0) | (what == CommType.BARRIER)]
-            if len(ranks) > 1 and len(moving):
-                if number not in communicators:
-                    communicators[number] = Communicator(self.builder, self._context, ranks[None, :])
-                sizes, which = np.unique(comm_size[moving], return_inverse=True)
-                template[moving] = np.array(self._of_sizes(communicators[number], ranks, what, sizes.tolist()))[which]
+        if len(order):
+            for own in np.split(order, run_starts((group * len(CommType) + kind)[order])[1:]):
+                number, what = group[own[0]], CommType(kind[own[0]])
+                ranks, moving = groups[number], own[(comm_size[own] > 0) | (what == CommType.BARRIER)]
+                if len(ranks) > 1 and len(moving):
+                    if number not in communicators:
+                        communicators[number] = Communicator(self.builder, self._context, ranks[None, :])
+                    sizes, which = np.unique(comm_size[moving], return_inverse=True)
+                    template[moving] = np.array(self._of_sizes(communicators[number], ranks, what, sizes.tolist()))[
+                        which
+                    ]
         return template
 
     def sends(self, size_bytes: Ints) -> Ints:

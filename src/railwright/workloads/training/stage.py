@@ -23,10 +23,11 @@ def run_stage(costs: Costs, stage: int, workers: list[Worker], replication: Repl
     reduced, postponed, owed_s = NOTHING_QUEUED, [], 0.0
     for at, (work, cost, ends_pass) in enumerate(visits):
         # Fully sharded weights are fetched for every use: with overlap, while the part before them runs.
-        for ahead in range(at, min(at + 1 + overlap, len(visits))) if full else ():
-            if ahead not in gathers:
-                _, coming, _ = visits[ahead]
-                gathers[ahead] = replication.gather(coming.parameters, pending())
+        if full:
+            for ahead in range(at, min(at + 1 + overlap, len(visits))):
+                if ahead not in gathers:
+                    _, coming, _ = visits[ahead]
+                    gathers[ahead] = replication.gather(coming.parameters, pending())
         weights = gathers.pop(at, NOTHING_QUEUED).operation
         beside_s = overlap * (gathers.get(at + 1, NOTHING_QUEUED).kernel_s + reduced.kernel_s)
         phases = cost.forward if work.forward else cost.backward
@@ -42,12 +43,14 @@ def run_stage(costs: Costs, stage: int, workers: list[Worker], replication: Repl
                 reduced = replication.reduce(cost.parameters, pending())
             else:
                 postponed.append(cost.parameters)
-        for worker in workers if ends_pass else ():
-            checkpoint()
-            worker.send(work)
+        if ends_pass:
+            for worker in workers:
+                checkpoint()
+                worker.send(work)
     # What compute lost on the way delays the last gradients, so it must not hide their reduction.
-    for worker in workers if owed_s else ():
-        worker.share_processors(owed_s)
+    if owed_s:
+        for worker in workers:
+            worker.share_processors(owed_s)
     for parameters in postponed:
         replication.reduce(parameters, pending())
 

@@ -57,7 +57,8 @@ def pause_storm(run: NetworkRun) -> Iterator[Finding]:
         guard = f"The watchdog acted at {format_seconds(alarm.time_s)} and dropped {links.drops[link]:,} packets there."
     elif roce.pfc.watchdog:
         guard = f"The watchdog, which waits {format_seconds(roce.pfc.watchdog)}, did not act on it."
-        fix += f" A lower {key} frees other traffic sooner." * bool(others)
+        if others:
+            fix += f" A lower {key} frees other traffic sooner."
     else:
         guard, fix = "The watchdog is off.", f"{fix} Set {key}, so that a storm cannot stop other traffic for long."
     yield Finding(
@@ -74,7 +75,7 @@ def pfc_deadlock(run: NetworkRun) -> Iterator[Finding]:
         return
     graph, cycle = run.network.graph, alarms[0].cycle
     nodes = np.roll(graph.link_src[cycle], -int(np.argmin(graph.link_src[cycle]))).tolist()
-    again = f", but cycles formed at least {len(alarms):,} times" * (len(alarms) > 1)
+    again = f", but cycles formed at least {len(alarms):,} times" if len(alarms) > 1 else ""
     yield Finding(
         rule="pfc-deadlock",
         severity="error",

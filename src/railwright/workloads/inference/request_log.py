@@ -5,7 +5,7 @@ from array import array
 from railwright.formats.request_trace import RequestTrace
 
 
-class Ledger:
+class RequestLog:
     """Plain arrays, which are quicker than NumPy's one item at a time. Times are in the order of a request's life."""
 
     def __init__(self, trace: RequestTrace) -> None:
@@ -13,12 +13,12 @@ class Ledger:
         self._blocks = trace.blocks
         self.input_tokens = array("q", trace.input_tokens.tolist())
         self.output_tokens = array("q", trace.output_tokens.tolist())
-        self.known_tokens = array("q", [0]) * count
+        self.cached_tokens = array("q", [0]) * count
         """Of the prompt, found in the prefix cache."""
         never = array("d", [0.0]) * count
-        self.sent_s, self.arrived_s, self.started_s, self.read_s = never[:], never[:], never[:], never[:]
+        self.sent_s, self.arrived_s, self.started_s, self.prefilled_s = never[:], never[:], never[:], never[:]
         self.sending_s = never[:]
-        """When the KV cache began to move to the GPUs that answer. Without a handover, `read_s`."""
+        """When the KV cache began to move to the decode GPUs. Without a KV transfer, `prefilled_s`."""
         self.first_token_s = never[:]
         self.first_seen_s, self.last_seen_s = never[:], never[:]
         """By the client."""
