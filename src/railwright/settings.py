@@ -1,7 +1,7 @@
 """The base of everything that a design file can set."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import or_
@@ -122,6 +122,15 @@ class NamesFile:
     """
 
     anchor: Callable[[Any, Path], object]
+
+
+def paths_in(dumped: object) -> Iterator[Path]:
+    """Those in what `model_dump` gives."""
+    if isinstance(dumped, Path):
+        yield dumped
+    elif isinstance(dumped, dict | list | tuple):
+        for value in dumped.values() if isinstance(dumped, dict) else dumped:
+            yield from paths_in(value)
 
 
 def _anchor_path(value: object, folder: Path) -> object:

@@ -11,7 +11,6 @@ from railwright.caller import by_caller, option
 from railwright.costing.settings import Costing, OwnParts
 from railwright.design.assignments import Assignments, assign, pairs_in
 from railwright.design.draft import Draft
-from railwright.design.own_parts import with_own_parts
 from railwright.design.shapes import Shape
 from railwright.design.site import Site
 from railwright.design.sources import Source
@@ -137,11 +136,28 @@ def _check_version(source: Source) -> None:
         raise InputError(cause, place=source.place(("version",)), key=("version",))
 
 
+def _with_own_parts(draft: Draft) -> Draft:
+    """Each mention of such a part is replaced by its figures."""
+    own = draft.tree["parts"]
+
+    def filled(shape: Shape | None, value: Any) -> Any:
+        if shape is None or not isinstance(value, dict):
+            return value
+        value = {key: filled(shape.child(value, key), item) for key, item in value.items()}
+        if shape.entry:
+            for name, figures in own.get(shape.entry.section, {}).items():
+                if name.lower() == str(value.get("base")).lower():
+                    return {"name": name} | figures | value | {"base": figures.get("base")}
+        return value
+
+    return replace(draft, tree=filled(draft.shape, draft.tree) | {"parts": own})
+
+
 def _finish(draft: Draft, files: tuple[Path, ...]) -> Design:
     filled = draft
     if draft.tree.get("parts"):
         validate(Design, replace(draft, tree={"parts": draft.tree["parts"]}))  # a fault is named where it is written
-        filled = with_own_parts(draft)
+        filled = _with_own_parts(draft)
     design = validate(Design, filled)
     design._origin = _Origin(draft, files)
     return design

@@ -8,7 +8,7 @@ from typing import Any
 from railwright.design.design import Design, draft_of, files_loaded
 from railwright.design.sources import plain
 from railwright.errors import InputError
-from railwright.formats.traces.chakra.rank_files import rank_files
+from railwright.settings import paths_in
 
 
 @contextmanager
@@ -34,14 +34,5 @@ def input_files(design: Design) -> list[Path]:
 
 def files_named(design: Design) -> list[Path]:
     """Those that a run reads."""
-    return list(_paths_in(design.model_dump()))
-
-
-def _paths_in(settings: object) -> Iterator[Path]:
-    if isinstance(settings, Path):
-        yield settings
-    elif isinstance(settings, dict) and (settings.get("kind"), settings.get("format")) == ("trace", "chakra"):
-        yield from rank_files(settings["path"]).values()
-    elif isinstance(settings, dict | list | tuple):
-        for value in settings.values() if isinstance(settings, dict) else settings:
-            yield from _paths_in(value)
+    of_workloads = (path for each in design.workloads.values() for path in each.files_read())
+    return [*paths_in(design.model_dump(exclude={"workloads"})), *of_workloads]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from railwright.arrays import Floats, Ints
 from railwright.fabric.network import Fabric
 from railwright.schedule import Operations, Schedule
+from railwright.settings import paths_in
 from railwright.workloads.placement import Placed
 
 
@@ -115,3 +117,6 @@ class WorkloadSettings(Placed):
     def lists_flows(self) -> bool:
         """Whether its result gives each flow's time."""
         return False
+
+    def files_read(self) -> list[Path]:
+        return list(paths_in(self.model_dump()))

@@ -108,7 +108,7 @@ def test_ctrl_c_stops_a_run(interruptible):
         cluster(64), {"workloads": {"w": {"kind": "flows", "size": "10GB"}}, "simulation": {"engine": "packet"}}
     )
     with pytest.raises(KeyboardInterrupt):
-        simulate_design(design, watcher=interrupt)
+        simulate_design(design, progress=interrupt)
 
 
 def test_phases_find_what_the_whole_run_finds_from_part_of_the_packets():
@@ -151,7 +151,7 @@ def test_a_later_workload_that_is_too_large_is_refused_before_the_first_runs():
     with pytest.raises(InputError, match=r"workloads\.large: this packet run has about"):
         simulate_design(
             load(cluster(8), {"workloads": workloads, "simulation": {"engine": "packet"}}),
-            watcher=lambda task, done: tasks.append(task),
+            progress=lambda task, done: tasks.append(task),
         )
     assert "small" not in tasks
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import HOP_S, LINE, cluster, outcome, simulate, write_table
 
 from railwright.errors import InputError
-from railwright.workloads.inference.findings import inference_findings
+from railwright.workloads.inference.findings import findings as inference_findings
 
 TICK_S = 0.01
 MODEL = {"layers": 1, "hidden": 1024, "ffn": 1024, "heads": 8, "vocab": 1024}
@@ -101,7 +101,7 @@ def test_the_size_of_an_overload_ignores_the_wait_for_the_last_long_answer(tmp_p
     rows = [f"{n / 40},1,{5 if n < 99 else 1000}" for n in range(100)]
     (tmp_path / "requests.csv").write_text("\n".join(["timestamp,input_tokens,output_tokens", *rows]))
     result = simulate(ticking(), service({"file": str(tmp_path / "requests.csv")}, {"batch_sequences": 1}))
-    (overloaded,) = (each for each in inference_findings(result) if each.rule == "overloaded")
+    (overloaded,) = (each for each in inference_findings(None, result, None) if each.rule == "overloaded")
     assert "about 2.0-fold" in overloaded.fix
 
 

@@ -9,10 +9,9 @@ from railwright.arrays import Floats
 from railwright.engine.trace import NO_LINK, LinkCounters, Trace
 from railwright.fabric.balancers import Ecmp
 from railwright.fabric.network import Fabric, Network
-from railwright.results.records import Bottleneck, FabricLoad, TierLoad
+from railwright.results.records import Bottleneck, FabricLoad, MarkedLink, TierLoad
 from railwright.results.traffic.activity import activity_of
 from railwright.results.traffic.incast import heaviest_incast
-from railwright.results.traffic.marked import most_marked
 from railwright.results.traffic.packet_hops import packet_hops
 from railwright.results.traffic.ports import packet_fields
 from railwright.results.traffic.victims import blocked_by_pauses
@@ -35,7 +34,7 @@ def common_fields(
         **packet_fields(fabric, schedule, trace.packets),
         "incast": heaviest_incast(fabric, schedule, trace),
         "blocked": blocked_by_pauses(fabric, schedule, trace),
-        "marked_link": most_marked(fabric, trace),
+        "marked_link": _most_marked_link(fabric, trace),
         "packet_hops": packet_hops(fabric, schedule, trace),
         "activity": activity_of(schedule, trace, payload_bytes),
         "bottlenecks": bottlenecks(fabric, schedule, trace),
@@ -82,6 +81,26 @@ def bottlenecks(fabric: Fabric, schedule: Schedule, trace: Trace) -> list[Bottle
             )
         )
     return sorted(found, key=lambda each: each.share_of_line_rate)
+
+
+def _most_marked_link(fabric: Fabric, trace: Trace) -> MarkedLink | None:
+    """If it set an operation's pace. A failed link can look idle while it is full."""
+    packets, limit = trace.packets, trace.bottlenecks.link
+    if packets is None or packets.phases or fabric.faults.cables:
+        return None
+    links = packets.links
+    link = int(np.argmax(links.ecn_marks))
+    # The same flows may fill several links in a row, of which only the first queues.
+    as_loaded = limit[(limit != NO_LINK) & (links.sent_bytes[limit] == links.sent_bytes[link])]
+    if not (links.ecn_marks[link] and len(as_loaded)):
+        return None
+    own = np.flatnonzero(limit == (link if link in as_loaded else as_loaded[0]))
+    own = own[np.argsort(trace.start_s[own])]
+    end_s = np.maximum.accumulate(trace.delivered_s[own])
+    wanted_s = (end_s - np.maximum(trace.start_s[own], np.append(0, end_s[:-1]))).sum()
+    used_s = links.sent_bytes[link] / fabric.link_payload_bytes_per_s[link] + links.paused_s[link]
+    network, link = fabric.locate(link)
+    return MarkedLink(network.name, link, float(1 - used_s / wanted_s))
 
 
 def _sending_s(fabric: Fabric, counted: LinkCounters, link: int, within_s: float) -> float:

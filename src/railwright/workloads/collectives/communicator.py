@@ -99,7 +99,7 @@ class Communicator:
         return self._carry_out(self._sends[size_bytes], rank_group, label, after)
 
     def fastest(self, op: Op, sizes_bytes: Sequence[float]) -> list[AlgorithmName]:
-        """For each size, the library's choice, unless an algorithm that its tuner does not model proves faster in a trial."""
+        """For each size, the library's choice, unless an algorithm that its tuner lacks simulates faster."""
         offered = {name: each for name, each in OPERATIONS[op].algorithms.items() if self._offers(each)}
         in_tuner = [name for name, each in offered.items() if each.in_tuner and self._library]
         others = [name for name in offered if name not in in_tuner]

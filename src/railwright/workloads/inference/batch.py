@@ -1,13 +1,14 @@
 """Continuous batching: which requests share each iteration, within the KV cache and a budget of tokens."""
 
 from bisect import bisect_left
-from collections import deque
+from collections import OrderedDict, deque
 from heapq import heappop, heappush
+from itertools import takewhile
 from typing import NamedTuple
 
+from railwright.formats.request_trace import BLOCK_TOKENS
 from railwright.workloads.inference.costs import Costs
 from railwright.workloads.inference.layout import Role
-from railwright.workloads.inference.prefixes import PrefixCache
 from railwright.workloads.inference.request_log import RequestLog
 from railwright.workloads.inference.traffic import Traffic
 
@@ -30,6 +31,30 @@ class Stretch(NamedTuple):
     def cut(self, after_s: float) -> "Stretch":
         """Up to the end of the iteration that is running after so long."""
         return self._replace(iterations=bisect_left(range(self.iterations), after_s, lo=1, key=self.duration_s))
+
+
+class PrefixCache:
+    """Earlier prompts, in the part of a KV cache that running requests leave free.
+
+    The least recently used block goes first, and a prompt's end before its beginning.
+    """
+
+    def __init__(self) -> None:
+        self._blocks: OrderedDict[int, None] = OrderedDict()
+
+    def cached_tokens(self, blocks: list[int], prompt_tokens: int) -> int:
+        """The last token is always prefilled again, since that gives the first output token."""
+        known = sum(1 for _ in takewhile(self._blocks.__contains__, blocks))
+        return min(known * BLOCK_TOKENS, prompt_tokens - 1)
+
+    def keep(self, blocks: list[int]) -> None:
+        for block in reversed(blocks):
+            self._blocks[block] = None
+            self._blocks.move_to_end(block)
+
+    def shrink_to(self, tokens: int) -> None:
+        while len(self._blocks) * BLOCK_TOKENS > tokens:
+            self._blocks.popitem(last=False)
 
 
 class Batch:
@@ -76,7 +101,7 @@ class Batch:
         return admitted
 
     def plan(self, slowness: float) -> Stretch | None:
-        """Every decoding request gets a token. Prefill chunks fill what is left of the budget, each in the group with most room."""
+        """Each request in decode gets a token. Prefill fills the rest of the budget, in the group with most room."""
         costs, decoding = self._costs, len(self._decoding)
         if not decoding and not self._prefilling:
             return None

@@ -92,7 +92,7 @@ def _overloaded(result: InferenceResult) -> Iterator[Finding]:
     if queued_s == sorted(queued_s) and growth_s > max(
         0.05 * result.each.sent_s[-1], result.ttft_breakdown_s["prefill"]
     ):
-        # The run's own rate of responses would count the wait for the last long ones, when the replicas are nearly idle.
+        # The run's own response rate would count the wait for the last long ones, when the replicas are nearly idle.
         overload = 1 + growth_s / ((sent_s[-1] - sent_s[0]) or result.each.sent_s[-1])
         parts = result.ttft_breakdown_s
         pool = "decode" if parts["decode_queue"] > parts["queue"] and result.pools[-1].cache_was_full else "prefill"

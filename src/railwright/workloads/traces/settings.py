@@ -39,3 +39,6 @@ class Replay(WorkloadSettings):
     @property
     def why_no_trace(self) -> str | None:
         return "it is a Chakra trace already" if self.format == "chakra" else None
+
+    def files_read(self) -> list[Path]:
+        return list(rank_files(self.path).values()) if self.format == "chakra" else [self.path]
