@@ -8,9 +8,10 @@ LIST_DEV_TOOLS := import shlex, tomllib; \
 
 # OpenMP's waiting threads would spin on cores that other tests need.
 PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses auto --dist loadfile
+PLUGIN := examples/plugins/entanglement
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test test-checked test-real-software test-install test-install-oldest test-install-newest
+.PHONY: demo test test-checked test-plugin test-real-software test-install test-install-oldest test-install-newest
 .PHONY: lint build dev-tools validation gallery studies
 
 demo: build
@@ -23,6 +24,12 @@ test: build dev-tools
 test-checked: build dev-tools
 	RAILWRIGHT_CHECKED=1 $(BIN)/python setup.py --quiet build --build-lib build/checked --build-temp build/checked-objects
 	PYTHONPATH=build/checked $(PYTEST) tests/engine tests/fabric
+
+# The example plugin, installed outside .venv so that the other tests see only the built-in workloads.
+test-plugin: build dev-tools
+	rm -rf build/plugins $(PLUGIN)/build
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --target build/plugins ./$(PLUGIN)
+	PYTHONPATH=$(CURDIR)/build/plugins $(BIN)/pytest $(PLUGIN)/tests
 
 # The exports on FRR, OpenSM and Slurm. These need root, and the packages that .ci/run installs.
 test-real-software: build dev-tools

@@ -14,7 +14,9 @@ from railwright.errors import InputError
 from railwright.files.yaml import read_yaml
 
 ROOT = Path(__file__).parents[2]
-DESIGNS = sorted([*ROOT.glob("examples/**/*.yaml"), *ROOT.glob("src/railwright/api/starters/*.yaml")])
+# A plugin's designs load only where it is installed, so its own tests load them.
+EXAMPLES = set(ROOT.glob("examples/**/*.yaml")) - set(ROOT.glob("examples/plugins/**/*.yaml"))
+DESIGNS = sorted([*EXAMPLES, *ROOT.glob("src/railwright/api/starters/*.yaml")])
 
 
 @pytest.fixture
