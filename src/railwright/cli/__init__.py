@@ -23,7 +23,7 @@ from railwright.cli import (
     sweep,
     tune,
 )
-from railwright.cli.endings import without_tracebacks
+from railwright.cli.exit_status import without_tracebacks
 from railwright.cli.help import Command, Group
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000

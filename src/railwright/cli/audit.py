@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import railwright
-from railwright.cli.endings import INTERRUPTED, exit_on_errors
-from railwright.cli.options import JsonOption, ReportOption, SetOption, WorkloadsOption, spotting_designs
+from railwright.cli.exit_status import INTERRUPTED, exit_on_errors
+from railwright.cli.options import JsonOption, ReportOption, SetOption, WorkloadsOption, hinting_at_designs
 from railwright.cli.output import check_apart_from_report, check_report, show
+from railwright.cli.progress import progress_bar
 from railwright.errors import InputError
 from railwright.report.printable import printable
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from railwright.run.workload import ProgressCallback
 
 _PATIENCE_S = 5
-_WAY_OUT = """Simulating what the differences cost. Ctrl-C gives the findings now.
+_INTERRUPT_HINT = """Simulating what the differences cost. Ctrl-C gives the findings now.
 --no-simulate skips this, and --workload chooses what runs."""
 
 
@@ -50,7 +51,6 @@ def audit(
     from railwright.design.origin import input_files
     from railwright.files import absolute
     from railwright.operations.auditing.run import CostsInterrupted
-    from railwright.report.progress import progress_bar
     from railwright.report.sarif import check_sarif_destination
 
     design = railwright.load(*designs or (), set=assignments or ())
@@ -62,14 +62,14 @@ def audit(
         check_apart_from_report(sarif, report, "--sarif", "audit.sarif")
     interrupted = False
     try:
-        with spotting_designs(paths), progress_bar() as bar:
+        with hinting_at_designs(paths), progress_bar() as bar:
             result = railwright.audit(
                 *paths,
                 design=design if designs or assignments else None,
                 baseline=baseline or (),
                 workloads=workloads or (),
                 simulate=not no_simulate,
-                progress=_with_way_out(bar),
+                progress=_with_interrupt_hint(bar),
             )
     except CostsInterrupted as interruption:
         result, interrupted = Audit(interruption.audited), True
@@ -81,7 +81,7 @@ def audit(
     exit_on_errors(result.findings)
 
 
-def _with_way_out(bar: "ProgressCallback | None") -> "ProgressCallback":
+def _with_interrupt_hint(bar: "ProgressCallback | None") -> "ProgressCallback":
     """Once the costs keep the user waiting, it says so. A log has no bar, and gets a line for each run."""
     from railwright.operations.auditing.costs import COSTING
 
@@ -92,7 +92,7 @@ def _with_way_out(bar: "ProgressCallback | None") -> "ProgressCallback":
             bar(task, done)
         if task.startswith(COSTING) and task not in told and time.monotonic() >= due:
             if not told:
-                print(_WAY_OUT, file=sys.stderr)
+                print(_INTERRUPT_HINT, file=sys.stderr)
             if not bar:
                 print(printable(task), file=sys.stderr)
             told.add(task)

@@ -18,6 +18,7 @@ from railwright.cli.options import (
     with_engine,
 )
 from railwright.cli.output import check_report, show
+from railwright.cli.progress import progress_bar
 
 
 def compare(
@@ -36,8 +37,6 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Set designs side by side, and say which wins and why."""
-    from railwright.report.progress import progress_bar
-
     designs = [railwright.load(file, *(overlays or ()), set=with_engine(assignments, engine)) for file in files]
     for design in designs:
         check_report(report, design)

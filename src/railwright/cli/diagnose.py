@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 import railwright
-from railwright.cli.endings import exit_on_errors
-from railwright.cli.options import JsonOption, ReportOption, SetOption, spotting_designs
+from railwright.cli.exit_status import exit_on_errors
+from railwright.cli.options import JsonOption, ReportOption, SetOption, hinting_at_designs
 from railwright.cli.output import check_report, show
+from railwright.cli.progress import progress_bar
 
 
 def diagnose(
@@ -32,11 +33,9 @@ def diagnose(
     as_json: JsonOption = False,
 ) -> None:
     """Find out why a running cluster is slower than its design."""
-    from railwright.report.progress import progress_bar
-
     design = railwright.load(*files, set=assignments or ()) if files else None
     check_report(report, design)
-    with spotting_designs(paths), progress_bar() as progress:
+    with hinting_at_designs(paths), progress_bar() as progress:
         result = railwright.diagnose(
             *paths, design=design, warn_below=warn_below, error_below=error_below, progress=progress
         )

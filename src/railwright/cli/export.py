@@ -9,6 +9,7 @@ import railwright
 from railwright.cli.completion import TARGETS_BY_USE, targets
 from railwright.cli.options import DesignFiles, JsonOption, ReportOption, SetOption
 from railwright.cli.output import check_report, show
+from railwright.cli.progress import progress_bar
 
 _TARGETS = " ".join(f"{use}: {', '.join(names)}." for use, names in TARGETS_BY_USE.items())
 
@@ -22,8 +23,6 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write switch and host configs, or lists to order and cable by."""
-    from railwright.report.progress import progress_bar
-
     design = railwright.load(*files, set=assignments or ())
     check_report(report, design, out)
     with progress_bar() as progress:

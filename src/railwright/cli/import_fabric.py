@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import railwright
-from railwright.cli.options import JsonOption, ReportOption, SetOption, spotting_designs
+from railwright.cli.options import JsonOption, ReportOption, SetOption, hinting_at_designs
 from railwright.cli.output import check_report, show
+from railwright.cli.progress import progress_bar
 from railwright.errors import InputError
 from railwright.files import display
 from railwright.report.printable import printable
@@ -43,13 +44,11 @@ def import_fabric(
     as_json: JsonOption = False,
 ) -> None:
     """Turn a running fabric into a design, and check its cabling."""
-    from railwright.report.progress import progress_bar
-
     if assignments and not design:
         raise InputError("changes the plan, so it needs --design", place="--set")
     plan = railwright.load(*design, set=assignments or ()) if design else None
     check_report(report, plan, out)
-    with spotting_designs(paths), progress_bar() as progress:
+    with hinting_at_designs(paths), progress_bar() as progress:
         result = railwright.import_fabric(
             *paths, out=out, design=plan, hosts=hosts, speed=speed, force=force, progress=progress
         )

@@ -53,7 +53,7 @@ def with_engine(assignments: list[str] | None, engine: str | None) -> list[str]:
 
 
 @contextmanager
-def spotting_designs(paths: list[Path]) -> Iterator[None]:
+def hinting_at_designs(paths: list[Path]) -> Iterator[None]:
     """`--design a.yaml b.yaml` makes b.yaml one of the command's own paths, which is then refused as unreadable."""
     try:
         yield

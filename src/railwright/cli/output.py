@@ -25,7 +25,7 @@ def _console() -> "Console":
 
     class Passing(Console):
         def on_broken_pipe(self) -> None:
-            raise BrokenPipeError(errno.EPIPE, "")  # for `endings`
+            raise BrokenPipeError(errno.EPIPE, "")  # for `exit_status`
 
     return Passing(markup=False, highlight=False, emoji=False)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import railwright
-from railwright.cli.endings import FOUND_ERRORS
+from railwright.cli.exit_status import FOUND_ERRORS
 from railwright.cli.options import (
     DesignFiles,
     EngineOption,
@@ -20,6 +20,7 @@ from railwright.cli.options import (
     with_engine,
 )
 from railwright.cli.output import check_report, show
+from railwright.cli.progress import progress_bar
 
 _ONLY = "Parts, topologies, transports, speeds or ratios, such as roce,tomahawk-5,400G,3:1. Other kinds stay open."
 
@@ -56,7 +57,6 @@ def recommend(
 ) -> None:
     """Search for the networks worth buying, by cost against time."""
     from railwright.files import absolute
-    from railwright.report.progress import progress_bar
     from railwright.studies.recommending.networks.description import is_file_name
     from railwright.studies.recommending.saving import FASTEST_LAYOUT, RECOMMENDED, check_replaceable
 

@@ -16,6 +16,7 @@ from railwright.cli.options import (
     with_engine,
 )
 from railwright.cli.output import check_apart_from_report, check_report, same_file, show
+from railwright.cli.progress import progress_bar
 from railwright.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,8 +47,6 @@ def simulate(
     per_flow: Annotated[bool, typer.Option("--per-flow", help="List when each flow finishes.")] = False,
 ) -> None:
     """Predict how the design's workloads run on its network."""
-    from railwright.report.progress import progress_bar
-
     ranking = [] if rank_failures is None else [f"simulation.rank_failures={rank_failures}"]
     design = railwright.load(*files, set=[*with_engine(assignments, engine), *ranking])
     if per_flow:

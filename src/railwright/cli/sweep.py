@@ -18,6 +18,7 @@ from railwright.cli.options import (
     with_engine,
 )
 from railwright.cli.output import check_report, show
+from railwright.cli.progress import progress_bar
 
 _VARY = "A key and its values, such as networks.backend.link.speed=400G,800G or simulation.seed=1..5. May be repeated."
 
@@ -38,7 +39,6 @@ def sweep(
     as_json: JsonOption = False,
 ) -> None:
     """Price and simulate every combination of some keys' values."""
-    from railwright.report.progress import progress_bar
     from railwright.studies.sweeping.store import TABLE
 
     design = railwright.load(*files, set=with_engine(assignments, engine))

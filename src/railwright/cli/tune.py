@@ -7,7 +7,7 @@ import typer
 
 import railwright
 from railwright.cli.completion import NETWORKS
-from railwright.cli.endings import FOUND_ERRORS
+from railwright.cli.exit_status import FOUND_ERRORS
 from railwright.cli.options import (
     DesignFiles,
     JobsOption,
@@ -19,6 +19,7 @@ from railwright.cli.options import (
     WorkloadsOption,
 )
 from railwright.cli.output import check_apart_from_report, check_report, show
+from railwright.cli.progress import progress_bar
 
 
 def tune(
@@ -42,7 +43,6 @@ def tune(
     """Search ECN, PFC and congestion control on the packet engine."""
     from railwright.design.origin import input_files
     from railwright.files import absolute
-    from railwright.report.progress import progress_bar
     from railwright.studies.tuning.overlay import check_overlay_destination
     from railwright.studies.tuning.result import NO_ANSWER
 

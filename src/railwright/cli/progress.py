@@ -3,13 +3,16 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from railwright.report.printable import printable
-from railwright.run.workload import ProgressCallback
+
+if TYPE_CHECKING:
+    from railwright.run.workload import ProgressCallback
 
 
 @contextmanager
-def progress_bar() -> Iterator[ProgressCallback | None]:
+def progress_bar() -> Iterator["ProgressCallback | None"]:
     """Drawn on standard error if that is a terminal, and erased at the end."""
     # Rich alone would also take a pipe for a terminal under FORCE_COLOR.
     if not sys.stderr.isatty():
