@@ -113,7 +113,7 @@ CASES: dict[str, tuple[str, int, int, Callable[[int], Words]]] = {
     "log": ("lines", 0, 50_000, log),
     **{nos: ("ports", 4, 96, long_config(nos)) for nos in ("sonic", "cumulus", "eos", "nxos", "junos")},
 }
-"""What grows, its size for a run that is all start-up, its usual size, and what makes the command."""
+"""What grows, its size for a run that is all start-up, its base size, and what makes the command."""
 
 
 def run(command: Callable[[int], Words], size: int) -> Usage:
@@ -125,15 +125,15 @@ def run(command: Callable[[int], Words], size: int) -> Usage:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES), help=f"of {', '.join(CASES)}")
-    print("| Case | Ten times the usual | CPU time (s) | Peak memory (MB) | Growth in time | In memory |")
+    print("| Case | Ten times the base | CPU time (s) | Peak memory (MB) | Growth in time | In memory |")
     print("|---|--:|--:|--:|--:|--:|")
     for name in parser.parse_args().cases:
-        unit, least, usual, command = CASES[name]
-        start, one, ten = (run(command, size) for size in (least, usual, 10 * usual))
+        unit, least, base, command = CASES[name]
+        start, one, ten = (run(command, size) for size in (least, base, 10 * base))
         # The floors keep a job that is lost in the noise of start-up from showing a vast ratio.
         time = (ten.cpu_s - start.cpu_s) / max(one.cpu_s - start.cpu_s, 0.1)
         memory = (ten.peak_mb - start.peak_mb) / max(one.peak_mb - start.peak_mb, 5)
-        cells = f"{10 * usual:,} {unit} | {ten.cpu_s:.1f} | {ten.peak_mb:,.0f} | {time:.1f}× | {memory:.1f}×"
+        cells = f"{10 * base:,} {unit} | {ten.cpu_s:.1f} | {ten.peak_mb:,.0f} | {time:.1f}× | {memory:.1f}×"
         print(f"| {name} | {cells} |", flush=True)
 
 

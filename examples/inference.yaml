@@ -1,4 +1,4 @@
-# Llama 3 70B on four servers: two read prompts and hand the KV cache to two that write the answers.
+# Llama 3 70B on four servers: two run prefill, and send the KV cache to two that decode.
 #
 #   railwright simulate examples/inference.yaml
 #   railwright simulate examples/inference.yaml --set networks.backend.link.speed=10G

@@ -114,7 +114,10 @@ def main() -> None:
         print(f"== {name}", file=sys.stderr, flush=True)
         if not os.fork():  # libFuzzer runs once in a process
             fuzz(name, options.seconds)
-        failures += [f"{name} ended abnormally"] * bool(os.wait()[1]) + sorted((OUT / name).glob("crash-*.txt"))
+        _, status = os.wait()
+        if status:
+            failures.append(f"{name} ended abnormally")
+        failures += sorted((OUT / name).glob("crash-*.txt"))
     sys.exit("\n".join(map(str, failures)) or 0)
 
 

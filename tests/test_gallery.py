@@ -16,7 +16,7 @@ LEAST_GAIN = {
     "shallow-buffer": 10,
     "training": 1.03,
 }
-MENDED_IN_PART = {"watchdog", "quick-watchdog", "high-ecn"}
+FIXED_IN_PART = {"watchdog", "quick-watchdog", "high-ecn"}
 """The storm goes on, and training's flows still collide."""
 
 
@@ -25,15 +25,15 @@ def rules(run):
 
 
 @pytest.mark.parametrize("design", [design for design in BY_DESIGN if design != "transports"])
-def test_each_mend_is_faster_and_ends_the_finding(design):
+def test_each_fix_is_faster_and_ends_the_finding(design):
     pair = BY_DESIGN[design]
-    first, *mends = pair.variants.values()
+    first, *fixes = pair.variants.values()
     broken = pair.run(first)
     assert pair.rule in rules(broken)
-    for words in mends:
-        mended = pair.run(words)
-        assert broken.time_s > LEAST_GAIN[design] * mended.time_s, words
-        assert (pair.rule in rules(mended)) == (words in MENDED_IN_PART and design != "web-ecn"), words
+    for words in fixes:
+        fixed = pair.run(words)
+        assert broken.time_s > LEAST_GAIN[design] * fixed.time_s, words
+        assert (pair.rule in rules(fixed)) == (words in FIXED_IN_PART and design != "web-ecn"), words
 
 
 def test_a_microburst_needs_a_deep_buffer_too():

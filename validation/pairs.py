@@ -1,4 +1,4 @@
-"""The gallery's designs, broken and mended, and what is measured on each."""
+"""The gallery's designs, broken and fixed, and what is measured on each."""
 
 import shlex
 from collections.abc import Callable, Mapping
@@ -168,7 +168,7 @@ PAIRS = [
         "transports",
         "Seven transports, with 1% of links degraded",
         """128 GPUs each send 4 MB, and one of the 128 links between switches runs at a quarter of its speed. Each
-        transport has its usual load balancer. Those that spray meet the slow link with every flow that passes it. Under
+        transport has its default load balancer. Those that spray meet the slow link with every flow that passes it. Under
         ECMP few flows do, and collisions already cost more. TCP is limited by its hosts.""",
         "Time until the last flow ends",
         "failures",

@@ -1,4 +1,4 @@
-# Each GPU sends one large flow. Set networks.backend.transport to compare, each with its usual load balancer.
+# Each GPU sends one large flow. Set networks.backend.transport to compare, each with its default load balancer.
 version: 1
 
 cluster: {gpus: 128, server: bare}

@@ -10,7 +10,7 @@ from railwright.errors import InputError
 
 
 class MissingExtraError(InputError, ModuleNotFoundError):
-    """One message on the command line, and the usual exception in Python."""
+    """One message on the command line, and an ImportError in Python."""
 
 
 def import_extra(module: str, *, needed_by: str, extra: str) -> ModuleType:

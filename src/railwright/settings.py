@@ -37,7 +37,9 @@ class Settings(BaseModel):
     @classmethod
     def _refuse_booleans_as_numbers(cls, data: Any) -> Any:
         # Pydantic would read `gpus: true` as 1, and its strict mode would also refuse `gpus: 1e3`.
-        for name, value in data.items() if isinstance(data, dict) else ():
+        if not isinstance(data, dict):
+            return data
+        for name, value in data.items():
             items = value if isinstance(value, list | tuple) else [value]
             for flag in (item for item in items if isinstance(item, bool) and name in cls.model_fields):
                 annotation, metadata = cls.model_fields[name].annotation, cls.model_fields[name].metadata

@@ -72,7 +72,7 @@ def test_the_commands_that_init_suggests_run_and_each_change_matters(run, templa
     lines, times_s = run("init", template).stdout.splitlines(), []
     commands = [shlex.split(line)[1:] for line in lines if line.startswith("  railwright ")]
     for words in commands:
-        alone = ["--jobs", "1"] * (words[0] in ("compare", "sweep", "tune", "recommend"))
+        alone = ["--jobs", "1"] if words[0] in ("compare", "sweep", "tune", "recommend") else []
         done = run(*words, *smaller.get(words[0], ()), *alone, "--json", "--set", "simulation.what_if=false")
         assert done.exit_code == 0, done.output
         document = json.loads(done.stdout)
@@ -84,7 +84,7 @@ def test_the_commands_that_init_suggests_run_and_each_change_matters(run, templa
     assert all(time_s != pytest.approx(times_s[0], rel=0.01) for time_s in times_s[1:])
 
 
-def test_the_default_starter_has_nothing_to_mend(run):
+def test_the_default_starter_has_nothing_to_fix(run):
     run("init")
     assert json.loads(run("plan", "training.yaml", "--json").stdout)["findings"] == []
     assert {each["severity"] for each in json.loads(run("simulate", "training.yaml", "--json").stdout)["findings"]} == {

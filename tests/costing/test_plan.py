@@ -208,7 +208,7 @@ def test_racks_budget_what_the_bill_draws():
     assert plan.to_dict()["layout"]["power_w"] >= drawn_w == 48 * 3000
 
 
-def test_a_management_switch_starts_from_the_usual_one():
+def test_a_management_switch_starts_from_the_default():
     given = design(8) | {"networks": {"management": {"switch": {"ports": 24}}}}
     assert [line.unit_cost_usd for line in railwright.plan(given).bom if line.part == "sn2201"] == [2500]
 

@@ -48,9 +48,9 @@ def test_a_blocked_api_is_reported_and_opened(tmp_path, entries):
     if "deny" in entries:
         assert finding.commands[1] == "   resequence 10 10"
     else:
-        mended = read("eos", applied("eos", text, finding.commands))
-        assert not mended.not_understood
-        assert not any(each.blocked for each in mended.management.services)
+        fixed = read("eos", applied("eos", text, finding.commands))
+        assert not fixed.not_understood
+        assert not any(each.blocked for each in fixed.management.services)
 
 
 @pytest.mark.parametrize("nos", HEADS)

@@ -1,4 +1,4 @@
-"""What EOS, NX-OS and Junos have in common: a design reads back as it was written, and remedies mend a config."""
+"""What EOS, NX-OS and Junos have in common: a design reads back as it was written, and remedies fix a config."""
 
 import math
 from dataclasses import replace
@@ -39,11 +39,11 @@ def round_trip(nos, *design, **more):
 
 @cache
 def neglected(nos):
-    """A config with every fault that a remedy mends."""
+    """A config with every fault that a remedy fixes."""
     return (Path(__file__).parent / "configs" / f"neglected.{nos}").read_text()
 
 
-def mended(nos, remedy_of, text=None):
+def fixed(nos, remedy_of, text=None):
     system, text = SYSTEMS[nos], text or neglected(nos)
     before = system.read(text, "before")
     after = system.read(applied(nos, text, system.commands(before, remedy_of(before))), "after")
@@ -129,13 +129,13 @@ def test_a_flowlet_gap_that_only_some_nexus_chips_take(nos, gap, warns):
 
 
 @pytest.mark.parametrize("priorities", [{3}, {2, 5}, set()])
-def test_pfc_is_mended(nos, priorities):
-    before, after = mended(nos, lambda device: remedies.SetLossless(device.ports, frozenset(priorities)))
+def test_pfc_is_fixed(nos, priorities):
+    before, after = fixed(nos, lambda device: remedies.SetLossless(device.ports, frozenset(priorities)))
     assert any(port.qos.global_pause for port in before.ports)
     assert all((port.qos.lossless, port.qos.global_pause) == (priorities, False) for port in after.ports)
 
 
-def test_the_watchdog_ecn_dscp_and_mtu_are_mended(nos):
+def test_the_watchdog_ecn_dscp_and_mtu_are_fixed(nos):
     ecn = Ecn(kmin=150_000, kmax=900_000, pmax=0.2)
     for remedy_of, holds in [
         (lambda ports: remedies.SetWatchdog(ports, 0.4), lambda port: port.qos.watchdog_s == 0.4),
@@ -143,42 +143,42 @@ def test_the_watchdog_ecn_dscp_and_mtu_are_mended(nos):
         (lambda ports: remedies.MapDscp(ports, 26, 4), lambda port: (port.qos.dscp_priority or {}).get(26) == 4),
         (lambda ports: remedies.SetMtu(ports, 9000), lambda port: port.mtu == 9000),
     ]:
-        before, after = mended(nos, lambda device, remedy_of=remedy_of: remedy_of(device.ports))
+        before, after = fixed(nos, lambda device, remedy_of=remedy_of: remedy_of(device.ports))
         assert not any(map(holds, before.ports))
         assert all(map(holds, after.ports))
 
 
-def test_headroom_is_mended(nos):
-    port = mended(nos, lambda device: remedies.SetHeadroom(device.ports[:1], 300_000, 150))[1].ports[0]
+def test_headroom_is_fixed(nos):
+    port = fixed(nos, lambda device: remedies.SetHeadroom(device.ports[:1], 300_000, 150))[1].ports[0]
     assert port.cable_m == 150 if nos == "junos" else port.qos.headroom_bytes == 300_000
 
 
 @pytest.mark.parametrize("kind", ["telnet", "gnmi", "netconf", "rest"])
 def test_a_service_is_stopped(nos, kind):
-    before, after = mended(nos, lambda device: remedies.StopService(service(device, kind)))
+    before, after = fixed(nos, lambda device: remedies.StopService(service(device, kind)))
     assert service(after, kind, service(before, kind).encrypted) is None
     assert service(after, "ssh")
 
 
 @pytest.mark.parametrize("kind", ["ssh", "gnmi", "rest"])
 def test_a_service_is_moved_confined_and_closed_to_passwords(nos, kind):
-    assert service(mended(nos, lambda device: remedies.MoveService(service(device, kind), 4000))[1], kind).port == 4000
-    before, after = mended(nos, lambda device: remedies.ConfineService(service(device, kind), (OPERATORS,)))
+    assert service(fixed(nos, lambda device: remedies.MoveService(service(device, kind), 4000))[1], kind).port == 4000
+    before, after = fixed(nos, lambda device: remedies.ConfineService(service(device, kind), (OPERATORS,)))
     assert not service(before, kind).confined
     assert (service(after, kind).confined, service(after, kind).allowed) == (True, (OPERATORS,))
-    before, after = mended(nos, lambda device: remedies.RefusePasswords(service(device, kind)))
+    before, after = fixed(nos, lambda device: remedies.RefusePasswords(service(device, kind)))
     assert (service(before, kind).passwords, service(after, kind).passwords) == (True, False)
 
 
 @pytest.mark.parametrize("kind", ["gnmi", "rest"])
 def test_an_api_gets_a_certificate(nos, kind):
-    before, after = mended(nos, lambda device: remedies.UseCertificate(service(device, kind)))
+    before, after = fixed(nos, lambda device: remedies.UseCertificate(service(device, kind)))
     assert service(before, kind).certificate != "named"
     assert (service(after, kind).encrypted, service(after, kind).certificate) == (True, "named")
 
 
 def test_a_shell_is_taken_away(nos):
-    before, after = mended(nos, lambda device: remedies.RemoveShell(device.management.accounts[-1]))
+    before, after = fixed(nos, lambda device: remedies.RemoveShell(device.management.accounts[-1]))
     assert (before.management.accounts[-1].shell, after.management.accounts[-1].shell) == (True, False)
 
 
@@ -193,7 +193,8 @@ def all_commands(nos, device):
         remedies.SetHeadroom(ports, 1000, 5),
         *map(remedies.RemoveShell, management.accounts if management else ()),
     ]
-    for one in management.services if management else ():
+    services = management.services if management else ()
+    for one in services:
         asked += [remedies.StopService(one), remedies.MoveService(one, 4000), remedies.UseCertificate(one)]
         asked += [remedies.ConfineService(one, ()), remedies.RefusePasswords(one)]
     return "\n".join(line for remedy in asked for line in SYSTEMS[nos].commands(device, remedy))

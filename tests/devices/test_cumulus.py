@@ -160,8 +160,8 @@ def test_an_api_is_confined_by_its_listening_address(address, confined):
 
 def test_only_an_account_with_sudo_loses_its_shell():
     remedy = remedies.RemoveShell(SYSTEM.read(COMMANDS, "leaf3").management.accounts[0])
-    mended = COMMANDS + "\n".join(SYSTEM.commands(SYSTEM.read(COMMANDS, "leaf3"), remedy))
-    assert [account.shell for account in SYSTEM.read(mended, "leaf3").management.accounts] == [False, True]
+    fixed = COMMANDS + "\n".join(SYSTEM.commands(SYSTEM.read(COMMANDS, "leaf3"), remedy))
+    assert [account.shell for account in SYSTEM.read(fixed, "leaf3").management.accounts] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -58,8 +58,8 @@ def test_a_way_round_the_deny_is_seen_and_the_fix_closes_it(name):
     text = text_of(*WIDE[name])
     assert not ssh_of(text).confined
     fix = SYSTEM.commands(SYSTEM.read(text, "x"), remedies.ConfineService(ssh_of(text), (OPERATORS, OFFICE)))
-    mended = ssh_of(applied("cumulus", text, [line for line in fix if "vrf" not in line]))
-    assert (mended.confined, set(mended.allowed)) == (True, {OPERATORS, OFFICE})
+    fixed = ssh_of(applied("cumulus", text, [line for line in fix if "vrf" not in line]))
+    assert (fixed.confined, set(fixed.allowed)) == (True, {OPERATORS, OFFICE})
 
 
 def test_a_management_vrf_does_not_excuse_a_list_that_lets_all_in():
@@ -103,9 +103,9 @@ def test_traps_in_the_clear_are_found_and_removed(section, target, is_clear):
     for each in traps:
         fix = SYSTEM.commands(device, remedies.StopService(each))
         assert "hunter2" not in repr((fix, each.names))
-        mended = applied("cumulus", text, fix)
-        assert len(SYSTEM.read(mended, "x").management.services) == 1
-        assert any("username nms" in line.text for line in SYSTEM.lines(mended, "x"))
+        fixed = applied("cumulus", text, fix)
+        assert len(SYSTEM.read(fixed, "x").management.services) == 1
+        assert any("username nms" in line.text for line in SYSTEM.lines(fixed, "x"))
 
 
 def written(server="bare", **backend):

@@ -68,7 +68,7 @@ def test_thresholds_and_headroom_are_those_that_the_packet_engine_runs(tmp_path)
     for node, switch in enumerate(switches, graph.hosts):
         run = layout.ports.device == node
         engine = sorted(
-            zip(layout.ports.mark_from[run], layout.ports.mark_all[run], layout.ports.headroom[run], strict=True)
+            zip(layout.ports.ecn_kmin[run], layout.ports.ecn_kmax[run], layout.ports.headroom[run], strict=True)
         )
         ours = sorted((port.qos.ecn[3].kmin, port.qos.ecn[3].kmax, port.qos.headroom_bytes) for port in switch.ports)
         assert np.array(ours) == pytest.approx(np.array(engine), abs=1)

@@ -1,4 +1,4 @@
-"""What SONiC and Cumulus have in common: a design reads back as it was written, and remedies mend it in a shell."""
+"""What SONiC and Cumulus have in common: a design reads back as it was written, and remedies fix it in a shell."""
 
 import json
 import math
@@ -147,26 +147,26 @@ def faulty(nos):
     return SYSTEMS[nos].read(FAULTY[nos], "switch")
 
 
-def mended(nos, remedy):
+def fixed(nos, remedy):
     device = SYSTEMS[nos].read(applied(nos, FAULTY[nos], SYSTEMS[nos].commands(faulty(nos), remedy)), "switch")
     assert not device.not_understood
     return device
 
 
 @pytest.mark.parametrize("kind", ["ssh", "gnmi", "rest"])
-def test_remedies_mend_services(nos, kind):
+def test_remedies_fix_services(nos, kind):
     def of(device):
         return [service for service in device.management.services if service.kind == kind]
 
     (service,) = of(faulty(nos))
     assert (service.passwords, service.confined, service.port) == (True, False, service.default_port)
-    assert [each.port for each in of(mended(nos, remedies.MoveService(service, 4444)))] == [4444]
-    assert not of(mended(nos, remedies.RefusePasswords(service)))[0].passwords
-    (confined,) = of(mended(nos, remedies.ConfineService(service, (OPERATORS,))))
+    assert [each.port for each in of(fixed(nos, remedies.MoveService(service, 4444)))] == [4444]
+    assert not of(fixed(nos, remedies.RefusePasswords(service)))[0].passwords
+    (confined,) = of(fixed(nos, remedies.ConfineService(service, (OPERATORS,))))
     assert (confined.confined, confined.allowed) == (True, (OPERATORS,))
     if kind != "ssh":
-        assert of(mended(nos, remedies.UseCertificate(service)))[0].certificate == "named"
-        assert not of(mended(nos, remedies.StopService(service)))
+        assert of(fixed(nos, remedies.UseCertificate(service)))[0].certificate == "named"
+        assert not of(fixed(nos, remedies.StopService(service)))
 
 
 @pytest.mark.parametrize("name", ["a;reboot", "$(reboot)", "a\nreboot", "a' reboot '", "--reboot", "a reboot"])
@@ -218,7 +218,7 @@ def confined_to_operators(nos, change):
     ssh = device.management.services[0]
     assert (ssh.kind, len(ssh.allowed)) == ("ssh", 2)
     commands = SYSTEMS[nos].commands(device, remedies.ConfineService(ssh, (OPERATORS,)))
-    return SYSTEMS[nos].read(applied(nos, text, commands), "mended").management.services[0]
+    return SYSTEMS[nos].read(applied(nos, text, commands), "fixed").management.services[0]
 
 
 @pytest.mark.parametrize("name", ["manage", "own"])

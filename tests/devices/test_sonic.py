@@ -175,20 +175,20 @@ def test_control_plane_rules_count_in_caclmgrds_order(tables, allowed):
     assert ssh.blocked == (allowed == [])
 
 
-def mended(tables, remedy):
+def fixed(tables, remedy):
     text = applied("sonic", json.dumps(SWITCH | tables), SYSTEM.commands(read(**tables), remedy))
-    return {service.name: service for service in SYSTEM.read(text, "mended").management.services}
+    return {service.name: service for service in SYSTEM.read(text, "fixed").management.services}
 
 
 def test_a_narrowed_list_lets_every_source_past_its_last_rule():
     tables = guarded("9999 ACCEPT 0.0.0.0/0", "9998 ACCEPT 10.0.0.0/8", "1 DROP 0.0.0.0/0")
     sources = (IPv4Network("10.9.0.0/24"), IPv4Network("192.0.2.0/24"))
-    assert set(mended(tables, remedies.ConfineService(services(**tables)["SSH"], sources))["SSH"].allowed) == {*sources}
+    assert set(fixed(tables, remedies.ConfineService(services(**tables)["SSH"], sources))["SSH"].allowed) == {*sources}
 
 
 def test_a_blocked_service_is_opened_to_the_management_subnet():
     tables = guarded("9 ACCEPT 10.9.0.0/24", service="SNMP", MGMT_INTERFACE={"eth0|192.0.2.7/24": {}})
-    ssh = mended(tables, remedies.MoveService(services(**tables)["SSH"], 22))["SSH"]
+    ssh = fixed(tables, remedies.MoveService(services(**tables)["SSH"], 22))["SSH"]
     assert ssh.allowed == (IPv4Network("192.0.2.0/24"),)
 
 
@@ -197,7 +197,7 @@ def test_traps_with_a_community_are_in_the_clear():
     traps = services(**tables)[TRAPS]
     assert traps.encrypted is False
     assert "hunter2" not in repr(vars(traps))
-    assert TRAPS not in mended(tables, remedies.StopService(traps))
+    assert TRAPS not in fixed(tables, remedies.StopService(traps))
 
 
 @pytest.mark.parametrize(

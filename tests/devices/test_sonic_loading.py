@@ -134,10 +134,10 @@ def test_fixes_add_only_what_the_release_takes(tmp_path, seed):
     (tmp_path / "leaf0.json").write_text(json.dumps(tables))
     findings = railwright.audit(tmp_path, design={"site": {"management": {"network": "172.16.0.0/16"}}}).findings
     live = [line for each in findings for line in each.commands if not line.startswith("#")]
-    mended = json.loads(applied("sonic", json.dumps(tables), live))
-    added = refused(mended, release or RELEASES[0]) - refused(tables, release or RELEASES[0])
+    fixed = json.loads(applied("sonic", json.dumps(tables), live))
+    added = refused(fixed, release or RELEASES[0]) - refused(tables, release or RELEASES[0])
     assert added == ({"REST_SERVER"} if release in RELEASES[:2] else set())
-    assert mended["CABLE_LENGTH"]["AZURE"] == {"Ethernet0": "0m"}
+    assert fixed["CABLE_LENGTH"]["AZURE"] == {"Ethernet0": "0m"}
 
 
 PROGRAMS = {

@@ -198,7 +198,7 @@ def test_no_api_that_can_move_stays_on_its_default_port(tmp_path, nos):
     source = design(8, {"management": {"apis": ["gnmi", "rest", "restconf", "netconf"]}})
     exported(source, nos, tmp_path)
     found = [each for each in railwright.audit(tmp_path).findings if each.rule == "npss-2" and each.severity != "info"]
-    assert [each.message.split()[0] for each in found] == ["NETCONF"] * (nos == "nxos")
+    assert [each.message.split()[0] for each in found] == (["NETCONF"] if nos == "nxos" else [])
 
 
 def test_two_apis_cannot_share_a_port():

@@ -160,6 +160,6 @@ def test_commands_that_take_other_tools_files(run):
     config = (Path(__file__).parents[1] / "devices/configs/neglected.eos").read_text()
     Path(f"{FILE}.cfg").write_text(re.sub("hostname .*\n", "", config))
     run("audit", f"{FILE}.cfg", "--report", "out/audit.html", "--sarif", "out/audit.sarif", statuses=(1,))
-    seats = [(NAME.replace(" ", "") + str(server), 0) for server in range(2)]
-    Path(f"{FILE}.log").write_text(log_text(seats, [2**30], [0.5], gpu=NAME))
+    devices = [(NAME.replace(" ", "") + str(server), 0) for server in range(2)]
+    Path(f"{FILE}.log").write_text(log_text(devices, [2**30], [0.5], gpu=NAME))
     run("diagnose", f"{FILE}.log", "--design", design(), "--report", "out/log.html", statuses=(1,))

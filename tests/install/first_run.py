@@ -89,7 +89,9 @@ def check_extras():
 
 
 if __name__ == "__main__":
-    checks = [check_files, check_commands, check_packet_engine, *[check_extras] * ("--extras" in sys.argv)]
+    checks = [check_files, check_commands, check_packet_engine]
+    if "--extras" in sys.argv:
+        checks.append(check_extras)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for check in checks:
             check()

@@ -125,7 +125,7 @@ def test_evenly_loaded_uplinks_are_no_collision(across, engine):
     assert set(by_rule(across(2, engine, transport="infiniband", load_balancing="destination"))) == {"oversubscribed"}
 
 
-def test_a_tail_is_judged_among_flows_of_like_size(tmp_path):
+def test_a_tail_is_compared_among_flows_of_like_size(tmp_path):
     design = custom(tmp_path, [(f"h{host}", "switch", 400) for host in range(16)], transport="roce")
     mice = [(10 + mouse % 3, 13 + mouse % 3, 1000, 20e-6 + mouse * 1e-6) for mouse in range(20)]
     elephants = [(host, 0, 4 * 10**6, 0) for host in range(1, 7)]

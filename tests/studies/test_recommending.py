@@ -191,7 +191,7 @@ def test_a_step_that_seeds_could_explain_is_none():
     assert [step.priced.cost.cost_usd for step in steps] == [8, 32]
 
 
-def test_each_kit_has_a_nic_that_can_do_it_and_other_networks_keep_theirs():
+def test_each_hardware_choice_has_a_nic_that_can_do_it_and_other_networks_keep_theirs():
     design, tried = kits(EXCHANGE | {"networks": {"frontend": {}}}, "400G,800G,dsp,tomahawk-5,quantum-x800,jericho3")
     assert {hardware.nic.label for hardware in tried if hardware.transport.kind == "uet"} == {"pollara-400"}
     assert {

@@ -76,7 +76,7 @@ def test_the_command_gives_the_same_with_more_workers(tuned, tmp_path, monkeypat
     assert (refused.exit_code, json.loads(Path("d.yaml").read_text())) == (2, incast(TIMID))
 
 
-def test_too_little_headroom_is_mended():
+def test_too_little_headroom_is_fixed():
     starved = incast({"kind": "roce", "pfc": {"headroom": "5kB"}}, 1e6, switch={"base": "generic", "buffer": "1.5MB"})
     found = railwright.tune(starved, trials=4, seeds=2)
     assert found.baseline.lossless_drops > 0 == found.best.lossless_drops

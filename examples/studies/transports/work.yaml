@@ -1,4 +1,4 @@
-# What the fabrics in this folder are judged by: a dense and an expert model on 512 H100s.
+# What the fabrics in this folder are evaluated on: a dense and an expert model on 512 H100s.
 #
 #   cd examples/studies/transports
 #   railwright compare infiniband.yaml roce.yaml roce-adaptive.yaml --with work.yaml

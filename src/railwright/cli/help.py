@@ -45,7 +45,7 @@ class Command(TyperCommand):
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = [each.metavar if each.required else f"[{each.metavar}]" for each in self._arguments()]
         needed = [each for each in self.params if each.required and not isinstance(each, TyperArgument)]
-        options = ["[OPTIONS]"] * (len(self.params) > len(arguments))
+        options = ["[OPTIONS]"] if len(self.params) > len(arguments) else []
         return [*map(str, arguments), *(f"{each.opts[0]} {each.metavar}" for each in needed), *options]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:

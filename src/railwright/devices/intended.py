@@ -142,9 +142,10 @@ class Switches:
 
     def _tenants(self, ports: tuple[Port, ...]) -> tuple[Tenant, ...]:
         here = {port.vrf for port in ports}
+        ids = self._tenancy.ids if self._tenancy else {}
         return tuple(
             Tenant(vrf=name, vni=FIRST_VNI + number, vlan=FIRST_VLAN + number, networks=_host_networks(ports, name))
-            for name, number in (self._tenancy.ids.items() if self._tenancy else ())
+            for name, number in ids.items()
             if name in here
         )
 

@@ -84,8 +84,9 @@ def _as_groups(graph: Graph, regular: bool) -> Ints:
     switches = range(graph.hosts, graph.nodes)
     beneath = {node: {node} if graph.tier[node] == 1 or not regular else set() for node in switches}
     ends = np.unique(graph.cable_ends[graph.cable_ends[:, 0] >= graph.hosts], axis=0)
-    for low, high in ends[graph.tier[ends[:, 0]] < graph.tier[ends[:, 1]]].tolist() if regular else ():
-        beneath[high] |= beneath[low]
+    if regular:
+        for low, high in ends[graph.tier[ends[:, 0]] < graph.tier[ends[:, 1]]].tolist():
+            beneath[high] |= beneath[low]
     keys = [(-int(graph.tier[node]), *sorted(beneath[node])) for node in switches]
     numbers = {key: number for number, key in enumerate(sorted(set(keys)))}
     return np.array([numbers[key] for key in keys], np.int64)

@@ -51,8 +51,8 @@ def _check_names(site: Site, fabric: Fabric, plain: bool) -> None:
     for name in (name for name in names if plain and not WORD.fullmatch(name)):
         advice = "Rename it with `servers`, `switches` or `given` here."
         raise InputError(f"{name[:80]!r} cannot be a host name, which has {WORD_RULE}. {advice}")
-    for machine, adapter in hosts if plain else ():
-        if adapter and not WORD.fullmatch(adapter):
+    for machine, adapter in hosts:
+        if plain and adapter and not WORD.fullmatch(adapter):
             name = f"{machine}:{adapter}"[:80]
             raise InputError(f"the link table's {name!r} needs, after its colon, {WORD_RULE}.")
     if twice := _repeated(names):

@@ -25,14 +25,14 @@ class FileKind(NamedTuple):
 def check_destination(path: Path, kind: FileKind, inputs: Iterable[Path] = ()) -> None:
     """Refuse a path that cannot be written, or whose file is an input or is of another kind."""
     try:
-        cause = _objection(path, kind, inputs)
+        cause = _refusal(path, kind, inputs)
     except OSError as error:
         cause = f"cannot be written: {error.strerror}"
     if cause:
         raise InputError(cause, place=display(path))
 
 
-def _objection(path: Path, kind: FileKind, inputs: Iterable[Path]) -> str | None:
+def _refusal(path: Path, kind: FileKind, inputs: Iterable[Path]) -> str | None:
     target = Path(os.path.realpath(path))
     if path.is_dir():
         return f"is a folder. Name a file, such as {kind.example}."

@@ -51,7 +51,7 @@ def decode(content: bytes) -> str:
     """As UTF-8, as UTF-16 with its byte order mark, or as Windows-1252, whose five gaps Latin-1 fills."""
     from charset_normalizer import from_bytes
 
-    # With next to no sample to judge by, and no limit on its mess, the first encoding that fits is taken.
+    # With next to no sample to go by, and no limit on its mess, the first encoding that fits is taken.
     matches = from_bytes(
         content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )

@@ -39,7 +39,7 @@ def test_only_the_new_fault_fails_it(tmp_path, design):
     assert [(each.device, each.change) for each in audit.changes] == [("leaf0", "added")]
 
 
-def test_mending_some_ports_does_not_make_the_others_new(tmp_path):
+def test_fixing_some_ports_does_not_make_the_others_new(tmp_path):
     def small(*ports):
         return [("leaf0", f"interface Ethernet{port}/1\n   mtu 1500") for port in ports]
 

@@ -264,7 +264,7 @@ def test_a_traced_script_is_read_with_its_output():
     assert (values(host.cm_class), host.not_understood) == ([104], [])
 
 
-def test_netplans_usual_settings_are_understood_and_a_blackhole_is_not():
+def test_netplans_common_settings_are_understood_and_a_blackhole_is_not():
     host = read(
         "network:\n  version: 2\n  ethernets:\n    eno1: {dhcp4: true}\n    rail0:\n      mtu: 9000\n"
         "      routing-policy: [{from: 10.8.0.1, table: 1}]\n      routes:\n      - {to: 10.8.0.0/24, table: 1}\n"

@@ -27,7 +27,7 @@ def show_gids(*entries):
     return "\n".join([*rows, f"n_gids_found={len(entries)}\n"])
 
 
-USUAL_GIDS = show_gids((1, False), (2, False), (1, True), (2, True))
+DEFAULT_GIDS = show_gids((1, False), (2, False), (1, True), (2, True))
 
 
 @pytest.fixture(scope="module")
@@ -145,10 +145,10 @@ def test_a_fix_is_in_the_hosts_own_tool_and_clears_the_finding(audit, text, tool
 @pytest.mark.parametrize(
     ("table", "index", "fix"),
     [
-        (USUAL_GIDS, 3, None),
-        (USUAL_GIDS, 1, 3),
-        (USUAL_GIDS, 2, 3),
-        (USUAL_GIDS, 5, 3),
+        (DEFAULT_GIDS, 3, None),
+        (DEFAULT_GIDS, 1, 3),
+        (DEFAULT_GIDS, 2, 3),
+        (DEFAULT_GIDS, 5, 3),
         (show_gids((2, False), (2, True)), 1, None),
         (show_gids((1, False), (2, False), (1, False), (2, False), (1, True), (2, True)), 3, 5),
     ],

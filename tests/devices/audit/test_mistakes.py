@@ -1,4 +1,4 @@
-"""One mistake in one exported config: the rule that it raises, at which line, and that the fix mends it."""
+"""One mistake in one exported config: the rule that it raises, at which line, and that the fix fixes it."""
 
 import re
 from functools import cache
@@ -85,7 +85,7 @@ def findings(folder, texts):
 
 
 @pytest.mark.parametrize(("nos", "rules", "old", "new", "at"), MISTAKES)
-def test_a_mistake_is_found_and_all_its_fixes_together_mend_it(tmp_path, nos, rules, old, new, at):
+def test_a_mistake_is_found_and_all_its_fixes_together_fix_it(tmp_path, nos, rules, old, new, at):
     text = re.sub(old, new, exported(nos)["leaf1"])
     found = findings(tmp_path, exported(nos) | {"leaf1": text})
     assert {(each.device, each.rule) for each in found} == {("leaf1", rule) for rule in [*rules.split(), "npss-10"]}

@@ -100,7 +100,7 @@ def test_a_mismatch_points_at_the_odd_device_only(odd, lossless, linked):
     assert {device for _, _, device in found} == {odd}
 
 
-def test_of_two_switches_the_one_without_the_usual_priority_is_odd():
+def test_of_two_switches_the_one_without_the_majoritys_priority_is_odd():
     pair = [switch("leaf0", qos={"lossless": frozenset([4])}), switch("spine0")]
     assert {device for rule, _, device in raised(pair) if rule == "pfc-mismatch"} == {"leaf0"}
 

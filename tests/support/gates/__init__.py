@@ -29,9 +29,9 @@ def port_answers(address, gateway, source):
 
 def management_port(rng):
     """Its address, or None if the switch is managed in-band, and its gateway."""
-    usual = ("172.16.0.5/16", "172.16.0.1")
+    common = ("172.16.0.5/16", "172.16.0.1")
     others = [("172.16.0.5/24", "172.16.0.1"), ("172.16.0.5/24", None), ("192.168.7.5/24", "192.168.7.1"), (None, None)]
-    return rng.choice([usual, usual, usual, *others])
+    return rng.choice([common, common, common, *others])
 
 
 def some(rng, *blocks, share=0.4):

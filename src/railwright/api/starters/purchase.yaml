@@ -17,7 +17,7 @@ networks:
     switch: quantum-2
     transport: infiniband
 
-workloads:                    # what the network is judged by
+workloads:                    # what the network is evaluated on
   pretrain:
     kind: training
     model: llama-3-70b

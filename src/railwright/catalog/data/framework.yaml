@@ -18,7 +18,7 @@ nemo:
   memory_efficiency: {value: 0.51, estimate: true, note: Fitted to measured runs; see docs/validation.md.}
   gradient_bytes: {value: 2, source: dgxc-benchmarking, note: The recipes sum gradients in bf16.}
   dp_overlap: {value: true, source: dgxc-benchmarking}
-  pp_overlap: {value: true, estimate: true, note: overlap_p2p_comm is usual with interleaving.}
+  pp_overlap: {value: true, estimate: true, note: overlap_p2p_comm is common with interleaving.}
   tp_overlap: {value: true, source: dgxc-benchmarking}
   tp_backward_overlap: {value: true, source: korthikanti, note: As in Megatron-LM.}
   cp_overlap: {value: true, estimate: true, note: Transformer Engine's ring attention sends while it computes.}

@@ -5,7 +5,7 @@ dgx-a100:
   gpu: {value: a100, source: dgx-a100-sheet}
   nic: {value: connectx-6, source: dgx-a100-sheet}
   scale_up: {value: nvlink-3, source: ml-engineering-network}
-  library: {value: nccl, estimate: true, note: The usual library on NVIDIA GPUs.}
+  library: {value: nccl, estimate: true, note: The default library on NVIDIA GPUs.}
   rack_units: {value: 6, source: netbox}
   power: {value: 6.5kW, source: dgx-power}
 dgx-h100:
@@ -15,7 +15,7 @@ dgx-h100:
   gpu: {value: h100, source: dgx-basepod}
   nic: {value: connectx-7, source: dgx-basepod}
   scale_up: {value: nvlink-4, source: ml-engineering-network}
-  library: {value: nccl, estimate: true, note: The usual library on NVIDIA GPUs.}
+  library: {value: nccl, estimate: true, note: The default library on NVIDIA GPUs.}
   nics_per_cage: {value: 2, source: dgx-h100-guide}
   rack_units: {value: 8, estimate: true, note: As the data sheet is commonly quoted; not checked.}
   power: {value: 10.2kW, source: dgx-power}
@@ -26,7 +26,7 @@ dgx-h200:
   gpu: {value: h200, source: dgx-basepod}
   nic: {value: connectx-7, source: dgx-basepod}
   scale_up: {value: nvlink-4, source: ml-engineering-network}
-  library: {value: nccl, estimate: true, note: The usual library on NVIDIA GPUs.}
+  library: {value: nccl, estimate: true, note: The default library on NVIDIA GPUs.}
   nics_per_cage: {value: 2, source: dgx-h100-guide}
   rack_units: {value: 8, estimate: true, note: As the data sheet is commonly quoted; not checked.}
   power: {value: 10.2kW, source: dgx-power}
@@ -37,7 +37,7 @@ dgx-b200:
   gpu: {value: b200, source: dgx-basepod}
   nic: {value: connectx-7, source: dgx-basepod}
   scale_up: {value: nvlink-5, source: ml-engineering-network}
-  library: {value: nccl, estimate: true, note: The usual library on NVIDIA GPUs.}
+  library: {value: nccl, estimate: true, note: The default library on NVIDIA GPUs.}
   nics_per_cage: {value: 2, source: netbox}
   rack_units: {value: 10, source: netbox}
   power: {value: 14.3kW, source: dgx-power}
@@ -48,7 +48,7 @@ dgx-b300:
   gpu: {value: b300, source: ml-engineering-network}
   nic: {value: connectx-8, source: ml-engineering-network}
   scale_up: {value: nvlink-5, source: ml-engineering-network}
-  library: {value: nccl, estimate: true, note: The usual library on NVIDIA GPUs.}
+  library: {value: nccl, estimate: true, note: The default library on NVIDIA GPUs.}
   rack_units: {value: 10, estimate: true, note: As the DGX B200.}
   power: {value: 14.5kW, estimate: true, note: Slightly above the DGX B200.}
 gb200-nvl72:
@@ -60,13 +60,13 @@ gb200-nvl72:
   gpu: {value: gb200, source: ml-engineering-network}
   nic: {value: connectx-7, source: ml-engineering-network}
   scale_up: {value: nvlink-5-rack, source: ml-engineering-network}
-  library: {value: nccl, estimate: true, note: The usual library on NVIDIA GPUs.}
+  library: {value: nccl, estimate: true, note: The default library on NVIDIA GPUs.}
   rack_units: {value: 1, estimate: true, note: A compute tray.}
   power: {value: 6.7kW, estimate: true, note: "A rack's 120 kW, NVLink switches included, over 18 trays."}
 mi300x:
   about: A server with 8 AMD MI300X GPUs in a full mesh and 8 NICs of 400G
   gpus: {value: 8, source: ml-engineering-network}
-  nics: {value: 8, estimate: true, note: One per GPU is usual; each maker chooses.}
+  nics: {value: 8, estimate: true, note: One per GPU is common; each maker chooses.}
   gpu: {value: mi300x, source: ml-engineering-specs}
   nic: {value: pollara-400, estimate: true, note: AMD's own NIC; makers also fit others.}
   scale_up: {value: infinity-fabric, source: ml-engineering-network}

@@ -82,7 +82,7 @@ class Known:
 
 
 def _subjects(violation: Violation) -> Iterable[Hashable]:
-    """Ports one by one, so that mending some of them does not make the rest look new."""
+    """Ports one by one, so that fixing some of them does not make the rest look new."""
     if violation.subjects:
         return violation.subjects
     if isinstance(violation.remedy, PortRemedy):

@@ -19,7 +19,7 @@ from railwright.devices.audit.verdicts import grouped
 from railwright.devices.model import Port, Qos, RateLimit
 from railwright.fabric.network import Fabric
 
-USUAL_PRIORITY = 3
+DEFAULT_PRIORITY = 3
 _Value = TypeVar("_Value", bound=Hashable)
 
 
@@ -45,7 +45,7 @@ class AuditContext:
         self.links = enabled_at_both_ends(self.cables)
         self.dscp = site.dscp.roce
         self.dscp_source: Literal["site", "hosts"] | None = None
-        """None if RoCE's DSCP is only taken to be the usual one."""
+        """None if RoCE's DSCP is only taken to be the default."""
         sent = [each.value // 4 for host in self.hosts for each in host.config.forced_class or host.config.nccl_class]
         if drift or "roce" in site.dscp.model_fields_set:
             self.dscp_source = "site"
@@ -60,7 +60,7 @@ class AuditContext:
         """For RoCE, where the configs leave it open."""
         comparison = self.compared(switch)
         designed = (comparison.intended if comparison else switch.config).roce_priority
-        return USUAL_PRIORITY if designed is None else designed
+        return DEFAULT_PRIORITY if designed is None else designed
 
     @cached_property
     def roce_ports(self) -> dict[Switch, tuple[Port, ...]]:
@@ -83,21 +83,21 @@ class AuditContext:
     def own_lossless(self) -> dict[Switch, frozenset[int]]:
         """The priorities that most of a switch's ports pause."""
         return {
-            switch: _usual([port.qos.lossless for port in ports], self.priority(switch))
+            switch: _majority([port.qos.lossless for port in ports], self.priority(switch))
             for switch, ports in self.roce_ports.items()
         }
 
     @cached_property
-    def usual_lossless(self) -> dict[Switch, frozenset[int]]:
+    def majority_lossless(self) -> dict[Switch, frozenset[int]]:
         """Those that the design pauses in a switch's fabric, or else most switches of it."""
-        usual = list(map(self._usual_in, self.fabrics))
-        return {switch: lossless for fabric, lossless in zip(self.fabrics, usual, strict=True) for switch in fabric}
+        majority = list(map(self._majority_in, self.fabrics))
+        return {switch: lossless for fabric, lossless in zip(self.fabrics, majority, strict=True) for switch in fabric}
 
-    def mended_lossless(self, switch: Switch, qos: Qos) -> frozenset[int]:
+    def corrected_lossless(self, switch: Switch, qos: Qos) -> frozenset[int]:
         """What a port pauses once it agrees with its fabric, so that no other rule advises building on a mismatch."""
-        usual = self.usual_lossless[switch]
+        majority = self.majority_lossless[switch]
         # Where only the label on the right queue is wrong, DSCP and ECN will follow it.
-        return qos.lossless if not usual or qos.lossless_queues == usual else usual
+        return qos.lossless if not majority or qos.lossless_queues == majority else majority
 
     def without_pfc(self, switch: Switch) -> list[Port]:
         """The ports that lack PFC and should have it, unless the far end is audited.
@@ -126,7 +126,7 @@ class AuditContext:
     def roce_priorities(self, switch: Switch, qos: Qos) -> frozenset[int]:
         """The one that carries RoCE on a port, or all that might."""
         mapped = (qos.dscp_priority or {}).get(self.dscp) if qos.trust != "cos" else None
-        lossless = self.mended_lossless(switch, qos)
+        lossless = self.corrected_lossless(switch, qos)
         if mapped is not None and (mapped in lossless or not lossless):
             return frozenset([mapped])
         return lossless or frozenset([self.priority(switch)])
@@ -184,10 +184,10 @@ class AuditContext:
                     return True
         return False
 
-    def _usual_in(self, fabric: list[Switch]) -> frozenset[int]:
+    def _majority_in(self, fabric: list[Switch]) -> frozenset[int]:
         if designed := next(filter(None, map(self.compared, fabric)), None):
             return commonest(port.qos.lossless for port in designed.expected.ports if port.enabled)
-        return _usual([self.own_lossless[switch] for switch in fabric], USUAL_PRIORITY)
+        return _majority([self.own_lossless[switch] for switch in fabric], DEFAULT_PRIORITY)
 
     def _roce_ports(self, switch: Switch) -> tuple[Port, ...]:
         if switch.system.only_routes:
@@ -217,7 +217,7 @@ class AuditContext:
         return frozenset().union(*(lossless_dscps(port.qos) for port in firsts if port))
 
 
-def _usual(sets: list[frozenset[int]], priority: int) -> frozenset[int]:
+def _majority(sets: list[frozenset[int]], priority: int) -> frozenset[int]:
     """In a tie, the one that is closest to RoCE's priority alone."""
     return commonest(sets, lambda each: 10 * (priority in each) + 9 * bool(each) - len(each))
 

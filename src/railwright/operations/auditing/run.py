@@ -43,12 +43,12 @@ def audit_files(
     paths: Sequence[Path],
     design: Design,
     simulate: bool = True,
-    watcher: ProgressCallback | None = None,
+    progress: ProgressCallback = no_progress,
     workloads: Sequence[str] = (),
     baseline: Sequence[Path] = (),
 ) -> Audited:
     """A design without a cluster only supplies the site."""
-    began, watch = time.perf_counter(), watcher or no_progress
+    began = time.perf_counter()
     with locating(design):
         check_waivers(design.site.audit.waivers)
     names = chosen_workloads(design, workloads) if workloads else list(design.workloads)
@@ -57,21 +57,21 @@ def audit_files(
     def context_of(
         inventory: Inventory, change: Versions | None = None, before: AuditContext | None = None
     ) -> AuditContext:
-        comparing = partial(watch, "Comparing with the design")
+        comparing = partial(progress, "Comparing with the design")
         drift = find_drift(design, fabric.healthy, inventory.switches, comparing) if fabric else None
         return AuditContext(inventory, design.site, drift, fabric, change, before)
 
     with _without_collections():
-        inventory = take_inventory(paths, partial(watch, "Reading configs"))
+        inventory = take_inventory(paths, partial(progress, "Reading configs"))
         if baseline:
-            earlier = take_inventory(baseline, partial(watch, "Reading the baseline"), like=inventory)
+            earlier = take_inventory(baseline, partial(progress, "Reading the baseline"), like=inventory)
             change = paired(earlier, inventory, is_whole=any(absolute(path).is_dir() for path in paths))
             context = context_of(change.after, change, context_of(change.before))
         else:
             context = context_of(inventory)
-        watch("Checking", 0)
+        progress("Checking", 0)
         findings, devices = check(context)
-    costing, notes, interrupted = Costing(design, names, watch), list(_unseen(context)), False
+    costing, notes, interrupted = Costing(design, names, progress), list(_unseen(context)), False
     if fabric and context.drift and simulate:
         try:
             costing.simulate(variants_of(design, fabric, context, findings))

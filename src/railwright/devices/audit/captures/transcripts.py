@@ -19,7 +19,7 @@ _TITLE = re.compile(r"(?:-{5,40} |`)(?P<command>(?:show|bash) [^`]*?)(?: -{5,40}
 _MAY_BE_LOG = re.compile(r"\n(?:[A-Z\[`%$]|--|[a-z][\w.@-]*+(?:[#>$(]|:[\w~/]| is ))")
 _SHELL = r"(?:do |run |sudo |bash |cli |vtysh -c ['\"])*"
 _SHOW = re.compile(rf"{_SHELL}(?:nv (?:config )?|net )?sh(?:ow?)?\b")
-_USUAL = re.compile(
+_KNOWN_COMMAND = re.compile(
     rf"{_SHOW.pattern}|{_SHELL}(?:$|(?:cat|commit|more|conf\w*|term\w*|en|enable|exit|nv|vtysh|wr|write|sonic-cfggen)\b)"
 )
 _LISTS = re.compile(
@@ -105,10 +105,10 @@ def _free_text(text: str) -> set[int]:
 
 
 def _commands(lines: list[str], free: set[int]) -> list[Typed]:
-    """A name is a prompt's only if a usual command, or none, follows it somewhere."""
+    """A name is a prompt's only if a known command, or none, follows it somewhere."""
     lines = [f"shell{line}" if line.startswith("$ ") else line for line in lines]
     prompts = {at: match for at, line in enumerate(lines) if at not in free and (match := _PROMPT.match(line))}
-    names = {match["who"] for match in prompts.values() if match["mode"] or _USUAL.match(match["command"])}
+    names = {match["who"] for match in prompts.values() if match["mode"] or _KNOWN_COMMAND.match(match["command"])}
     commands = []
     for at, line in enumerate(lines):
         if (prompt := prompts.get(at)) and prompt["who"] in names:

@@ -28,7 +28,9 @@ def read_value(state: HostState, sections: dict[str, Any], key: Key, value: str)
         state.config.has_source_routing |= inner[-1:] == ["from"]
     elif (section, setting) == ("vrfs", "interfaces"):
         state.put("master", value, name)
-    elif setting in _HARMLESS or (setting == "routes" and len(key) == 5 and _is_usual(interface[setting][key[3]])):
+    elif setting in _HARMLESS or (
+        setting == "routes" and len(key) == 5 and _is_plain_route(interface[setting][key[3]])
+    ):
         return "harmless"
     elif setting == "dhcp4" and (value in ("false", "no") or "mtu" not in interface):
         # An interface with the default MTU is taken to be for management.
@@ -38,7 +40,7 @@ def read_value(state: HostState, sections: dict[str, Any], key: Key, value: str)
     return "modelled"
 
 
-def _is_usual(route: object) -> bool:
+def _is_plain_route(route: object) -> bool:
     """The default route, or one of source routing's tables."""
     if not isinstance(route, dict) or "type" in route:
         return False

@@ -26,11 +26,11 @@ def mismatch(context: AuditContext) -> Iterator[Verdict]:
     accepted_by_most: set[int] = set()
     for fabric in context.fabrics:
         sets = [accepted[switch] for switch in fabric if accepted[switch]]
-        usual = commonest(sets, lambda each: context.dscp in each) if sets else frozenset()
-        accepted_by_most |= usual
+        majority = commonest(sets, lambda each: context.dscp in each) if sets else frozenset()
+        accepted_by_most |= majority
         trusts_switches = context.dscp_source == "hosts" or (context.dscp_source is None and len(fabric) > 1)
-        dscp = _pick(context, usual) if usual and trusts_switches else context.dscp
-        certain = context.dscp_source is not None or dscp in usual
+        dscp = _pick(context, majority) if majority and trusts_switches else context.dscp
+        certain = context.dscp_source is not None or dscp in majority
         for switch in fabric:
             yield from _on_switch(context, switch, dscp, certain)
     wanted = frozenset({context.dscp} if context.dscp_source == "site" else accepted_by_most)
@@ -52,7 +52,7 @@ def _on_switch(context: AuditContext, switch: Switch, dscp: int, certain: bool) 
         qos = port.qos
         if qos.trust in ("cos", "none"):
             return "DSCP is not trusted" + (", only CoS, which a routed hop loses," if qos.trust == "cos" else "")
-        if qos.dscp_priority is None or qos.dscp_priority.get(dscp) in context.mended_lossless(switch, qos):
+        if qos.dscp_priority is None or qos.dscp_priority.get(dscp) in context.corrected_lossless(switch, qos):
             return None
         priority = qos.dscp_priority.get(dscp)
         return f"DSCP {dscp} goes to " + ("a lossy queue" if priority is None else f"priority {priority}, not RoCE's,")
@@ -64,7 +64,7 @@ def _on_switch(context: AuditContext, switch: Switch, dscp: int, certain: bool) 
         if found is None:
             continue
         qos = chosen[0].qos
-        lossless = context.mended_lossless(switch, qos)
+        lossless = context.corrected_lossless(switch, qos)
         priority = context.priority(switch) if context.priority(switch) in lossless else min(lossless)
         others = f" Only DSCP {condense(lossless_dscps(qos))} is lossless." if lossless_dscps(qos) else ""
         message = f"{found} on {ports_text(chosen)}.{others} " + (

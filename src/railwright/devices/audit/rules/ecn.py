@@ -20,7 +20,7 @@ from railwright.devices.remedies import SetEcn
 from railwright.fabric.transports.roce import ECN_KMAX_S, ECN_KMIN_S, ECN_PMAX
 from railwright.units import format_bytes
 
-_USUAL_BPS = 400e9
+_DEFAULT_BPS = 400e9
 
 
 def missing(context: AuditContext) -> Iterator[Violation]:
@@ -89,6 +89,6 @@ def _marking(context: AuditContext, switch: Switch, ports: tuple[Port, ...], pri
             ecn = port.qos.ecn.get(priority)
             if ecn and ports[0].speed_bps in (None, port.speed_bps) and (ecn.kmin or 0) < pause_bytes:
                 return SetEcn(ports, priority, ecn)
-    kmax = min(ECN_KMAX_S * (ports[0].speed_bps or _USUAL_BPS) / 8, pause_bytes / 2)
+    kmax = min(ECN_KMAX_S * (ports[0].speed_bps or _DEFAULT_BPS) / 8, pause_bytes / 2)
     ecn = Ecn(kmin=round(kmax * ECN_KMIN_S / ECN_KMAX_S), kmax=round(kmax), pmax=ECN_PMAX)
     return SetEcn(ports, priority, ecn)

@@ -16,8 +16,8 @@ from railwright.units import format_bytes, format_metres, format_speed
 def short(context: AuditContext) -> Iterator[Verdict]:
     for switch, all_ports in context.roce_ports.items():
         # A priority that another rule would make lossy needs none.
-        usual = context.usual_lossless[switch]
-        lossless = [port for port in all_ports if port.qos.lossless and not port.qos.lossless > usual]
+        majority = context.majority_lossless[switch]
+        lossless = [port for port in all_ports if port.qos.lossless and not port.qos.lossless > majority]
         if bare := tuple(port for port in lossless if port.qos.lacks_buffers):
             yield _without_profile(switch, bare)
             lossless = [port for port in lossless if not port.qos.lacks_buffers]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 
-from railwright.devices.audit.context import USUAL_PRIORITY, AuditContext
+from railwright.devices.audit.context import DEFAULT_PRIORITY, AuditContext
 from railwright.devices.audit.hosts import HostConfig
 from railwright.devices.audit.hosts.fixes import NicFixes
 from railwright.devices.audit.inventory import Host
@@ -19,7 +19,7 @@ def backend_kind(context: AuditContext) -> str | None:
 def lossless_sets(context: AuditContext) -> list[frozenset[int]]:
     """The priorities that each fabric pauses, by its switches, or else by the design."""
     if context.fabrics or not context.fabric:
-        return [context.usual_lossless[fabric[0]] for fabric in context.fabrics]
+        return [context.majority_lossless[fabric[0]] for fabric in context.fabrics]
     sets = []
     for network in context.fabric.scale_out:
         if isinstance(roce := network.transport, Roce):
@@ -41,7 +41,7 @@ def nic_fixes(context: AuditContext, host: Host, line: int, dscp: int | None = N
     priority = roce_priority(context)
     if priority is None:
         own = [each.value for each in host.config.lossless if len(each.value) == 1]
-        priority = min(own[0]) if own else USUAL_PRIORITY
+        priority = min(own[0]) if own else DEFAULT_PRIORITY
     return NicFixes(host.config, line, context.dscp if dscp is None else dscp, priority)
 
 

@@ -14,7 +14,7 @@ from railwright.results.records import Severity
 
 _V1 = "RoCEv1 has no IP header, so it crosses no router and carries neither DSCP nor ECN."
 _LINK_LOCAL = "No router forwards a link-local address, so connections time out."
-_Table = dict[int, Gid]
+_GidTable = dict[int, Gid]
 
 
 class _Fault(NamedTuple):
@@ -72,11 +72,11 @@ def _version_one(host: Host, severity: Severity) -> Iterator[Violation]:
             yield Violation(host, line, severity, f"RDMA-CM uses a RoCEv1 GID. {_V1}", "Use RoCEv2.", commands)
 
 
-def _tables(job: HostConfig, shown: list[HostConfig], variable: str) -> list[_Table]:
+def _tables(job: HostConfig, shown: list[HostConfig], variable: str) -> list[_GidTable]:
     """Of the devices that the job names, or else of those that have an address."""
-    tables: list[_Table] = []
+    tables: list[_GidTable] = []
     for config in shown:
-        by_device: dict[str, list[_Table]] = defaultdict(lambda: [{}])
+        by_device: dict[str, list[_GidTable]] = defaultdict(lambda: [{}])
         for gid in config.gids:
             # A log of several hosts has each device several times.
             if gid.number in by_device[gid.device][-1]:
@@ -99,7 +99,7 @@ def _selects(listed: str, device: str) -> bool:
     return matches != listed.startswith("^")
 
 
-def _in_tables(index: int, tables: list[_Table]) -> _Fault | None:
+def _in_tables(index: int, tables: list[_GidTable]) -> _Fault | None:
     gids = [table.get(index) for table in tables]
     if any(gid and gid.version == 1 for gid in gids):
         return _Fault("show_gids lists as RoCEv1", _V1)
@@ -126,7 +126,7 @@ def _by_convention(index: int, is_pollara: bool, knows_vendor: bool) -> _Fault |
     return None
 
 
-def _fix(variable: str, tables: list[_Table]) -> tuple[str, list[str]]:
+def _fix(variable: str, tables: list[_GidTable]) -> tuple[str, list[str]]:
     routable = [{index for index, gid in table.items() if gid.is_routable} for table in tables]
     if common := routable and set.intersection(*routable):
         return "Use the RoCEv2 entry that has the NIC's address.", [f"{variable}={min(common)}"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from railwright.devices.audit.context import USUAL_PRIORITY, AuditContext
+from railwright.devices.audit.context import DEFAULT_PRIORITY, AuditContext
 from railwright.devices.audit.inventory import Host
 from railwright.devices.audit.rules.host_context import lossless_sets, nic_fixes, roce_priority
 from railwright.devices.audit.verdicts import Unknown, Verdict, Violation, priorities_text
@@ -64,7 +64,7 @@ def dcqcn_off(context: AuditContext) -> Iterator[Violation]:
 def _priority(context: AuditContext, host: Host) -> int:
     """RoCE's, by the NIC's own map if it has one."""
     known = [*(nic.priority_of(context.dscp) for nic in host.config.queues), roce_priority(context)]
-    return next((priority for priority in known if priority is not None), USUAL_PRIORITY)
+    return next((priority for priority in known if priority is not None), DEFAULT_PRIORITY)
 
 
 def _pause_only(

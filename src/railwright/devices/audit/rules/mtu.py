@@ -53,21 +53,19 @@ def _on_host(host: Host, usuals: list[int], needed: int) -> Iterator[Violation]:
         yield Violation(host, line, _severity(drops), message, f"Use {wanted}.", [command], "mtu")
 
 
-def _on_switch(context: AuditContext, switch: Switch, usual: int, needed: int) -> Iterator[Violation]:
-    links, wanted = context.links[switch], usual if roce_mtu(usual) >= needed else _JUMBO
+def _on_switch(context: AuditContext, switch: Switch, fabric_mtu: int, needed: int) -> Iterator[Violation]:
+    links, wanted = context.links[switch], fabric_mtu if roce_mtu(fabric_mtu) >= needed else _JUMBO
 
     def is_odd(port: Port) -> bool:
         far = links[port.name].port.mtu if port.name in links else None
         if port.mtu is None or roce_mtu(port.mtu) < needed:
             return port.mtu is not None
-        return far not in (None, port.mtu) and port.mtu != usual
+        return far not in (None, port.mtu) and port.mtu != fabric_mtu
 
     for mtu, ports in grouped(filter(is_odd, context.roce_ports[switch]), lambda port: port.mtu or 0).items():
-        drops = roce_mtu(mtu) < roce_mtu(usual)
+        drops = roce_mtu(mtu) < roce_mtu(fabric_mtu)
         if drops:
-            effect = (
-                f"the fabric's is {usual}. RoCE packets of {roce_mtu(usual)} bytes are dropped here, and jobs hang."
-            )
+            effect = f"the fabric's is {fabric_mtu}. RoCE packets of {roce_mtu(fabric_mtu)} bytes are dropped here, and jobs hang."
         elif roce_mtu(mtu) < needed:
             effect = (
                 f"RoCE packets of {needed} bytes need {needed + ROCE_HEADROOM_BYTES}. Hosts must send smaller ones."

@@ -36,7 +36,7 @@ def advised_against(context: AuditContext) -> Iterator[Verdict]:
             yield Unknown(switch, "the config does not name its software version")
         elif named := advisories(config.nos, config.version):
             message = f"{switch.system.title} {config.version} is named in {listed(dict.fromkeys(named))}."
-            advice = "Upgrade to a release that mends it, or waive this if the fault cannot be reached."
+            advice = "Upgrade to a release that fixes it, or waive this if the fault cannot be reached."
             yield Violation(switch, config.line_of("version"), "error", message, advice)
         if days > 1:
             yield _stale(switch, path, days)

@@ -25,8 +25,8 @@ def addresses_of(interface: Node) -> list[tuple[IPv4Interface, int]]:
     return [(address, node.line) for word, node in stated.items() if (address := values.interface(word))]
 
 
-def vrf_of(interface: Node, usual: str = "default") -> str | None:
-    vrf = interface.word("vrf") or interface.word("ip", "vrf") or usual
+def vrf_of(interface: Node, fallback: str = "default") -> str | None:
+    vrf = interface.word("vrf") or interface.word("ip", "vrf") or fallback
     return None if vrf == "default" else vrf
 
 

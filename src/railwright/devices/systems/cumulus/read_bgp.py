@@ -13,7 +13,7 @@ from railwright.devices.systems.cumulus.interfaces import Interfaces, addresses_
 from railwright.devices.systems.cumulus.read_policies import Policies
 from railwright.devices.systems.cumulus.tree import ABSENT, Config, Node
 
-_USUAL_PATHS, _USUAL_OWN_AS = 64, 3
+_DEFAULT_PATHS, _DEFAULT_OWN_AS = 64, 3
 _SPINE_ASN, _PRIVATE_ASNS = 4_200_000_000, 94_967_294
 _REDISTRIBUTED: tuple[Source, ...] = ("connected", "static")
 _PLAIN = frozenset({"type", "remote-as", "peer-group", "description", "bfd", "timers"})
@@ -50,7 +50,7 @@ class BgpReader:
             networks=values.ipv4_networks(self._ipv4.at("network")),
             origins=tuple(self._origins()),
             enabled=bool(self._asn and bgp.line and not off_line),
-            max_paths=self._ipv4.number("multipaths", "ebgp") or _USUAL_PATHS,
+            max_paths=self._ipv4.number("multipaths", "ebgp") or _DEFAULT_PATHS,
             multipath_relax=relax.flag(),
             evpn=self._evpn.is_on(default=True)
             and any(each.is_on("address-family", "l2vpn-evpn") for each in sessions if "address-family" in each),
@@ -153,7 +153,7 @@ class BgpReader:
             ipv4=not no_ipv4_line,
             evpn=settings.is_on("address-family", "l2vpn-evpn") and self._evpn.is_on(default=True),
             local_asn=own_as.number("asn") if own_as.is_on() else None,
-            allow_own_as=allowed.number("occurrences") or _USUAL_OWN_AS if allowed.is_on() else 0,
+            allow_own_as=allowed.number("occurrences") or _DEFAULT_OWN_AS if allowed.is_on() else 0,
             as_override=family.flag("aspath", "replace-peer-as"),
             imports=self._policies.of(inbound, family.number("weight")),
             exports=self._policies.of(outbound),

@@ -28,8 +28,8 @@ def roce_mode(qos: Node) -> str:
 def traffic_classes(qos: Node) -> dict[int, int]:
     """The queue of each priority."""
     stated, roce = qos.at("egress-queue-mapping", GLOBAL, "switch-priority"), roce_mode(qos)
-    usual = {p: p if not roce or p in (ROCE_PRIORITY, CNP_PRIORITY) else 0 for p in sorted(PRIORITIES)}
-    return usual | {p: queue for p in usual if (queue := stated.number(str(p), "traffic-class")) is not None}
+    defaults = {p: p if not roce or p in (ROCE_PRIORITY, CNP_PRIORITY) else 0 for p in sorted(PRIORITIES)}
+    return defaults | {p: queue for p in defaults if (queue := stated.number(str(p), "traffic-class")) is not None}
 
 
 def read_qos(qos: Node, profiles: dict[str, str], watchdog_line: int, line: int) -> tuple[Qos, int | None]:
@@ -109,12 +109,12 @@ def _dscp_priority(mapping: Node) -> dict[int, int]:
     return {dscp: dscp // 8 if (priority := stated.get(str(dscp))) is None else priority for dscp in range(64)}
 
 
-def _ecn(profile: Node, usual: set[int], is_global: bool, line: int) -> dict[int, Ecn]:
+def _ecn(profile: Node, defaults: set[int], is_global: bool, line: int) -> dict[int, Ecn]:
     """By queue."""
     marked = {}
     for queue in PRIORITIES:
         node = profile.at("traffic-class", str(queue))
-        if (node.line or (is_global and queue in usual)) and node.flag("ecn", default=True):
+        if (node.line or (is_global and queue in defaults)) and node.flag("ecn", default=True):
             percent = node.number("probability")
             keys = {"kmin": "min-threshold", "kmax": "max-threshold", "pmax": "probability"}
             marked[queue] = Ecn(
@@ -129,8 +129,8 @@ def _ecn(profile: Node, usual: set[int], is_global: bool, line: int) -> dict[int
 
 def _shares(profile: Node, roce: bool, is_global: bool) -> dict[int, int]:
     """Each queue's percent of the link, or 0 if it is strict."""
-    usual = {0: 50, ROCE_PRIORITY: 50, CNP_PRIORITY: 0} if roce else {queue: 12 + queue % 2 for queue in PRIORITIES}
-    shares = usual if is_global else {}
+    defaults = {0: 50, ROCE_PRIORITY: 50, CNP_PRIORITY: 0} if roce else {queue: 12 + queue % 2 for queue in PRIORITIES}
+    shares = defaults if is_global else {}
     for queue in PRIORITIES:
         if (node := profile.at("traffic-class", str(queue))) is ABSENT:
             continue

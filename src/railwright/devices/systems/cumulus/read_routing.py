@@ -18,7 +18,9 @@ def read_static_routes(config: Config, interfaces: Interfaces) -> Iterator[Stati
     for word, route in config.root.at("vrf", "default", "router", "static").items():
         for network in values.ipv4_networks([word]):
             for distance, paths in ((1, route), *route.at("distance").numbered()):
-                for via, path in paths.at("via").items() if distance < _NEVER_INSTALLED else ():
+                if distance >= _NEVER_INSTALLED:
+                    continue
+                for via, path in paths.at("via").items():
                     yield from _static_route(config, interfaces, network, via, path, distance > _EBGP_DISTANCE)
     for name, node in interfaces.nodes.items():
         if "gateway" in (settings := ip_settings(node)) and name not in MANAGEMENT_PORTS and not vrf_of(node):
@@ -101,6 +103,6 @@ def _doubt_routing(config: Config, vrf: Node, vni: int | None, ports: list[str])
     exported = bgp.at("route-export", "to-evpn", "route-target")
     imported = bgp.at("route-import", "from-evpn", "route-target")
     # By default a switch exports ASN:VNI, and imports that of any AS.
-    for targets, usual in ((exported, exported), (imported, (*exported, f"ANY:{vni}", f"*:{vni}"))):
-        if targets and not any(each == "auto" or (each in usual and each.endswith(f":{vni}")) for each in targets):
+    for targets, automatic in ((exported, exported), (imported, (*exported, f"ANY:{vni}", f"*:{vni}"))):
+        if targets and not any(each == "auto" or (each in automatic and each.endswith(f":{vni}")) for each in targets):
             config.doubt(targets.line, "a route target", ports)

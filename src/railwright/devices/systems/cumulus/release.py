@@ -41,7 +41,7 @@ class Release:
 
     @property
     def has_firewall(self) -> bool:
-        """Whether the factory's rules drop what is sent to any port but the usual ones."""
+        """Whether the factory's rules drop what is sent to any port but the default ones."""
         return self.minor >= 9
 
     def lacks(self, feature: str) -> list[str]:

@@ -40,7 +40,8 @@ def write_qos(script: Script, device: DeviceConfig, ports: dict[str, Port]) -> N
     if pausing := {name: port for name, port in ports.items() if port.qos.global_pause}:
         profile = "roce-pause" if device.declares_roce else "pause"
         longest = max(_metres(port) for port in pausing.values())
-        script.set(f"qos link-pause {profile}", "rx enable", "tx enable", *[f"cable-length {longest}"] * bool(longest))
+        cable = [f"cable-length {longest}"] if longest else []
+        script.set(f"qos link-pause {profile}", "rx enable", "tx enable", *cable)
         script.set_ports((name, f"qos link-pause profile {profile}") for name in pausing)
     _write_watchdog(script, {name: port.qos.watchdog_s for name, port in ports.items() if port.qos.watchdog_s != 0})
 

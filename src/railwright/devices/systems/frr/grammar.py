@@ -155,7 +155,7 @@ _SRV6 = Grammar(
         ),
     )
 )
-"""It steers IPv4 only through the VPN commands of BGP, which are judged there."""
+"""It steers IPv4 only through the VPN commands of BGP, which are checked there."""
 
 
 def _instance(words: str) -> list[str]:

@@ -11,7 +11,7 @@ from railwright.devices.systems.ios.parser import Parsed
 _LINK = re.compile(r"ip link (?:set(?: dev)?|add(?: name)?) (\S+) (.+)")
 _SYSCTL = re.compile(r"echo (\d) > /proc/sys/net/ipv4/(\S+)|sysctl -q?w net\.ipv4\.(\S+)=(\d)")
 _HARMLESS = re.compile(r"ip route add unreachable default metric 4278198272 table \d{4,9}")
-_USUAL_SYSCTLS = {"fib_multipath_hash_policy": ("1",), "conf/all/rp_filter": ("0", "2")}
+_EXPECTED_SYSCTLS = {"fib_multipath_hash_policy": ("1",), "conf/all/rp_filter": ("0", "2")}
 _WITH_A_VALUE = ("mtu", "master", "type", "table", "id", "local", "dstport", "tos")
 _ONLY_VALUES = {"dstport": ("4789",), "tos": ("inherit",), "type": ("vrf", "vxlan", "bridge", "dummy")}
 
@@ -55,7 +55,7 @@ def _run(linux: Linux, parsed: Parsed, command: str, line: int) -> Status:
         if name == "ip_forward":
             linux.forwarding = Value(value, line)
             return "modelled"
-        if value in _USUAL_SYSCTLS.get(name, ()):
+        if value in _EXPECTED_SYSCTLS.get(name, ()):
             return "harmless"
         if name == "fib_multipath_hash_policy":
             return "not understood"

@@ -132,7 +132,9 @@ class Addressing:
                 host_bits = 32 - address.network.prefixlen
                 found[4, one.vrf][host_bits][int(address) >> host_bits] = one.name
         for name, section in self._sections.items():
-            for text in section.each("ipv6_address") if section.lists else ():
+            if not section.lists:
+                continue
+            for text in section.each("ipv6_address"):
                 if isinstance(network := values.network(text), IPv6Network):
                     host_bits = 128 - network.prefixlen
                     known = found[6, vrf_of(section)][host_bits]

@@ -114,11 +114,11 @@ class BgpReader:
 
     def _sessions(self, group: Node) -> Iterator[_Session]:
         shared = _merged(self._bgp, group)
-        usual = self._template(shared, _off(group))
+        of_group = self._template(shared, _off(group))
         for peer, own in group["neighbor"].items():
             settings = _merged(shared, own)
-            is_usual = _PER_NEIGHBOUR.issuperset(own)
-            template = usual if is_usual else self._template(settings, _off(own) or _off(group))
+            inherits_all = _PER_NEIGHBOUR.issuperset(own)
+            template = of_group if inherits_all else self._template(settings, _off(own) or _off(group))
             if address := values.address(peer):
                 port = self._reaching(address)
                 yield self._session(template, settings, own.line, port, address)
@@ -131,10 +131,12 @@ class BgpReader:
         for holder in (group, *group["dynamic-neighbor"].values()):
             for word, node in holder["allow"].items():
                 if network := ANYWHERE if word == "all" else prefix(word):
-                    yield self._session(usual.changed(listens=network), shared, node.line, "", None)
+                    yield self._session(of_group.changed(listens=network), shared, node.line, "", None)
             for unit, node in holder.at("peer-auto-discovery interface").items():
                 if "inet" in shared["family"] or not shared["family"]:
-                    yield self._over_ipv6(usual, shared, node.line, self._interfaces.of_unit.get(unit_name(unit), ""))
+                    yield self._over_ipv6(
+                        of_group, shared, node.line, self._interfaces.of_unit.get(unit_name(unit), "")
+                    )
 
     def _over_ipv6(self, template: Neighbour, settings: Node, line: int, port: str) -> _Session:
         """IPv4 routes are of use only with a next hop in IPv6."""

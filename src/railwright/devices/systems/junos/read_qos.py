@@ -15,8 +15,8 @@ from railwright.devices.systems.values import DSCP_NAMES, number, set_lines
 _CONTROL = "output-traffic-control-profile"
 _BINDINGS = "congestion-notification-profile", "dscp", "ieee-802.1", "forwarding-class", "scheduler-map", _CONTROL
 _IEEE_NAMES = {"be": 0, "be1": 1, "ef": 2, "ef1": 3, "af11": 4, "af12": 5, "nc1": 6, "cs6": 6, "nc2": 7, "cs7": 7}
-_USUAL_DSCPS = {48: "network-control", 56: "network-control"}
-_USUAL_PRIORITIES = {3: "fcoe", 4: "no-loss", 6: "network-control", 7: "network-control"}
+_DEFAULT_DSCPS = {48: "network-control", 56: "network-control"}
+_DEFAULT_PRIORITIES = {3: "fcoe", 4: "no-loss", 6: "network-control", 7: "network-control"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class _Class:
     line: int = 0
 
 
-_USUAL_CLASSES = {
+_DEFAULT_CLASSES = {
     "best-effort": _Class(0),
     "fcoe": _Class(3, no_loss=True),
     "no-loss": _Class(4, no_loss=True),
@@ -247,7 +247,7 @@ class QosReader:
 
     def _classified(self, kind: str, name: str, imported: bool = False) -> dict[int, str]:
         if name in ("", "default"):
-            return _USUAL_DSCPS if kind == "dscp" else _USUAL_PRIORITIES
+            return _DEFAULT_DSCPS if kind == "dscp" else _DEFAULT_PRIORITIES
         classifier = self._cos["classifiers"][kind][name]
         base = classifier["import"].value
         found = dict(self._classified(kind, base, imported=True)) if base and not imported else {}
@@ -309,7 +309,7 @@ def _starved(shared_buffer: Node) -> Node:
 
 
 def _classes(section: Node) -> dict[str, _Class]:
-    """One of the config's own takes the place of the usual class of its queue."""
+    """One of the config's own takes the place of the default class of its queue."""
     own = {
         one.value: _Class(queue, line=one.line)
         for word, one in section["queue"].items()
@@ -319,10 +319,10 @@ def _classes(section: Node) -> dict[str, _Class]:
         if (queue := number(one["queue-num"].value)) is not None:
             own[name] = _Class(queue, "no-loss" in one, number(one["pfc-priority"].value), one.line)
     taken = {one.queue for one in own.values()}
-    return {name: one for name, one in _USUAL_CLASSES.items() if one.queue not in taken} | own
+    return {name: one for name, one in _DEFAULT_CLASSES.items() if one.queue not in taken} | own
 
 
 def _watchdog_s(watchdog: Node) -> float | None:
-    """The usual timers differ between platforms."""
+    """The default timers differ between platforms."""
     interval_ms, polls = number(watchdog["poll-interval"].value), number(watchdog["detection"].value)
     return 0 if not watchdog else interval_ms * polls / 1000 if interval_ms and polls else None

@@ -31,9 +31,11 @@ class Routes:
         """Those through the management port are left out."""
         addresses = (self._root["interfaces"][name].at("unit 0 family inet address") for name in MANAGEMENT_PORTS)
         management = values.ipv4_networks(word for listed in addresses for word in listed)[:16]
-        usual = next(filter(None, (table.at("static defaults preference") for table in self._tables)), ABSENT)
+        default_preference = next(
+            filter(None, (table.at("static defaults preference") for table in self._tables)), ABSENT
+        )
         for network, route in self._listed("static"):
-            preference = route["preference"] or usual
+            preference = route["preference"] or default_preference
             if drop := route["discard"] or route["reject"]:
                 yield StaticRoute(network, is_floating=_floats(preference), line=drop.line)
             for word, hop in (*route["next-hop"].items(), *route["qualified-next-hop"].items()):

@@ -58,7 +58,8 @@ class _Reach:
             self._names.add(each.name)
             if each.vrf:
                 self._in_vrf[each.vrf].append(each.name)
-        self._sessions = {str(each.address or each.port): each.port for each in (bgp.neighbours if bgp else ())}
+        neighbours = bgp.neighbours if bgp else ()
+        self._sessions = {str(each.address or each.port): each.port for each in neighbours}
         self._doubted_vrfs: set[str] = set()
 
     def of(self, scope: Scope, key: str) -> Sequence[str]:

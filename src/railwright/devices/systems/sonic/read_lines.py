@@ -46,7 +46,7 @@ def _reject_fields(tables: Tables, source: Source, schema: Schema) -> None:
     if suspects := section.field_names - schema.modelled - schema.harmless:
         for row in tables[name].values():
             for field in suspects.intersection(row.fields):
-                if row.text(field).lower() != schema.usual.get(field):
+                if row.text(field).lower() != schema.defaults.get(field):
                     row.reject(field)
 
 

@@ -87,7 +87,7 @@ def add_policies(commands: PolicyCommands, tables: Tables) -> None:
 def _has_unknown(row: Row) -> bool:
     schema = SCHEMAS[row.table]
     others = row.fields.keys() - schema.modelled - schema.harmless
-    return any(row.text(field).lower() != schema.usual.get(field) for field in others)
+    return any(row.text(field).lower() != schema.defaults.get(field) for field in others)
 
 
 def _is_ipv6(prefix_set: Row) -> bool:

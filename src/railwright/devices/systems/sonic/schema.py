@@ -12,10 +12,10 @@ class Schema(NamedTuple):
 
     modelled: frozenset[str] = frozenset()
     harmless: frozenset[str] = frozenset()
-    usual: Mapping[str, str] = {}
+    defaults: Mapping[str, str] = {}
     """Fields that are harmless with this value, and not understood with any other."""
     keys: str = ""
-    """A pattern for its rows' keys, unless they are free names or the reader judges them."""
+    """A pattern for its rows' keys, unless they are free names or the reader checks them."""
     doubt: str = ""
     """What a thing that is not understood here is called, if it may change where packets go."""
     scope: Scope = "switch"
@@ -23,9 +23,9 @@ class Schema(NamedTuple):
 
 
 def _table(
-    modelled: str = "", harmless: str = "", *, keys: str = "", doubt: str = "", scope: Scope = "switch", **usual: str
+    modelled: str = "", harmless: str = "", *, keys: str = "", doubt: str = "", scope: Scope = "switch", **defaults: str
 ) -> Schema:
-    return Schema(frozenset(modelled.split()), frozenset(harmless.split()), usual, keys, doubt, scope)
+    return Schema(frozenset(modelled.split()), frozenset(harmless.split()), defaults, keys, doubt, scope)
 
 
 def _numbers(count: int) -> str:
@@ -47,7 +47,7 @@ DEFINITIONS = frozenset(
     """ACL_TABLE_TYPE DSCP_TO_FC_MAP EXP_TO_FC_MAP EXTENDED_COMMUNITY_SET MACSEC_PROFILE MPLS_TC_TO_TC_MAP NAT_POOL
     PBH_HASH PBH_HASH_FIELD TC_TO_DSCP_MAP CLASSIFIER_TABLE POLICY_TABLE POLICY_SECTIONS_TABLE""".split()  # noqa: SIM905
 )
-"""Tables that do nothing until a field elsewhere names a row. That field is judged instead."""
+"""Tables that do nothing until a field elsewhere names a row. That field is checked instead."""
 
 _BEYOND_THE_MODEL = {
     "an IGP": "OSPF|ISIS|^RIP",
@@ -259,7 +259,7 @@ _ROUTING = {
         doubt=_BGP,
     ),
     "BGP_BBR": _table("status", doubt=_BGP),
-    "BGP_AGGREGATE_ADDRESS": _table("summary-only bbr-required", doubt=_BGP)._replace(usual={"as-set": "false"}),
+    "BGP_AGGREGATE_ADDRESS": _table("summary-only bbr-required", doubt=_BGP)._replace(defaults={"as-set": "false"}),
     "ROUTE_MAP_SET": _table(),
     "ROUTE_MAP": _table(
         "route_operation match_prefix_set match_ipv6_prefix_set match_community match_as_path call_route_map "
