@@ -168,8 +168,8 @@ PAIRS = [
         "transports",
         "Seven transports, with 1% of links degraded",
         """128 GPUs each send 4 MB, and one of the 128 links between switches runs at a quarter of its speed. Each
-        transport has its default load balancer. Those that spray meet the slow link with every flow that passes it. Under
-        ECMP few flows do, and collisions already cost more. TCP is limited by its hosts.""",
+        transport has its default load balancer. Those that spray meet the slow link with every flow that passes it.
+        Under ECMP few flows do, and collisions already cost more. TCP is limited by its hosts.""",
         "Time until the last flow ends",
         "failures",
         {"1% of links degraded": "degraded-links", "healthy": ""},

@@ -65,7 +65,8 @@ def _on_switch(context: AuditContext, switch: Switch, fabric_mtu: int, needed: i
     for mtu, ports in grouped(filter(is_odd, context.roce_ports[switch]), lambda port: port.mtu or 0).items():
         drops = roce_mtu(mtu) < roce_mtu(fabric_mtu)
         if drops:
-            effect = f"the fabric's is {fabric_mtu}. RoCE packets of {roce_mtu(fabric_mtu)} bytes are dropped here, and jobs hang."
+            packet = roce_mtu(fabric_mtu)
+            effect = f"the fabric's is {fabric_mtu}. RoCE packets of {packet} bytes are dropped here, and jobs hang."
         elif roce_mtu(mtu) < needed:
             effect = (
                 f"RoCE packets of {needed} bytes need {needed + ROCE_HEADROOM_BYTES}. Hosts must send smaller ones."
