@@ -15,6 +15,7 @@ from support.public_calls import LOG
 from typer.testing import CliRunner
 
 import railwright
+import railwright.plugin
 from railwright.api.result import CommandResult
 from railwright.cli import app
 
@@ -71,6 +72,10 @@ def python_names():
             for result in filter(inspect.isclass, typing.get_args(returned) or [returned]):
                 if issubclass(result, CommandResult):
                     yield from _members(f"{name}()", result)
+
+
+def plugin_names():
+    return railwright.plugin.__all__
 
 
 def _members(owner, kind):
@@ -156,13 +161,15 @@ def _workplace():
         yield
 
 
-SURFACES = {each.__name__: each for each in (python_names, command_line, design_keys, json_keys)}
+SURFACES = {each.__name__: each for each in (python_names, plugin_names, command_line, design_keys, json_keys)}
 
 
 def is_documented(surface, line):
     """Whether each name in the line stands as code on the pages that describe its subject."""
     if surface == "python_names":
         return set(re.findall(r"\w+", re.sub(r" at \d+$", "", line))) <= _words("python")
+    if surface == "plugin_names":
+        return line in _words("plugins")
     if surface == "design_keys":
         return set(re.findall(r"[\w-]+", line)) <= _words("design-file")
     command, *names = re.findall(r"[\w-]+", re.sub(r"\(\w+\)", "", line))
