@@ -139,8 +139,8 @@ import os, signal, sys
 from pathlib import Path
 from railwright.files.folder import write_files
 def ending(call):
-    def wrapped(*arguments):
-        call(*arguments)
+    def wrapped(*arguments, **options):
+        call(*arguments, **options)
         signal.raise_signal(int(sys.argv[2]))
     return wrapped
 signal.signal(int(sys.argv[2]), signal.SIG_DFL)
@@ -150,7 +150,7 @@ write_files(Path(sys.argv[1]), {"a": ["new"], "b": ["new"]}, "eos")
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-@pytest.mark.parametrize(("after", "text"), [("mkdir", "old"), ("replace", "new")])
+@pytest.mark.parametrize(("after", "text"), [("mkdir", "old"), ("replace", "old"), ("rmdir", "new")])
 def test_a_signal_to_end_still_ends_the_process_but_between_exports(tmp_path, number, after, text):
     export(tmp_path, {"a": "old", "b": "old"})
     assert subprocess.run([sys.executable, "-c", ENDED, tmp_path, str(int(number)), after]).returncode == -number

@@ -72,9 +72,9 @@ class Update:
         return kept
 
     def _commit(self) -> None:
-        self._allow_stop()
         with ExitStack() as undo:
             for path, draft in self._steps:
+                self._allow_stop()  # going on would replace edited files, and end before that is reported
                 _make_folder(path.parent, undo)
                 old = self._backup(path)
                 if draft:
