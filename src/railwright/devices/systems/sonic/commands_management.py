@@ -104,9 +104,11 @@ def _open(plane: Management, service: Service, port: int, given: Sequence[IPv4Ne
     if service.blocked and not plane.address:
         yield "# Add a control-plane ACL rule that accepts its port from the management network."
         return
-    sources = [plane.address.network] if service.blocked and plane.address else service.allowed or [ANYWHERE]
+    sources = list(service.allowed or (ANYWHERE,))
     if given:
         sources = [*given, *(each for each in sources if each.version == 6)]
+    elif service.blocked and plane.address:
+        sources = [plane.address.network]
     for version in (4, 6):
         listed = access_list(service.kind, port, [each for each in sources if each.version == version])
         yield from (put(f"{table}|{key}", fields) for table, key, fields in listed)
