@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from railwright.results import checked
+from railwright.workloads import checked
 from validation import collectives, inference, training
 from validation.fit import Fit
 

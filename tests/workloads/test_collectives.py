@@ -14,13 +14,13 @@ from railwright.workloads.collectives.ring import ring
 from railwright.workloads.collectives.tree import binary_parent, double_tree
 
 
-def usual(operation):
+def universal(operation):
     """The algorithms that every fabric offers."""
     names = ("ring", "tree") if "ring" in operation.algorithms else ("pxn", "direct")
     return [name for name in names if name in operation.algorithms]
 
 
-ALGORITHMS = [(op, name) for op, operation in OPERATIONS.items() for name in usual(operation)]
+ALGORITHMS = [(op, name) for op, operation in OPERATIONS.items() for name in universal(operation)]
 NO_SOFTWARE = {"base": "dgx-h100", "library": None}
 
 

@@ -282,7 +282,7 @@ class WorkloadResult(Record):
 
     @property
     def measure(self) -> tuple[str, float]:
-        """What a change to the design is judged by, in words, and a figure in which less is better."""
+        """The metric that variants are compared on, in words, and a figure in which less is better."""
         return "the run", self.time_s
 
     @property

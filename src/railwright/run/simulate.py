@@ -40,7 +40,8 @@ def simulate_design(
     results = {}
     for name, result in baseline.results.items():
         tried = []
-        for suggestion in suggestions(design, fabric, summary, name, result) if reruns else ():
+        to_try = suggestions(design, fabric, summary, name, result) if reruns else ()
+        for suggestion in to_try:
             task = f"{name}, what if: {suggestion.name}"
             progress(task, 0)
             if what_if := measure(baseline, name, suggestion, as_task(progress, task)):

@@ -102,8 +102,8 @@ def test_the_seed_decides_the_result():
 def test_findings_name_the_cause_and_a_fix_that_works():
     assert not rules(railwright.simulate(design(20, 20, repeaters=1)))
     missed = rules(railwright.simulate(design(20, 20, repeaters=8, min_fidelity=0.88)))["pair-fidelity"]
-    mended = int(re.search(r"repeaters: (\d+)", missed.fix)[1])
-    assert pairs(20, 20, repeaters=mended).fidelity >= 0.88
+    fixed = int(re.search(r"repeaters: (\d+)", missed.fix)[1])
+    assert pairs(20, 20, repeaters=fixed).fidelity >= 0.88
 
     forgetful = rules(railwright.simulate(design(20, 20, repeaters=1, coherence_time="10ms")))
     assert set(forgetful) == {"pair-fidelity", "memory-decoherence"}

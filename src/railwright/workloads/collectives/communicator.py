@@ -74,7 +74,7 @@ class Communicator:
         if (call := (op, algorithm, size_bytes, repeats, busiest)) not in self._calls:
             checkpoint()
             self._calls[call] = self._prepare(*call)
-        return self._carry_out(self._calls[call], rank_group, label, after)
+        return self._execute(self._calls[call], rank_group, label, after)
 
     def _prepare(self, op: Op, algorithm: AlgorithmName, size_bytes: float, repeats: int, busiest: float) -> _Prepared:
         chosen, ranks = OPERATIONS[op].algorithms[algorithm], self._groups.size
@@ -96,7 +96,7 @@ class Communicator:
             arguments = launch_s, self._set(to_partner), size_bytes, slice_bytes, 1, overhead
             operations = self._builder.add_call(LibraryCall("send", self._groups.ranks, size_bytes, 1))
             self._sends[size_bytes] = _Prepared(1, arguments, operations)
-        return self._carry_out(self._sends[size_bytes], rank_group, label, after)
+        return self._execute(self._sends[size_bytes], rank_group, label, after)
 
     def fastest(self, op: Op, sizes_bytes: Sequence[float]) -> list[AlgorithmName]:
         """For each size, the library's choice, unless an algorithm that its tuner lacks simulates faster."""
@@ -131,7 +131,7 @@ class Communicator:
         idle_s = max(cost.expected_s, cost.launch_s + moved_bytes * cost.overhead.s_per_byte)
         return min(idle_s, within_s) * min(self.span.blocks / WIDE_KERNEL_BLOCKS, 1)
 
-    def _carry_out(self, call: _Prepared, rank_group: int, label: str, after: Iterable[int | None]) -> int:
+    def _execute(self, call: _Prepared, rank_group: int, label: str, after: Iterable[int | None]) -> int:
         for _ in range(call.times):
             last = self._builder.add(rank_group, label, after, *call.arguments)
             call.operations.append(last)

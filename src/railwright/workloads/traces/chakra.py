@@ -120,7 +120,8 @@ def _in_turns(
     if not starts.all():
         first, *rest = node[cycle_among(~starts, before, after)].tolist()
         chain = [f"node {trace.nodes.id[each]} of rank {trace.nodes.rank[each]}" for each in rest[:_CYCLE_SHOWN]]
-        chain += [f"{len(rest) - _CYCLE_SHOWN:,} more"] * (len(rest) > _CYCLE_SHOWN)
+        if len(rest) > _CYCLE_SHOWN:
+            chain.append(f"{len(rest) - _CYCLE_SHOWN:,} more")
         raise trace.error(
             first, f"is in a cycle: it waits for {''.join(f'{each}, and so for ' for each in chain)}itself."
         )

@@ -61,8 +61,9 @@ def lay_out(recipe: Recipe, ranks: Ints) -> Layout:
         raise InputError(cause, key=("parallel", "cp"))
     dp, spare = divmod(gpus, tp * cp * pp)
     if spare:
+        product = "tp × cp × pp" if cp > 1 else "tp × pp"
         raise InputError(
-            f"tp × {'cp × ' * (cp > 1)}pp = {tp * cp * pp} does not divide {counted(gpus, 'GPU')}. "
+            f"{product} = {tp * cp * pp} does not divide {counted(gpus, 'GPU')}. "
             f"Use {_multiples_around(gpus, tp * cp * pp)} GPUs, or {listed(_degrees_dividing(gpus, recipe))}.",
             key=("parallel",),
         )

@@ -18,7 +18,7 @@ class Entanglement(WorkloadSettings):
     min_fidelity: float = Field(0.5, ge=0.5, le=1)
     """The mean fidelity that the pairs must have. At 0.5 or less, a pair is not entangled."""
     loss_db_per_km: float = Field(0.2, ge=0, le=100)
-    """Of the fibre. The default is that of SeQUeNCe's tutorial, and usual at 1550 nm."""
+    """Of the fibre. The default is that of SeQUeNCe's tutorial, and typical at 1550 nm."""
     patch_loss_db: float = Field(0.5, ge=0, le=100)
     """Where the fibre is patched past a switch. The default is an estimate."""
     efficiency: float = Field(0.091, gt=0, le=1)

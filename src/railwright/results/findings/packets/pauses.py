@@ -62,7 +62,11 @@ def pauses(run: NetworkRun) -> Iterator[Finding]:
         yield _pause_despite_control(run, onsets[0], "their delay could slow them")
         return
     if ecn is None or control == "none":
-        missing = ["ecn: true"] * (ecn is None) + ["congestion_control: dcqcn"] * (control == "none")
+        missing = []
+        if ecn is None:
+            missing.append("ecn: true")
+        if control == "none":
+            missing.append("congestion_control: dcqcn")
         yield Finding(
             rule="pfc-only",
             severity="warning",

@@ -61,10 +61,11 @@ def pause_storm(run: NetworkRun) -> Iterator[Finding]:
             fix += f" A lower {key} frees other traffic sooner."
     else:
         guard, fix = "The watchdog is off.", f"{fix} Set {key}, so that a storm cannot stop other traffic for long."
+    among = f", one of {hosts:,} that stormed," if hosts > 1 else ""
     yield Finding(
         rule="pause-storm",
         severity="error" if others else "warning",
-        message=f"The NIC of {host}{f', one of {hosts:,} that stormed,' * (hosts > 1)} paused {graph.link_name(link)} "
+        message=f"The NIC of {host}{among} paused {graph.link_name(link)} "
         f"for {format_seconds(links.paused_s[link])}. {spread}. {guard}",
         fix=fix,
     )
