@@ -54,7 +54,9 @@ class Shape:
         """The class that will validate a mapping whose shorthand is expanded."""
         if not isinstance(value, dict) or not self.models:
             return None
-        return self.kinds.get(str(value.get("kind"))) if self.kinds else self.models[0]
+        if not self.kinds:
+            return self.models[0]
+        return self.kinds.get(str(value["kind"])) if "kind" in value else None
 
     def child(self, value: object, key: str | int) -> "Shape | None":
         """The shape of `value[key]`, or None if there can be no such key."""
