@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from railwright.workloads import checked
+from railwright.workloads.collectives import limits as collective_limits
+from railwright.workloads.inference import limits as inference_limits
+from railwright.workloads.training import limits as training_limits
 from validation import collectives, inference, training
 from validation.fit import Fit
 
@@ -67,17 +69,17 @@ def test_every_published_run_fits_in_memory(runs):
 
 def test_the_checked_range_is_that_of_the_data():
     for claimed, section in (
-        (checked.COLLECTIVES, collectives),
-        (checked.TRAINING, training),
-        (checked.REPLICA, inference),
+        (collective_limits.CHECKED, collectives),
+        (training_limits.CHECKED, training),
+        (inference_limits.REPLICA, inference),
     ):
         clusters = [case.loaded.cluster for case in section.cases()]
         assert claimed == ({each.server.gpu.base for each in clusters}, max(each.gpus for each in clusters))
-    assert {case.design["workloads"]["w"]["op"] for case in collectives.cases()} == checked.OPS
+    assert {case.design["workloads"]["w"]["op"] for case in collectives.cases()} == collective_limits.CHECKED_OPS
     designs = [case.loaded for case in training.cases()]
     pairs = {(design.workloads["w"].framework.base, design.cluster.server.gpu.base) for design in designs}
-    assert pairs == {(name, gpu) for name, gpus in checked.FRAMEWORK_GPUS.items() for gpu in gpus}
-    assert max(design.workloads["w"].model.experts for design in designs) == checked.MOST_EXPERTS
+    assert pairs == {(name, gpu) for name, gpus in training_limits.FRAMEWORK_GPUS.items() for gpu in gpus}
+    assert max(design.workloads["w"].model.experts for design in designs) == training_limits.MOST_EXPERTS
 
 
 def test_a_case_that_is_left_out_has_no_say_in_its_constants():
