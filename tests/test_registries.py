@@ -4,6 +4,7 @@ import pkgutil
 import re
 from importlib import import_module
 from importlib.resources import files
+from typing import get_args
 
 import pytest
 
@@ -15,6 +16,8 @@ from railwright.operations.diagnosing.kinds import KINDS
 from railwright.report.pages.diagnosis import VIEWS
 from railwright.report.terminal import page
 from railwright.results.page.blocks import Block
+from railwright.workloads.traces import reading
+from railwright.workloads.traces.settings import Replay
 
 BLOCKS = [each for each in Block.__subclasses__() if each.__module__.startswith("railwright.")]
 
@@ -33,6 +36,7 @@ def test_every_kind_of_evidence_is_registered_with_its_result_and_its_view():
 def test_every_format_is_registered():
     assert members(counters, "FORMAT") == set(counters.FORMATS)
     assert members(fabrics, "recognises") == {each.recognises for each in fabrics.FORMATS}
+    assert set(get_args(Replay.model_fields["format"].annotation)) == set(reading.FORMATS)
 
 
 def test_every_exporter_is_a_target():

@@ -14,19 +14,29 @@ from railwright.workloads.traces.simai import simai_job
 
 
 def replay_job(settings: Replay, context: Context) -> Job:
-    if settings.lists_flows:
-        flows = (
-            read_hpcc(settings.path)
-            if settings.format == "hpcc"
-            else read_htsim(settings.path, settings.start_unit or "us")
-        )
-        return flows_job(
-            flows, settings.format, context, by_name=settings.format == "hpcc" and not settings.placement_key
-        )
-    if settings.format == "chakra":
-        job = chakra_job(read_chakra(settings.path), context)
-    else:
-        job = simai_job(read_simai(settings.path), context)
+    return FORMATS[settings.format](settings, context)
+
+
+def _chakra(settings: Replay, context: Context) -> Job:
+    return _require_work(chakra_job(read_chakra(settings.path), context), settings)
+
+
+def _simai(settings: Replay, context: Context) -> Job:
+    return _require_work(simai_job(read_simai(settings.path), context), settings)
+
+
+def _htsim(settings: Replay, context: Context) -> Job:
+    return flows_job(read_htsim(settings.path, settings.start_unit or "us"), "htsim", context, by_name=False)
+
+
+def _hpcc(settings: Replay, context: Context) -> Job:
+    return flows_job(read_hpcc(settings.path), "hpcc", context, by_name=not settings.placement_key)
+
+
+def _require_work(job: Job, settings: Replay) -> Job:
     if not len(job.schedule.transfers) and not job.schedule.operations.duration_s.any():
         raise InputError("has nothing that takes time on these GPUs.", place=display(settings.path))
     return job
+
+
+FORMATS = {"chakra": _chakra, "simai": _simai, "htsim": _htsim, "hpcc": _hpcc}
