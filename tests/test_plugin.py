@@ -158,6 +158,35 @@ def test_a_broken_one_gets_one_message(site, code, cause):
     assert cause in message
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "cause"),
+    [
+        ("return flows_job", "flows_job", "it must return a Job, not NoneType"),
+        ("yield Finding(", "return Finding(", "not one Finding"),
+        ("yield Finding(", "yield dict(", "each item must be a Finding, not dict"),
+        ('own={"message"', 'own={"mesage"', "sets mesage, which is none of its own keys"),
+        ("self.overrun) if", "self.over_run) if", "one.py:36. AttributeError"),
+        ("Figure(format_seconds(result.time_s),", "Figure(result.time_s,", "Input should be a valid string"),
+        ("yield Figures(", 'yield Table([], [["a"]]); (', "a cell for each column"),
+        ("yield Figures(", "yield Chart(lambda: 1 / 0); (", "failed in a chart, at "),
+    ],
+)
+def test_a_mistake_in_what_a_hook_gives_gets_one_message(site, right, wrong, cause):
+    site.install(GATHER.replace(right, wrong).replace("    Bytes,", "    Bytes, Chart, Table,"))
+    message = site.refusal("simulate design.yaml --set workloads.mine.deadline=1ms --report page.html")
+    assert "the plugin one 1.0" in message
+    assert cause in message
+
+
+def test_the_guides_blocks_are_shown(site):
+    blocks = re.findall(r"^\| `((?:Figures|Table|Bars|Sentences|Chart)\(.*)` \|", GUIDE, re.MULTILINE)
+    assert len(blocks) == 5
+    code = GATHER.replace("blocks=blocks", f"blocks=lambda *_: [{', '.join(blocks)}, Bars([]), Table([], [])]")
+    site.install(f"from railwright.plugin import *\nxs = ys = [1, 2]\n{code}")
+    assert "25.0%" in site.run("simulate design.yaml --report page.html").stdout
+    assert "x title" in (site.folder / "page.html").read_text()
+
+
 def test_broken_and_clashing_ones_spare_other_designs(site):
     site.install()
     site.install(package="two")

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from traceback import walk_tb
 from typing import TYPE_CHECKING, Any
 
 from railwright.errors import Cancelled, InputError
@@ -37,15 +38,29 @@ class Plugin:
             raise
         except (Exception, SystemExit) as error:
             fault = " ".join(f"{type(error).__name__}: {error}".split())
-            raise InputError(f"the kind {self.kind} of the plugin {self.package} {what}. {fault}") from error
+            cause = f"the kind {self.kind} of the plugin {self.package} {what}{self._line_of(error)}. {fault}"
+            raise InputError(cause) from error
+
+    def _line_of(self, error: BaseException) -> str:
+        """The last line of the plugin's own code that ran, as the command line shows no traceback."""
+        top = self.entry_point.module.partition(".")[0]
+        place = ""
+        for frame, line in walk_tb(error.__traceback__):
+            if frame.f_globals.get("__name__", "").partition(".")[0] == top:
+                place = f", at {frame.f_code.co_filename}:{line}"
+        return place
 
     def guarded(self, name: str, hook: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: object) -> object:
+            from railwright.results.page.blocks import Chart
+            from railwright.workloads.hook_checks import checked_return
+
             with self.blamed(f"failed in its hook `{name}`"):
-                returned = hook(*arguments)
-                if name == "result" and getattr(returned, "kind", None) != self.kind:
-                    raise TypeError(f"it must return a WorkloadResult whose kind is {self.kind}")
-                return list(returned) if isinstance(returned, Iterator) else returned
+                returned = checked_return(name, arguments[0], hook(*arguments))
+            if name == "blocks":  # A chart's function runs later, when the HTML is written.
+                blame = self.blamed("failed in a chart")
+                return [replace(each, plot=blame(each.plot)) if isinstance(each, Chart) else each for each in returned]
+            return returned
 
         return call
 

@@ -75,6 +75,8 @@ def _figures(block: Figures, screen: Screen) -> None:
 
 @_print.register
 def _bars(block: Bars, screen: Screen) -> None:
+    if not block.bars:
+        return
     words = max(cell_len(printable(bar.label)) for bar in block.bars) + max(len(bar.value) for bar in block.bars)
     room = max(screen.width - words - len("100.0%") - 4 * INDENT, 1)
     rows = []

@@ -34,7 +34,7 @@ class Bar(NamedTuple):
     label: str
     value: str
     share: float
-    colour: str
+    colour: str = "compute"
     """The name of one of the style sheet's colours."""
 
 
