@@ -132,6 +132,7 @@ from railwright.studies.runs import remote
 from railwright.studies.runs.request import RunRequest
 request = RunRequest.of(railwright.load("design.yaml"), price=False).model_dump_json()
 sys.path.insert(0, os.path.abspath(sys.argv[1]))  # what the worker has installed
+remote._is_cancelled = lambda: False  # It would ask Dask.
 print(remote.make_run(railwright.__version__, request).decode())
 """
     assert json.loads(site.python(script, "site").stdout)["workloads"]["mine"]["senders"] == 7

@@ -48,7 +48,7 @@ def test_the_names_in_an_exported_file_read_back(tmp_path, nos, cage, split):
         "link": {"speed": f"{cage // split}G"},
     }
     design = {"cluster": {"gpus": 3 * split, "server": "bare"}, "networks": {"backend": network}}
-    (path,) = railwright.plan(design).export(nos, tmp_path)
+    (path,) = (each for each in railwright.plan(design).export(nos, tmp_path) if each.suffix == SYSTEMS[nos].suffix)
     listed = [(port.name, split, cage / split * 1e9) for port in SYSTEMS[nos].read(path.read_text(), "").ports]
     assert slots_named(listed, infiniband=False) == [slot for slot, _ in cages((1, 2, 3), split, cage / split * 1e9)]
 

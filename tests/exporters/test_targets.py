@@ -48,7 +48,7 @@ def test_a_faulty_design_is_exported_with_its_findings(tmp_path, transport, rule
 @pytest.mark.parametrize(
     ("target", "backend", "said"),
     [
-        ("sonic", {"transport": "infiniband"}, "Use --target opensm"),
+        ("sonic", {"transport": "infiniband"}, 'target="opensm"'),
         ("frr", {"transport": "scheduled"}, "scheduled fabric"),
         ("containerlab", {"topology": "torus"}, "has no switches"),
         ("slurm", {"topology": "torus"}, "has no switches"),
