@@ -16,6 +16,7 @@ from railwright.design.design import load
 from railwright.devices import remedies
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import Account, Ecn
+from railwright.devices.split_configs import joined
 from railwright.devices.systems import SYSTEMS
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
@@ -31,9 +32,9 @@ def intended(nos, transport=None, **more):
 
 
 def round_trip(nos, device, site):
-    text = SYSTEMS[nos].write(device, site).text
-    assert [name for name, system in SYSTEMS.items() if system.resemblance(text)] == [nos]
-    return SYSTEMS[nos].read(text, "switch")
+    written = SYSTEMS[nos].write(device, site)
+    assert [name for name, system in SYSTEMS.items() if system.resemblance(written.text)] == [nos]
+    return SYSTEMS[nos].read(joined(written.text, written.routing), "switch")
 
 
 @settings(max_examples=15, derandomize=True, deadline=None)

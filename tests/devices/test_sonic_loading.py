@@ -13,7 +13,6 @@ from support.pasting import applied
 from support.sonic_models import RELEASES, refused
 
 import railwright
-from railwright.errors import InputError
 
 SMALL = {"switch": {"base": "generic", "ports": 4}, "transport": "roce"}
 TENANTS = {"tenants": {"red": {"servers": "0-3"}}}
@@ -78,34 +77,28 @@ def test_passwords_are_refused_or_else_it_is_said(tmp_path, release):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_what_no_model_has_is_written_only_where_loading_makes_no_check(tmp_path, release):
+def test_tenants_and_rest_need_nothing_that_the_models_lack(tmp_path, release):
     site = {"sonic_version": release, "management": {"apis": ["rest"]}}
-    if release >= "202505":
-        with pytest.raises(InputError, match=f"SONiC {release} refuses a config with tenants"):
-            exported(tmp_path, cluster(8, **SMALL) | TENANTS, **site)
-        configs, findings = exported(tmp_path, cluster(8, **SMALL), **site)
-        assert refused(configs["leaf0"], release) == set()
-        assert configs["leaf0"]["FEATURE"]["mgmt-framework"] == {"state": "disabled"}
-        assert any("REST server stays off" in each.message for each in findings)
-    else:
-        configs, _ = exported(tmp_path, cluster(8, **SMALL) | TENANTS, **site)
-        assert refused(configs["leaf0"], release) == {
-            "REST_SERVER",
-            *(f"BGP_GLOBALS_AF.advertise-{what}" for what in ("all-vni", "ipv4-unicast")),
-            *(f"BGP_NEIGHBOR_AF.route_map_{way}" for way in ("in", "out")),
-        }
+    configs, findings = exported(tmp_path, cluster(8, **SMALL) | TENANTS, **site)
+    for name, tables in configs.items():
+        assert refused(tables, release) == set()
+        assert tables["DEVICE_METADATA"]["localhost"]["docker_routing_config_mode"] == "split-unified"
+        assert not any(table.startswith("BGP_") for table in tables)
+        assert tables["FEATURE"]["mgmt-framework"] == {"state": "disabled"}
+        assert "\nno fpm use-next-hop-groups\nfpm address 127.0.0.1\n" in (tmp_path / f"{name}.conf").read_text()
+    assert f"vrf Vrf_red\n vni {configs['leaf0']['VRF']['Vrf_red']['vni']}\n" in (tmp_path / "leaf0.conf").read_text()
+    assert any("REST server stays off" in each.message for each in findings)
 
 
-def test_tenants_are_written_for_a_release_that_loads_them_if_none_is_named(tmp_path):
-    configs, findings = exported(tmp_path / "unnamed", cluster(8, **SMALL) | TENANTS)
-    assert configs == exported(tmp_path / "named", cluster(8, **SMALL) | TENANTS, sonic_version="202411")[0]
-    assert [each.severity for each in findings if "are for SONiC 202411" in each.message] == ["warning"]
+def test_without_tenants_a_switch_has_one_file(tmp_path):
+    exported(tmp_path, cluster(8, **SMALL) | TENANTS)
+    exported(tmp_path, cluster(8, **SMALL))
+    assert not list(tmp_path.glob("*.conf"))
 
 
 def test_sessions_carry_routes_on_releases_that_take_only_true_for_a_family(tmp_path):
-    tables = exported(tmp_path, cluster(8, **SMALL) | TENANTS, sonic_version="202405")[0]["leaf0"]
-    statuses = {key.rpartition("|")[2]: row.get("admin_status") for key, row in tables["BGP_NEIGHBOR_AF"].items()}
-    assert statuses == {"ipv4_unicast": None, "l2vpn_evpn": "true"}
+    tables = exported(tmp_path, cluster(8, **SMALL), sonic_version="202405")[0]["leaf0"]
+    assert not any("admin_status" in row for row in tables["BGP_NEIGHBOR_AF"].values())
     assert tables["BGP_GLOBALS"]["default"]["default_ipv4_unicast"] == "true"
 
 
@@ -143,7 +136,12 @@ def test_fixes_add_only_what_the_release_takes(tmp_path, seed):
 PROGRAMS = {
     "sonic-cfggen": 'cat "$HOME/running.json"',
     "sonic-db-cli": "echo 100000,200000",
-    "sudo": 'case $1 in test) test ! -e "$HOME/no-certificates";; config) cp "$4" "$HOME/loaded.json";; esac',
+    "vtysh": '! grep -q nonsense "$3"',
+    "sudo": """case $1 in
+        test) test ! -e "$HOME/no-certificates";;
+        config) test ! -e "$HOME/busy" && cp "$4" "$HOME/loaded.json";;
+        *) for word; do shift; set -- "$@" "$(echo "$word" | sed "s|^/etc/sonic|$HOME|")"; done; "$@";;
+    esac""",
 }
 YANG = """
 class SonicYangException(Exception): pass
@@ -152,19 +150,18 @@ class SonicYang:
     def loadYangModel(self): pass
     def loadData(self, configdbJson):
         self.tables = configdbJson
-        self.tablesWithOutYang = configdbJson.keys() & {"REST_SERVER"}
     def validate_data_tree(self):
         if "use_template_render_for_restore" in self.tables["DEVICE_METADATA"]["localhost"]:
-            raise SonicYangException("no such leaf")
-        if "advertise-ipv4-unicast" in str(self.tables):
             raise SonicYangException("no such leaf")
 """
 NEAR = "172.16.9.9 50000 172.16.0.77 22"
 
 
-def load(folder, running, site=None, connection=NEAR, options=(), design=None):
+def load(folder, running, site=None, connection=NEAR, options=(), design=None, edit=None):
     """On a switch whose programs are stand-ins. Gives what was said, and the config that was loaded."""
     exported(folder / "out", cluster(8, **SMALL) | (design or {}), **site or {})
+    if edit:
+        edit(folder / "out")
     (folder / "running.json").write_text(json.dumps(running))
     (folder / "sonic_yang.py").write_text(YANG)
     for name, script in PROGRAMS.items():
@@ -175,7 +172,7 @@ def load(folder, running, site=None, connection=NEAR, options=(), design=None):
     command = [sys.executable, "-S", "load.py", "leaf0.json", *options]
     done = subprocess.run(command, cwd=folder / "out", env=env, capture_output=True, text=True)
     assert "Traceback" not in done.stderr
-    assert bool(done.returncode) == ("nothing was changed" in done.stderr)
+    assert bool(done.returncode) == ("nothing was changed" in done.stderr or "put back" in done.stdout)
     loaded = folder / "loaded.json"
     return done.stdout + done.stderr, json.loads(loaded.read_text()) if loaded.exists() else None
 
@@ -193,12 +190,38 @@ def test_the_loader_can_just_check(tmp_path):
     assert load(tmp_path, hwsku(), options=["--check"]) == ("leaf0.json fits this switch.\n", None)
 
 
-@pytest.mark.parametrize("release", ["202411", "202505"])
-@pytest.mark.parametrize(("design", "apis"), [(TENANTS, []), ({}, ["rest"])])
-def test_the_loader_takes_what_no_model_has_only_where_the_switch_does(tmp_path, release, design, apis):
-    running = hwsku(VERSIONS={"DATABASE": {"VERSION": f"version_{release}_01"}})
-    _, loaded = load(tmp_path, running, {"sonic_version": "202411", "management": {"apis": apis}}, design=design)
-    assert bool(loaded) == (release == "202411")
+def frr_files(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+@pytest.fixture
+def frr(tmp_path):
+    (tmp_path / "frr").mkdir()
+    (tmp_path / "frr/bgpd.conf").write_text("old")
+    return tmp_path / "frr"
+
+
+def test_the_loader_installs_frrs_config_and_keeps_the_old(tmp_path, frr):
+    _, loaded = load(tmp_path, hwsku(), design=TENANTS)
+    assert "Vrf_red" in loaded["VRF"]
+    assert (frr / "frr.conf").read_text() == (tmp_path / "out/leaf0.conf").read_text()
+    assert [frr_files(each) for each in tmp_path.glob("frr.*")] == [{"bgpd.conf": "old"}]
+
+
+@pytest.mark.parametrize(
+    ("running", "edit", "said"),
+    [
+        (hwsku(), lambda out: (out / "leaf0.conf").unlink(), "leaf0.conf"),
+        (hwsku(), lambda out: (out / "leaf1.conf").replace(out / "leaf0.conf"), "not that of leaf0"),
+        (hwsku(), lambda out: (it := out / "leaf0.conf").write_text(it.read_text() + "nonsense"), "vtysh does not"),
+        (hwsku(cages=3), None, "lacks 1 of its ports"),
+        (hwsku(), lambda out: (out.parent / "busy").touch(), "put back"),
+    ],
+)
+def test_the_loader_leaves_frr_as_it_was_unless_both_files_load(tmp_path, frr, running, edit, said):
+    output, loaded = load(tmp_path, running, design=TENANTS, edit=edit)
+    assert said in output
+    assert (loaded, frr_files(frr)) == (None, {"bgpd.conf": "old"})
 
 
 def with_ports(**fields):

@@ -11,6 +11,7 @@ from support import cluster
 from railwright.design.design import load
 from railwright.devices.intended import intended_configs
 from railwright.devices.policy import MatchPrefix, MatchUnknown, PrefixRange
+from railwright.devices.split_configs import joined
 from railwright.devices.systems.sonic import SYSTEM
 from railwright.run.workload import fabric_of
 
@@ -252,19 +253,53 @@ def test_each_form_gives_the_same_statements_and_no_context_holds_a_secret():
     assert not any("hunter2" in context for context, _ in one)
 
 
+TENANT = {
+    "VRF|Vrf_red": {"vni": "7"},
+    "VLAN|Vlan7": {"vlanid": "7"},
+    "VLAN_INTERFACE|Vlan7": {"vrf_name": "Vrf_red"},
+    "VXLAN_TUNNEL|vtep": {"src_ip": "10.9.0.1"},
+    "VXLAN_EVPN_NVO|nvo": {"source_vtep": "vtep"},
+    "VXLAN_TUNNEL_MAP|vtep|map": {"vlan": "Vlan7", "vni": "7"},
+    "BGP_GLOBALS|Vrf_red": {"local_asn": "65001"},
+    "BGP_GLOBALS_AF|default|l2vpn_evpn": {"advertise-all-vni": "true"},
+    "BGP_GLOBALS_AF|Vrf_red|l2vpn_evpn": {"advertise-ipv4-unicast": "true"},
+}
+
+
+@pytest.mark.parametrize("lacking", [None, *list(TENANT)[2:]])
+def test_a_tenant_in_the_tables_needs_each_of_its_rows(lacking):
+    device = SYSTEM.read(text(FRRCFGD, {name: row for name, row in TENANT.items() if name != lacking}), "x")
+    assert [(each.vni, each.enabled) for each in device.tenants] == [(7, lacking is None)]
+
+
+@pytest.mark.parametrize(("port", "doubted"), [("PortChannel1", set()), ("Ethernet0", {"Ethernet0"})])
+def test_frrs_own_config_names_the_interfaces_of_the_tables(port, doubted):
+    bundle = {
+        METADATA: {"docker_routing_config_mode": "split"},
+        "PORTCHANNEL|PortChannel1": {"admin_status": "up"},
+        "PORTCHANNEL_MEMBER|PortChannel1|Ethernet16": {},
+        "PORTCHANNEL_INTERFACE|PortChannel1": {"ipv6_use_link_local_only": "enable"},
+    }
+    frr = (
+        "ip route 10.5.0.0/16 PortChannel1\nrouter bgp 65001\n neighbor 10.1.0.1 remote-as 65100\n"
+        f" neighbor {port} interface remote-as external\n"
+    )
+    device = SYSTEM.read(joined(text(bundle), frr), "x")
+    assert [each.port for each in device.bgp.neighbours] == ["Ethernet8", port.replace("PortChannel1", "Ethernet16")]
+    assert [each.port for each in device.static_routes] == ["Ethernet16"]
+    assert {each.port for each in device.doubts} == doubted
+
+
 @cache
 def export():
-    design = load(
-        cluster(64, switch={"base": "generic", "ports": 16}, transport="roce")
-        | {"tenants": {"red": {"servers": [0, 1]}}}
-    )
+    design = load(cluster(64, switch={"base": "generic", "ports": 16}, transport="roce"))
     return SYSTEM.write(next(iter(intended_configs(design, fabric_of(design)))), design.site).text
 
 
 def test_an_export_is_understood_wherever_its_tables_stand():
     """Files share the tables that they have in common, and must not share their lines."""
     first, moved = SYSTEM.read(export(), "x"), SYSTEM.read("\n\n" + export(), "x")
-    assert (first.not_understood, first.doubts, [each.enabled for each in first.tenants]) == ((), (), [True])
+    assert (first.not_understood, first.doubts) == ((), ())
     assert moved.ports[0].qos.line_of("lossless") == first.ports[0].qos.line_of("lossless") + 2
 
 

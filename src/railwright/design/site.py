@@ -124,7 +124,7 @@ class Site(Settings):
     junos_version: str = Field("23.4", pattern=r"^[0-9]{2}\.[1-4]$")
     """From 24.4 on, Junos OS Evolved takes ECN thresholds in fractions of a percent. Write it in quotes."""
     sonic_version: Annotated[SonicRelease, BeforeValidator(str)] = "202505"
-    """SONiC's tables differ by release. The default's files load on all of these; with tenants it is 202411."""
+    """SONiC's tables differ by release. The default's files load on all of these."""
     factory_configs: dict[Word, InputFile] = Field(default_factory=dict)
     """For each role, the config_db.json that a SONiC switch came with, onto which its settings are merged."""
     guids: InputFile | None = None

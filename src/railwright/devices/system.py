@@ -16,6 +16,8 @@ class Written:
     """Sentences on what was left out or rounded. They name no device, so that like ones are shown once."""
     to_supply: Sequence[str] = ()
     """What the site must add, such as a certificate, and how. They name no device either."""
+    routing: str = ""
+    """FRR's config, where the switch keeps that in a file of its own."""
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
 
-from railwright.caller import argument
-from railwright.design.origin import locating
 from railwright.devices.intended import routed_networks
 from railwright.devices.site_checks import roles_of
-from railwright.devices.systems import sonic
+from railwright.devices.systems import frr, sonic
 from railwright.devices.systems.sonic.panel import panel_of
-from railwright.devices.systems.sonic.releases import LAST_WITH_TENANTS, VALIDATES, release_for
-from railwright.errors import InputError
 from railwright.exporters import switches
 from railwright.exporters.base import Export
 from railwright.planning.records import Blueprint, Planned
@@ -22,37 +18,18 @@ LOADER = "load.py"
 
 
 def export(planned: Planned) -> Export:
-    of_tenants = _of_tenants(planned.blueprint)
     configs = switches.export(sonic.SYSTEM.name, sonic.SYSTEM.suffix, sonic.SYSTEM.write, planned)
     script = files(sonic).joinpath("loader.py").read_text(encoding="utf-8")
-    findings = [*of_tenants, *_how_to_load(planned.blueprint, bool(of_tenants)), *configs.findings]
+    is_split = any(name.endswith(frr.SYSTEM.suffix) for name in configs.files)
+    findings = [*_how_to_load(planned.blueprint, is_split), *configs.findings]
     return replace(configs, files={**configs.files, LOADER: [script]}, findings=findings)
 
 
-def _of_tenants(blueprint: Blueprint) -> list[Finding]:
-    design, fabric = blueprint.design, blueprint.fabric
-    if not (design.tenants and fabric.backend in routed_networks(fabric)):
-        return []
-    release = release_for(design.site, has_tenants=True)
-    others = f"remove the tenants, or use {argument('target', 'cumulus')} or frr"
-    if release >= VALIDATES:
-        with locating(design):
-            raise InputError(
-                f"SONiC {release} refuses a config with tenants, as its YANG models lack `advertise-ipv4-unicast`."
-                f" If your switches run {LAST_WITH_TENANTS} or earlier, say so in site.sonic_version."
-                f" Otherwise {others}.",
-                key=("tenants",),
-            )
-    message = (
-        f"These files are for SONiC {release}. Tenants need `advertise-ipv4-unicast`, which frrcfgd reads but the YANG"
-        f" models lack. So `config apply-patch` fails, and from {VALIDATES} on a switch refuses to load the files."
-    )
-    return [Finding(rule="how-to-load", severity="warning", message=message, fix=f"For a later release, {others}.")]
-
-
-def _how_to_load(blueprint: Blueprint, has_tenants: bool) -> Iterator[Finding]:
+def _how_to_load(blueprint: Blueprint, is_split: bool) -> Iterator[Finding]:
     site = blueprint.design.site
     fix = f"Copy {LOADER} and a switch's file to that switch, and run `python3 {LOADER} FILE` there."
+    if is_split:
+        fix += " With tenants a switch's routing is in its .conf file: copy that beside its .json."
     roles = sorted(roles_of(routed_networks(blueprint.fabric)))
     if unnamed := [role for role in roles if role not in site.models and not panel_of(site, role).hwsku]:
         message = (
@@ -61,6 +38,5 @@ def _how_to_load(blueprint: Blueprint, has_tenants: bool) -> Iterator[Finding]:
         )
         yield Finding(rule="how-to-load", severity="warning", message=message, fix=fix)
     else:
-        release = release_for(site, has_tenants)
-        message = f"The files are for SONiC {release}. {LOADER} checks one against its switch and loads it."
+        message = f"The files are for SONiC {site.sonic_version}. {LOADER} checks one against its switch and loads it."
         yield Finding(rule="how-to-load", severity="info", message=message, fix=fix)

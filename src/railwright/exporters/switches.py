@@ -20,8 +20,10 @@ def export(nos: str, suffix: str, write: Callable[[DeviceConfig, Site], Written]
     networks = networks_of(blueprint, nos)
     with locating(design):
         written = {each.hostname: write(each, design.site) for network in networks for each in network.configs()}
+    files = {f"{name}{suffix}": [each.text] for name, each in written.items()}
+    routing = {f"{name}{SYSTEMS['frr'].suffix}": [each.routing] for name, each in written.items() if each.routing}
     return Export(
-        {f"{name}{suffix}": [each.text] for name, each in written.items()},
+        files | routing,
         design_faults(design.site, networks)
         + tenant_findings(blueprint)
         + cannot_express(beyond_configs(blueprint))

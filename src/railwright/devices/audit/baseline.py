@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import TypeVar, get_args
 
 from railwright.devices.audit.inventory import Device, Host, Inventory, Switch
+from railwright.devices.audit.pairing import completed
 from railwright.devices.audit.verdicts import Verdict, Violation
 from railwright.devices.model import DeviceConfig
 from railwright.devices.remedies import PortRemedy
@@ -28,6 +29,10 @@ class Versions:
 def paired(before: Inventory, after: Inventory, is_whole: bool) -> Versions:
     """Unless the change is whole, the devices that it leaves out stay as they were."""
     switches, hosts = _matched(before.switches, after.switches), _matched(before.hosts, after.hosts)
+    if not is_whole:
+        whole = {new: completed(new, old) for new, old in switches.items()}
+        switches = {whole[new]: old for new, old in switches.items()}
+        after = replace(after, switches=[whole.get(each, each) for each in after.switches])
     renamed = {old: replace(old, name=new.name) for new, old in switches.items() if old.name != new.name}
     earlier: dict[Device, Device] = {new: renamed.get(old, old) for new, old in switches.items()}
     earlier.update(hosts.items())

@@ -94,6 +94,7 @@ def _finding(context: AuditContext, rule: str, violation: Violation, is_new: boo
     else:
         assert isinstance(device, Switch)
         commands = safe_commands(context, device, remedy)
+    file, line = device.place(violation.line)
     return DeviceFinding(
         rule=rule,
         severity=violation.severity,
@@ -102,8 +103,8 @@ def _finding(context: AuditContext, rule: str, violation: Violation, is_new: boo
         advice=violation.advice,
         commands=commands,
         device=device.name,
-        file=device.file,
-        line=violation.line,
+        file=file,
+        line=line,
         topic=violation.topic,
         hosts=list(violation.hosts),
         is_new=is_new,

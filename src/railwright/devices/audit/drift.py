@@ -15,6 +15,7 @@ from railwright.devices.audit.differences import Difference, differences
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import DeviceConfig, Port
+from railwright.devices.split_configs import joined
 from railwright.fabric.network import Fabric
 
 
@@ -65,6 +66,8 @@ def find_drift(
         if intended := by_name.get(name) or by_name.get(name.partition(".")[0]):
             with locating(design):
                 written = switch.system.write(replace(intended, nos=switch.system.name), design.site)
-            expected = switch.config if written.text == switch.text else switch.system.read(written.text, switch.file)
-            compared[switch] = Comparison(switch.config, intended, expected, written.text)
+            # Routing that was not given is unknown, not missing.
+            text = written.text if switch.lacks_routing else joined(written.text, written.routing)
+            expected = switch.config if text == switch.text else switch.system.read(text, switch.file)
+            compared[switch] = Comparison(switch.config, intended, expected, text)
     return Drift(configs, compared) if configs else None

@@ -13,10 +13,12 @@ def switch_facts(context: AuditContext, switch: Switch, unknown: dict[str, str])
     ports = [port for port in config.ports if port.enabled]
     kinds = {id(port.qos): port.qos for port in ports}.values()
     services = config.management.services if config.management else None
+    unread = sorted(line for line in config.not_understood if switch.place(line)[0] == switch.file)
     return DeviceFacts(
         hostname=config.hostname,
         nos=config.nos,
         file=switch.file,
+        routing_file=switch.routing_file or None,
         version=config.version,
         model=config.model,
         ports=len(ports),
@@ -31,7 +33,7 @@ def switch_facts(context: AuditContext, switch: Switch, unknown: dict[str, str])
         if services is None
         else [{key: getattr(each, key) for key in _OF_A_SERVICE} for each in services],
         lines_not_understood=len(config.not_understood),
-        not_understood=sorted(config.not_understood)[:_LINES_LISTED],
+        not_understood=unread[:_LINES_LISTED],
         lines_ignored=config.ignored,
         unknown=unknown,
     )

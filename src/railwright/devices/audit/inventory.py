@@ -3,8 +3,8 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from railwright.devices.audit.hosts import HostConfig, host_lines, read_host
 from railwright.devices.audit.recognising import Recognised, may_be_config, recognise, what_is_read
 from railwright.devices.lines import Line
 from railwright.devices.model import DeviceConfig
+from railwright.devices.split_configs import divider_line, is_split, joined, parted
 from railwright.devices.system import System
 from railwright.errors import InputError
 from railwright.files import absolute, display, read_text
@@ -34,9 +35,29 @@ class Switch:
     text: str = ""
     is_gone: bool = False
     """Only the baseline has it."""
+    routing_file: str = ""
+    """In split mode, FRR's config. It follows the switch's own in `text`, and the line numbers run on."""
+
+    @property
+    def lacks_routing(self) -> bool:
+        return is_split(self.config) and not self.routing_file
+
+    def with_routing(self, file: str, routing: str) -> "Switch":
+        text = joined(parted(self.text)[0], routing)
+        return replace(self, config=self.system.read(text, self.file), text=text, routing_file=file)
 
     def lines(self) -> Sequence[Line]:
         return self.system.lines(self.text, self.file)
+
+    def place(self, line: int) -> tuple[str, int]:
+        """The file that holds a line of `text`, and its number there."""
+        if self.routing_file and line and line >= self._divider:
+            return self.routing_file, line - self._divider
+        return self.file, line
+
+    @cached_property
+    def _divider(self) -> int:
+        return divider_line(self.text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +69,9 @@ class Host:
 
     def lines(self) -> Sequence[Line]:
         return host_lines(self.text)
+
+    def place(self, line: int) -> tuple[str, int]:
+        return self.file, line
 
 
 Device = Switch | Host

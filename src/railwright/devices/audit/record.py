@@ -38,6 +38,8 @@ class DeviceFacts(Record):
     nos: str
     """`host` for a server's settings."""
     file: str
+    routing_file: str | None = None
+    """FRR's config, of a switch in split mode."""
     version: str | None = None
     model: str | None = None
     ports: int = 0
@@ -53,7 +55,7 @@ class DeviceFacts(Record):
     services: list[dict[str, str | int | bool | None]] | None = None
     lines_not_understood: int
     not_understood: list[int]
-    """The numbers of the first hundred of those."""
+    """The numbers of the first hundred of those in `file`."""
     lines_ignored: int = 0
     """Those known to have no bearing on any rule."""
     unknown: dict[str, str]

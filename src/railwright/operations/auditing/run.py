@@ -15,6 +15,7 @@ from railwright.devices.audit.checking import check, unreadable
 from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.drift import find_drift
 from railwright.devices.audit.inventory import Inventory, take_inventory
+from railwright.devices.audit.pairing import with_routing_joined
 from railwright.devices.audit.record import Audited, ChangedLine, DeviceFinding, DriftCost
 from railwright.devices.audit.waivers import apply_waivers, check_waivers
 from railwright.files import absolute
@@ -62,9 +63,11 @@ def audit_files(
         return AuditContext(inventory, design.site, drift, fabric, change, before)
 
     with _without_collections():
-        inventory = take_inventory(paths, partial(progress, "Reading configs"))
+        files = take_inventory(paths, partial(progress, "Reading configs"))
+        inventory = with_routing_joined(files)
         if baseline:
-            earlier = take_inventory(baseline, partial(progress, "Reading the baseline"), like=inventory)
+            earlier = take_inventory(baseline, partial(progress, "Reading the baseline"), like=files)
+            earlier = with_routing_joined(earlier)
             change = paired(earlier, inventory, is_whole=any(absolute(path).is_dir() for path in paths))
             context = context_of(change.after, change, context_of(change.before))
         else:
@@ -128,10 +131,11 @@ def _unseen(context: AuditContext) -> Iterator[str]:
 def _changed_lines(context: AuditContext) -> Iterator[ChangedLine]:
     for device, changes in context.changed_lines.items():
         for each in changes:
+            file, line = device.place(each.place)
             yield ChangedLine(
                 device=device.name,
-                file=device.file,
-                line=each.place,
+                file=file,
+                line=line,
                 change=each.kind,
                 status=each.line.status,
                 text=each.quote,

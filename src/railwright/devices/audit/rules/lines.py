@@ -1,6 +1,7 @@
 """Lines that were not understood, and lines that differ from the baseline or the design."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from railwright.devices.audit.changes import Change
 from railwright.devices.audit.context import AuditContext
@@ -12,7 +13,7 @@ from railwright.results.records import Severity
 from railwright.wording import counted, inflected, listed
 
 _MOST_HUNKS = 10
-"""For each device and status. The last takes all the rest."""
+"""For each file and status. The last takes all the rest."""
 _QUOTED = 3
 _EFFECTS: dict[Status, str] = {
     "modelled": "",
@@ -24,11 +25,15 @@ _EFFECTS: dict[Status, str] = {
 def not_understood(context: AuditContext) -> Iterator[Violation]:
     """In a change, `differing` reports those that are new."""
     for device in context.devices:
-        if numbers := sorted(set(device.config.not_understood)):
-            lines = f"{inflected(len(numbers), 'Line')} {_spans(numbers)} {inflected(len(numbers), 'was', 'were')}"
+        places = [(*device.place(line), line) for line in sorted(set(device.config.not_understood))]
+        for _, in_file in groupby(places, key=lambda place: place[0]):
+            _, numbers, in_text = zip(*in_file, strict=True)
+            lines = (
+                f"{inflected(len(numbers), 'Line')} {_spans(list(numbers))} {inflected(len(numbers), 'was', 'were')}"
+            )
             message, advice = f"{lines} not understood, so no rule has checked that.", "Check it by hand."
             is_new = device not in context.change.earlier if context.change else None
-            yield Violation(device, numbers[0], "warning", message, advice, is_new=is_new)
+            yield Violation(device, in_text[0], "warning", message, advice, is_new=is_new)
 
 
 def differing(context: AuditContext) -> Iterator[Violation]:
@@ -36,7 +41,7 @@ def differing(context: AuditContext) -> Iterator[Violation]:
     advice = "Check that this is meant." if context.change else "Restore the exported lines, or change the design."
     for device, changes in context.changed_lines.items():
         for status, effect in _EFFECTS.items():
-            for hunk in _hunks([each for each in changes if each.line.status == status]):
+            for hunk in _hunks(device, [each for each in changes if each.line.status == status]):
                 message = f"Against {against}, {_told(hunk)}.{effect}"
                 severity: Severity = "info" if status == "harmless" else "warning"
                 line = next((each.place for each in hunk if each.kind != "removed"), hunk[0].place)
@@ -54,14 +59,15 @@ def _whole(device: Device, message: str) -> Violation:
     return Violation(device, 0, "warning", message, advice, is_new=True)
 
 
-def _hunks(changes: list[Change]) -> list[list[Change]]:
-    hunks: list[list[Change]] = []
-    for change in changes:
-        if hunks and (change.place <= hunks[-1][-1].place + 1 or len(hunks) == _MOST_HUNKS):
-            hunks[-1].append(change)
-        else:
-            hunks.append([change])
-    return hunks
+def _hunks(device: Device, changes: list[Change]) -> Iterator[list[Change]]:
+    for _, in_file in groupby(changes, key=lambda change: device.place(change.place)[0]):
+        hunks: list[list[Change]] = []
+        for change in in_file:
+            if hunks and (change.place <= hunks[-1][-1].place + 1 or len(hunks) == _MOST_HUNKS):
+                hunks[-1].append(change)
+            else:
+                hunks.append([change])
+        yield from hunks
 
 
 def _told(hunk: list[Change]) -> str:

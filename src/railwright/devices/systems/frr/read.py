@@ -1,7 +1,7 @@
 """A frr.conf, or what vtysh's `show running-config` prints, as a DeviceConfig."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from railwright.devices.lines import Line
@@ -49,18 +49,20 @@ def resemblance(text: str) -> int:
 
 
 def read(text: str, name: str) -> DeviceConfig:
-    return _Reader(text, name).device()
+    return Reader(text, name).device()
 
 
 def lines(text: str, name: str) -> list[Line]:
-    reader = _Reader(text, name)
+    reader = Reader(text, name)
     reader.device()
-    listed = (line for line in listing(reader.parsed) if line.text != LEAVE)
-    return sorted([*listed, *reader.linux.lines], key=lambda line: line.number)
+    return reader.lines()
 
 
-class _Reader:
-    def __init__(self, text: str, name: str) -> None:
+class Reader:
+    def __init__(
+        self, text: str, name: str, links: Links | None = None, stand_ins: Mapping[str, str] | None = None
+    ) -> None:
+        """A system that sets up the interfaces itself gives their `links`, and the port that stands for each bundle."""
         # vtysh goes by no indent.
         self.parsed = parse(_INDENT.sub("", text), name, GRAMMAR, with_history=True)
         self._history: History = {}
@@ -75,9 +77,11 @@ class _Reader:
         peers = self._router.peers if self._router else {}
         unnumbered = [(name, peer.line) for name, peer in peers.items() if peer.is_interface]
         self._interfaces = Interfaces(self.parsed, self.linux, unnumbered)
-        self._routed: Sequence[Port | Interface] = (*self._interfaces.ports, *self._interfaces.others)
+        own: Sequence[Port | Interface] = (*self._interfaces.ports, *self._interfaces.others)
+        self._links, self._stand_ins = links or Links(own, self._interfaces.ipv6), stand_ins or {}
+        self._shows_addresses = bool(links or self.linux.lines) or any(port.address for port in self._interfaces.ports)
         self._in_vrf: dict[str, list[str]] = {}
-        for each in self._routed:
+        for each in self._links.routed:
             if each.vrf:
                 self._in_vrf.setdefault(each.vrf, []).append(each.name)
         self._tunnels = {link["id"].text: link for link in self.linux.links.values() if link["type"].text == "vxlan"}
@@ -114,6 +118,11 @@ class _Reader:
             lines=values.set_lines(hostname=root["hostname"].line, forwards=forwards_line),
         )
 
+    def lines(self) -> list[Line]:
+        """Call `device` first, which finds more lines that are not understood."""
+        listed = (line for line in listing(self.parsed) if line.text != LEAVE)
+        return sorted([*listed, *self.linux.lines], key=lambda line: line.number)
+
     def _forwards(self) -> tuple[bool, int]:
         """zebra starts after the commands for Linux, so it has the last word."""
         if (said := self._root["forwarding"]).line:
@@ -130,9 +139,8 @@ class _Reader:
             self.parsed.doubt_unread(mode)
         if has_tenants:
             self.parsed.doubt_unread(section.named("family", EVPN))
-        links = Links(self._routed, self._interfaces.ipv6)
-        bgp = Sessions(router, self.parsed, self._policies, links, has_tenants).bgp(statics, {})
-        if not self.linux.lines and not any(port.address for port in self._interfaces.ports):
+        bgp = Sessions(router, self.parsed, self._policies, self._links, has_tenants).bgp(statics, self._stand_ins)
+        if not self._shows_addresses:
             self.parsed.doubts[Doubt(section.line, "BGP on ports whose addresses are set outside FRR")] = None
         return bgp
 
@@ -168,6 +176,8 @@ class _Reader:
             static, named = _static(statement)
             vrf = "" if (named or section_vrf) == "default" else named or section_vrf
             if static and not vrf:
+                if port := self._stand_ins.get(static.route.port):
+                    static = static._replace(route=static.route._replace(port=port))
                 left.pop(key := static.route._replace(line=0), None)
                 if statement.on:
                     left[key] = static

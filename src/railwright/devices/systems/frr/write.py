@@ -1,6 +1,6 @@
 """FRR on Linux. It routes, and leaves the making of interfaces to commands that the file holds as comments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from ipaddress import IPv4Network
 
 from railwright.design.site import Site
@@ -22,12 +22,10 @@ def write(config: DeviceConfig, site: Site) -> Written:
     rows = ["! Before FRR starts, run the commands below:", f"!   {_PREPARE}"]
     rows += [COMMAND + command for command in linux_commands(config)]
     rows += ["!", "frr defaults datacenter", f"hostname {config.hostname}", "log syslog informational", "!"]
-    for tenant in config.tenants:
-        rows += [f"vrf {tenant.vrf}", f" vni {tenant.vni}", "exit-vrf", "!"]
+    rows += vrf_rows(config.tenants)
     rows += ["interface lo", f" ip address {config.loopback}/32", "exit", "!"]
     rows += [row for port in config.ports for row in _interface(port)]
-    rows += _underlay(config.bgp)
-    rows += [row for tenant in config.tenants for row in _overlay(config.bgp, tenant)]
+    rows += bgp_rows(config.bgp, config.tenants, MOST_PATHS)
     left_out = ["FRR only routes. It sets no speed, breakout, FEC, DSCP trust, PFC, ECN, buffers or management plane."]
     if config.balancing != "ecmp":
         left_out.append(f"Linux hashes flows, and has no {config.balancing} load balancing.")
@@ -56,17 +54,26 @@ def linux_commands(config: DeviceConfig) -> Iterator[str]:
         yield f"ip link set dev {port_name(port, cumulus_name)} mtu {port.mtu}{master} up"
 
 
+def vrf_rows(tenants: Sequence[Tenant]) -> list[str]:
+    return [row for tenant in tenants for row in (f"vrf {tenant.vrf}", f" vni {tenant.vni}", "exit-vrf", "!")]
+
+
+def bgp_rows(bgp: Bgp, tenants: Sequence[Tenant], most_paths: int) -> list[str]:
+    """They need the profile `datacenter`, under which eBGP passes routes without a policy."""
+    return _underlay(bgp, most_paths) + [row for tenant in tenants for row in _overlay(bgp, tenant)]
+
+
 def _interface(port: Port) -> list[str]:
     head = f"interface {port_name(port, cumulus_name)}" + (f" vrf {port.vrf}" if port.vrf else "")
     return [head, f" description {description(port, cumulus_name)}", f" ip address {port.address}", "exit", "!"]
 
 
-def _underlay(bgp: Bgp) -> list[str]:
+def _underlay(bgp: Bgp, most_paths: int) -> list[str]:
     rows = [f"router bgp {bgp.asn}", f" bgp router-id {bgp.router_id}", " bgp bestpath as-path multipath-relax"]
     rows.append(" neighbor FABRIC peer-group")
     for each in bgp.neighbours:
         rows += [f" neighbor {each.address} remote-as {each.asn}", f" neighbor {each.address} peer-group FABRIC"]
-    rows += _family("ipv4 unicast", *_announced(bgp.networks), f"maximum-paths {min(bgp.max_paths or 1, MOST_PATHS)}")
+    rows += _family("ipv4 unicast", *_announced(bgp.networks), f"maximum-paths {min(bgp.max_paths or 1, most_paths)}")
     if bgp.evpn:
         rows += _family("l2vpn evpn", "neighbor FABRIC activate", "advertise-all-vni")
     return [*rows, "exit", "!"]

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from dataclasses import replace
 
 from railwright.devices.system import Written
 from railwright.devices.systems.drafts import Draft
@@ -13,6 +14,7 @@ class TableDraft(Draft):
         super().__init__()
         self.factory = factory
         self.tables: dict[str, Rows] = defaultdict(dict)
+        self.routing = ""
 
     def put(self, table: str, key: str, fields: dict[str, object] | None = None, /, **more: object) -> None:
         """Adds fields to a row, as the text or lists of text that the database holds. None is left out."""
@@ -29,7 +31,7 @@ class TableDraft(Draft):
         """A row to a line, which keeps the file short and its diffs plain."""
         tables = (f"  {json.dumps(name)}: {_table_text(rows)}" for name, rows in sorted(self.tables.items()) if rows)
         self.lines = ["{", ",\n".join(tables), "}"]
-        return super().written()
+        return replace(super().written(), routing=self.routing)
 
 
 def _table_text(rows: Rows) -> str:

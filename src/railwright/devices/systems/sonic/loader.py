@@ -5,6 +5,8 @@
 
 It takes the HwSKU, the platform, the MAC address and the ports' lanes from the running switch, and runs SONiC's YANG
 check. If the file does not fit the switch, or would lock you out, it stops and changes nothing.
+
+A switch in split mode also needs FRR's config, leaf0.conf, beside that file. vtysh checks it first.
 """
 
 import argparse
@@ -24,6 +26,17 @@ YANG_MODELS = "/usr/local/yang-models"
 IDENTITY = ("hwsku", "platform", "mac")
 PORT_SETTINGS = ("admin_status", "speed", "fec", "mtu", "description")
 SWITCHS_OWN_TABLES = ("ASIC_SENSORS", "BREAKOUT_CFG", "VERSIONS")
+FRR_FOLDER = "/etc/sonic/frr"
+"""The bgp container's /etc/frr."""
+RELOAD_SPLIT = f"""
+sudo cp -a {FRR_FOLDER} "$3" || exit
+sudo install -m 644 "$2" {FRR_FOLDER}/frr.conf && sudo config reload -y "$1" && exit
+echo "That failed, so FRR's files are put back."
+sudo rm -f {FRR_FOLDER}/frr.conf
+sudo cp -a "$3/." {FRR_FOLDER}
+exit 1
+"""
+"""Takes the tables, FRR's config, and a new folder for FRR's old files."""
 EXPORT_AGAIN = "Give this switch's config_db.json in site.factory_configs, and export again."
 
 
@@ -36,14 +49,15 @@ def main() -> int:
         wanted = json.loads(arguments.file.read_text())
         running = json.loads(output("sonic-cfggen", "--from-db", "--print-data"))
         faults = [*misfits(wanted, running), *lockouts(wanted, os.environ.get("SSH_CONNECTION", ""))]
-        faults = faults or list(yang_faults(fitted(wanted, running)))
+        routing = arguments.file.with_suffix(".conf").read_text() if is_split(wanted) else None
+        faults = faults or [*yang_faults(fitted(wanted, running)), *routing_faults(wanted, routing)]
     except Exception as error:  # Whatever it is, the answer is not to load.
         faults = [f"It could not be checked against this switch. {type(error).__name__}: {error}"]
     if faults:
         print(f"{arguments.file} was not loaded, and nothing was changed.", *faults, sep="\n- ", file=sys.stderr)
         return 1
     print(f"{arguments.file} fits this switch.")
-    return 0 if arguments.check else reload(fitted(wanted, running))
+    return 0 if arguments.check else reload(fitted(wanted, running), routing)
 
 
 def output(*command: str) -> str:
@@ -65,10 +79,10 @@ def misfits(wanted: Database, running: Database) -> Iterator[str]:
         yield fault
     if fault := next(pool_faults(wanted, running), None):
         yield fault
-    for row in (wanted.get("GNMI", {}).get("certs", {}), wanted.get("REST_SERVER", {}).get("default", {})):
-        for field in ("server_crt", "server_key", "ca_crt"):
-            if field in row and subprocess.run(["sudo", "test", "-f", row[field]], check=False).returncode:
-                yield f"An API needs {row[field]}, which is not there."
+    row = wanted.get("GNMI", {}).get("certs", {})
+    for field in ("server_crt", "server_key", "ca_crt"):
+        if field in row and subprocess.run(["sudo", "test", "-f", row[field]], check=False).returncode:
+            yield f"An API needs {row[field]}, which is not there."
 
 
 def port_faults(wanted: dict[str, dict[str, Any]], running: dict[str, dict[str, Any]]) -> Iterator[str]:
@@ -130,13 +144,9 @@ def fitted(wanted: Database, running: Database) -> Database:
 
 
 def yang_faults(config: Database) -> Iterator[str]:
-    """The check that `config reload` makes from 202505 on. The releases before also take tenants and REST_SERVER."""
+    """The check that `config reload` makes from 202505 on."""
     import sonic_yang
 
-    if config.get("VERSIONS", {}).get("DATABASE", {}).get("VERSION", "").startswith("version_2024"):
-        config = {table: rows for table, rows in config.items() if table != "REST_SERVER"}
-        for table in config.keys() & {"BGP_GLOBALS_AF", "BGP_NEIGHBOR_AF"}:
-            config[table] = {key: row for key, row in config[table].items() if not key.endswith("|l2vpn_evpn")}
     models = sonic_yang.SonicYang(YANG_MODELS)
     models.loadYangModel()
     try:
@@ -144,20 +154,40 @@ def yang_faults(config: Database) -> Iterator[str]:
         models.validate_data_tree()
     except sonic_yang.SonicYangException as error:
         yield f"It fails this release's YANG check. See that site.sonic_version is right. {error}"
-    else:
-        if "REST_SERVER" in models.tablesWithOutYang:
-            yield "This release refuses the table REST_SERVER. See that site.sonic_version is right."
 
 
-def reload(config: Database) -> int:
+def is_split(config: Database) -> bool:
+    return config["DEVICE_METADATA"]["localhost"].get("docker_routing_config_mode") == "split-unified"
+
+
+def routing_faults(wanted: Database, routing: str | None) -> Iterator[str]:
+    if routing is None:
+        return
+    own, lines = wanted["DEVICE_METADATA"]["localhost"], routing.splitlines()
+    if not {f"hostname {own['hostname']}", f"router bgp {own['bgp_asn']}"} <= set(lines):
+        yield f"The .conf file beside it is not that of {own['hostname']} in AS {own['bgp_asn']}."
+        return
+    # vtysh runs in the bgp container, which does not see this folder.
+    command = ["vtysh", "--dryrun", "--inputfile", "/dev/stdin"]
+    done = subprocess.run(command, input=routing, capture_output=True, text=True, check=False)
+    if done.returncode:
+        yield f"vtysh does not take the .conf file beside it. {(done.stdout + done.stderr).strip()}"
+
+
+def reload(config: Database, routing: str | None) -> int:
     folder = Path(tempfile.mkdtemp(prefix="railwright-"))
     file, log = folder / "config_db.json", folder / "reload.log"
     file.write_text(json.dumps(config, indent=2))
     print(f"Loading it, with a log in {log}. Log in again, and keep it with `sudo config save -y`.")
     print("Until then, `sudo config reload -y` or a reboot brings back the saved config.", flush=True)
+    command = ["sudo", "config", "reload", "-y", str(file)]
+    if routing is not None:
+        (folder / "frr.conf").write_text(routing)
+        backup = f"{FRR_FOLDER}.{folder.name}"
+        command = ["sh", "-c", RELOAD_SPLIT, "sh", str(file), str(folder / "frr.conf"), backup]
+        print(f"If that is in a split mode too, first run `sudo cp -a {backup}/. {FRR_FOLDER}`.", flush=True)
     with log.open("w") as stream:
         # In a session of its own, since a new address drops SSH, which would stop the reload half way.
-        command = ["sudo", "config", "reload", "-y", str(file)]
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=stream, stderr=stream, start_new_session=True
         )

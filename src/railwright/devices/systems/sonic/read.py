@@ -1,17 +1,21 @@
-"""A config_db.json, as a DeviceConfig."""
+"""A config_db.json, which in split mode FRR's config may follow, as a DeviceConfig."""
 
 import re
 
 from railwright.devices.lines import Line
 from railwright.devices.model import DeviceConfig, Located
+from railwright.devices.split_configs import DIVIDER, divider_line, parted
 from railwright.devices.systems import values
+from railwright.devices.systems.frr.read import Reader
 from railwright.devices.systems.limits import Budget
 from railwright.devices.systems.sonic.read_doubts import read_doubts
 from railwright.devices.systems.sonic.read_interfaces import Interfaces
 from railwright.devices.systems.sonic.read_lines import harmless_lines, has_unknown_tables, reject_unknown, statements
 from railwright.devices.systems.sonic.read_management import read_management
 from railwright.devices.systems.sonic.read_routing import read_routing
+from railwright.devices.systems.sonic.read_split import frr_reader, is_in_split_mode, split_routing, without_frr
 from railwright.devices.systems.sonic.tables import Tables, parse_tables
+from railwright.errors import InputError
 
 _SIGN = re.compile(
     r'"(DEVICE_METADATA|PORT|PORT_QOS_MAP|PFC_WD|WRED_PROFILE|BUFFER_PG|DSCP_TO_TC_MAP|MGMT_INTERFACE)'
@@ -29,14 +33,27 @@ def read(text: str, name: str) -> DeviceConfig:
 
 
 def lines(text: str, name: str) -> list[Line]:
-    return statements(_read(text, name)[1])
+    _, tables, frr = _read(text, name)
+    of_frr = [Line("", DIVIDER, divider_line(text), "modelled"), *frr.lines()] if frr else []
+    return statements(tables) + of_frr
 
 
-def _read(text: str, name: str) -> tuple[DeviceConfig, Tables]:
+def _read(whole: str, name: str) -> tuple[DeviceConfig, Tables, Reader | None]:
+    text, frr_text = parted(whole)
     tables = parse_tables(text.removeprefix("\ufeff"), name)
     metadata, budget = tables["DEVICE_METADATA"]["localhost"], Budget(name)
     interfaces = Interfaces(tables, budget)
-    bgp, static_routes, tenants, doubts = read_routing(tables, interfaces, budget)
+    routing, reader, frr = read_routing(tables, interfaces, budget), None, DeviceConfig(nos="frr")
+    if frr_text:
+        if not is_in_split_mode(tables):
+            raise InputError("text follows the JSON, and the switch is not in split mode", place=name)
+        frr_text = "\n" * divider_line(whole) + frr_text
+        reader = frr_reader(frr_text, name, interfaces)
+        frr = reader.device()
+        routing = split_routing(tables, interfaces, routing, frr, frr_text)
+    elif is_in_split_mode(tables):
+        routing = without_frr(tables, routing)
+    bgp, static_routes, tenants, doubts = routing
     management = read_management(tables)
     reject_unknown(tables)
     device = DeviceConfig(
@@ -55,9 +72,10 @@ def _read(text: str, name: str) -> tuple[DeviceConfig, Tables]:
         buffer_bytes=interfaces.qos.pool_bytes,
         declares_roce=values.names_roce([Located(names={name: name for name in interfaces.qos.used_names})]),
         management=management,
-        not_understood=tuple(sorted(set(tables.rejected.values()))),
-        ignored=harmless_lines(tables),
+        not_understood=tuple(sorted({*tables.rejected.values(), *frr.not_understood})),
+        ignored=harmless_lines(tables) + frr.ignored,
         names={
+            "routing": "split" if is_in_split_mode(tables) else "tables",
             "pool": interfaces.qos.pool or "",
             "references": "brackets" if _BRACKETS.search(text) else "bare",
             "buffer_model": metadata.text("buffer_model"),
@@ -66,4 +84,4 @@ def _read(text: str, name: str) -> tuple[DeviceConfig, Tables]:
         line=metadata.line,
         lines={"hostname": metadata.line_of("hostname")},
     )
-    return device, tables
+    return device, tables, reader

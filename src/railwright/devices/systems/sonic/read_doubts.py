@@ -11,7 +11,6 @@ from railwright.devices.systems.sonic.tables import Place, Tables
 _SWITCH, _NOWHERE = ("",), ()
 _CHANGES_THE_TEMPLATES = ("switch_type", "sub_role", "subtype", "bgp_asn", "frr_mgmt_framework_config")
 _TRAPS = {"bgp": "bgp", "arp": "arp_req"}
-_FILES_OF_FRR = ("split", "split-unified")
 
 
 def read_doubts(tables: Tables, interfaces: Interfaces, bgp: Bgp | None) -> list[Doubt]:
@@ -29,9 +28,6 @@ def read_doubts(tables: Tables, interfaces: Interfaces, bgp: Bgp | None) -> list
 
 
 def _of_the_switch(tables: Tables) -> Iterator[Doubt]:
-    metadata = tables["DEVICE_METADATA"]["localhost"]
-    if metadata.text("docker_routing_config_mode") in _FILES_OF_FRR:
-        yield Doubt(metadata.line_of("docker_routing_config_mode"), "routing that is kept in FRR's own files")
     for name in ("swss", "syncd", "teamd") if tables.fields("PORTCHANNEL") else ("swss", "syncd"):
         if (feature := tables["FEATURE"][name]).text("state") in ("disabled", "always_disabled"):
             yield Doubt(feature.line_of("state"), "a forwarding service that is off")

@@ -25,7 +25,7 @@ _SHORT_NAME = re.compile(r"^(Eth|Po)(?=\d)")
 _LONG_NAMES = {"Eth": "Ethernet", "Po": "PortChannel"}
 _SETS = {"admin_status": "enabled", "speed": "speed_bps", "fec": "fec", "mtu": "mtu"}
 _OWN_FIELDS = (*_SETS, "autoneg", "adv_speeds")
-_ROUTED = ("INTERFACE", "PORTCHANNEL_INTERFACE", "VLAN_INTERFACE", "VLAN_SUB_INTERFACE")
+ROUTED_TABLES = ("INTERFACE", "PORTCHANNEL_INTERFACE", "VLAN_INTERFACE", "VLAN_SUB_INTERFACE")
 _in_order = lru_cache(1024)(natural)
 
 Addresses = dict[str, list[tuple[IPv4Interface, Row]]]
@@ -87,7 +87,7 @@ class Interfaces:
     @property
     def ipv6(self) -> dict[IPv6Network, str]:
         """The port or interface that is in each subnet."""
-        keys = (key.partition("|") for table in _ROUTED for key in self._tables.fields(table) if ":" in key)
+        keys = (key.partition("|") for table in ROUTED_TABLES for key in self._tables.fields(table) if ":" in key)
         subnets = ((values.network(address), self.stand_ins.get(name, name)) for name, _, address in keys)
         return {subnet: name for subnet, name in subnets if isinstance(subnet, IPv6Network)}
 
@@ -106,7 +106,7 @@ class Interfaces:
         needs_rows = bool(version) and not version.startswith("version_1_")
         if not (switched or needs_rows):
             return
-        for table in _ROUTED:
+        for table in ROUTED_TABLES:
             rows = tables.fields(table)
             for key in rows:
                 name, _, address = key.partition("|")

@@ -30,7 +30,7 @@ class Routing(NamedTuple):
 def read_routing(tables: Tables, interfaces: Interfaces, budget: Budget) -> Routing:
     commands = PolicyCommands(budget)
     statics, tenants = list(_statics(tables, interfaces)), tuple(_tenants(tables, interfaces))
-    if _has_frrcfgd(tables):
+    if has_frrcfgd(tables):
         add_policies(commands, tables)
         router = read_frrcfgd.read_router(tables)
         # frrcfgd does not read it, but the command that sets it may have changed FRR's route maps.
@@ -38,13 +38,10 @@ def read_routing(tables: Tables, interfaces: Interfaces, budget: Budget) -> Rout
             state.reject("tsa_enabled")
     else:
         router = read_bgpcfgd.read_router(tables, interfaces, commands)
-    # All of FRR is in one container. An image's first config has a template in place of a state.
-    feature = tables["FEATURE"]["bgp"]
-    field = "state" if "state" in feature.fields else "status"
-    if "{%" not in feature.text(field) and feature.choice(field, _RUNS) is False:
+    if line := line_stopping_frr(tables):
         statics = []
         if router:
-            router.running = Flag(False, feature.line_of(field))
+            router.running = Flag(False, line)
     bgp, parsed = None, commands.parsed
     if router:
         links = Links(interfaces.routed, interfaces.ipv6)
@@ -55,7 +52,15 @@ def read_routing(tables: Tables, interfaces: Interfaces, budget: Budget) -> Rout
     return Routing(bgp, static_routes, tenants, tuple(parsed.doubts))
 
 
-def _has_frrcfgd(tables: Tables) -> bool:
+def line_stopping_frr(tables: Tables) -> int:
+    """The line that stops FRR's one container, or 0. An image's first config has a template in place of a state."""
+    feature = tables["FEATURE"]["bgp"]
+    field = "state" if "state" in feature.fields else "status"
+    is_stopped = "{%" not in feature.text(field) and feature.choice(field, _RUNS) is False
+    return feature.line_of(field) if is_stopped else 0
+
+
+def has_frrcfgd(tables: Tables) -> bool:
     """Vendors' editions have no other manager, and may not say so."""
     metadata = tables["DEVICE_METADATA"]["localhost"]
     implied = "BGP_GLOBALS" in tables and "bgp_asn" not in metadata.fields
@@ -97,21 +102,37 @@ def _next_hops(row: Row) -> Iterator[tuple[IPv4Address | None, str, int]]:
             raise ValueError("no next hop in this VRF")
 
 
-def _tenants(tables: Tables, interfaces: Interfaces) -> Iterator[Tenant]:
-    if not (vrfs := [(name, row, vni) for name, row in tables["VRF"].items() if (vni := row.number("vni"))]):
-        return
-    maps = {row.number("vni"): row for row in tables["VXLAN_TUNNEL_MAP"].values()}
+def _tenant_vrfs(tables: Tables) -> list[tuple[str, Row, int, Row]]:
+    """Each one's name, row and VNI, and the row that maps that to a VLAN."""
+    vrfs = [(name, row, vni) for name, row in tables["VRF"].items() if (vni := row.number("vni"))]
+    maps = {row.number("vni"): row for row in tables["VXLAN_TUNNEL_MAP"].values()} if vrfs else {}
+    return [(name, row, vni, maps.get(vni, ABSENT)) for name, row, vni in vrfs]
+
+
+def tunnel_needs(tables: Tables, interfaces: Interfaces) -> dict[str, list[tuple[bool, int]]]:
+    """By VRF, whether each thing that its tunnel needs is there, and the line that says so."""
     loopbacks = {str(each.address.ip) for each in interfaces.others if each.is_loopback and each.enabled}
     overlay = next(iter(tables["VXLAN_EVPN_NVO"].values()), ABSENT)
-    tunnel, families = tables["VXLAN_TUNNEL"][overlay.text("source_vtep")], tables["BGP_GLOBALS_AF"]
-    underlay = families["default|l2vpn_evpn"]
-    for name, row, vni in vrfs:
-        mapping, own = maps.get(vni, ABSENT), families[f"{name}|l2vpn_evpn"]
+    tunnel, needs = tables["VXLAN_TUNNEL"][overlay.text("source_vtep")], {}
+    for name, _, _, mapping in _tenant_vrfs(tables):
         carrier = tables["VLAN_INTERFACE"][mapping.text("vlan")]
-        announced = list(read_frrcfgd.announcements(tables, name))
-        needs = [
+        needs[name] = [
             (tunnel.text("src_ip") in loopbacks, tunnel.line_of("src_ip")),
             (carrier.text("vrf_name") == name, carrier.line or mapping.line),
+        ]
+    return needs
+
+
+def _tenants(tables: Tables, interfaces: Interfaces) -> Iterator[Tenant]:
+    if not (vrfs := _tenant_vrfs(tables)):
+        return
+    tunnels, families = tunnel_needs(tables, interfaces), tables["BGP_GLOBALS_AF"]
+    underlay = families["default|l2vpn_evpn"]
+    for name, row, vni, mapping in vrfs:
+        own = families[f"{name}|l2vpn_evpn"]
+        announced = list(read_frrcfgd.announcements(tables, name))
+        needs = [
+            *tunnels[name],
             (underlay.is_true("advertise-all-vni"), underlay.line_of("advertise-all-vni")),
             (own.is_true("advertise-ipv4-unicast"), own.line_of("advertise-ipv4-unicast")),
             (tables["BGP_GLOBALS"][name].number("local_asn") is not None, 0),

@@ -10,7 +10,6 @@ from railwright.devices.system import Written
 from railwright.devices.systems.drafts import fitted_mtu
 from railwright.devices.systems.sonic.draft import TableDraft
 from railwright.devices.systems.sonic.panel import Panel, panel_of
-from railwright.devices.systems.sonic.releases import release_for
 from railwright.devices.systems.sonic.write_buffers import write_buffers
 from railwright.devices.systems.sonic.write_management import write_management
 from railwright.devices.systems.sonic.write_qos import write_qos
@@ -35,10 +34,9 @@ def write(device: DeviceConfig, site: Site) -> Written:
     ports = _write_ports(draft, device, panel, site)
     write_qos(draft, device, ports)
     write_buffers(draft, device, ports)
-    release = release_for(site, has_tenants=bool(device.bgp and device.bgp.evpn))
-    write_routing(draft, device, ports, release)
+    write_routing(draft, device, ports, site.sonic_version)
     if device.management:
-        write_management(draft, device.management, site.management, release)
+        write_management(draft, device.management, site.management, site.sonic_version)
     if device.balancing not in (None, "ecmp"):
         draft.cannot_express.append(
             f"Community SONiC has no {device.balancing} load balancing, so switches hash each flow to one path."

@@ -8,11 +8,10 @@ from railwright.devices.model import Management, Service
 from railwright.devices.systems import drafts
 from railwright.devices.systems.sonic.draft import TableDraft
 from railwright.devices.systems.sonic.read_management import FEATURES
-from railwright.devices.systems.sonic.releases import REFUSES_PASSWORDS, VALIDATES
+from railwright.devices.systems.sonic.releases import REFUSES_PASSWORDS
 
 CREDENTIALS = "/etc/sonic/credentials"
-_FEATURE_OF = {"gnmi": "gnmi", "rest": "mgmt-framework"}
-_DEFAULT_PORTS = {"ssh": 22, "gnmi": 8080, "rest": 443}
+_DEFAULT_PORTS = {"ssh": 22, "gnmi": 8080}
 _IN_EVERY_IMAGE = ("gnmi", "mgmt-framework", "snmp")
 
 
@@ -46,14 +45,14 @@ def credentials(certificate: str, authority: str) -> dict[str, object]:
 
 
 def _write_service(draft: TableDraft, service: Service, plane: ManagementPlane, release: str) -> None:
-    if service.kind not in _DEFAULT_PORTS:
-        draft.cannot_express.append(f"SONiC has no {service.name} service of its own.")
-        return
-    if service.kind == "rest" and release >= VALIDATES:
+    if service.kind == "rest":
         draft.cannot_express.append(
-            f"The REST server stays off. SONiC {release} refuses the REST_SERVER table, without which that server"
+            "The REST server stays off. SONiC's YANG models lack the REST_SERVER table, without which that server"
             " would ask for no client certificate."
         )
+        return
+    if service.kind not in _DEFAULT_PORTS:
+        draft.cannot_express.append(f"SONiC has no {service.name} service of its own.")
         return
     port = service.port or _DEFAULT_PORTS[service.kind]
     if service.kind == "ssh":
@@ -61,19 +60,13 @@ def _write_service(draft: TableDraft, service: Service, plane: ManagementPlane, 
         _write_logins(draft, bool(service.passwords), release)
     else:
         files = credentials(service.certificate_name or plane.certificate, plane.authority)
-        draft.put("FEATURE", _FEATURE_OF[service.kind], state="enabled")
+        draft.put("FEATURE", "gnmi", state="enabled")
         draft.to_supply.append(
             f"On each switch, its certificate, key and authority: {', '.join(map(str, files.values()))}."
         )
-        if service.kind == "gnmi":
-            draft.put("GNMI", "certs", files)
-            draft.put("GNMI", "gnmi", port=port, client_auth=True, user_auth="cert", log_level=2)
-            draft.to_supply.append("A row in GNMI_CLIENT_CERT for the common name of each gNMI client's certificate.")
-        else:
-            draft.put("REST_SERVER", "default", files, port=port, client_auth="cert")
-            draft.cannot_express.append(
-                "The YANG models have no REST_SERVER table. These files load on 202405 and 202411, and on no later one."
-            )
+        draft.put("GNMI", "certs", files)
+        draft.put("GNMI", "gnmi", port=port, client_auth=True, user_auth="cert", log_level=2)
+        draft.to_supply.append("A row in GNMI_CLIENT_CERT for the common name of each gNMI client's certificate.")
     for table, key, fields in access_list(service.kind, port, drafts.sources([service])):
         draft.put(table, key, fields)
 
