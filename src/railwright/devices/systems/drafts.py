@@ -26,8 +26,8 @@ class Draft:
         self.lines += filter(None, lines)
 
     def written(self) -> Written:
-        once = (tuple(dict.fromkeys(sentences)) for sentences in (self.cannot_express, self.to_supply))
-        return Written("\n".join(self.lines) + "\n", *once)
+        cannot_express, to_supply = (tuple(dict.fromkeys(each)) for each in (self.cannot_express, self.to_supply))
+        return Written("\n".join(self.lines) + "\n", cannot_express, to_supply)
 
 
 def plain(name: str, stand_in: str) -> str:

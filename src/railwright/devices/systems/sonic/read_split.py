@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from railwright.devices.model import DeviceConfig, Doubt, Tenant
+from railwright.devices.model import DeviceConfig, Doubt, Interface, Port, Tenant
 from railwright.devices.systems.frr.read import Reader
 from railwright.devices.systems.frr.sessions import Links
 from railwright.devices.systems.sonic.read_interfaces import ROUTED_TABLES, Interfaces
@@ -63,7 +63,8 @@ def _of_the_manager(tables: Tables, of_tables: Routing, frr: DeviceConfig) -> It
 def _of_interfaces(tables: Tables, interfaces: Interfaces, frr: DeviceConfig) -> Iterator[Doubt]:
     """What zebra sets in Linux does not reach the chip."""
     addresses = {each.address for each in interfaces.routed}
-    for each in (*frr.ports, *frr.interfaces):
+    named: tuple[Port | Interface, ...] = (*frr.ports, *frr.interfaces)
+    for each in named:
         if not each.enabled:
             yield from _on(interfaces, each.name, each.line_of("enabled"), "a shutdown in FRR alone")
         elif each.address and each.address not in addresses:
