@@ -21,6 +21,7 @@ def test_each_what_if_equals_a_fresh_run(workload):
     assert {"spray", "queue-pairs"} <= {each.name for each in tried}
     for each in tried:
         changed = design.changed([f"{key}={value}" for key, value in each.set.items()])
+        assert design.changed(each.set) == changed
         assert each.time_s == run_workloads(changed, fabric_of(changed), ["w"], no_progress)["w"].time_s
 
 

@@ -19,7 +19,8 @@ _PATH = re.compile(rf"{_PART}(?:\.{_PART}|\[[0-9]+\])*")
 
 def assign(draft: Draft, pairs: list[tuple[str, object]], place: str) -> Draft:
     for path, value in pairs:
-        draft = draft.overlaid(Source(_nested(draft.shape, draft.tree, key_parts(path, place), value), place))
+        nested = _nested(draft.shape, draft.tree, key_parts(path, place), value, place)
+        draft = draft.overlaid(Source(nested, place))
     return draft
 
 
@@ -61,19 +62,22 @@ def _split(text: str, place: str) -> tuple[str, object]:
         raise InputError(error.cause, place=place, key=(path,)) from None
 
 
-def _nested(shape: Shape | None, earlier: Any, parts: list[str], value: object) -> object:
+def _nested(shape: Shape | None, earlier: Any, parts: list[str], value: object, place: str) -> object:
     """The value, wrapped in one mapping or list item for each step of the path."""
     if not parts:
-        return value
+        # A result's `set` spells a mapping of settings as the command line does.
+        is_mapping_text = isinstance(value, str) and value.startswith("{")
+        return parse_yaml(str(value), place).data if is_mapping_text and shape and shape.models else value
     if shape and shape.items and re.fullmatch("[0-9]{1,9}", parts[0]):
         index = int(parts[0])
         item = earlier[index] if isinstance(earlier, list) and index < len(earlier) else None
-        return Item(index, _nested(shape.items, item, parts[1:], value))
+        return Item(index, _nested(shape.items, item, parts[1:], value, place))
     siblings = earlier if isinstance(earlier, dict) else {}
     # A name that is already in the design, such as llama-3.1, needs no quotes.
     length = next((n for n in range(len(parts), 1, -1) if ".".join(parts[:n]) in siblings), 1)
     name = ".".join(parts[:length])
-    return {name: _nested(shape and _child(shape, siblings, name), siblings.get(name), parts[length:], value)}
+    child = shape and _child(shape, siblings, name)
+    return {name: _nested(child, siblings.get(name), parts[length:], value, place)}
 
 
 def _child(shape: Shape, siblings: dict[str, Any], name: str) -> Shape | None:

@@ -6,7 +6,6 @@ from railwright.caller import setting
 from railwright.results.records import Finding, Severity, Unmet
 from railwright.studies.recommending.layouts.result import Layout
 from railwright.units import format_bytes
-from railwright.wording import counted
 from railwright.workloads.layouts import LayoutCandidate
 
 _FULL = 0.95
@@ -28,7 +27,7 @@ def layout_findings(
     has = f"a GPU has {format_bytes(memory_bytes)}"
     if best is None and misses:
         nearest = min(misses, key=lambda each: each.shortfall)
-        message = f"None of {counted(len(misses), 'layout')} qualifies. With the nearest, {nearest.reason}."
+        message = f"No layout qualifies, of {len(misses):,} simulated. With the nearest, {nearest.reason}."
         yield finding("nothing-qualifies", "error", message, "Change that workload, or place it apart from this job.")
     elif best is None and refusals:
         yield finding("no-layout", "error", f"No layout can be simulated: {refusals[0]}", "Fix that first.")

@@ -67,7 +67,7 @@ def nothing_qualifies(disqualified: Sequence[SimulatedNetwork], some_over_limits
                 f" `{by_caller('recommend(layout=True)', 'railwright recommend --layout')}` finds a layout that fits."
             )
     else:
-        message = f"None of {counted(len(disqualified), 'network')} qualifies. {_how_near(nearest, unmet)}"
+        message = f"No network qualifies, of {len(disqualified):,} simulated. {_how_near(nearest, unmet)}"
         if some_over_limits:
             fix += f" Or raise {argument('budget')} or {argument('power')}, which ruled out other networks."
     return Finding(rule="nothing-qualifies", severity="error", message=message, fix=fix)
