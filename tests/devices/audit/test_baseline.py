@@ -107,6 +107,7 @@ def test_a_line_that_differs_is_reported_understood_or_not(tmp_path, against, li
     audit = railwright.audit(written(tmp_path / "new", "eos", ("leaf1", line)), **{against: given})
     (finding,) = (each for each in audit.findings if each.rule == "line-changed")
     assert (finding.device, finding.severity, line_of(finding)) == ("leaf1", severity, line)
+    assert "not-understood" not in {each.rule for each in audit.existing}
 
 
 def test_order_counts_only_where_it_has_a_meaning():

@@ -27,6 +27,7 @@ class Rule(NamedTuple):
     title: str
     check: Callable[[AuditContext], Iterable[Verdict]]
     needs_routes: bool = False
+    """Or the changed lines, which rules on routes need too. These run in one process, and the others in another."""
 
 
 RULES = {
@@ -60,5 +61,5 @@ RULES = {
     "npss-9": Rule("SSH takes passwords", access.ssh_passwords),
     "npss-10": Rule("The config is not the one that was simulated", untried.changes),
     "line-changed": Rule("Lines differ from the baseline or the design", lines.differing, True),
-    "not-understood": Rule("Lines were not understood", lines.not_understood),
+    "not-understood": Rule("Lines were not understood", lines.not_understood, True),
 }

@@ -25,7 +25,9 @@ _EFFECTS: dict[Status, str] = {
 def not_understood(context: AuditContext) -> Iterator[Violation]:
     """In a change, `differing` reports those that are new."""
     for device in context.devices:
-        places = [(*device.place(line), line) for line in sorted(set(device.config.not_understood))]
+        changes = context.changed_lines.get(device, ()) if context.change else ()
+        added = {each.place for each in changes if each.kind == "added"}
+        places = [(*device.place(line), line) for line in sorted(set(device.config.not_understood) - added)]
         for _, in_file in groupby(places, key=lambda place: place[0]):
             _, numbers, in_text = zip(*in_file, strict=True)
             lines = (
