@@ -41,6 +41,17 @@ def test_each_run_is_what_plan_and_simulate_give():
         assert run.cost_usd == railwright.plan(design).cost_usd
 
 
+def test_a_case_that_misses_its_target_is_not_named_as_the_best():
+    chat = {"kind": "inference", "model": "llama-3-8b", "requests": {"count": 4}, "target": {"tpot": "1s"}}
+    design = {"cluster": {"gpus": 8}, "workloads": {"chat": chat}}
+    swept = railwright.sweep(design, {"workloads.chat.target.tpot": ["1us", "1s"]})
+    assert [bool(case.disqualified) for case in swept.cases] == [True, False]
+    said = " ".join(str(swept).split())
+    assert "chat is fastest with tpot=1s" in said
+    assert "1 disqualified case: with tpot=1us, chat misses" in said
+    assert "No case qualifies" in str(railwright.sweep(design, {"workloads.chat.target.tpot": ["1us", "2us"]}))
+
+
 def test_choosing_a_workload_keeps_the_reruns_that_the_design_asks_for(runner):
     railwright.sweep(SMALL | {"simulation": {"what_if": True}}, {RATIO: [3]}, "w")
     railwright.sweep(SMALL, {RATIO: [3]}, "w")

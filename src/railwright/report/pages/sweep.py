@@ -63,8 +63,20 @@ class _View:
                 blocks.append(Chart(partial(self._by_cost, priced, name, across), title="Against cost"))
         return Section(name, f"The time of {cases[0].spread[name].of}", blocks)
 
+    def disqualified(self) -> Iterator[str]:
+        out = [case for case in self._swept.cases if case.disqualified]
+        if not out:
+            return
+        example = f"with {self.words(out[0])}, {out[0].disqualified}" if self._keys else out[0].disqualified
+        if len(out) == len(self._swept.cases):
+            yield f"No case qualifies: {example}."
+        else:
+            yield f"That leaves out {counted(len(out), 'disqualified case')}: {example}."
+
     def best(self, name: str) -> str:
-        cases = _ranked([case for case in self._swept.cases if name in case.spread], name)
+        """Among the cases that qualify, if any does."""
+        cases = [case for case in self._swept.cases if name in case.spread]
+        cases = _ranked([case for case in cases if not case.disqualified] or cases, name)
         fastest = cases[0].spread[name]
         if not self._keys:
             return f"{name} takes {time_cell(fastest)} on average (over seeds: {range_cell(fastest) or 'one'})."
@@ -131,7 +143,7 @@ class _View:
 def sweep_page(swept: SweepRecord) -> Page:
     view, workloads = _View(swept), list(dict.fromkeys(name for case in swept.cases for name in case.spread))
     counts = ((swept.reused, "reused"), (swept.failed, "failed"))
-    verdict: list[Block] = [Sentences([view.best(name) for name in workloads])] if workloads else []
+    verdict: list[Block] = [Sentences([*map(view.best, workloads), *view.disqualified()])] if workloads else []
     verdict += [Findings(swept.findings)] if swept.findings else []
     tables = [view.workload(name) for name in workloads]
     if swept.cases and not workloads:

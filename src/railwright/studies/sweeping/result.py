@@ -20,6 +20,8 @@ class Case(Record):
     cost_usd: float | None
     power_w: float | None
     spread: dict[str, Spread]
+    disqualified: str | None
+    """The requirement that one of its workloads misses, on any seed."""
 
 
 class SweepRecord(Record):

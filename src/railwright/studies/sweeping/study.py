@@ -9,6 +9,7 @@ from typing import Any
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.results.records import by_severity
+from railwright.studies.ranking import unmet_requirement
 from railwright.studies.records import StudyRun, blind_spots, design_figures
 from railwright.studies.runs.digest import run_key
 from railwright.studies.runs.result import Failure, RunResult
@@ -110,6 +111,7 @@ def _cases(grid: Grid, results: list[RunResult]) -> list[Case]:
             cost_usd=own[0].cost.cost_usd if own[0].cost else None,
             power_w=own[0].cost.power_w if own[0].cost else None,
             spread={name: Spread.over(own, name) for name in own[0].workloads},
+            disqualified=unmet.reason if (unmet := unmet_requirement(own)) else None,
         )
         for settings, own in groups.items()
     ]
