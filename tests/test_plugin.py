@@ -163,6 +163,7 @@ def test_a_broken_one_gets_one_message(site, code, cause):
     ("right", "wrong", "cause"),
     [
         ("return flows_job", "flows_job", "it must return a Job, not NoneType"),
+        ("overrun=overrun", "overrun=float('inf')", "overrun holds NaN or infinity"),
         ("yield Finding(", "return Finding(", "not one Finding"),
         ("yield Finding(", "yield dict(", "each item must be a Finding, not dict"),
         ('own={"message"', 'own={"mesage"', "sets mesage, which is none of its own keys"),

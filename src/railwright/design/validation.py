@@ -59,7 +59,10 @@ def _trace(shape: Shape, value: Any, error: InputError) -> tuple[Key, str]:
 
 
 def _children(shape: Shape, value: object) -> Iterator[tuple[str | int, Shape]]:
-    for name in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+    if not isinstance(value, dict | list):
+        return
+    names = range(len(value)) if isinstance(value, list) else value
+    for name in names:
         if child := shape.child(value, name):
             yield name, child
 

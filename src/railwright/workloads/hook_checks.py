@@ -1,5 +1,6 @@
 """What a plugin's hooks must return. A mistake is caught here, where it can still be blamed on the plugin."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -51,6 +52,11 @@ def _check_result(settings: WorkloadSettings, result: WorkloadResult) -> None:
     _validated(tuple[str, float], result.measure, "its result's measure")
     if result.unmet is not None:
         _expect(result.unmet, Unmet, "its result's unmet must be None or")
+    for key, value in result.model_dump(mode="json", exclude=set(WorkloadResult.model_fields)).items():
+        try:
+            json.dumps(value, allow_nan=False)
+        except ValueError:
+            raise TypeError(f"its result's {key} holds NaN or infinity, which JSON lacks. Use None") from None
 
 
 def _check_suggestions(settings: WorkloadSettings, suggestions: list[Suggestion]) -> None:
