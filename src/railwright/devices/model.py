@@ -260,7 +260,7 @@ class Doubt(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Tenant(Located):
-    """An EVPN VRF, whose tunnels end at the switch's loopback. Its ports name it in `vrf`."""
+    """An EVPN VRF, whose tunnels end at a loopback of the switch. Its ports name it in `vrf`."""
 
     vrf: str
     vni: int
@@ -270,6 +270,8 @@ class Tenant(Located):
     """Whether it announces all its connected networks, beside `networks`."""
     enabled: bool = True
     """False if its routes are not exported to EVPN, or its tunnel is down."""
+    tunnel_source: IPv4Address | None = None
+    """None for the switch's `loopback`."""
 
 
 @dataclass(frozen=True, kw_only=True)

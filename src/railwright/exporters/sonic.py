@@ -7,14 +7,13 @@ from importlib.resources import files
 from railwright.devices.intended import routed_networks
 from railwright.devices.site_checks import roles_of
 from railwright.devices.systems import frr, sonic
+from railwright.devices.systems.sonic import LOADER
 from railwright.devices.systems.sonic.panel import panel_of
 from railwright.exporters import switches
 from railwright.exporters.base import Export
 from railwright.planning.records import Blueprint, Planned
 from railwright.results.records import Finding
 from railwright.wording import listed
-
-LOADER = "load.py"
 
 
 def export(planned: Planned) -> Export:

@@ -194,6 +194,61 @@ def test_all_hosts_may_move_into_one_tenant(tmp_path):
     assert not of_reachability(railwright.audit(tmp_path / "new", baseline=written(tmp_path / "old", "frr")))
 
 
+def test_an_uplink_in_a_vrf_is_at_fault_only_if_a_session_needs_it(tmp_path):
+    in_vrf = ("leaf0", "interface Ethernet3/1\n   vrf red")
+    (error,) = audited(tmp_path, in_vrf, nos="eos")
+    assert (error.rule, line_of(error)) == ("link-mismatch", "vrf red")
+    without_session = [("leaf0", r".*neighbor 10\.64\.0\.0 .*\n", ""), ("spine0", r".*neighbor 10\.64\.0\.1 .*\n", "")]
+    assert not [each for each in audited(tmp_path, in_vrf, *without_session, nos="eos") if each.severity == "error"]
+
+
+def test_subnets_that_are_redistributed_count_as_hosts(tmp_path):
+    vlan = "vlan 9\ninterface Ethernet9/1\n   switchport access vlan 9\ninterface Vlan9\n   ip address 10.9.0.1/24\n"
+    assert not audited(tmp_path, ("leaf0", vlan), nos="eos")
+    edit = ("leaf0", f"{vlan}{LEAF0}   redistribute connected\n   neighbor FABRIC shutdown")
+    (error,) = audited(tmp_path, edit, nos="eos")
+    assert "leaf0 Vlan9 (10.9.0.0/24)" in error.hosts
+
+
+def test_all_files_of_a_sonic_export_may_be_named(tmp_path):
+    assert len(railwright.audit(*railwright.plan(DESIGN).export("sonic", tmp_path)).devices) == 6
+
+
+def test_a_pair_of_leaves_may_share_a_subnet_in_several_vrfs(tmp_path):
+    edits = [(name, "4200000002", "4200000001") for name in ("leaf1", "spine0", "spine1")]
+    for own, name in enumerate(("leaf0", "leaf1")):
+        peer_link = "vlan 8-9\ninterface Ethernet9/1\n   switchport mode trunk\n"
+        address = f"   ip address 10.9.0.{own}/31\n"
+        vlans = f"interface Vlan8\n{address}interface Vlan9\n   vrf red\n{address}"
+        session = f"   neighbor 10.9.0.{1 - own} remote-as 4200000001\n   neighbor 10.9.0.{1 - own} next-hop-self"
+        edits.append((name, f"{peer_link}{vlans}{LEAF0}{session}"))
+    assert not audited(tmp_path, *edits, nos="eos")
+
+
+def test_a_tunnel_s_own_loopback_must_be_announced(tmp_path):
+    def tenant(leaf):
+        return (
+            f"vrf instance red\nip routing vrf red\ninterface Ethernet9/1\n   no switchport\n   vrf red\n"
+            f"   ip address 10.9.{leaf}.0/31\ninterface Loopback1\n   ip address 10.8.0.{leaf}/32\n"
+            "interface Vxlan1\n   vxlan source-interface Loopback1\n   vxlan vrf red vni 7\n"
+            f"router bgp {4200000001 + leaf}\n   network 10.8.0.{leaf}/32\n   vrf red\n      rd 1:{leaf}\n"
+            "      route-target import evpn 7:7\n      route-target export evpn 7:7\n      redistribute connected"
+        )
+
+    evpn = [
+        (
+            name[:-4],
+            "   address-family ipv4",
+            r"   neighbor FABRIC send-community\n   address-family evpn\n      neighbor FABRIC activate\n\g<0>",
+        )
+        for name in exported("eos")
+    ]
+    edits = [*evpn, ("leaf0", tenant(0)), ("leaf1", tenant(1))]
+    assert not audited(tmp_path, *edits, nos="eos")
+    (error,) = audited(tmp_path, *edits, ("leaf0", "   network 10.8.0.0/32\n", ""), nos="eos")
+    assert "does not announce the network of Loopback1" in error.message
+
+
 SHUT_DOWN = {
     "sonic": (r'("BGP_GLOBALS": \{\s*"default": \{)', r'\1"default_shutdown": "true", '),
     "cumulus": ("nv set vrf default router bgp enable off",),

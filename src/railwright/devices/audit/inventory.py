@@ -14,6 +14,7 @@ from railwright.devices.lines import Line
 from railwright.devices.model import DeviceConfig
 from railwright.devices.split_configs import divider_line, is_split, joined, parted
 from railwright.devices.system import System
+from railwright.devices.systems.sonic import LOADER
 from railwright.errors import InputError
 from railwright.files import absolute, display, read_text
 from railwright.files.text import read_opening
@@ -151,7 +152,8 @@ def _read(path: Path, named: bool, parsed: Mapping[str, DeviceConfig]) -> Switch
         if text is None:
             return Skipped(file, str(error), _may_be_config(path))
         return Skipped(file, str(error), True, hashlib.sha256(text.encode()).digest())
-    if named:
+    # A SONiC export holds its loader, which `configs/*` names too.
+    if named and path.name != LOADER:
         raise InputError(f"this is not a config. {what_is_read()}", place=file)
     return Skipped(file, "not a config")
 

@@ -1,7 +1,7 @@
 """From the switches to the faults of their fabric."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -24,7 +24,7 @@ from railwright.devices.audit.reachability.hosts import (
     set_peers,
 )
 from railwright.devices.audit.reachability.outcome import Outcome
-from railwright.devices.audit.reachability.overlay import tenant_faults, tunnel_end
+from railwright.devices.audit.reachability.overlay import needed_loopbacks, tenant_faults
 from railwright.devices.audit.reachability.policies import Policies
 from railwright.devices.audit.reachability.routes import Destination, Routes, Table
 from railwright.devices.audit.reachability.topology import Attachment, Topology
@@ -60,9 +60,10 @@ class Reachability:
         doubts = list(doubts_on_the_way(topology, self.hosts, serving, roce_ports))
         check_host_ports(self.hosts, dscp, self.outcome)
         paths = Paths(self.graph.first, self.graph.head, self._wanted_edges())
-        self.routes = Routes(self.graph, list(self._spans.values()), doubts)
+        self.routes = Routes(self.graph, [span for ends in self._ends.values() for span in ends.values()], doubts)
         follower = Follower(self.graph, paths, self.hosts_on, self.outcome)
-        barriers = find_barriers(self.graph, self._spans, dscp, serving, roce_ports, self.outcome)
+        spans = {host: next(iter(ends.values())) for host, ends in self._ends.items()}
+        barriers = find_barriers(self.graph, spans, dscp, serving, roce_ports, self.outcome)
         for target, tables in self.targets():
             follower.follow(target, tables, barriers)
         self._note_links()
@@ -101,30 +102,32 @@ class Reachability:
         return found
 
     def targets(self) -> Iterator[tuple[Target, list[Table]]]:
-        gateways: dict[Hashable, list[int]] = {}
-        for each in self.topology.hosts:
-            if each.address and not isinstance(each.config, Port):  # The hosts of a VLAN may have several gateways.
-                gateways.setdefault(each.address.network, []).append(each.node)
-        groups: dict[tuple[int, tuple[int, ...], tuple[Destination, ...]], list[Host]] = {}
-        for host, span in self._spans.items():
-            own = host.attachment
-            nodes: tuple[int, ...] = (own.node,)
-            if own.address and not host.vrf and not isinstance(own.config, Port):
-                nodes = tuple(gateways.get(own.address.network, nodes))
-            for covering in {self.routes.covering(address) for address in self.routes.probes(span)}:
-                groups.setdefault((id(host.peers), nodes, covering), []).append(host)
-        for (_, group_nodes, covering), hosts in groups.items():
-            ends = list(dict.fromkeys(map(self._fabric_end, hosts)))
-            target = Target(sum(host.bit for host in hosts), hosts[0].peers, ends, group_nodes)
+        # A VLAN may have a gateway on several switches, and a pair of them may share a tunnel's end.
+        owners: dict[tuple[int, int], list[int]] = {}
+        for each in self.topology.all_attachments():
+            if not (isinstance(each.config, Port) or each.config.vrf):
+                owners.setdefault(each.prefix, []).append(each.node)
+        groups: dict[tuple[int, tuple[int, ...], tuple[Destination, ...]], dict[Host, Attachment]] = {}
+        for host, ends in self._ends.items():
+            for end, span in ends.items():
+                nodes = (end.node,) if isinstance(end.config, Port) else tuple(owners.get(end.prefix, [end.node]))
+                for covering in dict.fromkeys(map(self.routes.covering, self.routes.probes(span))):
+                    groups.setdefault((id(host.peers), nodes, covering), {})[host] = end
+        for (_, nodes, covering), hosts in groups.items():
+            attachments = list(dict.fromkeys(hosts.values()))
+            target = Target(sum(host.bit for host in hosts), next(iter(hosts)).peers, attachments, nodes)
             yield target, [self.routes.table(each) for each in covering if _has_routes(each, self.graph)]
-        if lone := sum(host.bit for host in self._spans if host.peers & REST):
+        if lone := sum(host.bit for host in self._ends if host.peers & REST):
             default = [each for each in self.routes.covering(0) if not each.prefix[1]]
             tables = [self.routes.from_beyond(), *map(self.routes.table, default)]
             yield Target(REST, lone, [], (self.topology.hub,)), tables
 
     @cached_property
-    def _spans(self) -> dict[Host, range]:
-        """The addresses of the hosts that nothing has cut off at their own port or in their tenant."""
+    def _ends(self) -> dict[Host, dict[Attachment, range]]:
+        """The addresses that the fabric must reach for each host, with that of its packets first.
+
+        Hosts that are cut off at their own port, or in their tenant, are left out.
+        """
         lost = set()
         for cause, host, others in tenant_faults(self.graph, self.hosts):
             lost.add(host)
@@ -132,17 +135,13 @@ class Reachability:
                 self.outcome.note_doubt(cause)
             else:
                 self.outcome.note_total_loss(cause, others, host.bit)
-        return {host: span for host in self.hosts if not host.fault and host not in lost and (span := self._span(host))}
+        return {host: ends for host in self.hosts if not (host.fault or host in lost) and (ends := self._ends_of(host))}
 
-    def _fabric_end(self, host: Host) -> Attachment:
-        return (tunnel_end(self.topology, host.attachment.node) if host.vrf else None) or host.attachment
-
-    def _span(self, host: Host) -> range:
-        """Its addresses as the fabric sees them. A tenant's host has that of its tunnel."""
-        if not host.vrf:
-            return host.addresses
-        end = tunnel_end(self.topology, host.attachment.node)
-        return range(int(end.address), int(end.address) + 1) if end and end.address else range(0)
+    def _ends_of(self, host: Host) -> dict[Attachment, range]:
+        if host.vrf:
+            loopbacks = needed_loopbacks(self.topology, host.attachment.node, host.vrf)
+            return {each: range(each.ip, each.ip + 1) for each in loopbacks}
+        return {host.attachment: span} if (span := host.addresses) else {}
 
     def _fragments(self, reference: Reference | None) -> set[Switch]:
         switches = self.topology.switches
@@ -162,6 +161,8 @@ class Reachability:
         if not state.session_faults or any(each.kind != "absent" for each in state.session_faults):
             return False
         ends = [end for end in (own.near, own.far) if end]
+        if any(end.config.vrf for end in ends):
+            return True
         if any(end.neighbours for end in ends):
             return False
         is_across = own.far is not None and self.tiers[own.near.node] == self.tiers[own.far_node]

@@ -15,7 +15,7 @@ from railwright.devices.policy import Condition, MatchPrefix, Policy, PrefixRang
 _EFFECTS: dict[int, str] = {
     State.EXPORT_DENIED: "holds back routes",
     State.IMPORT_DENIED: "refuses routes",
-    State.WITHHELD: "marks routes not to be passed on",
+    State.WITHHELD: "keeps routes from being passed further",
     State.WORSE: "makes equal paths unequal",
 }
 

@@ -6,13 +6,15 @@ Sets of hosts are integers with a bit for each.
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from ipaddress import IPv4Interface
+from itertools import groupby
 from typing import NamedTuple
 
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.reachability.causes import PORTS, Cause
+from railwright.devices.audit.reachability.policies import NO_POLICY, Policies, Tags
 from railwright.devices.audit.reachability.sessions import interface_fault
 from railwright.devices.audit.reachability.topology import Attachment, Topology, faces_switch
-from railwright.devices.model import Port
+from railwright.devices.model import DeviceConfig, Port
 
 REST = 1
 """The set that stands for all hosts behind switches whose configs were not given."""
@@ -91,17 +93,37 @@ def members(hosts: int) -> Iterator[int]:
 
 
 def evident_hosts(topology: Topology, roce_ports: Mapping[Switch, Collection[Port]]) -> list[Attachment]:
-    """Other subnets may be meant to stay on their switch."""
-    found, switch, roce = [], None, set[str]()
-    for each in topology.hosts:
-        if each.switch is not switch:
-            switch, roce = each.switch, {port.name for port in roce_ports.get(each.switch, ())}
-        is_described = isinstance(each.config, Port) and each.config.peer is not None
-        carries_roce = each.is_up and any(port.name in roce for port in each.ports)
-        bgp = switch.config.bgp
-        if is_described or carries_roce or (bgp and each.address and each.address.network in bgp.networks):
-            found.append(each)
+    """Those that are described, carry RoCE or are announced. Other subnets may be meant to stay on their switch."""
+    found = []
+    for switch, attachments in groupby(topology.hosts, key=lambda each: each.switch):
+        roce, others = {port.name for port in roce_ports.get(switch, ())}, []
+        for each in attachments:
+            is_described = isinstance(each.config, Port) and each.config.peer is not None
+            if is_described or (each.is_up and any(port.name in roce for port in each.ports)):
+                found.append(each)
+            else:
+                others.append(each)
+        found += _announced(switch.config, others)
     return found
+
+
+def _announced(config: DeviceConfig, subnets: list[Attachment]) -> Iterator[Attachment]:
+    if not (subnets and config.bgp):
+        return
+    policies, tags = Policies(), Tags("connected")
+    origins = [each for each in config.bgp.origins if each.source == "connected" and each.network is None]
+    redistributing = [policies.number(each.policy) for each in origins]
+    policies.classify([each.prefix for each in subnets])
+    for at, each in enumerate(subnets):
+        if each.address and each.address.network in config.bgp.networks:
+            yield each
+        elif each.is_up and each.config.vrf:
+            if any(tenant.vrf == each.config.vrf for tenant in config.tenants):
+                yield each
+        elif each.is_up and any(
+            one == NO_POLICY or policies.decide(at, one, tags, ()).permit for one in redistributing
+        ):
+            yield each
 
 
 def find_hosts(

@@ -12,10 +12,17 @@ from railwright.devices.audit.reachability.topology import Attachment, Topology
 from railwright.devices.model import Neighbour, Port, Tenant
 
 
-def tunnel_end(topology: Topology, node: int) -> Attachment | None:
-    own = topology.switches[node].config.loopback
+def needed_loopbacks(topology: Topology, node: int, vrf: str | None) -> list[Attachment]:
+    """The end of a tenant's tunnels, and then that of the switch's EVPN sessions if they span several links."""
+    switch = topology.switches[node]
+    config, tenant = switch.config, _tenant(switch, vrf)
     loopbacks = [each for each in topology.attachments[node].values() if each.is_loopback and not each.config.vrf]
-    return next((each for each in loopbacks if each.address and each.address.ip == own), next(iter(loopbacks), None))
+    wanted = [(tenant and tenant.tunnel_source) or config.loopback]
+    if config.bgp and any(each.evpn and not each.port for each in config.bgp.neighbours):
+        wanted.append(config.loopback)
+    by_address = {each.ip: each for each in loopbacks}
+    found = (by_address.get(int(address)) for address in wanted if address)
+    return list(dict.fromkeys(filter(None, found))) or loopbacks[:1]
 
 
 def tenant_faults(graph: Graph, hosts: Sequence[Host]) -> Iterator[tuple[Cause, Host, int]]:
@@ -58,7 +65,7 @@ def _fault(topology: Topology, host: Host, tenant: Tenant | None, vnis: Counter[
     if tenant.vni != agreed:
         sentence = f"The VRF {tenant.vrf} has the VNI {tenant.vni}, and {agreed} on other switches."
         return Cause(switch, "mismatch", sentence, f"Use {agreed}.", tenant.line_of("vni"))
-    if not tenant.enabled or not tunnel_end(topology, own.node):
+    if not tenant.enabled or not needed_loopbacks(topology, own.node, host.vrf):
         sentence = f"The VRF {tenant.vrf} has no tunnel, or its routes are not given to EVPN."
         return Cause(switch, "routing", sentence, "Restore them.", tenant.line_of("enabled"))
     if not speaks:

@@ -89,9 +89,6 @@ def _link_mismatches(near: Attachment, far: Attachment) -> Iterator[Cause]:
             odd, other_end = _odd_first(near, far, "fec")
             found, wanted = (str(end.ports[0].fec) for end in (odd, other_end))
             yield _disagreeing(odd, f"FEC is {found} on {PORTS}, and {wanted} at the far end.", "fec")
-    if one.vrf != other.vrf:
-        odd = near if one.vrf else far
-        yield _disagreeing(odd, f"The VRF is {odd.config.vrf} on {PORTS}, and another at the far end.", "vrf")
     if near.address and far.address:
         if not near.holds(far.ip) or near.ip == far.ip:
             odd = far if any(each.address and near.holds(int(each.address)) for each in near.neighbours) else near
@@ -126,6 +123,12 @@ def _end_fault(end: Attachment, neighbour: Neighbour | None, far: Attachment | N
     switch = end.switch
     if stopped := bgp_fault(switch):
         return stopped
+    if end.config.vrf:
+        # A VRF's name is the switch's own affair, so it is at fault only where a session was meant to use the port.
+        neighbours = switch.config.bgp.neighbours if switch.config.bgp else ()
+        is_needed = neighbour or any(each.address and end.holds(int(each.address)) for each in neighbours)
+        sentence, line = f"The VRF {end.config.vrf} keeps {PORTS} from BGP's sessions.", end.config.line_of("vrf")
+        return Cause(switch, "mismatch" if is_needed else "absent", sentence, "Use the default VRF.", line, end.name)
     if neighbour is None:
         line = end.neighbours[0].line if end.neighbours else end.config.line
         sentence = f"No BGP neighbour has the address of the far end of {PORTS}."
@@ -136,9 +139,6 @@ def _end_fault(end: Attachment, neighbour: Neighbour | None, far: Attachment | N
     if not neighbour.ipv4:
         sentence = f"The BGP session carries no IPv4 routes on {PORTS}."
         return Cause(switch, "routing", sentence, "Activate IPv4 unicast.", neighbour.line_of("ipv4"), end.name)
-    if end.config.vrf:
-        sentence = f"The VRF {end.config.vrf} keeps {PORTS} from BGP's sessions."
-        return Cause(switch, "routing", sentence, "Use the default VRF.", end.config.line_of("vrf"), end.name)
     return None
 
 

@@ -5,7 +5,7 @@ A neighbour whose config was not given is a stand-in that carries every route. A
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from ipaddress import IPv4Interface
@@ -124,7 +124,10 @@ def topology_of(switches: Sequence[Switch], cables: Links, reference: Topology |
     topology = Topology(switches, [_attachments(switch, node) for node, switch in enumerate(switches)])
     _join_cabled(topology, cables)
     loose = [each for each in topology.all_attachments() if not each.is_linked and not each.is_loopback]
-    _join_by_subnet(topology, loose)
+    # Two switches may have the same subnet in several VRFs, as an MLAG pair does.
+    _join_by_subnet(topology, loose, lambda each: (each.prefix, each.config.vrf))
+    if any(each.config.vrf for each in loose):
+        _join_by_subnet(topology, [each for each in loose if not each.is_linked], lambda each: each.prefix)
     if reference:
         _join_as_before(topology, reference)
     for each in loose:
@@ -193,13 +196,13 @@ def _members(attachment: Attachment) -> Iterator[str]:
     return (port.name for port in attachment.ports)
 
 
-def _join_by_subnet(topology: Topology, loose: list[Attachment]) -> None:
+def _join_by_subnet(topology: Topology, loose: list[Attachment], subnet_of: Callable[[Attachment], Hashable]) -> None:
     """Where one names the other's address as a neighbour or a next hop, or the two have a /30 or /31 to themselves."""
-    subnets: dict[tuple[int, int], list[Attachment]] = {}
+    subnets: dict[Hashable, list[Attachment]] = {}
     for each in loose:
         if each.address:
-            subnets.setdefault(each.prefix, []).append(each)
-    for (_, length), sharing in subnets.items():
+            subnets.setdefault(subnet_of(each), []).append(each)
+    for sharing in subnets.values():
         if len(sharing) < 2:
             continue
         owners: dict[int, list[Attachment]] = {}
@@ -207,7 +210,7 @@ def _join_by_subnet(topology: Topology, loose: list[Attachment]) -> None:
             owners.setdefault(each.ip, []).append(each)
         joined = set()
         for near in sharing:
-            for address in owners if length >= 30 and len(sharing) == 2 else _next_hops(near):
+            for address in owners if near.host_bits <= 2 and len(sharing) == 2 else _next_hops(near):
                 far, *others = owners.get(address, [near])
                 if not others and far.node != near.node and (far, near) not in joined:
                     joined.add((near, far))

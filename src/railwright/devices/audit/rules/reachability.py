@@ -27,6 +27,9 @@ _HOSTS_NAMED = 3
 def unreachable(context: AuditContext) -> Iterator[Verdict]:
     reach = context.reachability
     yield from (Unknown(switch, "the files show no routing") for switch in context.switches if switch in reach.unrouted)
+    for switch in reach.topology.switches:
+        if not (switch in reach.unrouted or switch.is_gone or reach.hosts_behind(switch)):
+            yield Unknown(switch, "the configs of its fabric show no hosts")
     yield from _losses(context, lambda fault: fault.cause.kind != "filter")
     yield from _networks_without_port(reach)
 

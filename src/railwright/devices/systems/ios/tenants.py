@@ -1,7 +1,7 @@
 """EVPN tenants, from the lines that each system has for them."""
 
 from collections.abc import Iterable, Iterator
-from ipaddress import IPv4Network
+from ipaddress import IPv4Address, IPv4Network
 from typing import NamedTuple
 
 from railwright.devices.model import Tenant
@@ -50,6 +50,7 @@ def tenant(reader: BgpReader, vrf: Vrf) -> Tenant:
         networks=networks,
         redistributes=redistributes,
         enabled=not faults,
+        tunnel_source=_address_of(reader, vrf.tunnel["tunnel_source"].value),
         line=vrf.line,
         lines=values.set_lines(enabled=faults[0] if faults else 0, redistributes=connected.line),
     )
@@ -57,7 +58,7 @@ def tenant(reader: BgpReader, vrf: Vrf) -> Tenant:
 
 def _faults(reader: BgpReader, vrf: Vrf) -> Iterator[int]:
     source, targets = vrf.tunnel["tunnel_source"], list(vrf.targets)
-    if not _is_up(reader, source.value):
+    if not _address_of(reader, source.value):
         yield source.line or vrf.tunnel.line or vrf.line
     imported, exported = (
         {one.arguments[-1] for one in targets if one.arguments[-2] in (way, "both")} for way in ("import", "export")
@@ -68,12 +69,13 @@ def _faults(reader: BgpReader, vrf: Vrf) -> Iterator[int]:
         reader.addressing.doubt_vrf(vrf.name, targets[-1].line, "route targets that differ by direction")
 
 
-def _is_up(reader: BgpReader, loopback: str) -> bool:
+def _address_of(reader: BgpReader, interface: str) -> IPv4Address | None:
+    """None unless it is up."""
     try:
-        section = reader.addressing.section(interfaces.names(loopback)[0])
+        names = interfaces.names(interface)
     except ValueError:
-        return False
-    return bool(section["address"]) and not section["shutdown"]
+        return None
+    return next((one.address.ip for one in reader.addressing.interfaces if one.name in names and one.enabled), None)
 
 
 def _redistributed(reader: BgpReader, vrf: Vrf, binding: Statement) -> Iterator[IPv4Network]:

@@ -15,3 +15,6 @@ SYSTEM = System(
     commands=commands,
     lines=lines,
 )
+
+LOADER = "load.py"
+"""What `loader.py` is called in an export."""
