@@ -98,9 +98,14 @@ def _likeliest(text: str) -> tuple[int, System]:
 
 
 def _likeliest_at_a_glance(text: str) -> tuple[int, System] | None:
-    """Where the opening has many signs of one system and none of another, the rest need not be searched."""
+    """Where the opening has signs of one system alone, and the whole has many, the others need not be tried."""
     found = [(signs, each) for each in SYSTEMS.values() if (signs := each.resemblance(text[:_OPENING]))]
-    return found[0] if len(found) == 1 and found[0][0] >= _MANY_SIGNS else None
+    if len(found) != 1:
+        return None
+    signs, system = found[0]
+    if signs < _MANY_SIGNS:
+        signs = system.resemblance(text)
+    return (signs, system) if signs >= _MANY_SIGNS else None
 
 
 def _is_config(text: str) -> bool:

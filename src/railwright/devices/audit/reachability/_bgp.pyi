@@ -48,11 +48,12 @@ class Speakers:
         origins: dict[int, Decision],
         is_default: bool,
         decide: Callable[[int, Tags, tuple[int, ...]], Decision],
+        alike: Ints,
         plain_tags: Tags,
     ) -> tuple[Bytes, Ints, Bytes, dict[int, int], bool]:
         """By edge, its State and the policy behind that; by speaker, whether it has a route; the terms in doubt, by
         twice the edge plus 1 for an export; and whether all settled.
 
-        `decide` takes a policy, tags and a path. A policy behind a state is its term times 2 ** 32, plus twice its
-        edge, plus 1 for an export; or -1.
+        `decide` takes a policy, tags and a path, and is asked only of those that `alike` gives for each policy. A
+        policy behind a state is its term times 2 ** 32, plus twice its edge, plus 1 for an export; or -1.
         """

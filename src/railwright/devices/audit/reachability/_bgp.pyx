@@ -89,7 +89,7 @@ cdef inline int64_t _rank(const Route* route, bint is_internal) noexcept:
 
 @cython.final
 cdef class Speakers:
-    cdef const int32_t[::1] first, head, back, exports, max_paths
+    cdef const int32_t[::1] first, head, back, exports, max_paths, alike
     cdef const int64_t[::1] asn, peer_asn
     cdef const uint8_t[::1] flags, relaxed, reads_path
     cdef int32_t nodes, edges
@@ -141,12 +141,13 @@ cdef class Speakers:
         free(self.queue)
         free(self.queued)
 
-    def converge(self, dict origins, bint is_default, decide, plain_tags):
+    def converge(self, dict origins, bint is_default, decide, alike, plain_tags):
         cdef int32_t node, edge
         cdef int64_t steps = 0
         state, reason = np.empty(self.edges, np.uint8), np.empty(self.edges, np.int64)
         self.state, self.reason = state, reason
         self.decide, self.decisions, self.doubts = decide, {}, {}
+        self.alike = alike
         self.tags, self.tag_numbers = [plain_tags], {plain_tags: 0}
         self.route_count = self.hop_count = self.queue_first = self.queue_size = self.has_meds = 0
         for node in range(self.nodes):
@@ -286,6 +287,7 @@ cdef class Speakers:
         return route if term[0] == NONE else self._changed(self._copy(route), decision, edge, False)
 
     cdef object _decision(self, int32_t policy, int32_t route):
+        policy = self.alike[policy]
         path = self._path(route) if self.reads_path[policy] else ()
         key = policy, self.routes[route].tags, path
         decision = self.decisions.get(key)
@@ -294,7 +296,8 @@ cdef class Speakers:
         return decision
 
     cdef int32_t _changed(self, int32_t route, decision, int32_t edge, bint on_export) except -2:
-        self._tag(route, decision.tags)
+        if decision.tags is not self.tags[self.routes[route].tags]:
+            self._tag(route, decision.tags)
         if decision.term == NONE:
             return route
         if edge != NONE:

@@ -1,11 +1,12 @@
 """Runs routing policy on a route, and sorts prefixes into those that every policy treats alike."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from railwright.arrays import Flags, Ints
+from railwright.arrays import Ints
 from railwright.devices.policy import (
     NO_ADVERTISE,
     NO_EXPORT,
@@ -16,7 +17,9 @@ from railwright.devices.policy import (
     MatchCommunity,
     MatchPrefix,
     MatchSource,
+    MatchUnknown,
     Policy,
+    PrefixRange,
     Source,
     Term,
 )
@@ -28,6 +31,7 @@ MOST_BRANCHES = 256
 
 Prefix = tuple[int, int]
 """A network's address and length."""
+_Range = tuple[bool, int, int, int, int]
 
 
 class Tags(NamedTuple):
@@ -62,53 +66,76 @@ class Policies:
     """The distinct policies of all switches, by number. Those that differ only in names and lines are one."""
 
     def __init__(self) -> None:
+        self.reads_path: list[bool] = []
         self._terms: list[tuple[Term, ...]] = []
         self._numbers: dict[object, int] = {}
         self._seen: dict[int, tuple[Policy, int]] = {}
-        self._lists: dict[MatchPrefix, MatchPrefix] = {}
-        self._matches: dict[int, Flags] = {}
-        self.reads_path: list[bool] = []
+        self._lists: dict[tuple[_Range, ...], int] = {}
+        self._list_of: dict[int, int] = {}
+        """By the id of a condition in `_terms`."""
+        self._shapes: dict[object, int] = {}
+        self._parts: list[tuple[int, ...]] = []
+        """By policy: its shape, which is all but the entries of its prefix lists, and then those lists."""
 
     def number(self, policy: Policy | None) -> int:
         if policy is None:
             return NO_POLICY
         if id(policy) not in self._seen:
-            terms = tuple(map(self._without_lines, policy.terms))
-            # Conditions are tuples, and two of different kinds may be equal.
-            key = terms, tuple(type(condition) for term in terms for condition in term.conditions)
-            if key not in self._numbers:
-                self._numbers[key] = len(self._terms)
-                self._terms.append(terms)
-                self.reads_path.append(MatchAsPath in key[1])
-            self._seen[id(policy)] = policy, self._numbers[key]
+            self._seen[id(policy)] = policy, self._register(policy.terms)
         return self._seen[id(policy)][1]
 
-    def _without_lines(self, term: Term) -> Term:
-        conditions = []
-        for condition in term.conditions:
-            if isinstance(condition, MatchPrefix):
-                bare = MatchPrefix(tuple(entry._replace(line=0) for entry in condition.entries))
-                condition = self._lists.setdefault(bare, bare)
-            conditions.append(condition)
-        return term._replace(conditions=tuple(conditions), line=0)
+    def _register(self, terms: tuple[Term, ...]) -> int:
+        conditions = [each for term in terms for each in term.conditions]
+        lists = [each for each in conditions if isinstance(each, MatchPrefix)]
+        for each in lists:
+            ranges = tuple(map(_as_numbers, each.entries))
+            self._list_of[id(each)] = self._lists.setdefault(ranges, len(self._lists))
+        shape = tuple((term.action, term.changes, term.skip, *map(_outline, term.conditions)) for term in terms)
+        parts = self._shapes.setdefault(shape, len(self._shapes)), *(self._list_of[id(each)] for each in lists)
+        if parts not in self._numbers:
+            self._numbers[parts] = len(self._terms)
+            self._terms.append(terms)
+            self._parts.append(parts)
+            self.reads_path.append(any(isinstance(each, MatchAsPath) for each in conditions))
+        return self._numbers[parts]
 
-    def classify(self, prefixes: Sequence[Prefix]) -> Ints:
+    def classify(self, prefixes: Sequence[Prefix]) -> list[bytes]:
         """Labels that are equal where every prefix list agrees. `decide` then takes places among these prefixes."""
-        addresses, lengths = np.array(prefixes, np.int64).reshape(-1, 2).T
-        order = np.argsort(addresses, kind="stable")
-        rising, labels = addresses[order], np.zeros(len(prefixes), np.int64)
-        for number, match in enumerate(self._lists, 1):
-            permitted = np.zeros(len(prefixes), bool)
-            for entry in reversed(match.entries):
-                first = int(entry.network.network_address)
-                inside = order[slice(*np.searchsorted(rising, (first, first + entry.network.num_addresses)))]
-                shortest = max(entry.shortest, entry.network.prefixlen)
-                permitted[inside[(lengths[inside] >= shortest) & (lengths[inside] <= entry.longest)]] = entry.permit
-            self._matches[id(match)] = permitted
-            labels = 2 * labels + permitted
-            if number % 32 == 0:
-                labels = np.unique(labels, return_inverse=True)[1]
-        return labels
+        order = sorted(range(len(prefixes)), key=prefixes.__getitem__)
+        rising, lengths = [prefixes[at][0] for at in order], np.array([prefixes[at][1] for at in order])
+        places, exact = np.array(order, np.int64), {prefix: at for at, prefix in enumerate(prefixes)}
+        # A bit for each prefix and list. A last list, which nothing matches, pads the rows of `_uses`.
+        self._matches = np.zeros((len(prefixes), len(self._lists) // 8 + 1), np.uint8)
+        for ranges, number in self._lists.items():
+            column, bit = self._matches[:, number // 8], 1 << number % 8
+            for permit, first, length, shortest, longest in reversed(ranges):
+                covered: Ints | int
+                if longest > length:
+                    span = slice(bisect_left(rising, first), bisect_left(rising, first + (1 << (32 - length))))
+                    fits = (lengths[span] >= max(shortest, length)) & (lengths[span] <= longest)
+                    covered = places[span][fits]
+                elif shortest <= length == longest and (first, length) in exact:
+                    covered = exact[first, length]
+                else:
+                    continue
+                column[covered] = column[covered] | bit if permit else column[covered] & (0xFF ^ bit)
+        width = max(map(len, self._parts), default=1)
+        rows = [(*parts, *[len(self._lists)] * (width - len(parts))) for parts in self._parts]
+        self._uses = np.array(rows, np.int64).reshape(-1, width)
+        return [row.tobytes() for row in self._matches]
+
+    def alike(self, prefix: int) -> Ints:
+        """By policy, the first that treats this prefix in the same way. Each switch may have lists of its own."""
+        if prefix == ANY_PREFIX or not self._parts:
+            return np.arange(len(self._parts), dtype=np.int32)
+        kinds = self._uses[:, 0]
+        matching = np.unpackbits(self._matches[prefix], bitorder="little")
+        for at, matches in enumerate(matching[self._uses[:, 1:]].T, 1):
+            kinds = 2 * kinds + matches
+            if at % 32 == 0:
+                kinds = np.unique(kinds, return_inverse=True)[1]
+        _, firsts, kind_of = np.unique(kinds, return_index=True, return_inverse=True)
+        return firsts[kind_of].astype(np.int32)
 
     def decide(self, prefix: int, policy: int, tags: Tags, path: tuple[int, ...]) -> Decision:
         """Where a term is beyond the model, the outcome that lets the route pass, with the term."""
@@ -151,7 +178,8 @@ class Policies:
         match condition:
             case MatchPrefix(entries):
                 if prefix != ANY_PREFIX:
-                    return bool(self._matches[id(condition)][prefix])
+                    byte, bit = divmod(self._list_of[id(condition)], 8)
+                    return bool(self._matches[prefix, byte] >> bit & 1)
                 if entries and (entries[0].shortest, entries[0].longest) == (0, 32):
                     return entries[0].permit
                 return None if any(entry.permit for entry in entries) else False
@@ -166,6 +194,15 @@ class Policies:
                     return None
                 return next((each.permit for each in patterns if _covers(each, path)), False)
         return None
+
+
+def _as_numbers(entry: PrefixRange) -> _Range:
+    return entry.permit, int(entry.network.network_address), entry.network.prefixlen, entry.shortest, entry.longest
+
+
+def _outline(condition: Condition) -> object:
+    """With its type, as conditions are tuples, and two of different kinds may be equal."""
+    return type(condition), None if isinstance(condition, MatchPrefix | MatchUnknown) else condition
 
 
 def _covers(entry: AsPathEntry, path: tuple[int, ...]) -> bool:

@@ -107,7 +107,9 @@ class Routes:
         """For a prefix that is not known, and that the hub announces."""
         hub, plain = self._graph.topology.hub, Tags("bgp")
         decide = partial(self._graph.policies.decide, ANY_PREFIX)
-        state, reason, routed, _, _ = self._speakers.converge({hub: Decision(True, plain)}, False, decide, plain)
+        state, reason, routed, _, _ = self._speakers.converge(
+            {hub: Decision(True, plain)}, False, decide, self._graph.policies.alike(ANY_PREFIX), plain
+        )
         return Table(Destination((0, 0), ANY_PREFIX), state, reason, routed, {})
 
     def _inside(self, first: int, last: int) -> list[Prefix]:
@@ -199,7 +201,7 @@ class Routes:
             tuple((each.node, policies.number(each.origin.policy), each.source) for each in destination.announcements)
             for destination in destinations
         ]
-        labels = policies.classify(list(self._by_prefix)).tolist()
+        labels = policies.classify(list(self._by_prefix))
         classes: dict[Hashable, Destination] = {}
         typical = {}
         for destination, announcing, label in zip(destinations, announcers, labels, strict=True):
@@ -228,7 +230,7 @@ class Routes:
             if decision.permit:
                 decisions[each.node], origins[each.node] = decision, each
         state, reason, routed, doubts, settled = self._speakers.converge(
-            decisions, not destination.prefix[1], decide, plain
+            decisions, not destination.prefix[1], decide, graph.policies.alike(destination.number), plain
         )
         for half, term in doubts.items():
             end, doubted = graph.end(half // 2), graph.policy(half // 2, outbound=bool(half % 2))

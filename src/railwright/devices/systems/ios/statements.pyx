@@ -9,6 +9,7 @@ ABSENT = _absent
 
 
 @cython.final
+@cython.no_gc  # They form a tree, and so no cycle.
 cdef class Statement:
     """True if it is there and not negated. One that is absent has line 0, and nothing in it."""
 
