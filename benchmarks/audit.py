@@ -13,7 +13,7 @@ from process import RAILWRIGHT, Usage, compile_package, measure
 
 from railwright.devices.systems import SYSTEMS
 
-CONFIGS, REPEATS = 1000, 3
+CONFIGS, REPEATS = 1000, 2
 DESIGN = {
     "cluster": {"gpus": 16384, "server": "dgx-h100"},
     "networks": {"backend": {"transport": "roce", "switch": {"base": "generic", "ports": 64}}},
