@@ -34,7 +34,7 @@ class System:
     """From a text, and the name that stands for it in messages. They quote no line, which might hold a secret."""
     commands: Callable[[DeviceConfig, Remedy], Sequence[str]]
     """The lines that fix a device as it was read, or comments where the system cannot be so fixed."""
-    lines: Callable[[str, str], Sequence[Line]] = lambda text, name: ()
+    lines: Callable[[str, str], Sequence[Line]]
     """Every statement of a text that `read` takes, in the file's order."""
     comment: str = "#"
     """What begins a line that its command line passes over."""

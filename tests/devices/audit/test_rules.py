@@ -22,7 +22,7 @@ from railwright.devices.pause_delay import worst_headroom_bytes
 from railwright.devices.system import System
 from railwright.errors import InputError
 
-SYSTEM = System("eos", "EOS", ".cfg", None, None, None, lambda config, remedy: [type(remedy).__name__])
+SYSTEM = System("eos", "EOS", ".cfg", None, None, None, lambda config, remedy: [type(remedy).__name__], None)
 SOUND = Qos(
     lossless=frozenset([3]),
     watchdog_s=0.2,
