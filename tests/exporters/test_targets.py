@@ -9,8 +9,8 @@ from support import custom, fabric, write_table
 from support.strategies import topologies
 
 import railwright
+from railwright.arrays import components
 from railwright.errors import InputError
-from railwright.exporters.components import components
 from railwright.exporters.slurm import hostlist
 from railwright.files.yaml import read_yaml
 from railwright.operations.importing.run import ImportRequest, import_files

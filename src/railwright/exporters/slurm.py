@@ -10,13 +10,12 @@ from itertools import groupby
 
 import numpy as np
 
-from railwright.arrays import Ints
+from railwright.arrays import Ints, components
 from railwright.design.origin import locating
 from railwright.devices.names import server_names, switch_names
 from railwright.devices.site_checks import check_site
 from railwright.errors import InputError
 from railwright.exporters.base import Export, lines, to_supply
-from railwright.exporters.components import components
 from railwright.fabric.network import Fabric
 from railwright.planning.records import Planned
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from railwright.arrays import components
 from railwright.design.origin import locating
 from railwright.devices.names import host_names, switch_names
 from railwright.devices.panels import Panels
 from railwright.devices.site_checks import check_site
 from railwright.errors import InputError
-from railwright.exporters.components import components
 from railwright.fabric.network import Network
 from railwright.files import display
 from railwright.formats.table import read_table

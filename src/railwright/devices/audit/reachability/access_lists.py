@@ -95,7 +95,7 @@ def find_barriers(
 
 def _between_switches(graph: Graph) -> Iterator[tuple[Attachment, int, Filter]]:
     """Each list, with its interface and the edge that it stands on."""
-    for link, (out, back) in zip(graph.topology.links, graph.edges_by_link().tolist(), strict=True):
+    for link, (out, back) in zip(graph.topology.links, graph.edges_by_link.tolist(), strict=True):
         for end, leaving, arriving in ((link.near, out, back), (link.far, back, out)):
             if end and end.has_filters:
                 yield from ((end, leaving, each) for each in _filters_of(end, inbound=False))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from railwright.arrays import Bytes, Ints
+from railwright.arrays import Bytes, Ints, components
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.reachability._paths import Paths
 from railwright.devices.audit.reachability.access_lists import check_host_ports, find_barriers
@@ -20,7 +20,6 @@ from railwright.devices.audit.reachability.hosts import (
     Reference,
     evident_hosts,
     find_hosts,
-    joined,
     set_peers,
 )
 from railwright.devices.audit.reachability.outcome import Outcome
@@ -44,7 +43,8 @@ class Reachability:
         self.topology = topology
         self.numbers = Numbers() if numbers is None else numbers
         self.graph = Graph(topology, Policies())
-        self.fabric_of = joined(topology.nodes, ((link.near.node, link.far_node) for link in topology.links))
+        ends = np.array([(link.near.node, link.far_node) for link in topology.links], np.int64).reshape(-1, 2)
+        self.fabric_of: list[int] = components(topology.nodes, ends).tolist()
         self.hosts = find_hosts(topology, evident_hosts(topology, roce_ports), reference, self.numbers)
         self.unrouted = self._fragments(reference)
         """The switches of fabrics whose files show no routing."""
@@ -171,11 +171,11 @@ class Reachability:
     def _wanted_edges(self) -> Bytes:
         wanted = np.ones(len(self.graph.head), np.uint8)
         faulty = [link for link, state in enumerate(self.graph.states) if state.session_faults]
-        wanted[self.graph.edges_by_link()[list(filter(self._is_idle, faulty))]] = False
+        wanted[self.graph.edges_by_link[list(filter(self._is_idle, faulty))]] = False
         return wanted
 
     def _note_links(self) -> None:
-        edges = self.graph.edges_by_link()
+        edges = self.graph.edges_by_link
         for link, (link_faults, session_faults, _, _) in enumerate(self.graph.states):
             if not (link_faults or session_faults):
                 continue

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from railwright.arrays import Ints, offsets
+from railwright.arrays import offsets
 from railwright.devices.audit.reachability._bgp import Flag, Speakers
 from railwright.devices.audit.reachability.causes import Cause
 from railwright.devices.audit.reachability.policies import NO_POLICY, Policies
@@ -35,6 +35,8 @@ class Graph:
         """Twice the number of an edge's link, plus 1 if it leaves the far end. Those to the hub come last."""
         self.tail, self.back = columns[0].astype(np.int32), place[order ^ 1].astype(np.int32)
         self.head = self.tail[self.back]
+        self.edges_by_link = place.reshape(-1, 2)[: len(self.states)]
+        """A row for each, with the edge from its near end first."""
         self.first = offsets(np.bincount(self.tail, minlength=topology.nodes)).astype(np.int32)
         self.flags = columns[1].astype(np.uint8)
         self._asn, self._peer_asn = columns[2].copy(), columns[3].copy()
@@ -59,10 +61,6 @@ class Graph:
         """None between a stand-in and the hub."""
         link = int(self._half[edge]) // 2
         return link if link < len(self.states) else None
-
-    def edges_by_link(self) -> Ints:
-        """A row for each, with the edge from its near end first."""
-        return np.argsort(self._half).reshape(-1, 2)[: len(self.states)]
 
     def end(self, edge: int) -> Attachment | None:
         """The interface by which it leaves, unless a stand-in has that."""

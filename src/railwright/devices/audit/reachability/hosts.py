@@ -3,7 +3,7 @@
 Sets of hosts are integers with a bit for each.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from ipaddress import IPv4Interface
 from itertools import groupby
@@ -198,22 +198,6 @@ def _without_address(topology: Topology) -> Iterator[Attachment]:
             for port in bare:
                 if port.name not in used and not faces_switch(port, topology):
                     yield Attachment(switch, node, port.name, port, (port,), None, is_gone=True)
-
-
-def joined(nodes: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
-    """By node, a label that those which the pairs join have in common."""
-    labels = list(range(nodes))
-
-    def root(node: int) -> int:
-        while labels[node] != node:
-            labels[node] = labels[labels[node]]
-            node = labels[node]
-        return node
-
-    for one, other in pairs:
-        if labels[one] != labels[other]:
-            labels[root(one)] = root(other)
-    return list(map(root, range(nodes)))
 
 
 def set_peers(topology: Topology, hosts: list[Host], fabric_of: list[int]) -> None:

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from railwright.arrays import components
 from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.reachability.causes import PORTS, Cause
 from railwright.devices.audit.reachability.graph import Graph
-from railwright.devices.audit.reachability.hosts import REST, Host, joined
+from railwright.devices.audit.reachability.hosts import REST, Host
 from railwright.devices.audit.reachability.sessions import accepts, bgp_fault, presented_asn
 from railwright.devices.audit.reachability.topology import Attachment, Topology
 from railwright.devices.model import Neighbour, Port, Tenant
@@ -32,7 +35,10 @@ def tenant_faults(graph: Graph, hosts: Sequence[Host]) -> Iterator[tuple[Cause, 
     for host in hosts:
         if host.vrf:
             domains.setdefault(host.peers, []).append(host)
-    speaking = joined(topology.nodes, _sessions(graph)) if domains else []
+    if not domains:
+        return
+    sessions = np.array(list(_sessions(graph)), np.int64).reshape(-1, 2)
+    speaking = components(topology.nodes, sessions).tolist()
     sizes = Counter(speaking)
     for peers, alike in domains.items():
         on_node: Counter[int] = Counter()
