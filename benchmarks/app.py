@@ -13,10 +13,24 @@ from process import RAILWRIGHT, compile_package, measure
 
 DEMO = Path(__file__).parent.parent / "examples/llama-3-405b.yaml"
 SPEEDS = ("200G", "400G", "100G", "200G", "400G")
+AWAIT_DRAWING = """() => {
+  window.drawn = new Promise((resolve) => {
+    let wasStale = false;
+    const observer = new MutationObserver(() => {
+      if (document.querySelector("#tiles.stale, #overview.stale")) wasStale = true;
+      else if (wasStale) requestAnimationFrame(() => setTimeout(resolve));  // After the frame is painted.
+    });
+    observer.observe(document.body, { subtree: true, attributeFilter: ["class"] });
+    setTimeout(() => drawn.then(() => observer.disconnect()));
+  });
+}"""
 
 
 def answers_s(address: str) -> tuple[list[float], list[float]]:
-    """From pressing Enter in the form until the first answer is drawn, and until the refined one is."""
+    """From pressing Enter in the form until the first answer is drawn, and until the refined one is.
+
+    An answer has the figures, the findings and the fabric's picture.
+    """
     first_s, refined_s = [], []
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
@@ -25,10 +39,10 @@ def answers_s(address: str) -> tuple[list[float], list[float]]:
         tab.wait_for_selector("body[aria-busy=false]")
         for speed in SPEEDS:
             tab.get_by_label("Link speed").fill(speed)
+            tab.evaluate(AWAIT_DRAWING)
             began = time.perf_counter()
             tab.keyboard.press("Enter")
-            tab.wait_for_function("() => document.querySelector('#tiles.stale')")
-            tab.wait_for_function("() => !document.querySelector('#tiles.stale')")
+            tab.evaluate("drawn")
             first_s.append(time.perf_counter() - began)
             tab.wait_for_selector("body[aria-busy=false]")
             refined_s.append(time.perf_counter() - began)

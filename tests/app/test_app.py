@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import pickle
 import re
 import signal
 import subprocess
@@ -340,3 +341,13 @@ def test_an_upload_stays_in_its_own_folder(served):
         "/check", f"{body}--x--".encode(), **{"content-type": "multipart/form-data; boundary=x"}
     )
     assert (status, "is no name" in answer) == (400, True)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [["cluster.phases=[16, 32]"], ["networks.backend.topology=torus"], ["networks.backend.topology=dragonfly_plus"]],
+)
+def test_a_load_reaches_the_server_with_its_names(changes):
+    design = railwright.load({"cluster": {"gpus": 16, "server": "bare"}, "workloads": {"w": "flows"}})
+    load = railwright.simulate(design.changed([*changes, "simulation.engine=flow"])).workloads["w"].fabric_load
+    assert pickle.loads(pickle.dumps(load.detached())).graph.link_name(9) == load.graph.link_name(9)

@@ -1,5 +1,6 @@
 """A design as the browser holds it: text that need not be saved."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -13,6 +14,9 @@ from railwright.design.sources import Source
 from railwright.errors import InputError
 from railwright.files import absolute
 from railwright.files.yaml import MAX_BYTES
+
+_parsed = lru_cache(maxsize=4)(Source.of_text)
+"""Parsing is most of an edit's time, and each needs the text several times."""
 
 
 class Document(BaseModel):
@@ -43,7 +47,7 @@ class Document(BaseModel):
     def _source(self) -> Source:
         if len(self.text) > MAX_BYTES:
             raise InputError(f"is larger than the limit of {MAX_BYTES // 1000} kB", place=self.name)
-        return Source.of_text(self.text, self.path)
+        return _parsed(self.text, self.path)
 
 
 def problem_of(error: InputError) -> dict[str, object]:

@@ -23,6 +23,7 @@ from railwright.units import format_seconds, format_watts
 
 Answer = dict[str, Any]
 REPORTS = ("simulation-report", "plan-report")
+_NO_WORKLOAD = "This design has no workload. Choose a kind in the form to see its time."
 _FIRST_ANSWER = {
     "simulation.engine": "flow",
     "simulation.what_if": False,
@@ -34,6 +35,8 @@ _FIRST_ANSWER = {
 @dataclass(frozen=True)
 class Work:
     progress: Callable[[str, float], None]
+    preview: Callable[[Answer], None]
+    """Sends a part of the answer ahead of the rest."""
     scratch: Path
     """A folder that goes when the job ends. It holds the uploaded files."""
 
@@ -55,22 +58,30 @@ def plan(work: Work, document: Document) -> Answer:
 
 
 def simulate(work: Work, document: Document, is_first: bool) -> Answer:
-    """The first answer comes from the flow engine, and is refined by the design's own settings."""
+    """The first answer comes from the flow engine, and is refined by the design's own settings.
+
+    What the Overview shows goes ahead as a preview, and the answer adds the pages.
+    """
     design = document.load()
     if not design.workloads:
-        return {"tiles": [], "findings": [], "changes": "", "page": "", "loads": {}, "is_final": True}
+        work.preview({"tiles": [], "findings": [], "loads": {}, "is_final": True})
+        return {"changes": "", "page": f'<p class="status">{_NO_WORKLOAD}</p>'}
     ran = design.changed(_FIRST_ANSWER) if is_first else design
     is_final = ran == design
     result = railwright.simulate(ran, progress=work.progress, hash_spread=is_final)
-    page, workloads = result.to_page(), result.workloads
+    workloads = result.workloads
     tried = {name: each.what_if for name, each in workloads.items()}
-    return {
+    overview = {
         "tiles": [tile for name, each in workloads.items() for tile in _workload_tiles(name, each, len(workloads))],
         "findings": list(_findings(result.findings, design, tried)),
-        "changes": sections_html(list(_changes(page))),
-        "page": sections_html(_without_findings(page)),
         "loads": {name: each.fabric_load.detached() for name, each in workloads.items() if each.bytes},
         "is_final": is_final,
+    }
+    work.preview(overview)
+    page = result.to_page()
+    return {
+        "changes": sections_html(list(_changes(page))),
+        "page": sections_html(_without_findings(page)),
         "note": page.footer,
     }
 

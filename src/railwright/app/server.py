@@ -30,6 +30,8 @@ def serve(designs: Sequence[Path], port: int | None, open_browser: bool, announc
     with confined_to(Path.cwd()):
         names = [folder.opened(str(path))["name"] for path in designs]
     with _listening(port) as listener:
+        # Connections inherit it. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         workers.prepare()
         app = Guard(Routes(names).app(), port, token, ticket=secrets.token_urlsafe(24))

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import signal
+import sys
 import time
 import traceback
 from collections.abc import AsyncGenerator, Callable
@@ -21,12 +22,14 @@ _PROCESSES = multiprocessing.get_context("forkserver")
 
 
 def prepare() -> None:
-    _PROCESSES.set_forkserver_preload(["railwright.app.warm"])
+    # Each job runs the program's script again, and would import what that does.
+    imported = [name for name in sys.modules if name.startswith("railwright.") and not name.endswith("__main__")]
+    _PROCESSES.set_forkserver_preload([*imported, "railwright.app.warm"])
     forkserver.ensure_running()
 
 
 async def run(job: Callable[[Work], Answer], scratch: Path) -> AsyncGenerator[Answer, None]:
-    """Gives `progress` messages, and then one `answer` or `problem`. Closing it ends the job."""
+    """Gives `progress` and `preview` messages, and then one `answer` or `problem`. Closing it ends the job."""
     receiver, sender = _PROCESSES.Pipe(duplex=False)
     process = _PROCESSES.Process(target=_work, args=(job, Path.cwd(), scratch, sender), daemon=True)
     try:
@@ -35,7 +38,7 @@ async def run(job: Callable[[Work], Answer], scratch: Path) -> AsyncGenerator[An
         while True:
             await anyio.wait_readable(receiver.fileno())
             yield (message := await anyio.to_thread.run_sync(receiver.recv))
-            if "progress" not in message:
+            if "answer" in message or "problem" in message:
                 return
     except (EOFError, OSError):
         yield _failed("The run ended without an answer, perhaps for lack of memory. Your design is unchanged.")
@@ -60,9 +63,10 @@ def _work(job: Callable[[Work], Answer], folder: Path, scratch: Path, sender: Co
             due = time.monotonic() + _PROGRESS_EVERY_S
             sender.send({"progress": {"task": task, "done": done}})
 
+    work = Work(progress, lambda part: sender.send({"preview": part}), scratch)
     try:
         with confined_to(folder, scratch):
-            sender.send({"answer": job(Work(progress, scratch))})
+            sender.send({"answer": job(work)})
     except InputError as error:
         sender.send({"problem": problem_of(error)})
     except BrokenPipeError:

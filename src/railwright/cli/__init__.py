@@ -28,11 +28,7 @@ from railwright.cli import (
 )
 from railwright.cli.exit_status import without_tracebacks
 from railwright.cli.help import Command, Group
-
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
-"""More than the imports make, none of which is garbage."""
-_REUSED_BYTES = 30_000_000
-"""Once it has freed a block this large, glibc reuses the memory of smaller arrays and no longer maps each afresh."""
+from railwright.memory import tune_memory
 
 app = typer.Typer(
     cls=Group,
@@ -88,8 +84,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # names from users' files may not fit the terminal's encoding
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we multiply no matrices, and its idle threads spin
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # the search opens every installed package
-    bytes(_REUSED_BYTES)
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    tune_memory()
     try:
         app(prog_name="railwright")
     finally:

@@ -32,7 +32,7 @@ class Graph:
     cable_length_m: Floats
     """A topology gives NaN where the layout of racks is to decide."""
     name: Callable[[int], str]
-    """The name of a node."""
+    """The name of a node. It must pickle, so it is no lambda."""
     make_routes: Callable[["Graph"], Routes]
     roles: tuple[str, ...] = ROLES
     """What the nodes of each tier are called."""

@@ -3,7 +3,9 @@
 A phase is cut out of the final fabric and never designed anew, so no rack, cable, port or name moves as it grows.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -94,6 +96,10 @@ def _first_uplinks(below: Ints, above: Ints, share: float) -> Flags:
     return np.asarray(expand(np.full(len(below) // uplinks, uplinks))[1] < kept * uplinks // fan)
 
 
+def _name_in_whole(name: Callable[[int], str], nodes: Ints, node: int) -> str:
+    return name(int(nodes[node]))
+
+
 def _subgraph(graph: Graph, phase: Phase, hosts: int) -> Graph:
     assert graph.address_range is not None
     nodes, cables = phase.nodes, phase.cables
@@ -106,7 +112,7 @@ def _subgraph(graph: Graph, phase: Phase, hosts: int) -> Graph:
         cable_ends=number[graph.cable_ends[cables]],
         cable_bps=graph.cable_bps[cables],
         cable_length_m=graph.cable_length_m[cables],
-        name=lambda node: graph.name(int(nodes[node])),
+        name=partial(_name_in_whole, graph.name, nodes),
         component=None if graph.component is None else graph.component[nodes[:hosts]],
         first_half=None if graph.first_half is None else first_groups(tier, address_range[0]),
         address_range=address_range,

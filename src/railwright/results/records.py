@@ -330,9 +330,8 @@ class FabricLoad:
     faults: tuple[CableFault, ...] = ()
 
     def detached(self) -> "FabricLoad":
-        """A copy that can be pickled, since its graph holds none of the topology's functions."""
-        names = list(map(self.graph.name, range(self.graph.nodes)))
-        return replace(self, graph=replace(self.graph, name=names.__getitem__, make_routes=shortest_routes))
+        """A copy that can be pickled, since its graph has neither the topology's routes nor the way to make them."""
+        return replace(self, graph=replace(self.graph, make_routes=shortest_routes))
 
 
 class Unmet(NamedTuple):

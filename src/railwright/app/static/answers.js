@@ -1,12 +1,11 @@
 // Runs the design after each change: its plan and a first answer side by side, and then the default engine.
-import { markProblem, showFields } from "./editor.js";
+import { check, markProblem, showFields } from "./editor.js";
 import { byId, element, showPage } from "./elements.js";
 import { explore } from "./explorer.js";
-import { ask, job, latestOnly } from "./requests.js";
+import { job, latestOnly } from "./requests.js";
 import { state } from "./state.js";
 
 const SEVERITIES = ["error", "warning", "info"];
-const NO_WORKLOAD = "This design has no workload. Choose a kind in the form to see its time.";
 const latest = latestOnly();
 let answers = {};
 let earlier = new Map();
@@ -25,8 +24,7 @@ export function runDesign(delayMs) {
   for (const each of [byId("tiles"), ...document.querySelectorAll(".of-design")]) each.classList.add("stale");
   setStatus("Running…", true);
   latest(async (signal) => {
-    await new Promise((resolve) => setTimeout(resolve, delayMs));
-    const { fields, invalid } = await ask("/edit", { document: design }, signal);
+    const { fields, invalid } = await check(design, delayMs, signal);
     showFields(fields);
     if (invalid) return refuse(invalid);
     markProblem(null);
@@ -35,23 +33,31 @@ export function runDesign(delayMs) {
 }
 
 async function answer(design, signal) {
-  const run = (name, onProgress) => job("/run", { document: design, job: name }, signal, onProgress);
+  const run = (name, ...listeners) => job("/run", { document: design, job: name }, signal, ...listeners);
   earlier = answers.design?.name === design.name ? settled : new Map();
-  const [planned, first] = await Promise.allSettled([run("plan"), run("first")]);
+  let whole;
+  const preview = new Promise((resolve, reject) => (whole = run("first", undefined, resolve)).catch(reject));
+  const [first, planned] = await Promise.allSettled([preview, run("plan")]);
   signal.throwIfAborted();
   // A design that cannot be priced may still be simulated, and the reverse.
   const failed = [planned, first].find((each) => each.reason)?.reason;
   if (!planned.value && !first.value) throw failed;
-  show({ design, plan: planned.value, simulation: first.value });
+  const note = "First answer, from flows alone. Refining";
+  if (first.value?.is_final === false) setStatus(`${note}…`, true);
   if (failed) markProblem(failed);
-  if (first.value?.is_final === false) {
-    const note = "First answer, from flows alone. Refining";
-    setStatus(`${note}…`, true);
-    const refined = await run("simulate", ({ task, done }) => setStatus(`${note}: ${task}`, true, done));
-    show({ ...answers, simulation: refined });
+  await showOverview({ design, plan: planned.value, simulation: first.value }, signal);
+  showFresh(byId("plan"), planned.value?.page);
+  let simulation = first.value && (await whole);
+  signal.throwIfAborted();
+  showFresh(byId("simulation"), simulation?.page);
+  if (simulation?.is_final === false) {
+    simulation = await run("simulate", ({ task, done }) => setStatus(`${note}: ${task}`, true, done));
+    await showOverview({ ...answers, simulation }, signal);
+    showFresh(byId("simulation"), simulation.page);
   }
+  byId("changes").innerHTML = simulation?.changes ?? "";
   settled = new Map(tilesOf(answers).map((tile) => [tile.label, tile.number]));
-  setStatus([answers.plan?.title, answers.simulation?.note].filter(Boolean).join(". "), false);
+  setStatus([answers.plan?.title, simulation?.note].filter(Boolean).join(". "), false);
 }
 
 function refuse(problem) {
@@ -61,26 +67,32 @@ function refuse(problem) {
   if (!answers.design) setStatus("", false);
 }
 
-function setStatus(text, isBusy, done) {
+function setStatus(text, isBusy, done = 0) {
   byId("status").textContent = text;
   byId("progress").hidden = !isBusy;
-  if (done) byId("progress").value = done;
-  else byId("progress").removeAttribute("value");
+  // A bar without a value is animated, which takes processor time from the run.
+  byId("progress").value = done;
   document.body.setAttribute("aria-busy", isBusy);
 }
 
-function show(next) {
+async function showOverview(next, signal) {
   const { plan, simulation } = next;
-  if (plan !== answers.plan) showPage(byId("plan"), plan?.page ?? "");
+  const pictured = explore(simulation?.loads ?? {});
   answers = next;
   byId("tiles").replaceChildren(...tilesOf(next).map(tile));
   const found = new Map([...(plan?.findings ?? []), ...(simulation?.findings ?? [])].map((each) => [each.id, each]));
   const ranked = [...found.values()].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   byId("findings").innerHTML = ranked.map((each) => each.html).join("") || "<p>None.</p>";
-  byId("changes").innerHTML = simulation?.changes ?? "";
-  showPage(byId("simulation"), simulation?.page || (simulation ? `<p class="status">${NO_WORKLOAD}</p>` : ""));
-  explore(simulation?.loads ?? {});
-  for (const each of document.querySelectorAll(".stale")) each.classList.remove("stale");
+  byId("changes").replaceChildren();
+  byId("tiles").classList.remove("stale");
+  await pictured;
+  signal.throwIfAborted();
+  byId("overview").classList.remove("stale");
+}
+
+function showFresh(panel, page) {
+  showPage(panel, page ?? "");
+  panel.classList.remove("stale");
 }
 
 function tile({ label, value, number, interval }) {

@@ -7,6 +7,7 @@ const form = byId("form");
 const text = byId("text");
 let layout = "";
 let edits = Promise.resolve();
+let lastEdit = null;
 
 text.oninput = () => change({ text: text.value }, true);
 form.onsubmit = (event) => event.preventDefault();
@@ -18,7 +19,11 @@ export function apply(changes) {
       for (;;) {
         const design = state.design;
         const edited = await ask("/edit", { document: design, ...changes });
-        if (design === state.design) return change({ text: edited.text });
+        if (design !== state.design) continue;
+        lastEdit = edited;
+        change({ text: edited.text });
+        lastEdit = null;
+        return;
       }
     } catch (error) {
       // A throw would end the chain, and with it every later change.
@@ -26,6 +31,13 @@ export function apply(changes) {
       else reportError(error);
     }
   });
+}
+
+// A design's fields and what is wrong with it. An edit that has just made the design has brought them along.
+export async function check(design, delayMs, signal) {
+  if (lastEdit) return lastEdit;
+  await new Promise((resolve) => setTimeout(resolve, delayMs));
+  return ask("/edit", { document: design }, signal);
 }
 
 export function showText(badLine) {

@@ -18,13 +18,13 @@ export function explore(byWorkload) {
   choice.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
   byId("workload-choice").hidden = names.length < 2;
   byId("explorer").hidden = !names.length;
-  if (names.length) look(path, { isKept: true });
+  if (names.length) return look(path, { isKept: true });
 }
 
 export const lookInto = (step) => look([...path, step], { takesFocus: true });
 
 function look(wanted, { isKept = false, takesFocus = false } = {}) {
-  latest(
+  return latest(
     async (signal) => {
       const answer = await ask("/look", { load: loads[choice.value], path: wanted }, signal);
       // After a change the same steps may lead to other switches.

@@ -28,20 +28,22 @@ async function send(path, body, signal) {
 
 export const ask = async (path, body, signal) => reaching((await send(path, body, signal)).json(), signal);
 
-// A job sends lines of progress, and then its answer.
-export async function job(path, body, signal, onProgress = () => {}) {
+// A job sends lines of progress, perhaps a preview, and then the rest of its answer.
+export async function job(path, body, signal, onProgress = () => {}, onPreview = () => {}) {
   const reader = (await send(path, body, signal)).body.pipeThrough(new TextDecoderStream()).getReader();
   let pending = "";
+  let ahead = {};
   for (;;) {
     const { value, done } = await reaching(reader.read(), signal);
     if (done) throw new Problem({ message: GONE });
     const lines = value.split("\n");
     lines[0] = pending + lines[0];
     pending = lines.pop();
-    for (const { progress, problem, answer } of lines.map((line) => JSON.parse(line))) {
+    for (const { progress, preview, problem, answer } of lines.map((line) => JSON.parse(line))) {
       if (problem) throw new Problem(problem);
-      if (answer) return answer;
-      onProgress(progress);
+      if (answer) return { ...ahead, ...answer };
+      if (preview) onPreview((ahead = preview));
+      else onProgress(progress);
     }
   }
 }

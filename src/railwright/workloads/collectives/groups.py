@@ -145,4 +145,7 @@ def _tail_paths(members: int) -> tuple[Ints, Ints]:
 
 
 def _changes(values: Ints) -> Flags:
-    return np.asarray(np.diff(values, axis=1, prepend=-1) != 0)
+    """Where a row begins, or differs from its value before."""
+    changes = np.ones(values.shape, bool)
+    np.not_equal(values[:, 1:], values[:, :-1], out=changes[:, 1:])
+    return changes
