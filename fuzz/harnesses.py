@@ -1,6 +1,7 @@
 """Each harness gives one file to a reader, and on to what uses it. Only an InputError may come back."""
 
 import json
+import zipfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, partial
@@ -11,6 +12,9 @@ from unittest.mock import Mock
 import railwright
 from fuzz import seeds
 from railwright import InputError, units
+from railwright.design.draft import Draft
+from railwright.design.editing import edited, without
+from railwright.design.shapes import Shape
 from railwright.devices.systems import SYSTEMS
 from railwright.exporters.ztp.identities import read_identities
 from railwright.files import read_text
@@ -65,6 +69,13 @@ def _planned(path: Path) -> None:
         _shown(railwright.plan(design))
 
 
+def _edited(path: Path) -> None:
+    """As the app's form does."""
+    below = Draft(Shape.of(railwright.Design))
+    text = edited(read_text(path, 10**6), path, ["cluster.gpus=64", "networks.backend.topology.planes=2"], below)
+    without(text, path, "cluster.gpus", below)
+
+
 def _assigned(path: Path) -> None:
     _design(json.dumps(seeds.CLUSTER)).changed(read_text(path, 10**6).splitlines())
 
@@ -107,6 +118,14 @@ def _imported(path: Path) -> None:
     imported_page(import_files(ImportRequest([path], path.parent / "twin", force=True)))
 
 
+def _imported_sheet(path: Path) -> None:
+    """Zipped here, since a changed archive would only fail its checksum."""
+    with zipfile.ZipFile(book := path.with_suffix(".xlsx"), "w") as archive:
+        for name, content in (seeds.workbook_parts() | {"xl/worksheets/sheet1.xml": path.read_bytes()}).items():
+            archive.writestr(name, content)
+    _imported(book)
+
+
 def _diagnosed(path: Path) -> None:
     found = diagnose(DiagnosisRequest([path], _design(json.dumps(seeds.CLUSTER))))
     json.dumps(found.model_dump(mode="json"), allow_nan=False)
@@ -130,8 +149,9 @@ def _sampled(file_name: str, read: Callable[[Path], object], pattern: str = "") 
 HARNESSES = {
     "units": Harness("quantity.txt", _units, seeds.quantities),
     "design": Harness("design.yaml", _planned, seeds.designs),
+    "edit": Harness("design.yaml", _edited, seeds.designs),
     "set": _sampled("assignments.txt", _assigned),
-    "model": _sampled("config.json", read_model),
+    "model": _sampled("config.json", read_model, "model.*"),
     "flows": _sampled("flows.csv", lambda path: _simulated({"kind": "flows", "file": path})),
     "flow-sizes": _sampled("flow-sizes.txt", read_flow_sizes),
     "links": _sampled("links.csv", _links),
@@ -140,6 +160,7 @@ HARNESSES = {
     "identities": _sampled("identities.csv", lambda path: read_identities(path, ["leaf0", "leaf1", "spine0"])),
     "advisories": _sampled("advisories.csv", _advisories),
     **{name: Harness("switch", _audited, partial(seeds.configs, name)) for name in SYSTEMS},
+    "capture": _sampled("switch", _audited, "capture.*"),
     "host": Harness("host", _audited, seeds.host_settings),
     **{name: _sampled(f"trace.{name}", partial(_replayed, name)) for name in ("simai", "htsim", "hpcc")},
     "chakra": Harness("chakra.0.et", _chakra, seeds.chakra),
@@ -159,6 +180,7 @@ HARNESSES = {
     "link-health": Harness("leaf0.txt", _diagnosed, partial(seeds.samples, "link-health.*")),
     "watch": _sampled("watch.json", _watched),
     "fabric": Harness("fabric", _imported, seeds.fabrics),
+    "workbook": _sampled("sheet.xml", _imported_sheet),
 }
 
 

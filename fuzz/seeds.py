@@ -1,11 +1,15 @@
 """Good inputs to start from: what our exporters write, the examples, and the files in `samples`."""
 
 import gzip
+import io
 import json
 import pickle
 import tempfile
+import zipfile
 from functools import cache
 from pathlib import Path
+
+import openpyxl
 
 import railwright
 
@@ -50,7 +54,8 @@ def configs(system: str) -> list[bytes]:
 
 
 def host_settings() -> list[bytes]:
-    return [content for _, content in _exported("nic") if b"NCCL_" in content or b"mlnx_qos" in content]
+    exported = [content for _, content in _exported("nic") if b"NCCL_" in content or b"mlnx_qos" in content]
+    return exported + samples("host.*")
 
 
 def chakra_ranks() -> list[tuple[str, bytes]]:
@@ -78,3 +83,11 @@ def counters() -> list[bytes]:
 
 def fabrics() -> list[bytes]:
     return [_exported("cables")[0][1], *samples("fabric.*")]
+
+
+@cache
+def workbook_parts() -> dict[str, bytes]:
+    """The members of a workbook with one empty sheet."""
+    openpyxl.Workbook().save(content := io.BytesIO())
+    with zipfile.ZipFile(content) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
