@@ -305,7 +305,6 @@ def test_a_tenant_needs_its_tunnel_and_its_export(edit):
         (["nv config apply && sudo ifdown swp1"], [""]),
         (["nv config patch more.yaml"], [""]),
         ([*TENANT, "vrf blue router static 10.0.0.0/8 via blackhole"], ["swp1"]),
-        ([*TENANT, "vrf blue router bgp route-import from-evpn route-target 1:1"], ["swp1"]),
         (["interface swp4 vrf red", "vrf red router bgp neighbor swp4 remote-as external"], ["swp4"]),
         (["system config snippet sshd_config 'Banner none'"], []),
         (["system novel on"], []),

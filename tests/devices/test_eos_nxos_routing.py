@@ -356,6 +356,14 @@ def test_a_tenant(nos):
     assert not session(read(nos, TENANTS[nos].replace("send-community extended", "description x"))).evpn
 
 
+def test_an_automatic_route_target_crosses_an_as_on_nxos_only_if_it_is_rewritten():
+    device = read("nxos", TENANTS["nxos"])
+    own = {f"{device.bgp.asn}:500"}
+    assert (device.tenants[0].imports, device.tenants[0].exports) == (own, own)
+    (tenant,) = read("nxos", f"{TENANTS['nxos']}, rewrite-evpn-rt-asn").tenants
+    assert (tenant.imports, tenant.exports) == ({"*:500"}, own)
+
+
 @pytest.mark.parametrize(("nos", "peer"), [("eos", "10.0.0.1 remote-as 65001"), ("nxos", "10.0.0.1")])
 def test_only_a_session_in_a_vrf_without_evpn_casts_doubt(nos, peer):
     config = f"{TENANTS[nos]}; {BGP} > vrf A > neighbor {peer}"

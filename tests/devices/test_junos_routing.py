@@ -158,7 +158,17 @@ def test_vlans_bundles_subinterfaces_and_instances():
         "lo0.0": ((), None),
     }
     assert [(each.vni, each.enabled, each.redistributes) for each in device.tenants] == [(900, True, True)]
+    assert (device.tenants[0].imports, device.tenants[0].exports) == ({"1:1"}, {"1:1"})
     assert device.not_understood == ()
+
+
+def test_a_route_target_for_one_direction_goes_before_the_common_one():
+    (tenant,) = edited(
+        "set routing-instances RED instance-type vrf route-distinguisher 1:1 vrf-target target:1:1",
+        "set routing-instances RED vrf-target import target:70000L:2",
+        "set routing-instances RED protocols evpn ip-prefix-routes vni 900 advertise direct-nexthop",
+    ).tenants
+    assert (tenant.imports, tenant.exports) == ({"70000:2"}, {"1:1"})
 
 
 def test_static_routes():

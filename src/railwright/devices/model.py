@@ -272,6 +272,9 @@ class Tenant(Located):
     """False if its routes are not exported to EVPN, or its tunnel is down."""
     tunnel_source: IPv4Address | None = None
     """None for the switch's `loopback`."""
+    imports: frozenset[str] = field(default=frozenset(), compare=False)
+    """Route targets such as `65001:7`, or `*:7` for that of any AS. Empty if they are not known."""
+    exports: frozenset[str] = field(default=frozenset(), compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -247,6 +247,8 @@ def test_a_tunnel_s_own_loopback_must_be_announced(tmp_path):
     assert not audited(tmp_path, *edits, nos="eos")
     (error,) = audited(tmp_path, *edits, ("leaf0", "   network 10.8.0.0/32\n", ""), nos="eos")
     assert "does not announce the network of Loopback1" in error.message
+    (error,) = audited(tmp_path, *edits, ("leaf0", "import evpn 7:7", "import evpn 7:8"), nos="eos")
+    assert "imports the route target 7:8, and leaf1 exports 7:7" in error.message
 
 
 SHUT_DOWN = {
@@ -289,6 +291,39 @@ def test_a_tenant_needs_its_sessions_its_vni_its_networks_and_its_tunnel(tmp_pat
     assert {each.rule for each in found} == {"host-unreachable"}
     assert set(hosts) <= {host for each in found for host in each.hosts}
     assert "leaf0" in {each.device for each in found}
+
+
+RED_BGP = "nv set vrf red router bgp"
+
+
+@pytest.mark.parametrize(
+    ("nos", "old", "new", "words"),
+    [
+        ("frr", "64512:10001", "64512:77", "imports the route target 64512:77, and leaf2 exports 64512:10001"),
+        ("frr", "export 64512:10001", "export 1:10001", "exports the route target 1:10001, and leaf2 imports 64512"),
+        ("frr", "route-target export 64512:10001", "", f"exports the route target {4200000002 % 2**16}:10001"),
+        ("frr", "route-target import 64512:10001", "", None),
+        ("frr", "import 64512:10001", "import 9:9 *:10001", None),
+        ("sonic", "64512:10001", "64512:77", "imports the route target 64512:77"),
+        ("cumulus", RED_BGP, f"{RED_BGP} route-import from-evpn route-target 1:1\n{RED_BGP}", "imports the route"),
+        ("cumulus", RED_BGP, f"{RED_BGP} route-export to-evpn route-target 1:1\n{RED_BGP}", "exports the route"),
+        ("cumulus", RED_BGP, f"{RED_BGP} route-export to-evpn route-target 1:10001\n{RED_BGP}", None),
+    ],
+)
+def test_a_tenant_s_switches_must_import_what_the_others_export(tmp_path, nos, old, new, words):
+    railwright.plan(DESIGN | TENANTS).export(nos, tmp_path)
+    (path,) = (each for each in tmp_path.glob("leaf1.*") if old in each.read_text())
+    path.write_text(path.read_text().replace(old, new))
+    found = of_reachability(railwright.audit(tmp_path))
+    assert [(each.rule, each.device) for each in found] == ([("host-unreachable", "leaf1")] if words else [])
+    assert all(words in each.message and each.hosts == ["server2:nic0"] for each in found)
+
+
+def test_uneven_route_targets_of_a_switch_alone_are_not_passed(tmp_path):
+    railwright.plan(DESIGN | TENANTS).export("frr", tmp_path)
+    path = tmp_path / "leaf1.conf"
+    path.write_text(path.read_text().replace("import 64512:10001", "import 1:1"))
+    assert [each.rule for each in of_reachability(railwright.audit(path))] == ["reachability-unknown"]
 
 
 SOUND = {

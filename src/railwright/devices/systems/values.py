@@ -36,6 +36,18 @@ def asn(word: str) -> int | None:
     return None if found is None or found >> 32 else found
 
 
+def route_target(word: str) -> str | None:
+    """In one spelling, whichever system wrote it."""
+    owner, _, assigned = word.removeprefix("target:").partition(":")
+    administrator = "*" if owner in ("*", "ANY") else address(owner) or asn(owner.removesuffix("L"))
+    return None if administrator is None or number(assigned) is None else f"{administrator}:{int(assigned)}"
+
+
+def route_targets(words: Iterable[str], auto: str = "") -> frozenset[str]:
+    """The valid ones. `auto` is the target that this word stands for."""
+    return frozenset(filter(None, (route_target(auto if word == "auto" else word) for word in words)))
+
+
 @lru_cache(maxsize=64)
 def speed_bps(word: str) -> float | None:
     """Such as `400g-4`, `1.6t` or, in Mb/s, `400000`."""

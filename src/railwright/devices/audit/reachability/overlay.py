@@ -1,7 +1,9 @@
 """Whether a tenant's switches exchange its routes by EVPN. The tunnels' own paths are followed like hosts' traffic."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from railwright.devices.audit.reachability.hosts import REST, Host
 from railwright.devices.audit.reachability.sessions import accepts, bgp_fault, presented_asn
 from railwright.devices.audit.reachability.topology import Attachment, Topology
 from railwright.devices.model import Neighbour, Port, Tenant
+from railwright.wording import listed
 
 
 def needed_loopbacks(topology: Topology, node: int, vrf: str | None) -> list[Attachment]:
@@ -48,6 +51,9 @@ def tenant_faults(graph: Graph, hosts: Sequence[Host]) -> Iterator[tuple[Cause, 
         vnis = Counter(each.vni for each in tenants.values() if each)
         here = Counter(map(speaking.__getitem__, on_node))
         group = speaking[topology.hub] if peers & REST else max(here, key=lambda each: (here[each], sizes[each]))
+        agreed = vnis.most_common()[0][0] if vnis else None
+        compared = {node: each for node, each in tenants.items() if each and each.enabled and each.vni == agreed}
+        mismatches = dict(_target_faults(topology, compared, on_node, has_unseen=bool(peers & REST)))
         for host in alike:
             node, switch = host.attachment.node, host.attachment.switch
             others = peers & ~on_node[node]
@@ -58,6 +64,57 @@ def tenant_faults(graph: Graph, hosts: Sequence[Host]) -> Iterator[tuple[Cause, 
                 yield Cause(switch, "unknown", sentence, "", host.attachment.config.line_of("vrf")), host, others
             elif cause := bgp_fault(switch) or _fault(topology, host, tenants[node], vnis, speaking[node] == group):
                 yield cause, host, others
+            elif node in mismatches:
+                cause, cut_off = mismatches[node]
+                yield cause, host, cut_off
+
+
+def _target_faults(
+    topology: Topology, tenants: Mapping[int, Tenant], on_node: Mapping[int, int], has_unseen: bool
+) -> Iterator[tuple[int, tuple[Cause, int]]]:
+    """By node, a route target that cuts it off, and from which hosts. Of two nodes, the more isolated is at fault."""
+    known = {node: each for node, each in tenants.items() if each.imports and each.exports}
+    importers: Counter[str] = Counter()
+    exporters: Counter[str] = Counter()
+    every = 0
+    for node, tenant in known.items():
+        every |= on_node[node]
+        for target in tenant.imports:
+            importers[target] |= on_node[node]
+        for target in _matching(tenant):
+            exporters[target] |= on_node[node]
+    heard = {node: reduce(or_, (exporters[each] for each in known[node].imports), on_node[node]) for node in known}
+    heard_by = {
+        node: reduce(or_, (importers[each] for each in _matching(known[node])), on_node[node]) for node in known
+    }
+    order = sorted(known, key=lambda node: (heard[node] & heard_by[node]).bit_count())
+    for node in order:
+        tenant, switch = known[node], topology.switches[node]
+        is_uneven = tenant.imports.isdisjoint(_matching(tenant))
+        if cut_off := every & ~(heard[node] & heard_by[node]):
+            every &= ~on_node[node]
+            far = next(other for other in reversed(order) if on_node[other] & cut_off)
+            yield node, (_mismatch(switch, tenant, topology.switches[far], known[far]), cut_off)
+        elif has_unseen and is_uneven:
+            sentence = f"The VRF {tenant.vrf} does not import what it exports, and other switches' configs are missing."
+            yield node, (Cause(switch, "unknown", sentence, "", tenant.line_of("imports")), REST)
+
+
+def _matching(tenant: Tenant) -> set[str]:
+    """The imports that take its routes."""
+    return {*tenant.exports, *(f"*:{target.partition(':')[2]}" for target in tenant.exports)}
+
+
+def _mismatch(switch: Switch, own: Tenant, far_switch: Switch, far: Tenant) -> Cause:
+    if own.imports.isdisjoint(_matching(far)):
+        way, targets, far_way, far_targets = "imports", own.imports, "exports", far.exports
+    else:
+        way, targets, far_way, far_targets = "exports", own.exports, "imports", far.imports
+    sentence = (
+        f"The VRF {own.vrf} {way} the route target {listed(sorted(targets), most=3)}, "
+        f"and {far_switch.name} {far_way} {listed(sorted(far_targets), most=3)}."
+    )
+    return Cause(switch, "mismatch", sentence, "Import and export one route target on all switches.", own.line_of(way))
 
 
 def _tenant(switch: Switch, vrf: str | None) -> Tenant | None:

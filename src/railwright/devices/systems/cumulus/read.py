@@ -33,7 +33,7 @@ def device_of(config: Config) -> DeviceConfig:
     loopback = tunnel_source(root) if tunnel_source(root) in loopbacks else next(iter(loopbacks), None)
     bgp = BgpReader(config, interfaces, firewall).read((*ports, *others))
     static_routes = tuple(read_static_routes(config, interfaces))
-    tenants = tuple(read_tenants(config, interfaces, loopback))
+    tenants = tuple(read_tenants(config, interfaces, loopback, bgp.asn if bgp else 0))
     management = read_management(config, firewall)
     doubt_unknown(config, interfaces, bgp)
     adaptive = root.is_on("router", "adaptive-routing", default=True) and any(

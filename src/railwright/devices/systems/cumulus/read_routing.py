@@ -11,6 +11,7 @@ from railwright.devices.systems.cumulus.node import Node
 from railwright.devices.systems.cumulus.read_bgp import first_off
 from railwright.devices.systems.cumulus.read_policies import named
 from railwright.devices.systems.cumulus.tree import Config
+from railwright.devices.systems.frr.router import exported_targets, imported_targets
 
 _EBGP_DISTANCE, _NEVER_INSTALLED = 20, 255
 
@@ -46,7 +47,7 @@ def tunnel_source(root: Node) -> IPv4Address | None:
     return values.address(root.word("nve", "vxlan", "source", "address"))
 
 
-def read_tenants(config: Config, interfaces: Interfaces, loopback: IPv4Address | None) -> Iterator[Tenant]:
+def read_tenants(config: Config, interfaces: Interfaces, loopback: IPv4Address | None, asn: int) -> Iterator[Tenant]:
     """The VLAN is 0 where the switch picks it."""
     root = config.root
     for name, vrf in root.at("vrf").items():
@@ -66,6 +67,8 @@ def read_tenants(config: Config, interfaces: Interfaces, loopback: IPv4Address |
         if not as_hosts:
             needed += [bgp, exported]
             off_line = off_line or first_off(bgp, family, exported)
+        imports = bgp.at("route-import", "from-evpn", "route-target")
+        exports = bgp.at("route-export", "to-evpn", "route-target")
         yield Tenant(
             vrf=name,
             vni=vni,
@@ -73,8 +76,12 @@ def read_tenants(config: Config, interfaces: Interfaces, loopback: IPv4Address |
             networks=values.ipv4_networks(family.at("network")),
             redistributes=as_hosts or family.is_on("redistribute", "connected"),
             enabled=not off_line and all(each.line for each in needed),
+            imports=imported_targets(imports, vni),
+            exports=exported_targets(exports, values.asn(bgp.word("autonomous-system")) or asn, vni),
             line=vrf.line,
-            lines=values.set_lines(enabled=off_line, vni=vrf.line_of("evpn", "vni")),
+            lines=values.set_lines(
+                enabled=off_line, vni=vrf.line_of("evpn", "vni"), imports=imports.line, exports=exports.line
+            ),
         )
 
 
@@ -101,9 +108,3 @@ def _doubt_routing(config: Config, vrf: Node, vni: int | None, ports: list[str])
     for settings in (*filtered, *family.at("network").values()):
         if named(settings, "route-map"):
             config.doubt(settings.line_of("route-map"), "a route map in a VRF", ports)
-    exported = bgp.at("route-export", "to-evpn", "route-target")
-    imported = bgp.at("route-import", "from-evpn", "route-target")
-    # By default a switch exports ASN:VNI, and imports that of any AS.
-    for targets, automatic in ((exported, exported), (imported, (*exported, f"ANY:{vni}", f"*:{vni}"))):
-        if targets and not any(each == "auto" or (each in automatic and each.endswith(f":{vni}")) for each in targets):
-            config.doubt(targets.line, "a route target", ports)

@@ -11,7 +11,7 @@ from railwright.devices.systems.frr.grammar import BGP_SETTING, GRAMMAR, LEAVE
 from railwright.devices.systems.frr.read_bgp import History, prefix, read_router
 from railwright.devices.systems.frr.read_interfaces import Interfaces
 from railwright.devices.systems.frr.read_linux import Link, read_linux
-from railwright.devices.systems.frr.router import EVPN, IPV4
+from railwright.devices.systems.frr.router import EVPN, IPV4, exported_targets, imported_targets
 from railwright.devices.systems.frr.sessions import DIALECT, Links, Sessions, passes_everything
 from railwright.devices.systems.frr.static_routes import STATIC_ROUTE, Static, in_use
 from railwright.devices.systems.ios.listing import listing
@@ -208,7 +208,6 @@ class Reader:
         beyond = [one.line for mode in (instance, instance.named("family", IPV4), overlay) for one in mode.unread]
         beyond += [each.line for each in announced if each.route_map or each.source == "aggregate"]
         beyond += [peer.line for peer in router.peers.values()] if router else []
-        beyond += _uneven_targets(overlay)
         for line in beyond:
             self._doubt_in(vrf, line, BGP_SETTING)
         needs = [
@@ -216,6 +215,7 @@ class Reader:
             (bool(underlay["all_vnis"]), underlay["all_vnis"].line or underlay.line or section.line),
             self._tunnel_state(vrf, vni, section["vni"].line),
         ]
+        imports, exports = _targets(overlay, "import"), _targets(overlay, "export")
         return Tenant(
             vrf=vrf,
             vni=vni,
@@ -223,8 +223,14 @@ class Reader:
             networks=tuple(each.network for each in announced if each.network and each.source == "connected"),
             redistributes=any(not each.network and each.source == "connected" for each in announced),
             enabled=all(is_met for is_met, _ in needs),
+            imports=imported_targets(imports, vni),
+            exports=exported_targets(exports, router.asn if router else 0, vni),
             line=section.line,
-            lines=values.set_lines(enabled=next((line for is_met, line in needs if not is_met), 0)),
+            lines=values.set_lines(
+                enabled=next((line for is_met, line in needs if not is_met), 0),
+                imports=min(imports.values(), default=0),
+                exports=min(exports.values(), default=0),
+            ),
         )
 
     def _tunnel_state(self, vrf: str, vni: int, line: int) -> tuple[bool, int]:
@@ -253,14 +259,10 @@ def _instances(parsed: Parsed) -> dict[str, Statement]:
     return found
 
 
-def _uneven_targets(overlay: Statement) -> list[int]:
-    """The lines of route targets by which a VRF would not import what its like on another switch exports."""
-    targets = overlay.each("target").values()
-    imported, exported = (
-        {target for one in targets if one.arguments[1] in (way, "both") for target in one.arguments[2].split()}
-        for way in ("import", "export")
-    )
-    return [] if imported & exported else [one.line for one in targets]
+def _targets(overlay: Statement, way: str) -> dict[str, int]:
+    """Each with its line."""
+    lines = (one for one in overlay.each("target").values() if one.arguments[1] in (way, "both"))
+    return {target: one.line for one in lines for target in one.arguments[2].split()}
 
 
 def _static(statement: Statement) -> tuple[Static | None, str]:

@@ -1,5 +1,6 @@
 """One instance of bgpd, as its commands leave it. What they do to peers and groups depends on their order."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv4Network
 from typing import NamedTuple
@@ -172,3 +173,14 @@ def _kind(peer: Peer) -> str:
 
 def _is_address(name: str) -> bool:
     return ":" in name or ("/" not in name and name.count(".") == 3 and name[0].isdigit())
+
+
+def imported_targets(words: Iterable[str], vni: int) -> frozenset[str]:
+    """Unless told otherwise, a VRF imports its VNI from any AS."""
+    return values.route_targets(words, auto=f"*:{vni}") or frozenset({f"*:{vni}"})
+
+
+def exported_targets(words: Iterable[str], asn: int, vni: int) -> frozenset[str]:
+    """Unless told otherwise, a VRF exports its VNI under the lower half of its AS number."""
+    auto = f"{asn & 0xFFFF}:{vni}"
+    return values.route_targets(words, auto) or frozenset({auto})

@@ -1,6 +1,6 @@
 """EVPN tenants, from the lines that each system has for them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from ipaddress import IPv4Address, IPv4Network
 from typing import NamedTuple
 
@@ -23,13 +23,16 @@ class Vrf(NamedTuple):
     family: Statement
     """What it announces."""
     rd: Statement
-    targets: Iterable[Statement]
+    targets: Collection[Statement]
     """Their last two arguments are a direction and a route target."""
     tunnel: Statement
     faults: list[int]
     """The lines for which the system keeps its routes from EVPN."""
     unread: Iterable[Statement]
     vlan: int = 0
+    auto_import: str = ""
+    """The route target that `auto` stands for."""
+    auto_export: str = ""
 
 
 def tenant(reader: BgpReader, vrf: Vrf) -> Tenant:
@@ -42,7 +45,9 @@ def tenant(reader: BgpReader, vrf: Vrf) -> Tenant:
     networks, redistributes = reader.networks(vrf.family), bool(connected)
     if connected and connected.arguments[1]:
         networks, redistributes = (*networks, *_redistributed(reader, vrf, connected)), False
-    faults = [*vrf.faults, *_faults(reader, vrf)]
+    imported, exported = _targets(vrf, "import"), _targets(vrf, "export")
+    imports, exports = values.route_targets(imported, vrf.auto_import), values.route_targets(exported, vrf.auto_export)
+    faults = [*vrf.faults, *_faults(reader, vrf, bool(imports and exports))]
     return Tenant(
         vrf=vrf.name,
         vni=vrf.vni,
@@ -51,22 +56,29 @@ def tenant(reader: BgpReader, vrf: Vrf) -> Tenant:
         redistributes=redistributes,
         enabled=not faults,
         tunnel_source=_address_of(reader, vrf.tunnel["tunnel_source"].value),
+        imports=imports,
+        exports=exports,
         line=vrf.line,
-        lines=values.set_lines(enabled=faults[0] if faults else 0, redistributes=connected.line),
+        lines=values.set_lines(
+            enabled=faults[0] if faults else 0,
+            redistributes=connected.line,
+            imports=min(imported.values(), default=0),
+            exports=min(exported.values(), default=0),
+        ),
     )
 
 
-def _faults(reader: BgpReader, vrf: Vrf) -> Iterator[int]:
-    source, targets = vrf.tunnel["tunnel_source"], list(vrf.targets)
+def _targets(vrf: Vrf, way: str) -> dict[str, int]:
+    """Each with its line."""
+    return {one.arguments[-1]: one.line for one in vrf.targets if one.arguments[-2] in (way, "both")}
+
+
+def _faults(reader: BgpReader, vrf: Vrf, has_targets: bool) -> Iterator[int]:
+    source = vrf.tunnel["tunnel_source"]
     if not _address_of(reader, source.value):
         yield source.line or vrf.tunnel.line or vrf.line
-    imported, exported = (
-        {one.arguments[-1] for one in targets if one.arguments[-2] in (way, "both")} for way in ("import", "export")
-    )
-    if not (vrf.rd and imported and exported):
+    if not (vrf.rd and has_targets):
         yield vrf.rd.line if vrf.rd.negated else vrf.line
-    elif imported.isdisjoint(exported):
-        reader.addressing.doubt_vrf(vrf.name, targets[-1].line, "route targets that differ by direction")
 
 
 def _address_of(reader: BgpReader, interface: str) -> IPv4Address | None:

@@ -114,8 +114,9 @@ class Routes:
             if prefixes["export"]:
                 policy = self._policies.chain(prefixes["export"], "export", 0)
                 announced = [network for network in networks if self._announces(policy, network)]
+            imports, exports = _targets(instance, "import"), _targets(instance, "export")
             # `vrf-export`, which is in doubt, may stand for a target.
-            has_target = instance["vrf-target"] or self._survey.first_unread(instance)
+            has_target = (imports and exports) or self._survey.first_unread(instance)
             is_whole = len(announced) == len(networks)
             yield Tenant(
                 vrf=name,
@@ -124,8 +125,14 @@ class Routes:
                 networks=() if is_whole else tuple(announced),
                 redistributes=is_whole,
                 enabled=all((prefixes["advertise"], has_target, instance["route-distinguisher"])),
+                imports=imports,
+                exports=exports,
                 line=instance.line,
-                lines={"enabled": prefixes.line},
+                lines=values.set_lines(
+                    enabled=prefixes.line,
+                    imports=instance.at("vrf-target import").line or instance["vrf-target"].line,
+                    exports=instance.at("vrf-target export").line or instance["vrf-target"].line,
+                ),
             )
 
     def _announces(self, policy: Policy, network: IPv4Network) -> bool:
@@ -153,6 +160,14 @@ class Routes:
             case MatchUnknown(line):
                 self._survey.doubt(line, "a policy on EVPN routes")
         return False
+
+
+def _targets(instance: Node, way: str) -> frozenset[str]:
+    """A policy takes the place of `vrf-target`, and leaves them unknown."""
+    if instance[f"vrf-{way}"]:
+        return frozenset()
+    common = instance["vrf-target"]
+    return values.route_targets(common[way] or common)
 
 
 def _floats(preference: Node) -> bool:

@@ -18,7 +18,7 @@ _POLICY_RULES: dict[str, str | Rule] = {
     **bgp.FAMILY,
 }
 _POLICY = Grammar(_POLICY_HARMLESS, doubt=SETTING, **_POLICY_RULES)
-_OVERLAY = Grammar(_POLICY_HARMLESS, "rewrite-evpn-rt-asn", doubt="an EVPN setting", **_POLICY_RULES)
+_OVERLAY = Grammar(_POLICY_HARMLESS, doubt="an EVPN setting", rewrite="rewrite-evpn-rt-asn", **_POLICY_RULES)
 _OTHER_FAMILY = Block(
     "address-family (?:ipv6 .+|ipv4 (?:multicast|mvpn)|link-state|vpnv6 unicast)",
     Grammar(

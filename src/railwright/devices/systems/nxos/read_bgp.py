@@ -21,6 +21,8 @@ DIALECT = Dialect(
     step=5,
 )
 _OWN = {"asn", "template"}
+_AS_TRANS = 23456
+"""Stands for a four-byte AS where only two bytes fit."""
 _DEEPEST_INHERITANCE = 8
 
 
@@ -86,6 +88,11 @@ def read_tenants(reader: BgpReader) -> Iterator[Tenant]:
         for name, one in section.each("neighbour").items():
             reader.outside_default_vrf(one, _peer(reader, name, vrf), bool(root.named("vrf", vrf)["vni"]))
     vlans = {one["vni"].value: int(number) for number, one in root.each("vlan").items()}
+    asn = values.asn(root["bgp"].value) or 0
+    exporter = _AS_TRANS if asn >> 16 else asn
+    # `rewrite-evpn-rt-asn` puts the switch's own AS into the route targets that it receives.
+    peers = (*root["bgp"].each("neighbour").values(), *root["bgp"].each("template").values())
+    importer = "*" if any(peer["evpn"]["rewrite"] for peer in peers) else exporter
     for vrf, context in root.each("vrf").items():
         if not (vni := context["vni"]):
             continue
@@ -106,6 +113,8 @@ def read_tenants(reader: BgpReader) -> Iterator[Tenant]:
             faults=faults,
             unread=(*context.unread, *context["ipv4"].unread, *section.unread),
             vlan=vlans.get(vni.value, 0),
+            auto_import=f"{importer}:{vni.value}",
+            auto_export=f"{exporter}:{vni.value}",
         )
         yield tenant(reader, given)
 

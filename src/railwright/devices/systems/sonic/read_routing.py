@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from railwright.devices.model import Bgp, Doubt, StaticRoute, Tenant
 from railwright.devices.systems import values
-from railwright.devices.systems.frr.router import Flag
+from railwright.devices.systems.frr.router import Flag, exported_targets, imported_targets
 from railwright.devices.systems.frr.sessions import DIALECT, Links, Sessions
 from railwright.devices.systems.frr.static_routes import Static, in_use
 from railwright.devices.systems.ios.route_maps import Policies
@@ -131,13 +131,14 @@ def _tenants(tables: Tables, interfaces: Interfaces) -> Iterator[Tenant]:
     for name, row, vni, mapping in vrfs:
         own = families[f"{name}|l2vpn_evpn"]
         announced = list(read_frrcfgd.announcements(tables, name))
+        asn = tables["BGP_GLOBALS"][name].number("local_asn")
         needs = [
             *tunnels[name],
             (underlay.is_true("advertise-all-vni"), underlay.line_of("advertise-all-vni")),
             (own.is_true("advertise-ipv4-unicast"), own.line_of("advertise-ipv4-unicast")),
-            (tables["BGP_GLOBALS"][name].number("local_asn") is not None, 0),
+            (asn is not None, 0),
         ]
-        _reject_beyond(tables, name, own)
+        _reject_beyond(tables, name)
         yield Tenant(
             vrf=name,
             vni=vni,
@@ -145,19 +146,22 @@ def _tenants(tables: Tables, interfaces: Interfaces) -> Iterator[Tenant]:
             networks=tuple(each.network for each in announced if each.network and each.source == "connected"),
             redistributes=any(not each.network and each.source == "connected" for each in announced),
             enabled=all(is_met for is_met, _ in needs),
+            imports=imported_targets(own.items("import-rts"), vni),
+            exports=exported_targets(own.items("export-rts"), asn or 0, vni),
             line=row.line,
-            lines=values.set_lines(enabled=next((line for is_met, line in needs if not is_met), 0)),
+            lines=values.set_lines(
+                enabled=next((line for is_met, line in needs if not is_met), 0),
+                imports=own.line_of("import-rts"),
+                exports=own.line_of("export-rts"),
+            ),
         )
 
 
-def _reject_beyond(tables: Tables, vrf: str, overlay: Row) -> None:
-    """A tenant has no policy and no aggregate in the model, and imports what its like on another switch exports."""
+def _reject_beyond(tables: Tables, vrf: str) -> None:
+    """A tenant has no policy and no aggregate in the model."""
     for table, field in (("BGP_GLOBALS_AF_NETWORK", "policy"), ("ROUTE_REDISTRIBUTE", "route_map")):
         for _, row in tables.under(table, vrf):
             if field in row.fields:
                 row.reject(field)
     for _, row in tables.under("BGP_GLOBALS_AF_AGGREGATE_ADDR", vrf):
         row.reject()
-    if not set(overlay.items("import-rts")) & set(overlay.items("export-rts")):
-        for field in overlay.fields.keys() & {"import-rts", "export-rts"}:
-            overlay.reject(field)
