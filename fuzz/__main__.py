@@ -10,9 +10,11 @@ import resource
 import signal
 import sys
 import tempfile
+import time
 import traceback
 import warnings
 from importlib import import_module
+from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -66,7 +68,13 @@ def fuzz(name: str, seconds: int) -> None:
         (corpus / f"seed{number}").write_bytes(seed)
     os.chdir(scratch := Path(tempfile.mkdtemp(dir=OUT / name)))
 
+    runs = count()
+
     def one(data: bytes) -> None:
+        done = next(runs)
+        if time.process_time() > seconds:  # libFuzzer's own limit is on the clock, which a busy machine wastes.
+            print(f"{done} inputs", file=sys.stderr, flush=True)
+            os._exit(0)
         signal.setitimer(signal.ITIMER_VIRTUAL, MOST_CPU_S)
         try:
             survives(harness, data, scratch)
@@ -81,8 +89,8 @@ def fuzz(name: str, seconds: int) -> None:
     warnings.simplefilter("error")  # NumPy only warns of an overflow
     signal.signal(signal.SIGVTALRM, _hang)
     resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY_BYTES, MOST_MEMORY_BYTES))
-    options = [f"-max_total_time={seconds}", f"-max_len={LONGEST_INPUT}", f"-artifact_prefix={OUT / name}/"]
-    options += ["-rss_limit_mb=0", "-timeout=120", "-verbosity=0", "-print_final_stats=1"]
+    options = [f"-max_len={LONGEST_INPUT}", f"-artifact_prefix={OUT / name}/"]
+    options += ["-rss_limit_mb=0", "-timeout=120", "-verbosity=0"]
     atheris.Setup([name, *options, str(corpus)], one, custom_mutator=mutate)
     atheris.Fuzz()
 
@@ -97,7 +105,7 @@ def _modules() -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m fuzz", description=__doc__)
     parser.add_argument("harness", nargs="*", help="by default, all")
-    parser.add_argument("--seconds", type=int, default=60, help="for each harness")
+    parser.add_argument("--seconds", type=int, default=60, help="of CPU, for each harness")
     options = parser.parse_args()
     # Atheris includes whole top-level packages, and excludes single modules.
     modules = _modules()
