@@ -19,4 +19,4 @@ def rules(diagnosis):
 
 
 def faults(diagnosis):
-    return [rule for rule in rules(diagnosis) if rule != "network-healthy"]
+    return [rule for rule in rules(diagnosis) if rule not in ("network-healthy", "no-fault-seen")]

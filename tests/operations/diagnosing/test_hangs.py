@@ -66,6 +66,18 @@ def test_dumps_of_a_job_that_moves_on_raise_no_alarm(tmp_path):
     assert not alarms(tmp_path)
 
 
+@pytest.mark.parametrize("fault", [{"stop": {5: 6}}, {"cut": {5: 6}}], ids=["one is late", "all are in a collective"])
+@pytest.mark.parametrize(("after_s", "is_hung"), [(0.05, False), (600, True)], ids=["running", "stuck watchdog"])
+def test_work_that_the_watchdog_has_yet_to_retire_shows_that_the_job_runs(tmp_path, fault, after_s, is_hung):
+    path = write_dumps(run(*training(16), **fault), tmp_path) / "nccl_trace_rank_2"
+    document = pickle.loads(path.read_bytes())
+    found_ns = document["entries"][-1]["time_created_ns"] + int(after_s * 1e9)
+    last = [entry for entry in document["entries"] if entry["retired"]][-1]
+    last |= {"retired": False, "time_discovered_completed_ns": found_ns}
+    path.write_bytes(pickle.dumps(document))
+    assert bool(alarms(tmp_path)) == is_hung
+
+
 def test_a_finding_names_the_collective_the_time_and_the_cable(tmp_path):
     design = {"cluster": {"gpus": 32}, "site": {"names": {"servers": "gpu{n}"}}}
     (finding,) = alarms(write_dumps(hung(), tmp_path), design=design, nodes="gpu3,gpu1")

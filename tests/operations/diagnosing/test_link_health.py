@@ -56,7 +56,7 @@ def test_sound_shut_and_unplugged_ports_raise_no_alarm(tool, tmp_path):
     ports[1] = replace(ports[1], state="down", rx_dbm=(DARK,) * 4)
     ports[2] = replace(ports[2], rx_dbm=(1, 1, DARK, DARK))  # Half of a breakout.
     found = diagnosed(tmp_path, {"capture.txt": WRITERS[tool](ports)})
-    assert [each.rule for each in found.findings] == ["network-healthy", "ports-not-in-use"]
+    assert [each.rule for each in found.findings] == ["no-fault-seen", "ports-not-in-use"]
     assert found.findings[1].message.startswith("2 ports")
 
 

@@ -68,9 +68,8 @@ def test_a_nic_that_falls_silent(design, rates, says, tmp_path):
         lambda host, device: until(6.5, LLDP),
         lambda host, device: until(6.5) if host < "gpu03" else STEADY,
         only(STEADY * (np.arange(12) % 3 == 0)),
-        only(STEADY * 0),
     ],
-    ids=["the job ends", "one of two jobs ends", "bursts", "unused"],
+    ids=["the job ends", "one of two jobs ends", "bursts"],
 )
 def test_what_is_no_silent_nic(design, rates, tmp_path):
     assert not alarms(diagnosed(tmp_path, design, rates))
@@ -169,3 +168,15 @@ def test_node_exporter_gives_firmware_and_state(tmp_path):
     more = [gauge("info", host, 1, board_id="MT_1", firmware_version=f"28.{39 + (host < 'gpu04')}.1") for host in HOSTS]
     found = diagnosed(tmp_path, DESIGN, more=[*more, gauge("physical_state_id", "gpu02", 2, port="1")])
     assert alarms(found) == [("link-down", "gpu02", "nic0"), ("odd-firmware", "gpu04", "nic0")]
+
+
+def test_a_nic_that_never_carries_its_server_s_traffic(tmp_path):
+    assert alarms(diagnosed(tmp_path, DESIGN, only(0 * STEADY))) == [("silent-nic", *nic(DESIGN))]
+    assert not alarms(diagnosed(tmp_path, None, only(0 * STEADY))), "without a design it may not be cabled"
+
+
+@pytest.mark.parametrize(
+    "is_idle", [lambda host, device: host == "gpu03", lambda host, device: device == "mlx5_4"], ids=["server", "rail"]
+)
+def test_nics_that_no_job_uses_raise_no_alarm(is_idle, tmp_path):
+    assert alarms(diagnosed(tmp_path, DESIGN, lambda host, device: STEADY * (not is_idle(host, device)))) == []

@@ -114,11 +114,28 @@ def test_a_dead_link_of_another_job_explains_no_time_out():
     assert [len(merged(found, hosts)) for hosts in ({"a"}, {"a", "b"})] == [2, 1]
 
 
+@pytest.mark.parametrize(
+    ("nodes", "verdict"),
+    [(None, "no-fault-seen"), ("server[0-1]", "network-healthy"), ("server[1-2]", "no-fault-seen")],
+)
+def test_a_fast_test_clears_only_the_nics_that_it_used(nodes, verdict):
+    Path("test.log").write_text(log_text(devices_of([0, 1], gpus=1), [2**33], [2**33 / 49e9], "sendrecv"))
+    assert rules(railwright.diagnose("test.log", design=cluster(4, "bare"), nodes=nodes)) == [verdict]
+
+
+@pytest.mark.parametrize(("ports", "verdict"), [([1], "no-fault-seen"), ([1, 2], "network-healthy")])
+def test_clean_counters_clear_the_network_only_if_every_cable_has_them(ports, verdict):
+    rows = [f"{time},leaf0,{port},{time * 10**9},0" for time in (0, 30, 60) for port in ports]
+    Path("counters.csv").write_text("\n".join(["time,device,port,out_octets,in_errors", *rows]))
+    assert rules(railwright.diagnose("counters.csv", design=cluster(2, "bare"))) == [verdict]
+    assert rules(railwright.diagnose("counters.csv")) == ["no-fault-seen"]
+
+
 def test_a_file_that_was_not_read_is_named_and_limits_the_verdict():
     Path("in").mkdir()
-    Path("in/test.log").write_text(log_text(devices_of([0, 8], "gpu{}"), [2**33], [2**33 / 49e9], "sendrecv"))
+    Path("in/test.log").write_text(log_text(devices_of([0, 1], gpus=1), [2**33], [2**33 / 49e9], "sendrecv"))
     Path("in/notes.txt").write_text("We rebooted gpu1.")
-    found = railwright.diagnose("in", design=DESIGN)
+    found = railwright.diagnose("in", design=cluster(2, "bare"))
     assert rules(found) == ["not-read", "network-healthy"]
     assert "in/notes.txt" in found.findings[0].message
     assert "the files that were read" in found.findings[1].message

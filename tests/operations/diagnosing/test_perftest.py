@@ -30,7 +30,7 @@ def diagnose(tmp_path):
 )
 def test_every_unit_gives_the_rate_of_one_direction(diagnose, text):
     found = diagnose(text, DESIGN)
-    assert (found.tests[0].efficiency, rules(found)) == (pytest.approx(390 / 400, rel=1e-4), ["network-healthy"])
+    assert (found.tests[0].efficiency, rules(found)) == (pytest.approx(390 / 400, rel=1e-4), ["no-fault-seen"])
 
 
 def test_without_a_design_tests_are_compared_with_each_other(diagnose):

@@ -165,6 +165,23 @@ def test_a_silent_nic_stays_an_alert_until_it_is_busy_again(bench, trickle):
     assert run.polls(30, 35).watcher.status.alerts == []
 
 
+def test_a_nic_that_died_before_the_watch_began_is_an_alert_until_it_is_busy(bench):
+    counts = healthy()
+    counts["leaf1", "2", "in_octets"][:30] = 0
+    counts["leaf1", "2", "out_octets"][:30] = 0
+    run = bench(as_series(counts)).polls(20, 30)
+    assert run.changes == [(20, "opened", "silent-nic")]
+    assert [alert.device for alert in run.watcher.status.alerts] == ["server5:nic0"]
+    assert run.polls(30, 35).watcher.status.alerts == []
+
+
+def test_an_idle_server_that_gets_lldp_is_no_alert(bench):
+    counts = healthy()
+    counts["leaf1", "2", "in_octets"][:] = 0
+    counts["leaf1", "2", "out_octets"][:] = 200
+    assert bench(as_series(counts)).polls(20, 22).changes == []
+
+
 def test_what_happened_while_prometheus_was_away_is_found_when_it_is_back(bench):
     run = bench(with_errors(slice(10, 13))).polls(8, 10)
     run.prometheus.is_down = True

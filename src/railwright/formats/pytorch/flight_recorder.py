@@ -34,6 +34,8 @@ _UNEVEN = re.compile(r"all_?to_?all|barrier|coalesced|^(?:gather|scatter|all_gat
 """Ranks may give these tensors of different sizes."""
 _MOST_DIMENSIONS = 16
 _MOST_FRAMES = 20
+_RECENT_NS = 10 * 10**9
+"""Far less than any time-out."""
 
 _Number = Annotated[int, Field(ge=-1, lt=2**63)]
 _Name = Annotated[str, Field(max_length=500)]
@@ -50,6 +52,7 @@ class _Entry(BaseModel):
     is_p2p: bool = False
     retired: bool = False
     time_created_ns: _Number | None = None
+    time_discovered_completed_ns: _Number | None = None
     timeout_ms: _Number | None = None
     # These are looked into only for entries that matter. A pickle could share one huge list among all of them.
     input_sizes: Any = None
@@ -140,7 +143,21 @@ def _state(dump: _Dump, rank: int, path: Path) -> RankState:
         last = dump.entries[-1]
         state.latest_s = last.time_created_ns / 1e9 if last.time_created_ns else None
         state.timeout_s = last.timeout_ms / 1e3 if last.timeout_ms else None
+        state.is_moving = _is_moving(dump.entries)
     return state
+
+
+def _is_moving(entries: Sequence[_Entry]) -> bool:
+    """A group's watchdog retires finished work every 100 ms, so what the dump itself found finished had just ended.
+
+    A watchdog that is stuck leaves such work too. Its dump then comes a time-out after the last call."""
+    watched = {entry.pg_id for entry in entries if entry.retired}
+    called_ns = entries[-1].time_created_ns or 0
+    return any(
+        entry.time_discovered_completed_ns - called_ns < _RECENT_NS
+        for entry in entries
+        if entry.time_discovered_completed_ns and not entry.retired and entry.pg_id in watched
+    )
 
 
 def _read_groups(dump: _Dump, state: RankState) -> dict[str, str]:

@@ -60,6 +60,8 @@ class RankState:
     latest_s: float | None = None
     """When it last enqueued anything, since 1970."""
     timeout_s: float | None = None
+    is_moving: bool = False
+    """Its GPU finished an operation a moment before the dump."""
     line: int | None = None
     is_whole: bool = True
     """Whether it shows every group. A log shows only those that timed out, and the default group."""

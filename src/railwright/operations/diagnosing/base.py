@@ -101,6 +101,8 @@ class Diagnosis(Record):
     cannot_see: list[str]
     clean: str | None = Field(None, exclude=True)
     """What its files show to be well with the network, if they could have shown a fault: "64 links count no errors"."""
+    clears_network: bool = Field(False, exclude=True)
+    """Whether `clean` rules the network out: it holds for all of it, or shows the cause to lie elsewhere."""
 
     # Filled in by `diagnose`.
     parts: "dict[str, Diagnosis]" = Field(default_factory=dict)

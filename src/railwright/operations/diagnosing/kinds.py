@@ -173,6 +173,14 @@ def _healthy_network(
     in_network = any(finding.layer in ("link", "setup", "fabric", "transport") for finding in faults)
     if not clean or in_network or any(finding.as_designed for finding in findings):
         return None
+    if not any(part.clean and part.clears_network for part in parts.values()):
+        return DiagnosisFinding(
+            rule="no-fault-seen",
+            severity="info",
+            message=f"No fault of the network shows: {'; '.join(clean)}. That does not rule it out, as these files "
+            "are not known to cover all of it.",
+            fix=f"To rule it out, give {argument('design')} and the counters of every link, or a test on all servers.",
+        )
     scope = "the files that were read" if some_unread else "these files"
     return DiagnosisFinding(
         rule="network-healthy",

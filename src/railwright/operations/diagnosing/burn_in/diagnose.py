@@ -78,6 +78,7 @@ def diagnose_burn_in(request: DiagnosisRequest, paths: Sequence[Path]) -> BurnIn
         findings=findings,
         cannot_see=CANNOT_SEE,
         clean=clean_network(culprits, checked),
+        clears_network=not any(test.status in ("missing", "misplaced") for test in checked),
         folder=folder,
         culprits=culprits,
         tests=checked,

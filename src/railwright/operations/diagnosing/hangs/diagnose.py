@@ -46,6 +46,11 @@ def diagnose_hang(request: DiagnosisRequest, paths: Sequence[Path]) -> HangDiagn
     if not timed_out and graph.out_of_date:
         message = "The job moved on between one rank's dump and another's, so it was not hung then."
         findings.append(_no_hang(message))
+    elif not timed_out and (moving := [rank for rank, state in states.items() if state.is_moving]):
+        # A fault of the program stops the job sooner or later.
+        findings += [each for each in stall_findings(graph, members_known) if each.rule == "collective-mismatch"]
+        message = f"{numbered('Rank', moving)} had just finished an operation, so the job was not hung then."
+        findings = findings or [_no_hang(message)]
     elif states:
         findings += stall_findings(graph, members_known, size if size_known and not dumps else 0)
         stalls += _stalls(graph)
@@ -65,7 +70,7 @@ def diagnose_hang(request: DiagnosisRequest, paths: Sequence[Path]) -> HangDiagn
     if dumps and (missing := sorted(set(range(size)) - set(graph.states))):
         notes.append(f"There is no current dump of {numbered('rank', missing)}.")
     if dumps and not timed_out and any(each.severity == "error" for each in findings):
-        notes.append("A dump has no time of its own. Dumps that were asked of a running job can look like a hang.")
+        notes.append("No file shows a time-out. If the job may have been running, confirm with its log or with RAS.")
     if logs.states and not dumps:
         notes.append("The first rank to time out ends the job, so a rank may log nothing although it only waited.")
     if statuses:
@@ -77,6 +82,7 @@ def diagnose_hang(request: DiagnosisRequest, paths: Sequence[Path]) -> HangDiagn
         findings=findings,
         cannot_see=notes,
         clean="the ranks call collectives that do not match" if is_program else None,
+        clears_network=True,
         dumps=len(dumps),
         logged_ranks=len(logs.states),
         ras_reports=len(statuses),

@@ -65,12 +65,15 @@ def assess(survey: Survey, request: DiagnosisRequest) -> HealthDiagnosis:
     sound = [_row(port, [], None) for port in ports if port not in rows]
     sound.sort(key=lambda row: (row.margin_db is None, row.margin_db, -(row.raw_ber or 0)))
     judged = [port for port in ports if not port.is_idle and not is_dark(port) and port.state != "down"]
-    measured = sum(bool(lit_lanes(port)) or _has_errors(port) for port in judged)
+    measured = [port for port in judged if lit_lanes(port) or _has_errors(port)]
+    backend = request.fabric.backend if request.design else None
+    seen = {port.link[1] // 2 for port in measured if backend and port.link and port.link[0] == backend.name}
     return HealthDiagnosis(
         findings=[*_findings(cables, costs), *firmware_findings(ports), *_not_in_use(ports, rows)],
         ports=[*rows.values(), *sound],
         cannot_see=[*notes, *_blind_spots(ports, judged, request)] if ports else [],
-        clean=f"the light or the errors of {counted(measured, 'port')} are within limits" if measured else None,
+        clean=f"the light or the errors of {counted(len(measured), 'port')} are within limits" if measured else None,
+        clears_network=backend is not None and 2 * len(seen) == backend.graph.links,
     )
 
 

@@ -42,6 +42,7 @@ class Tested(NamedTuple):
     findings: list[DiagnosisFinding]
     cannot_see: list[str]
     clean: str | None
+    covers_job: bool
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ def diagnose_tests(logged: Sequence[tuple[Path, LoggedTest]], request: Diagnosis
     cannot_see = list(CANNOT_SEE) if compared else []
     if compared and request.design and request.design.failures:
         cannot_see.append("Of the design's failures, only those that last throughout are simulated.")
-    return Tested(diagnosed, findings, cannot_see, _clean(compared, request) if len(compared) == len(logged) else None)
+    across = _across_the_network(compared) if len(compared) == len(logged) else []
+    return Tested(diagnosed, findings, cannot_see, _clean(across, request), _covers_job(across, request))
 
 
 def _named(logged: Sequence[tuple[Path, LoggedTest]], request: DiagnosisRequest) -> Iterator[_Test]:
@@ -196,14 +198,33 @@ def _peer(test: _Test, result: DiagnosedTest) -> Peer:
     return Peer((*shape, *sorted(variables.items())), hosts, result.efficiency or result.busbw_GBps, _evidence(result))
 
 
-def _clean(compared: list[_Compared], request: DiagnosisRequest) -> str | None:
+def _across_the_network(compared: list[_Compared]) -> list[_Compared]:
     """Only large messages between scale-up domains load the network."""
-    across = [
-        test.efficiency
+    return [
+        test
         for test in compared
         if test.measured.is_bandwidth_bound
         and np.ptp(test.context.simulator.fabric.servers.domain(test.mapping.groups), axis=1).any()
     ]
+
+
+def _covers_job(tests: list[_Compared], request: DiagnosisRequest) -> bool:
+    """Whether they used every NIC of the node list's servers, or else of the design's."""
+    if not tests:
+        return False
+    servers = request.fabric.servers
+    ranks = np.arange(servers.gpus)
+    if request.nodes:
+        numbers = [request.locator.server(host) for host in request.nodes.hosts]
+        if None in numbers:
+            return False
+        ranks = ranks[np.isin(ranks // servers.server.gpus, np.array(numbers))]
+    tested = np.concatenate([test.mapping.groups.ravel() for test in tests])
+    return bool(np.isin(servers.nic(ranks), servers.nic(tested)).all())
+
+
+def _clean(tests: list[_Compared], request: DiagnosisRequest) -> str | None:
+    across = [test.efficiency for test in tests]
     if not across or request.thresholds.severity(min(across)):
         return None
     reach = inflected(len(across), "reaches", "reach")

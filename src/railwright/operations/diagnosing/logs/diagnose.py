@@ -57,6 +57,7 @@ def diagnose_logs(request: DiagnosisRequest, paths: Sequence[Path]) -> LogDiagno
         jobs=list(map(_summary, jobs)),
         cannot_see=[*tested.cannot_see, _CANNOT_SEE] if jobs else tested.cannot_see,
         clean=tested.clean,
+        clears_network=tested.covers_job,
     )
 
 

@@ -70,6 +70,7 @@ def diagnose_steps(request: DiagnosisRequest, paths: Sequence[Path]) -> StepDiag
         findings=[*causes, *effects],
         cannot_see=notes,
         clean="the traced ranks lose their time outside the transfers" if is_compute else None,
+        clears_network=True,
         runs=diagnosed,
         traced_ranks=traced,
     )

@@ -71,6 +71,13 @@ def what_is_clean(matched: Matched) -> str | None:
     return f"the counters of {listed(known)} show no fault" if known else None
 
 
+def covers_every_cable(matched: Matched, network: str) -> bool:
+    """With a counter that could show a fault, at either end."""
+    measures = [measure for own in _FAULT_COUNTERS.values() for measure in own]
+    own = (links for links in matched.networks if links.network.name == network)
+    return any(links.has(*measures).reshape(-1, 2).any(axis=1).all() for links in own)
+
+
 def unread_metrics(capture: Capture) -> Iterator[str]:
     """Those that sound like faults come first."""
     names = sorted(capture.skipped, key=lambda name: (not _OMINOUS.search(name), name))

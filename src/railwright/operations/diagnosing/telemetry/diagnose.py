@@ -19,7 +19,13 @@ from railwright.operations.diagnosing.link_health.diagnose import assess
 from railwright.operations.diagnosing.link_health.result import HealthDiagnosis
 from railwright.operations.diagnosing.telemetry import cables, load, losses, nics, pauses, unplaced
 from railwright.operations.diagnosing.telemetry.counts import LinkCounts, worst_first
-from railwright.operations.diagnosing.telemetry.coverage import blind_spots, coverage_of, unread_metrics, what_is_clean
+from railwright.operations.diagnosing.telemetry.coverage import (
+    blind_spots,
+    coverage_of,
+    covers_every_cable,
+    unread_metrics,
+    what_is_clean,
+)
 from railwright.operations.diagnosing.telemetry.findings import located, one_for_each_cable, with_costs, worst_of_each
 from railwright.operations.diagnosing.telemetry.links import Links
 from railwright.operations.diagnosing.telemetry.matching import counters_in, match, without_design
@@ -52,6 +58,7 @@ RULES: list[Callable[[Links], Iterator[Event]]] = [
     load.slow_links,
     load.shunned_links,
     pauses.switch_pauses,
+    nics.unused_nics,
     *_NIC_RULES,
     load.uneven_links,
     load.hot_links,
@@ -88,6 +95,7 @@ def diagnose_counters(request: DiagnosisRequest, paths: Sequence[Path]) -> Diagn
             "findings": one_for_each_cable([each for period in every for each in period.shown], health.findings),
             "events": [event for period in every for event in period.diagnosis.events],
             "clean": " and ".join(filter(None, (*(each.diagnosis.clean for each in every), health.clean))) or None,
+            "clears_network": health.clears_network or any(each.diagnosis.clears_network for each in every),
             "cannot_see": [*notes, *(health.cannot_see if health.clean else ())],
             "samples": sum(period.diagnosis.samples for period in every),
             "unmatched_devices": [name for period in every for name in period.diagnosis.unmatched_devices],
@@ -141,6 +149,7 @@ def _diagnose_period(capture: Capture, health: HealthDiagnosis, request: Diagnos
     diagnosis = TelemetryDiagnosis(
         findings=[],
         clean=what_is_clean(matched),
+        clears_network=bool(resolver) and covers_every_cable(matched, request.fabric.backend.name),
         events=events,
         cannot_see=[*notes, *blind_spots(matched, absent)],
         start=grid.date(0),

@@ -133,6 +133,10 @@ class Links(LinkCounts):
         """The link's egress port, as the counters name it, or else as the cable list does."""
         return self._port_names.get(link) or self._named.panels.names[link]
 
+    def has_counters_at(self, links: Ints) -> Flags:
+        """Whether the egress port of each counts anything itself."""
+        return np.isin(links, list(self._port_names))
+
     def link_name(self, link: int) -> str:
         return self.graph.link_name(link)
 

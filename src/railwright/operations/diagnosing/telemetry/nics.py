@@ -9,7 +9,8 @@ from railwright.arrays import Flags, Floats, Ints
 from railwright.operations.diagnosing.link_health.errors import STRAY_ERRORS
 from railwright.operations.diagnosing.link_health.ports import ACTIONS
 from railwright.operations.diagnosing.telemetry.counts import LinkCounts, Measure, first_of, worst_first
-from railwright.operations.diagnosing.telemetry.links import LASTING
+from railwright.operations.diagnosing.telemetry.links import LASTING, Links
+from railwright.operations.diagnosing.telemetry.load import KEEPALIVE_S
 from railwright.operations.diagnosing.telemetry.result import Event
 from railwright.results.records import Severity
 from railwright.units import format_seconds, format_speed
@@ -144,6 +145,42 @@ def _silent(links: LinkCounts, stops: _Stops, group: Ints, rest: str) -> Event:
         f"carrying {format_speed(float(f'{stops.usual_bps[first]:.2g}'))} in and out. {rest}"
     )
     return links.event("silent-nic", severity, own, began, what, _CHECK_NIC)
+
+
+def unused_nics(links: Links) -> Iterator[Event]:
+    """NICs that were silent before the first sample. An idle one looks the same, so something must tell them apart."""
+    nics = np.flatnonzero(links.machine >= 0)
+    sampled = links.sampled("bytes")
+    seen_s = (sampled[nics] | sampled[nics ^ 1]) @ links.grid.lengths_s
+    is_seen = (seen_s >= KEEPALIVE_S) & (seen_s >= MOSTLY * links.grid.duration_s)
+    nics, seen_s = nics[is_seen], seen_s[is_seen]
+    if not len(nics):
+        return
+    machine = np.unique(links.machine[nics], return_inverse=True)[1]
+    rate_bps = 8 * (links["bytes"][nics] + links["bytes"][nics ^ 1]) / links.grid.lengths_s
+    peak_bps = rate_bps.max(axis=1)
+    busy = (rate_bps >= BUSY_BPS).sum(axis=1) >= LASTING
+    busy_share = np.bincount(machine, busy) / np.bincount(machine)
+    # Where servers often leave a NIC idle, that is how their jobs run.
+    jobs_use_all = (busy_share == 1).sum() >= MOSTLY * ((busy_share > 0).sum() - 1)
+    left_out = (peak_bps < SILENT * BUSY_BPS) & (busy_share[machine] >= MOSTLY) & jobs_use_all
+    # An Ethernet switch sends LLDP on any link that is up.
+    dead = (peak_bps == 0) & links.has_counters_at(nics ^ 1) & (links.network.transport.kind != "infiniband")
+    dead &= (peak_bps > 0).mean() >= MOSTLY
+    known_cause = np.zeros(len(nics), bool)
+    for side in (nics, nics ^ 1):
+        known_cause |= (links.totals("link_downs")[side] >= 1) | links.pause_frames[side].any(axis=1)
+    found = (left_out | dead) & ~known_cause
+    for each in np.unique(machine[found]):
+        group = np.flatnonzero(found & (machine == each))
+        own = nics[group].tolist()
+        names = listed(map(links.end, own), most=_NAMED)
+        time = format_seconds(seen_s[group].min())
+        what = f"{names} carried not even LLDP in all {time}."
+        if left_out[group].all():
+            what = f"{names} carried no traffic in all {time}, while the server's other NICs were busy."
+        severity: Severity = "error" if (left_out & dead)[group].all() else "warning"
+        yield links.event("silent-nic", severity, own, 0, what, _CHECK_NIC)
 
 
 def netdev_only(links: LinkCounts) -> Iterator[Event]:
