@@ -24,6 +24,7 @@ from typer.testing import CliRunner
 
 from railwright.cli import app
 from support.studying import run_in_process
+from support.surroundings import SURROUNDINGS
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
@@ -31,11 +32,7 @@ COLUMNS = "88"
 """What the site's code blocks hold without scrolling."""
 
 ONLY_PARSED = {
-    r"^serve\b": "It runs until it is stopped. tests/app starts it.",
-    r"^watch\b": "It needs a Prometheus. tests/real_software starts one.",
-    r"--scheduler ": "It needs a cluster. tests/studies/test_cluster.py starts one.",
-    r"^--install-completion": "It edits the user's shell profile.",
-    r"^diagnose (burn-in/)?logs ": "The logs come from the GPUs of a burn-in.",
+    r"--scheduler ": "It is a study for four nodes of Slurm. tests/studies/test_cluster.py runs a small one.",
     r"workloads\.mine=gather": "It needs the plugin, with which tests/test_plugin.py runs it.",
 }
 RUN_ELSEWHERE = {"gallery.md": "tests/test_gallery.py runs each pair, and checks what the fix gains."}
@@ -105,6 +102,10 @@ class Reader:
         if page.name in RUN_ELSEWHERE or any(re.search(pattern, line) for pattern in ONLY_PARSED):
             parse(words)
             return ""
+        for pattern, surroundings in SURROUNDINGS.items():
+            if re.search(pattern, line):
+                with contextlib.chdir(folder), surroundings(words) as adapted:
+                    return _run(adapted, folder)
         if any((folder / word).exists() for word in words if not word.startswith("examples/")):
             return _run(words, folder)
         # It reads only examples, so every page that shows it can share one run.
