@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 import railwright
 from railwright.app.advice import actions_for
 from railwright.app.guard import Guard
-from railwright.results.records import Finding
+from railwright.results.records import Finding, Remedy
 from railwright.results.words import dollars
 from validation.writers.nccl_logs import devices_of, log_text
 
@@ -265,14 +265,11 @@ def test_the_address_that_starts_the_browser_works_once():
     assert dict(sent[2]["headers"])[b"location"] == b"/?token=secret"
 
 
-def test_advice_that_names_a_list_or_is_to_be_tried_has_a_button():
-    design = railwright.load({"cluster": {"gpus": 8}, "workloads": {"w": {"kind": "training", "model": "llama-3-8b"}}})
-    fix = "Set recompute: [norms, activations], or try networks.backend.topology.rails: 1, and it fits."
-    finding = Finding(rule="a", severity="info", message="", fix=fix, workload="w")
-    assert [each.assignments for each in actions_for(finding, design, {})] == [
-        ["workloads.w.recompute=[norms, activations]"],
-        ["networks.backend.topology.rails=1"],
-    ]
+def test_only_a_remedy_that_gives_another_valid_design_has_a_button():
+    design = railwright.load({"cluster": {"gpus": 8}})
+    remedies = [Remedy.of({"cluster.gpus": gpus}) for gpus in (8, -1, 16, 16)]
+    finding = Finding(rule="a", severity="info", message="", fix="Set cluster.gpus: 32.", remedies=remedies)
+    assert [each.assignments for each in actions_for(finding, design)] == [["cluster.gpus=16"]]
 
 
 def wait_until(holds):

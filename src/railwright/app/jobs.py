@@ -17,7 +17,7 @@ from railwright.design.assignments import key_part
 from railwright.report.html import block_html, page_html, sections_html
 from railwright.report.pages.uncertainty import shown_intervals
 from railwright.results.page.blocks import Block, Changes, Findings, Page, Section
-from railwright.results.records import Finding, WhatIf, WorkloadResult
+from railwright.results.records import Finding, WorkloadResult
 from railwright.results.words import dollars
 from railwright.units import format_seconds, format_watts
 
@@ -52,7 +52,7 @@ def plan(work: Work, document: Document) -> Answer:
             _tile("network power", format_watts(planned.power_w), planned.power_w),
         ],
         "title": f"{page.title}: {page.subtitle}",
-        "findings": list(_findings(planned.findings, design, {})),
+        "findings": list(_findings(planned.findings, design)),
         "page": sections_html(_without_findings(page)),
     }
 
@@ -70,10 +70,9 @@ def simulate(work: Work, document: Document, is_first: bool) -> Answer:
     is_final = ran == design
     result = railwright.simulate(ran, progress=work.progress, hash_spread=is_final)
     workloads = result.workloads
-    tried = {name: each.what_if for name, each in workloads.items()}
     overview = {
         "tiles": [tile for name, each in workloads.items() for tile in _workload_tiles(name, each, len(workloads))],
-        "findings": list(_findings(result.findings, design, tried)),
+        "findings": list(_findings(result.findings, design)),
         "loads": {name: each.fabric_load.detached() for name, each in workloads.items() if each.bytes},
         "is_final": is_final,
     }
@@ -141,10 +140,10 @@ def _workload_tiles(name: str, result: WorkloadResult, workloads: int) -> Iterat
         yield _tile(f"{own}cost of the failures", f"{cost.slowdown - 1:+z.1%}", cost.slowdown, bound)
 
 
-def _findings(findings: Sequence[Finding], design: Design, tried: Mapping[str, Sequence[WhatIf]]) -> Iterator[Answer]:
+def _findings(findings: Sequence[Finding], design: Design) -> Iterator[Answer]:
     """One by one, since a plan and a simulation have some in common."""
     for each in findings:
-        block = Findings([each], actions=[actions_for(each, design, tried)])
+        block = Findings([each], actions=[actions_for(each, design)])
         yield {"id": f"{each.rule} {each.message}", "severity": each.severity, "html": block_html(block)}
 
 

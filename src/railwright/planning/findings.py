@@ -17,6 +17,7 @@ from railwright.planning.savings import tier_savings
 from railwright.planning.subnets import subnets_routed, subnets_without_manager
 from railwright.results.capacity import oversubscribed
 from railwright.results.findings.deadlocks import cyclic_buffer_dependency
+from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.nics import nic_speed, nic_unlisted
 from railwright.results.findings.unused import unused_settings
 from railwright.results.records import Finding, by_severity
@@ -60,8 +61,8 @@ def _capacity(subject: Subject) -> Iterator[Finding]:
     yield from nic_speed(subject.network)
     if found := oversubscribed(subject.network, subject.settings):
         severity = "warning" if subject.network.name == "backend" else "info"
-        fix = f"{found.fix}, or simulate your workloads to see whether they mind."
-        yield Finding(rule="oversubscribed", severity=severity, message=f"{found.fact}.", fix=fix)
+        fix = advice(*found.fix, ", or simulate your workloads to see whether they mind.")
+        yield Finding(rule="oversubscribed", severity=severity, message=f"{found.fact}.", **fix)
 
 
 def _spare_uplinks(subject: Subject) -> Iterator[Finding]:
@@ -77,7 +78,7 @@ def _spare_uplinks(subject: Subject) -> Iterator[Finding]:
             severity="info",
             message=f"{subject.the_network}'s leaves have {times:.1f} times the uplinks that their hosts "
             "need, because partly filled leaves are cabled in full.",
-            fix=f"Unless the cluster will grow, try {subject.key}.topology.rails: 1, or fewer uplinks.",
+            **advice("Unless the cluster will grow, try ", {f"{subject.key}.topology.rails": 1}, ", or fewer uplinks."),
         )
 
 
@@ -85,15 +86,15 @@ def _tier_boundary(subject: Subject) -> Iterator[Finding]:
     topology, parts = subject.settings.topology, subject.network.final.equipment.parts
     tiers, gpus = topology.tiers_needed(parts), parts.servers.gpus
     if tiers and tiers > 1 and gpus <= JUST_PAST * (most := max_gpus(topology, parts, tiers - 1)):
-        smaller = (
-            f"Let the cluster grow to {most:,} GPUs only" if subject.network.phase else f"Set cluster.gpus: {most}"
-        )
+        smaller: Fix = ["Set ", {"cluster.gpus": most}]
+        if subject.network.phase:
+            smaller = [f"Let the cluster grow to {most:,} GPUs only"]
         yield Finding(
             rule="tier-boundary",
             severity="warning" if subject.network.name == "backend" else "info",
             message=f"{subject.the_network} needs {tiers} tiers for {gpus:,} GPUs, only {gpus - most:,} more than fit "
             f"in {tiers - 1}. The added tier brings its own switches, and two more links on the longest path.",
-            fix=f"{smaller}, or give {subject.key}.switch more ports.",
+            **advice(*smaller, f", or give {subject.key}.switch more ports."),
         )
 
 
@@ -113,7 +114,7 @@ def _pod_rounded(subject: Subject) -> Iterator[Finding]:
             severity="info",
             message=f"{subject.the_network} has {gpus:,} GPUs beneath one set of spines, not the {topology.pod_gpus:,} "
             "of pod_gpus, because a pod takes a whole leaf on every rail.",
-            fix=f"Set {subject.key}.topology.pod_gpus: {gpus}, or use fewer rails or smaller leaves.",
+            **advice("Set ", {f"{subject.key}.topology.pod_gpus": gpus}, ", or use fewer rails or smaller leaves."),
         )
 
 

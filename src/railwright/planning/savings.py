@@ -18,7 +18,8 @@ from railwright.fabric.topologies.base import Parts
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
 from railwright.fabric.topologies.leaves import MAX_PLANES
 from railwright.planning.records import Subject
-from railwright.results.records import Finding
+from railwright.results.findings.fixes import advice
+from railwright.results.records import Finding, Value
 from railwright.results.words import dollars
 from railwright.units import format_speed
 from railwright.wording import counted
@@ -31,7 +32,7 @@ class _Option(NamedTuple):
     topology: FatTreeSettings
     parts: Parts
     words: str
-    keys: dict[str, object]
+    keys: dict[str, Value]
 
 
 def tier_savings(subject: Subject) -> Iterator[Finding]:
@@ -52,14 +53,14 @@ def tier_savings(subject: Subject) -> Iterator[Finding]:
         best = min(flatter, key=prices.of_option)
         if (saving_usd := prices.own_usd - prices.of_option(best)) > WORTH_SAYING * prices.own_usd:
             size = f" at {parts.servers.gpus:,} GPUs" if subject.network.phase else ""
-            keys = " and ".join(f"{subject.key}.{key}: {value}" for key, value in best.keys.items())
+            keys = {f"{subject.key}.{key}": value for key, value in best.keys.items()}
             yield Finding(
                 rule="tier-saving",
                 severity="info",
                 message=f"With {best.words}, the {subject.network.name} network would need "
                 f"{counted(tiers_of(best.topology, best.parts) or 0, 'tier')}{size}, not {tiers}. That saves about "
                 f"{dollars(saving_usd)} of the {dollars(prices.own_usd)} for its switches and links.",
-                fix=f"Set {keys}, and plan again for the exact figure.",
+                **advice("Set ", keys, ", and plan again for the exact figure."),
             )
 
 
@@ -70,7 +71,7 @@ def _more_planes(topology: FatTreeSettings, parts: Parts) -> Iterator[_Option]:
         if planes > MAX_PLANES or (nic and topology.links_per_nic * times > nic.links):
             return
         changes = {"planes": planes} | ({"uplinks": topology.uplinks * times} if topology.uplinks else {})
-        keys: dict[str, object] = {f"topology.{key}": value for key, value in changes.items()}
+        keys: dict[str, Value] = {f"topology.{key}": value for key, value in changes.items()}
         words = f"{planes} planes of {format_speed(link_bps)} links"
         slower = replace(parts, link_bps=link_bps)
         yield _Option(topology.model_copy(update=changes), slower, words, keys | {"link.speed": format_speed(link_bps)})

@@ -13,6 +13,7 @@ from railwright.fabric.subnets import MAX_ROUTED_LEAVES, UNICAST_LIDS
 from railwright.fabric.topologies.base import Parts
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
 from railwright.planning.records import SubnetPlan
+from railwright.results.findings.fixes import Fix, advice
 from railwright.results.records import Finding
 from railwright.wording import counted
 
@@ -58,7 +59,11 @@ def subnets_without_manager(network: Network, settings: NetworkSettings) -> Iter
             severity="warning",
             message=f"The {network.name} network's manager_ports lie on its last leaves, but each of its subnets needs "
             "a manager of its own.",
-            fix=f"Set networks.{network.name}.topology.free_ports: 1 instead, or run the other managers on servers.",
+            **advice(
+                "Set ",
+                {f"networks.{network.name}.topology.free_ports": 1},
+                " instead, or run the other managers on servers.",
+            ),
         )
 
 
@@ -76,7 +81,7 @@ def subnet_too_large(network: Network, settings: NetworkSettings) -> Iterator[Fi
     else:
         return
     cause, fix = _why_not_split(network, settings)
-    yield Finding(rule=RULE, severity="error", message=f"The {network.name} network {message}. {cause}", fix=fix)
+    yield Finding(rule=RULE, severity="error", message=f"The {network.name} network {message}. {cause}", **advice(*fix))
 
 
 def _gpus_with_addresses(topology: FatTreeSettings, parts: Parts) -> int:
@@ -85,23 +90,24 @@ def _gpus_with_addresses(topology: FatTreeSettings, parts: Parts) -> int:
     return bisect_left(sizes, True, key=lambda gpus: not has_addresses(topology, parts.for_gpus(gpus))) * step
 
 
-def _why_not_split(network: Network, settings: NetworkSettings) -> tuple[str, str]:
+def _why_not_split(network: Network, settings: NetworkSettings) -> tuple[str, Fix]:
     topology, parts, key = settings.topology, network.equipment.parts, f"networks.{network.name}"
     if not isinstance(topology, FatTreeSettings):
-        return f"A {topology.kind} topology is not split.", f"Set {key}.topology: clos, or use Ethernet."
+        return f"A {topology.kind} topology is not split.", ["Set ", {f"{key}.topology": "clos"}, ", or use Ethernet."]
     if topology.subnets:
-        return f"The design asks for {counted(topology.subnets, 'subnet')}.", f"Remove {key}.topology.subnets."
+        return f"The design asks for {counted(topology.subnets, 'subnet')}.", [f"Remove {key}.topology.subnets."]
 
     gpus = _gpus_with_addresses(topology, parts) if parts.sites == 1 else 0
-    smaller = f"Use Ethernet or {f'about {gpus:,}' if gpus else 'fewer'} GPUs"
+    smaller: Fix = [f"Use Ethernet or {f'about {gpus:,}' if gpus else 'fewer'} GPUs"]
     if topology.kind == "clos" and parts.sites == 1 and not parts.targets:
-        smaller += f", or set {key}.topology: rail_only, which makes each rail a subnet"
+        smaller = [*smaller, ", or set ", {f"{key}.topology": "rail_only"}, ", which makes each rail a subnet"]
     if parts.spine.subnets == 1:
         router = max(
             filter(lambda each: each.protocol, map(Switch.named, Switch.names())), key=lambda each: each.subnets
         )
-        return f"The {parts.spine.label} cannot route between subnets.", f"Set {key}.switch: {router.label}. {smaller}."
+        fix: Fix = ["Set ", {f"{key}.switch": router.label}, ". ", *smaller, "."]
+        return f"The {parts.spine.label} cannot route between subnets.", fix
     most = f"The {parts.spine.label} routes between at most {parts.spine.subnets} subnets"
     if parts.sites > 1:
-        return f"{most}, each of them a whole site.", f"{smaller}, or change cluster.sites.count."
-    return f"{most} with {MAX_ROUTED_LEAVES:,} leaves in all, and no such split fits.", f"{smaller}."
+        return f"{most}, each of them a whole site.", [*smaller, ", or change cluster.sites.count."]
+    return f"{most} with {MAX_ROUTED_LEAVES:,} leaves in all, and no such split fits.", [*smaller, "."]

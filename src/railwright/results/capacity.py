@@ -8,12 +8,12 @@ from railwright.arrays import sum_by
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Network
 from railwright.fabric.settings import NetworkSettings
-from railwright.wording import listed
+from railwright.results.findings.fixes import Fix
 
 
 class Oversubscribed(NamedTuple):
     fact: str
-    fix: str
+    fix: Fix
     changes: dict[str, str | int]
     """The keys that remove it, if there are any."""
 
@@ -39,5 +39,5 @@ def oversubscribed(network: Network, settings: NetworkSettings) -> Oversubscribe
     keys = [key for key in ("oversubscription", "pod_oversubscription") if getattr(settings.topology, key, 1) > 1]
     changes: dict[str, str | int] = {f"networks.{network.name}.topology.{key}": 1 for key in keys}
     where = "between pods" if tier > 1 and "pod_oversubscription" in keys else f"at a {network.graph.role(tier)}"
-    fix = "Set " + listed(f"{key}: 1" for key in changes) if changes else "Add uplinks to the link table"
+    fix: Fix = ["Set ", changes] if changes else ["Add uplinks to the link table"]
     return Oversubscribed(f"The {network.name} network is oversubscribed {ratio:.3g}:1 {where}", fix, changes)

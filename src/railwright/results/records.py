@@ -1,7 +1,7 @@
 """The parts that all results share. Their fields are the keys of the JSON documents."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, get_args
 
@@ -17,8 +17,11 @@ from railwright.results.recovery import Checkpoints
 from railwright.results.uncertainty.records import Conditions, ErrorBar
 from railwright.results.whole_run import WholeRun
 from railwright.units import format_seconds
+from railwright.wording import listed
 
 Severity = Literal["error", "warning", "info"]
+Value = str | bool | int | list[str]
+"""Of a design's key. A mapping is text, as on the command line."""
 
 
 class Record(BaseModel):
@@ -27,12 +30,51 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
+def _as_yaml(value: Value) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(value)}]"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def spelled(keys: Mapping[str, Value]) -> str:
+    """As in "a: 1 and b: true"."""
+    return listed(f"{key}: {_as_yaml(value)}" for key, value in keys.items())
+
+
+class Remedy(Record):
+    """A change to the design that a finding advises."""
+
+    change: str
+    """In words."""
+    set: dict[str, Value]
+    """As `Design.changed` takes it."""
+
+    @classmethod
+    def of(cls, keys: Mapping[str, Value]) -> Self:
+        return cls(change=f"Set {spelled(keys)}", set=dict(keys))
+
+    @property
+    def assignments(self) -> list[str]:
+        return [f"{key}={_as_yaml(value)}" for key, value in self.set.items()]
+
+    def __hash__(self) -> int:
+        return hash(self.change)
+
+
 class Finding(Record):
     rule: str
     severity: Severity
     message: str
     fix: str
     workload: str | None = None
+    remedies: tuple[Remedy, ...] = ()
+    """Those parts of the fix that are settings. Each stands by itself."""
+
+
+class ClusterFinding(Finding):
+    """About a cluster that exists, which no change to a design would fix."""
+
+    remedies: tuple[Remedy, ...] = Field((), exclude=True)
 
 
 _Finding = TypeVar("_Finding", bound=Finding)

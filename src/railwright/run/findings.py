@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from railwright.design.assignments import key_part
 from railwright.design.design import Design
 from railwright.planning.errors import design_errors
 from railwright.results.findings.bottlenecks import ecmp_collisions, oversubscription_cost
@@ -42,7 +43,20 @@ def _findings(design: Design, evidence: Evidence) -> Iterator[Finding]:
     for name, result in results.items():
         yield from unread_model_keys(name, design.workloads[name])
         own = kind_named(result.kind).findings(design.workloads[name], result, fabric)
-        yield from (finding.model_copy(update={"workload": name}) for finding in own)
+        yield from (_of_workload(name, finding) for finding in own)
     for network in fabric.scale_out:
         yield from unused_settings(network, networks[network.name])
     yield from slowdown_findings(results)
+
+
+def _of_workload(name: str, finding: Finding) -> Finding:
+    """A hook does not know its workload's name, so its own keys get their whole path here."""
+
+    def whole(key: str) -> str:
+        return key if key.partition(".")[0] in Design.model_fields else f"workloads.{key_part(name)}.{key}"
+
+    remedies = tuple(
+        each.model_copy(update={"set": {whole(key): value for key, value in each.set.items()}})
+        for each in finding.remedies
+    )
+    return finding.model_copy(update={"workload": name, "remedies": remedies})

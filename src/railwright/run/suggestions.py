@@ -8,7 +8,14 @@ from railwright.fabric.network import Fabric
 from railwright.fabric.topologies.clos import Clos
 from railwright.results.capacity import oversubscribed
 from railwright.results.fabric import FabricSummary
-from railwright.results.findings.bottlenecks import SLIGHT_LOSS, fabric_bottleneck, hashes_over_paths, shared_link_loss
+from railwright.results.findings.bottlenecks import (
+    MANY_QUEUE_PAIRS,
+    MORE_QUEUE_PAIRS,
+    SLIGHT_LOSS,
+    fabric_bottleneck,
+    hashes_over_paths,
+    shared_link_loss,
+)
 from railwright.results.findings.gains import Suggestion
 from railwright.results.findings.nics import faster_nic, spray_suggestions
 from railwright.results.findings.placement import refitted_domains
@@ -16,7 +23,6 @@ from railwright.results.records import WorkloadResult
 from railwright.units import format_speed
 from railwright.workloads.kinds import kind_named
 
-MANY_QUEUE_PAIRS = 16  # As in the cluster that trained Llama 3.
 SMALL_SHARE = 0.01
 LARGE_FABRIC_LINKS = 250_000
 """Routing such a one again takes too long for a slight gain."""
@@ -42,9 +48,8 @@ def _for_a_crowded_fabric(design: Design, fabric: Fabric, summary: FabricSummary
     if hashes_over_paths(fabric):
         yield from spray_suggestions(fabric.backend)
         if isinstance(balancer, Ecmp) and balancer.queue_pairs < MANY_QUEUE_PAIRS:
-            many = {"networks.backend.load_balancing": f"{{kind: ecmp, queue_pairs: {MANY_QUEUE_PAIRS}}}"}
             words = f"Use {MANY_QUEUE_PAIRS} queue pairs per connection"
-            yield Suggestion("queue-pairs", words, design=many, only_balancing=True)
+            yield Suggestion("queue-pairs", words, design=MORE_QUEUE_PAIRS, only_balancing=True)
     topology, nics = design.networks.backend.topology, fabric.servers.server.nics
     found = oversubscribed(fabric.backend, design.networks.backend) if summary.oversubscription > 1 else None
     if found and found.changes:

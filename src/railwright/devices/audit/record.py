@@ -8,11 +8,11 @@ from railwright.devices.audit.verdicts import Topic
 from railwright.devices.lines import Status
 from railwright.results.findings.failures import NOTICEABLE_SLOWDOWN
 from railwright.results.outcome import Run
-from railwright.results.records import Finding, Record
+from railwright.results.records import ClusterFinding, Finding, Record
 from railwright.units import format_seconds
 
 
-class DeviceFinding(Finding):
+class DeviceFinding(ClusterFinding):
     """Its `fix` is the vendor's commands, one to a line, or the `advice` where no command would do."""
 
     device: str

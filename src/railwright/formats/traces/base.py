@@ -25,6 +25,8 @@ class Note(NamedTuple):
     severity: Literal["warning", "info"]
     message: str
     fix: str
+    keys: dict[str, str] | None = None
+    """Those of the design that the fix sets."""
 
 
 class Line(NamedTuple):

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from railwright.devices.systems.ranges import condense
 from railwright.files import display
-from railwright.results.records import Finding, Record, Severity
+from railwright.results.records import ClusterFinding, Finding, Record, Severity
 from railwright.wording import inflected, listed
 
 Layer = Literal["link", "host", "setup", "fabric", "transport", "rank", "job", "note"]
@@ -73,7 +73,7 @@ class Evidence(Record):
         return cls(file=display(path), line=line, text=cut)
 
 
-class DiagnosisFinding(Finding):
+class DiagnosisFinding(ClusterFinding):
     layer: Layer = "note"
     ranks: list[int] = Field(default_factory=list)
     """Those that it blames, and not those that wait for them."""

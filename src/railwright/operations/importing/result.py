@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, TypeVar
 
 from railwright.results.outcome import Run
-from railwright.results.records import Finding, Record, Severity
+from railwright.results.records import ClusterFinding, Record, Severity
 
 Action = Literal["remove", "move", "swap", "connect", "replace", "check"]
 
@@ -13,7 +13,7 @@ _NAMED = 3
 _Value = TypeVar("_Value", int, float)
 
 
-class FabricFinding(Finding):
+class FabricFinding(ClusterFinding):
     items: list[str] = []  # noqa: RUF012
     """Every case, of which the message names a few."""
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Literal
 
-from railwright.results.records import Finding, Record
+from railwright.results.records import ClusterFinding, Finding, Record
 
 INTERVAL_S = 30
 LOOPBACK = "127.0.0.1"
@@ -14,7 +14,7 @@ ALERT_LABELS = ("rule", "severity", "network", "device", "port", "link")
 NoticeType = Literal["opened", "escalated", "closed", "stale", "fresh", "note"]
 
 
-class Alert(Finding):
+class Alert(ClusterFinding):
     """Its place stays that of the finding that opened it. Its message is the latest."""
 
     network: str

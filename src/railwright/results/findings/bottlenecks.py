@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 
-from railwright.fabric.balancers import OnePath
+from railwright.fabric.balancers import Ecmp, OnePath
 from railwright.fabric.network import Fabric, Network
 from railwright.results.capacity import oversubscribed
 from railwright.results.findings.evidence import Evidence
+from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.gains import WORTH_A_WARNING, gain_text, tried_change
 from railwright.results.findings.nics import spraying
 from railwright.results.findings.packets.pairs import has_many_paths
 from railwright.results.records import NOTICEABLE, Bottleneck, Finding, WorkloadResult
 from railwright.results.traffic.names import TRAFFIC_NAMES
-from railwright.wording import counted, listed
+from railwright.wording import counted
 
 SLOWED_BELOW = 0.95
 """Of line rate."""
 SLIGHT_LOSS = 0.02
 """Of a workload's time. A large run is not repeated to explain so little."""
+MANY_QUEUE_PAIRS = 16  # As in the cluster that trained Llama 3.
+MORE_QUEUE_PAIRS = {"networks.backend.load_balancing": f"{{kind: ecmp, queue_pairs: {MANY_QUEUE_PAIRS}}}"}
 _ONE_PATH = {"ecmp": "ECMP", "destination": "Routing by destination", "flowlet": "Flowlet switching"}
 
 
@@ -60,20 +63,19 @@ def _collision_cost(evidence: Evidence, result: WorkloadResult, worst: Bottlenec
     return 1 / (1 - min(share, 0.999))
 
 
-def _against_collisions(backend: Network, result: WorkloadResult) -> str:
+def _against_collisions(backend: Network, result: WorkloadResult) -> Fix:
     if changes := spraying(backend):
         if getattr(backend.transport, "recovery", None) == "go_back_n":
             changes["networks.backend.transport.recovery"] = "selective"
-        settings = listed(f"{key}: {value}" for key, value in changes.items())
         spray, pairs = tried_change(result, "spray"), tried_change(result, "queue-pairs")
         if spray and not spray.is_free and pairs and pairs.is_gain:
-            free = f"{pairs.change}{gain_text(result, 'queue-pairs')} and costs nothing."
-            return f"{free} Or set {settings}{gain_text(result, 'spray')}."
-        return f"Set {settings}{gain_text(result, 'spray')}."
-    return (
-        "These servers take no NIC that bears sprayed packets. Set networks.backend.load_balancing to ecmp with more "
-        f"queue_pairs{gain_text(result, 'queue-pairs')}."
-    )
+            free = f"{gain_text(result, 'queue-pairs')} and costs nothing."
+            return [pairs, free, " Or set ", changes, f"{gain_text(result, 'spray')}."]
+        return ["Set ", changes, f"{gain_text(result, 'spray')}."]
+    none = "These servers take no NIC that bears sprayed packets. "
+    if isinstance(backend.balancer, Ecmp) and backend.balancer.queue_pairs >= MANY_QUEUE_PAIRS:
+        return [none, "Raise networks.backend.load_balancing.queue_pairs."]
+    return [none, "Set ", MORE_QUEUE_PAIRS, f"{gain_text(result, 'queue-pairs')}."]
 
 
 def ecmp_collisions(evidence: Evidence) -> Iterator[Finding]:
@@ -89,8 +91,8 @@ def ecmp_collisions(evidence: Evidence) -> Iterator[Finding]:
                 severity="info" if speedup < WORTH_A_WARNING else "warning",
                 message=f"{_ONE_PATH[backend.balancer.kind]} puts {counted(worst.flows, 'flow')} "
                 f"on {worst.link}, so {_slowed(worst)}.",
-                fix=_against_collisions(backend, result),
                 workload=name,
+                **advice(*_against_collisions(backend, result)),
             )
 
 
@@ -108,9 +110,10 @@ def oversubscription_cost(evidence: Evidence) -> Iterator[Finding]:
             rule="oversubscribed",
             severity="info" if tried and tried.speedup < WORTH_A_WARNING else "warning",
             message=f"{fact}, and on {worst.link} {_slowed(worst)}.",
-            fix=f"{fix}{gain_text(result, 'non-blocking')}.",
             workload=name,
+            **advice(*fix, f"{gain_text(result, 'non-blocking')}."),
         )
     if not slowed:
         message = f"{fact}, which slows none of these workloads."
-        yield Finding(rule="oversubscribed", severity="info", message=message, fix=f"{fix} if other traffic needs it.")
+        if_needed = advice(*fix, " if other traffic needs it.")
+        yield Finding(rule="oversubscribed", severity="info", message=message, **if_needed)

@@ -10,6 +10,7 @@ from railwright.fabric.failures.impairments import down_cables, routes_avoiding
 from railwright.fabric.network import Network
 from railwright.fabric.routing.deadlock import buffer_cycle
 from railwright.fabric.transports import InfiniBand, Roce
+from railwright.results.findings.fixes import advice
 from railwright.results.records import Finding
 from railwright.units import format_seconds
 
@@ -59,5 +60,5 @@ def _finding(network: Network, cycle: list[int], since_s: float | None) -> Findi
         severity="warning",
         message=f"{routes} of the {network.name} network let each link of {' → '.join([*names, names[0]])} wait for "
         f"the next. Traffic that fills them all ends in a {control} deadlock.",
-        fix=f"{fix}. Or set networks.{network.name}.transport: uet, which holds no link back.",
+        **advice(f"{fix}. Or set ", {f"networks.{network.name}.transport": "uet"}, ", which holds no link back."),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from railwright.caller import setting
-from railwright.results.records import FailureCost, Finding, WorkloadResult
+from railwright.results.records import FailureCost, Finding, Remedy, WorkloadResult
 from railwright.units import format_seconds
 from railwright.wording import listed
 
@@ -26,15 +26,18 @@ def failure_findings(workloads: Mapping[str, WorkloadResult], entries: int) -> I
                 message += f" That is the first step. Over all steps they add {lasting - 1:,.1%}."
                 felt = felt or lasting >= NOTICEABLE_SLOWDOWN
             fix = if_felt if felt else "Check that they begin before the workload ends, and lie on its paths."
+            remedies: tuple[Remedy, ...] = ()
             if cost.unseen:
                 message += f" The flow engine cannot see {listed(cost.unseen)}, which may cost many times more."
                 if result.engine_accuracy is None:
                     fix = f"Use {setting('simulation.engine', 'auto')}, the default, which sees that."
+                    remedies = (Remedy.of({"simulation.engine": "auto"}),)
             yield Finding(
                 rule="failures",
                 severity="warning" if lasting >= GRAVE_SLOWDOWN or cost.unseen else "info",
                 message=message,
                 fix=fix,
+                remedies=remedies,
                 workload=name,
             )
         if fatal := [each for each in result.failure_ranking or () if each.slowdown is None]:

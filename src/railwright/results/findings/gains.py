@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 
+from railwright.results.findings.fixes import Fix, Part
 from railwright.results.records import WhatIf, WorkloadResult
 from railwright.results.words import dollars
 
@@ -44,6 +45,11 @@ def gain_text(result: WorkloadResult, name: str) -> str:
     return f", which makes {result.measure[0]} {tried.speedup - 1:.1%} faster{price_text(tried)}"
 
 
+def with_gain(result: WorkloadResult, tried: WhatIf) -> Fix:
+    """The change and what it gains, as a sentence."""
+    return [tried, f"{gain_text(result, tried.name)}."]
+
+
 def price_text(tried: WhatIf) -> str:
     if tried.is_free:
         return ""
@@ -53,7 +59,7 @@ def price_text(tried: WhatIf) -> str:
     return f", for {dollars(tried.cost_usd)}{verdict}"
 
 
-def network_remedy(result: WorkloadResult) -> str | None:
+def network_remedy(result: WorkloadResult) -> Fix:
     """The best free change against waiting for the network, and then the best that costs money, in sentences."""
     helping = [each for each in result.what_if if each.aims_at_network and each.is_gain]
     free = max((each for each in helping if each.is_free), key=lambda each: each.speedup, default=None)
@@ -62,9 +68,9 @@ def network_remedy(result: WorkloadResult) -> str | None:
         key=lambda each: each.speedup,
         default=None,
     )
-    sentences = []
+    parts: list[Part] = []
     if free:
-        sentences.append(f"{free.change}{gain_text(result, free.name)} and costs nothing.")
+        parts += [free, f"{gain_text(result, free.name)} and costs nothing.{' ' if paid else ''}"]
     if paid:
-        sentences.append(f"{paid.change}{gain_text(result, paid.name)}.")
-    return " ".join(sentences) or None
+        parts += with_gain(result, paid)
+    return parts

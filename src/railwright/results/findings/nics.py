@@ -7,8 +7,9 @@ import numpy as np
 from railwright.arrays import sum_by
 from railwright.catalog import Nic, Server
 from railwright.fabric.network import Network
+from railwright.results.findings.fixes import Part, advice
 from railwright.results.findings.gains import Suggestion
-from railwright.results.records import Finding
+from railwright.results.records import Finding, Value
 from railwright.units import format_speed
 from railwright.wording import listed
 
@@ -84,17 +85,17 @@ def nic_speed(network: Network) -> Iterator[Finding]:
         return
     limit = "its PCIe slot carries" if server.nic_bps == server.slot_bps else "sends"
     if faster := faster_nic(network, cabled_bps):
-        fix = f"Set {listed(f'{key}: {value}' for key, value in faster.items())}, or use slower links."
+        fix = advice("Set ", faster, ", or use slower links.")
     elif cabled_bps > server.slot_bps:
-        fix = "Use slower links, or servers with faster slots (cluster.server.slot_bandwidth)."
+        fix = advice("Use slower links, or servers with faster slots (cluster.server.slot_bandwidth).")
     else:
-        fix = "Use slower links. These servers take no NIC of the catalog that fills them."
+        fix = advice("Use slower links. These servers take no NIC of the catalog that fills them.")
     yield Finding(
         rule="nic-speed",
         severity="warning",
         message=f"Each {network.name} NIC has {format_speed(cabled_bps)} of links, but {limit} at most "
         f"{format_speed(server.nic_bps)}.",
-        fix=fix,
+        **fix,
     )
 
 
@@ -117,12 +118,13 @@ def nic_abilities(network: Network) -> Iterator[Finding]:
     if (nic := server.nic) is None:
         return
 
-    def lack(what: str, able: Callable[[Nic], bool], otherwise: str) -> Finding:
+    def lack(what: str, able: Callable[[Nic], bool], *otherwise: Part) -> Finding:
         if other := _able_nic(server, server.nic_bps, lambda each: each.offloads(transport) and able(each)):
-            fix = f"Set {_nic_key(network)}: {other.label}, or {otherwise}."
+            fix = advice("Set ", {_nic_key(network): other.label}, ", or ", *otherwise, ".")
         else:
-            fix = f"These servers take no NIC of the catalog that can, so {otherwise}, or add one under parts.nic."
-        return Finding(rule="nic-unable", severity="error", message=f"The {nic.label} NIC {what}.", fix=fix)
+            none = "These servers take no NIC of the catalog that can, so "
+            fix = advice(none, *otherwise, ", or add one under parts.nic.")
+        return Finding(rule="nic-unable", severity="error", message=f"The {nic.label} NIC {what}.", **fix)
 
     links = int(np.bincount(network.graph.link_src)[: hardware.servers.nics].max())
     if not nic.offloads(transport):
@@ -133,11 +135,11 @@ def nic_abilities(network: Network) -> Iterator[Finding]:
     fastest = float(hardware.cable_bps[network.graph.cable_ends[:, 0] < hardware.servers.nics].max())
     if not _takes_link(nic, transport, fastest):
         what = f"takes Ethernet links of at most {format_speed(nic.ethernet_link or 0)}"
-        planes = f"set {place}.topology.planes: 2 with links of half the speed"
-        yield lack(what, lambda each: (each.ethernet_link or each.speed) >= fastest, planes)
+        planes: dict[str, Value] = {f"{place}.topology.planes": 2, f"{place}.link.speed": format_speed(fastest / 2)}
+        yield lack(what, lambda each: (each.ethernet_link or each.speed) >= fastest, "set ", planes)
     if _reorders_roce(network) and not nic.reorders:
         what = f"needs RoCE packets in order, and {network.balancer.kind} load balancing reorders them"
-        yield lack(what, lambda each: each.reorders, f"set {place}.load_balancing: ecmp")
+        yield lack(what, lambda each: each.reorders, "set ", {f"{place}.load_balancing": "ecmp"})
     yield from _torus_only(network, nic)
 
 
@@ -145,10 +147,11 @@ def _torus_only(network: Network, nic: Nic) -> Iterator[Finding]:
     if nic.torus_nodes is None:
         return
     if network.graph.nodes > network.graph.hosts:
-        message, fix = f"The {nic.label} links fit no switch.", f"Set networks.{network.name}.topology: torus."
+        message = f"The {nic.label} links fit no switch."
+        fix = advice("Set ", {f"networks.{network.name}.topology": "torus"}, ".")
     elif network.graph.hosts > nic.torus_nodes:
         message = f"The {nic.label} links join at most {nic.torus_nodes:,} chips, not {network.graph.hosts:,}."
-        fix = f"Set cluster.gpus to {nic.torus_nodes:,} or fewer. The network between pods is not modelled."
+        fix = advice(f"Set cluster.gpus to {nic.torus_nodes:,} or fewer. The network between pods is not modelled.")
     else:
         return
-    yield Finding(rule="nic-unable", severity="error", message=message, fix=fix)
+    yield Finding(rule="nic-unable", severity="error", message=message, **fix)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from railwright.fabric.network import Fabric
 from railwright.results.findings.evidence import Evidence
+from railwright.results.findings.fixes import advice
 from railwright.results.findings.gains import WORTH_A_WARNING, Suggestion, gain_text, tried_change
 from railwright.results.records import Finding, WorkloadResult
 from railwright.results.traffic.names import TRAFFIC_NAMES
@@ -33,9 +34,10 @@ def split_group_findings(evidence: Evidence) -> Iterator[Finding]:
         traffic, gpus, split, groups = result.split_groups
         tried = tried_change(result, "domain")
         if even := _even_domain(result, evidence.fabric):
-            fix = f"Set cluster.server.domain: {even}, for as many GPUs in each rack{gain_text(result, 'domain')}."
+            why = f", for as many GPUs in each rack{gain_text(result, 'domain')}."
+            fix = advice("Set ", {"cluster.server.domain": even}, why)
         else:
-            fix = (
+            fix = advice(
                 f"A domain holds {domain // gpus}. Leave the job room for whole groups, with fewer `gpus` and no "
                 f"listed `ranks`, or choose a degree that divides {domain}."
             )
@@ -46,6 +48,6 @@ def split_group_findings(evidence: Evidence) -> Iterator[Finding]:
             severity="warning" if matters else "info",
             message=f"{split:,} of {groups:,} {TRAFFIC_NAMES[traffic]} groups of {gpus:,} GPUs lie in several "
             f"scale-up domains, though each would fit one of {domain:,}.",
-            fix=fix,
             workload=name,
+            **fix,
         )

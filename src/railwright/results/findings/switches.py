@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from railwright.catalog import Switch
 from railwright.fabric.network import Network
 from railwright.fabric.settings import NetworkSettings
+from railwright.results.findings.fixes import advice
 from railwright.results.records import Finding
 
 
@@ -24,7 +25,7 @@ def _switch_protocol(network: Network, settings: NetworkSettings, tiers: int) ->
                 rule="switch-unable",
                 severity="error",
                 message=f"The {switch.label} is made for {switch.protocol}, not {settings.transport.kind}.",
-                fix=f"Change {place}.transport, or set {place}.{key}: {able[0]}.",
+                **advice(f"Change {place}.transport, or set ", {f"{place}.{key}": able[0]}, "."),
             )
         elif settings.transport.kind == "scheduled" and switch.protocol and not switch.schedules:
             leaf = next(each for each in map(Switch.named, Switch.names()) if each.schedules and each.spine)
@@ -33,7 +34,7 @@ def _switch_protocol(network: Network, settings: NetworkSettings, tiers: int) ->
                 rule="switch-unable",
                 severity="error",
                 message=f"The {switch.label} cannot be part of a scheduled fabric.",
-                fix=f"Change {place}.transport, or set {place}.{key}: {able_one.label}.",
+                **advice(f"Change {place}.transport, or set ", {f"{place}.{key}": able_one.label}, "."),
             )
 
 
@@ -43,13 +44,14 @@ def _switch_pairing(network: Network, settings: NetworkSettings, tiers: int) -> 
     leaf_under = {each.spine.base: each.label for each in map(Switch.named, Switch.names()) if each.spine}
     key, has_spines = f"networks.{network.name}", tiers > 1
     if tiers and leaf.base in leaf_under:
-        message, fix = f"The {leaf.label} has no ports for hosts.", f"Set {key}.switch: {leaf_under[leaf.base]}."
+        message = f"The {leaf.label} has no ports for hosts."
+        fix = advice("Set ", {f"{key}.switch": leaf_under[leaf.base]}, ".")
     elif has_spines and leaf.spine and leaf.spine.base in leaf_under and spine.base not in (None, *leaf_under):
         message = f"The {leaf.label} needs a spine like the {leaf.spine.label}, not the {spine.label}."
-        fix = f"Remove {key}.spine_switch."
+        fix = advice(f"Remove {key}.spine_switch.")
     elif has_spines and not leaf.spine and (spine.base in leaf_under or spine.spine):
         message = f"The {spine.label} belongs to a scheduled fabric, and cannot be a spine for the {leaf.label}."
-        fix = f"Change {key}.spine_switch."
+        fix = advice(f"Change {key}.spine_switch.")
     else:
         return
-    yield Finding(rule="switch-unable", severity="error", message=message, fix=fix)
+    yield Finding(rule="switch-unable", severity="error", message=message, **fix)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from railwright.fabric.network import Fabric
-from railwright.results.findings.gains import Suggestion, gain_text
+from railwright.results.findings.fixes import advice
+from railwright.results.findings.gains import Suggestion, with_gain
 from railwright.results.records import Finding
 from railwright.units import format_seconds
 from railwright.workloads.diloco.result import DilocoResult
@@ -26,7 +27,7 @@ def findings(settings: Diloco, result: DilocoResult, fabric: Fabric) -> Iterator
             severity="warning" if share >= LARGE_SHARE else "info",
             message=f"The islands wait for each other for {share:.1%} of the time, as a synchronisation takes "
             f"{format_seconds(result.sync_s)}.",
-            fix=f"{best.change}{gain_text(result, best.name)}." if best and best.is_gain else fix,
+            **advice(*with_gain(result, best) if best and best.is_gain else [fix]),
         )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from railwright.fabric.network import Fabric
+from railwright.results.findings.fixes import advice, gainful
 from railwright.results.findings.gains import WORTH_A_WARNING, Suggestion, gain_text, tried_change
 from railwright.results.records import Finding
 from railwright.workloads.dispatch.result import DispatchResult
@@ -34,7 +35,7 @@ def findings(settings: ExpertDispatch, result: DispatchResult, fabric: Fabric) -
             rule="dispatch-mode",
             severity="warning",
             message=f"With {settings.tokens:,} tokens on each GPU, {settings.mode} is not the fastest mode.",
-            fix=f"Set mode: {_mode_for(settings)}{gain_text(result, 'mode')}.",
+            **advice("Set ", {"mode": _mode_for(settings)}, f"{gain_text(result, 'mode')}."),
         )
     if result.bound == "sms":
         yield Finding(
@@ -42,6 +43,7 @@ def findings(settings: ExpertDispatch, result: DispatchResult, fabric: Fabric) -
             severity="info",
             message=f"The kernels' {result.sms} SMs copy more slowly than the links could carry.",
             fix=f"Double cluster.server.expert_library.sms{gain_text(result, 'sms')}. Compute then has fewer.",
+            remedies=gainful(tried_change(result, "sms")),
         )
     if _is_uneven(settings, result):
         yield Finding(
@@ -49,6 +51,7 @@ def findings(settings: ExpertDispatch, result: DispatchResult, fabric: Fabric) -
             severity="warning",
             message=f"The busiest GPU's experts get {result.busiest_load:.2f} times the mean load.",
             fix=f"Raise redundant_experts{gain_text(result, 'redundant')}.",
+            remedies=gainful(tried_change(result, "redundant")),
         )
 
 

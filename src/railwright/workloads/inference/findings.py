@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.fabric.network import Fabric
+from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.gains import Suggestion
 from railwright.results.records import Finding
 from railwright.units import format_bytes, format_seconds
@@ -28,6 +29,7 @@ PARTS = {
     "kv_transfer": "moving the KV cache",
     "handover": "in the handover to decode",
 }
+_OVERLAPPED: dict[str, str | int] = {"dispatch": "deepep", "two_batch_overlap": True}
 _REMEDIES = {
     "client_link": "Serve from a nearer site (clients.rtt), or over a better link",
     "frontend": "Use a runtime with a faster frontend (runtime.request_overhead)",
@@ -52,10 +54,9 @@ def findings(settings: Inference, result: InferenceResult, fabric: Fabric) -> It
 
 
 def what_ifs(settings: Inference, result: InferenceResult, fabric: Fabric) -> Iterator[Suggestion]:
-    if any(pool.network_wait > LARGE_SHARE and pool.parallel["ep"] > 1 for pool in result.pools):
-        overlapped: dict[str, str | int] = {"dispatch": "deepep", "two_batch_overlap": True}
-        if settings.model_dump(include=set(overlapped)) != overlapped:
-            yield Suggestion("overlap", "Use DeepEP with two-batch overlap", own=overlapped, eases_network=True)
+    experts_wait = any(pool.network_wait > LARGE_SHARE and pool.parallel["ep"] > 1 for pool in result.pools)
+    if experts_wait and settings.model_dump(include=set(_OVERLAPPED)) != _OVERLAPPED:
+        yield Suggestion("overlap", "Use DeepEP with two-batch overlap", own=_OVERLAPPED, eases_network=True)
     if not result.unmet:
         return
     if result.precision == "bf16":
@@ -64,8 +65,8 @@ def what_ifs(settings: Inference, result: InferenceResult, fabric: Fabric) -> It
     yield Suggestion("tp", f"Use half as many replicas, with tp {tp}", own={"parallel.tp": tp})
 
 
-def _or_fp8(result: InferenceResult) -> str:
-    return ", or set precision: fp8" if result.precision == "bf16" else ""
+def _or_fp8(result: InferenceResult) -> Fix:
+    return [", or set ", {"precision": "fp8"}] if result.precision == "bf16" else []
 
 
 def _missed_target(result: InferenceResult) -> Iterator[Finding]:
@@ -79,18 +80,19 @@ def _missed_target(result: InferenceResult) -> Iterator[Finding]:
     part = max(unqueued if too_slow_alone else parts, key=lambda key: parts[key])
     if worst == "ttft" or (worst == "latency" and result.ttft_s.mean > result.latency_s.mean / 2):
         remedies = _REMEDIES if len(result.pools) == 1 else _DISAGGREGATED_REMEDIES
-        remedy = remedies[part] + ("" if part in ("client_link", "frontend", "handover") else _or_fp8(result))
-        fix = f"{remedy}. The mean request spends {format_seconds(parts[part])} {PARTS[part]}."
+        otherwise = [] if part in ("client_link", "frontend", "handover") else _or_fp8(result)
+        spent = f". The mean request spends {format_seconds(parts[part])} {PARTS[part]}."
+        fix = advice(remedies[part], *otherwise, spent)
     else:
         shared = ", set `disaggregate` so that prefill does not hold up decode" if len(result.pools) == 1 else ""
-        fix = f"Raise parallel.tp{shared}, or add replicas to make batches smaller."
+        fix = advice(f"Raise parallel.tp{shared}, or add replicas to make batches smaller.")
     yield Finding(
         rule="latency-target",
         severity="warning",
         message=f"{target.met:.1%} of requests meet the target, short of {target.wanted * 100:g}%. The {LIMITS[worst]} "
         f"is {format_seconds(getattr(result, f'{worst}_s').p99)} at the 99th percentile, against a limit of "
         f"{format_seconds(target.limits_s[worst])}.",
-        fix=fix,
+        **fix,
     )
 
 
@@ -162,10 +164,10 @@ def _full_cache(result: InferenceResult) -> Iterator[Finding]:
             message += f"beside {format_bytes(pool.weight_bytes)} of weights per GPU."
             if pool.preemptions:
                 message += f" It ran out {counted(pool.preemptions, 'time')}, and a request was prefilled again."
-            narrower = ", or set kv_precision: fp8" if result.kv_precision == "bf16" else ""
+            narrower: Fix = [", or set ", {"kv_precision": "fp8"}] if result.kv_precision == "bf16" else []
             degree = "ep" if pool.parallel["ep"] > 1 else "tp"
-            fix = f"Raise parallel.{degree} to spread them{_or_fp8(result) or narrower}."
-            yield Finding(rule="kv-cache-full", severity="warning", message=message, fix=fix)
+            fix = advice(f"Raise parallel.{degree} to spread them", *_or_fp8(result) or narrower, ".")
+            yield Finding(rule="kv-cache-full", severity="warning", message=message, **fix)
 
 
 def _slow_kv_transfer(result: InferenceResult) -> Iterator[Finding]:
@@ -176,7 +178,7 @@ def _slow_kv_transfer(result: InferenceResult) -> Iterator[Finding]:
             severity="warning",
             message=f"Moving the KV cache to the decode GPUs takes {format_seconds(moving_s)}, "
             f"{moving_s / result.ttft_s.mean:.0%} of the mean time to first token.",
-            fix=f"{_REMEDIES['kv_transfer']}{_or_fp8(result)}.",
+            **advice(_REMEDIES["kv_transfer"], *_or_fp8(result), "."),
         )
 
 
@@ -199,15 +201,15 @@ def _slow_tiers(result: InferenceResult) -> Iterator[Finding]:
 def _replica_traffic(settings: Inference, result: InferenceResult) -> Iterator[Finding]:
     pool = max(result.pools, key=lambda each: each.network_wait)
     if pool.network_wait > LARGE_SHARE:
-        fix = "Keep parallel.tp and parallel.ep inside one domain, with parallel.pp between domains"
+        fix: Fix = ["Keep parallel.tp and parallel.ep inside one domain, with parallel.pp between domains"]
         if pool.parallel["ep"] > 1 and not (settings.two_batch_overlap and settings.dispatch == "deepep"):
-            fix = "Set dispatch: deepep and two_batch_overlap: true to hide the experts' traffic behind compute"
+            fix = ["Set ", _OVERLAPPED, " to hide the experts' traffic behind compute"]
         yield Finding(
             rule="network-wait",
             severity="warning",
             message=f"A replica spans scale-up domains, and waits on the network for {pool.network_wait:.0%} of the "
             "time that it works.",
-            fix=f"{fix}, or choose a cluster.server with a larger domain.",
+            **advice(*fix, ", or choose a cluster.server with a larger domain."),
         )
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from math import lcm
 
 from railwright.fabric.network import Fabric
-from railwright.results.findings.gains import Suggestion, gain_text, tried_change
+from railwright.results.findings.fixes import Fix, advice
+from railwright.results.findings.gains import Suggestion, tried_change, with_gain
 from railwright.results.records import Finding
 from railwright.units import format_bytes, format_seconds
 from railwright.workloads.rl.result import RlResult
@@ -38,28 +39,30 @@ def findings(settings: Rl, result: RlResult, fabric: Fabric) -> Iterator[Finding
             fix="Raise seq_len to hold the longest.",
         )
     if not result.colocated and min(result.trainer_busy, result.rollout_busy) < MOSTLY_BUSY:
-        fix = "Set mode: async." if result.mode == "in_step" else "Move GPUs to the busier side with rollout.gpus."
+        fix: Fix = ["Move GPUs to the busier side with rollout.gpus."]
+        if result.mode == "in_step":
+            fix = ["Set ", {"mode": "async"}, "."]
         yield Finding(
             rule="rl-idle",
             severity="warning",
             message=f"The trainers work for {result.trainer_busy:.0%} of an iteration, and the rollout servers for "
             f"{result.rollout_busy:.0%}.",
-            fix=_tried(result, "async") or _tried(result, "balance") or fix,
+            **advice(*_tried(result, "async") or _tried(result, "balance") or fix),
         )
     if (share := result.phases_s["update"] / result.time_s) >= LARGE_SHARE:
-        fix = "Set weight_update: sharded, or" if settings.weight_update == "broadcast" else "Use faster NICs, or"
+        fix = ["Set ", {"weight_update": "sharded"}] if settings.weight_update == "broadcast" else ["Use faster NICs"]
         yield Finding(
             rule="weight-update",
             severity="warning",
             message=f"Sending {format_bytes(result.update_bytes)} of weights to each rollout GPU takes "
             f"{format_seconds(result.phases_s['update'])}, {share:.0%} of an iteration.",
-            fix=_tried(result, "sharded") or f"{fix} lower rollout.precision.",
+            **advice(*_tried(result, "sharded") or [*fix, ", or lower rollout.precision."]),
         )
 
 
-def _tried(result: RlResult, name: str) -> str | None:
+def _tried(result: RlResult, name: str) -> Fix:
     tried = tried_change(result, name)
-    return f"{tried.change}{gain_text(result, name)}." if tried and tried.speedup > 1 else None
+    return with_gain(result, tried) if tried and tried.speedup > 1 else []
 
 
 def what_ifs(settings: Rl, result: RlResult, fabric: Fabric) -> Iterator[Suggestion]:

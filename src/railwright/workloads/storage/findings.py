@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from railwright.fabric.balancers import Ecmp
 from railwright.fabric.network import Fabric
 from railwright.results.findings.bottlenecks import fabric_bottleneck
+from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.gains import Suggestion
 from railwright.results.findings.nics import spray_suggestions
 from railwright.results.records import Finding
@@ -50,7 +51,11 @@ def checkpoint_findings(settings: Checkpoint, result: CheckpointResult, fabric: 
             severity="warning",
             message=f"With a checkpoint every {format_seconds(result.interval_s)}, {result.useful_share:.1%} of the "
             "time is useful.",
-            fix=f"Set interval: {format_seconds(result.best_interval_s).replace(' ', '')}, which makes it {best:.1%}.",
+            **advice(
+                "Set ",
+                {"interval": format_seconds(result.best_interval_s).replace(" ", "")},
+                f", which makes it {best:.1%}.",
+            ),
         )
     if best < 1 - LARGE_LOSS:
         yield Finding(
@@ -58,30 +63,31 @@ def checkpoint_findings(settings: Checkpoint, result: CheckpointResult, fabric: 
             severity="warning",
             message=f"Checkpoints{' and failures' if result.recovery else ''} take {1 - best:.1%} of the time"
             f"{', even at the best interval' if result.recovery else ''}.",
-            fix=_remedy(result, best),
+            **advice(*_remedy(result, best)),
         )
 
 
-def _remedy(result: CheckpointResult, useful_share: float) -> str:
+def _remedy(result: CheckpointResult, useful_share: float) -> Fix:
     if (recovery := result.recovery) and recovery.recovery_s / recovery.mtbf_s > (1 - useful_share) / 2:
-        return f"Most of it is recovery, {format_seconds(recovery.recovery_s)} after each failure. Shorten `restart`."
-    return f"{_FASTER[result.limited_by]}{', or set mode: background' if result.mode == 'blocking' else ''}."
+        return [f"Most of it is recovery, {format_seconds(recovery.recovery_s)} after each failure. Shorten `restart`."]
+    otherwise: Fix = [", or set ", {"mode": "background"}] if result.mode == "blocking" else []
+    return [_FASTER[result.limited_by], *otherwise, "."]
 
 
 def data_loading_findings(settings: DataLoading, result: DataLoadingResult, fabric: Fabric) -> Iterator[Finding]:
     if result.step_s and result.mean_step_s and result.mean_step_s > (1 + WORTH_A_WARNING) * result.step_s:
         if result.step_beside_s is None:
-            fix = "Set prefetch: true."
+            fix = advice("Set ", {"prefetch": True}, ".")
         elif result.step_beside_s < result.mean_step_s:
-            fix = f"{_FASTER[result.limited_by]}."
+            fix = advice(f"{_FASTER[result.limited_by]}.")
         else:
-            fix = "Give storage a network of its own."
+            fix = advice("Give storage a network of its own.")
         yield Finding(
             rule="data-stall",
             severity="warning",
             message=f"Reading a batch takes {format_seconds(result.time_s)}, and lengthens the step from "
             f"{format_seconds(result.step_s)} to {format_seconds(result.mean_step_s)}.",
-            fix=fix,
+            **fix,
         )
 
 

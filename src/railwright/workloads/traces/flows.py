@@ -10,6 +10,7 @@ from railwright.arrays import Floats, Ints, expand, offsets
 from railwright.fabric.network import Fabric
 from railwright.formats.traces.base import MAX_OPERATIONS, Note
 from railwright.formats.traces.flows import NO_TRIGGER, FlowFile, Triggers
+from railwright.results.records import spelled
 from railwright.schedule import COMPUTE, DEFAULT_PRIORITY, Operations, Schedule
 from railwright.workloads.base import Context
 from railwright.workloads.flow_list import FlowList
@@ -34,8 +35,9 @@ def _kept_local(fabric: Fabric, src: Ints, dst: Ints) -> Iterator[Note]:
     """These files come from simulators in which every node is a host on the network."""
     if local := np.count_nonzero((fabric.servers.domain(src) == fabric.servers.domain(dst)) & (src != dst)):
         message = f"{local:,} of the file's {len(src):,} flows stay in a scale-up domain, and never reach the network."
-        fix = "To give each of the file's nodes a host of its own, set cluster.server: bare."
-        yield Note("trace-local-flows", "info", message, fix)
+        keys = {"cluster.server": "bare"}
+        fix = f"To give each of the file's nodes a host of its own, set {spelled(keys)}."
+        yield Note("trace-local-flows", "info", message, fix, keys)
 
 
 def _host_numbers(fabric: Fabric) -> Ints | None:

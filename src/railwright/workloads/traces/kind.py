@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from railwright.fabric.network import Fabric
-from railwright.results.records import Finding
+from railwright.results.records import Finding, Remedy
 from railwright.workloads.kinds import WorkloadKind, deferred
 from railwright.workloads.traces.result import ReplayResult, replay_result
 from railwright.workloads.traces.settings import Replay
@@ -12,7 +12,9 @@ _VIEW = "railwright.workloads.traces.view"
 
 
 def _findings(settings: Replay, result: ReplayResult, fabric: Fabric) -> Iterator[Finding]:
-    return (Finding(**note._asdict()) for note in result.notes)
+    for rule, severity, message, fix, keys in result.notes:
+        remedies = (Remedy.of(keys),) if keys else ()
+        yield Finding(rule=rule, severity=severity, message=message, fix=fix, remedies=remedies)
 
 
 def _limits(settings: Replay, result: ReplayResult, fabric: Fabric) -> Iterator[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from railwright.fabric.network import Fabric
-from railwright.results.findings.gains import gain_text, network_remedy, tried_change
+from railwright.results.findings.fixes import advice
+from railwright.results.findings.gains import network_remedy, tried_change, with_gain
 from railwright.results.records import Finding
 from railwright.schedule import HOST
 from railwright.units import format_bytes, format_seconds
-from railwright.wording import listed
 from railwright.workloads.training.advice import LARGE_SHARE, share_of
 from railwright.workloads.training.fitting import are_savings
 from railwright.workloads.training.result import TrainingResult
@@ -32,7 +32,7 @@ def _network_wait(result: TrainingResult) -> Finding:
         rule="network-wait",
         severity="warning" if share >= LARGE_SHARE else "info",
         message=f"GPUs wait on the network for {share:.1%} of the step ({format_seconds(result.network_wait_s)}).",
-        fix=network_remedy(result) or _no_remedy(result),
+        **advice(*network_remedy(result) or [_no_remedy(result)]),
     )
 
 
@@ -50,7 +50,7 @@ def _pipeline_bubble(result: TrainingResult) -> Finding:
         severity="warning",
         message=f"With {result.microbatches} micro-batches on {result.parallel['pp']} stages, GPUs wait for "
         f"each other for {share_of(result, 'bubble'):.1%} of the step.",
-        fix=f"{tried.change}{gain_text(result, tried.name)}." if tried else "Raise virtual_stages or global_batch.",
+        **advice(*with_gain(result, tried) if tried else ["Raise virtual_stages or global_batch."]),
     )
 
 
@@ -61,31 +61,27 @@ def _kernel_launches(result: TrainingResult) -> Finding:
         severity="warning",
         message=f"Kernels are so short that GPUs wait for the CPU to launch them for {share_of(result, HOST):.1%} of "
         "the step. A faster GPU or network would gain little.",
-        fix=f"{tried.change}{gain_text(result, tried.name)}." if tried else "Raise micro_batch, or lower tp or cp.",
+        **advice(*with_gain(result, tried) if tried else ["Raise micro_batch, or lower tp or cp."]),
     )
 
 
 def gpu_memory(result: TrainingResult) -> Finding:
     total, activations = result.memory_bytes["total"], result.memory_bytes["activations"]
     if result.to_fit:
-        settings = listed(f"{key}: {_as_yaml(value)}" for key, value in result.to_fit.items())
-        fix = f"Set {settings}, and it fits."
+        keys = {key: list(value) if isinstance(value, tuple) else value for key, value in result.to_fit.items()}
+        fix = advice("Set ", keys, ", and it fits.")
         if are_savings(result.to_fit):
             message = f"Without savings that cost little time, the fullest GPU needs about {format_bytes(total)}"
             message += f" and has {format_bytes(result.gpu_memory_bytes)}."
-            return Finding(rule="tight-memory", severity="warning", message=message, fix=fix)
+            return Finding(rule="tight-memory", severity="warning", message=message, **fix)
     else:
         for_weights = "tp, pp or ep" if result.active_parameters < result.parameters else "tp or pp"
         degrees = "tp, cp or pp" if activations > total / 2 else for_weights
-        fix = f"Sharding and recomputation are not enough. Use more GPUs, and raise {degrees} in parallel."
+        fix = advice(f"Sharding and recomputation are not enough. Use more GPUs, and raise {degrees} in parallel.")
     return Finding(
         rule="gpu-memory",
         severity="error",
         message=f"The fullest GPU needs about {format_bytes(total)}, of which {format_bytes(activations)} is "
         f"activations, and has {format_bytes(result.gpu_memory_bytes)}. The times shown assume that it fits.",
-        fix=fix,
+        **fix,
     )
-
-
-def _as_yaml(value: object) -> str:
-    return f"[{', '.join(value)}]" if isinstance(value, tuple) else str(value).lower()

@@ -7,6 +7,7 @@ import numpy as np
 from railwright.fabric.balancers import Flowlet, OnePath, Reps
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Ideal, Roce, Uet
+from railwright.results.findings.fixes import Part, advice
 from railwright.results.records import Bottleneck, Finding, Severity
 from railwright.results.traffic.network_run import NetworkRun
 from railwright.results.traffic.ports import ecn_of
@@ -48,9 +49,9 @@ def poor_pairs(run: NetworkRun) -> Iterator[Finding]:
         yield from rule(run)
 
 
-def _finding(costly: bool, message: str, fix: str) -> Finding:
+def _finding(costly: bool, message: str, *fix: Part) -> Finding:
     severity: Severity = "warning" if costly else "info"
-    return Finding(rule="poor-pair", severity=severity, message=message, fix=fix)
+    return Finding(rule="poor-pair", severity=severity, message=message, **advice(*fix))
 
 
 def _go_back_n(run: NetworkRun) -> Iterator[Finding]:
@@ -63,7 +64,11 @@ def _go_back_n(run: NetworkRun) -> Iterator[Finding]:
             share >= COSTLY,
             f"Go-back-N takes a packet that {run.network.balancer.kind} reorders for a loss. {late:,} packets arrived "
             f"out of order, and {resent:,} were sent again: {share:.0%} on top of the data.{losses}",
-            f"Set {run.key}.transport.recovery: selective if the NICs can, or else {run.key}.load_balancing: ecmp.",
+            "Set ",
+            {f"{run.key}.transport.recovery": "selective"},
+            " if the NICs can, or else ",
+            {f"{run.key}.load_balancing": "ecmp"},
+            ".",
         )
 
 
@@ -76,7 +81,9 @@ def _blind_reps(run: NetworkRun) -> Iterator[Finding]:
             "REPS leaves a path when its packets are marked, but these switches do not mark. It keeps its first paths "
             f"even where they are crowded: {run.network.graph.link_name(link)} queued "
             f"{format_bytes(run.links.peak_queue_bytes[link])}.",
-            f"Set {run.key}.transport.ecn: true." if can_mark else f"Set {run.key}.load_balancing: adaptive.",
+            "Set ",
+            {f"{run.key}.transport.ecn": True} if can_mark else {f"{run.key}.load_balancing": "adaptive"},
+            ".",
         )
 
 
@@ -87,7 +94,9 @@ def _steady_flowlets(run: NetworkRun) -> Iterator[Finding]:
             crowded.lost_share >= COSTLY,
             f"A flowlet changes path only after {format_seconds(balancer.gap)} of silence, which steady RDMA traffic "
             f"seldom leaves. {crowded.flows:,} flows stayed on {crowded.link}.",
-            f"Set {run.key}.load_balancing: adaptive, which chooses for each packet.",
+            "Set ",
+            {f"{run.key}.load_balancing": "adaptive"},
+            ", which chooses for each packet.",
         )
 
 
@@ -101,7 +110,9 @@ def _uet_on_one_path(run: NetworkRun) -> Iterator[Finding]:
         yield _finding(
             crowded is not None and crowded.lost_share >= COSTLY,
             f"Ultra Ethernet takes packets in any order, but {balancer.kind} keeps each flow on one path. {cost}.",
-            f"Set {run.key}.load_balancing: spray, or reps.",
+            "Set ",
+            {f"{run.key}.load_balancing": "spray"},
+            ", or reps.",
         )
 
 
@@ -115,7 +126,9 @@ def _rccc(run: NetworkRun) -> Iterator[Finding]:
             inside.sum() >= COSTLY * run.counters["packets"],
             f"RCCC guards only the last link, but {inside.sum():,} of {lost.sum():,} trims and drops were before it, "
             f"most on {graph.link_name(int(np.argmax(inside)))}.",
-            f"Set {run.key}.transport.congestion_control: nscc.",
+            "Set ",
+            {f"{run.key}.transport.congestion_control": "nscc"},
+            ".",
         )
 
 

@@ -9,8 +9,9 @@ from railwright.arrays import Floats, Ints
 from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.roce import Pfc
+from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.packets.stoppages import stormed_links
-from railwright.results.records import Finding
+from railwright.results.records import Finding, Value
 from railwright.results.traffic.network_run import NetworkRun
 from railwright.results.traffic.ports import ecn_of, size_scale
 from railwright.units import format_bytes, format_seconds
@@ -39,15 +40,16 @@ def lossless_drops(run: NetworkRun) -> Iterator[Finding]:
     given = roce.pfc.headroom
     if given is not None and given < needed:
         cause = f" Its headroom of {format_bytes(given)} cannot hold what arrives while a pause travels."
-        fix = f"Set {run.key}.transport.pfc.headroom: {_kilobytes(needed + 999)}, or leave it out to fit each cable."
+        enough = {f"{run.key}.transport.pfc.headroom": _kilobytes(needed + 999)}
+        fix = advice("Set ", enough, ", or leave it out to fit each cable.")
     else:
-        cause, fix = "", f"Raise {run.key}.transport.pfc.headroom above {_kilobytes(given or needed)}."
+        cause, fix = "", advice(f"Raise {run.key}.transport.pfc.headroom above {_kilobytes(given or needed)}.")
     yield Finding(
         rule="lossless-drops",
         severity="error",
         message=f"Switches dropped {count:,} packets of a lossless priority, most of them bound for "
         f"{graph.link_name(link)}.{cause}",
-        fix=fix,
+        **fix,
     )
 
 
@@ -62,16 +64,16 @@ def pauses(run: NetworkRun) -> Iterator[Finding]:
         yield _pause_despite_control(run, onsets[0], "their delay could slow them")
         return
     if ecn is None or control == "none":
-        missing = []
+        missing: dict[str, Value] = {}
         if ecn is None:
-            missing.append("ecn: true")
+            missing[f"{run.key}.transport.ecn"] = True
         if control == "none":
-            missing.append("congestion_control: dcqcn")
+            missing[f"{run.key}.transport.congestion_control"] = "dcqcn"
         yield Finding(
             rule="pfc-only",
             severity="warning",
             message=f"Only pauses slow the senders into {graph.link_name(onsets[0].link)}. {_spread(run)}",
-            fix=f"Set {' and '.join(f'{run.key}.transport.{each}' for each in missing)}.",
+            **advice("Set ", missing, "."),
         )
         return
     early = next((onset for onset in onsets if onset.pause_s < onset.mark_s), None)
@@ -88,14 +90,15 @@ def _pause_before_ecn(run: NetworkRun, pfc: Pfc, onset: _Onset, kmin: int) -> Fi
     graph, peak = run.network.graph, run.links.peak_queue_bytes[onset.link]
     marked = "never marked" if onset.mark_s == np.inf else f"first marked at {format_seconds(onset.mark_s)}"
     kmax = min(peak / size_scale(run.network, onset.link), _lone_pause_bytes(run, pfc, onset.link), 2 * kmin) / 2
-    lower = f"Set {run.key}.transport.ecn: {{kmin: {_kilobytes(kmax / 8)}, kmax: {_kilobytes(kmax)}}}, or raise"
+    lower = {f"{run.key}.transport.ecn": f"{{kmin: {_kilobytes(kmax / 8)}, kmax: {_kilobytes(kmax)}}}"}
+    opening: Fix = ["Set ", lower, ", or raise"] if kmax >= 8000 else ["Raise"]
     return Finding(
         rule="pause-before-ecn",
         severity="warning",
         message=f"{graph.name(int(graph.link_src[onset.link]))} sent its first pause at "
         f"{format_seconds(onset.pause_s)} and {marked}. Marks begin at {format_bytes(kmin)}, and the queue of "
         f"{graph.link_name(onset.link)} peaked at {format_bytes(peak)}. {_spread(run)}",
-        fix=f"{lower if kmax >= 8000 else 'Raise'} {run.key}.transport.pfc.alpha, which is {pfc.alpha:g}.",
+        **advice(*opening, f" {run.key}.transport.pfc.alpha, which is {pfc.alpha:g}."),
     )
 
 
@@ -110,8 +113,11 @@ def _pause_despite_control(run: NetworkRun, onset: _Onset, too_late: str) -> Fin
         rule="pfc-pauses",
         severity="warning" if spreads else "info",
         message=f"{where} reached the pause threshold before {too_late}. {_spread(run)}",
-        fix=f"Let fewer send at once, raise {run.key}.switch.buffer, or try {run.key}.transport: uet, which does not "
-        "pause.",
+        **advice(
+            f"Let fewer send at once, raise {run.key}.switch.buffer, or try ",
+            {f"{run.key}.transport": "uet"},
+            ", which does not pause.",
+        ),
     )
 
 

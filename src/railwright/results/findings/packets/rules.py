@@ -9,6 +9,7 @@ from railwright.caller import setting
 from railwright.engine.settings import Simulation
 from railwright.fabric.network import Fabric
 from railwright.fabric.transports import Ideal, Roce, Uet
+from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.packets.marks import early_marks
 from railwright.results.findings.packets.pairs import COSTLY, goes_back_after_reordering, poor_pairs
 from railwright.results.findings.packets.pauses import lossless_drops, pauses
@@ -18,7 +19,7 @@ from railwright.results.findings.packets.stoppages import (
     pfc_deadlock,
     stormed_links,
 )
-from railwright.results.records import Finding, Statistics, WorkloadResult
+from railwright.results.records import Finding, Remedy, Statistics, WorkloadResult
 from railwright.results.traffic.network_run import NetworkRun, network_runs
 from railwright.units import format_bytes, format_seconds
 
@@ -60,10 +61,10 @@ def _timeouts(run: NetworkRun) -> Iterator[Finding]:
     cause, fix = _why_senders_waited(run)
     times = "once" if count == 1 else f"{count:,} times"
     message = f"Senders timed out {times}, after {format_seconds(transport.timeout or 0)} of waiting. {cause}"
-    yield Finding(rule="timeouts", severity="warning", message=message, fix=fix)
+    yield Finding(rule="timeouts", severity="warning", message=message, **advice(*fix))
 
 
-def _why_senders_waited(run: NetworkRun) -> tuple[str, str]:
+def _why_senders_waited(run: NetworkRun) -> tuple[str, Fix]:
     """The cause, and its fix."""
     transport, links, drops, key = run.transport, run.links, run.queue_drops, f"{run.key}.transport"
 
@@ -72,24 +73,26 @@ def _why_senders_waited(run: NetworkRun) -> tuple[str, str]:
 
     if links.lost.sum() > links.drops.sum():
         cause = f"Failures lost {links.lost.sum():,} packets, most of them on {most(links.lost)}."
-        return cause, f"Lower {key}.timeout, so that a loss that nothing reports is found sooner."
+        return cause, [f"Lower {key}.timeout, so that a loss that nothing reports is found sooner."]
     if run.deadlocks:
-        return "Their packets were caught in the deadlock.", "Prevent the deadlock."
+        return "Their packets were caught in the deadlock.", ["Prevent the deadlock."]
     if len(stormed_links(run)):
-        return "A pause storm held packets up.", "End the pause storm."
+        return "A pause storm held packets up.", ["End the pause storm."]
     if links.drops.sum() > 2 * drops.sum():
         cause = f"The PFC watchdog dropped packets, most of them bound for {most(links.drops - drops)}."
-        return cause, f"Raise {key}.pfc.watchdog above the time for which congestion pauses a port."
+        return cause, [f"Raise {key}.pfc.watchdog above the time for which congestion pauses a port."]
     if not drops.any():
         queued = f"{most(links.peak_queue_bytes)} queued {format_bytes(links.peak_queue_bytes.max())}"
-        return f"Nothing was dropped, but {queued}.", f"Raise {key}.timeout above the time that packets wait in queues."
-    fix = f"Lower {key}.timeout, or raise {run.key}.switch.buffer."
+        return f"Nothing was dropped, but {queued}.", [
+            f"Raise {key}.timeout above the time that packets wait in queues."
+        ]
+    fix: Fix = [f"Lower {key}.timeout, or raise {run.key}.switch.buffer."]
     if run.counters["lossless_drops"]:
-        fix = f"Raise {key}.pfc.headroom, so that nothing is dropped."
+        fix = [f"Raise {key}.pfc.headroom, so that nothing is dropped."]
     elif isinstance(transport, Roce) and not transport.pfc:
-        fix = f"Set {key}.pfc: true, or lower {key}.timeout."
+        fix = ["Set ", {f"{key}.pfc": True}, f", or lower {key}.timeout."]
     elif isinstance(transport, Uet) and not transport.trimming:
-        fix = f"Set {key}.trimming: true, which reports a loss at once."
+        fix = ["Set ", {f"{key}.trimming": True}, ", which reports a loss at once."]
     return f"{most(drops)} dropped {drops.max():,} packets.", fix
 
 
@@ -103,7 +106,7 @@ def _going_back_after_losses(run: NetworkRun) -> Iterator[Finding]:
             severity="warning",
             message=f"Failures lost {lost:,} packets, and go-back-N sent {resent:,} again: {share:.0%} on top of the "
             "data.",
-            fix=f"Set {run.key}.transport.recovery: selective if the NICs can.",
+            **advice("Set ", {f"{run.key}.transport.recovery": "selective"}, " if the NICs can."),
         )
 
 
@@ -127,25 +130,25 @@ def _long_tail(fabric: Fabric, result: WorkloadResult) -> Iterator[Finding]:
         message=f"Among {flows.sum():,} flows of {low if low == high else f'{low} to {high}'}, the median takes "
         f"{slowdown.p50:,.1f} times as long as on an idle fabric and the 99th percentile {slowdown.p99:,.1f} times. "
         f"The deepest queue was {format_bytes(port.peak_queue_bytes)}, on {port.link}.",
-        fix=_shorter_tail(fabric, result, each_flow.size_classes, f"networks.{port.network}"),
+        **advice(*_shorter_tail(fabric, result, each_flow.size_classes, f"networks.{port.network}")),
     )
 
 
-def _shorter_tail(fabric: Fabric, result: WorkloadResult, size_classes: int, key: str) -> str:
+def _shorter_tail(fabric: Fabric, result: WorkloadResult, size_classes: int, key: str) -> Fix:
     assert result.counters is not None
     if result.blocked and result.blocked.slowdown >= LONG_TAIL:
-        return "Some flows were held up by the pauses of others. Prevent that first."
+        return ["Some flows were held up by the pauses of others. Prevent that first."]
     if result.counters["timeouts"]:
-        return f"Some flows waited for {key}.transport.timeout. Prevent their losses first."
+        return [f"Some flows waited for {key}.transport.timeout. Prevent their losses first."]
     if not fabric.backend.balancer.per_packet and any(each.collided for each in result.bottlenecks):
-        return f"Set {key}.load_balancing: spray, so that flows do not collide."
+        return ["Set ", {f"{key}.load_balancing": "spray"}, ", so that flows do not collide."]
     if size_classes > 1 and result.counters["ecn_marks"]:
-        return (
+        return [
             f"Lower {key}.transport.ecn.kmin and kmax for shorter queues, or give short flows a priority of their own."
-        )
+        ]
     if result.counters["ecn_marks"]:
-        return f"Try lower {key}.transport.ecn.kmin and kmax, or another {key}.transport.congestion_control."
-    return f"Lower the load, or try another {key}.transport."
+        return [f"Try lower {key}.transport.ecn.kmin and kmax, or another {key}.transport.congestion_control."]
+    return [f"Lower the load, or try another {key}.transport."]
 
 
 def _unseen_incast(simulation: Simulation, fabric: Fabric, result: WorkloadResult) -> Iterator[Finding]:
@@ -157,6 +160,7 @@ def _unseen_incast(simulation: Simulation, fabric: Fabric, result: WorkloadResul
             message=f"{incast.senders:,} senders converge on {incast.link}. The flow engine shares it perfectly, and "
             "cannot see the queue, pauses or losses that real senders cause there.",
             fix=f"Use {setting('simulation.engine', 'auto')}, the default, which sees them.",
+            remedies=(Remedy.of({"simulation.engine": "auto"}),),
         )
 
 
@@ -170,4 +174,5 @@ def _unsettled(simulation: Simulation, result: WorkloadResult) -> Iterator[Findi
         severity="warning",
         message=f"The time of {what} is known only roughly: {accuracy.around(time_s)}.",
         fix=f"Use {setting('simulation.budget', more)} for longer samples." if result.sampled else accuracy.summary,
+        remedies=(Remedy.of({"simulation.budget": more}),) if result.sampled else (),
     )

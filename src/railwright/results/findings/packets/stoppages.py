@@ -6,6 +6,7 @@ import numpy as np
 
 from railwright.arrays import Ints
 from railwright.fabric.transports import InfiniBand, Roce
+from railwright.results.findings.fixes import advice
 from railwright.results.records import Finding
 from railwright.results.traffic.network_run import NetworkRun
 from railwright.units import format_seconds
@@ -20,11 +21,11 @@ def head_of_line_blocking(run: NetworkRun) -> Iterator[Finding]:
     if not (blocked and blocked.network == run.network.name and isinstance(transport, Roce | InfiniBand)):
         return
     if blocked.origin in stormed_links(run):
-        fix = "End the pause storm."
+        fix = advice("End the pause storm.")
     elif isinstance(transport, Roce) and transport.pfc and transport.pfc.scope == "port":
-        fix = f"Set {key}.pfc.scope: priority, so that a pause stops only its own class."
+        fix = advice("Set ", {f"{key}.pfc.scope": "priority"}, ", so that a pause stops only its own class.")
     else:
-        fix = f"Give the victims a priority of their own, or try {key}: uet, which holds no link back."
+        fix = advice("Give the victims a priority of their own, or try ", {key: "uet"}, ", which holds no link back.")
     noun = "flow" if run.result.each_flow else "operation"
     victims = f"1 {noun} that does" if blocked.victims == 1 else f"{blocked.victims:,} {noun}s that do"
     yield Finding(
@@ -33,7 +34,7 @@ def head_of_line_blocking(run: NetworkRun) -> Iterator[Finding]:
         message=f"{'Pauses' if isinstance(transport, Roce) else 'Waits for credit'} that began at "
         f"{run.network.graph.link_name(blocked.origin)} held up {victims} not cross it, for up to "
         f"{blocked.slowdown:,.1f} times the time on an idle fabric. Worst hit: {listed(blocked.worst)}.",
-        fix=fix,
+        **fix,
     )
 
 
@@ -83,5 +84,9 @@ def pfc_deadlock(run: NetworkRun) -> Iterator[Finding]:
         message=f"Each link of {' → '.join(map(graph.name, [*nodes, nodes[0]]))} was paused and waited for the next. "
         f"The watchdog broke the cycle at {format_seconds(alarms[0].time_s)}{again}. It dropped "
         f"{run.counters['watchdog_drops']:,} packets in all.",
-        fix=f"Restore routes that never go down and up again, or set {run.key}.transport: uet, which does not pause.",
+        **advice(
+            "Restore routes that never go down and up again, or set ",
+            {f"{run.key}.transport": "uet"},
+            ", which does not pause.",
+        ),
     )
