@@ -31,8 +31,8 @@ def test_a_finding_that_was_stored_without_remedies_opens():
         ("gpu-memory", {"cluster": {"gpus": 64}, "workloads": {"my job.1": TRAINING}}),
         ("oversubscribed", {"cluster": {"gpus": 24, "server": "bare"}, "networks": {"backend": NARROW}}),
         (
-            "nic-unable",
-            {"cluster": {"gpus": 16}, "networks": {"backend": {"load_balancing": "spray", "transport": "uet"}}},
+            "switch-unable",
+            {"cluster": {"gpus": 16}, "networks": {"backend": {"switch": "quantum-2", "transport": "roce"}}},
         ),
     ],
 )

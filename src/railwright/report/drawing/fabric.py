@@ -5,6 +5,7 @@ bundle. Groups and bundles take the load of their busiest link, so that one hot 
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -32,6 +33,13 @@ class Group(NamedTuple):
     about: str
     load: float
     nodes: Ints
+
+    @property
+    def short_label(self) -> str:
+        """For a box too narrow for the name. The row gives the role, so `server12:nic3` becomes `12:3`."""
+        if len(self.nodes) > 1:
+            return self.label
+        return ":".join((re.findall(r"\d+", part) or [part])[-1] for part in self.label.split(":"))
 
 
 class Bundle(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from railwright.arrays import Ints, components
 from railwright.errors import InputError
-from railwright.fabric.graph import Graph
+from railwright.fabric.graph import Graph, links_of
 from railwright.report.drawing.fabric import FabricMap, FabricPicture, fabric_picture
 from railwright.results.page.blocks import Action, Actions, Block, Column, Section, Table
 from railwright.results.records import FabricLoad
@@ -131,7 +131,7 @@ def _has_two_ends(graph: Graph, focus: _Focus) -> bool:
 
 
 def _links(load: FabricLoad, focus: _Focus) -> Table:
-    links, queues = np.concatenate([2 * focus.cables, 2 * focus.cables + 1]), load.queues
+    links, queues = links_of(focus.cables), load.queues
     depth = queues.peak_queue_bytes[links] if queues else np.zeros(len(links))
     busiest = links[np.lexsort((-depth, -load.utilisation[links].round(3)))[:MOST_LINKS]].tolist()
     names = ["speed", "load", *(("peak queue", "paused", "marked", "dropped") if queues else ())]
