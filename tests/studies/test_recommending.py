@@ -12,10 +12,9 @@ from railwright.cli import app
 from railwright.run.workload import fabric_of, no_progress, run_workloads
 from railwright.studies.recommending.networks.candidate import BackendSwapper, Candidate, Shape
 from railwright.studies.recommending.networks.description import is_file_name
-from railwright.studies.recommending.networks.frontier import FrontierSearch
 from railwright.studies.recommending.networks.limits import Limits
-from railwright.studies.recommending.networks.pricing import PricedNetwork
 from railwright.studies.recommending.networks.space import Space
+from railwright.studies.runs.worker import execute
 from railwright.workloads.training.layout_space import TrainingLayouts
 
 SMALL = {"base": "tomahawk-5", "ports": 4, "port_speed": "800G"}
@@ -176,23 +175,25 @@ def test_a_dearer_box_with_the_same_ports_stays_only_for_a_merit_that_counts():
         assert {hardware.switch.label for hardware in space.hardware_choices()} == labels
 
 
-def test_a_step_that_seeds_could_explain_is_none():
-    class Scripted:
-        def run_all(self, designs, price):
-            times_s = [script[each.cluster.gpus][each.simulation.seed - 1] for each in designs]
-            return [run_taking(w=time_s) for time_s in times_s]
+def test_a_step_that_seeds_could_explain_is_none(monkeypatch):
+    # By oversubscription, the cheapest first. The third gets no third seed. The last wins after an unlucky first one.
+    script = {3: [10] * 5, 7: [7, 11, 10, 10, 9], 1: [10.2, 10.1], 2: [10, 8, 8, 8, 8]}
 
-    # The third is too slow for a third seed. The last wins although its first seed is unlucky.
-    script = {8: [10] * 5, 16: [7, 11, 10, 10, 9], 24: [10.2, 10.1], 32: [10, 8, 8, 8, 8]}
-    cost = railwright.plan(EXCHANGE)
-    designs = [railwright.load(EXCHANGE, set={"cluster.gpus": gpus}) for gpus in script]
-    priced = [
-        PricedNetwork(None, each, cost._record.model_copy(update={"cost_usd": each.cluster.gpus})) for each in designs
-    ]
-    steps = FrontierSearch(designs[0], "time", 5, Scripted(), lambda task, done: None).frontier(
-        priced, exhaustive=False
-    )
-    assert [step.priced.cost.cost_usd for step in steps] == [8, 32]
+    def scripted(request):
+        if request.price:
+            return execute(request)
+        backend, seed = request.design["networks"]["backend"], request.design["simulation"]["seed"]
+        is_candidate = backend["switch"]["base"] != "generic"  # and neither the design's own nor the lower bound
+        return run_taking(w=script[backend["topology"]["oversubscription"]][seed - 1] if is_candidate else 1)
+
+    monkeypatch.setattr("support.studying.execute", scripted)
+    changes = {
+        "cluster.server": {"gpus": 1, "nics": 1},
+        "parts.switch.small.ports": 8,
+        "workloads.w.placement": "random",
+    }
+    found = railwright.recommend(railwright.load(EXCHANGE, set=changes), only="clos,400G,dsp,small,uet")
+    assert [option.times_s for option in found.frontier] == [script[3], script[2]]
 
 
 def test_each_hardware_choice_has_a_nic_that_can_do_it_and_other_networks_keep_theirs():

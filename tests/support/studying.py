@@ -45,6 +45,8 @@ class InProcess(Runner):
 class OutOfOrder(InProcess):
     """As several workers may end their runs."""
 
+    max_in_flight = 7
+
     def run(self, designs, **options):
         return reversed(list(super().run(designs, **options)))
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 from railwright.cancellation import checkpoint
 from railwright.design import Design
@@ -15,6 +15,7 @@ from railwright.studies.runs.request import RunRequest
 from railwright.studies.runs.result import Failure, RunResult
 
 _CHECK_EVERY_S = 0.05
+_Key = TypeVar("_Key")
 
 Fetch = Callable[[], bytes]
 """Gives the result of a run that has ended, as JSON, or raises `CrashError`."""
@@ -52,29 +53,13 @@ class Runner(ABC):
         self, designs: Iterable[Design], *, price: bool = True, simulate: bool = True
     ) -> Iterator[tuple[int, RunResult]]:
         """Each design's position and result, as its run ends. A design without workloads is only priced."""
-        running: dict[int, Design] = {}
-        ended: SimpleQueue[tuple[int, Fetch]] = SimpleQueue()
-
-        def start(position: int, design: Design) -> None:
-            running[position] = design
-            self._start(RunRequest.of(design, price, simulate), lambda fetch: ended.put((position, fetch)))
-
-        def collect() -> tuple[int, RunResult]:
-            while True:
-                with suppress(Empty):
-                    position, fetch = ended.get(timeout=_CHECK_EVERY_S)
-                    self.made += 1
-                    return position, _located(_fetched(fetch), running.pop(position))
-                checkpoint()
-                self._check_alive()
-
+        in_flight = InFlight[int](self)
         for position, design in enumerate(designs):
-            checkpoint()
-            start(position, design)
-            while len(running) >= self.max_in_flight or not ended.empty():
-                yield collect()
-        while running:
-            yield collect()
+            in_flight.start(position, design, price, simulate)
+            while len(in_flight) >= self.max_in_flight or in_flight.has_ended:
+                yield in_flight.collect()
+        while in_flight:
+            yield in_flight.collect()
 
     def run_all(
         self,
@@ -91,6 +76,41 @@ class Runner(ABC):
             if progress:
                 progress(len(results) / len(designs))
         return [results[position] for position in range(len(designs))]
+
+
+class InFlight(Generic[_Key]):
+    """Runs that were handed to a runner and not yet collected, under keys of the caller's choice."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._designs: dict[_Key, Design] = {}
+        self._ended: SimpleQueue[tuple[_Key, Fetch]] = SimpleQueue()
+
+    def __len__(self) -> int:
+        return len(self._designs)
+
+    def __contains__(self, key: _Key) -> bool:
+        return key in self._designs
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether `collect` need not wait."""
+        return not self._ended.empty()
+
+    def start(self, key: _Key, design: Design, price: bool, simulate: bool) -> None:
+        checkpoint()
+        self._designs[key] = design
+        self._runner._start(RunRequest.of(design, price, simulate), lambda fetch: self._ended.put((key, fetch)))
+
+    def collect(self) -> tuple[_Key, RunResult]:
+        """The next to end."""
+        while True:
+            with suppress(Empty):
+                key, fetch = self._ended.get(timeout=_CHECK_EVERY_S)
+                self._runner.made += 1
+                return key, _located(_fetched(fetch), self._designs.pop(key))
+            checkpoint()
+            self._runner._check_alive()
 
 
 def _fetched(fetch: Fetch) -> RunResult:

@@ -1,5 +1,6 @@
 """The process that makes runs: a request on each line of its input, and a result on each line of its output."""
 
+import gc
 import os
 import sys
 import time
@@ -11,6 +12,7 @@ from typing import Any
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.files import display
+from railwright.memory import tune_memory
 from railwright.run.plan import plan_design
 from railwright.run.simulate import simulate_design
 from railwright.studies.runs.request import RunRequest
@@ -71,6 +73,7 @@ def _listen(requests: SimpleQueue[bytes]) -> None:
 
 
 def serve() -> None:
+    tune_memory()
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing that is printed passes for a result
     requests: SimpleQueue[bytes] = SimpleQueue()
@@ -79,6 +82,7 @@ def serve() -> None:
         result = execute(RunRequest.model_validate_json(requests.get()))
         results.write(result.model_dump_json().encode() + b"\n")
         results.flush()
+        gc.collect(1)  # Collections are now rare, and a run's cycles may hold large arrays.
 
 
 if __name__ == "__main__":

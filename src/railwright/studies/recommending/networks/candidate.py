@@ -53,12 +53,16 @@ class BackendSwapper:
 
     def __init__(self, design: Design) -> None:
         self._design = design
+        self._given_topology = as_written(design).get("networks", {}).get("backend", {}).get("topology", {})
         self._named_in_place = {
             name for name, offer in (switches_for(design) | nics_for(design)).items() if isinstance(offer.written, dict)
         } - {name.lower() for name in (*Switch.names(), *Nic.names(), *design.parts.switch, *design.parts.nic)}
 
     def design(self, candidate: Candidate, **backend: Any) -> Design:
         return load(self.written(candidate, **backend))
+
+    def topology(self, candidate: Candidate) -> dict[str, Any]:
+        return _topology(self._given_topology, candidate)
 
     def written(self, candidate: Candidate, **backend: Any) -> dict[str, Any]:
         tree, hardware = as_written(self._design), candidate.hardware
@@ -79,15 +83,19 @@ class BackendSwapper:
         return tree
 
 
-def _backend(given: dict[str, Any], candidate: Candidate) -> dict[str, Any]:
+def _topology(given: dict[str, Any], candidate: Candidate) -> dict[str, Any]:
     hardware, shape = candidate
     topology = {key: value for key, value in shape._asdict().items() if value != Shape._field_defaults.get(key)}
     topology |= {"planes": hardware.planes} if hardware.planes > 1 else {}
-    topology |= {key: value for key, value in given.get("topology", {}).items() if key in _KEPT.get(shape.kind, ())}
+    return topology | {key: value for key, value in given.items() if key in _KEPT.get(shape.kind, ())}
+
+
+def _backend(given: dict[str, Any], candidate: Candidate) -> dict[str, Any]:
+    hardware, shape = candidate
     link = {key: value for key, value in given.get("link", {}).items() if key in ("delay", "copper")}
     transport = given.get("transport", {})
     backend = {
-        "topology": topology,
+        "topology": _topology(given.get("topology", {}), candidate),
         **({"switch": hardware.switch.written} if hardware.switch else {}),
         "link": {"speed": f"{hardware.link_bps / 1e9:g}G", "optics": hardware.optics} | link,
         "transport": transport if transport.get("kind") == hardware.transport.kind else hardware.transport.kind,

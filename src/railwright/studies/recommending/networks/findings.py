@@ -8,10 +8,11 @@ from railwright.design import Design
 from railwright.results.records import Finding, Unmet
 from railwright.studies.ranking import RESOLUTION, Objective, timing
 from railwright.studies.recommending.networks.description import summary
-from railwright.studies.recommending.networks.frontier import FrontierSearch, SimulatedNetwork
+from railwright.studies.recommending.networks.frontier import Search
 from railwright.studies.recommending.networks.limits import Limits
 from railwright.studies.recommending.networks.pricing import PricedNetwork, why_unbuildable
 from railwright.studies.recommending.networks.result import Option
+from railwright.studies.recommending.networks.trials import SimulatedNetwork
 from railwright.studies.runs.result import Cost, RunResult
 from railwright.units import format_watts
 from railwright.wording import counted, listed
@@ -88,7 +89,7 @@ def search_findings(
     winner: SimulatedNetwork | None,
     own: RunResult,
     unpriced: Sequence[str],
-    search: FrontierSearch,
+    search: Search,
 ) -> list[Finding]:
     """`best` describes `winner`, and `own` is the run of the design as it was given."""
     findings = []

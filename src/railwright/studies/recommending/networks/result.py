@@ -51,7 +51,7 @@ class Option(Point):
 class Counts(Record):
     priced: int
     buildable: int
-    """Of the distinct networks that were made of the best parts."""
+    """Of the distinct networks that were made of the best parts, and priced."""
     within_limits: int
     simulated: int
 

@@ -19,14 +19,16 @@ from railwright.studies.recommending.networks.findings import (
     nothing_qualifies,
     search_findings,
 )
-from railwright.studies.recommending.networks.frontier import FrontierSearch, SimulatedNetwork, run_error
+from railwright.studies.recommending.networks.frontier import FrontierSearch
 from railwright.studies.recommending.networks.limits import Limits
 from railwright.studies.recommending.networks.money import Bill, gpu_price_range
 from railwright.studies.recommending.networks.offers import switches_for
 from railwright.studies.recommending.networks.pricing import PricedNetwork, Pricer, why_unbuildable
 from railwright.studies.recommending.networks.result import Counts, NetworkSearchRecord, Option, Point
 from railwright.studies.recommending.networks.space import Space, is_placeholder
+from railwright.studies.recommending.networks.trials import SimulatedNetwork, Trials, run_error
 from railwright.studies.records import StudyRun, design_figures, search_blind_spots
+from railwright.studies.runs.lookahead import Lookahead
 from railwright.studies.runs.runner import Runner
 
 _NOT_THE_NETWORK = ((), ("workloads",), ("simulation",), ("costing",))
@@ -57,19 +59,25 @@ def recommend_network(
     """`subject` is the design as the search runs it. The frontier's files are made from `design`."""
     began = time.perf_counter()
     space = Space(subject, limits, exhaustive)
-    search = FrontierSearch(subject, objective, seeds, runner, progress)
-    pricer = Pricer(subject, limits, runner, progress)
+    runs = Lookahead(runner)
+    trials = Trials(subject, objective, seeds)
+    pricer = Pricer(subject, limits, space, runs, progress)
     progress("The design as it is", 0)
-    (own,) = runner.run_all([subject])
+    (own,) = runs.results([trials.own_task()], expected=pricer.first_tasks)
     if own.failure and own.failure.kind == "refused" and own.failure.key[:1] in _NOT_THE_NETWORK:
         raise own.failure.error()
-    baseline = search.on_all_seeds(PricedNetwork(None, subject, own.cost), own) if own.cost else None
+    baseline = trials.baseline(PricedNetwork(None, subject, own.cost), own, runs.results) if own.cost else None
 
-    buildable = pricer.buildable(space, exhaustive)
-    if baseline and not why_unbuildable(own) and not run_error(own) and _may_compete(subject, limits):
-        buildable = sorted([baseline.priced, *buildable], key=lambda each: round(each.cost.cost_usd))
+    competes = not why_unbuildable(own) and not run_error(own) and _may_compete(subject, limits)
+    own_network = baseline.priced if baseline and competes else None
+    floors_usd = pricer.floors_usd(exhaustive)
+    search = FrontierSearch(pricer, trials, limits, runs, exhaustive).run(floors_usd, own_network, progress)
+    steps = search.frontier
+    # Without an answer all are priced, to say how near they come to the limits.
+    buildable = pricer.buildable(search.priced if steps else list(floors_usd))
+    if own_network:
+        buildable.append(own_network)
     affordable = [each for each in buildable if limits.met_by(each.cost)]
-    steps = search.frontier(affordable, exhaustive)
 
     names = file_names([step.priced for step in steps])
     order, tied = rank({at: step.score for at, step in enumerate(steps)})
@@ -106,7 +114,7 @@ def recommend_network(
         counts=Counts(
             priced=pricer.tried, buildable=len(buildable), within_limits=len(affordable), simulated=len(simulated)
         ),
-        seeds=search.seeds,
+        seeds=trials.seeds,
         assumptions=assumptions(subject, limits, objective, sample),
         not_tried=space.not_tried(),
         cannot_see=search_blind_spots(winner.runs[0]) if winner else [],
