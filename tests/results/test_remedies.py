@@ -3,7 +3,7 @@
 import pytest
 
 import railwright
-from railwright.results.findings.fixes import advice
+from railwright.results.fixes import advice
 from railwright.results.records import Finding
 
 ON_FLOWS = {"simulation": {"engine": "flow", "what_if": False}}

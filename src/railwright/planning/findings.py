@@ -17,9 +17,9 @@ from railwright.planning.savings import tier_savings
 from railwright.planning.subnets import subnets_routed, subnets_without_manager
 from railwright.results.capacity import oversubscribed
 from railwright.results.findings.deadlocks import cyclic_buffer_dependency
-from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.nics import nic_speed, nic_unlisted
 from railwright.results.findings.unused import unused_settings
+from railwright.results.fixes import Fix, advice
 from railwright.results.records import Finding, by_severity
 from railwright.units import format_seconds, format_speed, format_watts
 from railwright.wording import counted, listed

@@ -18,7 +18,7 @@ from railwright.fabric.topologies.base import Parts
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
 from railwright.fabric.topologies.leaves import MAX_PLANES
 from railwright.planning.records import Subject
-from railwright.results.findings.fixes import advice
+from railwright.results.fixes import advice
 from railwright.results.records import Finding, Value
 from railwright.results.words import dollars
 from railwright.units import format_speed

@@ -13,7 +13,7 @@ from railwright.fabric.subnets import MAX_ROUTED_LEAVES, UNICAST_LIDS
 from railwright.fabric.topologies.base import Parts
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
 from railwright.planning.records import SubnetPlan
-from railwright.results.findings.fixes import Fix, advice
+from railwright.results.fixes import Fix, advice
 from railwright.results.records import Finding
 from railwright.wording import counted
 

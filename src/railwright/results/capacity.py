@@ -8,7 +8,7 @@ from railwright.arrays import sum_by
 from railwright.fabric.graph import Graph
 from railwright.fabric.network import Network
 from railwright.fabric.settings import NetworkSettings
-from railwright.results.findings.fixes import Fix
+from railwright.results.fixes import Fix
 
 
 class Oversubscribed(NamedTuple):

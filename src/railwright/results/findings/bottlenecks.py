@@ -6,10 +6,10 @@ from railwright.fabric.balancers import Ecmp, OnePath
 from railwright.fabric.network import Fabric, Network
 from railwright.results.capacity import oversubscribed
 from railwright.results.findings.evidence import Evidence
-from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.gains import WORTH_A_WARNING, gain_text, tried_change
 from railwright.results.findings.nics import spraying
 from railwright.results.findings.packets.pairs import has_many_paths
+from railwright.results.fixes import Fix, advice
 from railwright.results.records import NOTICEABLE, Bottleneck, Finding, WorkloadResult
 from railwright.results.traffic.names import TRAFFIC_NAMES
 from railwright.wording import counted

@@ -10,7 +10,7 @@ from railwright.fabric.failures.impairments import down_cables, routes_avoiding
 from railwright.fabric.network import Network
 from railwright.fabric.routing.deadlock import buffer_cycle
 from railwright.fabric.transports import InfiniBand, Roce
-from railwright.results.findings.fixes import advice
+from railwright.results.fixes import advice
 from railwright.results.records import Finding
 from railwright.units import format_seconds
 

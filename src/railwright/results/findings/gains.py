@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 
-from railwright.results.findings.fixes import Fix, Part
+from railwright.results.fixes import Fix, Part
 from railwright.results.records import WhatIf, WorkloadResult
 from railwright.results.words import dollars
 

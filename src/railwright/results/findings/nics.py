@@ -7,8 +7,8 @@ import numpy as np
 from railwright.arrays import sum_by
 from railwright.catalog import Nic, Server
 from railwright.fabric.network import Network
-from railwright.results.findings.fixes import Part, advice
 from railwright.results.findings.gains import Suggestion
+from railwright.results.fixes import Part, advice
 from railwright.results.records import Finding, Value
 from railwright.units import format_speed
 from railwright.wording import listed

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from railwright.fabric.network import Fabric
 from railwright.results.findings.evidence import Evidence
-from railwright.results.findings.fixes import advice
 from railwright.results.findings.gains import WORTH_A_WARNING, Suggestion, gain_text, tried_change
+from railwright.results.fixes import advice
 from railwright.results.records import Finding, WorkloadResult
 from railwright.results.traffic.names import TRAFFIC_NAMES
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from railwright.catalog import Switch
 from railwright.fabric.network import Network
 from railwright.fabric.settings import NetworkSettings
-from railwright.results.findings.fixes import advice
+from railwright.results.fixes import advice
 from railwright.results.records import Finding
 
 

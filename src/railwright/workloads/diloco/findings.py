@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from railwright.fabric.network import Fabric
-from railwright.results.findings.fixes import advice
 from railwright.results.findings.gains import Suggestion, with_gain
+from railwright.results.fixes import advice
 from railwright.results.records import Finding
 from railwright.units import format_seconds
 from railwright.workloads.diloco.result import DilocoResult

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from railwright.fabric.network import Fabric
-from railwright.results.findings.fixes import advice, gainful
 from railwright.results.findings.gains import WORTH_A_WARNING, Suggestion, gain_text, tried_change
+from railwright.results.fixes import advice, gainful
 from railwright.results.records import Finding
 from railwright.workloads.dispatch.result import DispatchResult
 from railwright.workloads.dispatch.settings import ExpertDispatch

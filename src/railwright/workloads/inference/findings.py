@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from railwright.fabric.network import Fabric
-from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.gains import Suggestion
+from railwright.results.fixes import Fix, advice
 from railwright.results.records import Finding
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted

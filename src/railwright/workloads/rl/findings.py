@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from math import lcm
 
 from railwright.fabric.network import Fabric
-from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.gains import Suggestion, tried_change, with_gain
+from railwright.results.fixes import Fix, advice
 from railwright.results.records import Finding
 from railwright.units import format_bytes, format_seconds
 from railwright.workloads.rl.result import RlResult

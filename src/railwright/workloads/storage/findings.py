@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from railwright.fabric.balancers import Ecmp
 from railwright.fabric.network import Fabric
 from railwright.results.findings.bottlenecks import fabric_bottleneck
-from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.gains import Suggestion
 from railwright.results.findings.nics import spray_suggestions
+from railwright.results.fixes import Fix, advice
 from railwright.results.records import Finding
 from railwright.units import format_seconds
 from railwright.workloads.storage.result import CheckpointResult, DataLoadingResult, StorageResult

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from railwright.fabric.network import Fabric
-from railwright.results.findings.fixes import advice
 from railwright.results.findings.gains import network_remedy, tried_change, with_gain
+from railwright.results.fixes import advice
 from railwright.results.records import Finding
 from railwright.schedule import HOST
 from railwright.units import format_bytes, format_seconds

@@ -7,7 +7,7 @@ import numpy as np
 from railwright.fabric.balancers import Flowlet, OnePath, Reps
 from railwright.fabric.network import Network
 from railwright.fabric.transports import Ideal, Roce, Uet
-from railwright.results.findings.fixes import Part, advice
+from railwright.results.fixes import Part, advice
 from railwright.results.records import Bottleneck, Finding, Severity
 from railwright.results.traffic.network_run import NetworkRun
 from railwright.results.traffic.ports import ecn_of

@@ -9,8 +9,8 @@ from railwright.arrays import Floats, Ints
 from railwright.fabric.measures.headroom import headroom_bytes
 from railwright.fabric.transports import Roce
 from railwright.fabric.transports.roce import Pfc
-from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.packets.stoppages import stormed_links
+from railwright.results.fixes import Fix, advice
 from railwright.results.records import Finding, Value
 from railwright.results.traffic.network_run import NetworkRun
 from railwright.results.traffic.ports import ecn_of, size_scale

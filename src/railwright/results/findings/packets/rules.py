@@ -9,7 +9,6 @@ from railwright.caller import setting
 from railwright.engine.settings import Simulation
 from railwright.fabric.network import Fabric
 from railwright.fabric.transports import Ideal, Roce, Uet
-from railwright.results.findings.fixes import Fix, advice
 from railwright.results.findings.packets.marks import early_marks
 from railwright.results.findings.packets.pairs import COSTLY, goes_back_after_reordering, poor_pairs
 from railwright.results.findings.packets.pauses import lossless_drops, pauses
@@ -19,6 +18,7 @@ from railwright.results.findings.packets.stoppages import (
     pfc_deadlock,
     stormed_links,
 )
+from railwright.results.fixes import Fix, advice
 from railwright.results.records import Finding, Remedy, Statistics, WorkloadResult
 from railwright.results.traffic.network_run import NetworkRun, network_runs
 from railwright.units import format_bytes, format_seconds

@@ -6,7 +6,7 @@ import numpy as np
 
 from railwright.arrays import Ints
 from railwright.fabric.transports import InfiniBand, Roce
-from railwright.results.findings.fixes import advice
+from railwright.results.fixes import advice
 from railwright.results.records import Finding
 from railwright.results.traffic.network_run import NetworkRun
 from railwright.units import format_seconds
