@@ -5,10 +5,10 @@ import re
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from support import fabric
 
 import railwright
 from railwright.catalog import Nic, Server, Switch
+from railwright.costing.procurement import procure
 from railwright.planning.errors import design_errors
 from railwright.run.workload import fabric_of
 
@@ -65,20 +65,62 @@ def test_fewer_gpus_on_the_same_switches_never_cost_more(server, switch, topolog
     assert fewer.cost_usd <= more.cost_usd
 
 
-@settings(max_examples=10)
-@given(st.integers(33, 120), st.sampled_from([1, 2]))
-def test_no_size_of_pod_needs_clearly_less_than_the_default(servers, rails):
-    def ports(**topology):
-        graph = fabric(
-            design(4 * servers, SMALL, switch={"ports": 16}, topology={"rails": rails, **topology})
-        ).backend.graph
-        return 16 * (graph.nodes - graph.hosts) + 3 * (len(graph.cable_ends) - graph.hosts)
-
-    sizes = [pod for pod in range(8 * rails, 65, 8 * rails) if 4 * servers <= 16 * pod]
-    assert ports() <= 1.01 * min(ports(pod_gpus=pod) for pod in sizes)
+def cost_usd(given):
+    loaded = railwright.load(given)
+    bought = procure(fabric_of(loaded), loaded.networks, loaded.parts, loaded.costing)
+    return sum(item.installed * item.price.usd for item in bought.items["backend"])
 
 
-SMALL = {"base": "dgx-h100", "gpus": 4, "nics": 4}
+@settings(max_examples=6)
+@given(
+    st.sampled_from([("dgx-h100", 256), ("mi300x", 256), ("gb200-nvl72", 128)]),
+    st.sampled_from(["generic", "quantum-2"]),
+    st.sampled_from([{}, {"copper": "passive"}, {"optics": "lpo"}]),
+    st.integers(2049, 4000),
+)
+def test_no_size_of_pod_is_clearly_cheaper_than_the_default(server_and_unit, switch, link, gpus):
+    server, unit = server_and_unit
+    default, *in_pods = (
+        cost_usd(design(gpus, server, switch=switch, link=link, topology={"pod_gpus": pod}))
+        for pod in (None, *range(unit, 1025, unit))
+    )
+    assert default <= 1.01 * min(in_pods)
+
+
+@settings(max_examples=8)
+@given(st.sampled_from(["generic", "quantum-2"]), st.sampled_from([{}, {"rails": 4}]), st.integers(8, 16))
+def test_opening_a_unit_of_leaves_saves_no_more_than_the_ends_of_rows_can(switch, topology, units):
+    full, beyond = (cost_usd(design(256 * units + more, switch=switch, topology=topology)) for more in (0, 8))
+    assert full <= 1.02 * beyond
+
+
+def test_a_server_beyond_three_full_pods_costs_more():
+    assert cost_usd(design(3072, switch="quantum-2")) < cost_usd(design(3080, switch="quantum-2"))
+
+
+def pod_gpus(*more, **backend):
+    plan = railwright.plan(railwright.load(design(3072, switch="quantum-2", **backend), *more))
+    return plan.networks["backend"].pod_gpus
+
+
+def test_pods_are_small_only_where_that_saves_money():
+    assert pod_gpus() == 256
+    assert pod_gpus(link={"copper": "none"}) == pod_gpus(link={"medium": "800g-dr"}) == 1024
+
+
+def test_a_quote_does_not_change_the_pods():
+    assert pod_gpus({"costing": {"quotes": {"800g-sr": 1, "quantum-2": 1e6}}}) == pod_gpus()
+
+
+@pytest.mark.parametrize(
+    ("gpus", "server", "topology"),
+    [(3080, "dgx-h100", {}), (2448, "gb200-nvl72", {"rails": 1}), (8640, "gb200-nvl72", {"kind": "rail_only"})],
+)
+def test_the_planned_size_of_pod_can_be_pinned(gpus, server, topology):
+    plan = railwright.plan(design(gpus, server, topology=topology))
+    pinned = topology | {"pod_gpus": plan.networks["backend"].pod_gpus}
+    assert pinned["pod_gpus"]
+    assert railwright.plan(design(gpus, server, topology=pinned)).bom == plan.bom
 
 
 @pytest.mark.parametrize(

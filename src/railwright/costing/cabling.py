@@ -136,10 +136,12 @@ def beyond_reach(network: Network, link: Link, offered: list[Medium]) -> Unreach
     )
 
 
-def modules_for(link: Link, offered: list[Medium], length_m: float, plugs: list[tuple[float, bool]]) -> list[Medium]:
-    """For the two ends of a fibre. A plug is its cage's speed, and whether a host has it."""
+def media_for(
+    link: Link, offered: list[Medium], length_m: float, plugs: list[tuple[float, bool]], may_be_copper: bool = False
+) -> list[Medium]:
+    """For the two ends of a link. A plug is its cage's speed, and whether a host has it."""
     media = [medium for medium in offered if medium.fills_a_cage]
-    return [media[at] for at in _Chooser(media, link).ends(length_m, False, plugs)]
+    return [media[at] for at in _Chooser(media, link).ends(length_m, may_be_copper, plugs)]
 
 
 def _distinct(keys: Ints) -> tuple[Ints, Ints]:

@@ -1,6 +1,7 @@
 """From settings to a Fabric."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,8 +20,8 @@ from railwright.fabric.physical.racking import lay_out
 from railwright.fabric.routing.shortest import hops_from
 from railwright.fabric.scale_up import scale_up_network
 from railwright.fabric.servers import Servers
-from railwright.fabric.settings import Cluster, HostNetwork, Networks, NetworkSettings, StorageNetwork
-from railwright.fabric.topologies.base import DoesNotFit, Parts
+from railwright.fabric.settings import Cluster, HostNetwork, Link, Networks, NetworkSettings, StorageNetwork
+from railwright.fabric.topologies.base import DoesNotFit, Parts, Ranker
 from railwright.wording import counted
 
 DELAY_S_PER_M = 5e-9
@@ -36,7 +37,7 @@ class _Wired:
     hardware: Hardware
 
 
-def build_fabric(cluster: Cluster | None, networks: Networks) -> Fabric:
+def build_fabric(cluster: Cluster | None, networks: Networks, ranker_for: Callable[[Cluster, Link], Ranker]) -> Fabric:
     """Its final form is built first, and the cluster of today is a part of that."""
     cluster = cluster or Cluster(server=Server.named("bare"))
     server = cluster.server
@@ -45,7 +46,8 @@ def build_fabric(cluster: Cluster | None, networks: Networks) -> Fabric:
     for role, settings in networks.named().items():
         if networks.carrier(role) == role:
             size = _final_gpus(cluster, networks, gpus) if gpus and settings.topology.grows else gpus
-            wired[role] = _wire(role, cluster, networks, Servers(size, server) if size else None)
+            ranker = ranker_for(cluster, settings.link)
+            wired[role] = _wire(role, cluster, networks, Servers(size, server) if size else None, ranker)
             gpus = gpus or wired[role].hardware.servers.gpus
     assert gpus is not None
     servers = Servers(_final_gpus(cluster, networks, gpus), server)
@@ -113,7 +115,7 @@ def _lay_out(cluster: Cluster, servers: Servers, wired: dict[str, _Wired]) -> La
     return layout.holding(servers.among(larger, cluster.sites.count if cluster.sites else 1), nodes)
 
 
-def _wire(role: str, cluster: Cluster, networks: Networks, known: Servers | None) -> _Wired:
+def _wire(role: str, cluster: Cluster, networks: Networks, known: Servers | None, ranker: Ranker) -> _Wired:
     settings = networks.named()[role]
     server = cluster.server
     if isinstance(settings, HostNetwork):
@@ -128,7 +130,7 @@ def _wire(role: str, cluster: Cluster, networks: Networks, known: Servers | None
             update={"nics": settings.nics, "nic": settings.nic or server.nic, "nics_per_cage": 1}
         )
     speed = _link_speed_bps(settings, server)
-    parts = Parts(known and Servers(known.gpus, server), *settings.switches, speed, role)
+    parts = Parts(known and Servers(known.gpus, server), *settings.switches, speed, ranker, role)
     parts = replace(parts, is_infiniband=settings.protocol == "infiniband")
     if (storage := networks.storage) and networks.carrier("storage") == role:
         default = -(-known.count // SERVERS_PER_TARGET) if known else 1

@@ -45,8 +45,11 @@ def gpus_when_full(topology: TopologySettings, parts: Parts) -> int:
     assert size is not None
 
     def needs_others(gpus: int) -> bool:
+        more = parts.for_gpus(gpus)
         try:
-            larger = topology.size(parts.for_gpus(gpus))
+            if topology.leaves_needed(more) != size.switches[0]:
+                return True
+            larger = topology.size(more)
         except InputError:
             return True
         return larger is None or larger.switches != size.switches

@@ -10,6 +10,7 @@ from railwright.costing.settings import Costing, order_key
 from railwright.fabric.measures.headroom import headroom_bytes, in_flight_bytes
 from railwright.fabric.measures.paths import bisection_bps, longest_path
 from railwright.fabric.network import Fabric, Network
+from railwright.fabric.topologies.fat_tree import FatTreeSettings
 from railwright.planning.halls import racks_by_kind
 from railwright.planning.records import BillLine, Blueprint, CountedNetwork, NetworkPlan, RackPlan, SiteLinks, Spend
 from railwright.planning.subnets import plan_subnets
@@ -48,10 +49,23 @@ def spend_on(lines: Sequence[BillLine]) -> Spend:
     )
 
 
+def gpus_in_pod(network: Network) -> int:
+    """Beneath the first spine of a fat tree."""
+    graph, servers = network.graph, network.equipment.servers
+    lower, upper = graph.cable_ends.T
+    leaves = lower[upper == np.argmax(graph.tier == 2)]
+    last_nic = int(lower[np.isin(upper, leaves) & (lower < servers.nics)].max())
+    # Where each rail has spines of its own, the first spine sees only the first NIC of every period.
+    nics = (last_nic // graph.rail_period + 1) * graph.rail_period
+    return min(nics // servers.server.nics * servers.server.gpus, servers.gpus)
+
+
 def plan_network(blueprint: Blueprint, network: Network, lines: list[BillLine]) -> NetworkPlan:
     fabric, graph, hardware = blueprint.fabric, network.graph, network.equipment
     long, headroom = fabric.layout.between_sites(network.name, graph), headroom_bytes(network)[::2]
     path, sites = longest_path(network), None
+    topology = blueprint.design.networks.named()[network.name].topology
+    has_pods = isinstance(topology, FatTreeSettings) and (topology.tiers_needed(network.final.equipment.parts) or 0) > 2
     if long.any():
         pairs = hardware.parts.sites * (hardware.parts.sites - 1) // 2
         needed = np.maximum(headroom, in_flight_bytes(network)[::2])[long]
@@ -66,11 +80,12 @@ def plan_network(blueprint: Blueprint, network: Network, lines: list[BillLine]) 
         **dict(counts_of(graph)),
         **dict(spend_on(lines)),
         transceivers=sum(line.installed for line in lines if line.category == "transceiver"),
-        topology=blueprint.design.networks.named()[network.name].topology.kind,
+        topology=topology.kind,
         carries=[role for role, carrier in fabric.roles.items() if carrier is network],
         transport=network.transport.kind,
         link_bps=hardware.cable_bps.max(),
         planes=graph.planes,
+        pod_gpus=gpus_in_pod(network.final) if has_pods else None,
         dims=list(graph.dims),
         nics=hardware.servers.nics,
         targets=hardware.parts.targets,

@@ -12,6 +12,7 @@ from railwright.fabric.network import Fabric
 from railwright.fabric.settings import Racks
 from railwright.fabric.topologies.fat_tree import FatTreeSettings
 from railwright.planning.errors import design_errors
+from railwright.planning.figures import gpus_in_pod
 from railwright.planning.records import BillLine, Blueprint, Subject
 from railwright.planning.savings import tier_savings
 from railwright.planning.subnets import subnets_routed, subnets_without_manager
@@ -99,16 +100,10 @@ def _tier_boundary(subject: Subject) -> Iterator[Finding]:
 
 
 def _pod_rounded(subject: Subject) -> Iterator[Finding]:
-    network = subject.network.final
-    topology, graph, servers = subject.settings.topology, network.graph, network.equipment.servers
-    if not (isinstance(topology, FatTreeSettings) and topology.pod_gpus and np.any(graph.tier == 2)):
+    network, topology = subject.network.final, subject.settings.topology
+    if not (isinstance(topology, FatTreeSettings) and topology.pod_gpus and np.any(network.graph.tier == 2)):
         return
-    lower, upper = graph.cable_ends.T
-    leaves = lower[upper == np.argmax(graph.tier == 2)]
-    last_nic = int(lower[np.isin(upper, leaves) & (lower < servers.nics)].max())
-    # Where each rail has spines of its own, the first spine sees only the first NIC of every period.
-    nics = (last_nic // graph.rail_period + 1) * graph.rail_period
-    if (gpus := min(nics // servers.server.nics * servers.server.gpus, servers.gpus)) > topology.pod_gpus:
+    if (gpus := gpus_in_pod(network)) > topology.pod_gpus:
         yield Finding(
             rule="pod-rounded",
             severity="info",

@@ -127,6 +127,8 @@ class NetworkPlan(CountedNetwork):
     transport: str
     link_bps: float
     planes: int
+    pod_gpus: int | None = None
+    """Beneath one set of spines, in a fat tree that has cores."""
     dims: list[int]
     """The sides of a torus."""
     nics: int

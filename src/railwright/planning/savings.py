@@ -10,7 +10,7 @@ import numpy as np
 from railwright.arrays import Flags
 from railwright.catalog import Switch
 from railwright.costing.bill import Biller
-from railwright.costing.cabling import modules_for
+from railwright.costing.cabling import media_for
 from railwright.costing.prices import price_of, switch_price
 from railwright.fabric.limits import has_addresses, switches_like, tiers_of
 from railwright.fabric.physical.ports import LEAF, NIC, SPINE, cage_use
@@ -141,7 +141,7 @@ class _Prices:
         total_usd = 0.0
         for metres, count in lengths.items():
             usd = self._biller.fibre_usd(metres)
-            modules = modules_for(self._link, self._media, metres, plugs)
+            modules = media_for(self._link, self._media, metres, plugs)
             for module, cages, (speed_bps, _) in zip(modules, cages_per_link, plugs, strict=True):
                 usd += (
                     price_of(module, self._quotes).usd

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from railwright.arrays import Floats, Ints
+from railwright.costing.pods import PodRanker
 from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.engine.trace import Trace
@@ -45,7 +46,7 @@ def as_task(progress: ProgressCallback, task: str) -> ProgressCallback:
 
 def fabric_of(design: Design) -> Fabric:
     with locating(design):
-        fabric = build_fabric(design.cluster, design.networks)
+        fabric = build_fabric(design.cluster, design.networks, PodRanker)
         return with_failures(fabric, design.failures, design.simulation.seed) if design.failures else fabric
 
 

@@ -119,9 +119,7 @@ class Layout:
     def _between_m(self, one: Ints, other: Ints) -> Floats:
         """The cable that is bought for each pair of racks."""
         columns, rows = (np.abs(place[one] - place[other]) for place in (self.column, self.row))
-        # A cable to the next rack passes through the side. Others follow the overhead trays.
-        needed_m = IN_RACK_M + columns * RACK_WIDTH_M + rows * ROW_PITCH_M
-        needed_m += TO_TRAY_AND_BACK_M * ((columns > 1) | (rows > 0))
+        needed_m = in_hall_m(columns, rows)
         if len(self.halls) > 1:
             # A cable leaves its hall above the first rack, for the place where the trays of all halls meet.
             out_m = np.array([hall.distance for hall in self.halls.values()])[self.hall]
@@ -129,6 +127,12 @@ class Layout:
             leaves = np.flatnonzero(self.hall[one] != self.hall[other])
             needed_m[leaves] = IN_RACK_M + TO_TRAY_AND_BACK_M + out_m[one[leaves]] + out_m[other[leaves]]
         return np.where(self.site[one] != self.site[other], self.site_distance_m, stock_length_m(needed_m))
+
+
+def in_hall_m(columns: Ints, rows: Ints) -> Floats:
+    """The cable between racks so far apart. To the next rack it passes through the side, and otherwise overhead."""
+    along_m = IN_RACK_M + columns * RACK_WIDTH_M + rows * ROW_PITCH_M
+    return np.asarray(along_m + TO_TRAY_AND_BACK_M * ((columns > 1) | (rows > 0)))
 
 
 def stock_length_m(needed_m: Floats) -> Floats:

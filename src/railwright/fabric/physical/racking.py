@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints, expand, sum_by
-from railwright.catalog import Server
+from railwright.catalog import Server, Switch
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
 from railwright.fabric.physical.halls import Load, hall_starts, holds
@@ -26,6 +26,8 @@ RACK_POWER_W = {"air": 45e3, "liquid": 140e3}
 MIN_RACKS_PER_ROW = 16
 OPTICS_W_PER_BPS = 17 / 800e9  # What is set aside for the modules of a full switch.
 TARGET_UNITS, TARGET_POWER_W = 2, 1500.0
+TOP_OF_RACK_SPAN = 3
+"""A leaf whose hosts fill at most so many racks stands in the middle one, if there is room."""
 
 END_GAP = 0.25
 """Servers lie at the middles of whole steps of the line. This much at each end of a site is left for other things."""
@@ -107,7 +109,7 @@ def lay_out(cluster: Cluster, servers: Servers, networks: dict[str, tuple[Graph,
         raise InputError("this server is cooled by liquid. Set cooling: liquid.", key=("racks", "cooling"))
     # A link table may hold more hosts than the cluster uses.
     count = max(-(-(graph.hosts - part.parts.targets) // part.servers.server.nics) for graph, part in networks.values())
-    racks = _Racks(cluster.racks, cluster.racks.power or max(RACK_POWER_W[cooling], _as_sold_w(server)), sites, count)
+    racks = _Racks(cluster.racks, rack_limit_w(cluster), sites, count)
     per_rack = racks.per_rack("a server", server.rack_units, server.power)
     if 1 < (per_domain := servers.domain_size // server.gpus) <= per_rack:
         per_rack = per_domain
@@ -127,7 +129,7 @@ def lay_out(cluster: Cluster, servers: Servers, networks: dict[str, tuple[Graph,
 
     order = np.argsort(racks.place, kind="stable")
     number = np.argsort(order).astype(np.int32)
-    room, row, column = _in_rows(np.bincount(racks.room_at(racks.place)), cluster.racks.per_row, bool(halls))
+    room, row, column = in_rows(np.bincount(racks.room_at(racks.place)), cluster.racks.per_row, bool(halls))
     site, hall = np.divmod(room, max(len(halls), 1))
     return Layout(
         kind=racks.kind[order],
@@ -144,13 +146,23 @@ def lay_out(cluster: Cluster, servers: Servers, networks: dict[str, tuple[Graph,
     )
 
 
+def rack_limit_w(cluster: Cluster) -> float:
+    server = cluster.server
+    return cluster.racks.power or max(RACK_POWER_W[cluster.racks.cooling or server.cooling], _as_sold_w(server))
+
+
+def budgeted_w(switch: Switch, link_bps: float) -> float:
+    """With a module in every port."""
+    return switch.power_w(link_bps) + switch.capacity_bps(link_bps) * OPTICS_W_PER_BPS
+
+
 def _as_sold_w(server: Server) -> float:
     """What a rack draws that is sold whole, as one scale-up domain. 0 for other servers."""
     sold = Server.named(server.base) if server.base else None
     return sold.domain // sold.gpus * sold.power if sold and sold.domain else 0.0
 
 
-def _in_rows(racks: Ints, given: int | None, halls_differ: bool) -> tuple[Ints, Ints, Ints]:
+def in_rows(racks: Ints, given: int | None, halls_differ: bool) -> tuple[Ints, Ints, Ints]:
     """From the racks in each room: the room, row and column of each."""
     room, position = expand(racks)
     square = np.ceil(np.sqrt((racks if halls_differ else racks.max()) * ROW_PITCH_M / RACK_WIDTH_M))
@@ -193,8 +205,7 @@ def _rack_nodes(
         place[nodes] = (sum_by(above, place[below], len(nodes)) / np.maximum(links, 1))[like]
 
         switch = hardware.switch_of(tier)
-        link_bps = hardware.parts.link_bps
-        units, power_w = switch.rack_units, switch.power_w(link_bps) + switch.capacity_bps(link_bps) * OPTICS_W_PER_BPS
+        units, power_w = switch.rack_units, budgeted_w(switch, hardware.parts.link_bps)
         devices.units[nodes], devices.power_w[nodes] = units, power_w
         # A switch of made-up size may outgrow any rack. It stands alone, so that it can still be simulated.
         asked_w = power_w if switch.port_speed else min(power_w, racks.limit_w)
@@ -214,7 +225,7 @@ def _top_of_rack(leaves: int, leaf: Ints, host_rack: Ints, kind: Ints) -> tuple[
     last = np.full(leaves, -1)
     np.minimum.at(first, leaf, host_rack)
     np.maximum.at(last, leaf, host_rack)
-    near = np.flatnonzero((last >= first) & (last - first <= 2) & (kind[first] == kind[last]))
+    near = np.flatnonzero((last >= first) & (last - first < TOP_OF_RACK_SPAN) & (kind[first] == kind[last]))
     return near, (first[near] + last[near]) // 2
 
 

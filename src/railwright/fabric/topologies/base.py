@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,6 +15,40 @@ from railwright.settings import Settings
 
 
 @dataclass(frozen=True)
+class Tier:
+    """Its switches form blocks (a leaf, a pod, the core), each above one range of addresses."""
+
+    blocks: int
+    width: int
+    """Switches per block."""
+    span: int
+    """Addresses per block."""
+    uplinks: int = 0
+    """Per switch of the tier below."""
+    fan: int = 0
+    """How many switches of this tier those uplinks are divided among."""
+
+    @property
+    def switches(self) -> int:
+        return self.blocks * self.width
+
+    def first_over(self, below: "Tier", switch: Ints) -> Ints:
+        """For each of these switches of the tier below, the first of the `fan` that it is linked to."""
+        block, place = np.divmod(switch, below.width)
+        # The two leaves of a pair share their spines. Each switch of a wider block has switches of its own above.
+        column = place % (self.width // self.fan)
+        return np.asarray(block // (self.span // below.span) * self.width + column * self.fan)
+
+
+class Ranker(Protocol):
+    """Knows the floor and the prices, which a topology does not."""
+
+    def cheapest_first(self, stacks: list[list[Tier]], parts: "Parts", rails: int, copies: int) -> list[list[Tier]]:
+        """`stacks` share their leaves, in units of `rails`, and come with the largest blocks first. The floor holds so
+        many `copies` of the tree, as planes or rails."""
+
+
+@dataclass(frozen=True)
 class Parts:
     """What there is to wire."""
 
@@ -24,6 +58,7 @@ class Parts:
     spine: Switch
     """Every switch above the leaves."""
     link_bps: float
+    ranker: Ranker
     network: str = "backend"
     targets: int = 0
     target_links: int = 1
@@ -106,6 +141,12 @@ class TopologySettings(Settings):
     def size(self, parts: Parts) -> Size | None:
         """Without wiring. Raises DoesNotFit. None if the topology is not sized from its parts."""
         return None
+
+    def leaves_needed(self, parts: Parts) -> int:
+        """As in `size`, but it can be quicker. Only for a topology that grows."""
+        size = self.size(parts)
+        assert size is not None
+        return size.switches[0]
 
     def gpu_step(self, servers: Servers) -> int:
         """The GPUs that it grows by."""

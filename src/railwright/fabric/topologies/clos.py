@@ -44,6 +44,11 @@ class Clos(FatTreeSettings):
             return len(self._site(parts).tree.tiers)
         return len(self.largest_pods(parts, self.rail_count(parts.servers)).tiers)
 
+    def leaves_needed(self, parts: Parts) -> int:
+        if parts.sites > 1:
+            return super().leaves_needed(parts)
+        return self.largest_pods(parts, self.rail_count(parts.servers)).size.switches[0] * self.planes
+
     def size(self, parts: Parts) -> Size:
         if parts.sites == 1:
             return self._whole(parts).size.times(self.planes)

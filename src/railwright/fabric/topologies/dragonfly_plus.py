@@ -12,9 +12,9 @@ from railwright.arrays import Ragged, expand, offsets
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
 from railwright.fabric.routing.routes import NO_ROUTE, Routes
-from railwright.fabric.topologies.base import DoesNotFit, Parts, Size
+from railwright.fabric.topologies.base import DoesNotFit, Parts, Size, Tier
 from railwright.fabric.topologies.leaves import LeafSettings, Leaves
-from railwright.fabric.topologies.wiring import Tier, Wiring, size_of
+from railwright.fabric.topologies.wiring import Wiring, size_of
 
 
 class DragonflyPlus(LeafSettings):

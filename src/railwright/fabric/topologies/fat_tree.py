@@ -9,19 +9,14 @@ from pydantic import Field
 from railwright.errors import InputError
 from railwright.fabric.graph import ROLES
 from railwright.fabric.servers import MAX_GPUS
-from railwright.fabric.topologies.base import DoesNotFit, Parts, Size
+from railwright.fabric.topologies.base import DoesNotFit, Parts, Size, Tier
 from railwright.fabric.topologies.leaves import MAX_RATIO, RATIO_TOLERANCE, LeafSettings, Leaves
 from railwright.fabric.topologies.splitting import ONE_SUBNET, Split, block_count, split
-from railwright.fabric.topologies.wiring import Tier, fans, narrowest_fan, size_of
+from railwright.fabric.topologies.wiring import fans, narrowest_fan, size_of
 from railwright.units import Ratio
 from railwright.wording import counted
 
 MAX_TIERS = len(ROLES) - 1
-PORTS_PER_LINK = 3
-"""An optical link costs about as much as this many switch ports: 2.4 to 4.3 with the catalog's switches for AI fabrics.
-A design's own prices take no part, so that a quote never changes the cabling."""
-WORTH_SAVING = 0.01
-"""Smaller pods send more traffic through the cores, so they must save this share of the switches and links."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +39,7 @@ class FatTreeSettings(LeafSettings):
     """Levels of switches. By default, the fewest that fit."""
     pod_gpus: int | None = Field(None, ge=1, le=MAX_GPUS)
     """GPUs beneath one set of spines, rounded up to a whole leaf on every rail: eight rails of leaves with 64 ports
-    down make steps of 512. By default, the size that needs the least in switches and links, or with
-    `pod_oversubscription` the largest."""
+    down make steps of 512. By default, the cheapest size, or with `pod_oversubscription` the largest."""
     pod_oversubscription: Ratio = Field(1, ge=1, le=MAX_RATIO)
     """A spine's ports to leaves per port to cores, where there are several pods."""
     room_for: int | None = Field(None, ge=1, le=MAX_GPUS)
@@ -55,15 +49,15 @@ class FatTreeSettings(LeafSettings):
     """The InfiniBand subnets of each plane or rail, which the top tier joins as routers. By default, the fewest that
     have enough addresses."""
 
-    def tree(self, parts: Parts, rails: int, top_uplinks: int = 0) -> Tree:
-        """The cheapest of the fewest tiers. Top switches keep `top_uplinks` free."""
+    def tree(self, parts: Parts, rails: int, top_uplinks: int = 0, trees: int = 1) -> Tree:
+        """The cheapest of the fewest tiers, for a plane of so many `trees`. Top switches keep `top_uplinks` free."""
         self._check_subnets(parts)
         tree = self.largest_pods(parts, rails, top_uplinks)
         stacks = [tree.tiers]
         if len(tree.tiers) >= 3:
             stacks = list(self._stacks(tree.leaves, parts.spine_ports, len(tree.tiers), top_uplinks))
-            enough = min(_cost_in_ports(tiers, parts) for tiers in stacks) * (1 + WORTH_SAVING)
-            stacks.sort(key=lambda tiers: max(_cost_in_ports(tiers, parts), enough))
+        if len(stacks) > 1:
+            stacks = parts.ranker.cheapest_first(stacks, parts, rails, self.planes * trees)
         if parts.is_infiniband and parts.sites == 1:
             return self._in_subnets(tree.leaves, stacks, parts)
         return Tree(tree.leaves, stacks[0])
@@ -176,8 +170,3 @@ def _group_sizes(pods: int, uplinks: int, ports: int) -> list[int]:
         return [pods]
     full = {size for fan in fans(uplinks) if (size := ports * fan // uplinks)}
     return sorted(full | {math.ceil(pods / math.ceil(pods / size)) for size in full}, reverse=True)
-
-
-def _cost_in_ports(tiers: list[Tier], parts: Parts) -> int:
-    switches, uplinks, _ = size_of(tiers)
-    return switches[0] * parts.leaf_ports + sum(switches[1:]) * parts.spine_ports + uplinks * PORTS_PER_LINK

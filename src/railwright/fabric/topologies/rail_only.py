@@ -9,7 +9,7 @@ from railwright.errors import InputError
 from railwright.fabric.graph import Graph
 from railwright.fabric.servers import Servers
 from railwright.fabric.topologies.base import Parts, Size
-from railwright.fabric.topologies.fat_tree import FatTreeSettings
+from railwright.fabric.topologies.fat_tree import FatTreeSettings, Tree
 from railwright.fabric.topologies.wiring import Wiring, in_subnets
 
 
@@ -23,8 +23,12 @@ class RailOnly(FatTreeSettings):
     def tiers_needed(self, parts: Parts) -> int:
         return len(self.largest_pods(self._rail(parts), rails=1).tiers)
 
+    def leaves_needed(self, parts: Parts) -> int:
+        in_rail = self.largest_pods(self._rail(parts), rails=1).size.switches[0]
+        return in_rail * self.planes * self.rail_count(parts.servers)
+
     def size(self, parts: Parts) -> Size:
-        return self.tree(self._rail(parts), rails=1).size.times(self.planes * self.rail_count(parts.servers))
+        return self._tree(parts).size.times(self.planes * self.rail_count(parts.servers))
 
     def gpu_step(self, servers: Servers) -> int:
         return self._period(servers)[1]
@@ -39,7 +43,7 @@ class RailOnly(FatTreeSettings):
                 f"every GPU needs a neighbour on each rail, so GPUs come in sets of {gpus}. "
                 f"Use {below:,} or {below + gpus:,} GPUs, or a clos."
             )
-        tree, per_rail = self.tree(self._rail(parts), rails=1), period // rails
+        tree, per_rail = self._tree(parts), period // rails
         one = Wiring.stacked(tree.tiers)
         repeat, nic = np.divmod(np.arange(servers.nics), period)
         in_rail = tree.leaves.addresses()
@@ -48,6 +52,10 @@ class RailOnly(FatTreeSettings):
         graph = one.repeated(rails, one.span).graph(parts, np.append(address, managers), self.planes, tree.roles)
         graph = in_subnets(graph, tree.subnets.starts, one.span)
         return replace(graph, rail_period=period, component=nic // per_rail)
+
+    def _tree(self, parts: Parts) -> Tree:
+        """That of one rail."""
+        return self.tree(self._rail(parts), rails=1, trees=self.rail_count(parts.servers))
 
     def _period(self, servers: Servers) -> tuple[int, int]:
         """The NICs, and the GPUs, among which every rail occurs."""

@@ -11,9 +11,8 @@ import numpy as np
 
 from railwright.arrays import Floats, sum_by
 from railwright.fabric.subnets import FLOATING_LIDS, MAX_ROUTED_LEAVES, UNICAST_LIDS, switch_lids
-from railwright.fabric.topologies.base import Parts
+from railwright.fabric.topologies.base import Parts, Tier
 from railwright.fabric.topologies.leaves import Leaves
-from railwright.fabric.topologies.wiring import Tier
 
 
 class Split(NamedTuple):

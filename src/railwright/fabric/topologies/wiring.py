@@ -11,26 +11,7 @@ import numpy as np
 from railwright.arrays import Flags, Ints, offsets
 from railwright.fabric.graph import ROLES, Graph
 from railwright.fabric.routing.routes import DEFAULT, Routes, routes_from_ranges
-from railwright.fabric.topologies.base import Parts, Size
-
-
-@dataclass(frozen=True)
-class Tier:
-    """Its switches form blocks (a leaf, a pod, the core), each above one range of addresses."""
-
-    blocks: int
-    width: int
-    """Switches per block."""
-    span: int
-    """Addresses per block."""
-    uplinks: int = 0
-    """Per switch of the tier below."""
-    fan: int = 0
-    """How many switches of this tier those uplinks are divided among."""
-
-    @property
-    def switches(self) -> int:
-        return self.blocks * self.width
+from railwright.fabric.topologies.base import Parts, Size, Tier
 
 
 def size_of(tiers: Sequence[Tier]) -> Size:
@@ -65,10 +46,7 @@ class Wiring:
         ends = [np.zeros((0, 2), np.int32)]
         for level, (below, above) in enumerate(pairwise(tiers)):
             switch = np.arange(below.switches, dtype=np.int32)
-            block, place = np.divmod(switch, below.width)
-            # The two leaves of a pair share their spines. Each switch of a wider block has switches of its own above.
-            column = place % (above.width // above.fan)
-            upper = first[level + 1] + block // (above.span // below.span) * above.width + column * above.fan
+            upper = first[level + 1] + above.first_over(below, switch)
             cables = np.empty((below.switches, above.uplinks, 2), np.int32)
             cables[..., 0] = (first[level] + switch)[:, None]
             cables[..., 1] = upper[:, None] + np.arange(above.uplinks) // (above.uplinks // above.fan)

@@ -172,6 +172,8 @@ def _facts(network: NetworkPlan) -> Iterator[str]:
         f"The longest path crosses {through}. Its unloaded latency is {verdict} the {low * 1e6:g} to "
         f"{format_seconds(high)} that AI fabrics aim for."
     )
+    if network.pod_gpus:
+        yield f"A pod has {network.pod_gpus:,} GPUs. Traffic between pods crosses the cores."
     cable = f"The longest cable is {format_metres(network.longest_cable_m)}"
     if network.headroom_bytes > 0:
         cable += f", and a lossless port needs up to {format_bytes(network.headroom_bytes)} of headroom"
