@@ -19,8 +19,17 @@ theme:
   font: false # no request leaves the site
   features: [content.code.copy, navigation.tabs, navigation.sections, navigation.footer, search.highlight]
   palette:
-    - {media: "(prefers-color-scheme: light)", scheme: default, primary: blue grey}
-    - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: blue grey}
+    # Without the first entry, the site would keep the scheme of a reader's first visit for good.
+    - media: "(prefers-color-scheme)"
+      toggle: {icon: material/brightness-auto, name: Switch to light}
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: blue grey
+      toggle: {icon: material/brightness-7, name: Switch to dark}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: blue grey
+      toggle: {icon: material/brightness-4, name: Follow the system}
 extra_css: [site/manual.css]
 
 markdown_extensions:
