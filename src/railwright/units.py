@@ -162,8 +162,13 @@ def format_bytes(size: float) -> str:
     """Binary units for sizes that were plainly given in them (512 KiB), and decimal units otherwise (1.5 GB)."""
     number, prefix = _scaled(size, _BINARY)
     if size % 1000 == 0 or size % 512 or len(number.partition(".")[2]) > 1:
-        return _measured(size, _DECIMAL) + "B" if size >= 1000 else f"{size:.0f} B"
+        return format_decimal_bytes(size)
     return f"{number} {prefix}B"
+
+
+def format_decimal_bytes(size: float) -> str:
+    """For a measured size, such as a queue's, which may be a multiple of 1,024 by chance."""
+    return _measured(size, _DECIMAL) + "B" if size >= 1000 else f"{size:.0f} B"
 
 
 def format_seconds(seconds: float) -> str:

@@ -16,7 +16,7 @@ from railwright.fabric.routing.shortest import shortest_routes
 from railwright.results.recovery import Checkpoints
 from railwright.results.uncertainty.records import Conditions, ErrorBar
 from railwright.results.whole_run import WholeRun
-from railwright.units import format_seconds
+from railwright.results.words import time_or_range
 from railwright.wording import listed
 
 Severity = Literal["error", "warning", "info"]
@@ -185,7 +185,7 @@ class Accuracy(Record):
 
     def around(self, time_s: float) -> str:
         """The range of one of the workload's times, in words."""
-        return f"{format_seconds(time_s / (1 + self.error))} to {format_seconds(time_s * (1 + self.error))}"
+        return time_or_range(time_s, self.error)
 
 
 class Interval(Record):
@@ -358,6 +358,8 @@ class RankedFailure(Record):
     """As an entry of `failures`."""
     time_s: float | None
     slowdown: float | None
+    timed_s: float | None = None
+    """The time that `slowdown` is of, such as the step or the mean flow."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Wording and number formats that findings, the terminal and HTML share."""
 
-from railwright.units import format_speed
+from railwright.units import format_seconds, format_speed
 
 
 def number(value: float) -> str:
@@ -24,6 +24,13 @@ def dollars(usd: float) -> str:
 
 def percent(share: float) -> str:
     return "<0.1%" if 1e-9 < share < 0.0005 else f"{share:.1%}"
+
+
+def time_or_range(time_s: float, error: float | None) -> str:
+    """One figure, or the range that an error gives it."""
+    if error is None:
+        return format_seconds(time_s)
+    return f"{format_seconds(time_s / (1 + error))} to {format_seconds(time_s * (1 + error))}"
 
 
 def speed(speed_bps: float) -> str:

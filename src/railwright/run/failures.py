@@ -68,7 +68,10 @@ def rank_failures(baseline: Baseline, name: str, progress: ProgressCallback) -> 
         except CutOffError:
             ranked.append(RankedFailure(part=part, failure=entry, time_s=None, slowdown=None))
         else:
-            ranked.append(RankedFailure(part=part, failure=entry, time_s=rerun.result.time_s, slowdown=rerun.slowdown))
+            time_s, (_, timed_s) = rerun.result.time_s, rerun.result.timed
+            ranked.append(
+                RankedFailure(part=part, failure=entry, time_s=time_s, slowdown=rerun.slowdown, timed_s=timed_s)
+            )
     return sorted(ranked, key=lambda each: -(each.slowdown or np.inf))
 
 

@@ -7,7 +7,7 @@
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple, TypeVar, cast, get_args
 
@@ -39,6 +39,17 @@ def unmet_requirement(runs: Sequence[RunResult]) -> Unmet | None:
     seeds = sum(other == name for other, _ in missed)
     how_often = f"on {seeds} of {len(runs)} seeds, " if seeds < len(runs) else ""
     return worst._replace(reason=f"{how_often}{name} {worst.reason}")
+
+
+def unsettled_error(runs: Iterable[RunResult], workloads: Container[str] | None = None) -> float | None:
+    """The default engine's largest error among the times that it did not settle, as a share. None if it settled all."""
+    accuracies = (
+        fields.get("engine_accuracy")
+        for run in runs
+        for name, fields in run.workloads.items()
+        if workloads is None or name in workloads
+    )
+    return max((each["error"] for each in accuracies if each and not each["settled"]), default=None)
 
 
 class Timing(NamedTuple):
@@ -150,6 +161,8 @@ class Score(NamedTuple):
     """Of an hour. Designs that share their hardware need none."""
     error_bars: Sequence[ErrorBar | None] = ()
     """One for each workload in its times."""
+    unsettled: float | None = None
+    """As `unsettled_error` gives it."""
 
     @property
     def money(self) -> list[float]:
@@ -172,11 +185,16 @@ class Score(NamedTuple):
 
     def margin(self, other: "Score") -> float:
         """The half-width of the 80% interval of the logarithm of their ratio. The error that both share cancels."""
-        if not (self.error_bars and other.error_bars and self.mean and other.mean):
+        if not (self.mean and other.mean):
             return 0
+        # Each design has its own samples, so their error does not cancel.
+        of_samples = math.log1p(max(self.unsettled or 0, other.unsettled or 0))
+        if not (self.error_bars and other.error_bars):
+            return of_samples
         apart = math.log(fmean(self.times) / fmean(other.times))
         pairs = zip(self.error_bars, other.error_bars, strict=True)
-        return fmean(unshared(ours, theirs, apart) if ours and theirs else 0 for ours, theirs in pairs)
+        of_models = fmean(unshared(ours, theirs, apart) if ours and theirs else 0 for ours, theirs in pairs)
+        return max(of_models, of_samples)
 
 
 def rank(scores: Mapping[_Key, Score]) -> tuple[list[_Key], list[_Key]]:

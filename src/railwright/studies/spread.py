@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import Self
 
 from railwright.results.records import Record
-from railwright.studies.ranking import Objective, own_timing, timing
+from railwright.results.words import time_or_range
+from railwright.studies.ranking import Objective, own_timing, timing, unsettled_error
 from railwright.studies.records import findings_of
 from railwright.studies.runs.result import RunResult
 
@@ -24,6 +25,8 @@ class Spread(Record):
     """The mean of the figure by which designs are ranked. For training it is per token, so that batches may differ."""
     factor: float | None = None
     """The 80% interval reaches from the mean over this to the mean times this."""
+    unsettled: float | None = None
+    """The default engine's error, as a share of the times, if that is too large for one figure."""
     error: str | None
     """The rule of a finding that is an error, such as `gpu-memory`. The times may then be out of reach."""
 
@@ -41,6 +44,7 @@ class Spread(Record):
             times_s=times_s,
             measure=fmean(each.measure for each in timings),
             factor=math.exp(bar.half_width) if (bar := runs[0].summaries[workload].error_bar) else None,
+            unsettled=unsettled_error(runs, [workload]),
             error=next((each.rule for each in errors if each.workload in (None, workload)), None),
         )
 
@@ -49,6 +53,10 @@ class Spread(Record):
         """The 80% interval, or that of the seeds where they reach further."""
         factor = self.factor or 1
         return min(self.min_s, self.mean_s / factor), max(self.max_s, self.mean_s * factor)
+
+    @property
+    def mean_text(self) -> str:
+        return time_or_range(self.mean_s, self.unsettled)
 
     def measures(self) -> list[float]:
         """Seed by seed."""

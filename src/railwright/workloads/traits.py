@@ -8,7 +8,7 @@ from railwright.fabric.network import Fabric
 
 def gpu_trait(fabric: Fabric) -> str:
     gpu = fabric.servers.server.gpu
-    return f"the {gpu.base} GPU" if gpu and gpu.base else "hardware that is no product in the catalog"
+    return f"the {gpu.base} GPU" if gpu and gpu.base else "hardware from outside the catalog"
 
 
 def network_traits(fabric: Fabric, gpus: int) -> Iterator[str]:

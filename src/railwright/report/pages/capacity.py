@@ -1,13 +1,14 @@
 """The page of a search for the fewest GPUs."""
 
 import json
+import math
 from collections.abc import Iterator
 from functools import partial
 
 from railwright.caller import argument, assignment, by_caller
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.heading import cannot_see_section
-from railwright.report.pages.study import footer
+from railwright.report.pages.study import footer, range_note
 from railwright.results.page.axes import Plot, axis, colour
 from railwright.results.page.blocks import (
     Block,
@@ -22,10 +23,9 @@ from railwright.results.page.blocks import (
     Sentences,
     Table,
 )
-from railwright.results.words import number, percent
+from railwright.results.words import number, percent, time_or_range
 from railwright.studies.recommending.capacity.result import CapacitySearchRecord, Trial
 from railwright.studies.recommending.saving import FEWEST_GPUS
-from railwright.units import format_seconds
 from railwright.wording import counted
 
 SHOWN = 4
@@ -72,6 +72,11 @@ def _verdict(found: CapacitySearchRecord) -> Iterator[Block]:
         yield Listing(lambda: options, title="The changes, as options", note=note)
 
 
+def _floored(share: float) -> str:
+    """A near miss must not round up to the target."""
+    return percent(math.floor(share * 1000) / 1000)
+
+
 def _price(trial: Trial) -> str:
     usd = trial.usd_per_million_tokens
     return f"${usd:,.2f}" if usd >= 0.1 else f"${usd:.2g}"
@@ -87,9 +92,9 @@ def _table(found: CapacitySearchRecord) -> Table:
     rows = [
         [
             f"{each.gpus:,}",
-            f"{'misses, ' if each.disqualified else ''}{percent(each.met)}",
-            format_seconds(each.ttft_s.p99),
-            format_seconds(each.tpot_s.p99) if each.tpot_s else "",
+            f"misses, {_floored(each.met)}" if each.disqualified else percent(each.met),
+            time_or_range(each.ttft_s.p99, each.unsettled),
+            time_or_range(each.tpot_s.p99, each.unsettled) if each.tpot_s else "",
             _price(each),
             f"{each.summary}{' *' if each.sampled else ''}",
         ]
@@ -99,6 +104,8 @@ def _table(found: CapacitySearchRecord) -> Table:
     note = f"Those nearest to the limit. {argument('to_dict()')} gives all."
     if any(each.sampled for each in shown):
         note += " With a *, only some replicas were simulated, with their share of the load."
+    if unsettled := range_note(each.unsettled for each in shown):
+        note += f" {unsettled}"
     return Table([*(Column(name, numeric=True) for name in names), Column("replicas")], rows, note=note)
 
 

@@ -8,6 +8,7 @@ from railwright.report.pages.heading import cannot_see_section
 from railwright.report.pages.study import (
     best_of,
     footer,
+    rough,
     spend_cells,
     time_cell,
     time_cells,
@@ -107,8 +108,11 @@ def _money(designs: Sequence[ComparedDesign]) -> Table:
     note = ""
     if all(design.relative_money for design in designs):
         figures += ["per hour", "time", "same work"]
+        is_settled = not any(spread.unsettled for design in designs for spread in design.spread.values())
         for row, design in zip(rows, designs, strict=True):
-            row += [dollars(design.usd_per_hour or 0), f"{design.relative_time:.3f}", f"{design.relative_money:.3f}"]
+            ratios = design.relative_time, design.relative_money
+            row.append(dollars(design.usd_per_hour or 0))
+            row += [f"{ratio:.3f}" if is_settled else f"≈{ratio:.1f}" for ratio in ratios]
         note = (
             "An hour counts the GPUs at costing.gpu_hour_usd, the networks over costing.years, and their upkeep and "
             "energy. The money for the same work is that times the time, both relative to the first in the verdict."
@@ -125,7 +129,8 @@ def _workload(name: str, designs: Sequence[ComparedDesign]) -> Section:
         figures += ["MFU", "on the network"]
         for row, design in zip(rows, designs, strict=True):
             fields = design.workloads[name]
-            row += [percent(fields["mfu"]), percent(fields["network_wait_s"] / fields["step_s"])]
+            shares = fields["mfu"], fields["network_wait_s"] / fields["step_s"]
+            row += [rough(percent(share), design.spread[name].unsettled) for share in shares]
     blocks = [
         Table([Column("design"), *(Column(each, numeric=True) for each in figures)], rows, note=times_note(spreads)),
         Chart(partial(_plot, name, designs), note=_BARS),

@@ -12,6 +12,7 @@ from railwright.report.drawing.fabric import FabricMap, FabricPicture, fabric_pi
 from railwright.results.page.blocks import Action, Actions, Block, Column, Section, Table
 from railwright.results.records import FabricLoad
 from railwright.results.words import percent
+from railwright.units import format_decimal_bytes
 from railwright.units import format_bytes, format_seconds, format_speed
 from railwright.wording import counted
 
@@ -155,5 +156,5 @@ def _link_row(load: FabricLoad, link: int) -> list[str]:
         return row
     if not (queues.sent_bytes[link] or queues.paused_s[link]):
         return [*row, *"––––"]
-    waits = format_bytes(queues.peak_queue_bytes[link]), format_seconds(queues.paused_s[link])
+    waits = format_decimal_bytes(queues.peak_queue_bytes[link]), format_seconds(queues.paused_s[link])
     return [*row, *waits, f"{queues.ecn_marks[link]:,}", f"{queues.drops[link]:,}"]

@@ -6,7 +6,7 @@ from functools import partial
 from railwright.caller import argument, by_caller
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.heading import cannot_see_section
-from railwright.report.pages.study import OBJECTIVES, footer
+from railwright.report.pages.study import OBJECTIVES, footer, range_note, rough
 from railwright.results.page.axes import Plot, axis, time_unit
 from railwright.results.page.blocks import (
     Block,
@@ -21,7 +21,7 @@ from railwright.results.page.blocks import (
     Sentences,
     Table,
 )
-from railwright.results.words import dollars
+from railwright.results.words import dollars, time_or_range
 from railwright.studies.recommending.networks.result import NetworkSearchRecord, Option, Point
 from railwright.studies.recommending.saving import RECOMMENDED, design_text
 from railwright.units import format_seconds, format_watts
@@ -68,9 +68,9 @@ def frontier_page(found: NetworkSearchRecord) -> Page:
 def _verdict(found: NetworkSearchRecord, best: Option) -> Iterator[Block]:
     figures = [
         Figure(dollars(best.cost_usd), "to buy"),
-        Figure(format_seconds(best.time_s), f"for {found.timed}"),
+        Figure(time_or_range(best.time_s, best.unsettled), f"for {found.timed}"),
         Figure(format_watts(best.power_w), "power"),
-        Figure(_money(best.work.total_usd), f"for the work, in {format_seconds(best.work.duration_s)}"),
+        Figure(_work(best, best), f"for the work, in {time_or_range(best.work.duration_s, best.unsettled)}"),
     ]
     yield Figures(figures, title=f"{found.frontier.index(best) + 1}. {best.summary}")
     sentences = []
@@ -87,11 +87,12 @@ def _verdict(found: NetworkSearchRecord, best: Option) -> Iterator[Block]:
             f"{dollars(high)}. Put your quotes in costing.quotes, and search again."
         )
     if own := found.baseline:
-        given = (
-            f"The design as given ({own.summary}) costs {dollars(own.cost_usd)} and takes {format_seconds(own.time_s)}."
-        )
+        time = time_or_range(own.time_s, own.unsettled)
+        given = f"The design as given ({own.summary}) costs {dollars(own.cost_usd)} and takes {time}."
         extra = _extra(own, best)
         than = "the same" if abs(extra) < 0.0005 else f"{abs(extra):.1%} {'more' if extra > 0 else 'less'}"
+        if own.unsettled or best.unsettled:
+            than = f"about {than}"
         outcome = f"It is ruled out, as {own.disqualified}." if own.disqualified else f"The work costs {than} on it."
         sentences.append(f"{given} {outcome}")
     if sentences:
@@ -106,7 +107,7 @@ def _frontier(found: NetworkSearchRecord, best: Option) -> Iterator[Block]:
             dollars(option.cost_usd),
             _time(option),
             format_watts(option.power_w),
-            _money(best.work.total_usd) if option.least_money else f"{_extra(option, best):+.1%}",
+            _work(option, best),
             option.summary,
         ]
         for number, option in enumerate(found.frontier, start=1)
@@ -115,6 +116,8 @@ def _frontier(found: NetworkSearchRecord, best: Option) -> Iterator[Block]:
     note = "Work is what the whole job costs with its GPUs, against the marked design. "
     if any("±" in row[2] for row in rows):
         note += f"± is half the range over {len(found.seeds)} seeds. "
+    if unsettled := range_note(option.unsettled for option in found.frontier):
+        note += f"{unsettled} "
     yield Table(
         columns,
         rows,
@@ -134,11 +137,20 @@ def _extra(option: Option, best: Option) -> float:
     return option.work.total_usd / best.work.total_usd - 1 if best.work.total_usd else 0
 
 
+def _work(option: Option, best: Option) -> str:
+    if option.least_money:
+        return rough(_money(option.work.total_usd), option.unsettled)
+    extra = _extra(option, best)
+    return f"≈{extra:+.0%}" if option.unsettled or best.unsettled else f"{extra:+.1%}"
+
+
 def _money(usd: float) -> str:
     return dollars(usd) if usd >= 100 else f"${usd:.3g}" if usd >= 0.001 else "<$0.001"
 
 
 def _time(option: Option) -> str:
+    if option.unsettled:
+        return time_or_range(option.time_s, option.unsettled)
     spread = (max(option.times_s) - min(option.times_s)) / 2 / option.time_s if option.time_s else 0
     return format_seconds(option.time_s) + (f" ±{spread:.1%}" if spread >= 0.0005 else "")
 
@@ -146,7 +158,8 @@ def _time(option: Option) -> str:
 def _hover(point: Point) -> str:
     """Plotly reads tags in text, and a part's name is the user's."""
     summary = point.summary.replace("&", "&amp;").replace("<", "&lt;")
-    return f"{summary}<br>{dollars(point.cost_usd)}, {format_seconds(point.time_s)}, {format_watts(point.power_w)}"
+    time = time_or_range(point.time_s, point.unsettled)
+    return f"{summary}<br>{dollars(point.cost_usd)}, {time}, {format_watts(point.power_w)}"
 
 
 def _price_and_time(found: NetworkSearchRecord, best: Option) -> Plot:
@@ -155,6 +168,8 @@ def _price_and_time(found: NetworkSearchRecord, best: Option) -> Plot:
     def dot(point: Point, label: str = "") -> Dot:
         times_s = point.times_s if isinstance(point, Option) and len(point.times_s) > 1 else None
         spread = (min(times_s) / unit_s, max(times_s) / unit_s) if times_s else None
+        if point.unsettled:
+            spread = point.time_s / (1 + point.unsettled) / unit_s, point.time_s * (1 + point.unsettled) / unit_s
         return Dot(point.cost_usd, point.time_s / unit_s, _hover(point), label, y_range=spread)
 
     slowest_s = 1.5 * found.frontier[0].time_s

@@ -6,7 +6,7 @@ from functools import partial
 from railwright.caller import argument, assignment, by_caller
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.heading import cannot_see_section
-from railwright.report.pages.study import footer
+from railwright.report.pages.study import footer, range_note, rough
 from railwright.results.page.axes import Plot, axis, time_unit
 from railwright.results.page.blocks import (
     Block,
@@ -20,10 +20,10 @@ from railwright.results.page.blocks import (
     Section,
     Table,
 )
-from railwright.results.words import percent
+from railwright.results.words import percent, time_or_range
 from railwright.studies.recommending.layouts.result import Layout, LayoutSearchRecord
 from railwright.studies.recommending.saving import FASTEST_LAYOUT
-from railwright.units import format_bytes, format_seconds
+from railwright.units import format_bytes
 from railwright.wording import counted, listed
 
 SHOWN = 10
@@ -51,12 +51,13 @@ def _verdict(found: LayoutSearchRecord) -> Iterator[Block]:
     if not (best := found.best):
         return
     figures = [
-        Figure(format_seconds(best.time_s), "per step"),
-        Figure(percent(best.mfu), "MFU"),
+        Figure(time_or_range(best.time_s, best.unsettled), "per step"),
+        Figure(rough(percent(best.mfu), best.unsettled), "MFU"),
         Figure(format_bytes(best.memory_bytes["total"]), f"of {format_bytes(found.gpu_memory_bytes)}"),
     ]
     if found.baseline and best.set:
-        figures.append(Figure(f"{found.baseline.time_s / best.time_s - 1:+.1%}", "speed over the design's"))
+        gain = f"{found.baseline.time_s / best.time_s - 1:+.1%}"
+        figures.append(Figure(rough(gain, best.unsettled or found.baseline.unsettled), "speed over the design's"))
     yield Figures(figures, title=_in_words(best))
     if options := [assignment(key, "null" if value is None else value) for key, value in best.set.items()]:
         note = f"{by_caller('`save_designs()`', '--out DIR')} saves the design with these, as {FASTEST_LAYOUT}.yaml."
@@ -71,12 +72,15 @@ def _table(found: LayoutSearchRecord) -> Table:
     if found.baseline:
         rows.append(["given", *_cells(found.baseline)])
     columns = [*(Column(name, numeric=True) for name in ("", "step", "MFU", "memory")), Column("layout")]
-    return Table(columns, rows, note=f"The fastest for each division of the GPUs. {argument('to_dict()')} gives all.")
+    unsettled = range_note(layout.unsettled for layout in (*fastest.values(), found.baseline) if layout)
+    note = f"The fastest for each division of the GPUs. {argument('to_dict()')} gives all. {unsettled}"
+    return Table(columns, rows, note=note.strip())
 
 
 def _cells(layout: Layout) -> list[str]:
     memory = format_bytes(layout.memory_bytes["total"])
-    return [format_seconds(layout.time_s), percent(layout.mfu), memory, _in_words(layout)]
+    mfu = rough(percent(layout.mfu), layout.unsettled)
+    return [time_or_range(layout.time_s, layout.unsettled), mfu, memory, _in_words(layout)]
 
 
 def _in_words(layout: Layout) -> str:

@@ -8,7 +8,7 @@ from railwright.report.drawing.ports import deepest_burst, ports_plot, whole_run
 from railwright.results.page.blocks import Block, Chart, Column, Figure, Figures, Listing, Table
 from railwright.results.records import Port, SampledPhase, WorkloadResult
 from railwright.results.words import large, percent
-from railwright.units import format_bytes, format_seconds
+from railwright.units import format_decimal_bytes, format_seconds
 
 _COUNTERS = {
     "packets": "packets",
@@ -84,6 +84,8 @@ def _ports(ports: Sequence[Port]) -> Table:
     note = "The deepest queues, the most losses and the longest pauses or waits for credit."
     if any(port.lost for port in ports):
         note += " Drops include what a failed link lost."
+    if len({port.link for port in ports}) < len(ports):
+        note += " Parallel links have a row each."
     note += " Percentiles are over the time in which a port was sending."
     return Table(
         [
@@ -93,9 +95,9 @@ def _ports(ports: Sequence[Port]) -> Table:
         [
             (
                 port.link,
-                format_bytes(port.queue_bytes.p50) if port.queue_bytes else "",
-                format_bytes(port.queue_bytes.p99) if port.queue_bytes else "",
-                format_bytes(port.peak_queue_bytes),
+                format_decimal_bytes(port.queue_bytes.p50) if port.queue_bytes else "",
+                format_decimal_bytes(port.queue_bytes.p99) if port.queue_bytes else "",
+                format_decimal_bytes(port.peak_queue_bytes),
                 format_seconds(port.paused_s),
                 *map(_count, (port.ecn_marks, port.trims, port.drops + port.lost)),
             )

@@ -1,6 +1,6 @@
 """What the pages of studies share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from railwright.results.words import dollars
 from railwright.studies.records import StudyRun
@@ -10,6 +10,7 @@ from railwright.units import format_seconds, format_watts
 from railwright.wording import counted
 
 OBJECTIVES = {"auto": "time", "time": "time", "mean": "mean latency", "p99": "99th-percentile latency"}
+_HAS_RANGE = "A time is a range where the default engine's samples did not settle it. Raise simulation.budget."
 _HAS_ERROR = "* The findings name an error, so this time may be out of reach."
 
 
@@ -28,11 +29,12 @@ def time_cells(spread: Spread, best: Spread, seeded: bool) -> list[str]:
 
 
 def time_cell(spread: Spread) -> str:
-    time = format_seconds(spread.mean_s)
-    return f"{time}*" if spread.error else time
+    return f"{spread.mean_text}*" if spread.error else spread.mean_text
 
 
 def range_cell(spread: Spread) -> str:
+    if spread.unsettled:
+        return ""
     low, high = format_seconds(spread.min_s), format_seconds(spread.max_s)
     if low == high:
         return "same" if len(spread.times_s) > 1 else ""
@@ -46,7 +48,24 @@ def excess_cell(spread: Spread, best: Spread) -> str:
     if abs(ratio - 1) < 1e-9:
         return "same" if spread.error and not best.error else "best"
     excess = f"{ratio:,.1f}×" if ratio >= 3 else f"{ratio - 1:+.1%}"
-    return f"({excess})" if ratio > 1 and not clearly_less(best.measures(), spread.measures()) else excess
+    if spread.unsettled or best.unsettled:
+        excess = f"≈{ratio:,.0f}×" if ratio >= 3 else f"≈{ratio - 1:+.0%}"
+    return f"({excess})" if ratio > 1 and not is_clearly_slower(spread, best) else excess
+
+
+def is_clearly_slower(spread: Spread, best: Spread) -> bool:
+    """Beyond what seeds and the default engine's samples explain."""
+    reach = 1 + max(spread.unsettled or 0, best.unsettled or 0)
+    return spread.measure > reach * best.measure and clearly_less(best.measures(), spread.measures())
+
+
+def rough(text: str, unsettled: float | None) -> str:
+    """A figure that follows from a time."""
+    return f"≈{text}" if unsettled else text
+
+
+def range_note(errors: Iterable[float | None]) -> str:
+    return _HAS_RANGE if any(errors) else ""
 
 
 def best_of(spreads: Sequence[Spread]) -> Spread:
@@ -61,6 +80,8 @@ def times_note(spreads: Sequence[Spread]) -> str:
         notes.append("Chance may explain a difference in brackets.")
     if any(spread.error for spread in spreads):
         notes.append(_HAS_ERROR)
+    if note := range_note(spread.unsettled for spread in spreads):
+        notes.append(note)
     return " ".join(notes)
 
 

@@ -11,6 +11,7 @@ from railwright.report.pages.heading import cannot_see_section, design_section
 from railwright.report.pages.study import (
     best_of,
     footer,
+    is_clearly_slower,
     range_cell,
     spend_cells,
     time_cell,
@@ -22,7 +23,6 @@ from railwright.results.page.axes import Plot
 from railwright.results.page.blocks import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.results.words import dollars
 from railwright.studies.seeds import SEED_KEY
-from railwright.studies.significance import clearly_less
 from railwright.studies.spread import Spread
 from railwright.studies.sweeping.result import Case, SweepRecord
 from railwright.studies.wording import short_names, value_text
@@ -56,6 +56,8 @@ class _View:
         if self._keys:
             across = self._across()
             note = "Bars span the seeds." if self._seeded else ""
+            if any(case.spread[name].unsettled for case in cases):
+                note = "Bars span the seeds, and the range of a time that is not settled."
             blocks.append(
                 Chart(partial(self._by_key, cases, name, across), title=f"By {self.names[across]}", note=note)
             )
@@ -78,12 +80,14 @@ class _View:
         cases = [case for case in self._swept.cases if name in case.spread]
         cases = _ranked([case for case in cases if not case.disqualified] or cases, name)
         fastest = cases[0].spread[name]
+        if not self._keys and fastest.unsettled:
+            return f"{name} takes {time_cell(fastest)}."
         if not self._keys:
             return f"{name} takes {time_cell(fastest)} on average (over seeds: {range_cell(fastest) or 'one'})."
         near = [case for case in cases if _as_fast(case.spread[name], fastest)]
         if len(near) == 1:
             return f"{name} is fastest with {self.words(cases[0])}: {time_cell(fastest)}."
-        chance = ", or within chance" if self._seeded else ""
+        chance = ", or within chance" if self._seeded or any(case.spread[name].unsettled for case in near) else ""
         sentence = (
             f"{name} takes {time_cell(fastest)} at best, and {len(near):,} cases are within {NEAR_BEST:.0%} of that"
         )
@@ -135,7 +139,9 @@ class _View:
         series: dict[str, list[Timed]] = {}
         for x, case in sorted(zip(places, cases, strict=True), key=lambda pair: pair[0]):
             spread = case.spread[name]
-            point = Timed(x, f"{self.words(case)}: {time_cell(spread)}", spread.mean_s, (spread.min_s, spread.max_s))
+            reach = 1 + (spread.unsettled or 0)
+            ends_s = min(spread.min_s, spread.mean_s / reach), max(spread.max_s, spread.mean_s * reach)
+            point = Timed(x, f"{self.words(case)}: {time_cell(spread)}", spread.mean_s, ends_s)
             series.setdefault(self.words(case, key), []).append(point)
         return series if len(series) <= _MAX_SERIES else {"": [point for own in series.values() for point in own]}
 
@@ -175,9 +181,7 @@ def _ranked(cases: Sequence[Case], name: str) -> list[Case]:
 def _as_fast(spread: Spread, fastest: Spread) -> bool:
     if spread.error and not fastest.error:
         return False
-    return spread.measure <= fastest.measure * (1 + NEAR_BEST) or not clearly_less(
-        fastest.measures(), spread.measures()
-    )
+    return spread.measure <= fastest.measure * (1 + NEAR_BEST) or not is_clearly_slower(spread, fastest)
 
 
 def _numeric(values: Sequence[Any]) -> bool:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from railwright.caller import assignment, by_caller
 from railwright.report.drawing.scatter import Dot, Dots, scatter_plot
 from railwright.report.pages.heading import cannot_see_section, design_section
-from railwright.report.pages.study import OBJECTIVES, footer
+from railwright.report.pages.study import OBJECTIVES, footer, range_note
 from railwright.results.page.axes import Plot, axis, time_unit
 from railwright.results.page.blocks import (
     Block,
@@ -21,10 +21,9 @@ from railwright.results.page.blocks import (
     Section,
     Table,
 )
-from railwright.results.words import percent
+from railwright.results.words import percent, time_or_range
 from railwright.studies.tuning.overlay import overlay_text
-from railwright.studies.tuning.result import Trial, TuningRecord
-from railwright.units import format_seconds
+from railwright.studies.tuning.result import ConfirmedSettings, Trial, TuningRecord
 from railwright.wording import counted, listed
 
 _COUNTERS = {
@@ -64,19 +63,22 @@ def tuning_page(tuned: TuningRecord) -> Page:
 
 def _result(tuned: TuningRecord) -> Iterator[Block]:
     both = tuned.baseline, tuned.best
+    unsettled = range_note(each.unsettled for each in both)
+    saved = f"≈{tuned.gain:.0%}" if unsettled else f"{percent(tuned.gain)} ± {tuned.gain_margin:.1%}"
     figures = [
-        Figure(format_seconds(tuned.baseline.time_s), "as designed"),
-        Figure(format_seconds(tuned.best.time_s), "best"),
-        Figure(f"{percent(tuned.gain)} ± {tuned.gain_margin:.1%}", "time saved"),
+        Figure(time_or_range(tuned.baseline.time_s, tuned.baseline.unsettled), "as designed"),
+        Figure(time_or_range(tuned.best.time_s, tuned.best.unsettled), "best"),
+        Figure(saved, "time saved"),
     ]
     seeds = counted(len(tuned.confirmation_seeds), "seed")
-    note = f"Means over {seeds} that the search did not use, with a 95% interval."
+    note = f"Means over {seeds} that the search did not use"
+    note += f". {unsettled}" if unsettled else ", with a 95% interval."
     if len(tuned.workload_names) > 1:
         note += " Each time is the geometric mean of the workloads'."
     yield Figures(figures, note=note)
     rows = [
-        ["Fastest seed", *(format_seconds(min(each.times_s)) for each in both)],
-        ["Slowest seed", *(format_seconds(max(each.times_s)) for each in both)],
+        ["Fastest seed", *(time_or_range(min(each.times_s), each.unsettled) for each in both)],
+        ["Slowest seed", *(time_or_range(max(each.times_s), each.unsettled) for each in both)],
     ]
     rows += [
         [label, *(f"{each.counters[name]:,.0f}" for each in both)]
@@ -108,7 +110,8 @@ def _history(tuned: TuningRecord) -> Plot:
     unit, unit_s = time_unit(tuned.baseline.time_s)
 
     def dot(trial: Trial) -> Dot:
-        hover = f"Trial {trial.number}: {format_seconds(trial.time_s or 0)}, {counted(trial.pause_frames, 'pause')}"
+        time = time_or_range(trial.time_s or 0, trial.unsettled)
+        hover = f"Trial {trial.number}: {time}, {counted(trial.pause_frames, 'pause')}"
         return Dot(trial.number, (trial.time_s or 0) / unit_s, hover)
 
     kept = [dot(trial) for trial in tuned.trials if not trial.rejected]
@@ -127,12 +130,16 @@ def _history(tuned: TuningRecord) -> Plot:
 
 def _seeds(tuned: TuningRecord) -> Plot:
     unit, unit_s = time_unit(tuned.baseline.time_s)
+
+    def dots(settings: ConfirmedSettings) -> list[Dot]:
+        return [
+            Dot(at, time_s / unit_s, time_or_range(time_s, settings.unsettled))
+            for at, time_s in enumerate(settings.times_s, 1)
+        ]
+
     series = [
-        Dots(name, [Dot(at, time_s / unit_s, format_seconds(time_s)) for at, time_s in enumerate(times_s, 1)], colour)
-        for name, times_s, colour in (
-            ("As designed", tuned.baseline.times_s, "bubble"),
-            ("Best", tuned.best.times_s, "gain"),
-        )
+        Dots("As designed", dots(tuned.baseline), "bubble"),
+        Dots("Best", dots(tuned.best), "gain"),
     ]
     up = axis(f"{OBJECTIVES[tuned.objective].capitalize()} ({unit})", rangemode="tozero")
     return scatter_plot(series, axis("Fresh seed", dtick=1), up)

@@ -12,7 +12,7 @@ from railwright.report.pages.uncertainty import uncertainty_blocks
 from railwright.report.pages.whole_run import whole_run_blocks
 from railwright.results.findings.failures import NOTICEABLE_SLOWDOWN
 from railwright.results.findings.gains import price_text
-from railwright.results.page.blocks import Action, Block, Change, Changes, Column, Figure, Figures, Section, Table
+from railwright.results.page.blocks import Sentences, Action, Block, Change, Changes, Column, Figure, Figures, Section, Table
 from railwright.results.records import NOTICEABLE, Bottleneck, RankedFailure, WhatIf, WorkloadResult
 from railwright.results.traffic.names import TRAFFIC_NAMES
 from railwright.results.words import percent
@@ -101,7 +101,7 @@ def _failure_ranking(result: WorkloadResult) -> Iterator[Block]:
         if blind := result.engine == "flow" and result.engine_accuracy is None:
             note += " The flow engine sees only the lost capacity, and not the queues or deadlocks that may follow."
         yield Table(
-            [Column("switch or link down"), Column("time", True), Column("cost", True)],
+            [Column("switch or link down"), Column(result.timed[0].removeprefix("the "), True), Column("cost", True)],
             [_failure(each, blind) for each in result.failure_ranking],
             title="What one more failure would cost",
             note=note,
@@ -109,14 +109,15 @@ def _failure_ranking(result: WorkloadResult) -> Iterator[Block]:
 
 
 def _failure(each: RankedFailure, blind: bool) -> tuple[str, str, str]:
-    if each.slowdown is None or each.time_s is None:
+    if each.slowdown is None or each.timed_s is None:
         return each.part, "", "cuts a host off"
     felt = not 1 / NOTICEABLE_SLOWDOWN < each.slowdown < NOTICEABLE_SLOWDOWN
     unfelt = "none seen" if blind else "none"
-    return each.part, format_seconds(each.time_s), f"{each.slowdown - 1:+.1%}" if felt else unfelt
+    return each.part, format_seconds(each.timed_s), f"{each.slowdown - 1:+.1%}" if felt else unfelt
 
 
 def _what_ifs(result: WorkloadResult) -> Iterator[Block]:
+    slower = [tried for tried in result.what_if if tried.is_loss]
     changes = [
         Change(
             _gain(tried),
@@ -125,6 +126,7 @@ def _what_ifs(result: WorkloadResult) -> Iterator[Block]:
             Action("Apply", tried.assignments),
         )
         for tried in result.what_if
+        if tried not in slower
     ]
     if changes:
         note = f"Each change was simulated on its own. The gain is in the speed of {result.measure[0]}."
@@ -133,6 +135,8 @@ def _what_ifs(result: WorkloadResult) -> Iterator[Block]:
         if not all(tried.is_free for tried in result.what_if):
             note += " Free changes come first. A price is what the networks would cost more, bought new."
         yield Changes(changes, title="What to change", note=note)
+    if slower:
+        yield Sentences([f"{tried.change}: {_gain(tried)} in speed." for tried in slower], title="Tried, and slower")
 
 
 def _gain(tried: WhatIf) -> str:

@@ -8,7 +8,7 @@ from statistics import fmean
 from railwright.design import Design
 from railwright.results.records import Unmet
 from railwright.results.uncertainty.records import ErrorBar
-from railwright.studies.ranking import HourlyCost, Objective, overall, unmet_requirement
+from railwright.studies.ranking import HourlyCost, Objective, overall, unmet_requirement, unsettled_error
 from railwright.studies.records import findings_of
 from railwright.studies.runs.result import Cost, RunResult
 from railwright.studies.spread import Spread
@@ -50,6 +50,10 @@ class Alternative:
     @property
     def error_bars(self) -> list[ErrorBar | None]:
         return [self.runs[0].summaries[name].error_bar for name in self.shared]
+
+    @property
+    def unsettled(self) -> float | None:
+        return unsettled_error(self.runs, self.shared)
 
     @cached_property
     def unmet(self) -> Unmet | None:

@@ -26,6 +26,7 @@ def compare_findings(
         for finding in found.values():
             if finding.severity == "error" or finding.rule in (
                 "unpriced",
+                "unsettled",
                 alternative.unmet and alternative.unmet.rule,
             ):
                 yield about(alternative.name, finding)
@@ -111,7 +112,8 @@ def _split(alternatives: Sequence[Alternative], verdict: Verdict) -> Iterator[Fi
 
     def score(alternative: Alternative, name: str) -> Score:
         price = alternative.hourly.usd if alternative.hourly and verdict.by == "money" else 1
-        return Score(alternative.spread[name].measures(), price, [alternative.runs[0].summaries[name].error_bar])
+        spread = alternative.spread[name]
+        return Score(spread.measures(), price, [alternative.runs[0].summaries[name].error_bar], spread.unsettled)
 
     for name in winner.shared:
         scores = {each: score(each, name) for each in eligible(alternatives)}

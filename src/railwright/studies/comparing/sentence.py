@@ -109,7 +109,7 @@ def _cause(fast: Alternative, slow: Alternative) -> str:
     ours_worst, worst = _worst_link(ours), _worst_link(theirs)
     if worst and worst["share_of_line_rate"] < (ours_worst["share_of_line_rate"] if ours_worst else 1):
         return f" ({where} is held to {worst['share_of_line_rate']:.0%} of line rate by {worst['tier']} links)"
-    slower, faster = (format_seconds(each.spread[name].mean_s) for each in (slow, fast))
+    slower, faster = (each.spread[name].mean_text for each in (slow, fast))
     return f" (in {where}, {slow.spread[name].of} takes {slower} against {faster})"
 
 

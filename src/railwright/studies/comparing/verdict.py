@@ -53,11 +53,11 @@ def _criterion(alternatives: Sequence[Alternative]) -> Criterion | None:
 
 def _score(alternative: Alternative, by: Criterion) -> Score:
     if by == "time":
-        return Score(alternative.times, error_bars=alternative.error_bars)
+        return Score(alternative.times, error_bars=alternative.error_bars, unsettled=alternative.unsettled)
     assert alternative.cost
     assert alternative.hourly
     price = alternative.cost.cost_usd if by == "cost" else alternative.hourly.usd
-    return Score(alternative.times, price, alternative.error_bars)
+    return Score(alternative.times, price, alternative.error_bars, alternative.unsettled)
 
 
 def _outlay(alternative: Alternative, money: float, by: Criterion) -> Outlay:

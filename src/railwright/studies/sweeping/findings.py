@@ -21,7 +21,7 @@ def sweep_findings(runs: Sequence[SweepRun], seeded: Sequence[str]) -> Iterator[
         if run.why_failed:
             causes.setdefault(run.why_failed, []).append(run)
         for key, finding in {(each.rule, each.workload): each for each in reversed(run.findings)}.items():
-            if finding.severity == "error" or finding.rule == "unpriced":
+            if finding.severity == "error" or finding.rule in ("unpriced", "unsettled"):
                 rules.setdefault(key, []).append((run, finding))
     more = ""
     if len(causes) > _CAUSES_SHOWN:

@@ -37,6 +37,9 @@ def _of_conclusion(
             if margin > RESOLUTION
             else f"under {RESOLUTION:.1%} counts as none"
         )
+        if (error := max(baseline.unsettled or 0, best.unsettled or 0)) > margin:
+            noise = f"the default engine's samples may be {error:.0%} off"
+            keep = "Raise simulation.budget, and tune again."
         message = f"The best settings save {1 - best.time_s / baseline.time_s:.1%} on fresh seeds, and {noise}."
         yield Finding(rule="within-noise", severity="warning", message=message, fix=keep)
     if conclusion == "no-gain":

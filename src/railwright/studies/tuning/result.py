@@ -16,6 +16,8 @@ class Trial(Record):
     set: dict[str, Setting]
     time_s: float | None
     """On the design's own seed. None if the run failed."""
+    unsettled: float | None = None
+    """The default engine's error, as a share of the times, if that is too large for one figure."""
     pause_frames: int
     rejected: str | None
     """Why it cannot be chosen."""
@@ -28,6 +30,8 @@ class ConfirmedSettings(Record):
     time_s: float
     times_s: list[float]
     """One for each seed."""
+    unsettled: float | None = None
+    """The default engine's error, as a share of the times, if that is too large for one figure."""
     disqualified: str | None
     """Why they cannot win: a workload misses its target, or does not fit in memory."""
     counters: dict[str, float]

@@ -11,7 +11,7 @@ from railwright.design.origin import as_written, locating
 from railwright.errors import InputError, nearest
 from railwright.results.records import Finding
 from railwright.run.workload import ProgressCallback, fabric_of
-from railwright.studies.ranking import Objective, Score, overall, resolved, unmet_requirement
+from railwright.studies.ranking import Objective, Score, overall, resolved, unmet_requirement, unsettled_error
 from railwright.studies.records import StudyRun
 from railwright.studies.runs.result import RunResult
 from railwright.studies.runs.runner import Runner
@@ -154,6 +154,7 @@ class _Search:
                     number=len(self.trials),
                     set=each,
                     time_s=None if run.failure else overall(run, self._objective).time_s,
+                    unsettled=unsettled_error([run]),
                     pause_frames=_counters(run).get("pause_frames", 0),
                     rejected=self.rejection([run]),
                 )
@@ -216,6 +217,7 @@ def _confirmed(design: Design, changes: Changes, runs: Sequence[RunResult], obje
         set=changes,
         time_s=fmean(times_s),
         times_s=times_s,
+        unsettled=unsettled_error(runs),
         disqualified=unmet.reason if unmet else None,
         counters={name: fmean(each[name] for each in counters) for name in counters[0]},
         design=as_written(design.changed(changes)),
@@ -243,7 +245,7 @@ def _conclusion(baseline: ConfirmedSettings, best: ConfirmedSettings) -> Conclus
         return "drops" if best.lossless_drops else "lossless"
     if baseline.disqualified:
         return "meets-target"
-    if Score(best.times_s).beats(Score(baseline.times_s)):
+    if Score(best.times_s, unsettled=best.unsettled).beats(Score(baseline.times_s, unsettled=baseline.unsettled)):
         return "faster"
     return "within-noise" if best.set else "no-gain"
 

@@ -12,7 +12,7 @@ from railwright.workloads.traits import gpu_trait, network_traits, used
 def conditions(settings: Collective, fabric: Fabric, gpus: int) -> Conditions:
     chosen = used({f"the algorithm {settings.algorithm}": settings.algorithm != "auto"})
     library = fabric.servers.server.library
-    software = (library and library.base) or "no library of the catalog"
+    software = (library and library.base) or "a library from outside the catalog"
     network = tuple(network_traits(fabric, gpus))
     return Conditions(gpus, (gpu_trait(fabric), settings.op, *chosen), software, network=network)
 

@@ -6,8 +6,8 @@ from functools import partial
 from railwright.arrays import Floats
 from railwright.results.page.blocks import Block, Chart, Column, Figure, Figures, Listing, Table
 from railwright.results.page.distribution import tail_plot
-from railwright.results.words import number
-from railwright.units import format_bytes, format_seconds, format_speed
+from railwright.results.words import number, speed
+from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
 from railwright.workloads.flows.result import (
     LARGEST_MOUSE_BYTES,
@@ -29,7 +29,7 @@ def blocks(result: FlowsResult, context: ViewContext) -> Iterator[Block]:
         [Figure(format_seconds(time_s), name.replace("p999", "p99.9")) for name, time_s in result.fct_s],
         title="Flow completion time",
         note="From a flow's start to its last acknowledgement. "
-        f"The mean flow moved {format_speed(result.goodput_bps.mean)} of payload.",
+        f"The mean goodput is {speed(result.goodput_bps.mean)}.",
     )
     yield _by_size(result)
     yield Chart(

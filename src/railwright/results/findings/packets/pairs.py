@@ -11,6 +11,7 @@ from railwright.results.fixes import Part, advice
 from railwright.results.records import Bottleneck, Finding, Severity
 from railwright.results.traffic.network_run import NetworkRun
 from railwright.results.traffic.ports import ecn_of
+from railwright.units import format_decimal_bytes
 from railwright.units import format_bytes, format_seconds
 
 COSTLY = 0.02
@@ -80,7 +81,7 @@ def _blind_reps(run: NetworkRun) -> Iterator[Finding]:
             True,
             "REPS leaves a path when its packets are marked, but these switches do not mark. It keeps its first paths "
             f"even where they are crowded: {run.network.graph.link_name(link)} queued "
-            f"{format_bytes(run.links.peak_queue_bytes[link])}.",
+            f"{format_decimal_bytes(run.links.peak_queue_bytes[link])}.",
             "Set ",
             {f"{run.key}.transport.ecn": True} if can_mark else {f"{run.key}.load_balancing": "adaptive"},
             ".",

@@ -21,6 +21,7 @@ from railwright.results.findings.packets.stoppages import (
 from railwright.results.fixes import Fix, advice
 from railwright.results.records import Finding, Remedy, Statistics, WorkloadResult
 from railwright.results.traffic.network_run import NetworkRun, network_runs
+from railwright.units import format_decimal_bytes
 from railwright.units import format_bytes, format_seconds
 
 LONG_TAIL, VERY_LONG_TAIL = 3, 10
@@ -82,7 +83,7 @@ def _why_senders_waited(run: NetworkRun) -> tuple[str, Fix]:
         cause = f"The PFC watchdog dropped packets, most of them bound for {most(links.drops - drops)}."
         return cause, [f"Raise {key}.pfc.watchdog above the time for which congestion pauses a port."]
     if not drops.any():
-        queued = f"{most(links.peak_queue_bytes)} queued {format_bytes(links.peak_queue_bytes.max())}"
+        queued = f"{most(links.peak_queue_bytes)} queued {format_decimal_bytes(links.peak_queue_bytes.max())}"
         return f"Nothing was dropped, but {queued}.", [
             f"Raise {key}.timeout above the time that packets wait in queues."
         ]
@@ -129,7 +130,7 @@ def _long_tail(fabric: Fabric, result: WorkloadResult) -> Iterator[Finding]:
         severity="warning" if ratio >= VERY_LONG_TAIL else "info",
         message=f"Among {flows.sum():,} flows of {low if low == high else f'{low} to {high}'}, the median takes "
         f"{slowdown.p50:,.1f} times as long as on an idle fabric and the 99th percentile {slowdown.p99:,.1f} times. "
-        f"The deepest queue was {format_bytes(port.peak_queue_bytes)}, on {port.link}.",
+        f"The deepest queue was {format_decimal_bytes(port.peak_queue_bytes)}, on {port.link}.",
         **advice(*_shorter_tail(fabric, result, each_flow.size_classes, f"networks.{port.network}")),
     )
 

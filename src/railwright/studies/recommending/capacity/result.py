@@ -22,6 +22,8 @@ class Trial(Record):
     disqualified: str | None
     ttft_s: Statistics
     tpot_s: Statistics | None
+    unsettled: float | None = None
+    """The default engine's error, as a share of the times, if that is too large for one figure."""
     tokens_per_s: float
     """Of output."""
     tokens_per_s_per_gpu: float

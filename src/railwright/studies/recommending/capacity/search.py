@@ -11,6 +11,7 @@ from railwright.errors import InputError
 from railwright.results.records import Finding, by_severity
 from railwright.run.engines import simulate_alone
 from railwright.run.workload import ProgressCallback, fabric_of
+from railwright.studies.ranking import unsettled_error
 from railwright.studies.ranking import HourlyCost
 from railwright.studies.recommending.capacity.result import CapacitySearchRecord, CurvePoint, Trial, TrialWithDesign
 from railwright.studies.recommending.capacity.sizing import fewest_gpus
@@ -102,6 +103,7 @@ def _described(name: str, trials: Trials, gpu_hour_usd: float, outcome: Outcome)
         disqualified=outcome.unmet.reason if outcome.unmet else None,
         ttft_s=first["ttft_s"],
         tpot_s=first["tpot_s"],
+        unsettled=unsettled_error(outcome.runs, [name]),
         tokens_per_s=per_gpu * deployment.gpus,
         tokens_per_s_per_gpu=per_gpu,
         tokens_per_s_per_user=1 / first["tpot_s"]["mean"] if first["tpot_s"] else None,

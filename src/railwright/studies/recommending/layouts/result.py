@@ -19,6 +19,8 @@ class Layout(Record):
     time_s: float
     """Of a step: the mean over its seeds."""
     times_s: list[float]
+    unsettled: float | None = None
+    """The default engine's error, as a share of the times, if that is too large for one figure."""
     mfu: float
     memory_bytes: dict[str, int]
     """On the fullest GPU, by use and in `total`."""

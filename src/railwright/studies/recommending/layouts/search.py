@@ -17,6 +17,7 @@ from railwright.fabric.network import Fabric
 from railwright.planning.errors import design_errors
 from railwright.results.records import Unmet, by_severity
 from railwright.run.workload import ProgressCallback, fabric_of
+from railwright.studies.ranking import unsettled_error
 from railwright.studies.ranking import Objective, Score, overall, unmet_requirement
 from railwright.studies.recommending.layouts.findings import layout_findings
 from railwright.studies.recommending.layouts.result import Layout, LayoutSearchRecord, LayoutWithDesign
@@ -215,10 +216,12 @@ class _Search:
             **{key: given[key] for key in ("schedule", "micro_batch", "sharding", "recompute")},
             time_s=fmean(times_s),
             times_s=times_s,
+            unsettled=unsettled_error(runs, [self._name]),
             mfu=fmean(result["mfu"] for result in results),
             memory_bytes=first["memory_bytes"],
             fits=first["memory_bytes"]["total"] <= first["gpu_memory_bytes"],
             disqualified=unmet.reason if unmet else None,
             breakdown_s=first["breakdown_s"],
         )
-        return _ScoredLayout(layout, Score([overall(run, self._objective).time_s for run in runs]))
+        overall_s = [overall(run, self._objective).time_s for run in runs]
+        return _ScoredLayout(layout, Score(overall_s, unsettled=unsettled_error(runs)))

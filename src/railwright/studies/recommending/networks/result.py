@@ -16,6 +16,8 @@ class Point(Record):
     power_w: float
     time_s: float
     """The mean over its seeds."""
+    unsettled: float | None = None
+    """The default engine's error, as a share of the times, if that is too large for one figure."""
     transport: str
     disqualified: str | None
     """Why it cannot win: a workload misses its target, or does not fit in memory."""

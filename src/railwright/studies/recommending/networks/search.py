@@ -10,6 +10,7 @@ from railwright.design import Design
 from railwright.design.origin import as_written, locating
 from railwright.errors import InputError
 from railwright.run.workload import ProgressCallback
+from railwright.studies.ranking import unsettled_error
 from railwright.studies.ranking import Objective, overall, rank, resolved
 from railwright.studies.recommending.networks.candidate import BackendSwapper
 from railwright.studies.recommending.networks.description import choices, file_names, summary
@@ -168,6 +169,7 @@ def _point(simulated: SimulatedNetwork) -> Point:
         cost_usd=priced.cost.cost_usd,
         power_w=priced.cost.power_w,
         time_s=simulated.time_s,
+        unsettled=unsettled_error(simulated.runs),
         transport=priced.backend["transport"],
         disqualified=unmet.reason if unmet else None,
     )
