@@ -1,6 +1,6 @@
 """The errors that users see, as one message and without a traceback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -16,6 +16,8 @@ class InputError(Exception):
     to the settings that it was handed; `design.origin.locating` turns that into a place.
     """
 
+    others: Sequence["InputError"] = ()
+    """Further mistakes in the same files."""
     _located = False
     """Its key is complete, even if the design came from a mapping and so has no place to give."""
 
@@ -27,6 +29,10 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.place, ".".join(map(str, self.key)), self.cause) if part)
+
+
+class MistypedError(InputError):
+    """A key or a value of a design is wrong, whatever the rest of it says."""
 
 
 class CutOffError(InputError):

@@ -19,7 +19,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, PydanticKnownError, core_schema
 
-from railwright.errors import InputError
+from railwright.errors import MistypedError
 from railwright.files import absolute, require_file
 
 OnMeansDefaults = BeforeValidator(lambda value: {} if value is True else value)
@@ -46,13 +46,19 @@ class Settings(BaseModel):
             for flag in (item for item in items if isinstance(item, bool) and name in cls.model_fields):
                 annotation, metadata = cls.model_fields[name].annotation, cls.model_fields[name].metadata
                 if not (_admits(annotation, flag) or (flag and OnMeansDefaults in metadata)):
-                    advice = (
-                        "leave it out or give a value"
-                        if _admits(annotation, not flag)
-                        else "it is not an on/off setting"
-                    )
-                    raise InputError(f"cannot be {str(flag).lower()}: {advice}", key=(name,))
+                    raise MistypedError(f"cannot be {str(flag).lower()}: {_instead_of(flag, annotation)}", key=(name,))
         return data
+
+
+def _instead_of(flag: bool, annotation: object) -> str:
+    if _admits(annotation, not flag):
+        return "leave it out or give a value"
+    cause, parts = "it is not an on/off setting", get_args(annotation)
+    if words := [word for part in parts for word in (part, *get_args(part)) if isinstance(word, str)]:
+        return f"{cause}. Choose from {', '.join(words)}."
+    if type(None) in parts and any(isinstance(part, type) and issubclass(part, Settings) for part in parts):
+        return f"{cause}. " + ("Give its keys, or {} for the defaults." if flag else "Leave it out.")
+    return cause
 
 
 def _admits(annotation: object, flag: bool) -> bool:

@@ -99,3 +99,20 @@ def test_leaves_have_limits_too(text, message):
 def test_a_block_that_is_indented_past_its_empty_first_line_is_a_message():
     with pytest.raises(InputError, match=r"x:3: this is not valid YAML: more indented"):
         parse_yaml("a: |\n \n   b\n", "x")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a: 1\t# one\nb:\t\t# a list\n  - x\t# text\n",
+        "a:\t1\t\nb:\n  -\tx\n",
+        "\t# a comment\na: 1\n\t\nb: [x]\t# inline\n\t",
+        "a: 1\r\n \t# a comment\r\nb:\t['x']\t\r\n",
+    ],
+)
+def test_a_tab_may_separate_wherever_it_does_not_indent(text):
+    assert parse_yaml(text, "f").data == {"a": 1, "b": ["x"]}
+
+
+def test_a_tab_in_quoted_or_literal_text_stays():
+    assert parse_yaml('a: "x\t# y"\t# z\nb: |\n  x\t# y\n', "f").data == {"a": "x\t# y", "b": "x\t# y\n"}

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self, cast
 from pydantic import Field, model_validator
 
 from railwright.catalog.records import records
-from railwright.errors import InputError, nearest
+from railwright.errors import MistypedError, nearest
 from railwright.settings import Settings
 from railwright.wording import listed
 
@@ -37,15 +37,20 @@ class Entry(Settings):
     def spelled(cls, name: str) -> str:
         """The catalog's own spelling of a name given in any letter case."""
         if name.lower() not in records(cls.section):
-            raise InputError(f"the catalog has no {cls.section} {name!r}. {cls.meant_by(name)}")
+            raise MistypedError(f"the catalog has no {cls.section} {name!r}. {cls.meant_by(name)}")
         return name.lower()
 
     @classmethod
-    def meant_by(cls, word: str) -> str:
-        """A sentence that offers entries. People often give part of a name, or the maker's own, such as SN5600."""
+    def matching(cls, word: str) -> list[str]:
+        """People often give part of a name, or the maker's own, such as SN5600."""
         entries, wanted = records(cls.section), _words(word)
         named = [name for name in entries if wanted <= _words(name)]
-        found = named or [name for name in entries if wanted <= _words(entries[name].about)]
+        return named or [name for name in entries if wanted <= _words(entries[name].about)]
+
+    @classmethod
+    def meant_by(cls, word: str) -> str:
+        """A sentence that offers entries."""
+        entries, found = cls.names(), cls.matching(word)
         return f"Did you mean {listed(found, 'or')}?" if 0 < len(found) <= _MAX_SUGGESTIONS else nearest(word, entries)
 
     @classmethod

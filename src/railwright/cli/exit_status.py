@@ -34,8 +34,7 @@ def without_tracebacks(command: Callable[_Parameters, None]) -> Callable[_Parame
             finally:
                 print(end="", flush=True)
         except InputError as error:
-            # Only the cause may take several lines.
-            _refuse(printable(str(error).removesuffix(error.cause)) + printable_lines(error.cause))
+            _refuse("\n".join(map(_message, sorted((error, *error.others), key=_by_line))))
         except MemoryError:
             _refuse("This needs more memory than the process may use. Use a smaller design, or a larger machine.")
         except OSError as error:
@@ -52,6 +51,16 @@ def without_tracebacks(command: Callable[_Parameters, None]) -> Callable[_Parame
 def exit_on_errors(findings: "Iterable[Finding]") -> None:
     if any(finding.severity == "error" for finding in findings):
         raise typer.Exit(FOUND_ERRORS)
+
+
+def _by_line(error: InputError) -> tuple[str, int]:
+    file, _, line = (error.place or "").rpartition(":")
+    return (file, int(line)) if line.isdecimal() else (error.place or "", 0)
+
+
+def _message(error: InputError) -> str:
+    """Only the cause may take several lines."""
+    return printable(str(error).removesuffix(error.cause)) + printable_lines(error.cause)
 
 
 def _refuse(message: str) -> NoReturn:

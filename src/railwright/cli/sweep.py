@@ -7,6 +7,7 @@ import typer
 
 import railwright
 from railwright.cli.options import (
+    OBJECTIVE,
     DesignFiles,
     EngineOption,
     JobsOption,
@@ -29,6 +30,7 @@ def sweep(
     assignments: SetOption = None,
     engine: EngineOption = None,
     workloads: WorkloadsOption = None,
+    objective: Annotated[str | None, OBJECTIVE] = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", metavar="DIR", help="Save each run and sweep.csv here, and reuse saved runs."),
@@ -45,6 +47,13 @@ def sweep(
     check_report(report, design, out)
     with progress_bar() as progress:
         result = railwright.sweep(
-            design, vary, workloads or (), out=out, jobs=jobs, scheduler=scheduler, progress=progress
+            design,
+            vary,
+            workloads or (),
+            objective=objective,
+            out=out,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
         )
     show(result, report, as_json, out and out / TABLE)

@@ -10,6 +10,7 @@ from railwright.costing.settings import Costing, OwnParts, part_of
 from railwright.errors import InputError, nearest, under
 from railwright.fabric.network import Fabric
 from railwright.fabric.settings import Networks
+from railwright.wording import listed
 
 MIN_MANAGEMENT_PORTS = 8
 
@@ -68,4 +69,7 @@ def _check_part_names(own: OwnParts, costing: Costing, billed: set[str]) -> None
     for key in ("quotes", "part_numbers"):
         for name in getattr(costing, key):
             if name.lower() not in names and part_of(name) not in names:
-                raise InputError(f"there is no such part. {nearest(part_of(name), names)}", key=("costing", key, name))
+                # A quote usually has the maker's name for a part, such as SN5600.
+                found = [each for kind in (Switch, Nic, Medium) for each in kind.matching(name) if each in billed]
+                advice = f"Did you mean {listed(found, 'or')}?" if found else nearest(part_of(name), names)
+                raise InputError(f"there is no such part. {advice}", key=("costing", key, name))

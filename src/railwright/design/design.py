@@ -1,6 +1,6 @@
 """The design: everything that a run depends on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import Any, Literal, Self
@@ -13,13 +13,14 @@ from railwright.costing.settings import Costing, OwnParts
 from railwright.design.assignments import Assignments, assign, pairs_in
 from railwright.design.calibration import Calibration, with_constants
 from railwright.design.draft import Draft
+from railwright.design.mistakes import other_mistakes
 from railwright.design.shapes import Shape
 from railwright.design.site import Site
 from railwright.design.sources import Source
 from railwright.design.tenants import Tenants
 from railwright.design.validation import validate
 from railwright.engine.settings import Simulation
-from railwright.errors import InputError, nearest
+from railwright.errors import InputError, MistypedError, nearest
 from railwright.fabric.failures.settings import Failure
 from railwright.fabric.settings import Cluster, Networks
 from railwright.files import absolute
@@ -115,10 +116,18 @@ class Design(Settings):
 def load(*sources: str | PurePath | Mapping[str, Any] | Source, set: Assignments = ()) -> Design:
     """Merge design files or mappings, later over earlier, and then apply `set`."""
     pairs = pairs_in(set, option("set"))  # First, or the 8 of `--set cluster.gpus 8` would be a missing file.
-    return _finish(
-        assign(merged(*sources), pairs, option("set")),
-        tuple(absolute(Path(each)) for each in sources if not isinstance(each, Mapping | Source)),
-    )
+    read = [Source.read(each) for each in sources]
+    files = tuple(absolute(Path(each)) for each in sources if not isinstance(each, Mapping | Source))
+
+    def loaded(layers: Sequence[Source]) -> Design:
+        return _finish(assign(merged(*layers), pairs, option("set")), files)
+
+    try:
+        return loaded(read)
+    except MistypedError as error:
+        if files:
+            error.others = list(other_mistakes(error, read, loaded))
+        raise
 
 
 def merged(*sources: str | PurePath | Mapping[str, Any] | Source) -> Draft:

@@ -6,10 +6,11 @@ from difflib import get_close_matches
 from typing import Any, NoReturn
 
 from railwright.catalog import Entry
+from railwright.design.hints import meant_word
 from railwright.design.misplaced import home_of
 from railwright.design.shapes import Shape
 from railwright.design.sources import Source, plain
-from railwright.errors import InputError, Key, nearest
+from railwright.errors import InputError, Key, MistypedError, nearest
 from railwright.settings import Settings, kind_of
 from railwright.wording import listed
 
@@ -39,12 +40,12 @@ class Draft:
         overlay.places.setdefault((), source.name)
         return Draft(self.shape, tree, overlay.places)
 
-    def locate(self, key: Key, cause: str) -> InputError:
+    def locate(self, key: Key, cause: str, kind: type[InputError] = InputError) -> InputError:
         """An error at the place of the deepest part of the key that the user wrote."""
         written = key
         while written and written not in self.places:
             written = written[:-1]
-        return InputError(cause, place=self.places.get(written), key=key)
+        return kind(cause, place=self.places.get(written), key=key)
 
 
 @dataclass
@@ -56,7 +57,7 @@ class _Overlay:
     places: dict[Key, str | None]
 
     def refuse(self, key: Key, cause: str) -> NoReturn:
-        raise InputError(cause, place=self.source.place(key), key=key)
+        raise MistypedError(cause, place=self.source.place(key), key=key)
 
     def merge(self, shape: Shape, earlier: Any, value: Any, key: Key, default: object = None) -> Any:
         if isinstance(value, Item):
@@ -122,7 +123,7 @@ class _Overlay:
             kind = "" if value["kind"] is None else str(value["kind"]).strip()
             if kind.lower() not in shape.kinds:
                 choices = [*shape.kinds, *(str(literal).lower() for literal in shape.literals)]
-                self.refuse((*key, "kind"), f"unknown kind {kind!r}. {nearest(kind, choices)}")
+                self.refuse((*key, "kind"), f"unknown kind {kind!r}. {_meant_kind(kind, choices, shape)}")
             try:
                 shape.kinds[kind.lower()]
             except InputError as error:  # It is a plugin's, which cannot be used.
@@ -180,6 +181,16 @@ def _written(shape: Shape, default: object) -> dict[str, Any]:
     return default.model_dump(mode="json", exclude_unset=True) | ({"kind": kind} if kind else {})
 
 
+def _meant_kind(word: str, choices: list[str], shape: Shape) -> str:
+    """It may be a choice within one of the kinds, as `incast` is a pattern of `flows`."""
+    for kind, model in shape.kinds.items():
+        for name in model.model_fields:
+            inner = Shape.of_field(model, name)
+            if word.lower() in inner.kinds or word.lower() in inner.literals:
+                return f"Did you mean {{kind: {kind}, {name}: {word.lower()}}}?"
+    return meant_word(word, choices)
+
+
 def _unknown_key(key: Key, model: type[Settings], shape: Shape, root: Shape) -> str:
     name = str(key[-1])
     if name in model.model_derived_keys:
@@ -188,4 +199,4 @@ def _unknown_key(key: Key, model: type[Settings], shape: Shape, root: Shape) -> 
         return f"this key belongs to kind {listed(owners, 'or')}, not {kind_of(model)}"
     if not get_close_matches(name, model.model_fields, cutoff=_A_SLIP) and (home := home_of(root, key)):
         return f"unknown key here. Did you mean {home}?"
-    return f"unknown key. {nearest(name, model.model_fields)}"
+    return f"unknown key. {meant_word(name, model.model_fields)}"

@@ -17,7 +17,7 @@ from railwright.design.assignments import Assignments, assign, key_parts, pairs_
 from railwright.design.draft import Draft
 from railwright.design.sources import Source
 from railwright.errors import InputError
-from railwright.files.yaml import parse_yaml
+from railwright.files.yaml import TabScanner, parse_yaml
 
 _CHOICES = ("kind", "base")
 """The keys for which a bare word stands."""
@@ -88,7 +88,7 @@ def _checked(text: str, path: Path, below: Draft, wanted: Draft, key: str) -> Dr
 
 def _composed(text: str) -> Any:
     yaml = YAML(typ="safe", pure=True)
-    yaml.Composer = _AsWritten
+    yaml.Composer, yaml.Scanner = _AsWritten, TabScanner
     return yaml.compose(text)
 
 

@@ -8,9 +8,11 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from railwright.design.draft import Draft
+from railwright.design.hints import meant_number, meant_word
 from railwright.design.shapes import Shape
-from railwright.errors import InputError, Key, nearest
+from railwright.errors import InputError, Key, MistypedError
 from railwright.settings import Settings
+from railwright.wording import counted
 
 _Root = TypeVar("_Root", bound=Settings)
 
@@ -38,11 +40,13 @@ def validate(model: type[_Root], draft: Draft) -> _Root:
     try:
         return model.model_validate(draft.tree)
     except ValidationError as failure:
-        raise draft.locate(*_explain(draft, failure.errors())) from None
+        errors = failure.errors()
+        is_one_value = not isinstance(errors[0]["input"], dict)
+        raise draft.locate(*_explain(draft, errors), MistypedError if is_one_value else InputError) from None
     except InputError as error:
         if error.place:
             raise
-        raise draft.locate(*_trace(draft.shape, draft.tree, error)) from None
+        raise draft.locate(*_trace(draft.shape, draft.tree, error), type(error)) from None
 
 
 def _trace(shape: Shape, value: Any, error: InputError) -> tuple[Key, str]:
@@ -79,13 +83,16 @@ def _explain(draft: Draft, errors: list[ErrorDetails]) -> tuple[Key, str]:
         return key, _broken_rule(error)
     given = error["input"]
     if isinstance(given, str) and shape.literals and not (shape.scalar or shape.models):
-        return key, f"unknown choice {given!r}. {nearest(given, map(_show, shape.literals))}"
+        return key, f"unknown choice {given!r}. {meant_word(given, map(_show, shape.literals))}"
     kinds = [found[2]["type"].split("_")[0] for found in related if found[0] == key]
     forms = ["a name"] if shape.entry or shape.kinds else []
     forms += [*(_EXPECTED[kind] for kind in kinds if kind in _EXPECTED), *map(_show, shape.literals)]
     cause = f"expected {' or '.join(dict.fromkeys(forms))}, not {_show(given)}"
     if forms == ["a mapping"] and shape.models:
         cause += f". Its keys are {', '.join(shape.models[0].model_fields)}."
+    is_numeric = isinstance(given, str) and not {"int", "float"}.isdisjoint(kinds)
+    if is_numeric and (meant := meant_number(given, is_whole="float" not in kinds)):
+        cause += f". {meant}"
     return key, cause
 
 
@@ -115,7 +122,8 @@ def _broken_rule(error: ErrorDetails) -> str:
         (bound,) = context.values()
         return f"must be {_BOUNDS[kind]} {_show(bound)}, not {_show(error['input'])}"
     if kind == "too_short":
-        return f"needs at least {context['min_length']} item(s)"
+        wanted, found = counted(context["min_length"], "item"), context["actual_length"]
+        return f"needs a list of at least {wanted}, written like [a, b], and has {found}"
     if kind == "too_long":
         return f"has {context['actual_length']:,} items, and the limit is {context['max_length']:,}"
     if "error" in context:

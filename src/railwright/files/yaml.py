@@ -1,6 +1,7 @@
 """The one YAML loader: plain data, the line of every key, and limits that keep any file quick to refuse."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.scanner import Scanner
 
 from railwright.errors import InputError, Key
 from railwright.files.paths import display
@@ -23,6 +25,7 @@ MAX_VALUES = 20_000
 """Counted with aliases expanded."""
 
 _TAG_PREFIX = "tag:yaml.org,2002:"
+_BLANKS = re.compile(r"[ \t]+")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ def parse_yaml(text: str, name: str, *, trusted: bool = False) -> Document:
     """`name` stands for the text in messages. Our own text is `trusted` to libyaml: fast, but it cannot be stopped."""
     yaml = YAML(typ="safe", pure=not trusted)
     if not trusted:
-        yaml.Composer = _LimitedComposer
+        yaml.Composer, yaml.Scanner = _LimitedComposer, TabScanner
     builder = _Builder(yaml)
     with _explained(text, name):
         root = yaml.compose(text)
@@ -139,6 +142,19 @@ def _describe(error: MarkedYAMLError, text: str) -> str:
         return "this line or the one above has a no-break space, as web pages leave. Type a plain space in its place."
     context = f" ({error.context} on line {error.context_mark.line + 1})" if error.context_mark else ""
     return f"this is not valid YAML: {error.problem}{context}"
+
+
+class TabScanner(Scanner):
+    """YAML lets a tab separate, as before a comment, but never indent. ruamel's own scanner refuses both."""
+
+    def scan_to_next_token(self) -> Any:
+        super().scan_to_next_token()
+        while blanks := _BLANKS.match(self.reader.buffer, self.reader.pointer):
+            line_so_far = self.reader.buffer[self.reader.pointer - self.reader.column : self.reader.pointer]
+            if not line_so_far.strip() and self.reader.peek(len(blanks[0])) not in "#\r\n\0":
+                return
+            self.reader.forward(len(blanks[0]))
+            super().scan_to_next_token()
 
 
 class _LimitedComposer(Composer):

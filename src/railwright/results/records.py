@@ -314,6 +314,10 @@ class WhatIf(Record):
         return self.speedup >= NOTICEABLE and not self.within_hash_spread
 
     @property
+    def is_loss(self) -> bool:
+        return self.speedup <= 1 / NOTICEABLE and not self.within_hash_spread
+
+    @property
     def is_free(self) -> bool:
         return self.cost_usd is not None and self.cost_usd <= 0
 

@@ -72,6 +72,10 @@ def _left_out(blueprint: Blueprint) -> list[str]:
         "storage targets, racks and the work of installing them.",
         "Cable lengths come from a model of a hall. Measure yours before ordering.",
     ]
+    if absent := [role for role, network in blueprint.design.networks if network is None]:
+        sentences.append(
+            f"The design has no {listed(absent, 'or')} network. `{absent[0]}: {{}}` under `networks` adds one."
+        )
     if in_server := blueprint.design.costing.nics_in_server:
         sentences.append(f"The {listed(in_server)} NICs come with the servers, and are left out too.")
     if any(each.trunking for each in blueprint.procurement.cabling.values()):

@@ -27,7 +27,13 @@ Objective = Literal["auto", "time", "mean", "p99"]
 RESOLUTION = 0.005
 """A smaller share of a time is below what the models tell apart."""
 
+_THE_WORK = {"model", "seq_len", "op", "sizes", "file", "pattern", "size", "size_distribution", "requests"}
 _Key = TypeVar("_Key")
+
+
+def changes_the_work(path: Sequence[str], workload: str) -> bool:
+    """Whether the key says what the workload does, and not how."""
+    return tuple(path[:2]) == ("workloads", workload) and not _THE_WORK.isdisjoint(path[2:3])
 
 
 def unmet_requirement(runs: Sequence[RunResult]) -> Unmet | None:
@@ -92,7 +98,8 @@ def timing(run: RunResult, workload: str, objective: Objective) -> Timing:
         return (
             own if own.time_s == summary.time_s else Timing("the run", summary.time_s, summary.time_s, summary.work_s)
         )
-    assert summary.distribution is not None
+    if summary.distribution is None:  # A sweep has varied the kind.
+        return own
     time_s = summary.distribution.mean if objective == "mean" else summary.distribution.p99
     return Timing("the mean latency" if objective == "mean" else "the 99th percentile", time_s, time_s, time_s)
 

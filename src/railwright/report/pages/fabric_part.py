@@ -12,8 +12,7 @@ from railwright.report.drawing.fabric import FabricMap, FabricPicture, fabric_pi
 from railwright.results.page.blocks import Action, Actions, Block, Column, Section, Table
 from railwright.results.records import FabricLoad
 from railwright.results.words import percent
-from railwright.units import format_decimal_bytes
-from railwright.units import format_bytes, format_seconds, format_speed
+from railwright.units import format_decimal_bytes, format_seconds, format_speed
 from railwright.wording import counted
 
 MOST_LINKS, MOST_PODS, MOST_MARKED = 8, 64, 512

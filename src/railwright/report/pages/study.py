@@ -73,10 +73,12 @@ def best_of(spreads: Sequence[Spread]) -> Spread:
     return min(spreads, key=lambda spread: (bool(spread.error), spread.measure))
 
 
-def times_note(spreads: Sequence[Spread]) -> str:
-    best = best_of(spreads)
+def times_note(*groups: Sequence[Spread]) -> str:
+    """Each group has its own best."""
+    spreads = [spread for group in groups for spread in group]
+    ranked = zip(groups, map(best_of, groups), strict=True)
     notes = []
-    if any(excess_cell(spread, best).startswith("(") for spread in spreads):
+    if any(excess_cell(spread, best).startswith("(") for group, best in ranked for spread in group):
         notes.append("Chance may explain a difference in brackets.")
     if any(spread.error for spread in spreads):
         notes.append(_HAS_ERROR)

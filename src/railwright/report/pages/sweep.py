@@ -22,6 +22,7 @@ from railwright.report.pages.study import (
 from railwright.results.page.axes import Plot
 from railwright.results.page.blocks import Block, Chart, Column, Findings, Page, Section, Sentences, Table
 from railwright.results.words import dollars
+from railwright.studies.ranking import changes_the_work
 from railwright.studies.seeds import SEED_KEY
 from railwright.studies.spread import Spread
 from railwright.studies.sweeping.result import Case, SweepRecord
@@ -42,8 +43,8 @@ class _View:
         self._keys = [key for key in swept.vary if key != SEED_KEY]
         self._seeded = SEED_KEY in swept.vary
 
-    def words(self, case: Case, without: str = "") -> str:
-        return ", ".join(f"{self.names[key]}={value_text(case.set[key])}" for key in self._keys if key != without)
+    def words(self, case: Case, *without: str) -> str:
+        return ", ".join(f"{self.names[key]}={value_text(case.set[key])}" for key in self._keys if key not in without)
 
     def prices(self) -> Section:
         """For designs without workloads."""
@@ -75,41 +76,69 @@ class _View:
         else:
             yield f"That leaves out {counted(len(out), 'disqualified case')}: {example}."
 
-    def best(self, name: str) -> str:
+    def best(self, name: str) -> Iterator[str]:
+        groups = self._by_work([case for case in self._swept.cases if name in case.spread], name)
+        for work, cases in list(groups.items())[:_MAX_SERIES]:
+            yield self._best(cases, name, f"With {work}, {name}" if work else name)
+        if len(groups) > _MAX_SERIES:
+            yield f"The table has {name}'s other {len(groups) - _MAX_SERIES:,} kinds of work."
+
+    def _work_keys(self, name: str) -> list[str]:
+        """Those that change the work. If all do, there is nothing else to compare, so none counts."""
+        keys = [key for key in self._keys if changes_the_work(key_parts(key, option("vary")), name)]
+        return [] if keys == self._keys else keys
+
+    def _by_work(self, cases: Sequence[Case], name: str) -> dict[str, list[Case]]:
+        """Only cases that do the same work are ranked against each other."""
+        keys = self._work_keys(name)
+        groups: dict[str, list[Case]] = {}
+        for case in cases:
+            groups.setdefault(self.words(case, *(key for key in self._keys if key not in keys)), []).append(case)
+        return groups
+
+    def _best(self, cases: Sequence[Case], name: str, subject: str) -> str:
         """Among the cases that qualify, if any does."""
-        cases = [case for case in self._swept.cases if name in case.spread]
         cases = _ranked([case for case in cases if not case.disqualified] or cases, name)
-        fastest = cases[0].spread[name]
+        fastest, work = cases[0].spread[name], self._work_keys(name)
         if not self._keys and fastest.unsettled:
             return f"{name} takes {time_cell(fastest)}."
         if not self._keys:
             return f"{name} takes {time_cell(fastest)} on average (over seeds: {range_cell(fastest) or 'one'})."
         near = [case for case in cases if _as_fast(case.spread[name], fastest)]
         if len(near) == 1:
-            return f"{name} is fastest with {self.words(cases[0])}: {time_cell(fastest)}."
+            return f"{subject} is fastest with {self.words(cases[0], *work)}: {time_cell(fastest)}."
         chance = ", or within chance" if self._seeded or any(case.spread[name].unsettled for case in near) else ""
         sentence = (
-            f"{name} takes {time_cell(fastest)} at best, and {len(near):,} cases are within {NEAR_BEST:.0%} of that"
+            f"{subject} takes {time_cell(fastest)} at best, and {len(near):,} cases are within {NEAR_BEST:.0%} of that"
         )
         cheapest = min(near, key=lambda case: case.cost_usd or float("inf"))
         which = (
-            f" The cheapest is {self.words(cheapest)}, at {dollars(cheapest.cost_usd)}." if cheapest.cost_usd else ""
+            f" The cheapest is {self.words(cheapest, *work)}, at {dollars(cheapest.cost_usd)}."
+            if cheapest.cost_usd
+            else ""
         )
         return f"{sentence}{chance}.{which}"
 
     def _tables(self, cases: Sequence[Case], ranked: Sequence[Case], name: str | None, best: str) -> Iterator[Block]:
         figures = [*time_headings(self._seeded), "cost", "power"] if name else ["cost", "power"]
         columns = [*(Column(self.names[key]) for key in self._keys), *(Column(each, numeric=True) for each in figures)]
-        spreads = [case.spread[name] for case in cases] if name else []
-        fastest = best_of(spreads) if spreads else None
+        spreads: list[list[Spread]] = []
+        fastest: dict[str, Spread] = {}
+        if name:
+            for group in self._by_work(cases, name).values():
+                spreads.append([case.spread[name] for case in group])
+                fastest |= dict.fromkeys(map(self.words, group), best_of(spreads[-1]))
 
         def row(case: Case) -> list[str]:
             cells = [value_text(case.set[key]) for key in self._keys]
-            if name and fastest:
-                cells += time_cells(case.spread[name], fastest, self._seeded)
+            if name:
+                cells += time_cells(case.spread[name], fastest[self.words(case)], self._seeded)
             return cells + spend_cells(case.cost_usd, case.power_w)
 
-        note = times_note(spreads) if spreads else ""
+        note = times_note(*spreads)
+        if name and len(spreads) > 1:
+            work = listed(self.names[key] for key in self._work_keys(name))
+            note = f"Each case is set against the best with the same {work}. {note}".strip()
         if len(cases) > TERMINAL_ROWS:
             title = f"The {TERMINAL_ROWS} {best} of {len(cases):,}"
             fuller = f"{argument('out')}, {argument('to_dict()')} and {argument('save_report()')}"
@@ -149,7 +178,8 @@ class _View:
 def sweep_page(swept: SweepRecord) -> Page:
     view, workloads = _View(swept), list(dict.fromkeys(name for case in swept.cases for name in case.spread))
     counts = ((swept.reused, "reused"), (swept.failed, "failed"))
-    verdict: list[Block] = [Sentences([*map(view.best, workloads), *view.disqualified()])] if workloads else []
+    fastest = [sentence for name in workloads for sentence in view.best(name)]
+    verdict: list[Block] = [Sentences([*fastest, *view.disqualified()])] if workloads else []
     verdict += [Findings(swept.findings)] if swept.findings else []
     tables = [view.workload(name) for name in workloads]
     if swept.cases and not workloads:

@@ -12,7 +12,18 @@ from railwright.report.pages.uncertainty import uncertainty_blocks
 from railwright.report.pages.whole_run import whole_run_blocks
 from railwright.results.findings.failures import NOTICEABLE_SLOWDOWN
 from railwright.results.findings.gains import price_text
-from railwright.results.page.blocks import Sentences, Action, Block, Change, Changes, Column, Figure, Figures, Section, Table
+from railwright.results.page.blocks import (
+    Action,
+    Block,
+    Change,
+    Changes,
+    Column,
+    Figure,
+    Figures,
+    Section,
+    Sentences,
+    Table,
+)
 from railwright.results.records import NOTICEABLE, Bottleneck, RankedFailure, WhatIf, WorkloadResult
 from railwright.results.traffic.names import TRAFFIC_NAMES
 from railwright.results.words import percent

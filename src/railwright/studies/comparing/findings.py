@@ -8,13 +8,11 @@ from railwright.studies.comparing.alternative import Alternative
 from railwright.studies.comparing.differences import Difference
 from railwright.studies.comparing.result import Verdict
 from railwright.studies.comparing.verdict import eligible
-from railwright.studies.ranking import Score, rank
+from railwright.studies.ranking import Score, changes_the_work, rank
 from railwright.studies.records import about, findings_of
 from railwright.studies.seeds import random_inputs
 from railwright.wording import listed
 
-_THE_WORK = {"model", "seq_len", "op", "sizes", "file", "pattern", "size", "size_distribution", "requests"}
-"""The keys of a workload that say what is done, and not how."""
 _NOTICEABLE = 0.01
 
 
@@ -64,7 +62,7 @@ def _unlike_work(
             f"{by_caller('`load`', '--with')}.",
         )
     for name in shared:
-        keys = [path[2] for path in differences if path[:2] == ("workloads", name) and _THE_WORK & set(path[2:3])]
+        keys = [path[2] for path in differences if changes_the_work(path, name)]
         if len({each.runs[0].workloads[name].get("ranks") for each in alternatives}) > 1:
             keys.append("number of ranks")
         if keys:

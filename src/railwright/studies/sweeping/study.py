@@ -9,7 +9,7 @@ from typing import Any
 from railwright.design import Design
 from railwright.errors import InputError
 from railwright.results.records import by_severity
-from railwright.studies.ranking import unmet_requirement
+from railwright.studies.ranking import Objective, unmet_requirement
 from railwright.studies.records import StudyRun, blind_spots, design_figures
 from railwright.studies.runs.digest import run_key
 from railwright.studies.runs.result import Failure, RunResult
@@ -24,8 +24,14 @@ from railwright.studies.sweeping.table import csv_text
 
 
 def sweep_design(
-    design: Design, grid: Grid, runner: Runner, store: Store | None, progress: Callable[[float], None]
+    design: Design,
+    grid: Grid,
+    runner: Runner,
+    store: Store | None,
+    progress: Callable[[float], None],
+    objective: Objective | None = None,
 ) -> SweepRecord:
+    """Without an objective, each workload is timed by its own measure."""
     began, runs = time.perf_counter(), _Runs(design, grid, store, progress)
     results = runs.make(runner)
     if all(result.failure and result.failure.kind == "refused" for result in results):
@@ -39,7 +45,7 @@ def sweep_design(
         findings=by_severity(list(sweep_findings(made, [] if SEED_KEY in grid.values else list(runs.seeded)))),
         vary=grid.values,
         runs=made,
-        cases=_cases(grid, results),
+        cases=_cases(grid, results, objective),
         reused=runs.reused,
         failed=sum(run.why_failed is not None for run in made),
         cannot_see=blind_spots(results),
@@ -99,7 +105,7 @@ def _unchanged(design: Design, key: str) -> bool:
     return False
 
 
-def _cases(grid: Grid, results: list[RunResult]) -> list[Case]:
+def _cases(grid: Grid, results: list[RunResult], objective: Objective | None) -> list[Case]:
     groups: dict[str, list[RunResult]] = {}
     for settings, result in zip(grid, results, strict=True):
         settings.pop(SEED_KEY, None)
@@ -110,7 +116,7 @@ def _cases(grid: Grid, results: list[RunResult]) -> list[Case]:
             set=json.loads(settings),
             cost_usd=own[0].cost.cost_usd if own[0].cost else None,
             power_w=own[0].cost.power_w if own[0].cost else None,
-            spread={name: Spread.over(own, name) for name in own[0].workloads},
+            spread={name: Spread.over(own, name, objective) for name in own[0].workloads},
             disqualified=unmet.reason if (unmet := unmet_requirement(own)) else None,
         )
         for settings, own in groups.items()

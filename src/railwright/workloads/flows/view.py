@@ -28,8 +28,7 @@ def blocks(result: FlowsResult, context: ViewContext) -> Iterator[Block]:
     yield Figures(
         [Figure(format_seconds(time_s), name.replace("p999", "p99.9")) for name, time_s in result.fct_s],
         title="Flow completion time",
-        note="From a flow's start to its last acknowledgement. "
-        f"The mean goodput is {speed(result.goodput_bps.mean)}.",
+        note=f"From a flow's start to its last acknowledgement. The mean goodput is {speed(result.goodput_bps.mean)}.",
     )
     yield _by_size(result)
     yield Chart(

@@ -7,9 +7,9 @@ import numpy as np
 from railwright.fabric.network import Fabric
 from railwright.results.findings.gains import Suggestion
 from railwright.results.fixes import Fix, advice
-from railwright.results.records import Finding
+from railwright.results.records import Finding, Value
 from railwright.units import format_bytes, format_seconds
-from railwright.wording import counted
+from railwright.wording import counted, listed
 from railwright.workloads.inference.layout import ReplicaParallel
 from railwright.workloads.inference.result import InferenceResult
 from railwright.workloads.inference.settings import Inference
@@ -17,6 +17,8 @@ from railwright.workloads.inference.settings import Inference
 LARGE_SHARE = 0.2
 """Of the time to first token, or of a replica's busy time."""
 ENOUGH_REQUESTS = 20
+LIKELY_MILLISECONDS = {"ttft": 100, "tpot": 5, "latency": 2000}
+"""Limits from so many seconds on were more likely meant in milliseconds, as serving benchmarks take them."""
 
 LIMITS = {"ttft": "time to first token", "tpot": "time per token", "latency": "time to last token"}
 PARTS = {
@@ -49,6 +51,7 @@ _DISAGGREGATED_REMEDIES = _REMEDIES | {
 def findings(settings: Inference, result: InferenceResult, fabric: Fabric) -> Iterator[Finding]:
     for rule in (_missed_target, _overloaded, _unsettled, _full_cache, _slow_kv_transfer, _slow_tiers, _spare_gpus):
         yield from rule(result)
+    yield from _loose_target(result)
     yield from _replica_traffic(settings, result)
     yield from _failures_not_measured(result, fabric)
 
@@ -96,6 +99,19 @@ def _missed_target(result: InferenceResult) -> Iterator[Finding]:
     )
 
 
+def _loose_target(result: InferenceResult) -> Iterator[Finding]:
+    limits_s = result.target.limits_s if result.target else {}
+    if loose := {key: limit_s for key, limit_s in limits_s.items() if limit_s >= LIKELY_MILLISECONDS[key]}:
+        meant: dict[str, Value] = {f"target.{key}": f"{limit_s:g}ms" for key, limit_s in loose.items()}
+        allowed = listed(f"{limit_s:g} seconds as the {LIMITS[key]}" for key, limit_s in loose.items())
+        yield Finding(
+            rule="loose-target",
+            severity="warning",
+            message=f"The target allows {allowed}. A number without a unit is in seconds.",
+            **advice("If you meant milliseconds, set ", meant, "."),
+        )
+
+
 def _overloaded(result: InferenceResult) -> Iterator[Finding]:
     if not result.offered_per_s or not (overload := _overload(result, result.offered_per_s)):
         return
@@ -103,12 +119,15 @@ def _overloaded(result: InferenceResult) -> Iterator[Finding]:
     pool = "decode" if parts["decode_queue"] > parts["queue"] else "prefill"
     key = "gpus" if len(result.pools) == 1 else f"disaggregate.{pool}_gpus"
     wait = format_seconds(float(np.median(np.array_split(result.each.queued_s, 4)[-1])))
+    fix = f"Raise {key} about {max(overload, 1.1):.1f}-fold, or lower requests.rate."
+    if result.target:
+        fix += " That only keeps up with the load: `railwright recommend --capacity` finds what the target needs."
     yield Finding(
         rule="overloaded",
         severity="warning",
         message=f"Requests arrive at {result.offered_per_s:.3g} a second and leave the queue at "
         f"{result.offered_per_s / overload:.3g}, so the wait grows to {wait} and beyond.",
-        fix=f"Raise {key} about {max(overload, 1.1):.1f}-fold, or lower requests.rate.",
+        fix=fix,
     )
 
 
@@ -166,7 +185,9 @@ def _full_cache(result: InferenceResult) -> Iterator[Finding]:
                 message += f" It ran out {counted(pool.preemptions, 'time')}, and a request was prefilled again."
             narrower: Fix = [", or set ", {"kv_precision": "fp8"}] if result.kv_precision == "bf16" else []
             degree = "ep" if pool.parallel["ep"] > 1 else "tp"
-            fix = advice(f"Raise parallel.{degree} to spread them", *_or_fp8(result) or narrower, ".")
+            is_overloaded = result.steady_state and result.steady_state.overloaded
+            first = "An overloaded service fills any cache, so add GPUs first. Then raise" if is_overloaded else "Raise"
+            fix = advice(f"{first} parallel.{degree} to spread them", *_or_fp8(result) or narrower, ".")
             yield Finding(rule="kv-cache-full", severity="warning", message=message, **fix)
 
 

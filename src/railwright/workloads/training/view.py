@@ -5,7 +5,7 @@ from functools import partial
 
 from railwright.results.page.blocks import Bar, Bars, Block, Chart, Figure, Figures
 from railwright.results.traffic.names import TRAFFIC
-from railwright.results.words import large, number, percent
+from railwright.results.words import dollars, large, number, percent
 from railwright.schedule import HOST
 from railwright.units import format_bytes, format_seconds
 from railwright.wording import counted
@@ -69,7 +69,7 @@ def blocks(result: TrainingResult, context: ViewContext) -> Iterator[Block]:
             Figure(format_seconds(result.time_to_train_s), f"for {large(result.tokens)} tokens"),
             Figure(large(result.gpu_hours), "GPU hours"),
             Figure(large(result.network_wait_gpu_hours), "of them waiting"),
-            Figure(f"${large(result.network_wait_usd)}", f"at ${result.gpu_hour_usd:,.2f} an hour"),
+            Figure(dollars(result.network_wait_usd), f"at ${result.gpu_hour_usd:,.2f} an hour"),
         ],
         title="Time to train, and the cost of waiting on the network",
         note=""

@@ -11,8 +11,7 @@ from railwright.results.fixes import Part, advice
 from railwright.results.records import Bottleneck, Finding, Severity
 from railwright.results.traffic.network_run import NetworkRun
 from railwright.results.traffic.ports import ecn_of
-from railwright.units import format_decimal_bytes
-from railwright.units import format_bytes, format_seconds
+from railwright.units import format_decimal_bytes, format_seconds
 
 COSTLY = 0.02
 """Of the packets, or of the time."""

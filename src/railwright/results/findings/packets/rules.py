@@ -21,8 +21,7 @@ from railwright.results.findings.packets.stoppages import (
 from railwright.results.fixes import Fix, advice
 from railwright.results.records import Finding, Remedy, Statistics, WorkloadResult
 from railwright.results.traffic.network_run import NetworkRun, network_runs
-from railwright.units import format_decimal_bytes
-from railwright.units import format_bytes, format_seconds
+from railwright.units import format_bytes, format_decimal_bytes, format_seconds
 
 LONG_TAIL, VERY_LONG_TAIL = 3, 10
 """The 99th percentile over the median."""

@@ -11,8 +11,7 @@ from railwright.errors import InputError
 from railwright.results.records import Finding, by_severity
 from railwright.run.engines import simulate_alone
 from railwright.run.workload import ProgressCallback, fabric_of
-from railwright.studies.ranking import unsettled_error
-from railwright.studies.ranking import HourlyCost
+from railwright.studies.ranking import HourlyCost, unsettled_error
 from railwright.studies.recommending.capacity.result import CapacitySearchRecord, CurvePoint, Trial, TrialWithDesign
 from railwright.studies.recommending.capacity.sizing import fewest_gpus
 from railwright.studies.recommending.capacity.trials import Outcome, Trials, cluster_for

@@ -17,8 +17,7 @@ from railwright.fabric.network import Fabric
 from railwright.planning.errors import design_errors
 from railwright.results.records import Unmet, by_severity
 from railwright.run.workload import ProgressCallback, fabric_of
-from railwright.studies.ranking import unsettled_error
-from railwright.studies.ranking import Objective, Score, overall, unmet_requirement
+from railwright.studies.ranking import Objective, Score, overall, unmet_requirement, unsettled_error
 from railwright.studies.recommending.layouts.findings import layout_findings
 from railwright.studies.recommending.layouts.result import Layout, LayoutSearchRecord, LayoutWithDesign
 from railwright.studies.records import StudyRun, search_blind_spots

@@ -10,8 +10,7 @@ from railwright.design import Design
 from railwright.design.origin import as_written, locating
 from railwright.errors import InputError
 from railwright.run.workload import ProgressCallback
-from railwright.studies.ranking import unsettled_error
-from railwright.studies.ranking import Objective, overall, rank, resolved
+from railwright.studies.ranking import Objective, overall, rank, resolved, unsettled_error
 from railwright.studies.recommending.networks.candidate import BackendSwapper
 from railwright.studies.recommending.networks.description import choices, file_names, summary
 from railwright.studies.recommending.networks.findings import (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from railwright.design import Design
 from railwright.results.records import Unmet
-from railwright.studies.ranking import HourlyCost, Objective, Score, overall, unmet_requirement
+from railwright.studies.ranking import HourlyCost, Objective, Score, overall, unmet_requirement, unsettled_error
 from railwright.studies.recommending.networks.candidate import BackendSwapper, Candidate, Shape, TransportChoice
 from railwright.studies.recommending.networks.pricing import PricedNetwork
 from railwright.studies.runs.lookahead import GetRuns, Task
@@ -38,7 +38,8 @@ class SimulatedNetwork(NamedTuple):
 
     @property
     def score(self) -> Score:
-        return Score(self.times_s, self.hourly.usd, [each.error_bar for each in self.runs[0].summaries.values()])
+        error_bars = [each.error_bar for each in self.runs[0].summaries.values()]
+        return Score(self.times_s, self.hourly.usd, error_bars, unsettled_error(self.runs))
 
     @property
     def to_beat(self) -> Score:
