@@ -74,6 +74,8 @@ def test_one_slip_causes_no_further_errors(tmp_path, texts, key):
         ("workloads.w.sharding=ZeRO-3", "Did you mean full?"),
         ("workloads.w.batch_size=8", "Did you mean global_batch?"),
         ("workloads.w.parallel.tensor_parallel_size=8", "Did you mean tp?"),
+        ("workloads.c={kind: collective, size: 1GB}", "not collective. Did you mean sizes?"),
+        ("workloads=[{kind: training}]", "Write each as `NAME:` with its keys below, and no dash."),
         ("workloads.w.recompute=true", "Choose from none, selective, full."),
         ("workloads.w.seq_len=8k", "Did you mean 8000 or 8192?"),
         ("workloads.w.tokens=1.5T", "Did you mean 1500000000000?"),

@@ -74,3 +74,25 @@ def test_a_change_that_slows_the_job_is_not_offered_as_advice():
     assert tried.speedup < 0.98
     assert "Tried, and slower" in str(result)
     assert "What to change" not in str(result)
+
+
+def training(cluster, **keys):
+    workload = {"kind": "training", "seq_len": 2048} | keys
+    design = {"cluster": cluster, "workloads": {"w": workload}, "simulation": {"engine": "flow"}}
+    result = railwright.simulate(railwright.load(design))
+    return result, {each.rule: each for each in result.findings}
+
+
+def test_the_bubbles_fix_is_the_schedule_that_gained_most():
+    result, found = training({"gpus": 4}, model="llama-3-8b", parallel={"pp": 4}, global_batch=4)
+    gains = {each.change: each.speedup for each in result.workloads["w"].what_if if "batch" not in each.name}
+    assert len(gains) > 1
+    assert found["pipeline-bubble"].fix.startswith(max(gains, key=gains.get))
+
+
+def test_interleaved_expert_groups_are_not_called_one_large_group():
+    cluster = {"gpus": 24, "server": {"base": "gb200-nvl72", "domain": 12}}
+    _, found = training(cluster, model="gpt-oss-20b", parallel={"pp": 2, "ep": 4}, global_batch=24)
+    assert (
+        "1 of 3 sets of 8 GPUs, each with the expert-parallel groups of 2 stages, lies" in found["split-groups"].message
+    )

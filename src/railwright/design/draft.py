@@ -195,8 +195,10 @@ def _unknown_key(key: Key, model: type[Settings], shape: Shape, root: Shape) -> 
     name = str(key[-1])
     if name in model.model_derived_keys:
         return f"cannot be set: {model.model_derived_keys[name]}. Remove it."
+    slips = get_close_matches(name, model.model_fields, cutoff=_A_SLIP)
     if owners := [kind for kind, other in shape.kinds.items() if name in other.model_fields]:
-        return f"this key belongs to kind {listed(owners, 'or')}, not {kind_of(model)}"
-    if not get_close_matches(name, model.model_fields, cutoff=_A_SLIP) and (home := home_of(root, key)):
+        meant = f". Did you mean {slips[0]}?" if slips else ""
+        return f"this key belongs to kind {listed(owners, 'or')}, not {kind_of(model)}{meant}"
+    if not slips and (home := home_of(root, key)):
         return f"unknown key here. Did you mean {home}?"
     return f"unknown key. {meant_word(name, model.model_fields)}"

@@ -22,6 +22,8 @@ _OTHER_NAMES = {
     "hybrid": "hsdp",
     "training": "pretraining finetuning sft",
     "inference": "serving",
+    "loss": "packetloss drop",
+    "usd_per_kwh": "energyprice electricityprice",
     "global_batch": "batchsize gbs trainbatchsize",
     "micro_batch": "mbs perdevicetrainbatchsize",
     "seq_len": "contextlength maxlength",

@@ -90,6 +90,8 @@ def _explain(draft: Draft, errors: list[ErrorDetails]) -> tuple[Key, str]:
     cause = f"expected {' or '.join(dict.fromkeys(forms))}, not {_show(given)}"
     if forms == ["a mapping"] and shape.models:
         cause += f". Its keys are {', '.join(shape.models[0].model_fields)}."
+    if isinstance(given, list) and shape.named:
+        cause += ". Write each as `NAME:` with its keys below, and no dash."
     is_numeric = isinstance(given, str) and not {"int", "float"}.isdisjoint(kinds)
     if is_numeric and (meant := meant_number(given, is_whole="float" not in kinds)):
         cause += f". {meant}"

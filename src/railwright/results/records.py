@@ -330,6 +330,8 @@ class SplitGroups(NamedTuple):
     """Of one."""
     split: int
     groups: int
+    stages: int = 1
+    """If more than one, each of these stands for the interleaved groups of so many pipeline stages."""
 
 
 class Concurrency(Record):

@@ -18,6 +18,8 @@ class Pool(NamedTuple):
     gpus: int
     groups: Mapping[str, int]
     """By their traffic, such as `ep`: the runs of ranks that talk most among themselves."""
+    stages: Mapping[str, int] = {}
+    """By traffic: the pipeline stages whose groups share such a run, where that is more than one."""
 
 
 def keep_together(free: Ints, wanted: int, pools: Sequence[Pool], servers: Servers) -> Ints:
@@ -36,12 +38,12 @@ def keep_together(free: Ints, wanted: int, pools: Sequence[Pool], servers: Serve
     return arranged if _cut_blocks(arranged, pools, blocks, servers) < cut else plain
 
 
-def split_groups(ranks: Ints, pools: Sequence[Pool], servers: Servers) -> Iterator[tuple[str, int, int, int]]:
-    """Of groups that would fit a domain: their traffic, their size, how many lie in several, and their number."""
+def split_groups(ranks: Ints, pools: Sequence[Pool], servers: Servers) -> Iterator[tuple[str, int, int, int, int]]:
+    """Of groups that would fit a domain: the fields of `SplitGroups`."""
     for pool, own in _ranks_of(ranks, pools):
         for traffic, size in pool.groups.items():
             if size <= servers.domain_size and (split := _cut(own, size, servers)):
-                yield traffic, size, split, len(own) // size
+                yield traffic, size, split, len(own) // size, pool.stages.get(traffic, 1)
 
 
 def _blocks(pool: Pool, free: Ints, servers: Servers) -> list[int]:

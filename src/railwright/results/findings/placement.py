@@ -31,23 +31,31 @@ def split_group_findings(evidence: Evidence) -> Iterator[Finding]:
     for name, result in evidence.workloads.items():
         if not (result.split_groups and result.minds_the_network):
             continue
-        traffic, gpus, split, groups = result.split_groups
+        traffic, gpus, split, groups, stages = result.split_groups
         tried = tried_change(result, "domain")
         if even := _even_domain(result, evidence.fabric):
             why = f", for as many GPUs in each rack{gain_text(result, 'domain')}."
             fix = advice("Set ", {"cluster.server.domain": even}, why)
+        elif stages > 1:
+            fix = advice(
+                f"A domain holds {domain // gpus}. Put the stages outermost in parallel.order, or leave the job room "
+                "for whole sets, with fewer `gpus` and no listed `ranks`."
+            )
         else:
             fix = advice(
                 f"A domain holds {domain // gpus}. Leave the job room for whole groups, with fewer `gpus` and no "
                 f"listed `ranks`, or choose a degree that divides {domain}."
             )
+        what = f"{TRAFFIC_NAMES[traffic]} groups of {gpus:,} GPUs"
+        if stages > 1:
+            what = f"sets of {gpus:,} GPUs, each with the {TRAFFIC_NAMES[traffic]} groups of {stages} stages,"
         # Replicas exchange little, and mostly behind compute.
         matters = tried.speedup >= WORTH_A_WARNING if tried else traffic not in ("dp", "pp")
         yield Finding(
             rule="split-groups",
             severity="warning" if matters else "info",
-            message=f"{split:,} of {groups:,} {TRAFFIC_NAMES[traffic]} groups of {gpus:,} GPUs lie in several "
-            f"scale-up domains, though each would fit one of {domain:,}.",
+            message=f"{split:,} of {groups:,} {what} {'lies' if split == 1 else 'lie'} in several scale-up domains, "
+            f"though each would fit one of {domain:,}.",
             workload=name,
             **fix,
         )

@@ -44,7 +44,9 @@ def _no_remedy(result: TrainingResult) -> str:
 
 
 def _pipeline_bubble(result: TrainingResult) -> Finding:
-    tried = next(filter(None, (tried_change(result, name) for name in ("zero-bubble", "interleave", "batch"))), None)
+    # A larger batch changes the recipe, so it comes last.
+    schedules = [each for each in result.what_if if each.name in ("zero-bubble", "interleave") and each.is_gain]
+    tried = max(schedules, key=lambda each: each.speedup, default=tried_change(result, "batch"))
     return Finding(
         rule="pipeline-bubble",
         severity="warning",

@@ -44,12 +44,9 @@ class Training(Recipe, WorkloadSettings):
                 return stage_gpus
             return math.lcm(stage_gpus, replica_stage) * parallel.pp
 
-        groups = {
-            "tp": parallel.tp,
-            "cp": replica_stage,
-            "ep": run_holding(parallel.ep * (parallel.etp or parallel.tp)),
-        }
-        groups = {traffic: size for traffic, size in groups.items() if getattr(parallel, traffic) > 1}
+        sizes = {"tp": parallel.tp, "cp": replica_stage, "ep": parallel.ep * (parallel.etp or parallel.tp)}
+        sizes = {traffic: size for traffic, size in sizes.items() if getattr(parallel, traffic) > 1}
         if (stage := gpus // parallel.pp) > replica_stage:
-            groups["dp"] = run_holding(self.shard_gpus or stage)
-        return [Pool(gpus, groups)]
+            sizes["dp"] = self.shard_gpus or stage
+        groups = {traffic: run_holding(size) for traffic, size in sizes.items()}
+        return [Pool(gpus, groups, {traffic: parallel.pp for traffic in sizes if groups[traffic] > sizes[traffic]})]
