@@ -13,6 +13,7 @@ from railwright.run.workload import fabric_of, no_progress, run_workloads
 from railwright.studies.recommending.networks.candidate import BackendSwapper, Candidate, Shape
 from railwright.studies.recommending.networks.description import is_file_name
 from railwright.studies.recommending.networks.limits import Limits
+from railwright.studies.recommending.networks.price_floor import PriceFloor
 from railwright.studies.recommending.networks.space import Space
 from railwright.studies.runs.worker import execute
 from railwright.workloads.training.layout_space import TrainingLayouts
@@ -52,6 +53,45 @@ def test_each_step_is_dearer_and_faster_and_the_shortcuts_lose_none(found):
     everything = railwright.recommend(EXCHANGE, only=FEW, exhaustive=True)
     assert [(option.cost_usd, option.time_s) for option in everything.frontier] == points
     assert found.to_dict()["counts"]["simulated"] < everything.to_dict()["counts"]["simulated"]
+
+
+def test_under_a_budget_fewer_are_priced_and_the_frontier_is_that_of_all():
+    racks = EXCHANGE | {"cluster": {"gpus": 144, "server": "gb200-nvl72"}}
+    options = {"only": "infiniband,quantum-2,dsp,clos,200G,400G,1:1,3:1", "budget": "560k"}
+    quick, everything = (railwright.recommend(racks, **options, exhaustive=each).to_dict() for each in (False, True))
+    assert len(quick["frontier"]) >= 2
+    assert quick["frontier"] == everything["frontier"]
+    assert quick["counts"]["priced"] < everything["counts"]["priced"]
+    assert everything["counts"]["within_limits"] < everything["counts"]["buildable"]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"cluster.gpus": 96},
+        {"cluster.phases": [128]},
+        {"cluster.sites": {"count": 2, "distance": "1km"}},
+        {"networks.backend.topology": {"kind": "clos", "dual_homed": True, "free_ports": 1}},
+        {"networks.frontend": {}, "networks.storage": {}, "networks.management": {}},
+        {"costing": {"nics_in_server": ["backend"], "quotes": {"small": 10}}},
+    ],
+)
+def test_the_floor_of_a_price_is_the_switches_and_nics_of_the_bill(changes):
+    design, (hardware, *_) = kits(railwright.load(EXCHANGE, set=changes).to_dict(), "uet,400G,dsp,small")
+    swapper = BackendSwapper(design)
+    full = swapper.design(Candidate(hardware, Shape("clos")))
+    floor = PriceFloor(full, railwright.plan(full))
+    for shape in (Shape("clos"), Shape("clos", 3, rails=1)):
+        candidate = Candidate(hardware, shape)
+        bom = railwright.plan(swapper.design(candidate)).bom
+        boxes_usd = sum(
+            each.cost_usd for each in bom if each.category in ("switch", "nic") and each.network != "management"
+        )
+        floor_usd = floor.usd(swapper.topology(candidate))
+        if "cluster.phases" in changes:  # Only the NICs count.
+            assert 0 < floor_usd < boxes_usd
+        else:
+            assert floor_usd == pytest.approx(boxes_usd)
 
 
 def test_saved_designs_can_be_built_and_give_the_same_figures(found, tmp_path):

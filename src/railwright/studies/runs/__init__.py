@@ -4,4 +4,5 @@
         runs = runner.run_all(designs)
 
 A run that is refused, crashes or exhausts its memory gives a `RunResult` with a `failure`, and the others go on.
+A search whose next runs depend on its last asks for them through a `Lookahead`.
 """
