@@ -203,6 +203,7 @@ def test_a_torus_competes_when_asked_for_and_its_saved_design_agrees():
     frontier = railwright.recommend(given, only="clos,1:1,dsp,dear,forwarder,roce,400G", also="torus").frontier
     assert [(option.topology, option.switch) for option in frontier] == [("torus", None), ("clos", "dear")]
     assert frontier[0].summary.startswith("6 × 66.6G roce")
+    assert frontier[1].summary.startswith("400G roce (ecmp, 16 QPs), ")
     assert railwright.plan(frontier[0].design).cost_usd == frontier[0].cost_usd
     assert railwright.simulate(frontier[0].design).workloads["w"].time_s == frontier[0].times_s[0]
 

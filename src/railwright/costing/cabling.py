@@ -173,6 +173,9 @@ def _shared(need: Ints, cages: Ints, count: int) -> Ints:
 class _Chooser:
     def __init__(self, media: list[Medium], link: Link) -> None:
         self._media = media
+        self._members: dict[_Family, list[int]] = {}
+        for at, medium in enumerate(media):
+            self._members.setdefault(_Family(medium.technology, medium.standard), []).append(at)
         by_reach = sorted(media, key=lambda medium: medium.reach or 0.0)
         families = list(dict.fromkeys(_Family(medium.technology, medium.standard) for medium in by_reach))
         technologies = dict.fromkeys((*_COPPER[link.copper], link.optics, "dsp"))
@@ -187,10 +190,7 @@ class _Chooser:
     def assured_reach_m(self) -> float:
         """Any member of a family may be picked. Copper may not suit a link, and co-packaged optics a host."""
         usable = [each for each in self._families if each.technology != "cpo" and (each.standard or self._forced)]
-        reaches = (
-            min(medium.reach or 0.0 for medium in self._media if (medium.technology, medium.standard) == family)
-            for family in usable
-        )
+        reaches = (min(self._media[at].reach or 0.0 for at in self._members[family]) for family in usable)
         return max(reaches, default=0.0)
 
     def for_cables(self, reaches: Floats, span: Ints, crossed: Ints, speeds: Floats, plugs: Ints) -> Ints:
@@ -233,5 +233,4 @@ class _Chooser:
             spare = (medium.speed or 0) - speed_bps * (1 - 1e-9)
             return spare < 0, abs(spare), medium.label.lower() != self._forced, (medium.reach or 0) < length_m
 
-        members = [at for at, each in enumerate(self._media) if (each.technology, each.standard) == family]
-        return sorted(members, key=fit)
+        return sorted(self._members.get(family, ()), key=fit)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
+from railwright.fabric.balancers import Ecmp
 from railwright.studies.recommending.networks.limits import TOPOLOGIES
 from railwright.studies.recommending.networks.pricing import PricedNetwork
 from railwright.units import format_speed
@@ -33,7 +34,9 @@ def summary(priced: PricedNetwork) -> str:
     if links > 1:
         speed = f"{links} × {speed}"
     if transport == "roce":
-        transport += f" ({chosen['load_balancing']})"
+        balancer = priced.design.networks.backend.load_balancing
+        pairs = f", {balancer.queue_pairs} QPs" if isinstance(balancer, Ecmp) and balancer.queue_pairs > 1 else ""
+        transport += f" ({chosen['load_balancing']}{pairs})"
     shape = f"top-of-rack {chosen['topology']}" if _is_top_of_rack(priced) else chosen["topology"]
     if chosen["oversubscription"] > 1 + 1e-9:
         shape += f" at {chosen['oversubscription']:.2g}:1"
