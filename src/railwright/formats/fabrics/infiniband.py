@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,6 +11,7 @@ from railwright.formats.fabrics.cabling import Cable, Cabling, Device, Remark, a
 from railwright.units import parse_speed
 
 _MANAGED_SWITCH = re.compile(r"MF\d;([^:]+):([^/]+)((?:/[LS]\d+)?)(?:/U(\d+))?")
+_ROUTER = re.compile(r"MF\d;[^:]+:\S+/RT")
 _FACTORY = re.compile(r"mellanox|nvidia|connectx|bluefield|infiniscale|switchx|switchib|qlogic|voltaire", re.IGNORECASE)
 _PLACEHOLDERS = ("localhost", "ubuntu", "(none)")
 
@@ -24,6 +25,11 @@ class Node:
     aggregates: bool = False
     described: bool = False
     """Whether it has a record of its own, and is not only another's neighbour."""
+
+    @property
+    def routes(self) -> bool:
+        """Whether it is the part of a switch that joins subnets."""
+        return not self.is_switch and bool(_ROUTER.fullmatch(self.description.strip()))
 
 
 @dataclass
@@ -48,12 +54,15 @@ class Subnet:
 
     def cabling(self, tool: str) -> Cabling:
         cabling = Cabling(tool, "infiniband")
-        devices = _devices(self.nodes)
+        box = self._routers()
+        boxes = {key: node for key, node in self.nodes.items() if box.get(key, key) == key}
+        devices = _devices({key: node for key, node in boxes.items() if not (node.aggregates or node.routes)})
         for ((a, a_port), (b, b_port)), bps in self.links.items():
+            a, b = box.get(a, a), box.get(b, b)
             if a in devices and b in devices:
                 one, other = cabling.number(a, devices[a]), cabling.number(b, devices[b])
                 cabling.cables.append(Cable(one, str(a_port), other, str(b_port), bps))
-        if aggregating := len(self.nodes) - len(devices):
+        if aggregating := sum(node.aggregates for node in self.nodes.values()):
             cabling.assumptions.append(
                 f"SHARP aggregation nodes are parts of switches, not hosts: {aggregating:,} left out."
             )
@@ -62,6 +71,22 @@ class Subnet:
             fix = f"The file may be cut short, and links missing. Run {tool} again, on the whole fabric."
             cabling.remarks.append(Remark("incomplete-file", "warning", f"{message}{absent[0].description}.", fix))
         return cabling
+
+    def _routers(self) -> dict[int, int]:
+        """A router shows in each subnet as a switch with a GUID of its own. For each of those, the first of its box."""
+        swids = {near for (near, _), (far, _) in self.peers.items() if self.nodes[far].routes}
+        ports: dict[int, set[int]] = defaultdict(set)
+        for (near, port), (far, _) in self.peers.items():
+            if near in swids and not (self.nodes[far].routes or self.nodes[far].aggregates):
+                ports[near].add(port)
+        first: dict[str, int] = {}
+        box = {}
+        for key in sorted(ports):
+            owner = first.setdefault(self.nodes[key].description, key)
+            if not ports[owner] & ports[key]:  # Or they are two routers of one name.
+                ports[owner] |= ports[key]
+                box[key] = owner
+        return box
 
 
 def key_by_port(guid: str, port: int, is_switch: bool) -> int:
@@ -77,7 +102,7 @@ def link_bps(width: str | None, speed: str | None) -> float:
 
 
 def _devices(nodes: dict[int, Node]) -> dict[int, Device]:
-    named = {key: (_switch if node.is_switch else _adapter)(node) for key, node in nodes.items() if not node.aggregates}
+    named = {key: (_switch if node.is_switch else _adapter)(node) for key, node in nodes.items()}
     uses = Counter(device.name.casefold() for device in named.values())
     for key, device in named.items():
         if uses[device.name.casefold()] > 1:
