@@ -40,12 +40,34 @@ def test_a_fabric_beyond_one_subnet_is_split_by_default():
     assert (routers.quantity, routers.cost_usd) == (1024, 1024 * 32000)
 
 
+def test_each_chip_of_a_switch_takes_addresses():
+    network = railwright.plan(design(1152, "quantum-x800", "dgx-b300", subnets=2)).networks["backend"]
+    assert network.switches == {"leaf": 16, "router": 8, "total": 24}
+    assert [each.addresses for each in network.subnets] == [576 + 8 * 4 * 2 + 8 * 4 * 3 + 1792] * 2
+
+
+def test_a_router_that_two_subnets_list_is_imported_as_one_switch(tmp_path):
+    for subnet in (1, 2):
+        host, leaf, swid, router = (f'"{kind}-{subnet}{at}"' for at, kind in enumerate("HSSR"))
+        (tmp_path / f"subnet{subnet}.txt").write_text(
+            f'Ca 1 {host} # "gpu{subnet} mlx5_0"\n'
+            f'Switch 65 {leaf} # "MF0;leaf{subnet}:MQM9700/U1"\n'
+            f'[1] {host}[1] # "gpu{subnet} mlx5_0" lid 1 4xNDR\n'
+            f'[33] {swid}[{subnet}] # "MF0;top:MQM9700/U1" lid 2 4xNDR\n'
+            f'Switch 66 {swid} # "MF0;top:MQM9700/U1"\n'
+            f'[66] {router}[{subnet}] # "MF0;top:MQM9700/U1/RT" lid 3 4xNDR\n'
+            f'Rt 8 {router} # "MF0;top:MQM9700/U1/RT"\n'
+        )
+    found = railwright.import_fabric(sorted(tmp_path.iterdir())).to_dict()
+    assert (found["switches"], found["adapters"], found["links"]) == (3, 2, 4)
+
+
 def test_the_error_stays_where_the_switches_cannot_route():
     (error,) = findings(railwright.plan(design(49152, {"base": "quantum-x800", "subnets": 1}, "dgx-b300")))
     assert error.severity == "error"
     assert "cannot route" in error.message
     gpus = int(re.search(r"about ([\d,]+) GPUs", error.fix)[1].replace(",", ""))
-    assert gpus > 40000
+    assert gpus > 36000
     assert fabric(design(gpus, "quantum-x800", "dgx-b300")).backend.subnet_sizes.lids.max() <= 49151
 
 

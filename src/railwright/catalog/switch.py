@@ -48,6 +48,8 @@ class Switch(Part):
     """Whether it can be part of a scheduled fabric. One without a `protocol` always can."""
     reduces: bool = False
     """Whether it sums an all-reduce's data on the way (SHARP)."""
+    chips: int = Field(default=1, ge=1, le=256)
+    """How many switches an InfiniBand subnet sees in it. Each takes addresses of its own."""
     subnets: int = Field(default=1, ge=1, le=64)
     """How many InfiniBand subnets it can route between. With 1 it is no router."""
     routing_latency: Seconds = Field(default=0, le=1e-3)

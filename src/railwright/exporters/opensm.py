@@ -96,6 +96,12 @@ def _left_out(subnet: Subnet) -> Iterator[str]:
             f"{name}'s subnets are joined by routers. These files bring each subnet up alone. Traffic between them "
             "needs NVIDIA's OpenSM or UFM, with router support and a range of floating LIDs (FLIDs) for each subnet."
         )
+    parts = network.equipment.parts
+    if (switch := max(parts.leaf, parts.spine, key=lambda each: each.chips)).chips > 1:
+        yield (
+            f"A subnet manager sees {switch.chips} switches in a {switch.label}, and these files name one. Add the "
+            "top tier's other GUIDs to the roots. XDR also needs NVIDIA's OpenSM, with routing_engine ar_updn."
+        )
     if network.reduces:
         yield f"{name} sums data in its switches (SHARP), which needs NVIDIA's aggregation manager."
 

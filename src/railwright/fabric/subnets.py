@@ -26,8 +26,8 @@ class SubnetSizes(NamedTuple):
 
 
 def switch_lids(switch: Switch, is_router: bool = False) -> int:
-    """In each subnet that it is part of: its own, its SHARP aggregation node's, and its router port's."""
-    return 1 + switch.reduces + is_router
+    """In each subnet that it is part of, and for each chip: its own, its SHARP aggregation node's, and its router's."""
+    return switch.chips * (1 + switch.reduces + is_router)
 
 
 def cable_subnets(graph: Graph) -> Ints:

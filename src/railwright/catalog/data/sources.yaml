@@ -92,6 +92,10 @@ ufm-ib-router:
 nvos-ib-router:
   title: The IB router commands of NVIDIA's NVOS 25.02.7002
   url: https://docs.nvidia.com/networking/display/NVIDIANVOSUserManualforInfiniBandSwitchesv25027002/IB+Router+Commands
+nvos-router-tests:
+  title: Tests of NVOS's InfiniBand router on the Q3400, in a fork of sonic-mgmt
+  second_hand: true
+  url: https://github.com/zypgithub/sonic-mgmt/tree/aa3c8f4cef0bebdea40e843c63109c845e2f8f49/ngts/tests_nvos/ib_router
 switch-data-sheets:
   title: A digest of the data sheets of 51.2T and modular switches from Arista, Cisco, Dell, Juniper and NVIDIA
   second_hand: true

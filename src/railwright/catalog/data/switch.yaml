@@ -65,6 +65,7 @@ quantum-x800:
   about: NVIDIA Quantum-X800 Q3400-RA, 144 ports of XDR InfiniBand
   ports: {value: 144, source: netbox}
   reduces: {value: true, source: ml-engineering-network, note: SHARP.}
+  chips: {value: 4, source: nvos-router-tests, note: "ibnetdiscover lists U1 to U4, each with its own LID and router."}
   subnets: {value: 4, source: nvos-ib-router}
   routing_latency: {value: 100ns, estimate: true, note: As the Quantum-2.}
   port_speed: {value: 800G, source: netbox}
