@@ -1,12 +1,11 @@
 """What the networks cost over their life: the purchase, and then support, licences, energy and failed optics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from railwright.catalog import Reliability, Upkeep
 from railwright.catalog.records import records
 from railwright.design.design import Design
 from railwright.fabric.network import Fabric
-from railwright.planning.figures import spend_on
 from railwright.planning.records import HOURS_PER_YEAR, BillLine, Ownership
 
 
@@ -35,33 +34,35 @@ def _replacements(design: Design, line: BillLine) -> float:
 
 
 def ownership_of(design: Design, fabric: Fabric, bom: Sequence[BillLine]) -> Ownership:
-    likely, low, high = (_ownership(design, fabric, bom, end) for end in (None, 0, 1))
-    return likely.model_copy(update={"total_range_usd": (low.total_usd, high.total_usd)})
-
-
-def _ownership(design: Design, fabric: Fabric, bom: Sequence[BillLine], end: int | None) -> Ownership:
-    """With every price at its likely value, or at one `end` of its range."""
-    costing, upkeep = design.costing, _at_end(design.costing.upkeep, end)
-
-    def unit_usd(line: BillLine) -> float:
-        return line.unit_cost_usd if end is None else line.unit_cost_range_usd[end]
-
-    settings = design.networks.named()
+    costing, settings = design.costing, design.networks.named()
     on_infiniband = [each for each in fabric.scale_out if settings[each.name].protocol == "infiniband"]
     names = {each.name for each in on_infiniband}
     switches = sum(line.installed for line in bom if line.category == "switch" and line.network not in names)
     adapters = sum(each.graph.hosts for each in on_infiniband)
     failed = sum(_failures(design, line) for line in bom)
-    return Ownership(
-        years=costing.years,
-        purchase_usd=sum(line.quantity * unit_usd(line) for line in bom),
-        support_usd=sum(_support_units(design, upkeep, line) * unit_usd(line) for line in bom),
-        licences_usd=costing.years * (switches * upkeep.switch_licence_usd + adapters * upkeep.adapter_licence_usd),
-        energy_usd=costing.years * energy_kwh_per_year(design, spend_on(bom).power_w) * costing.usd_per_kwh,
-        failed_optics=failed,
-        failed_optics_usd=sum(_replacements(design, line) * unit_usd(line) for line in bom)
-        + failed * upkeep.repair_usd,
-    )
+    replacements = [_replacements(design, line) for line in bom]
+    energy_usd = costing.years * energy_kwh_per_year(design, sum(line.power_w for line in bom)) * costing.usd_per_kwh
+
+    def priced(end: int | None) -> Ownership:
+        """With every price at its likely value, or at one `end` of its range."""
+        upkeep = _at_end(costing.upkeep, end)
+        unit_usd = [line.unit_cost_usd if end is None else line.unit_cost_range_usd[end] for line in bom]
+
+        def usd(units: Iterable[float]) -> float:
+            return sum(count * each for count, each in zip(units, unit_usd, strict=True))
+
+        licences_usd = switches * upkeep.switch_licence_usd + adapters * upkeep.adapter_licence_usd
+        return Ownership(
+            years=costing.years,
+            purchase_usd=usd(line.quantity for line in bom),
+            support_usd=usd(_support_units(design, upkeep, line) for line in bom),
+            licences_usd=costing.years * licences_usd,
+            energy_usd=energy_usd,
+            failed_optics=failed,
+            failed_optics_usd=usd(replacements) + failed * upkeep.repair_usd,
+        )
+
+    return priced(None).model_copy(update={"total_range_usd": (priced(0).total_usd, priced(1).total_usd)})
 
 
 def _at_end(upkeep: Upkeep, end: int | None) -> Upkeep:
