@@ -111,17 +111,35 @@ def test_growth_moves_no_fibre_to_another_trunk(tmp_path):
     assert rows(264) < rows(1024)
 
 
+@pytest.mark.parametrize(
+    ("gpus", "server", "switch"), [(4096, "dgx-h100", "tomahawk-5"), (2304, "dgx-b300", "quantum-x800")]
+)
+def test_network_racks_have_space_for_their_panels(gpus, server, switch):
+    plan = railwright.plan(design(gpus, cluster={"server": server}, switch=switch, link={"trunks": True}))
+    assert any(line.category == "panel" for line in plan.bom)
+    assert "panel-space" not in {each.rule for each in plan.findings}
+
+
 def test_the_workbook_keeps_text_as_text_and_lists_what_stands(tmp_path):
-    numbers = {"tomahawk-5": "=1+1", "connectx-7": "#N/A", "800g-sr": "0012\x07"}
+    numbers = {"tomahawk-5": "=1+1", "connectx-7": "#N/A", "800g-sr": "0012\x07", "fibre 3m for sr": "<r>&</r>"}
     grown = design(128, {"part_numbers": numbers}, {"phases": [128, 256]}) | ON_FLOWS
     plan = railwright.plan(grown)
     (path,) = plan.export("workbook", tmp_path)
-    book = openpyxl.load_workbook(path)
-    assert book["Summary"]["A7"].value == "total for 128 GPUs over 4 years"
-    header, *bill = book["Bill"].rows
+    book, formulas = (openpyxl.load_workbook(path, data_only=values) for values in (True, False))
+    title, total_usd = (cell.value for cell in book["Summary"][8][:2])
+    assert (title, total_usd) == (
+        "total for 128 GPUs over 4 years",
+        pytest.approx(plan.to_dict()["ownership"]["total_usd"]),
+    )
+    header, *bill, _, total = book["Bill"].rows
+    last = len(bill) + 3
+    sums = formulas["Bill"]["H2"], formulas["Bill"][f"H{last}"], formulas["Summary"]["B2"], formulas["Summary"]["B8"]
+    assert [cell.value for cell in sums] == ["=E2*G2", f"=SUM(H2:H{last - 1})", f"=Bill!H{last}", "=SUM(B2:B6)"]
+    assert [header[at].value for at in (4, 6, 7)] == ["quantity", "unit_cost_usd", "cost_usd"]
+    assert total[7].value == pytest.approx(plan.cost_usd)
     column = [cell.value for cell in header].index
     texts = {(row[column("part_number")].value, row[column("part_number")].data_type) for row in bill}
-    assert {("=1+1", "s"), ("#N/A", "s"), ("0012 ", "s")} <= texts
+    assert {("=1+1", "s"), ("#N/A", "s"), ("0012 ", "s"), ("<r>&</r>", "s")} <= texts
     assert sum(row[column("cost_usd")].value for row in bill) == pytest.approx(plan.cost_usd)
     assert book["Cables"].max_row - 1 == plan.to_dict()["phases"][-1]["total"]["links"]
     imported = railwright.import_fabric(path, design=grown).to_dict()

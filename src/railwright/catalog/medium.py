@@ -10,6 +10,7 @@ from railwright.units import BitsPerSecond, Metres
 
 Optics = Literal["dsp", "lpo", "cpo"]
 COPPER = ("dac", "cpc", "acc", "aec")
+CONNECTORS_PER_MODULE = 2
 _STRUCTURED = ("trunk", "panel", "shuffle")
 
 

@@ -62,7 +62,7 @@ class PodRanker:
             name for name in Medium.names() if Medium.named(name).fills_a_cage
         ):
             link = Link(copper="none")  # Like a medium of the design's own, this makes short links no cheaper.
-        sketch = Sketch.of(self.cluster, parts, stacks[0][0], rails, copies)
+        sketch = Sketch.of(self.cluster, parts, stacks[0][0], rails, copies, self.link.trunks)
         order = _order(tuple(map(tuple, stacks)), sketch, _Market(link, parts.link_bps, leaf, spine))
         return [stacks[at] for at in order]
 

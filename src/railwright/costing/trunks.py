@@ -11,10 +11,10 @@ import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints, expand, offsets
 from railwright.catalog import Medium
+from railwright.catalog.medium import CONNECTORS_PER_MODULE
 from railwright.fabric.network import Network
 from railwright.fabric.physical.ports import Ports
 
-CONNECTORS_PER_MODULE = 2
 LEAST_LINKS = 6
 """Fewer between two racks keep their own cords."""
 DIRECT = -1

@@ -154,7 +154,12 @@ def _wire(role: str, cluster: Cluster, networks: Networks, known: Servers | None
     return _Wired(
         settings,
         graph,
-        Hardware(replace(parts, known_servers=servers), settings.topology.links_per_nic, graph.cable_bps),
+        Hardware(
+            replace(parts, known_servers=servers),
+            settings.topology.links_per_nic,
+            graph.cable_bps,
+            settings.link.trunks,
+        ),
     )
 
 

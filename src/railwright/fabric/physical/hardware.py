@@ -16,6 +16,8 @@ class Hardware:
     links_per_nic: int
     cable_bps: Floats
     """As bought. The graph's are lower where a NIC or a target cannot fill its links."""
+    has_panels: bool = False
+    """Whether its fibres run in trunks, whose panels stand with the switches."""
 
     @property
     def servers(self) -> Servers:

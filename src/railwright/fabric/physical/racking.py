@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints, expand, sum_by
-from railwright.catalog import Server, Switch
+from railwright.catalog import Medium, Server, Switch
+from railwright.catalog.medium import CONNECTORS_PER_MODULE
 from railwright.errors import InputError
 from railwright.fabric.graph import Graph
 from railwright.fabric.physical.halls import Load, hall_starts, holds
@@ -26,6 +27,7 @@ RACK_POWER_W = {"air": 45e3, "liquid": 140e3}
 MIN_RACKS_PER_ROW = 16
 OPTICS_W_PER_BPS = 17 / 800e9  # What is set aside for the modules of a full switch.
 TARGET_UNITS, TARGET_POWER_W = 2, 1500.0
+PANEL_FILL = 0.8  # Trunks are not all full.
 TOP_OF_RACK_SPAN = 3
 """A leaf whose hosts fill at most so many racks stands in the middle one, if there is room."""
 
@@ -156,6 +158,14 @@ def budgeted_w(switch: Switch, link_bps: float) -> float:
     return switch.power_w(link_bps) + switch.capacity_bps(link_bps) * OPTICS_W_PER_BPS
 
 
+def panel_units(switch: Switch, link_bps: float) -> float:
+    """What is set aside for the patch panels of a full switch, or for shuffle boxes if links share a connector."""
+    links = switch.ports_at(link_bps)
+    connectors = -(-switch.ports // switch.ports_per_cage) * CONNECTORS_PER_MODULE
+    panel = Medium.named("shuffle-box" if links > connectors else "patch-panel")
+    return min(links, connectors) / (panel.connectors or 1) / PANEL_FILL
+
+
 def _as_sold_w(server: Server) -> float:
     """What a rack draws that is sold whole, as one scale-up domain. 0 for other servers."""
     sold = Server.named(server.base) if server.base else None
@@ -210,6 +220,9 @@ def _rack_nodes(
         # A switch of made-up size may outgrow any rack. It stands alone, so that it can still be simulated.
         asked_w = power_w if switch.port_speed else min(power_w, racks.limit_w)
         per_rack = racks.per_rack(f"a {graph.role(tier)} switch", units, asked_w)
+        if hardware.has_panels:
+            with_panels = units + panel_units(switch, hardware.parts.link_bps)
+            per_rack = min(per_rack, max(int(racks.height / with_panels), 1))
         if tier == 1:
             near, beside = _top_of_rack(len(nodes), above, rack[below], racks.kind)
             fits = racks.add_if_room(beside, units, power_w)

@@ -3,14 +3,16 @@
 It places racks as `racking.py` does, but for one network with full leaves in one hall, and measures a sample of cables.
 """
 
+import math
 from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints, expand, sum_by
+from railwright.catalog import Switch
 from railwright.fabric.physical.layout import in_hall_m
-from railwright.fabric.physical.racking import TOP_OF_RACK_SPAN, budgeted_w, in_rows, rack_limit_w
+from railwright.fabric.physical.racking import TOP_OF_RACK_SPAN, budgeted_w, in_rows, panel_units, rack_limit_w
 from railwright.fabric.settings import Cluster
 from railwright.fabric.topologies.base import Parts, Tier
 
@@ -23,11 +25,12 @@ _LOWER, _UPPER = (np.arange(SAMPLE) * stride % 1 for stride in _STRIDES)
 class Space(NamedTuple):
     """What a rack has, or what a device takes of it."""
 
-    units: int
+    units: float
     power_w: float
 
     def holds(self, device: "Space") -> int:
-        return min(self.units // device.units, int(self.power_w / device.power_w) if device.power_w else self.units)
+        by_height = self.units / device.units
+        return math.floor(min(by_height, self.power_w / device.power_w) if device.power_w else by_height)
 
 
 class Sketch(NamedTuple):
@@ -45,7 +48,7 @@ class Sketch(NamedTuple):
     spine: Space
 
     @classmethod
-    def of(cls, cluster: Cluster, parts: Parts, leaves: Tier, rails: int, copies: int) -> Self:
+    def of(cls, cluster: Cluster, parts: Parts, leaves: Tier, rails: int, copies: int, has_panels: bool) -> Self:
         rack = Space(cluster.racks.units, rack_limit_w(cluster))
         server = Space(cluster.server.rack_units, cluster.server.power)
         per_rack = max(rack.holds(server), 1)
@@ -54,8 +57,13 @@ class Sketch(NamedTuple):
         # One rail of a rail-only fabric may see several servers as one.
         seen = parts.servers.server
         per_unit = leaves.span * rails / seen.nics * seen.gpus / cluster.server.gpus
-        leaf, spine = (Space(each.rack_units, budgeted_w(each, parts.link_bps)) for each in (parts.leaf, parts.spine))
-        return cls(rack, cluster.racks.per_row, server, per_rack, per_unit, rails, copies, leaf, spine)
+
+        def space(switch: Switch) -> Space:
+            panels = panel_units(switch, parts.link_bps) if has_panels else 0
+            return Space(switch.rack_units + panels, budgeted_w(switch, parts.link_bps))
+
+        switches = space(parts.leaf), space(parts.spine)
+        return cls(rack, cluster.racks.per_row, server, per_rack, per_unit, rails, copies, *switches)
 
 
 def uplink_lengths_m(sketch: Sketch, tiers: tuple[Tier, ...]) -> list[Floats]:
