@@ -96,3 +96,10 @@ def test_interleaved_expert_groups_are_not_called_one_large_group():
     assert (
         "1 of 3 sets of 8 GPUs, each with the expert-parallel groups of 2 stages, lies" in found["split-groups"].message
     )
+
+
+def test_a_sweep_names_no_cheapest_among_cases_of_one_price(monkeypatch):
+    run_in_process("sweeping", monkeypatch)
+    text = str(railwright.sweep(INCAST, {"networks.backend.load_balancing": ["spray", "adaptive"]}))
+    assert "2 cases are within" in text
+    assert "cheapest" not in text

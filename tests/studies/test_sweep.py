@@ -179,7 +179,7 @@ def test_a_difference_that_chance_may_explain_is_in_brackets():
 def test_the_summary_fits_80_columns_and_the_report_may_lie_in_the_new_folder():
     done = command("--vary", f"{RATIO}=1,3", "--vary", "simulation.fold=true,false", "--out=o", "--report=o/r.html")
     assert max(map(len, done.stdout.splitlines())) <= 80
-    assert "The cheapest is oversubscription=1, fold=true" in " ".join(done.stdout.split())
+    assert "The first is oversubscription=1, fold=true" in " ".join(done.stdout.split())
     assert Path("o/r.html").read_text().count('<div class="plot"') == 2
 
 

@@ -80,3 +80,10 @@ def test_a_lead_counts_only_beyond_the_wider_range():
     assert Score([1.0]).beats(Score([1.4]))
     assert not Score([1.0]).beats(Score([1.4], unsettled=0.5))
     assert Score([1.0], unsettled=0.5).beats(Score([1.6]))
+
+
+def test_a_sweep_warns_of_a_run_that_the_default_engine_could_not_settle():
+    cramped = design(FLOWS | {"size": "2MB"}, switch={"base": "generic", "ports": 8, "buffer": "100kB"})
+    swept = railwright.sweep(cramped.changed({"simulation.engine": "auto"}), {"workloads.w.size": ["2MB", "4MB"]})
+    (found,) = (each for each in swept.findings if each.rule == "unsettled")
+    assert found.message == "All 2 runs: The time is known only roughly."

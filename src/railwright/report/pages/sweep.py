@@ -112,12 +112,11 @@ class _View:
             f"{subject} takes {time_cell(fastest)} at best, and {len(near):,} cases are within {NEAR_BEST:.0%} of that"
         )
         cheapest = min(near, key=lambda case: case.cost_usd or float("inf"))
-        which = (
-            f" The cheapest is {self.words(cheapest, *work)}, at {dollars(cheapest.cost_usd)}."
-            if cheapest.cost_usd
-            else ""
-        )
-        return f"{sentence}{chance}.{which}"
+        if cheapest.cost_usd and any(case.cost_usd != cheapest.cost_usd for case in near):
+            which = f"The cheapest is {self.words(cheapest, *work)}, at {dollars(cheapest.cost_usd)}."
+        else:
+            which = f"The first is {self.words(cases[0], *work)}."
+        return f"{sentence}{chance}. {which}"
 
     def _tables(self, cases: Sequence[Case], ranked: Sequence[Case], name: str | None, best: str) -> Iterator[Block]:
         figures = [*time_headings(self._seeded), "cost", "power"] if name else ["cost", "power"]

@@ -34,7 +34,10 @@ def sweep_findings(runs: Sequence[SweepRun], seeded: Sequence[str]) -> Iterator[
             fix=f"Fix the cause or drop the value. With {argument('out')}, only the missing runs are made again.{more}",
         )
     for found in rules.values():
-        yield about(_which([run for run, _ in found], runs), found[0][1])
+        finding = found[0][1]
+        if finding.rule == "unsettled":  # Each run has its own range, which the table gives.
+            finding = finding.model_copy(update={"message": "The time is known only roughly."})
+        yield about(_which([run for run, _ in found], runs), finding)
     if seeded:
         yield Finding(
             rule="one-seed",
