@@ -12,7 +12,8 @@ from railwright.studies.runs.worker import execute
 
 RANGE = r"[\d.]+ [mu]?s to [\d.]+ [mu]?s"
 FLOWS = {"kind": "flows", "pattern": {"kind": "incast", "senders": 3}, "size": "100kB"}
-TRAINING = {"kind": "training", "model": "llama-3-8b", "parallel": {"tp": 2}, "global_batch": 2, "seq_len": 512}
+TINY = {"base": "llama-3-8b", "layers": 2}
+TRAINING = {"kind": "training", "model": TINY, "parallel": {"tp": 2}, "global_batch": 1, "seq_len": 512}
 
 
 @pytest.fixture(autouse=True)
