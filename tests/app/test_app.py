@@ -142,15 +142,34 @@ def test_a_link_is_found_failed_and_restored_by_keyboard(tab):
     tab.get_by_role("button", name=re.compile("^spine1:")).press("Enter")
     expect(tab.locator("#part")).to_contain_text("peak queue")
     expect(tab.get_by_role("button", name="Fail spine1")).to_be_visible()
-    tab.get_by_role("row", name="leaf2 → spine1").get_by_role("button").press("Enter")
+    busiest = tab.get_by_role("row", name="spine1").first
+    leaf = re.search(r"leaf\d", busiest.inner_text())[0]
+    busiest.get_by_role("button").press("Enter")
     tab.get_by_role("button", name="Fail one of these links").press("Enter")
-    expect(tab.get_by_label("YAML")).to_have_value(DESIGN + "failures:\n  - {kind: link_down, link: [leaf2, spine1]}\n")
+    failure = f"failures:\n  - {{kind: link_down, link: [{leaf}, spine1]}}\n"
+    expect(tab.get_by_label("YAML")).to_have_value(DESIGN + failure)
     expect(tab.locator("#tiles")).to_contain_text("cost of the failures")
     expect(tab.locator("#part")).to_be_focused()
     expect(tab.locator("#part path.marked")).to_have_count(1)
     expect(tab.get_by_role("button", name="Fail one more")).to_be_visible()
+    expect(tab.locator("#part td", has_text="down")).to_have_count(2)
     tab.keyboard.press("Control+z")
     expect(tab.get_by_label("YAML")).to_have_value(DESIGN)
+
+
+def test_a_failure_that_cuts_nics_off_says_so_and_is_undone_in_place(tab):
+    tab.get_by_role("button", name=re.compile("^leaf1:")).press("Enter")
+    tab.get_by_role("button", name="Fail leaf1, which cuts off 4 NICs").press("Enter")
+    expect(tab.locator("#findings")).to_contain_text(re.compile("not simulated.*is cut off"))
+    expect(tab.locator("#findings")).to_be_focused()
+    press(tab, "Undo the last change")
+    expect(tab.get_by_label("YAML")).to_have_value(ON_FLOWS)
+
+
+def test_the_plans_warning_gives_way_to_the_simulations_answer(tab):
+    enter(tab, "Oversubscription", "3")
+    expect(tab.locator("#findings article", has_text="oversubscribed")).to_have_count(1)
+    expect(tab.locator("#findings")).not_to_contain_text("simulate your workloads")
 
 
 def test_advice_is_applied_and_undone(tab):

@@ -15,5 +15,5 @@ def actions_for(finding: Finding, design: Design) -> list[Action]:
         with suppress(InputError):
             if (changed := design.changed(remedy.assignments)) not in seen:
                 seen.append(changed)
-                actions.append(Action(remedy.change, remedy.assignments))
+                actions.append(Action(remedy.change.replace("networks.backend.", ""), remedy.assignments))
     return actions

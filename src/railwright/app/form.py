@@ -15,6 +15,7 @@ _GROUPS: dict[str, dict[tuple[str, ...], str]] = {
     "Network": {
         (*_BACKEND, "topology"): "Topology",
         (*_BACKEND, "topology", "oversubscription"): "Oversubscription",
+        (*_BACKEND, "topology", "dims"): "Sides",
         (*_BACKEND, "switch"): "Switch",
         (*_BACKEND, "link", "speed"): "Link speed",
         (*_BACKEND, "link", "optics"): "Optics",
@@ -29,6 +30,7 @@ _OF_A_WORKLOAD: dict[tuple[str, ...], str] = {
     ("op",): "Collective",
     ("pattern",): "Pattern",
     ("size",): "Size",
+    ("sizes",): "Sizes",
     ("parallel", "tp"): "Tensor parallel",
     ("parallel", "pp"): "Pipeline parallel",
     ("parallel", "ep"): "Expert parallel",
@@ -88,6 +90,8 @@ def _at(tree: Any, path: tuple[str, ...]) -> Any:
 def _word(value: object) -> str:
     if isinstance(value, dict):
         return str(value.get("kind") or value.get("base") or value.get("name") or "your own")
+    if isinstance(value, list):
+        return f"[{', '.join(map(_word, value))}]"
     return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 

@@ -144,7 +144,7 @@ def _findings(findings: Sequence[Finding], design: Design) -> Iterator[Answer]:
     """One by one, since a plan and a simulation have some in common."""
     for each in findings:
         block = Findings([each], actions=[actions_for(each, design)])
-        yield {"id": f"{each.rule} {each.message}", "severity": each.severity, "html": block_html(block)}
+        yield {"rule": each.rule, "message": each.message, "severity": each.severity, "html": block_html(block)}
 
 
 def _without_findings(page: Page) -> list[Section]:

@@ -1,9 +1,9 @@
 // Runs the design after each change: its plan and a first answer side by side, and then the default engine.
 import { check, markProblem, showFields } from "./editor.js";
-import { byId, element, showPage } from "./elements.js";
+import { button, byId, element, showPage } from "./elements.js";
 import { explore } from "./explorer.js";
 import { job, latestOnly } from "./requests.js";
-import { state } from "./state.js";
+import { state, undo } from "./state.js";
 
 const SEVERITIES = ["error", "warning", "info"];
 const latest = latestOnly();
@@ -45,7 +45,7 @@ async function answer(design, signal) {
   const note = "First answer, from flows alone. Refining";
   if (first.value?.is_final === false) setStatus(`${note}…`, true);
   if (failed) markProblem(failed);
-  await showOverview({ design, plan: planned.value, simulation: first.value }, signal);
+  await showOverview({ design, plan: planned.value, simulation: first.value, failed }, signal);
   showFresh(byId("plan"), planned.value?.page);
   let simulation = first.value && (await whole);
   signal.throwIfAborted();
@@ -76,18 +76,38 @@ function setStatus(text, isBusy, done = 0) {
 }
 
 async function showOverview(next, signal) {
-  const { plan, simulation } = next;
+  const { plan, simulation, failed } = next;
+  const wasInPicture = byId("explorer").contains(document.activeElement);
   const pictured = explore(simulation?.loads ?? {});
   answers = next;
   byId("tiles").replaceChildren(...tilesOf(next).map(tile));
-  const found = new Map([...(plan?.findings ?? []), ...(simulation?.findings ?? [])].map((each) => [each.id, each]));
-  const ranked = [...found.values()].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  byId("findings").innerHTML = ranked.map((each) => each.html).join("") || "<p>None.</p>";
+  const found = joined(plan?.findings ?? [], simulation?.findings ?? []);
+  byId("findings").innerHTML = found.map((each) => each.html).join("") || (failed ? "" : "<p>None.</p>");
+  if (failed) byId("findings").prepend(unanswered(simulation ? "priced" : "simulated", failed));
   byId("changes").replaceChildren();
+  // The picture goes, and would take the keyboard's place with it.
+  if (!simulation && wasInPicture) byId("findings").focus();
   byId("tiles").classList.remove("stale");
   await pictured;
   signal.throwIfAborted();
   byId("overview").classList.remove("stale");
+}
+
+function joined(planned, simulated) {
+  const isRepeated = (own) => simulated.some((each) => each.rule === own.rule && each.message === own.message);
+  // The plan's warning only asks for a simulation, which has now said what it costs.
+  const isAnswered = ({ rule, severity }) =>
+    rule === "oversubscribed" && severity === "warning" && simulated.some((each) => each.rule === rule);
+  const all = [...planned.filter((each) => !isRepeated(each) && !isAnswered(each)), ...simulated];
+  return all.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+}
+
+// Among the findings too, as half of them are missing, and on a phone the figures are out of sight.
+function unanswered(what, problem) {
+  const heading = element("p", { className: "rule" }, element("b", {}, "error"), ` not ${what}`);
+  const card = element("article", { className: "error" }, heading, element("p", {}, problem.cause ?? problem.message));
+  if (state.undo.length) card.append(button(undo, "Undo the last change"));
+  return card;
 }
 
 function showFresh(panel, page) {

@@ -7,6 +7,7 @@ import numpy as np
 
 from railwright.arrays import Ints, components
 from railwright.errors import InputError
+from railwright.fabric.failures.faults import CableFault
 from railwright.fabric.graph import Graph, links_of
 from railwright.report.drawing.fabric import FabricMap, FabricPicture, fabric_picture
 from railwright.results.page.blocks import Action, Actions, Block, Column, Section, Table
@@ -54,8 +55,12 @@ def _picture(load: FabricLoad, focus: _Focus) -> FabricPicture:
     marks: dict[int, str] = {}
     for fault in load.faults:
         cables = np.intersect1d(fault.cables, focus.cables)[: MOST_MARKED - len(marks)]
-        marks |= dict.fromkeys((2 * cables).tolist(), "degraded" if fault.speed_share else "down")
+        marks |= dict.fromkeys((2 * cables).tolist(), _state(fault))
     return fabric_picture(load.graph, load.utilisation, marks, focus.cables)
+
+
+def _state(fault: CableFault) -> str:
+    return "degraded" if fault.speed_share else "down"
 
 
 def _narrowed(load: FabricLoad, focus: _Focus, step: str) -> _Focus:
@@ -115,15 +120,26 @@ def _failures(load: FabricLoad, focus: _Focus) -> Iterator[Action]:
     network = {} if load.network == "backend" else {"network": load.network}
     if focus.node is not None and focus.node >= graph.hosts:
         name = graph.name(focus.node)
-        yield Action(f"Fail {name}", failure={"kind": "switch_down", "switch": name} | network)
+        yield Action(
+            f"Fail {name}{_cuts_off(graph, focus.cables)}", failure={"kind": "switch_down", "switch": name} | network
+        )
     elif _has_two_ends(graph, focus):
         link = {"link": [graph.name(int(node)) for node in graph.cable_ends[focus.cables[0]]]} | network
         words = "this link" if len(focus.cables) == 1 else "one of these links"
         if failed:
             yield Action("Fail one more", failure={"kind": "link_down", "count": failed + 1} | link)
         else:
-            yield Action(f"Fail {words}", failure={"kind": "link_down"} | link)
+            yield Action(f"Fail {words}{_cuts_off(graph, focus.cables[:1])}", failure={"kind": "link_down"} | link)
             yield Action("Halve its speed", failure={"kind": "link_degraded"} | link)
+
+
+def _cuts_off(graph: Graph, cables: Ints) -> str:
+    """A caution, if some NICs have no cables but these."""
+    own, every = (
+        np.bincount(ends.reshape(-1), minlength=graph.nodes) for ends in (graph.cable_ends[cables], graph.cable_ends)
+    )
+    hosts = int(np.count_nonzero((own == every)[: graph.hosts]))
+    return f", which cuts off {counted(hosts, graph.role(0))}" if hosts else ""
 
 
 def _has_two_ends(graph: Graph, focus: _Focus) -> bool:
@@ -150,7 +166,9 @@ def _links(load: FabricLoad, focus: _Focus) -> Table:
 
 def _link_row(load: FabricLoad, link: int) -> list[str]:
     graph, queues = load.graph, load.queues
-    row = [graph.link_name(link), format_speed(graph.link_bps[link]), percent(load.utilisation[link])]
+    faults = dict.fromkeys(_state(each) for each in load.faults if link // 2 in each.cables)
+    speed = ", ".join([format_speed(graph.link_bps[link]), *faults])
+    row = [graph.link_name(link), speed, percent(load.utilisation[link])]
     if queues is None:
         return row
     if not (queues.sent_bytes[link] or queues.paused_s[link]):
