@@ -22,12 +22,9 @@ def paced(operations: Operations, least_s: Floats, factor: Floats, shared: float
 
 
 def _shared_factor(survey: Survey, factor: Floats) -> float:
-    """The slowdown that most traffic has in common. It is taken as the links', which operations then compete for.
-
-    A stall, from a loss or an outage, leaves the links to others.
-    """
-    faults, suspects = survey.fabric.faults, survey.suspects
-    if len(faults.changes) > 1 or any(each.loss for each in faults.cables) or not survey.moving_s[suspects].any():
+    """The slowdown that most traffic has in common. It is taken as the links', which operations then compete for."""
+    suspects = survey.suspects
+    if survey.has_stalls or not survey.moving_s[suspects].any():
         return 1.0
     weights = survey.moving_s[suspects]
     return max(float(np.quantile(factor[suspects], 0.25, weights=weights, method="inverted_cdf")), 1.0)

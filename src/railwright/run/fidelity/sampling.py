@@ -1,11 +1,13 @@
 """Spends a budget of packet-hops on the weightiest signatures, and gives every operation a slowdown from them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, partial, reduce
 
 import numpy as np
 
 from railwright.arrays import Flags, Floats, Ints, run_starts, sum_by
+from railwright.engine.flow import FlowEngine
 from railwright.engine.packet import PacketOptions
 from railwright.engine.trace import NO_LINK, LinkCounters, PacketStats, Sample
 from railwright.run.fidelity.comparison import Comparison, compared
@@ -13,6 +15,7 @@ from railwright.run.fidelity.narrowing import narrowed
 from railwright.run.fidelity.settling import settling_of
 from railwright.run.fidelity.signatures import Signatures
 from railwright.run.fidelity.storms import stormed_links
+from railwright.run.fidelity.streams import added_by_rank, efficiency_for, times_s
 from railwright.run.fidelity.survey import Survey
 from railwright.run.fidelity.traffic import Traffic
 
@@ -33,8 +36,8 @@ FAITHFUL = 1.25
 STREAM = 64
 """Arrivals in a sample, from which only those of its middle are taken to be typical."""
 STEADY = (0.35, 0.85)
-STREAM_ERROR = 1.0
-"""Of what packets add to a stream of arrivals. Its backlog may build up for longer than a sample lasts."""
+STREAM_ERROR = 0.25
+"""Of what packets add to a stream of arrivals, which is busier at some times than at others."""
 UNSETTLED_ERROR = 0.25
 """Of a sample that skips ahead from its very start. It falls to 0 for one that runs until its rates have settled."""
 SPREAD_ERROR = 0.4
@@ -65,9 +68,18 @@ class _Observed:
     kept: Ints
     comparison: Comparison
     error: float
+    is_stream: bool
+    flows_at: Callable[[float], Floats]
+    """The comparison's `flow_s`, on links that carry a share of their speed."""
 
     def column(self, name: str) -> Floats:
         return np.asarray(getattr(self.comparison, name)[self.kept])
+
+    def against(self, efficiency: float) -> "_Observed":
+        """Compared with flows on slower links."""
+        before, flow_s = self.comparison, self.flows_at(efficiency)
+        moving_s = np.maximum(before.moving_s + flow_s - before.flow_s, before.moving_s)
+        return replace(self, comparison=replace(before, flow_s=flow_s, moving_s=moving_s))
 
 
 def sampled(survey: Survey, budget: float, options: PacketOptions) -> Slowdowns:
@@ -88,7 +100,28 @@ def sampled(survey: Survey, budget: float, options: PacketOptions) -> Slowdowns:
         known[signatures.of[observed[-1].number]] = True
         left -= observed[-1].comparison.hops + SETUP_HOPS * survey.fabric.links
         options.progress(min(1 - left / budget, 1))
-    return _spread(survey, signatures, observed)
+    if observed[0].is_stream and not len(survey.operations.before) and not survey.has_stalls:
+        slowdowns = _with_backlog(survey, signatures, observed)
+    else:
+        slowdowns = _spread(survey, signatures, observed, survey.moving_s)
+    at_line_rate = survey.trace.bottlenecks.line_rate_s / survey.moving_s.clip(1e-30)
+    return replace(slowdowns, factor=np.maximum(slowdowns.factor, np.minimum(at_line_rate, 1)))
+
+
+def _with_backlog(survey: Survey, signatures: Signatures, observed: list[_Observed]) -> Slowdowns:
+    first, moving_s = observed[0], survey.moving_s
+    total_s = float(first.column("packet_s").sum())
+    efficiency = efficiency_for(total_s, lambda share: float(first.flows_at(share)[first.kept].sum()))
+    plain = _spread(survey, signatures, observed, moving_s)
+    if efficiency == 1:
+        return plain
+    added_s = times_s(survey.engine, survey.operations, efficiency) - survey.trace.acknowledged_s + survey.trace.start_s
+    backed_up_s = np.maximum(moving_s + added_s * survey.suspects, moving_s)
+    slowdowns = _spread(survey, signatures, [each.against(efficiency) for each in observed], backed_up_s)
+    factor = slowdowns.factor * np.divide(backed_up_s, moving_s, out=np.ones(len(moving_s)), where=moving_s > 0)
+    # Near saturation a slight error in the efficiency is a large one in the backlog. As a ratio, half is in doubt.
+    doubt = np.expm1(abs(np.log((factor @ moving_s) / (plain.factor @ moving_s))) / 2)
+    return replace(plain, factor=factor, error=np.hypot(slowdowns.error, doubt * survey.suspects))
 
 
 def _share(survey: Survey, signatures: Signatures, signature: int, known: Flags) -> float:
@@ -112,11 +145,13 @@ def _observe(survey: Survey, signatures: Signatures, anchor: int, budget: float,
     whole = Traffic.during(survey, from_s, to_s, repeats=settling.loses)
     part = narrowed(survey, signatures, whole, anchor, settling, budget)
     traffic, independent = part.traffic, not len(survey.operations.before)
-    comparison = compared(
-        part.fabric, traffic.transfers, traffic.in_turn(survey), survey.seed, budget, independent, threads
-    )
+    operations, first = traffic.in_turn(survey), run_starts(traffic.number)
+    comparison = compared(part.fabric, traffic.transfers, operations, survey.seed, budget, independent, threads)
+    engine = cache(partial(FlowEngine, part.fabric, traffic.transfers, survey.seed))
 
-    first = run_starts(traffic.number)
+    def flows_at(efficiency: float) -> Floats:
+        return np.maximum.reduceat(times_s(engine(), operations, efficiency), first)
+
     comparison, number, left = comparison.joined(first), traffic.number[first], traffic.left[first]
     release_s = traffic.operations.release_s[first]
     ratio = comparison.flow_s / ((survey.trace.delivered_s - survey.began_s)[number] * left)
@@ -128,14 +163,14 @@ def _observe(survey: Survey, signatures: Signatures, anchor: int, budget: float,
         error = max(error, UNSETTLED_ERROR * (1 - comparison.simulated_s / settling.wanted_s))
     if len(number) < len(whole.number):
         error = max(error, _spreading_error(survey, comparison, np.setdiff1d(whole.number, number)))
-    if np.count_nonzero(since_s) >= STREAM:
+    if is_stream := np.count_nonzero(since_s) >= STREAM:
         # Queues begin empty, and drain once nothing more arrives.
         steady = (STEADY[0] * since_s.max() <= since_s) & (since_s <= STEADY[1] * since_s.max())
         faithful &= steady | (comparison.flow_s > since_s.max() / 2)
-        added = comparison.packet_s.sum() / comparison.flow_s.sum() - 1
+        added = 1 - comparison.flow_s.sum() / comparison.packet_s.sum()
         error = max(error, STREAM_ERROR * abs(added))
     kept = np.flatnonzero(faithful | (number == anchor))
-    return _Observed(number[kept], kept, comparison, error)
+    return _Observed(number[kept], kept, comparison, error, is_stream, flows_at)
 
 
 def _spreading_error(survey: Survey, comparison: Comparison, left_out: Ints) -> float:
@@ -159,14 +194,14 @@ def _when_spent(survey: Survey, from_s: float, hops: float) -> float:
     moved = np.flatnonzero((survey.hops > 0) & (survey.trace.delivered_s > from_s))
     began_s, ended_s = survey.began_s[moved], survey.trace.delivered_s[moved]
     rate = survey.hops[moved] / (ended_s - began_s).clip(1e-12)
-    times_s = np.concatenate((np.maximum(began_s, from_s), ended_s))
-    order = np.argsort(times_s, kind="stable")
-    times_s, rate = times_s[order], np.cumsum(np.concatenate((rate, -rate))[order])
-    made = np.append(0, np.cumsum(np.maximum(rate[:-1], 0) * np.diff(times_s)))
-    return float(np.interp(hops, made, times_s))
+    edges_s = np.concatenate((np.maximum(began_s, from_s), ended_s))
+    order = np.argsort(edges_s, kind="stable")
+    edges_s, rate = edges_s[order], np.cumsum(np.concatenate((rate, -rate))[order])
+    made = np.append(0, np.cumsum(np.maximum(rate[:-1], 0) * np.diff(edges_s)))
+    return float(np.interp(hops, made, edges_s))
 
 
-def _spread(survey: Survey, signatures: Signatures, observed: list[_Observed]) -> Slowdowns:
+def _spread(survey: Survey, signatures: Signatures, observed: list[_Observed], weight_s: Floats) -> Slowdowns:
     """An operation takes the slowdown of its own repeats if any ran, or else that of the nearest signature."""
     number = np.concatenate([each.number for each in observed])
     flow_s, packet_s, moving_s, error_s, origin = (
@@ -191,14 +226,19 @@ def _spread(survey: Survey, signatures: Signatures, observed: list[_Observed]) -
     factor, error = np.ones(len(survey.hops)), np.zeros(len(survey.hops))
     factor[suspects] = by_signature[nearest][signature]
     error[suspects] = np.hypot(signature_error[nearest], borrowed)[signature]
+    if observed[0].is_stream:
+        alone_s, own_s = survey.unhindered_s.clip(1e-30), weight_s[suspects].clip(1e-30)
+        seen = moving_s / alone_s[number], slowed_s / alone_s[number], signatures.of[number]
+        added = added_by_rank(own_s / alone_s[suspects], nearest[signature], *seen)
+        factor[suspects] = 1 + added * alone_s[suspects] / own_s
 
     operations, repeat = survey.operations, np.zeros(len(survey.hops), np.int64)
     shapes = np.column_stack((signature, operations.transfer_set[suspects], operations.size_bytes[suspects]))
     repeat[suspects] = np.unique(shapes.view("V24"), return_inverse=True)[1].reshape(-1)
-    by_repeat, repeat_error, seen = pooled(repeat[number], int(repeat.max()) + 1)
-    own = suspects[seen[repeat[suspects]]]
+    by_repeat, repeat_error, has_run = pooled(repeat[number], int(repeat.max()) + 1)
+    own = suspects[has_run[repeat[suspects]]]
     factor[own], error[own] = by_repeat[repeat[own]], repeat_error[repeat[own]]
-    origins = np.full(len(seen), NO_LINK)
+    origins = np.full(len(has_run), NO_LINK)
     origins[repeat[number]] = origin
     pause_origin = np.full(len(survey.hops), NO_LINK)
     pause_origin[own] = origins[repeat[own]]
