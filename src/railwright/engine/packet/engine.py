@@ -60,7 +60,7 @@ class FlowProgress(NamedTuple):
     """
 
     arrived: Floats
-    """In order, or skipped."""
+    """Or skipped. Where others wait for its data, only what is in order counts."""
     unsent: Floats
     """What could be skipped."""
     per_slice: Floats

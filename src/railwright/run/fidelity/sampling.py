@@ -29,6 +29,8 @@ FULL_WEIGHT = 0.3
 LEAST_BUDGET = 0.2
 ENOUGH_COVERED = 0.98
 """Of the weight."""
+STREAM_COVERED = 0.5
+"""A stream has many signatures that differ little, and a short second sample of it would show less than the first."""
 ARRIVALS = 0.8
 """The share of a sample's budget during which new operations join it."""
 FAITHFUL = 1.25
@@ -90,7 +92,7 @@ def sampled(survey: Survey, budget: float, options: PacketOptions) -> Slowdowns:
     while not observed or (
         len(observed) < MOST_SAMPLES
         and left > LEAST_SHARE * budget
-        and weight[known].sum() < ENOUGH_COVERED * weight.sum()
+        and weight[known].sum() < _enough(survey, observed[0]) * weight.sum()
     ):
         signature = int(np.argmax(np.where(known, -1, weight)))
         share = _share(survey, signatures, signature, known)
@@ -106,6 +108,10 @@ def sampled(survey: Survey, budget: float, options: PacketOptions) -> Slowdowns:
         slowdowns = _spread(survey, signatures, observed, survey.moving_s)
     at_line_rate = survey.trace.bottlenecks.line_rate_s / survey.moving_s.clip(1e-30)
     return replace(slowdowns, factor=np.maximum(slowdowns.factor, np.minimum(at_line_rate, 1)))
+
+
+def _enough(survey: Survey, first: _Observed) -> float:
+    return STREAM_COVERED if first.is_stream and len(survey.fabric.faults.changes) == 1 else ENOUGH_COVERED
 
 
 def _with_backlog(survey: Survey, signatures: Signatures, observed: list[_Observed]) -> Slowdowns:

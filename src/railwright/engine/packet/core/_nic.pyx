@@ -138,7 +138,9 @@ cdef inline int at_receiver(Partition* here, Flow* flow, const Packet* packet) e
     (<CongestionControl>flow.protocol.congestion).on_receive(here, flow, packet)
     if packet.kind == REQUEST:
         return 0
-    here.worker.counters.progress += (<Recovery>flow.protocol.recovery).receive(here, flow, packet)
+    cdef int32_t taken = (<Recovery>flow.protocol.recovery).receive(here, flow, packet)
+    flow.receiver.taken += taken
+    here.worker.counters.progress += taken
     if packet.kind == DATA:
         if packet.sequence < flow.receiver.highest and not packet.flags & RESENT:
             here.worker.counters.out_of_order += 1

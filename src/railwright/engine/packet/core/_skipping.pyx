@@ -32,7 +32,7 @@ def read_progress(ActiveOperations ops, const int64_t[::1] first):
     cdef const Transfer* transfer
     cdef const Flow* flow
     cdef int32_t number, at, slot
-    cdef int64_t place, begin, queue_pairs
+    cdef int64_t place, begin, queue_pairs, skipped
     for number in range(min(len(first) - 1, ops.active_capacity)):
         active = &ops.active[number]
         if not active.transfers:
@@ -50,10 +50,12 @@ def read_progress(ActiveOperations ops, const int64_t[::1] first):
             while slot >= 0:
                 flow = &ops.hardware.fabric.flows[slot]
                 place = begin + flow.queue_pair
-                out[ARRIVED, place] = flow.receiver.expected + <int64_t>flow.per_slice * transfer.slices - flow.packets
-                if moves_by_packets(ops, transfer):
+                skipped = <int64_t>flow.per_slice * transfer.slices - flow.packets
+                if moves_by_packets(ops, transfer):  # A gap holds up nothing, and what follows it counts.
+                    out[ARRIVED, place] = skipped + flow.receiver.taken
                     out[UNSENT, place] = unsent_packets(flow)
                 else:
+                    out[ARRIVED, place] = skipped + flow.receiver.expected
                     out[UNSENT, place] = <double>unsent_slices(ops, transfer) * flow.per_slice
                 out[PER_SLICE, place] = flow.per_slice
                 out[TIMEOUT_S, place] = timeout_due(flow) * 1e-12

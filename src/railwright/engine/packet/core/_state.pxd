@@ -193,6 +193,7 @@ cdef struct Sender:
 
 cdef struct Receiver:
     int32_t expected
+    int32_t taken  # packets, in any order
     int32_t highest
     int32_t slices
     int32_t unacked

@@ -112,7 +112,7 @@ def _going_back_after_losses(run: NetworkRun) -> Iterator[Finding]:
 
 def _long_tail(fabric: Fabric, result: WorkloadResult) -> Iterator[Finding]:
     """Among flows within a factor of two in size, and by slowdown, so that longer paths do not count."""
-    if not (each_flow := result.each_flow) or not result.busiest_ports or result.sampled:
+    if not (each_flow := result.each_flow) or not result.busiest_ports:
         return
     octave = np.log2(np.maximum(each_flow.size_bytes, 1)).astype(int)
     alike = [octave == each for each in np.flatnonzero(np.bincount(octave) >= LEAST_FLOWS_FOR_A_TAIL)]
