@@ -7,6 +7,7 @@ from support import LINE, cluster, fabric, flow_schedule
 from railwright.engine.base import run_to_end
 from railwright.engine.packet import PacketEngine, PacketOptions
 from railwright.engine.packet.fast_forward import fast_forward
+from railwright.engine.packet.steady_rates import rate_over_cycles
 from railwright.schedule import Pattern, ScheduleBuilder, Transfers
 
 BUDGET = 60_000
@@ -82,3 +83,10 @@ def test_a_rate_that_is_still_recovering_is_not_kept_up_through_a_skip():
     rows = [(src, 0, 2e8, 0) for src in range(1, 9)]
     run = skipping(built, flow_schedule(built, [*rows, (9, 0, 4e9, 0)]), 100_000)
     assert run.trace.delivered_s.max() == pytest.approx(5.6e9 / LINE, rel=0.1)
+
+
+@pytest.mark.parametrize("cycles", [2.05, 2.5, 2.98, 7.3])
+def test_bursts_give_their_mean_rate_wherever_the_record_ends(cycles):
+    time_s = np.linspace(0, cycles, 4000)
+    sent = 100 * (time_s // 1 + np.minimum(time_s % 1 * 10, 1))
+    assert rate_over_cycles(time_s, sent, 1.0) == pytest.approx(100, rel=0.01)

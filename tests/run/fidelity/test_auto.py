@@ -9,8 +9,10 @@ import railwright
 from railwright.errors import InputError
 from railwright.run.fidelity import comparison
 
+ENGINES = ("auto", "packet", "flow")
 SMALL = {"switch": {"base": "generic", "ports": 8}}
 FEW_CREDITS = {"kind": "infiniband", "lane_buffer": "20kB"}
+SHALLOW = {"kind": "infiniband", "lane_buffer": "60kB"}
 WEB_ECN = {"kind": "roce", "ecn": {"kmin": "30kB", "kmax": "30kB", "pmax": 1}}
 TINY_MODEL = {"base": "llama-3-8b", "layers": 8, "hidden": 512, "ffn": 1024, "heads": 8, "vocab": 2000}
 TRAINING = {"kind": "training", "model": TINY_MODEL, "sharding": "full", "seq_len": 512}
@@ -124,6 +126,32 @@ def test_a_few_random_losses_do_not_settle_a_step():
     result = run(design | {"failures": [{"kind": "loss", "rate": 1e-4}]}, TRAINING, budget=200_000).workloads["w"]
     assert 0 < result.counters["timeouts"] < 25  # Their number is uncertain by its square root.
     assert not result.engine_accuracy.settled
+
+
+def test_the_backlog_of_arrivals_outgrows_their_sample():
+    design = cluster(16, transport=SHALLOW, **SMALL)
+    stream = {"kind": "flows", "pattern": {"kind": "poisson", "load": 0.75, "flows": 5000}, "size": "500kB"}
+    ran, whole, flows = (run(design, stream, each, budget=300_000).workloads["w"] for each in ENGINES)
+    assert whole.fct_s.mean > 5 * flows.fct_s.mean
+    assert 1 / 1.5 < ran.fct_s.mean / whole.fct_s.mean < 1.5
+    assert not ran.engine_accuracy.settled
+
+
+def test_the_percentiles_of_arrivals_follow_those_of_packets():
+    design = cluster(16, transport=SHALLOW, **SMALL)
+    stream = {"kind": "flows", "pattern": {"kind": "poisson", "load": 0.35, "flows": 4000}, "size": "500kB"}
+    ran, whole, flows = (run(design, stream, each, budget=1_000_000).workloads["w"] for each in ENGINES)
+    assert whole.fct_s.p99 > 3 * flows.fct_s.p99
+    assert ran.fct_s.p50 == pytest.approx(whole.fct_s.p50, rel=0.15)
+    assert ran.fct_s.p99 == pytest.approx(whole.fct_s.p99, rel=0.3)  # The sample has about a hundred flows.
+    assert ran.fct_s.min > 500e3 * 8 / 400e9
+
+
+def test_a_flow_that_carries_on_behind_a_loss_is_not_taken_for_stalled():
+    design = cluster(8, transport="roce", load_balancing="adaptive", switch={"base": "generic", "ports": 4})
+    design["failures"] = [{"kind": "loss", "rate": 1e-4}]
+    ran, whole = (run(design, collective("all_to_all", "600MB"), each, budget=200_000) for each in ENGINES[:2])
+    assert headline(ran) == pytest.approx(headline(whole), rel=0.15)
 
 
 def test_a_large_job_is_sampled_around_its_bottleneck():

@@ -97,6 +97,8 @@ class PacketEngine:
         self._tracker = DependencyTracker(len(transfers))
         self._timeline = FaultTimeline(fabric.faults)
         self._now_s = 0.0
+        self.sent_over_time = [(0.0, 0)]
+        """The time, and the packets sent by then without resends, at each step of `run_hops`."""
         self._skipped_s = 0.0  # Failures keep to the time that has passed, and the loop's clock leaves this out.
 
     @cached_property
@@ -188,6 +190,11 @@ class PacketEngine:
         return counters["packet_hops"] * (1 + counters["retransmits"] / max(counters["packets"], 1))
 
     @property
+    def timeout_s(self) -> float:
+        """Of a flow that has not backed off."""
+        return max(protocol.timeout_ps for protocol in self._layout.protocols) / PS
+
+    @property
     def next_change_s(self) -> float:
         """When a failure next begins or ends, by this engine's clock."""
         return self._timeline.next_s - self._skipped_s
@@ -198,6 +205,7 @@ class PacketEngine:
         enough, steps = done + hops, LEAST_STEPS
         while self._step(np.inf, 2**31 - 1, steps):
             before, done = done, self.hops
+            self.sent_over_time.append((self._now_s, self.counters["packets"]))
             if done >= enough:
                 return True
             fitting = steps * (enough - done) / max(done - before, 1)

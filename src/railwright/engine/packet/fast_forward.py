@@ -10,7 +10,7 @@ import numpy as np
 
 from railwright.arrays import Floats, sum_by
 from railwright.engine.packet.engine import PacketEngine, PacketOptions
-from railwright.engine.packet.steady_rates import SteadyRates, Window
+from railwright.engine.packet.steady_rates import SteadyRates, Window, rate_over_cycles
 from railwright.engine.trace import Trace
 from railwright.fabric.failures.faults import Faults
 from railwright.fabric.network import Fabric
@@ -43,6 +43,8 @@ HASTE = 4
 """That share grows by this for each budget that is overspent."""
 LONGEST_SKIP = 2
 """Times what would spread the windows evenly."""
+LEAST_CYCLES = 1.1
+"""Of timeouts, to tell their mean rate."""
 RISING = 1.05
 """From the first half of a window to the second. A rate that gains so much has not yet settled."""
 DRIFT = 0.05
@@ -148,7 +150,7 @@ class _FastForward:
         has_losses = self._loses or (not self._follows_stalls and engine.counters["retransmits"] > 0)
         to_timeout_s = end.timeout_s[end.on_network & (end.unsent > 0)] - engine.now_s
         long_stalls = has_losses and len(to_timeout_s) > 0 and float(np.median(to_timeout_s)) > window.span_s / 2
-        rate = rates.of(window, long_stalls)
+        rate = self._out_of_phase(window, rates.of(window, long_stalls))
         if self._is_recovering(window, rate):
             return
         span_s = self._span_s(window, rate)
@@ -176,6 +178,17 @@ class _FastForward:
         moving = (end.unsent > 0) & end.on_network
         early, late = (sum_by(rates.operation, half * moving, len(used_s)) for half in window.halves)
         self._variance += (used_s * (late - early) / np.maximum(late + early, 1e-30)) ** 2
+
+    def _out_of_phase(self, window: Window, rate: Floats) -> Floats:
+        """Flows that began together lose packets and time out together, so a window shows bursts and lulls."""
+        engine, on_network = self._engine, window.end.on_network
+        began_s = float(self._release_s.max())
+        is_whole = not self._skipped_s.any() and np.array_equal(window.start.unsent > 0, window.end.unsent > 0)
+        has_cycled = engine.counters["timeouts"] and engine.now_s - began_s > LEAST_CYCLES * engine.timeout_s
+        if not (self._loses and is_whole and has_cycled and rate[on_network].any()):
+            return rate
+        time_s, sent = np.transpose([each for each in engine.sent_over_time if each[0] >= began_s])
+        return np.asarray(rate * rate_over_cycles(time_s, sent, engine.timeout_s) / rate[on_network].sum())
 
     def _is_recovering(self, window: Window, rate: Floats) -> bool:
         """Whether congestion control is still taking up the room that other flows have left."""

@@ -15,6 +15,7 @@ from railwright.schedule import Pattern, Transfers
 
 ALIKE = 1.12
 """Rates within this factor of each other are pooled."""
+POINTS_IN_A_CYCLE = 256
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,16 @@ class SteadyRates:
         last = np.zeros(len(self._transfer), np.int64)
         last[self._transfer[order]] = order
         return last[self._transfer[flows]]
+
+
+def rate_over_cycles(time_s: Floats, sent: Floats, cycle_s: float) -> float:
+    """The mean rate of traffic that stops and starts in cycles, wherever in a cycle its record ends.
+
+    It is the slope between the means of the first cycle and of the last. The record must be longer than one.
+    """
+    cycle = np.linspace(0, cycle_s, POINTS_IN_A_CYCLE)
+    first, last = (np.interp(start_s + cycle, time_s, sent).mean() for start_s in (time_s[0], time_s[-1] - cycle_s))
+    return float((last - first) / (time_s[-1] - cycle_s - time_s[0]))
 
 
 def _without_chance(halves: Floats) -> Floats:

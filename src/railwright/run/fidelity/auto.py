@@ -13,13 +13,16 @@ from railwright.engine.trace import Fidelity, Trace
 from railwright.errors import CutOffError, InputError, StalledError, TooLargeError
 from railwright.fabric.network import Fabric
 from railwright.run.fidelity.pacing import PacedEngine
-from railwright.run.fidelity.sampling import Slowdowns, sampled
+from railwright.run.fidelity.sampling import sampled
+from railwright.run.fidelity.slowdowns import Slowdowns
 from railwright.run.fidelity.survey import Survey
 from railwright.run.jobs import Finished, joined_sets, run_jobs
 from railwright.workloads.base import Job
 
 SAMPLED_SHARE = 0.5
 """Of the budget. Samples gain less from more hops than a whole run does, which is exact."""
+LOSSY_SHARE = 0.9
+"""Likewise, under random loss. Its cost is known only as well as its timeouts are many."""
 CHEAP_SHARE = 0.2
 """Of the budget. Below it packets also run where nothing queues, but the flow engine is known to be rough."""
 PROBE_SHARE = 0.02
@@ -52,7 +55,7 @@ def run_auto(simulation: Simulation, fabric: Fabric, jobs: Sequence[Job], thread
             survey = survey.doubting_all()
         elif not in_doubt:
             return flows.with_trace(fidelity=Fidelity(hops))
-        slowdowns = sampled(survey, SAMPLED_SHARE * budget, options)
+        slowdowns = sampled(survey, (LOSSY_SHARE if survey.loses else SAMPLED_SHARE) * budget, options)
     except (CutOffError, StalledError):
         raise
     except InputError as error:

@@ -92,11 +92,15 @@ class Survey:
         transports = [each.transport for each in self.networks if each.transport.has_queue_effects]
         return any(each != type(each)() or tail_s.max() > LONG_PATH_S for each in transports)
 
-    @cached_property
+    @property
+    def loses(self) -> bool:
+        """Whether any link loses packets at random."""
+        return any(each.loss for each in self.fabric.faults.cables)
+
+    @property
     def has_stalls(self) -> bool:
         """Whether flows may stop, for a loss or an outage. They then leave their links to others."""
-        faults = self.fabric.faults
-        return len(faults.changes) > 1 or any(each.loss for each in faults.cables)
+        return self.loses or len(self.fabric.faults.changes) > 1
 
     def doubting_all(self) -> "Survey":
         """A copy that suspects every operation that crosses a network."""
