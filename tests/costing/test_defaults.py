@@ -52,7 +52,10 @@ def test_a_connectx_8_runs_ethernet_as_two_links(backend, planes, link_bps, tran
 @given(
     st.sampled_from(SERVERS),
     st.sampled_from(["generic", "tomahawk-5", "spectrum-4", "jericho3"]),
-    st.sampled_from([{}, {"rails": 1}, {"oversubscription": 3}, {"kind": "dragonfly_plus"}, {"kind": "rail_only"}]),
+    st.sampled_from(
+        [{}, {"rails": 1}, {"kind": "dragonfly_plus"}, {"kind": "rail_only"}]
+        + [{"oversubscription": ratio} for ratio in (2, 3)]
+    ),
     st.integers(1, 200),
     st.integers(1, 12),
 )
@@ -69,6 +72,28 @@ def cost_usd(given):
     loaded = railwright.load(given)
     bought = procure(fabric_of(loaded), loaded.networks, loaded.parts, loaded.costing)
     return sum(item.installed * item.price.usd for item in bought.items["backend"])
+
+
+@settings(max_examples=15)
+@given(st.sampled_from(["generic", "tomahawk-5", "quantum-2"]), st.sampled_from([2, 3, 4]), st.integers(1, 256))
+def test_oversubscription_never_adds_to_the_cost(switch, ratio, servers):
+    full, thin = (cost_usd(design(8 * servers, switch=switch, topology={"oversubscription": r})) for r in (1, ratio))
+    assert thin <= full
+
+
+@pytest.mark.parametrize(
+    ("gpus", "topology", "leaves", "spines"),
+    [
+        (1024, {"oversubscription": 2}, 32, 8),  # 32 leaves of 16 uplinks fill 8 spines.
+        (1024, {"oversubscription": 2, "uplinks": 21}, 32, 21),
+        (1344, {"oversubscription": 2}, 32, 21),  # Only 21 uplinks allow 42 servers a leaf.
+        (256, {"oversubscription": 4}, 8, 2),  # 8 uplinks would all end on one spine.
+    ],
+)
+def test_uplinks_are_rounded_down_where_that_saves_spines(gpus, topology, leaves, spines):
+    network = railwright.plan(design(gpus, topology=topology)).networks["backend"]
+    assert (network.switches["leaf"], network.switches["spine"]) == (leaves, spines)
+    assert network.oversubscription <= topology["oversubscription"]
 
 
 @settings(max_examples=6)

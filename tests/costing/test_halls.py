@@ -49,6 +49,17 @@ def test_a_hall_holds_whole_units_and_only_their_uplinks_leave_it():
     assert planned.networks["backend"].longest_cable_m == 300
 
 
+@pytest.mark.parametrize("networks", [{"storage": {}}, {"storage": {"switch": {"base": "generic", "ports": 16}}}])
+@pytest.mark.parametrize("sites", [{}, {"sites": {"count": 2, "distance": "1km"}}])
+def test_storage_opens_no_hall_before_its_servers_come(networks, sites):
+    design = railwright.load(cluster(512, "dgx-h100"), {"networks": networks}).to_dict()
+    planned = plan(design, [{"power": "800kW", "count": 6}], phases=[512, 2048], **sites)
+    first, last = ([hall for hall in phase.halls if hall.racks["total"]] for phase in planned.phases)
+    assert all(hall.gpus for hall in first)
+    assert len(first) < len(last)
+    assert first[0].racks["storage"]
+
+
 def test_one_hall_that_holds_everything_changes_no_cable():
     design = cluster(200, "dgx-h100")
     assert plan(design, [{"power": "1MW", "count": 2}]).bom == railwright.plan(design).bom

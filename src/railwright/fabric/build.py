@@ -53,7 +53,7 @@ def build_fabric(cluster: Cluster | None, networks: Networks, ranker_for: Callab
     servers = Servers(_final_gpus(cluster, networks, gpus), server)
 
     with under("cluster"):
-        layout = _lay_out(cluster, servers, wired)
+        layout = _lay_out(cluster, servers, wired, grows=bool(cluster.phases or networks.room_for))
     built = {role: _network(role, each, layout, networks.storage) for role, each in wired.items()}
     scale_up = scale_up_network(servers, server.scale_up) if server.scale_up else None
     roles = {role: built[networks.carrier(role)] for role in networks.named()}
@@ -86,7 +86,7 @@ def _final_gpus(cluster: Cluster, networks: Networks, gpus: int) -> int:
     return max(gpus, *cluster.phases, -(-networks.room_for // step) * step)
 
 
-def _lay_out(cluster: Cluster, servers: Servers, wired: dict[str, _Wired]) -> Layout:
+def _lay_out(cluster: Cluster, servers: Servers, wired: dict[str, _Wired], grows: bool) -> Layout:
     """With space for the servers that the switches could still take, unless the halls lack it.
 
     So a smaller cluster on the same switches has the same cables, only fewer, and never costs more.
@@ -95,11 +95,11 @@ def _lay_out(cluster: Cluster, servers: Servers, wired: dict[str, _Wired]) -> La
     topologies = [each.settings.topology for each in wired.values()]
     # A lone switch stands amid the servers that there are, since no cables between switches depend on its place.
     if not all(each.grows for each in topologies) or all(each.graph.tier.max() == 1 for each in wired.values()):
-        return lay_out(cluster, servers, as_built)
+        return lay_out(cluster, servers, as_built, grows)
     gpus = min(gpus_when_full(each.settings.topology, each.hardware.parts) for each in wired.values())
     gpus -= gpus % math.lcm(*(each.gpu_step(servers) for each in topologies))
     if gpus <= servers.count * servers.server.gpus:
-        return lay_out(cluster, servers, as_built)
+        return lay_out(cluster, servers, as_built, grows)
 
     full, nodes = {}, {}
     for role, each in wired.items():
@@ -109,9 +109,9 @@ def _lay_out(cluster: Cluster, servers: Servers, wired: dict[str, _Wired]) -> La
         nodes[role] = np.append(each.hardware.parts.hosts_among(parts), np.arange(graph.hosts, graph.nodes))
     larger = replace(servers, gpus=gpus)
     try:
-        layout = lay_out(cluster, larger, full)
+        layout = lay_out(cluster, larger, full, grows)
     except HallsTooSmall:
-        return lay_out(cluster, servers, as_built)
+        return lay_out(cluster, servers, as_built, grows)
     return layout.holding(servers.among(larger, cluster.sites.count if cluster.sites else 1), nodes)
 
 

@@ -48,6 +48,8 @@ class _Switches:
     power_w: float
     is_central: bool
     """Whether each serves its whole site."""
+    serves_targets: Flags
+    """Per switch, whether a storage target hangs beneath it."""
 
 
 class _Racks:
@@ -103,7 +105,8 @@ class _Racks:
         return np.asarray(fits)
 
 
-def lay_out(cluster: Cluster, servers: Servers, networks: dict[str, tuple[Graph, Hardware]]) -> Layout:
+def lay_out(cluster: Cluster, servers: Servers, networks: dict[str, tuple[Graph, Hardware]], grows: bool) -> Layout:
+    """`grows` says whether the floor is filled in phases."""
     server = servers.server
     sites = cluster.sites.count if cluster.sites else 1
     cooling = cluster.racks.cooling or server.cooling
@@ -124,7 +127,7 @@ def lay_out(cluster: Cluster, servers: Servers, networks: dict[str, tuple[Graph,
         switches += _rack_nodes(racks, server_rack, name, graph, hardware, nodes[name])
     halls = cluster.named_halls()
     if halls:
-        _divide(racks, switches, list(halls.values()), list(_blocks(switches, *networks["backend"], per_rack)))
+        _divide(racks, switches, list(halls.values()), list(_blocks(switches, *networks["backend"], per_rack)), grows)
     for each in switches:
         rack = racks.fill("network", each.place, each.per_rack, each.units, each.power_w)
         nodes[each.network].rack[each.nodes] = rack
@@ -193,6 +196,8 @@ def _rack_nodes(
     server = np.minimum(host // hardware.servers.server.nics, len(server_rack) - 1)
     place[host] = server + 0.5
     rack[host] = server_rack[server]
+    serves_targets = np.zeros(graph.nodes, bool)
+    serves_targets[targets] = True
     if len(targets):
         place[targets] = (np.arange(len(targets)) % len(racks.site_starts) + 1) * racks.servers_per_site - END_GAP
         per_rack = racks.per_rack("a storage target", TARGET_UNITS, TARGET_POWER_W)
@@ -213,6 +218,7 @@ def _rack_nodes(
         # A switch with nothing beneath it stands beside the one before.
         like = np.maximum.accumulate(np.where(links > 0, np.arange(len(nodes)), 0))
         place[nodes] = (sum_by(above, place[below], len(nodes)) / np.maximum(links, 1))[like]
+        serves_targets[nodes[above[serves_targets[below]]]] = True
 
         switch = hardware.switch_of(tier)
         units, power_w = switch.rack_units, budgeted_w(switch, hardware.parts.link_bps)
@@ -229,7 +235,10 @@ def _rack_nodes(
             rack[nodes[near[fits]]] = beside[fits]
             nodes = np.delete(nodes, near[fits])
         if len(nodes):
-            yield _Switches(network, tier, nodes, place[nodes], per_rack, units, power_w, tier >= first_central)
+            is_central = tier >= first_central
+            yield _Switches(
+                network, tier, nodes, place[nodes], per_rack, units, power_w, is_central, serves_targets[nodes]
+            )
 
 
 def _top_of_rack(leaves: int, leaf: Ints, host_rack: Ints, kind: Ints) -> tuple[Ints, Ints]:
@@ -252,8 +261,11 @@ def _blocks(switches: list[_Switches], graph: Graph, hardware: Hardware, per_rac
             yield from dict.fromkeys((math.lcm(servers, per_rack), servers))
 
 
-def _divide(racks: _Racks, switches: list[_Switches], halls: list[Hall], blocks: list[int]) -> None:
-    """Sets where each hall begins. Switches that serve a whole site go into its first hall, which opens first."""
+def _divide(racks: _Racks, switches: list[_Switches], halls: list[Hall], blocks: list[int], grows: bool) -> None:
+    """Sets where each hall begins. Switches that serve a whole site go into its first hall, which opens first.
+
+    So does the storage of a floor that grows, with the switches above it, since the first phase needs them.
+    """
 
     def loads() -> list[Load]:
         waiting = (Load.of(each.place, each.per_rack, each.power_w) for each in switches)
@@ -265,13 +277,19 @@ def _divide(racks: _Racks, switches: list[_Switches], halls: list[Hall], blocks:
         racks.room_starts = np.concatenate([[start, *[end] * (len(halls) - 1)] for start, end in sites])
         return
 
-    central = [each for each in switches if each.is_central]
-    for at, each in enumerate(central):
-        spread = (at + np.arange(len(each.place)) / len(each.place)) / len(central)
-        each.place = racks.site_starts[racks.room_at(each.place)] + spread * END_GAP
-    storage = np.flatnonzero(racks.kind == RACK_KINDS.index("storage"))
-    racks.place[storage] += np.arange(1, len(storage) + 1) / (len(storage) + 1) * END_GAP
-    in_gaps = np.concatenate([racks.place[storage], racks.site_starts + END_GAP, *(each.place for each in central)])
+    is_storage = racks.kind == RACK_KINDS.index("storage")
+    # Each is an array of places, and which of them move to the start of their site.
+    moving = [(each.place, each.is_central | (each.serves_targets & grows)) for each in switches]
+    if grows:
+        moving.append((racks.place, is_storage))
+    else:
+        racks.place[is_storage] += np.arange(1, is_storage.sum() + 1) / (is_storage.sum() + 1) * END_GAP
+    moving = [(place, moves) for place, moves in moving if moves.any()]
+    for at, (place, moves) in enumerate(moving):
+        spread = (at + np.arange(moves.sum()) / moves.sum()) / len(moving)
+        place[moves] = racks.site_starts[racks.room_at(place[moves])] + spread * END_GAP
+    moved = (place[moves] for place, moves in moving)
+    in_gaps = np.concatenate([racks.place[is_storage], racks.site_starts + END_GAP, *moved])
 
     line = loads()
     starts = []

@@ -17,6 +17,7 @@ from railwright.units import Ratio
 from railwright.wording import counted
 
 MAX_TIERS = len(ROLES) - 1
+MIN_SPINES = 2  # So that one can fail.
 
 
 @dataclass(frozen=True)
@@ -99,11 +100,36 @@ class FatTreeSettings(LeafSettings):
             raise InputError("several pods need cores above their spines. Set tiers: 3.", key=("tiers",))
         for count in [self.tiers] if self.tiers else range(3 if has_pods else 2, MAX_TIERS + 1):
             if count > 1 and (tiers := next(self._stacks(leaves, parts.spine_ports, count, top_uplinks), None)):
-                return Tree(leaves, tiers)
+                tree = Tree(leaves, tiers)
+                return self._with_fewest_spines(tree, parts, top_uplinks) if count == 2 else tree
         count = self.tiers or MAX_TIERS
         ports = parts.leaf_ports if count == 1 else parts.spine_ports
         limit = f"{counted(count, 'tier')} of {ports}-port switches"
         raise DoesNotFit(limit, key=("tiers",))
+
+    def _with_fewest_spines(self, tree: Tree, parts: Parts, top_uplinks: int) -> Tree:
+        """Rounds the default uplinks further down, where that saves spines and adds no leaf.
+
+        64 ports at 2:1 round to 21 uplinks, which divide evenly among 7 or 21 spines. 16 may need only 8.
+        """
+        ports = parts.leaf_ports
+        is_rounded = not math.isclose(tree.leaves.up * (1 + self.oversubscription), ports)
+        if self.uplinks or self.oversubscription <= 1 or not is_rounded:
+            return tree
+        down_at_one_to_one = parts.leaf.host_ports_at(parts.link_bps) or ports // 2
+        best = tree
+        for uplinks in range(tree.leaves.up - 1, math.ceil(down_at_one_to_one / self.oversubscription) - 1, -1):
+            try:
+                leaves = self.model_copy(update={"uplinks": uplinks}).leaves(parts, tree.leaves.rails)
+            except InputError:
+                break
+            if leaves.count != tree.leaves.count:
+                break
+            tiers = next(self._stacks(leaves, parts.spine_ports, 2, top_uplinks))
+            # Of equals the first has most room, so all clusters on the same switches have the same uplinks.
+            if MIN_SPINES <= tiers[1].switches < best.tiers[1].switches:
+                best = Tree(leaves, tiers)
+        return best
 
     def _stacks(self, leaves: Leaves, ports: int, count: int, top_uplinks: int) -> Iterator[list[Tier]]:
         """The ways to stack so many tiers on the leaves, from the largest blocks to the smallest."""
