@@ -148,6 +148,25 @@ def test_the_planned_size_of_pod_can_be_pinned(gpus, server, topology):
     assert railwright.plan(design(gpus, server, topology=pinned)).bom == plan.bom
 
 
+def four_tiers(**topology):
+    given = design(1100, switch={"base": "generic", "ports": 16}, topology={"pod_gpus": 64, **topology})
+    return railwright.plan(given)
+
+
+def test_the_groups_of_four_tiers_can_be_pinned():
+    plan = four_tiers()
+    assert four_tiers(group_pods=plan.networks["backend"].group_pods).bom == plan.bom
+    # 18 pods of 8 spines, with 8 uplinks each. A group of 8 pods takes 64 cores, and one of 2 takes 16.
+    assert [four_tiers(group_pods=pods).networks["backend"].switches["core"] for pods in (8, 2)] == [3 * 64, 9 * 16]
+    with pytest.raises(railwright.InputError, match="group_pods: a core has 8 ports for pods"):
+        four_tiers(group_pods=9)
+
+
+def test_groups_are_an_unused_setting_below_four_tiers():
+    findings = railwright.plan(design(512, topology={"group_pods": 2})).findings
+    assert [each for each in findings if each.rule == "unused-setting" and "group_pods" in each.message]
+
+
 @pytest.mark.parametrize(
     ("given", "words"),
     [

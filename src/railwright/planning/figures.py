@@ -60,12 +60,22 @@ def gpus_in_pod(network: Network) -> int:
     return min(nics // servers.server.nics * servers.server.gpus, servers.gpus)
 
 
+def _pods_in_group(network: Network) -> int:
+    graph = network.graph
+    assert graph.address_range is not None
+    low, high = graph.address_range
+    pod, group = ((high - low)[np.argmax(graph.tier == tier)] for tier in (2, 3))
+    return int(group // pod)
+
+
 def plan_network(blueprint: Blueprint, network: Network, lines: list[BillLine]) -> NetworkPlan:
     fabric, graph, hardware = blueprint.fabric, network.graph, network.equipment
     long, headroom = fabric.layout.between_sites(network.name, graph), headroom_bytes(network)[::2]
     path, sites = longest_path(network), None
     topology = blueprint.design.networks.named()[network.name].topology
-    has_pods = isinstance(topology, FatTreeSettings) and (topology.tiers_needed(network.final.equipment.parts) or 0) > 2
+    tree_tiers = 0
+    if isinstance(topology, FatTreeSettings):
+        tree_tiers = topology.tiers_needed(network.final.equipment.parts) or 0
     if long.any():
         pairs = hardware.parts.sites * (hardware.parts.sites - 1) // 2
         needed = np.maximum(headroom, in_flight_bytes(network)[::2])[long]
@@ -85,7 +95,8 @@ def plan_network(blueprint: Blueprint, network: Network, lines: list[BillLine]) 
         transport=network.transport.kind,
         link_bps=hardware.cable_bps.max(),
         planes=graph.planes,
-        pod_gpus=gpus_in_pod(network.final) if has_pods else None,
+        pod_gpus=gpus_in_pod(network.final) if tree_tiers > 2 else None,
+        group_pods=_pods_in_group(network.final) if tree_tiers > 3 else None,
         dims=list(graph.dims),
         nics=hardware.servers.nics,
         targets=hardware.parts.targets,

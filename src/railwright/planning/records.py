@@ -129,6 +129,8 @@ class NetworkPlan(CountedNetwork):
     planes: int
     pod_gpus: int | None = None
     """Beneath one set of spines, in a fat tree that has cores."""
+    group_pods: int | None = None
+    """Beneath one group of cores, in a fat tree of four tiers."""
     dims: list[int]
     """The sides of a torus."""
     nics: int

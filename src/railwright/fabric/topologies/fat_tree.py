@@ -43,6 +43,8 @@ class FatTreeSettings(LeafSettings):
     down make steps of 512. By default, the cheapest size, or with `pod_oversubscription` the largest."""
     pod_oversubscription: Ratio = Field(1, ge=1, le=MAX_RATIO)
     """A spine's ports to leaves per port to cores, where there are several pods."""
+    group_pods: int | None = Field(None, ge=1)
+    """Pods beneath one group of cores, where there are four tiers. By default, the cheapest number."""
     room_for: int | None = Field(None, ge=1, le=MAX_GPUS)
     """Lay out the floor and every network for this many GPUs, so that nothing moves as the cluster grows.
     `cluster.phases` does the same, and also plans each step."""
@@ -144,7 +146,7 @@ class FatTreeSettings(LeafSettings):
             elif level == 2:
                 choices = self._pod_sizes(leaves, down)
             else:
-                choices = _group_sizes(below.blocks, uplinks, down)
+                choices = self._group_sizes(below.blocks, uplinks, down)
             for children in choices:
                 if not children or not (fan := narrowest_fan(children * side_by_side, uplinks, down)):
                     return
@@ -189,10 +191,11 @@ class FatTreeSettings(LeafSettings):
             )
         return wanted
 
-
-def _group_sizes(pods: int, uplinks: int, ports: int) -> list[int]:
-    """The numbers of pods beneath one group of cores that fill those, and the same evened out over the groups."""
-    if pods <= ports:
-        return [pods]
-    full = {size for fan in fans(uplinks) if (size := ports * fan // uplinks)}
-    return sorted(full | {math.ceil(pods / math.ceil(pods / size)) for size in full}, reverse=True)
+    def _group_sizes(self, pods: int, uplinks: int, ports: int) -> list[int]:
+        """The numbers of pods beneath one group of cores that fill those, and the same evened out over the groups."""
+        if self.group_pods and self.group_pods > ports:
+            raise InputError(f"a core has {ports} ports for pods. Use at most that.", key=("group_pods",))
+        if self.group_pods or pods <= ports:
+            return [min(self.group_pods or pods, pods)]
+        full = {size for fan in fans(uplinks) if (size := ports * fan // uplinks)}
+        return sorted(full | {math.ceil(pods / math.ceil(pods / size)) for size in full}, reverse=True)

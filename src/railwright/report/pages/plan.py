@@ -174,6 +174,8 @@ def _facts(network: NetworkPlan) -> Iterator[str]:
     )
     if network.pod_gpus:
         yield f"A pod has {network.pod_gpus:,} GPUs. Traffic between pods crosses the cores."
+    if network.group_pods:
+        yield f"A group of cores joins {counted(network.group_pods, 'pod')}."
     cable = f"The longest cable is {format_metres(network.longest_cable_m)}"
     if network.headroom_bytes > 0:
         cable += f", and a lossless port needs up to {format_bytes(network.headroom_bytes)} of headroom"

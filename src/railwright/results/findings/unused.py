@@ -29,5 +29,7 @@ def _unused(network: Network, settings: NetworkSettings) -> Iterator[tuple[str, 
             yield "topology.oversubscription", "this cluster is too small to fill its leaves beyond their uplinks"
         if topology.pod_oversubscription > 1 and tiers < 3:
             yield "topology.pod_oversubscription", "the cluster fits in one pod"
+        if topology.group_pods and tiers < 4:
+            yield "topology.group_pods", "the fabric has fewer than four tiers"
         if topology.room_for and topology.room_for <= network.equipment.parts.servers.gpus:
             yield "topology.room_for", "the cluster already has that many GPUs"
