@@ -12,6 +12,7 @@ from railwright.devices.intended import intended_configs
 from railwright.devices.model import Origin, RateLimit, StaticRoute
 from railwright.devices.policy import AsPathEntry, Changes, MatchAsPath, MatchPrefix, MatchUnknown
 from railwright.devices.systems.cumulus import SYSTEM
+from railwright.devices.systems.values import password
 from railwright.run.workload import fabric_of
 
 BGP = "vrf default router bgp"
@@ -85,7 +86,7 @@ def test_bgp_is_off_without_its_as_or_its_instance(path):
         (f"{BGP} {IPV4} state disabled", "ipv4", [False, False]),
         (f"{GROUP} capabilities extended-nexthop off", "ipv4", [True, False]),
         (f"{GROUP} passive-mode on", "passive", [True, True]),
-        (f"{PEER} password hunter2", "has_password", [True, False]),
+        (f"{PEER} password hunter2", "password", [password("hunter2"), None]),
         (f"{PEER} ttl-security hops 1", "checks_ttl", [True, False]),
         (f"{PEER} local-as asn 7", "local_asn", [7, None]),
         (f"{PEER} {IPV4} aspath allow-my-asn enable on", "allow_own_as", [3, 0]),
@@ -101,7 +102,7 @@ def test_bgp_is_off_without_its_as_or_its_instance(path):
 def test_a_session_takes_its_own_settings_and_its_groups(edit, field, values):
     device = understood(edit)
     assert [getattr(each, field) for each in device.bgp.neighbours] == values
-    if field in ("enabled", "asn", "passive", "has_password", "most_prefixes"):
+    if field in ("enabled", "asn", "passive", "password", "most_prefixes"):
         assert device.bgp.neighbours[0].line_of(field) == FIRST_EDIT
     assert "hunter2" not in repr(device)
 

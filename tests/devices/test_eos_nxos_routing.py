@@ -126,7 +126,7 @@ EDITS = [
     ("eos", f"{BGP} > neighbor UP maximum-routes 5", lambda d: session(d).most_prefixes, 5),
     ("eos", f"{BGP} > neighbor UP maximum-routes 5 warning-only", lambda d: session(d).most_prefixes, None),
     ("eos", f"{BGP} > neighbor default send-community", lambda d: session(d).sends_communities, True),
-    ("eos", f"{BGP} > neighbor UP passive, neighbor UP password 7 x", lambda d: session(d).has_password, True),
+    ("eos", f"{BGP} > neighbor UP passive, neighbor UP password 7 x", lambda d: bool(session(d).password), True),
     ("eos", f"{BGP} > no bgp bestpath as-path multipath-relax", lambda d: d.bgp.multipath_relax, False),
     ("eos", f"{BGP} > maximum-paths 8 ecmp 2", lambda d: d.bgp.max_paths, 2),
     ("eos", f"{BGP} > address-family ipv4 > no network 10.0.0.0/31", lambda d: d.bgp.networks, ()),

@@ -12,6 +12,7 @@ from railwright.design.design import load
 from railwright.devices import remedies
 from railwright.devices.intended import intended_configs
 from railwright.devices.systems import SYSTEMS
+from railwright.devices.systems.values import password
 from railwright.run.workload import fabric_of
 
 FRR = SYSTEMS["frr"]
@@ -67,7 +68,7 @@ def export():
         ("neighbor UP remote-as external", "", {"asn": None}),
         ("neighbor UP remote-as internal", "", {"asn": 65001}),
         ("neighbor UP remote-as 1.2", "", {"asn": 65538}),
-        ("neighbor UP passive\nneighbor UP password x", "", {"passive": True, "has_password": True}),
+        ("neighbor UP passive\nneighbor UP password x1", "", {"passive": True, "password": password("x1")}),
         ("neighbor UP ttl-security hops 1", "", {"checks_ttl": True}),
         ("neighbor UP local-as 7 no-prepend replace-as", "", {"local_asn": 7, "imports": None, "exports": None}),
         ("no bgp default ipv4-unicast", "", {"ipv4": True}),

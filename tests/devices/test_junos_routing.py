@@ -12,6 +12,7 @@ from railwright.devices.filters import ANYWHERE, UDP
 from railwright.devices.intended import intended_configs
 from railwright.devices.model import TRAPS, RateLimit, StaticRoute
 from railwright.devices.systems.junos import SYSTEM
+from railwright.devices.systems.values import password
 from railwright.errors import InputError
 from railwright.run.workload import fabric_of
 
@@ -66,7 +67,7 @@ def exported():
         ("set routing-options autonomous-system 65001 loops 3", "allow_own_as", [2, 2]),
         (f"set {GROUP} family inet unicast prefix-limit maximum 9", "most_prefixes", [None, None]),
         (f"set {GROUP} family inet unicast prefix-limit maximum 9 teardown 80", "most_prefixes", [9, 9]),
-        (f'set {FIRST} authentication-key "$9$x"', "has_password", [True, False]),
+        (f'set {FIRST} authentication-key "$9$x"', "password", [password("$9$x", is_encrypted=True), None]),
         ("set groups G protocols bgp group <*> passive\nset apply-groups G", "passive", [True, True]),
         ("set groups G protocols bgp group <*> peer-as 5\nset apply-groups G", "asn", [65_000, 65_000]),
         (f"set {GROUP} allow 10.9/16", "listens", [None, None, IPv4Network("10.9.0.0/16")]),

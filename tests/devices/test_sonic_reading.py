@@ -10,6 +10,7 @@ from support import cluster
 
 from railwright.design.design import load
 from railwright.devices.intended import intended_configs
+from railwright.devices.model import Password
 from railwright.devices.policy import MatchPrefix, MatchUnknown, PrefixRange
 from railwright.devices.split_configs import joined
 from railwright.devices.systems.sonic import SYSTEM
@@ -66,7 +67,7 @@ def understood(*edits):
         ({}, {"port": "Ethernet8", "asn": 65100, "enabled": True, "ipv4": True}),
         ({PEER: {"admin_status": "down"}}, {"enabled": False}),
         ({PEER: {"peer_type": "external"}}, {"asn": None, "enabled": True}),
-        ({PEER: {"passive_mode": "true", "auth_password": "x"}}, {"passive": True, "has_password": True}),
+        ({PEER: {"passive_mode": "true", "auth_password": "x"}}, {"passive": True, "password": Password()}),
         ({PEER: {"peer_group_name": "G"}, "BGP_PEER_GROUP|default|G": {"admin_status": "down"}}, {"enabled": False}),
         ({GLOBALS: {"default_shutdown": "true"}}, {"enabled": False}),
         ({FAMILY: {"admin_status": "down"}}, {"ipv4": False}),

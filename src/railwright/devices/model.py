@@ -165,6 +165,21 @@ class Interface(Located):
     outbound: tuple[Filter, ...] = ()
 
 
+@dataclass(frozen=True)
+class Password:
+    """Enough of a session's password to compare it with the far end's."""
+
+    digest: bytes = field(default=b"", repr=False)
+    """Of its text in the config. Empty if the config does not show it."""
+    is_clear: bool = False
+
+    def matches(self, other: "Password") -> bool | None:
+        """None if the configs do not tell: one password has many encrypted forms."""
+        if self.digest and self == other:
+            return True
+        return False if self.is_clear and other.is_clear else None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Neighbour(Located):
     port: str
@@ -179,7 +194,7 @@ class Neighbour(Located):
     enabled: bool = True
     """False if it or its group is shut down, or if it lacks what the system needs to start it, such as an AS."""
     passive: bool = False
-    has_password: bool = False
+    password: Password | None = None
     checks_ttl: bool = False
     """TTL security (RFC 5082). It drops the packets of an eBGP neighbour that does not have it too."""
     ipv4: bool = True

@@ -21,6 +21,28 @@ def reviewed(tmp_path, before, after, **options):
     return railwright.audit(new, baseline=old, simulate=False, **options)
 
 
+@pytest.mark.parametrize(
+    ("edit", "rule", "words"),
+    [
+        (("   router-id", "   routerid"), "reachability-unknown", "beyond the model"),
+        (("(?m)^ip routing$", "ip routing sideways"), "reachability-unknown", "an unknown form of `ip routing`"),
+        (("10.64.0.0 remote-as 4200000000", "10.64.0.0 remote-as 7"), "link-mismatch", "expected in AS 7"),
+    ],
+)
+def test_one_edited_line_is_reported_once(tmp_path, edit, rule, words):
+    audit = reviewed(tmp_path, [], [("leaf0", *edit)])
+    (finding,) = (each for each in audit.findings if each.rule in (rule, "line-changed"))
+    assert (finding.rule, words in finding.message) == (rule, True)
+    assert len(audit.changes) == 2
+
+
+def test_an_edited_line_is_still_reported_if_its_fault_is_waived(tmp_path):
+    waivers = [{"rule": "host-unreachable", "reason": "drained"}]
+    audit = reviewed(tmp_path, [], [SHUT], design=DESIGN | {"site": {"audit": {"waivers": waivers}}})
+    assert [each["rule"] for each in audit.to_dict()["waived"]] == ["host-unreachable"]
+    assert any(line_of(each) == "neighbor FABRIC shutdown" for each in audit.findings if each.line)
+
+
 def errors(audit):
     return [(each.rule, each.device) for each in audit.findings if each.severity == "error"]
 
@@ -168,7 +190,7 @@ def test_sarif_has_only_what_the_change_brought(tmp_path, monkeypatch):
     done = CliRunner().invoke(app, ["audit", "new", "--baseline", "old", "--sarif", "out.sarif"])
     assert done.exit_code == 1
     results = json.loads((tmp_path / "out.sarif").read_text())["runs"][0]["results"]
-    assert [each["ruleId"] for each in results] == ["host-unreachable", "line-changed"]
+    assert [each["ruleId"] for each in results] == ["host-unreachable"]
     assert {each["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for each in results} == {
         "new/leaf0.cfg"
     }

@@ -95,6 +95,38 @@ def test_a_lost_path_is_a_warning_with_its_share(tmp_path, words):
     assert "leaf0 loses 1 of its 2 uplinks (50%)" in warning.message
 
 
+SET_PASSWORD = {
+    "frr": (r"(?m)^ neighbor FABRIC peer-group$", r"\g<0>\n neighbor FABRIC password {}"),
+    "eos": (r"(?m)^   neighbor FABRIC peer group$", r"\g<0>\n   neighbor FABRIC password {}"),
+    "nxos": (r"(?m)^  template peer FABRIC$", r"\g<0>\n    password {}"),
+    "cumulus": (r"(?m)^(nv set .* neighbor \S+) remote-as .*$", r"\g<0>\n\1 password {}"),
+    "junos": (r"(?m)\Z", r"set protocols bgp group FABRIC authentication-key {}\n"),
+}
+
+
+@pytest.mark.parametrize(
+    ("nos", "usual", "on_leaf0", "outcome"),
+    [
+        *((nos, "hunter2", "hunter3", "differs") for nos in SET_PASSWORD),
+        ("eos", "hunter2", "0 hunter2", "same"),
+        ("nxos", "3 hunter2", "3 hunter2", "same"),
+        ("eos", "7 hunter2", "7 hunter3", "unknown"),
+        ("nxos", "3 hunter2", "hunter2", "unknown"),
+        ("junos", '"$9$hunter2"', '"$9$hunter3"', "unknown"),
+        ("frr", "<removed>", "<removed>", "unknown"),
+    ],
+)
+def test_passwords_are_compared_where_the_configs_allow_and_never_shown(tmp_path, nos, usual, on_leaf0, outcome):
+    place, line = SET_PASSWORD[nos]
+    passwords = dict.fromkeys(("leaf1", "leaf2", "leaf3", "spine0", "spine1"), usual) | {"leaf0": on_leaf0}
+    edits = [(name, place, line.format(text)) for name, text in passwords.items()]
+    audit = railwright.audit(written(tmp_path, nos, *edits))
+    found = [(each.device, each.hosts, "password" in each.message) for each in of_reachability(audit)]
+    assert found == ([("leaf0", ON_LEAF0, True)] if outcome == "differs" else [])
+    assert ("cannot be compared" in str(audit.to_dict())) == (outcome == "unknown")
+    assert "hunter" not in f"{audit}{audit.to_dict()}"
+
+
 def test_a_wrong_as_is_an_error_though_another_path_is_left(tmp_path):
     (error,) = audited(tmp_path, ("leaf0", "10.64.0.0 remote-as 4200000000", "10.64.0.0 remote-as 65009"))
     assert (error.rule, error.severity, line_of(error)) == (

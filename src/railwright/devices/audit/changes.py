@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from railwright.devices.lines import Line
@@ -53,10 +53,12 @@ def changes_between(before: Sequence[Line], after: Sequence[Line]) -> list[Chang
     """In the order of the config as it is now."""
     earlier, now = {line[:2]: line for line in before}, {line[:2]: line for line in after}
     changes = [Change("added", line, line.number) for key, line in now.items() if key not in earlier]
+    # Comments may lie between a kept line and an added one, which is still the edit of a line that was removed there.
+    last_gap = {kept.number: new.number - 1 for kept, new in pairwise(after) if new[:2] not in earlier}
     place = 0
     for key, line in earlier.items():
         if key in now:
-            place = now[key].number
+            place = max(now[key].number, last_gap.get(now[key].number, 0))
         else:
             changes.append(Change("removed", line, place))
     changes += _moved([earlier[key] for key in earlier if key in now], [now[key] for key in now if key in earlier])

@@ -85,6 +85,12 @@ def unreadable(skipped: Sequence[Skipped], before: Sequence[Skipped]) -> Iterato
         )
 
 
+def without_repeats(findings: Sequence[DeviceFinding]) -> list[DeviceFinding]:
+    """That a line has changed is no news beside a finding that says what is wrong with it."""
+    faults = {(each.file, each.line) for each in findings if each.severity != "info" and each.rule != "line-changed"}
+    return [each for each in findings if not (each.only_quotes_line and (each.file, each.line) in faults)]
+
+
 def _finding(context: AuditContext, rule: str, violation: Violation, is_new: bool) -> DeviceFinding:
     device, remedy = violation.device, violation.remedy
     if isinstance(remedy, Sequence):
@@ -106,4 +112,5 @@ def _finding(context: AuditContext, rule: str, violation: Violation, is_new: boo
         topic=violation.topic,
         hosts=list(violation.hosts),
         is_new=is_new,
+        only_quotes_line=violation.only_quotes_line,
     )

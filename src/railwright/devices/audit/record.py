@@ -28,6 +28,7 @@ class DeviceFinding(ClusterFinding):
     """Those that it cuts off or slows, up to 256."""
     topic: Topic | None = Field(None, exclude=True)
     is_new: bool = Field(True, exclude=True)
+    only_quotes_line: bool = Field(False, exclude=True)
     commands: list[str] = Field(default_factory=list, exclude=True)
 
 

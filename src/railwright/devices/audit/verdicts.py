@@ -33,6 +33,8 @@ class Violation:
     """What it is about, to tell whether a baseline had it too. By default its remedy's ports, or else its message."""
     is_new: bool | None = None
     """Where the rule itself can tell whether the change brought it."""
+    only_quotes_line: bool = False
+    """It says no more than that this one line was added or edited."""
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from hashlib import sha256
 from ipaddress import IPv4Address, IPv4Network, IPv6Network, ip_network
 from typing import TypeVar
 
 from railwright.devices.addresses import parse_address
-from railwright.devices.model import Located
+from railwright.devices.model import Located, Password
 
 T = TypeVar("T")
 Network = IPv4Network | IPv6Network
@@ -19,6 +20,10 @@ DSCP_NAMES = (
 )
 PORT_NAMES = {"ftp": 21, "ssh": 22, "telnet": 23, "finger": 79, "www": 80, "http": 80, "snmp": 161, "https": 443}
 _SPEED = re.compile(r"(\d{1,7}(?:\.\d)?)([mgt]?)", re.ASCII)
+_MASK = re.compile(r"[*.#xX]*|<.*>|(?i:redacted|removed|hidden)")
+"""What a system or a backup tool shows in place of a secret."""
+_ENCRYPTED = re.compile(r"\$\w+\$")
+"""Such as Junos's `$9$` or NVUE's `$nvsec$`."""
 _ROCE = re.compile("roce(?!ss|ed)|rdma", re.IGNORECASE)
 
 
@@ -34,6 +39,12 @@ def asn(word: str) -> int | None:
         high, low = map(number, word.split(".", 1))
         found = None if high is None or low is None or low >> 16 else high << 16 | low
     return None if found is None or found >> 32 else found
+
+
+def password(text: str, is_encrypted: bool = False) -> Password:
+    if _MASK.fullmatch(text):
+        return Password()
+    return Password(sha256(text.encode()).digest(), is_clear=not (is_encrypted or _ENCRYPTED.match(text)))
 
 
 def route_target(word: str) -> str | None:

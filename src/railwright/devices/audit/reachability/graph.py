@@ -8,7 +8,12 @@ from railwright.arrays import offsets
 from railwright.devices.audit.reachability._bgp import Flag, Speakers
 from railwright.devices.audit.reachability.causes import Cause
 from railwright.devices.audit.reachability.policies import NO_POLICY, Policies
-from railwright.devices.audit.reachability.sessions import blame_own_asn, presented_asn, state_of
+from railwright.devices.audit.reachability.sessions import (
+    add_password_mismatches,
+    blame_own_asn,
+    presented_asn,
+    state_of,
+)
 from railwright.devices.audit.reachability.topology import Attachment, Topology
 from railwright.devices.model import Bgp, Neighbour
 from railwright.devices.policy import MatchPrefix, Policy, PrefixRange, Term
@@ -25,6 +30,7 @@ class Graph:
         self.topology, self.policies = topology, policies
         self.states = [state_of(link) for link in topology.links]
         blame_own_asn(topology.links, self.states)
+        add_password_mismatches(topology.links, self.states)
         self._bgps = [switch.config.bgp for switch in topology.switches]
         self._summaries = [_summaries(bgp) for bgp in self._bgps]
         rows = np.array(list(self._rows()), np.int64).reshape(-1, 8)

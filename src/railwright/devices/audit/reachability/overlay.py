@@ -12,7 +12,7 @@ from railwright.devices.audit.inventory import Switch
 from railwright.devices.audit.reachability.causes import PORTS, Cause
 from railwright.devices.audit.reachability.graph import Graph
 from railwright.devices.audit.reachability.hosts import REST, Host
-from railwright.devices.audit.reachability.sessions import accepts, bgp_fault, presented_asn
+from railwright.devices.audit.reachability.sessions import accepts, bgp_fault, passwords_match, presented_asn
 from railwright.devices.audit.reachability.topology import Attachment, Topology
 from railwright.devices.model import Neighbour, Port, Tenant
 from railwright.wording import listed
@@ -134,7 +134,8 @@ def _fault(topology: Topology, host: Host, tenant: Tenant | None, vnis: Counter[
     if not speaks:
         line = switch.config.bgp.line if switch.config.bgp else 0
         sentence = "No EVPN sessions lead from this switch to the others of its tenants."
-        return Cause(switch, "absent", sentence, "Activate EVPN at both ends of each session.", line)
+        advice = "Activate EVPN at both ends of each session, and check their AS numbers and passwords."
+        return Cause(switch, "absent", sentence, advice, line)
     # The hosts of a VLAN are announced one by one.
     needs_statement = isinstance(own.config, Port) and not tenant.redistributes
     if needs_statement and own.address and own.address.network not in tenant.networks:
@@ -170,6 +171,6 @@ def _answers(far: Switch, switch: Switch, own: Neighbour, owners: dict[int, int]
     for other in bgp.neighbours:
         if other.evpn and other.enabled and (other.listens or owners.get(int(other.address or 0)) == node):
             far_asn = presented_asn(far, other)
-            if accepts(own, asn, far_asn) and accepts(other, far_asn, asn):
+            if accepts(own, asn, far_asn) and accepts(other, far_asn, asn) and passwords_match(own, other) is not False:
                 return True
     return False

@@ -153,15 +153,20 @@ def accepts(neighbour: Neighbour, own_asn: int, asn: int) -> bool:
     return any(asn in span for span in neighbour.asns) if neighbour.asns else asn != own_asn
 
 
+def passwords_match(one: Neighbour, other: Neighbour) -> bool | None:
+    """None if the configs do not tell."""
+    return one.password.matches(other.password) if one.password and other.password else one.password == other.password
+
+
 def _session_mismatches(near: Attachment, one: Neighbour, far: Attachment, other: Neighbour) -> Iterator[Cause]:
     for end, own, peer, theirs in ((near, one, far, other), (far, other, near, one)):
         if not accepts(own, presented_asn(end.switch, own), asn := presented_asn(peer.switch, theirs)):
             wanted = "another AS" if own.asn is None else f"AS {own.asn}"
             sentence = f"{_EXPECTED} {wanted}, but it is in AS {asn}."
             yield Cause(end.switch, "mismatch", sentence, "Make both ends agree.", own.line_of("asn"), end.name)
-        if own.has_password and not theirs.has_password:
+        if own.password and not theirs.password:
             sentence = f"The BGP session has a password on {PORTS}, and none at the far end."
-            yield Cause(end.switch, "mismatch", sentence, "Give both ends one.", own.line_of("has_password"), end.name)
+            yield Cause(end.switch, "mismatch", sentence, "Give both ends one.", own.line_of("password"), end.name)
         if own.checks_ttl and not theirs.checks_ttl and asn != presented_asn(end.switch, own):
             sentence = f"The BGP session checks the TTL on {PORTS}, and the far end does not set it."
             yield Cause(end.switch, "mismatch", sentence, "Do so at both ends.", own.line_of("checks_ttl"), end.name)
@@ -171,6 +176,18 @@ def _session_mismatches(near: Attachment, one: Neighbour, far: Attachment, other
     if (one.passive or one.listens) and (other.passive or other.listens):
         sentence = f"Both ends of the BGP session on {PORTS} are passive."
         yield Cause(near.switch, "mismatch", sentence, "Let one end open it.", one.line_of("passive"), near.name)
+
+
+def add_password_mismatches(links: Sequence[Link], states: Sequence[LinkState]) -> None:
+    """The end whose password is the rarer in the network is taken to be at fault."""
+    uses = Counter(end.password for state in states for end in (state.near, state.far) if end)
+    for link, (_, faults, one, other) in zip(links, states, strict=True):
+        if link.far and one and other and one.password and other.password and passwords_match(one, other) is False:
+            end, own = (link.near, one) if uses[one.password] < uses[other.password] else (link.far, other)
+            sentence = f"The BGP password on {PORTS} differs from that at the far end."
+            faults.append(
+                Cause(end.switch, "mismatch", sentence, "Make both ends agree.", own.line_of("password"), end.name)
+            )
 
 
 def blame_own_asn(links: Sequence[Link], states: Sequence[LinkState]) -> None:

@@ -7,19 +7,13 @@ from railwright.devices.audit.changes import Change
 from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.inventory import Device
 from railwright.devices.audit.verdicts import Violation
-from railwright.devices.lines import Status
 from railwright.devices.systems.ranges import condense
 from railwright.results.records import Severity
 from railwright.wording import counted, inflected, listed
 
 _MOST_HUNKS = 10
-"""For each file and status. The last takes all the rest."""
+"""For each file, of harmless lines and of others. The last takes all the rest."""
 _QUOTED = 3
-_EFFECTS: dict[Status, str] = {
-    "modelled": "",
-    "harmless": " This has no bearing on RoCE, routing or management.",
-    "not understood": " This was not understood, so its effect is not known.",
-}
 
 
 def not_understood(context: AuditContext) -> Iterator[Violation]:
@@ -42,18 +36,29 @@ def differing(context: AuditContext) -> Iterator[Violation]:
     against = "the baseline" if context.change else "the design's export"
     advice = "Check that this is meant." if context.change else "Restore the exported lines, or change the design."
     for device, changes in context.changed_lines.items():
-        for status, effect in _EFFECTS.items():
-            for hunk in _hunks(device, [each for each in changes if each.line.status == status]):
-                message = f"Against {against}, {_told(hunk)}.{effect}"
-                severity: Severity = "info" if status == "harmless" else "warning"
+        for is_harmless in (False, True):
+            for hunk in _hunks(device, [each for each in changes if (each.line.status == "harmless") == is_harmless]):
+                hunk.sort(key=lambda each: each.line.status != "not understood")  # So that they are quoted.
+                message = f"Against {against}, {_told(hunk)}.{_effect(hunk)}"
+                severity: Severity = "info" if is_harmless else "warning"
                 line = next((each.place for each in hunk if each.kind != "removed"), hunk[0].place)
-                yield Violation(device, line, severity, message, advice, is_new=True)
+                is_one_line = sorted(each.kind for each in hunk) in (["added"], ["added", "removed"])
+                yield Violation(device, line, severity, message, advice, is_new=True, only_quotes_line=is_one_line)
     if change := context.change:
         for device in change.gone:
             yield _whole(device, "The baseline has this file, and the change lacks it.")
         for device in context.devices:
             if device not in change.earlier:
                 yield _whole(device, "The baseline lacks this file, so all its lines are new.")
+
+
+def _effect(hunk: list[Change]) -> str:
+    if hunk[0].line.status == "harmless":
+        return " This has no bearing on RoCE, routing or management."
+    if hunk[0].line.status == "modelled":
+        return ""
+    what = "Part of this" if hunk[-1].line.status == "modelled" else "This"
+    return f" {what} was not understood, so its effect is not known."
 
 
 def _whole(device: Device, message: str) -> Violation:

@@ -13,6 +13,7 @@ from railwright.devices.audit.reachability.causes import PORTS
 from railwright.devices.audit.reachability.hosts import REST, REST_NAME
 from railwright.devices.audit.reachability.outcome import Fault, Pairs, without
 from railwright.devices.audit.reachability.routes import prefix_of
+from railwright.devices.audit.reachability.sessions import passwords_match
 from railwright.devices.audit.verdicts import Unknown, Verdict, Violation, grouped, names_text, ports_text
 from railwright.devices.model import Port, RateLimit
 from railwright.devices.remedies import EnablePorts
@@ -57,10 +58,18 @@ def dropped(context: AuditContext) -> Iterator[Violation]:
     yield from _rate_limits(context, drops=True)
 
 
-def mismatch(context: AuditContext) -> Iterator[Violation]:
+def mismatch(context: AuditContext) -> Iterator[Verdict]:
+    yield from _uncompared_passwords(context.reachability)
     for fault in context.reachability.outcome:
         if fault.cause.kind == "mismatch" and not fault.lost and fault.down:
             yield _violation(fault, "error", f"No traffic crosses there. {capacity_text(context.reachability, fault)}")
+
+
+def _uncompared_passwords(reach: Reachability) -> Iterator[Unknown]:
+    for link, (_, _, one, other) in zip(reach.topology.links, reach.graph.states, strict=True):
+        if link.far and one and other and passwords_match(one, other) is None:
+            for end in (link.near, link.far):
+                yield Unknown(end.switch, "BGP passwords that are encrypted or hidden cannot be compared")
 
 
 def capacity_lost(context: AuditContext) -> Iterator[Violation]:

@@ -144,12 +144,12 @@ class BgpReader:
         # FRR keeps every member of a group down that is shut down.
         shut = [each.line_of("shutdown") for each in (settings, group) if each.flag("shutdown")]
         off_line = shut[0] if shut else first_off(settings, group)
-        no_ipv4_line = first_off(family, self._ipv4)
+        no_ipv4_line, password = first_off(family, self._ipv4), settings.word("password")
         return Neighbour(
             port="",
             enabled=not off_line,
             passive=settings.flag("passive-mode"),
-            has_password=settings.word("password") not in ("", "none"),
+            password=None if password in ("", "none") else values.password(password),
             checks_ttl=settings.is_on("ttl-security"),
             ipv4=not no_ipv4_line,
             evpn=settings.is_on("address-family", "l2vpn-evpn") and self._evpn.is_on(default=True),
@@ -166,7 +166,7 @@ class BgpReader:
             lines=values.set_lines(
                 enabled=off_line,
                 passive=settings.line_of("passive-mode"),
-                has_password=settings.line_of("password"),
+                password=settings.line_of("password"),
                 checks_ttl=settings.line_of("ttl-security"),
                 ipv4=no_ipv4_line or settings.line_of("capabilities", "extended-nexthop"),
                 evpn=first_off(settings.at("address-family", "l2vpn-evpn"), self._evpn),

@@ -3,7 +3,16 @@
 from railwright.devices.systems.eos import grammar_bgp, grammar_management
 from railwright.devices.systems.ios import access_lists, classes, interfaces, route_maps, static_routes, vlans
 from railwright.devices.systems.ios.bgp import ASN
-from railwright.devices.systems.ios.grammar import ABBREVIATED, REPLACING, Block, Doubtful, Grammar, Rule, each
+from railwright.devices.systems.ios.grammar import (
+    ABBREVIATED,
+    REPLACING,
+    Block,
+    Doubtful,
+    Grammar,
+    Rule,
+    each,
+    unknown_forms,
+)
 
 _SECONDS = r"(\d{1,4}(?:\.\d{1,4})?)"
 _ACTION = "(drop|no-drop|errdisable|notify-only)"
@@ -113,11 +122,7 @@ _DOUBTFUL = (
     Doubtful("a static route", "(?:ip route|nexthop-group) ...", when_negated=True),
     Doubtful("address translation", "ip nat ..."),
     Doubtful("a static address entry", r"arp (?:vrf|\d\S+) ...|mac address-table static ..."),
-    Doubtful(
-        "a routing setting",
-        "(?:router|ip routing|ip prefix-list|route-map|ip access-list|interface) ...",
-        when_negated=True,
-    ),
+    *unknown_forms("router", "ip routing", "ip prefix-list", "route-map", "ip access-list", "interface"),
     Doubtful("tap aggregation", "tap aggregation"),
     Doubtful("a module that is switched off", "no power enable module ...", when_negated=True),
     Doubtful("an agent that is shut down", r"agent (?:Arp|Bgp|IpRib|Rib|Ira|Sand\S*|Strata\S*) shutdown ..."),

@@ -19,7 +19,7 @@ _SESSION: dict[str, str | Rule] = {
     "peer": each(r"neighbor (\S+)"),
     "shutdown": each(r"neighbor (\S+) shutdown(?: message .+)?"),
     "passive": each(r"neighbor (\S+) passive"),
-    "password": each(r"neighbor (\S+) password(?: \S+)?"),
+    "password": each(r"neighbor (\S+) password(?: (\S+))?"),
     "local_as": each(rf"neighbor (\S+) local-as(?: {_AS}( no-prepend( replace-as)?)?)?"),
     "source": each(r"neighbor (\S+) update-source(?: (\S+))?"),
     "ttl_security": each(r"neighbor (\S+) ttl-security hops #"),

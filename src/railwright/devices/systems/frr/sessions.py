@@ -30,7 +30,7 @@ _EVPN_FILTERS = [f"{EVPN} {kind}_{way}" for kind in _FILTERS for way in _WAYS]
 _FIELDS = {
     "shutdown": "enabled",
     "passive": "passive",
-    "password": "has_password",
+    "password": "password",
     "ttl_security": "checks_ttl",
     "most_prefixes": "most_prefixes",
     **{f"{kind}_{way}": field for kind in _FILTERS for way, field in _WAYS.items()},
@@ -180,11 +180,12 @@ class Sessions:
             if has_evpn and not all(map(passes_everything, overlay)):
                 doubted += [name for name in _EVPN_FILTERS if settings.get(name)]
         allowed, most = settings.get("allow_own_as"), settings.get("most_prefixes")
+        password = settings.get("password")
         neighbour = Neighbour(
             port="",
             enabled=not settings.get("shutdown"),
             passive=bool(settings.get("passive")),
-            has_password=bool(settings.get("password")),
+            password=values.password(password.arguments[1]) if password else None,
             checks_ttl=bool(settings.get("ttl_security")),
             evpn=has_evpn,
             local_asn=local_asn,

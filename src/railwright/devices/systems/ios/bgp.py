@@ -5,7 +5,7 @@ from functools import cached_property
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, ip_address
 from typing import Any, NamedTuple
 
-from railwright.devices.model import Neighbour, Origin
+from railwright.devices.model import Neighbour, Origin, Password
 from railwright.devices.policy import Source
 from railwright.devices.systems import values
 from railwright.devices.systems.ios import interfaces
@@ -26,7 +26,7 @@ _OWN_AS_ALLOWED = 3
 SESSION: dict[str, str | Rule] = {
     "shutdown": "shutdown(?: reason .*)?",
     "local_asn": f"local-as {ASN}(?: no-prepend)?(?: replace-as)?",
-    "password": "password ...",
+    "password": r"password(?: (\da?))?(?: (.+))?",
     "passive": "(?:passive|transport connection-mode passive)",
     "ttl": "(?:ttl maximum-hops|ttl-security hops) #",
     "source": "update-source (.+)",
@@ -110,7 +110,7 @@ class BgpReader:
             port="",
             enabled=not settings["shutdown"],
             passive=bool(settings["passive"]),
-            has_password=bool(settings["password"]),
+            password=_password(settings["password"]),
             checks_ttl=bool(settings["ttl"]),
             ipv4=ipv4,
             local_asn=values.asn(local_asn.value),
@@ -124,7 +124,7 @@ class BgpReader:
             lines=values.set_lines(
                 enabled=settings["shutdown"].line,
                 passive=settings["passive"].line,
-                has_password=settings["password"].line,
+                password=settings["password"].line,
                 checks_ttl=settings["ttl"].line,
                 local_asn=local_asn.line,
                 allow_own_as=own_as.line,
@@ -230,6 +230,13 @@ def as_range(text: str) -> range | None:
 
 def _is_multihop(settings: Statement) -> bool:
     return bool(settings["multihop"] or settings["ttl"])
+
+
+def _password(statement: Statement) -> Password | None:
+    if not statement:
+        return None
+    encryption, text = statement.arguments
+    return values.password(text, is_encrypted=encryption not in ("", "0"))
 
 
 def _use(binding: Statement) -> Use:

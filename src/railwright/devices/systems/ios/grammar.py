@@ -50,6 +50,11 @@ class Doubtful(NamedTuple):
     """Whether a negation casts doubt too. Otherwise it is harmless."""
 
 
+def unknown_forms(*commands: str) -> list[Doubtful]:
+    """For commands that the model reads in other forms."""
+    return [Doubtful(f"an unknown form of `{each}`", f"{each} ...", when_negated=True) for each in commands]
+
+
 ABBREVIATED = Doubtful(
     "a command that is abbreviated or in capitals",
     r"(?i:(?:no |def\w* )?(?:int\w*|rou[\w-]*|ip (?:ro|pr(?!o)|acc)[\w-]*|fea\w* bgp?)) ...",

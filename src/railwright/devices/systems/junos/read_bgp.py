@@ -168,7 +168,7 @@ class BgpReader:
             asns=tuple(map(span, members)),
             enabled=not off,
             passive="passive" in settings,
-            has_password=bool(password),
+            password=values.password(settings["authentication-key"].value) if password else None,
             ipv4=not family or bool(unicast),
             evpn="evpn" in family,
             local_asn=_asn(local_as) if _asn(local_as) != self._asn else None,
@@ -183,7 +183,7 @@ class BgpReader:
             lines=values.set_lines(
                 enabled=off.line,
                 passive=settings["passive"].line,
-                has_password=password.line,
+                password=password.line,
                 ipv4=family.line,
                 imports=imports.line,
                 exports=exports.line,

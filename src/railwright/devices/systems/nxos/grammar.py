@@ -2,7 +2,16 @@
 
 from railwright.devices.systems.ios import access_lists, classes, interfaces, route_maps, static_routes, vlans
 from railwright.devices.systems.ios.bgp import ASN
-from railwright.devices.systems.ios.grammar import ABBREVIATED, REPLACING, Block, Doubtful, Grammar, Rule, each
+from railwright.devices.systems.ios.grammar import (
+    ABBREVIATED,
+    REPLACING,
+    Block,
+    Doubtful,
+    Grammar,
+    Rule,
+    each,
+    unknown_forms,
+)
 from railwright.devices.systems.nxos import grammar_bgp, grammar_management
 
 _LIMITS = Doubtful("a shaper or a policer", "(?:shape|police|drop) ...")
@@ -126,11 +135,7 @@ _DOUBTFUL = (
     Doubtful("a static address entry", "mac address-table static ..."),
     Doubtful("maintenance mode", "system mode maintenance(?: shutdown| dont-generate-profile| non-interactive)*"),
     Doubtful("a module that is switched off", "poweroff module ...|system interface shutdown ..."),
-    Doubtful(
-        "a routing setting",
-        "(?:router bgp|ip routing|ip prefix-list|route-map|ip access-list|interface) ...",
-        when_negated=True,
-    ),
+    *unknown_forms("router bgp", "ip routing", "ip prefix-list", "route-map", "ip access-list", "interface"),
     ABBREVIATED,
 )
 

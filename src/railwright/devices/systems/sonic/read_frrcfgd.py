@@ -99,7 +99,7 @@ def _add_session(router: Router, name: str, row: Row) -> None:
     if row.choice("admin_status", _UP) is False:
         _set(router, name, "shutdown", row, "admin_status")
     if "auth_password" in fields:
-        _set(router, name, "password", row, "auth_password")
+        _set(router, name, "password", row, "auth_password", "")  # Some builds encrypt it, so it is not compared.
     if row.number("ttl_security_hops"):
         _set(router, name, "ttl_security", row, "ttl_security_hops")
     if "local_addr" in fields:
