@@ -114,6 +114,18 @@ def test_good_pairs(across, backend):
     assert not across(**backend).findings
 
 
+def test_flows_that_back_off_and_leave_their_link_idle_are_all_counted():
+    design = {"cluster": {"gpus": 16, "server": "bare"}}
+    design["networks"] = {"backend": {"switch": {"base": "generic", "ports": 8}, "transport": "roce"}}
+    flows = {"kind": "flows", "pattern": "permutation", "size": "2MB"}
+    flow, packet = (
+        by_rule(outcome(design, flows, engine=each, seed=1, what_if=False))["ecmp-collisions"]
+        for each in ("flow", "packet")
+    )
+    assert flow.message.split(" on ")[0] == packet.message.split(" on ")[0] == "ECMP puts 3 flows"
+    assert ["back off" in each.message for each in (flow, packet)] == [False, True]
+
+
 def test_both_engines_count_the_same_collision(across):
     flow, packet = (by_rule(across(engine=each, transport="roce"))["ecmp-collisions"] for each in ("flow", "packet"))
     assert flow.message.split(" on ")[0] == packet.message.split(" on ")[0]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from railwright.arrays import Floats, sum_by
+from railwright.arrays import Floats, Ints, sum_by
 from railwright.engine.flow.operation_log import OperationLog
 from railwright.engine.flow.routed_sets import RoutedSets, route_sets
 from railwright.engine.flow.router import Router
@@ -48,7 +48,17 @@ def bottlenecks_of(
     busiest[loads.owner[order]] = used[order]
 
     link, moved = busiest[log.owner], log.wire_bytes()
-    flows = np.divide(np.append(capacity, 0)[link] * moving_s, moved, out=np.zeros(len(moved)), where=moved > 0)
+    line_rate_s, idle_s = log.line_rate_s(), log.idle_s()
+    within_s = np.maximum(moving_s - (idle_s - line_rate_s) / 2, line_rate_s)  # Without the way there.
+    carried = _carried_bytes(capacity, links, link, within_s)
+    flows = np.divide(carried, moved, out=np.zeros(len(moved)), where=moved > 0)
     flows = np.minimum(flows, np.append(crossing, 0)[link])
     victims = pause_origin(fabric, loads, bundle, links, len(busiest))[log.owner]
-    return Bottlenecks(np.maximum(moving_s, 0), log.line_rate_s(), link, flows, log.idle_s(), victims)
+    return Bottlenecks(np.maximum(moving_s, 0), line_rate_s, link, flows, idle_s, victims)
+
+
+def _carried_bytes(capacity: Floats, links: LinkCounters, link: Ints, within_s: Floats) -> Floats:
+    """About how much each link sent within a span. While it is idle or paused, no flow fills it."""
+    active_s = np.append(links.sent_bytes / capacity + links.paused_s, 0)[link]
+    share = np.divide(within_s, active_s, out=np.zeros(len(link)), where=active_s > 0)
+    return np.append(links.sent_bytes, 0)[link] * np.minimum(share, 1)

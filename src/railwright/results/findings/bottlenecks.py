@@ -20,6 +20,7 @@ SLIGHT_LOSS = 0.02
 """Of a workload's time. A large run is not repeated to explain so little."""
 MANY_QUEUE_PAIRS = 16  # As in the cluster that trained Llama 3.
 MORE_QUEUE_PAIRS = {"networks.backend.load_balancing": f"{{kind: ecmp, queue_pairs: {MANY_QUEUE_PAIRS}}}"}
+_EVEN_SHARE = 0.8
 _ONE_PATH = {"ecmp": "ECMP", "destination": "Routing by destination", "flowlet": "Flowlet switching"}
 
 
@@ -49,6 +50,12 @@ def _slowed(bottleneck: Bottleneck) -> str:
     unnamed = "a flow" if traffic == "flows" else traffic
     subject = f"{TRAFFIC_NAMES[traffic]} traffic" if traffic in TRAFFIC_NAMES else unnamed
     return f"{subject} runs at {bottleneck.share_of_line_rate:.0%} of line rate"
+
+
+def _backing_off(result: WorkloadResult, worst: Bottleneck) -> str:
+    """Where sharing the link evenly does not explain so low a rate."""
+    is_lower = worst.share_of_line_rate * worst.flows < _EVEN_SHARE
+    return ", counting the time that senders back off" if is_lower and result.engine != "flow" else ""
 
 
 def _collision_cost(evidence: Evidence, result: WorkloadResult, worst: Bottleneck) -> float:
@@ -90,7 +97,7 @@ def ecmp_collisions(evidence: Evidence) -> Iterator[Finding]:
                 rule="ecmp-collisions",
                 severity="info" if speedup < WORTH_A_WARNING else "warning",
                 message=f"{_ONE_PATH[backend.balancer.kind]} puts {counted(worst.flows, 'flow')} "
-                f"on {worst.link}, so {_slowed(worst)}.",
+                f"on {worst.link}, so {_slowed(worst)}{_backing_off(result, worst)}.",
                 workload=name,
                 **advice(*_against_collisions(backend, result)),
             )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from railwright.arrays import Floats
-from railwright.engine.trace import NO_LINK, LinkCounters, Trace
+from railwright.engine.trace import NO_LINK, Trace
 from railwright.fabric.balancers import hashed_queue_pairs
 from railwright.fabric.network import Fabric, Network
 from railwright.results.records import Bottleneck, FabricLoad, MarkedLink, TierLoad
@@ -67,10 +67,8 @@ def bottlenecks(fabric: Fabric, schedule: Schedule, trace: Trace) -> list[Bottle
         worst = limited[np.argmax(lost_s[limited])]
         limit = int(bottlenecks.link[worst])
         (network, link), flows = fabric.locate(limit), bottlenecks.flows[worst]
-        if counted:
-            if network is fabric.scale_up:
-                continue  # No packets ran there.
-            flows *= _sending_s(fabric, counted, limit, moving_s[worst]) / bottlenecks.moving_s[worst]
+        if counted and network is fabric.scale_up:
+            continue  # No packets ran there.
         channels = schedule.transfers.channels[schedule.operations.transfer_set[worst]]
         queue_pairs = hashed_queue_pairs(network.balancer, channels) if between_switches else 1
         found.append(
@@ -109,12 +107,6 @@ def _most_marked_link(fabric: Fabric, trace: Trace) -> MarkedLink | None:
     used_s = trace.link_bytes[link] / fabric.link_payload_bytes_per_s[link] + paused_s
     network, link = fabric.locate(link)
     return MarkedLink(network.name, link, float(1 - used_s / wanted_s))
-
-
-def _sending_s(fabric: Fabric, counted: LinkCounters, link: int, within_s: float) -> float:
-    """About how much of a span a link spent sending. While it is idle or paused, no flow fills it."""
-    sending_s = counted.sent_bytes[link] / fabric.link_payload_bytes_per_s[link]
-    return float(sending_s * min(within_s / (sending_s + counted.paused_s[link]), 1)) if sending_s else within_s
 
 
 def _imbalance(fabric: Fabric, trace: Trace, link: int) -> float:
