@@ -69,6 +69,12 @@ def unexpected(wanted: str, value: object, place: str | None = None) -> InputErr
     return InputError(f"expected {wanted}, not {found}", place=place)
 
 
+def file_and_line(error: InputError) -> tuple[str, int]:
+    """The line is 0 if its place has none."""
+    file, _, line = (error.place or "").rpartition(":")
+    return (file, int(line)) if line.isdecimal() else (error.place or "", 0)
+
+
 def nearest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the closest of the choices, or lists them if none is close."""
     spelled = {choice.lower(): choice for choice in choices}

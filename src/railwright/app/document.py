@@ -11,7 +11,7 @@ from railwright.design.design import merged
 from railwright.design.draft import Draft
 from railwright.design.editing import edited, without
 from railwright.design.sources import Source
-from railwright.errors import InputError
+from railwright.errors import InputError, file_and_line
 from railwright.files import absolute
 from railwright.files.yaml import MAX_BYTES
 
@@ -52,11 +52,12 @@ class Document(BaseModel):
 
 def problem_of(error: InputError) -> dict[str, object]:
     """For the browser, which shows it at the key's field and at the line."""
-    file, _, line = (error.place or "").rpartition(":")
+    file, line = file_and_line(error)
     return {
         "message": str(error),
         "cause": error.cause,
         "key": ".".join(map(str, error.key)),
         "file": file,
-        "line": int(line) if line.isdecimal() else None,
+        "line": line or None,
+        "others": [problem_of(each) for each in sorted(error.others, key=file_and_line)],
     }

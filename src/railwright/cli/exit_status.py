@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn, ParamSpec
 import typer
 
 from railwright.caller import on_command_line
-from railwright.errors import InputError
+from railwright.errors import InputError, file_and_line
 from railwright.report.printable import printable, printable_lines
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def without_tracebacks(command: Callable[_Parameters, None]) -> Callable[_Parame
             finally:
                 print(end="", flush=True)
         except InputError as error:
-            _refuse("\n".join(map(_message, sorted((error, *error.others), key=_by_line))))
+            _refuse("\n".join(map(_message, sorted((error, *error.others), key=file_and_line))))
         except MemoryError:
             _refuse("This needs more memory than the process may use. Use a smaller design, or a larger machine.")
         except OSError as error:
@@ -51,11 +51,6 @@ def without_tracebacks(command: Callable[_Parameters, None]) -> Callable[_Parame
 def exit_on_errors(findings: "Iterable[Finding]") -> None:
     if any(finding.severity == "error" for finding in findings):
         raise typer.Exit(FOUND_ERRORS)
-
-
-def _by_line(error: InputError) -> tuple[str, int]:
-    file, _, line = (error.place or "").rpartition(":")
-    return (file, int(line)) if line.isdecimal() else (error.place or "", 0)
 
 
 def _message(error: InputError) -> str:

@@ -125,7 +125,7 @@ def load(*sources: str | PurePath | Mapping[str, Any] | Source, set: Assignments
     try:
         return loaded(read)
     except MistypedError as error:
-        if files:
+        if any(each.name for each in read):
             error.others = list(other_mistakes(error, read, loaded))
         raise
 

@@ -40,15 +40,13 @@ export async function check(design, delayMs, signal) {
   return ask("/edit", { document: design }, signal);
 }
 
-export function showText(badLine) {
+export function showText(badLines = []) {
   if (text.value !== state.design.text) text.value = state.design.text;
   const count = text.value.split("\n").length;
   const numbers = (first, last) => Array.from({ length: last - first + 1 }, (_, at) => `${first + at}\n`).join("");
-  const marked = badLine && badLine <= count;
-  byId("gutter").replaceChildren(
-    numbers(1, marked ? badLine - 1 : count),
-    ...(marked ? [element("mark", {}, `${badLine}`), "\n", numbers(badLine + 1, count)] : []),
-  );
+  const marked = [...new Set(badLines)].filter((line) => line && line <= count).sort((one, other) => one - other);
+  const upTo = (line, at) => [numbers((marked[at - 1] ?? 0) + 1, line - 1), element("mark", {}, `${line}`), "\n"];
+  byId("gutter").replaceChildren(...marked.flatMap(upTo), numbers((marked.at(-1) ?? 0) + 1, count));
   text.rows = count + 1;
 }
 
@@ -91,15 +89,16 @@ function fill(input, { value, default: fallback, choices }) {
   input.value = value;
 }
 
-// At the field whose key is nearest to the problem's, at its line, and above the results.
+// Each mistake at the field whose key is nearest to its own, at its line, and above the results.
 export function markProblem(problem) {
   const inputs = [...form.querySelectorAll("input, select")];
-  const holds = (input) => `${problem?.key}.`.startsWith(`${input.name}.`);
-  const own = inputs.filter(holds).sort((one, other) => other.name.length - one.name.length)[0];
+  const all = problem ? [problem, ...(problem.others ?? [])] : [];
+  const longestFirst = inputs.toSorted((one, other) => other.name.length - one.name.length);
+  const byField = Map.groupBy(all, ({ key }) => longestFirst.find((input) => `${key}.`.startsWith(`${input.name}.`)));
   for (const input of inputs) {
-    input.setAttribute("aria-invalid", input === own);
-    showProblem(input.nextElementSibling, input === own ? problem.cause : null);
+    input.setAttribute("aria-invalid", byField.has(input));
+    showProblem(input.nextElementSibling, byField.get(input)?.map((each) => each.cause).join("\n"));
   }
-  showProblem(byId("problem"), problem?.message);
-  showText(problem?.file === state.design.name ? problem.line : null);
+  showProblem(byId("problem"), all.map((each) => each.message).join("\n"));
+  showText(all.filter((each) => each.file === state.design.name).map((each) => each.line));
 }
