@@ -146,7 +146,10 @@ def test_unlike_work_and_unlike_gpus_at_one_price_are_named():
 
 
 def test_a_collective_among_fewer_gpus_is_other_work():
-    (finding,) = compare([design(), design().changed({"cluster.gpus": 64})]).findings
+    compared = compare([design(), design().changed({"cluster.gpus": 64})])
+    assert "different work" in compared.verdict.sentence
+    assert "same work" not in compared.verdict.sentence
+    (finding,) = compared.findings
     assert (finding.rule, "number of ranks" in finding.message) == ("different-work", True)
 
 

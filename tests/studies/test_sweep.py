@@ -41,6 +41,17 @@ def test_each_run_is_what_plan_and_simulate_give():
         assert run.cost_usd == railwright.plan(design).cost_usd
 
 
+def test_flows_that_start_together_are_timed_by_the_last_as_in_compare(tmp_path):
+    flows = flow_table(tmp_path, [(0, 2, 10**8, 0), (1, 3, 10**9, 0)])
+    design = custom(tmp_path, leaf_spine(2, 2, 2)) | {"workloads": {"w": flows}}
+    last, mean = (
+        railwright.sweep(design, {"simulation.seed": [1]}, **options).to_dict()
+        for options in ({}, {"objective": "mean"})
+    )
+    assert last["cases"][0]["spread"]["w"]["mean_s"] == last["runs"][0]["workloads"]["w"]["time_s"]
+    assert mean["cases"][0]["spread"]["w"]["mean_s"] < 0.7 * last["runs"][0]["workloads"]["w"]["time_s"]
+
+
 def test_a_case_that_misses_its_target_is_not_named_as_the_best():
     chat = {"kind": "inference", "model": "llama-3-8b", "requests": {"count": 4}, "target": {"tpot": "1s"}}
     design = {"cluster": {"gpus": 8}, "workloads": {"chat": chat}}
@@ -162,7 +173,7 @@ def test_seeds_are_taken_together_and_their_absence_is_named():
     assert [finding.rule for finding in railwright.sweep(hashed, f"{RATIO}=1").findings] == ["one-seed"]
     result = railwright.sweep(hashed, ["simulation.seed=1..3", f"{RATIO}=1,3"])
     assert (result.findings, [case.set for case in result.cases]) == ([], [{RATIO: 1}, {RATIO: 3}])
-    assert result.cases[1].spread["w"].times_s == [run.workloads["w"]["fct_s"]["mean"] for run in result.runs[1::2]]
+    assert result.cases[1].spread["w"].times_s == [run.workloads["w"]["time_s"] for run in result.runs[1::2]]
     assert "over seeds" in str(result)
     assert "on average" in str(railwright.sweep(hashed, "simulation.seed=1,2"))
 

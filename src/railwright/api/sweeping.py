@@ -62,7 +62,7 @@ def sweep(
     vary: Variations,
     workloads: str | Sequence[str] = (),
     *,
-    objective: str | None = None,
+    objective: str = "auto",
     out: str | PurePath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -71,15 +71,14 @@ def sweep(
 ) -> Sweep:
     """Price and simulate a design with every combination of the values: `{"cluster.gpus": [512, 1024]}`.
 
-    `objective` is as in `compare`. Without one, flows and requests are timed by their mean.
+    `objective` is as in `compare`.
 
     Runs are saved in the folder `out` as they end, and those that are already there are reused. They are made by `jobs`
     local processes, or by the workers of the Dask scheduler at the address `scheduler`.
     """
     grid, design = Grid(vary), narrowed(loaded(design), workloads)
-    timed_by = None if objective is None else objective_named(objective)
-    if timed_by:
-        check_objective(design, timed_by)
+    timed_by = objective_named(objective)
+    check_objective(design, timed_by)
     with monitored(progress, cancel) as report, open_runner(jobs, scheduler) as runner:
         store = None if out is None else Store(absolute(Path(out)), input_files(design))
         report_share = partial(report, f"{grid.runs:,} runs")

@@ -28,13 +28,15 @@ EngineOption = Annotated[
 WorkloadsOption = Annotated[
     list[str] | None, typer.Option("--workload", metavar="NAME", help="Run only this workload. May be repeated.")
 ]
-OBJECTIVE = typer.Option(
-    "--objective",
-    metavar="WHAT",
-    help="auto, time, or the mean or p99 of flows and requests.",
-    autocompletion=lambda: OBJECTIVES,
-)
-ObjectiveOption = Annotated[str, OBJECTIVE]
+ObjectiveOption = Annotated[
+    str,
+    typer.Option(
+        "--objective",
+        metavar="WHAT",
+        help="auto, time, or the mean or p99 of flows and requests.",
+        autocompletion=lambda: OBJECTIVES,
+    ),
+]
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", metavar="N", help="Local processes. By default, one for each core.")
 ]

@@ -7,11 +7,11 @@ import typer
 
 import railwright
 from railwright.cli.options import (
-    OBJECTIVE,
     DesignFiles,
     EngineOption,
     JobsOption,
     JsonOption,
+    ObjectiveOption,
     ReportOption,
     SchedulerOption,
     SetOption,
@@ -30,7 +30,7 @@ def sweep(
     assignments: SetOption = None,
     engine: EngineOption = None,
     workloads: WorkloadsOption = None,
-    objective: Annotated[str | None, OBJECTIVE] = None,
+    objective: ObjectiveOption = "auto",
     out: Annotated[
         Path | None,
         typer.Option("--out", metavar="DIR", help="Save each run and sweep.csv here, and reuse saved runs."),

@@ -1,4 +1,4 @@
-"""How `compare`, `recommend` and `tune` rank designs.
+"""How `compare`, `sweep`, `recommend` and `tune` rank designs.
 
 1. A design qualifies if every workload meets its requirements, on every seed.
 2. Its time is the geometric mean of its workloads' times.
@@ -83,7 +83,7 @@ def check_objective(design: Design, objective: Objective) -> None:
 
 
 def own_timing(run: RunResult, workload: str) -> Timing:
-    """By the workload's own measure, as `simulate` and `sweep` compare its runs."""
+    """By the workload's own measure, as `simulate` compares its runs."""
     summary = run.summaries[workload]
     of, time_s = summary.timed
     work_s = summary.work_s if time_s == summary.time_s else time_s

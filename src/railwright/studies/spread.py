@@ -7,7 +7,7 @@ from typing import Self
 
 from railwright.results.records import Record
 from railwright.results.words import time_or_range
-from railwright.studies.ranking import Objective, own_timing, timing, unsettled_error
+from railwright.studies.ranking import Objective, timing, unsettled_error
 from railwright.studies.records import findings_of
 from railwright.studies.runs.result import RunResult
 
@@ -31,9 +31,8 @@ class Spread(Record):
     """The rule of a finding that is an error, such as `gpu-memory`. The times may then be out of reach."""
 
     @classmethod
-    def over(cls, runs: Sequence[RunResult], workload: str, objective: Objective | None = None) -> Self:
-        """Without an objective, by the workload's own measure."""
-        timings = [timing(run, workload, objective) if objective else own_timing(run, workload) for run in runs]
+    def over(cls, runs: Sequence[RunResult], workload: str, objective: Objective) -> Self:
+        timings = [timing(run, workload, objective) for run in runs]
         times_s = [each.time_s for each in timings]
         errors = (each for run in runs for each in findings_of(run) if each.severity == "error")
         return cls(

@@ -11,7 +11,7 @@ from pathlib import Path
 from railwright.design.design import Design
 from railwright.design.origin import locating
 from railwright.devices.audit.baseline import Versions, paired
-from railwright.devices.audit.checking import check, unreadable
+from railwright.devices.audit.checking import check, unreadable, without_repeats
 from railwright.devices.audit.context import AuditContext
 from railwright.devices.audit.drift import find_drift
 from railwright.devices.audit.inventory import Inventory, take_inventory
@@ -85,8 +85,9 @@ def audit_files(
     not_audited = unreadable(inventory.skipped, context.change.before.skipped if context.change else ())
     findings = by_severity([*not_audited, *_with_costs(findings, costing.costs)])
     standing, waived, idle = apply_waivers(findings, design.site.audit.waivers, date.today())
+    new = [each for each in standing if each.is_new]
     audited = Audited(
-        findings=[each for each in standing if each.is_new],
+        findings=without_repeats(new) if baseline else new,
         existing=[each for each in standing if not each.is_new] if baseline else None,
         changes=list(_changed_lines(context)),
         design_findings=design_errors(design, fabric) if fabric else [],

@@ -107,7 +107,7 @@ def _money(designs: Sequence[ComparedDesign]) -> Table:
     rows = [[design.name, *spend_cells(design.cost_usd, design.power_w)] for design in designs]
     note = ""
     if all(design.relative_money for design in designs):
-        figures += ["per hour", "time", "same work"]
+        figures += ["per hour", "time", "money"]
         is_settled = not any(spread.unsettled for design in designs for spread in design.spread.values())
         for row, design in zip(rows, designs, strict=True):
             ratios = design.relative_time, design.relative_money
@@ -115,14 +115,14 @@ def _money(designs: Sequence[ComparedDesign]) -> Table:
             row += [f"{ratio:.3f}" if is_settled else f"≈{ratio:.1f}" for ratio in ratios]
         note = (
             "An hour counts the GPUs at costing.gpu_hour_usd, the networks over costing.years, and their upkeep and "
-            "energy. The money for the same work is that times the time, both relative to the first in the verdict."
+            "energy. The money for a design's work is that times the time, both relative to the first in the verdict."
         )
     return Table([Column("design"), *(Column(name, numeric=True) for name in figures)], rows, note=note)
 
 
 def _workload(name: str, designs: Sequence[ComparedDesign]) -> Section:
     spreads = [design.spread[name] for design in designs]
-    best, seeded = best_of(spreads), any(len(spread.times_s) > 1 for spread in spreads)
+    best, seeded = best_of(spreads), any(len(each.times_s) > 1 and not each.unsettled for each in spreads)
     figures = time_headings(seeded)
     rows = [[design.name, *time_cells(design.spread[name], best, seeded)] for design in designs]
     if all({"mfu", "network_wait_s", "step_s"} <= design.workloads[name].keys() for design in designs):

@@ -10,7 +10,7 @@ from railwright.units import format_seconds, format_watts
 from railwright.wording import counted
 
 OBJECTIVES = {"auto": "time", "time": "time", "mean": "mean latency", "p99": "99th-percentile latency"}
-_HAS_RANGE = "A time is a range where the default engine's samples did not settle it. Raise simulation.budget."
+_HAS_RANGE = "A time is a range where the default engine did not settle it, most often for want of simulation.budget."
 _HAS_ERROR = "* The findings name an error, so this time may be out of reach."
 
 

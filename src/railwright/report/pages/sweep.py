@@ -105,6 +105,8 @@ class _View:
         if not self._keys:
             return f"{name} takes {time_cell(fastest)} on average (over seeds: {range_cell(fastest) or 'one'})."
         near = [case for case in cases if _as_fast(case.spread[name], fastest)]
+        if any(case.spread[name].measure < fastest.measure for case in cases):
+            subject = f"{subject}, of the cases without an error,"
         if len(near) == 1:
             return f"{subject} is fastest with {self.words(cases[0], *work)}: {time_cell(fastest)}."
         chance = ", or within chance" if self._seeded or any(case.spread[name].unsettled for case in near) else ""

@@ -49,6 +49,16 @@ def compare_findings(
         )
 
 
+def work_differences(
+    alternatives: Sequence[Alternative], differences: dict[tuple[str, ...], Difference], workload: str
+) -> list[str]:
+    """In what the designs' versions of a shared workload do different work."""
+    keys = [path[2] for path in differences if changes_the_work(path, workload)]
+    if len({each.runs[0].workloads[workload].get("ranks") for each in alternatives}) > 1:
+        keys.append("number of ranks")
+    return list(dict.fromkeys(keys))
+
+
 def _unlike_work(
     alternatives: Sequence[Alternative], differences: dict[tuple[str, ...], Difference]
 ) -> Iterator[Finding]:
@@ -62,14 +72,11 @@ def _unlike_work(
             f"{by_caller('`load`', '--with')}.",
         )
     for name in shared:
-        keys = [path[2] for path in differences if changes_the_work(path, name)]
-        if len({each.runs[0].workloads[name].get("ranks") for each in alternatives}) > 1:
-            keys.append("number of ranks")
-        if keys:
+        if keys := work_differences(alternatives, differences, name):
             yield Finding(
                 rule="different-work",
                 severity="warning",
-                message=f"The designs differ in its {listed(dict.fromkeys(keys))}, so they do not do the same work.",
+                message=f"The designs differ in its {listed(keys)}, so they do not do the same work.",
                 fix="Make these alike, or read the verdict as one on the work too.",
                 workload=name,
             )

@@ -16,7 +16,14 @@ from railwright.wording import listed
 _LEAST_SHOWN = 0.001
 
 
-def win(winner: Alternative, rival: Alternative, by: Criterion, ratio: float, excluded: Sequence[Alternative]) -> str:
+def win(
+    winner: Alternative,
+    rival: Alternative,
+    by: Criterion,
+    ratio: float,
+    excluded: Sequence[Alternative],
+    is_same_work: bool,
+) -> str:
     """`ratio` is of the winner's score to that of the next best."""
     if by == "cost":
         saved = f"its network costs {_saving(winner, rival)} than that of {rival.name}"
@@ -24,15 +31,17 @@ def win(winner: Alternative, rival: Alternative, by: Criterion, ratio: float, ex
     if by == "time":
         saved = f"it takes {_share(1 - ratio)} less than {rival.name}"
         return f"{winner.name} wins on time alone: {saved}{_cause(winner, rival)}{_exclusions(excluded)}."
-    saved = f"it does the same work for {_share(1 - ratio)} less money than {rival.name}, GPUs included"
+    work = "the same work" if is_same_work else "its own, different work"
+    saved = f"it does {work} for {_share(1 - ratio)} less money than {rival.name}, GPUs included"
     return f"{winner.name} wins: {saved}, because {_reason(winner, rival)}{_exclusions(excluded)}."
 
 
-def tie(tied: Mapping[Alternative, Score], by: Criterion, excluded: Sequence[Alternative]) -> str:
+def tie(tied: Mapping[Alternative, Score], by: Criterion, excluded: Sequence[Alternative], is_same_work: bool) -> str:
     """The first has the least score."""
     names = listed(each.name for each in tied)
     first, *others = tied.values()
-    what = {"money": "the money that they need for the same work", "time": "their time", "cost": "their cost"}[by]
+    work = "the same work" if is_same_work else "their different work"
+    what = {"money": f"the money that they need for {work}", "time": "their time", "cost": "their cost"}[by]
     if all(other.mean <= first.mean * (1 + ROUNDING) for other in others):
         words = f"{names} tie: {what} is the same"
     elif within := [other for other in others if first.is_within_error_of(other)]:

@@ -9,7 +9,7 @@ from railwright.errors import InputError
 from railwright.results.records import by_severity
 from railwright.studies.comparing.alternative import Alternative
 from railwright.studies.comparing.differences import differences
-from railwright.studies.comparing.findings import compare_findings
+from railwright.studies.comparing.findings import compare_findings, work_differences
 from railwright.studies.comparing.result import ComparedDesign, ComparisonRecord
 from railwright.studies.comparing.verdict import decide
 from railwright.studies.ranking import Objective, check_objective, resolved
@@ -48,8 +48,9 @@ def compare_designs(
     kinds = [{name: each.kind for name, each in design.workloads.items()} for design in designs.values()]
     shared = [name for name, kind in kinds[0].items() if all(own.get(name) == kind for own in kinds)]
     alternatives = [Alternative(name, design, results[name], shared, objective) for name, design in designs.items()]
-    verdict, first = decide(alternatives)
     unlike = differences(list(designs.values()))
+    is_same_work = not any(work_differences(alternatives, unlike, name) for name in shared)
+    verdict, first = decide(alternatives, is_same_work)
     return ComparisonRecord(
         findings=by_severity(list(compare_findings(alternatives, verdict, unlike))),
         objective=resolved(objective, first.runs[0]),

@@ -15,7 +15,7 @@ def eligible(alternatives: Sequence[Alternative]) -> list[Alternative]:
     return [each for each in qualified if not each.error] or qualified
 
 
-def decide(alternatives: Sequence[Alternative]) -> tuple[Verdict, Alternative]:
+def decide(alternatives: Sequence[Alternative], is_same_work: bool) -> tuple[Verdict, Alternative]:
     """Also the design that the verdict puts first."""
     running = eligible(alternatives)
     excluded = [each for each in alternatives if each not in running]
@@ -28,10 +28,10 @@ def decide(alternatives: Sequence[Alternative]) -> tuple[Verdict, Alternative]:
     scores = {each: _score(each, by) for each in running}
     (first, *rivals), tied = rank(scores)
     if tied:
-        words = sentence.tie({each: scores[each] for each in (first, *tied)}, by, excluded)
+        words = sentence.tie({each: scores[each] for each in (first, *tied)}, by, excluded, is_same_work)
         verdict = Verdict(winner=None, tied=[each.name for each in (first, *tied)], by=by, sentence=words)
     elif rivals:
-        words = sentence.win(first, rivals[0], by, scores[first].mean / scores[rivals[0]].mean, excluded)
+        words = sentence.win(first, rivals[0], by, scores[first].mean / scores[rivals[0]].mean, excluded, is_same_work)
         verdict = Verdict(winner=first.name, tied=[], by=by, sentence=words)
     else:
         return Verdict(winner=first.name, tied=[], by=by, sentence=sentence.only_one_left(first, excluded)), first

@@ -29,9 +29,8 @@ def sweep_design(
     runner: Runner,
     store: Store | None,
     progress: Callable[[float], None],
-    objective: Objective | None = None,
+    objective: Objective = "auto",
 ) -> SweepRecord:
-    """Without an objective, each workload is timed by its own measure."""
     began, runs = time.perf_counter(), _Runs(design, grid, store, progress)
     results = runs.make(runner)
     if all(result.failure and result.failure.kind == "refused" for result in results):
@@ -105,7 +104,7 @@ def _unchanged(design: Design, key: str) -> bool:
     return False
 
 
-def _cases(grid: Grid, results: list[RunResult], objective: Objective | None) -> list[Case]:
+def _cases(grid: Grid, results: list[RunResult], objective: Objective) -> list[Case]:
     groups: dict[str, list[RunResult]] = {}
     for settings, result in zip(grid, results, strict=True):
         settings.pop(SEED_KEY, None)
