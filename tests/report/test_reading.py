@@ -50,7 +50,7 @@ def test_a_sweep_times_what_compare_times_given_the_same_objective(monkeypatch):
     compared = railwright.compare({"a": design, "b": design}, objective="p99", seeds=1).designs[0].spread["w"]
     vary = {"networks.backend.link.speed": ["400G"]}
     assert railwright.sweep(design, vary, objective="p99").cases[0].spread["w"].mean_s == compared.mean_s
-    assert railwright.sweep(design, vary).cases[0].spread["w"].mean_s < compared.mean_s
+    assert railwright.sweep(design, vary, objective="mean").cases[0].spread["w"].mean_s < compared.mean_s
 
 
 def serving(**keys):
