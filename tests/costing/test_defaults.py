@@ -86,11 +86,12 @@ def test_oversubscription_never_adds_to_the_cost(switch, ratio, servers):
     [
         (1024, {"oversubscription": 2}, 32, 8),  # 32 leaves of 16 uplinks fill 8 spines.
         (1024, {"oversubscription": 2, "uplinks": 21}, 32, 21),
+        (992, {"oversubscription": 2}, 32, 8),  # 24 leaves would do, but under 21 spines.
         (1344, {"oversubscription": 2}, 32, 21),  # Only 21 uplinks allow 42 servers a leaf.
         (256, {"oversubscription": 4}, 8, 2),  # 8 uplinks would all end on one spine.
     ],
 )
-def test_uplinks_are_rounded_down_where_that_saves_spines(gpus, topology, leaves, spines):
+def test_uplinks_are_rounded_down_where_that_saves_switches(gpus, topology, leaves, spines):
     network = railwright.plan(design(gpus, topology=topology)).networks["backend"]
     assert (network.switches["leaf"], network.switches["spine"]) == (leaves, spines)
     assert network.oversubscription <= topology["oversubscription"]

@@ -103,14 +103,14 @@ class FatTreeSettings(LeafSettings):
         for count in [self.tiers] if self.tiers else range(3 if has_pods else 2, MAX_TIERS + 1):
             if count > 1 and (tiers := next(self._stacks(leaves, parts.spine_ports, count, top_uplinks), None)):
                 tree = Tree(leaves, tiers)
-                return self._with_fewest_spines(tree, parts, top_uplinks) if count == 2 else tree
+                return self._with_fewest_switches(tree, parts, top_uplinks) if count == 2 else tree
         count = self.tiers or MAX_TIERS
         ports = parts.leaf_ports if count == 1 else parts.spine_ports
         limit = f"{counted(count, 'tier')} of {ports}-port switches"
         raise DoesNotFit(limit, key=("tiers",))
 
-    def _with_fewest_spines(self, tree: Tree, parts: Parts, top_uplinks: int) -> Tree:
-        """Rounds the default uplinks further down, where that saves spines and adds no leaf.
+    def _with_fewest_switches(self, tree: Tree, parts: Parts, top_uplinks: int) -> Tree:
+        """Rounds the default uplinks further down, where that saves switches.
 
         64 ports at 2:1 round to 21 uplinks, which divide evenly among 7 or 21 spines. 16 may need only 8.
         """
@@ -125,11 +125,10 @@ class FatTreeSettings(LeafSettings):
                 leaves = self.model_copy(update={"uplinks": uplinks}).leaves(parts, tree.leaves.rails)
             except InputError:
                 break
-            if leaves.count != tree.leaves.count:
+            if not (tiers := next(self._stacks(leaves, parts.spine_ports, 2, top_uplinks), None)):
                 break
-            tiers = next(self._stacks(leaves, parts.spine_ports, 2, top_uplinks))
             # Of equals the first has most room, so all clusters on the same switches have the same uplinks.
-            if MIN_SPINES <= tiers[1].switches < best.tiers[1].switches:
+            if tiers[1].switches >= MIN_SPINES and sum(size_of(tiers).switches) < sum(best.size.switches):
                 best = Tree(leaves, tiers)
         return best
 

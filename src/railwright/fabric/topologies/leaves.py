@@ -84,7 +84,7 @@ class LeafSettings(TopologySettings):
     """A leaf's ports to servers per port to spines."""
     uplinks: int | None = Field(None, ge=1)
     """A leaf's ports to spines. By default, as many as `oversubscription` leaves when all ports are used.
-    Where those do not divide in that ratio, a fat tree of two tiers gets fewer if that saves spines."""
+    Where those do not divide in that ratio, a fat tree of two tiers gets fewer if that saves switches."""
     planes: int = Field(1, ge=1, le=MAX_PLANES)
     """Separate copies of the fabric. Each NIC has one link of `link.speed` into each. If neither is given, a backend
     NIC that cannot run Ethernet at its full speed on one link gets as many planes as it needs."""
