@@ -121,7 +121,7 @@ def _overloaded(result: InferenceResult) -> Iterator[Finding]:
     wait = format_seconds(float(np.median(np.array_split(result.each.queued_s, 4)[-1])))
     fix = f"Raise {key} about {max(overload, 1.1):.1f}-fold, or lower requests.rate."
     if result.target:
-        fix += " That only keeps up with the load: `railwright recommend --capacity` finds what the target needs."
+        fix += " That only keeps up with the load: the capacity search of `recommend` finds what the target needs."
     yield Finding(
         rule="overloaded",
         severity="warning",
