@@ -87,11 +87,6 @@ def _spread(survey: Survey, signatures: Signatures, observed: list[Observed], fl
     factor, error = np.ones(len(survey.hops)), np.zeros(len(survey.hops))
     factor[suspects] = by_signature[nearest][signature]
     error[suspects] = np.hypot(signature_error[nearest], borrowed)[signature]
-    if observed[0].is_stream:
-        alone_s, own_s = survey.unhindered_s.clip(1e-30), flows_s[suspects].clip(1e-30)
-        seen = moving_s / alone_s[number], slowed_s / alone_s[number], signatures.of[number]
-        added = added_by_rank(own_s / alone_s[suspects], nearest[signature], *seen)
-        factor[suspects] = 1 + added * alone_s[suspects] / own_s
 
     operations, repeat = survey.operations, np.zeros(len(survey.hops), np.int64)
     shapes = np.column_stack((signature, operations.transfer_set[suspects], operations.size_bytes[suspects]))
@@ -99,6 +94,11 @@ def _spread(survey: Survey, signatures: Signatures, observed: list[Observed], fl
     by_repeat, repeat_error, has_run = pooled(repeat[number], int(repeat.max()) + 1)
     own = suspects[has_run[repeat[suspects]]]
     factor[own], error[own] = by_repeat[repeat[own]], repeat_error[repeat[own]]
+    if observed[0].is_stream:
+        alone_s, own_s = survey.unhindered_s.clip(1e-30), flows_s[suspects].clip(1e-30)
+        seen = moving_s / alone_s[number], slowed_s / alone_s[number], signatures.of[number]
+        added = added_by_rank(own_s / alone_s[suspects], nearest[signature], *seen)
+        factor[suspects] = 1 + added * alone_s[suspects] / own_s
     origins = np.full(len(has_run), NO_LINK)
     origins[repeat[number]] = origin
     pause_origin = np.full(len(survey.hops), NO_LINK)
