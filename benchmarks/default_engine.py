@@ -29,6 +29,12 @@ GPT_13B = {
     "vocab": 51200,
 }
 SPRAYED = Case(ports=8, size_mb=1000)
+AS_IN_HTSIM = {
+    "queue": 419_150,
+    "ecn": {"kmin": 87_150, "kmax": 336_150},
+    "congestion_control": {"kind": "nscc", "target_delay": "6.25284us"},
+}
+"""Both derive these from the round trip, but htsim's leaves out the slow links, and so is 6% shorter."""
 
 
 def design(gpus: int, workload: dict, *failures: dict, ports: int = 16, **backend: object) -> dict:
@@ -150,6 +156,7 @@ def beside_htsim(htsim: Path, folder: Path) -> str:
     del given["cluster"]
     given["networks"]["backend"]["topology"] = {"kind": "custom", "links": "links.csv"}
     given["networks"]["backend"]["switch"]["ports"] = leaves
+    given["networks"]["backend"]["transport"] |= AS_IN_HTSIM
     ours = simulate(given, folder)
     error = headline_s(ours) * 1e6 / mean(finish_us) - 1
     return row("128 hosts × 1 GB, 6% of links slow", "htsim", ours.cpu_s, theirs.cpu_s, error, ours.peak_mb)
