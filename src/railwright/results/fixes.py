@@ -17,7 +17,8 @@ class _Advice(TypedDict):
 
 def advice(*parts: Part) -> _Advice:
     """For `Finding(..., **advice("Set ", {"cluster.gpus": 512}, ", or use larger switches."))`."""
-    text, remedies = "", []
+    text = ""
+    remedies: list[Remedy] = []
     for part in parts:
         if isinstance(part, str):
             text += part

@@ -61,4 +61,4 @@ def _carried_bytes(capacity: Floats, links: LinkCounters, link: Ints, within_s: 
     """About how much each link sent within a span. While it is idle or paused, no flow fills it."""
     active_s = np.append(links.sent_bytes / capacity + links.paused_s, 0)[link]
     share = np.divide(within_s, active_s, out=np.zeros(len(link)), where=active_s > 0)
-    return np.append(links.sent_bytes, 0)[link] * np.minimum(share, 1)
+    return np.asarray(np.append(links.sent_bytes, 0)[link] * np.minimum(share, 1))

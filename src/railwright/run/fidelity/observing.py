@@ -79,12 +79,12 @@ def observe(survey: Survey, signatures: Signatures, anchor: int, budget: float, 
         error = max(error, UNSETTLED_ERROR * (1 - comparison.simulated_s / settling.wanted_s))
     if len(number) < len(whole.number):
         error = max(error, _spreading_error(survey, comparison, np.setdiff1d(whole.number, number)))
-    if is_stream := np.count_nonzero(since_s) >= STREAM:
+    if is_stream := int(np.count_nonzero(since_s)) >= STREAM:
         # Queues begin empty, and drain once nothing more arrives.
         steady = (STEADY[0] * since_s.max() <= since_s) & (since_s <= STEADY[1] * since_s.max())
         faithful &= steady | (comparison.flow_s > since_s.max() / 2)
         added = (comparison.packet_s - comparison.flow_s) / comparison.packet_s.mean()
-        by_chance = added.std() / np.sqrt(max(np.count_nonzero(faithful), 1))
+        by_chance = added.std() / np.sqrt(faithful.sum().clip(1))
         error = max(error, float(np.hypot(STREAM_ERROR * added.mean(), by_chance)))
     kept = np.flatnonzero(faithful | (number == anchor))
     return Observed(number[kept], kept, comparison, error, is_stream, flows_at)

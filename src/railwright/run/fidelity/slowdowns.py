@@ -54,7 +54,7 @@ def _with_backlog(survey: Survey, signatures: Signatures, observed: list[Observe
     slowdowns = _spread(survey, signatures, [each.against(efficiency) for each in observed], backed_up_s)
     factor = slowdowns.factor * np.divide(backed_up_s, moving_s, out=np.ones(len(moving_s)), where=moving_s > 0)
     # Near saturation a slight error in the efficiency is a large one in the backlog. So its growth is in doubt.
-    growth = (factor @ moving_s) / (plain.factor @ moving_s)
+    growth = float(factor @ moving_s) / float(plain.factor @ moving_s)
     doubt = min(max(growth, 1 / growth) - 1, MOST_BACKLOG_ERROR)
     return replace(plain, factor=factor, error=np.hypot(slowdowns.error, doubt * survey.suspects))
 

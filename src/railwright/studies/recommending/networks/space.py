@@ -11,8 +11,8 @@ from railwright.design import Design
 from railwright.fabric.build import DEFAULT_LINK_BPS
 from railwright.fabric.topologies.torus import Torus
 from railwright.fabric.transports import REAL_TRANSPORTS
+from railwright.results.findings.bottlenecks import MANY_QUEUE_PAIRS
 from railwright.results.records import Finding
-from railwright.run.suggestions import MANY_QUEUE_PAIRS
 from railwright.studies.recommending.networks.candidate import HardwareChoice, Shape, TransportChoice
 from railwright.studies.recommending.networks.limits import Choice, Limits
 from railwright.studies.recommending.networks.offers import (
