@@ -40,6 +40,12 @@ def test_a_terabyte_takes_its_time_on_the_wire_and_no_more_than_the_budget():
     assert run.hops < 1.2 * BUDGET
 
 
+def test_a_flow_that_is_due_after_the_budget_ran_out_takes_at_least_its_time_on_the_wire():
+    built = fabric(cluster(4))
+    trace = skipping(built, flow_schedule(built, [(0, 1, 1e10, 0), (2, 3, 1e6, 0.1)]), 5000).trace
+    assert trace.delivered_s[1] >= 0.1 + 1e6 / LINE
+
+
 def test_flows_that_outlast_others_take_over_their_share():
     built = fabric(cluster(4, transport="infiniband"))
     rate = LINE * built.backend.payload_share

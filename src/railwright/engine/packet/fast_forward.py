@@ -241,6 +241,7 @@ class _FastForward:
         if self._follows_stalls:  # The pace of a stall holds only until the failure ends.
             freed_s = self._engine.next_change_s - start_s + self._skipped_s + trace.bottlenecks.line_rate_s
             guess_s = np.minimum(guess_s, freed_s)
+        guess_s = np.maximum(guess_s, trace.bottlenecks.idle_s)  # Some have not even begun.
         unfinished = np.isnan(trace.delivered_s)
         delivered_s = np.where(unfinished, start_s + guess_s, trace.delivered_s)
         acknowledged_s = np.where(unfinished, delivered_s, trace.acknowledged_s)
