@@ -147,6 +147,18 @@ def test_the_percentiles_of_arrivals_follow_those_of_packets():
     assert ran.fct_s.min > 500e3 * 8 / 400e9
 
 
+def test_the_range_of_a_collective_beside_arrivals_holds_its_packets():
+    stream = {"kind": "flows", "pattern": {"kind": "poisson", "load": 0.4, "flows": 5000}, "size": "500kB"}
+    backend = SMALL | {"link": {"speed": "400G"}, "topology": {"rails": 1}, "transport": SHALLOW}
+    jobs = {"w": stream, "c": collective("all_to_all", "8MB")}
+    design = {"cluster": {"gpus": 16, "server": "bare"}, "networks": {"backend": backend}, "workloads": jobs}
+    ran, whole = (
+        railwright.simulate(design | {"simulation": {"concurrent": True, "what_if": False} | simulation}).workloads["c"]
+        for simulation in ({"budget": 1_200_000}, {"engine": "packet"})
+    )
+    assert abs(ran.time_s / whole.time_s - 1) < ran.engine_accuracy.error
+
+
 def test_a_flow_that_carries_on_behind_a_loss_is_not_taken_for_stalled():
     design = cluster(8, transport="roce", load_balancing="adaptive", switch={"base": "generic", "ports": 4})
     design["failures"] = [{"kind": "loss", "rate": 1e-4}]

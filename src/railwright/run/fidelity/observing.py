@@ -6,7 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from railwright.arrays import Floats, Ints, run_starts
+from railwright.arrays import Flags, Floats, Ints, run_starts
 from railwright.engine.flow import FlowEngine
 from railwright.run.fidelity.comparison import Comparison, compared
 from railwright.run.fidelity.narrowing import narrowed
@@ -26,6 +26,8 @@ STREAM = 64
 STEADY = (0.35, 0.85)
 STREAM_ERROR = 0.25
 """Of what packets add to a stream of arrivals, which is busier at some times than at others."""
+BACKLOG_ERROR = 1.0
+"""Likewise, where the traffic changes with time, or its backlog cannot be followed beyond the sample."""
 UNSETTLED_ERROR = 0.25
 """Of a sample that skips ahead from its very start. It falls to 0 for one that runs until its rates have settled."""
 SPREAD_ERROR = 0.4
@@ -80,14 +82,21 @@ def observe(survey: Survey, signatures: Signatures, anchor: int, budget: float, 
     if len(number) < len(whole.number):
         error = max(error, _spreading_error(survey, comparison, np.setdiff1d(whole.number, number)))
     if is_stream := int(np.count_nonzero(since_s)) >= STREAM:
-        # Queues begin empty, and drain once nothing more arrives.
-        steady = (STEADY[0] * since_s.max() <= since_s) & (since_s <= STEADY[1] * since_s.max())
-        faithful &= steady | (comparison.flow_s > since_s.max() / 2)
+        faithful &= _steady(since_s) | (comparison.flow_s > since_s.max() / 2)
         added = (comparison.packet_s - comparison.flow_s) / comparison.packet_s.mean()
         by_chance = added.std() / np.sqrt(faithful.sum().clip(1))
-        error = max(error, float(np.hypot(STREAM_ERROR * added.mean(), by_chance)))
+        share = STREAM_ERROR if survey.can_follow_backlog and survey.is_even else BACKLOG_ERROR
+        error = max(error, float(np.hypot(share * added.mean(), by_chance)))
     kept = np.flatnonzero(faithful | (number == anchor))
     return Observed(number[kept], kept, comparison, error, is_stream, flows_at)
+
+
+def _steady(since_s: Floats) -> Flags:
+    """The middle of a stream's arrivals. Queues begin empty, and drain once nothing more arrives."""
+    from_s, to_s = np.multiply(STEADY, since_s.max())
+    if np.count_nonzero((from_s <= since_s) & (since_s <= to_s)) < STREAM / 4:  # A lull, so it goes by their order.
+        from_s, to_s = np.quantile(since_s, STEADY)
+    return np.asarray((from_s <= since_s) & (since_s <= to_s))
 
 
 def _spreading_error(survey: Survey, comparison: Comparison, left_out: Ints) -> float:

@@ -45,7 +45,8 @@ def sampled(survey: Survey, budget: float, options: PacketOptions) -> Slowdowns:
 
 
 def _enough(survey: Survey, first: Observed) -> float:
-    return STREAM_COVERED if first.is_stream and len(survey.fabric.faults.changes) == 1 else ENOUGH_COVERED
+    is_alike = first.is_stream and survey.is_even and len(survey.fabric.faults.changes) == 1
+    return STREAM_COVERED if is_alike else ENOUGH_COVERED
 
 
 def _share(survey: Survey, signatures: Signatures, signature: int, known: Flags) -> float:

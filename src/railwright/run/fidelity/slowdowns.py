@@ -34,7 +34,7 @@ class Slowdowns:
 
 
 def slowdowns_from(survey: Survey, signatures: Signatures, observed: list[Observed]) -> Slowdowns:
-    if observed[0].is_stream and not len(survey.operations.before) and not survey.has_stalls:
+    if observed[0].is_stream and survey.can_follow_backlog:
         slowdowns = _with_backlog(survey, signatures, observed)
     else:
         slowdowns = _spread(survey, signatures, observed, survey.moving_s)

@@ -22,6 +22,8 @@ ROUGH = 0.1
 """Likewise."""
 NEARLY_FULL = 0.8
 """Of the run, for which a link sends."""
+UNEVEN = 0.1
+"""Of a stream's length, for which an arrival may be early or late. A few hundred Poisson arrivals stay within it."""
 LONG_PATH_S = 20e-6
 """One way. Transports' defaults are made for less."""
 
@@ -101,6 +103,19 @@ class Survey:
     def has_stalls(self) -> bool:
         """Whether flows may stop, for a loss or an outage. They then leave their links to others."""
         return self.loses or len(self.fabric.faults.changes) > 1
+
+    @property
+    def can_follow_backlog(self) -> bool:
+        """Whether flows on slower links can show how the backlog of a stream of arrivals grows."""
+        return not len(self.operations.before) and not self.has_stalls
+
+    @cached_property
+    def is_even(self) -> bool:
+        """Whether its suspects are lone flows, and flows arrive at one rate, so that any stretch is like another."""
+        began_s = np.sort(self.began_s[self.hops > 0])
+        off_s = np.abs(began_s - np.linspace(began_s[0], began_s[-1], len(began_s))).max()
+        are_lone = (self.transfers.rows[self.operations.transfer_set[self.suspects]] == 1).all()
+        return bool(are_lone and off_s <= UNEVEN * np.ptp(began_s))
 
     def doubting_all(self) -> "Survey":
         """A copy that suspects every operation that crosses a network."""
