@@ -35,7 +35,8 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="changes the design")
     options = parser.parse_args()
     vary = ["networks.backend.topology.oversubscription=1,3,7,15", f"simulation.seed=1..{options.seeds}"]
-    flags = [*(f"--vary={each}" for each in vary), *(f"--set={each}" for each in options.set)]
+    changes = ["simulation.engine=flow", *options.set]  # Short runs, on which the workers' own cost shows most.
+    flags = [*(f"--vary={each}" for each in vary), *(f"--set={each}" for each in changes)]
 
     print(f"| Workers | Runs | One (s) | Two (s) | Ratio (target {TARGET}) |\n|---|--:|--:|--:|--:|")
     for name, workers in (("Local processes", processes), ("Dask", dask)):

@@ -159,6 +159,19 @@ def test_the_range_of_a_collective_beside_arrivals_holds_its_packets():
     assert abs(ran.time_s / whole.time_s - 1) < ran.engine_accuracy.error
 
 
+def test_a_ring_beside_a_stream_is_sampled_while_flows_still_arrive():
+    stream = {"kind": "flows", "pattern": {"kind": "poisson", "load": 0.3, "flows": 4000}, "size": "500kB"}
+    jobs = {"ring": collective("all_reduce", "80MB", algorithm="ring", ranks="0-15"), "w": stream | {"ranks": "0-15"}}
+    design = cluster(16, transport="infiniband", **SMALL) | {"workloads": jobs}
+    sampled, whole = (
+        railwright.simulate(design | {"simulation": {"concurrent": True, "what_if": False} | simulation}).workloads
+        for simulation in ({"budget": 1_000_000}, {"engine": "packet"})
+    )
+    accuracy = sampled["ring"].engine_accuracy
+    assert not accuracy.settled
+    assert accuracy.low_s < whole["ring"].time_s < accuracy.high_s < 2 * whole["ring"].time_s
+
+
 def test_a_flow_that_carries_on_behind_a_loss_is_not_taken_for_stalled():
     design = cluster(8, transport="roce", load_balancing="adaptive", switch={"base": "generic", "ports": 4})
     design["failures"] = [{"kind": "loss", "rate": 1e-4}]

@@ -10,24 +10,25 @@ from railwright.arrays import Flags, Floats, Ints, run_starts
 from railwright.engine.flow import FlowEngine
 from railwright.run.fidelity.comparison import Comparison, compared
 from railwright.run.fidelity.narrowing import narrowed
-from railwright.run.fidelity.settling import settling_of
+from railwright.run.fidelity.settling import Settling, settling_of
 from railwright.run.fidelity.signatures import Signatures
 from railwright.run.fidelity.storms import stormed_links
 from railwright.run.fidelity.streams import times_s
 from railwright.run.fidelity.survey import Survey
-from railwright.run.fidelity.traffic import Traffic
+from railwright.run.fidelity.traffic import STREAM, Traffic
 
 ARRIVALS = 0.8
 """The share of a sample's budget during which new operations join it."""
 FAITHFUL = 1.25
 """An operation tells of its signature if its time as a flow in the sample is within this of that in the run."""
-STREAM = 64
-"""Arrivals in a sample, from which only those of its middle are taken to be typical."""
 STEADY = (0.35, 0.85)
+"""Of a stream's sample, only the arrivals of its middle are taken to be typical."""
 STREAM_ERROR = 0.25
 """Of what packets add to a stream of arrivals, which is busier at some times than at others."""
 BACKLOG_ERROR = 1.0
 """Likewise, where the traffic changes with time, or its backlog cannot be followed beyond the sample."""
+BESIDE_ERROR = 0.5
+"""Of a collective beside a stream. Over many steps its slack absorbs more of the flows than over a sample's few."""
 UNSETTLED_ERROR = 0.25
 """Of a sample that skips ahead from its very start. It falls to 0 for one that runs until its rates have settled."""
 SPREAD_ERROR = 0.4
@@ -39,6 +40,8 @@ class Observed:
     number: Ints
     """Operations of the survey, by which `kept` picks from the comparison."""
     kept: Ints
+    sent: Floats
+    """The share of each one's data that ran."""
     comparison: Comparison
     error: float
     is_stream: bool
@@ -55,12 +58,10 @@ class Observed:
         return replace(self, comparison=replace(before, flow_s=flow_s, moving_s=moving_s))
 
 
-def observe(survey: Survey, signatures: Signatures, anchor: int, budget: float, threads: int) -> Observed:
-    settling, from_s = settling_of(survey, anchor), float(survey.began_s[anchor])
-    to_s = max(_when_spent(survey, from_s, ARRIVALS * budget), from_s + ARRIVALS * settling.wanted_s)
-    if len(survey.operations.before) and not settling.loses:
-        to_s = min(to_s, survey.trace.delivered_s[anchor] * (1 - 1e-9))  # What follows has samples of its own.
-    whole = Traffic.during(survey, from_s, to_s, repeats=settling.loses)
+def observe(survey: Survey, signatures: Signatures, known: Flags, anchor: int, budget: float, threads: int) -> Observed:
+    """`known` says which signatures earlier samples have shown."""
+    settling = settling_of(survey, anchor)
+    whole = _traffic_around(survey, anchor, settling, budget)
     part = narrowed(survey, signatures, whole, anchor, settling, budget)
     traffic, independent = part.traffic, not len(survey.operations.before)
     operations, first = traffic.in_turn(survey), run_starts(traffic.number)
@@ -73,7 +74,9 @@ def observe(survey: Survey, signatures: Signatures, anchor: int, budget: float, 
     comparison, number, left = comparison.joined(first), traffic.number[first], traffic.left[first]
     release_s = traffic.operations.release_s[first]
     ratio = comparison.flow_s / ((survey.trace.delivered_s - survey.began_s)[number] * left)
-    faithful = (left > 0.5) & (signatures.of[number] >= 0)
+    # Later samples are shorter, and what is cut to their length shows little but its start and its end.
+    is_telling = np.where(traffic.is_cut[first], ~known[signatures.of[number]], left > 0.5)
+    faithful = is_telling & (signatures.of[number] >= 0)
     if part.error:
         faithful &= (ratio > 1 / FAITHFUL) & (ratio < FAITHFUL)
     error, since_s = part.error, release_s - release_s.min()
@@ -81,6 +84,8 @@ def observe(survey: Survey, signatures: Signatures, anchor: int, budget: float, 
         error = max(error, UNSETTLED_ERROR * (1 - comparison.simulated_s / settling.wanted_s))
     if len(number) < len(whole.number):
         error = max(error, _spreading_error(survey, comparison, np.setdiff1d(whole.number, number)))
+    if whole.is_cut.any():
+        error = max(error, BESIDE_ERROR)
     if is_stream := int(np.count_nonzero(since_s)) >= STREAM:
         faithful &= _steady(since_s) | (comparison.flow_s > since_s.max() / 2)
         added = (comparison.packet_s - comparison.flow_s) / comparison.packet_s.mean()
@@ -88,7 +93,15 @@ def observe(survey: Survey, signatures: Signatures, anchor: int, budget: float, 
         share = STREAM_ERROR if survey.can_follow_backlog and survey.is_even else BACKLOG_ERROR
         error = max(error, float(np.hypot(share * added.mean(), by_chance)))
     kept = np.flatnonzero(faithful | (number == anchor))
-    return Observed(number[kept], kept, comparison, error, is_stream, flows_at)
+    return Observed(number[kept], kept, left[kept], comparison, error, is_stream, flows_at)
+
+
+def _traffic_around(survey: Survey, anchor: int, settling: Settling, budget: float) -> Traffic:
+    from_s = float(survey.began_s[anchor])
+    to_s = max(_when_spent(survey, from_s, ARRIVALS * budget), from_s + ARRIVALS * settling.wanted_s)
+    if len(survey.operations.before) and not settling.loses:
+        to_s = min(to_s, survey.trace.delivered_s[anchor] * (1 - 1e-9))  # What follows has samples of its own.
+    return Traffic.during(survey, from_s, to_s, repeats=settling.loses)
 
 
 def _steady(since_s: Floats) -> Flags:

@@ -131,7 +131,7 @@ class Pieces:
             steps=np.where(loose, 1, operations.steps).astype(np.int32),
             overhead=overhead,
         )
-        return Traffic(transfers, operations, traffic.number[kept], traffic.left[kept])
+        return Traffic(transfers, operations, traffic.number[kept], traffic.left[kept], traffic.is_cut[kept])
 
 
 def _fed_in_rings(time_s: Floats, steps: int) -> Floats:

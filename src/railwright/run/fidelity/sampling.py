@@ -37,7 +37,7 @@ def sampled(survey: Survey, budget: float, options: PacketOptions) -> Slowdowns:
         share = _share(survey, signatures, signature, known)
         # In steps, so that a what-if that changes the weights a little still finds the sample that it repeats.
         own = 2 ** (np.floor(4 * np.log2(max(share * left, LEAST_SHARE * budget))) / 4)
-        observed.append(observe(survey, signatures, signatures.typical(signature), float(own), options.threads))
+        observed.append(observe(survey, signatures, known, signatures.typical(signature), float(own), options.threads))
         known[signatures.of[observed[-1].number]] = True
         left -= observed[-1].comparison.hops + SETUP_HOPS * survey.fabric.links
         options.progress(min(1 - left / budget, 1))

@@ -96,7 +96,8 @@ def _spread(survey: Survey, signatures: Signatures, observed: list[Observed], fl
     factor[own], error[own] = by_repeat[repeat[own]], repeat_error[repeat[own]]
     if observed[0].is_stream:
         alone_s, own_s = survey.unhindered_s.clip(1e-30), flows_s[suspects].clip(1e-30)
-        seen = moving_s / alone_s[number], slowed_s / alone_s[number], signatures.of[number]
+        part_s = alone_s[number] * np.concatenate([each.sent for each in observed]).clip(1e-9)
+        seen = moving_s / part_s, slowed_s / part_s, signatures.of[number]
         added = added_by_rank(own_s / alone_s[suspects], nearest[signature], *seen)
         factor[suspects] = 1 + added * alone_s[suspects] / own_s
     origins = np.full(len(has_run), NO_LINK)

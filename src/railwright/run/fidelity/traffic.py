@@ -5,9 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from railwright.arrays import Floats, Ints
+from railwright.arrays import Flags, Floats, Ints
 from railwright.run.fidelity.survey import Survey
 from railwright.schedule import Operations, Transfers
+
+STREAM = 64
+"""So many arrivals in a sample make it part of a stream."""
 
 
 def some_operations(operations: Operations, chosen: Ints) -> Operations:
@@ -37,7 +40,9 @@ class Traffic:
     number: Ints
     """In the survey."""
     left: Floats
-    """The share of its data that it has yet to send."""
+    """The share of its data that it sends here."""
+    is_cut: Flags
+    """Whether it was cut short, to end with the arrivals of a stream."""
 
     @classmethod
     def during(cls, survey: Survey, from_s: float, to_s: float, repeats: bool) -> Self:
@@ -60,13 +65,19 @@ class Traffic:
 
         operations = some_operations(survey.operations, number)
         left = np.clip((ended_s[number] - from_s) / (ended_s - began_s)[number], 0, 1)
+        # A collective that outlasted the arrivals would mostly show how it runs alone.
+        within = (to_s - from_s) / (ended_s - began_s)[number]
+        cut = (
+            (np.count_nonzero(began_s[number] > from_s) >= STREAM) & (survey.transfers.rows[sets] > 1) & (within < left)
+        )
+        left = np.where(cut, within, left)
         steps = np.ceil(operations.steps * left - 1e-9).astype(np.int32).clip(1)
-        size_bytes = np.where(operations.steps > 1, operations.size_bytes, operations.size_bytes * left)
+        size_bytes = operations.size_bytes * np.where(cut | (operations.steps == 1), operations.steps * left / steps, 1)
         # Where nothing changes with time, every stretch begins at 0, and so one that recurs is recognised.
         origin_s = 0.0 if len(survey.fabric.faults.changes) > 1 else from_s
         release_s = np.maximum(began_s[number], from_s) - origin_s
         operations = replace(operations, release_s=release_s, size_bytes=size_bytes, steps=steps)
-        return cls(survey.transfers.only(sets), operations, number, left)
+        return cls(survey.transfers.only(sets), operations, number, left, cut)
 
     def in_turn(self, survey: Survey) -> Operations:
         """The operations, with those that followed each other on a set doing so again, however slow they are."""
