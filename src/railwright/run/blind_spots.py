@@ -92,8 +92,8 @@ def _of_packets(evidence: Evidence) -> Iterator[str]:
         yield "Collectives inside a scale-up domain take the flow engine's time."
     if any(result.sampled for result in results):
         yield (
-            "Counters and ports cover only the samples that ran as packets, and charts the first. Operations that "
-            "were not sampled slow alike, so their rarest delays are missing."
+            "Counters and ports cover only the samples that ran as packets, and charts the first. Delays that "
+            "are too rare to occur in a sample are missing."
         )
     if any(result.concurrency for result in results):
         yield "Counters and ports cover all concurrent jobs together."

@@ -6,6 +6,8 @@ from railwright.wording import counted
 
 SETTLED = 0.1
 """The largest error with which one figure is still given."""
+AS_A_FACTOR = 0.5
+"""An error from here on reads wrongly as a percentage, since times cannot fall by as much."""
 LEAST_ERROR = 0.02
 """Of a result from samples. They measure a few operations, at one moment of the run."""
 
@@ -33,9 +35,10 @@ def _summary(trace: Trace, fidelity: Fidelity, error: float) -> str:
     if not trace.packets.samples:
         return "Every packet was simulated."
     samples = counted(len(trace.packets.samples), "sample")
+    amount = f"about {error:.0%}" if error < AS_A_FACTOR else f"a factor of about {1 + error:.1f}"
     return (
         f"{samples} ran as packets, {fidelity.simulated_hops:.2g} of {fidelity.hops:.2g} packet-hops. "
-        f"Running every packet may change the times by about {error:.0%}."
+        f"Running every packet may change the times by {amount}."
     )
 
 
