@@ -1,7 +1,7 @@
 """The default engine's error on random jobs that are too large for its budget, against a run of every packet.
 
 Each job draws a transport, a load balancer, a topology, a workload and perhaps a failure, and is then sized to a little
-over 10⁸ packet-hops. Running its packets takes about half a minute.
+over 10⁸ packet-hops. Running its packets takes about a minute.
 """
 
 import argparse
